@@ -1,0 +1,145 @@
+/**
+ * Typed expressions without side effects. Every conversion is explicit: both operands of an arithmetic operator have
+ * its type, and both operands of a comparison have one type. Vector forms occur only in the loop AST.
+ */
+import { affine, type Affine, type AffineLike } from "../polyhedral/affine.js";
+import { INDEX, INT, type ValueType } from "./types.js";
+
+export type ArithmeticOperator = "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>";
+export type ComparisonOperator = "<" | "<=" | ">" | ">=" | "==" | "!=";
+export type BinaryOperator = ArithmeticOperator | ComparisonOperator | "&&" | "||";
+
+/** A cell of an array or buffer; a scalar has no subscripts. With a vector type, that cell and those after it. */
+export interface Element {
+  readonly kind: "element";
+  readonly type: ValueType;
+  readonly array: string;
+  /** Of integer type. Those that are affine are `index` nodes. */
+  readonly subscripts: readonly Expression[];
+  /** In a statement, the id of the access that models it. */
+  readonly access?: string;
+}
+
+/** A variable that a `declare` node introduces. No access models it. */
+export interface Local {
+  readonly kind: "local";
+  readonly type: ValueType;
+  readonly name: string;
+}
+
+export type Expression =
+  | Element
+  | Local
+  /** `text` is a C constant of that type, such as `0.5f`, `3u` or `'a'`. */
+  | { readonly kind: "literal"; readonly type: ValueType; readonly text: string }
+  /** A function of counters and parameters, computed in 64 bits and then converted to `type`. */
+  | { readonly kind: "index"; readonly type: ValueType; readonly value: Affine }
+  /** A C expression of the enclosing function that is safe to evaluate and that the region cannot change: `alpha`. */
+  | { readonly kind: "captured"; readonly type: ValueType; readonly text: string }
+  | { readonly kind: "unary"; readonly type: ValueType; readonly operator: "-" | "~" | "!"; readonly operand: Expression }
+  | {
+      readonly kind: "binary";
+      readonly type: ValueType;
+      readonly operator: BinaryOperator;
+      readonly left: Expression;
+      readonly right: Expression;
+    }
+  /** Evaluates one arm only. On vectors the condition is a comparison, and both arms are evaluated. */
+  | {
+      readonly kind: "conditional";
+      readonly type: ValueType;
+      readonly condition: Expression;
+      readonly whenTrue: Expression;
+      readonly whenFalse: Expression;
+    }
+  /** `implicit` says that C makes this conversion by itself in this place. */
+  | { readonly kind: "convert"; readonly type: ValueType; readonly operand: Expression; readonly implicit: boolean }
+  /** A pure function of the C library, such as `sqrtf` or `abs`. */
+  | { readonly kind: "call"; readonly type: ValueType; readonly callee: string; readonly operands: readonly Expression[] }
+  /** The least or greatest of two or more `INDEX` values. */
+  | { readonly kind: "extremum"; readonly type: ValueType; readonly operator: "min" | "max"; readonly operands: readonly Expression[] }
+  /** One scalar in all lanes. */
+  | { readonly kind: "splat"; readonly type: ValueType; readonly operand: Expression }
+  /** One scalar for each lane. */
+  | { readonly kind: "vector"; readonly type: ValueType; readonly operands: readonly Expression[] }
+  | { readonly kind: "lane"; readonly type: ValueType; readonly operand: Expression; readonly lane: number };
+
+export function index(value: AffineLike, type: ValueType = INDEX): Expression {
+  return { kind: "index", type, value: affine(value) };
+}
+
+const TRUTH_VALUED: ReadonlySet<BinaryOperator> = new Set(["<", "<=", ">", ">=", "==", "!=", "&&", "||"]);
+
+export function isTruthValued(operator: BinaryOperator): boolean {
+  return TRUTH_VALUED.has(operator);
+}
+
+export function binary(operator: BinaryOperator, left: Expression, right: Expression): Expression {
+  return { kind: "binary", type: isTruthValued(operator) ? INT : left.type, operator, left, right };
+}
+
+export function convert(operand: Expression, type: ValueType, implicit: boolean = false): Expression {
+  return operand.type.name === type.name ? operand : { kind: "convert", type, operand, implicit };
+}
+
+export function operandsOf(expression: Expression): readonly Expression[] {
+  switch (expression.kind) {
+    case "element":
+      return expression.subscripts;
+    case "unary":
+    case "convert":
+    case "splat":
+    case "lane":
+      return [expression.operand];
+    case "binary":
+      return [expression.left, expression.right];
+    case "conditional":
+      return [expression.condition, expression.whenTrue, expression.whenFalse];
+    case "call":
+    case "extremum":
+    case "vector":
+      return expression.operands;
+    default:
+      return [];
+  }
+}
+
+/** The same node over changed operands. */
+export function mapOperands(expression: Expression, change: (operand: Expression) => Expression): Expression {
+  switch (expression.kind) {
+    case "element":
+      return { ...expression, subscripts: expression.subscripts.map((operand) => change(operand)) };
+    case "unary":
+    case "convert":
+    case "splat":
+    case "lane":
+      return { ...expression, operand: change(expression.operand) };
+    case "binary":
+      return { ...expression, left: change(expression.left), right: change(expression.right) };
+    case "conditional":
+      return {
+        ...expression,
+        condition: change(expression.condition),
+        whenTrue: change(expression.whenTrue),
+        whenFalse: change(expression.whenFalse),
+      };
+    case "call":
+    case "extremum":
+    case "vector":
+      return { ...expression, operands: expression.operands.map((operand) => change(operand)) };
+    default:
+      return expression;
+  }
+}
+
+/** Top down: where `replace` gives a node, that node stands and is not entered. */
+export function rewrite(expression: Expression, replace: (node: Expression) => Expression | undefined): Expression {
+  return replace(expression) ?? mapOperands(expression, (operand) => rewrite(operand, replace));
+}
+
+/** The node and all below it, parents first. */
+export function nodesOf(expression: Expression, into: Expression[] = []): Expression[] {
+  into.push(expression);
+  for (const operand of operandsOf(expression)) nodesOf(operand, into);
+  return into;
+}

@@ -1,0 +1,84 @@
+/** The generated program of a region, free of any output language. `index` nodes name counters and parameters. */
+import type { Assign, Declare, If, While } from "./action.js";
+import type { Element, Expression } from "./expression.js";
+import type { Scop } from "./scop.js";
+import type { ScalarType } from "./types.js";
+
+/** `for (counter = lower; counter <= upper; counter += step)`, in `INDEX` arithmetic. The bounds are invariant. */
+export interface Loop {
+  readonly kind: "loop";
+  readonly counter: string;
+  readonly lower: Expression;
+  readonly upper: Expression;
+  readonly step: number;
+  readonly body: readonly Node[];
+  /** The threads of the enclosing team divide the iterations, and don't wait for each other at the end. */
+  readonly shared?: "even" | "uneven";
+  /** The iterations are independent, and the compiler should vectorize them. */
+  readonly simd?: boolean;
+  /** The compiler should unroll by this factor. */
+  readonly unroll?: number;
+}
+
+export type Node =
+  | Assign
+  | Declare
+  | If<Node>
+  | While<Node>
+  | Loop
+  /** Names an `INDEX` value for the `index` nodes in the rest of the enclosing list. */
+  | { readonly kind: "let"; readonly counter: string; readonly value: Expression }
+  /** A small array on the stack for the rest of the enclosing list, reached by elements with one subscript. */
+  | { readonly kind: "buffer"; readonly name: string; readonly type: ScalarType; readonly size: number }
+  /** The code of one instance of a statement, for the source map. It is no scope. */
+  | { readonly kind: "instance"; readonly statement: string; readonly body: readonly Node[] }
+  /** All threads run the body, then wait for each other. What it declares is private. Teams don't nest. */
+  | { readonly kind: "team"; readonly body: readonly Node[] }
+  | { readonly kind: "barrier" }
+  /** One thread of the team runs the body, and the others don't wait for it. */
+  | { readonly kind: "single"; readonly body: readonly Node[] }
+  /** Each thread in turn combines its part of a reduction with the result. */
+  | { readonly kind: "reduce"; readonly body: readonly Node[] }
+  /** A hint; the cell need not exist. */
+  | { readonly kind: "prefetch"; readonly element: Element };
+
+/** Allocated before the region runs, aligned to 64 bytes, and reached by elements with one subscript. */
+export interface HeapBuffer {
+  readonly name: string;
+  readonly type: ScalarType;
+  /** The product of these `INDEX` values over the parameters; a negative one counts as 0. */
+  readonly size: readonly Expression[];
+  /** Inside a team, the name means a copy that belongs to the thread. */
+  readonly perThread: boolean;
+}
+
+/**
+ * Counters, locals and buffers are named by hints: an optional `@`, an identifier, and optionally `#` and anything.
+ * A printer turns each into an identifier that collides with nothing in the user's file.
+ */
+export interface LoopProgram {
+  /** Gives the parameters, arrays, assumptions and exits. The body mentions no array with a `temporary` layout. */
+  readonly scop: Scop;
+  /** Joins the guard: false for sizes at which the source is faster. */
+  readonly worthwhile?: Expression;
+  readonly buffers: readonly HeapBuffer[];
+  readonly body: readonly Node[];
+  /** One line that says what was done. */
+  readonly summary: string;
+}
+
+/** The same node over changed lists of children. */
+export function mapBodies(node: Node, change: (body: readonly Node[]) => readonly Node[]): Node {
+  if (node.kind === "if") return { ...node, whenTrue: change(node.whenTrue), whenFalse: change(node.whenFalse) };
+  return "body" in node ? { ...node, body: change(node.body) } : node;
+}
+
+/** The nodes and all below them, parents first. */
+export function descendantsOf(nodes: readonly Node[], into: Node[] = []): Node[] {
+  for (const node of nodes) {
+    into.push(node);
+    if (node.kind === "if") descendantsOf(node.whenFalse, descendantsOf(node.whenTrue, into));
+    else if ("body" in node) descendantsOf(node.body, into);
+  }
+  return into;
+}

@@ -1,0 +1,26 @@
+/** What a front end finds in a file. */
+import type { Remark } from "./remark.js";
+import type { Scop } from "./scop.js";
+import type { Span } from "./source.js";
+
+export interface Region {
+  readonly function: string;
+  /** An offset before the function and its attributes, at file scope, where helpers can be placed. */
+  readonly functionStart: number;
+  /** Whole statements of the main file, with balanced conditional directives. One block can stand in their place. */
+  readonly span: Span;
+  /** Absent where the region is rejected. Regions with a Scop don't overlap. */
+  readonly scop?: Scop;
+  readonly remarks: readonly Remark[];
+  /** An `#if` expression that holds where the file is preprocessed as we assumed, if the region depends on that. */
+  readonly configuration?: string;
+}
+
+export interface SourceModel {
+  /** In source order. */
+  readonly regions: readonly Region[];
+  /** Every identifier and macro name in the file and its headers, also in skipped branches. */
+  readonly takenNames: ReadonlySet<string>;
+  /** The line and file that `__LINE__` and `__FILE__` give at an offset, after the user's own `#line` directives. */
+  readonly presumedPlace: (offset: number) => { readonly line: number; readonly file?: string };
+}

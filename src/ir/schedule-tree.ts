@@ -1,0 +1,174 @@
+/**
+ * Schedule trees (Grosser, Verdoolaege and Cohen, "Polyhedral AST generation is more than scanning polyhedra").
+ * The instances of a statement run in the lexicographic order of the members and sequence positions above its leaf.
+ *
+ * Each member has a counter, unique on its path from the root and distinct from all iterators and parameters.
+ * Conditions and buffer layouts name counters, so tiles are explicit dimensions there.
+ */
+import type { Affine, Constraint } from "../polyhedral/affine.js";
+import type { Expression } from "./expression.js";
+
+export type ReductionOperator = "+" | "*" | "min" | "max" | "&" | "|" | "^";
+
+/** A cell that each thread accumulates by itself; the parts are combined after the loop. */
+export interface Reduction {
+  readonly array: string;
+  /** Over the parameters and the counters outside the loop. */
+  readonly subscripts: readonly Affine[];
+  readonly operator: ReductionOperator;
+}
+
+export type Mark =
+  /** Iterations go to several threads. The loop carries no dependence but those of `reductions` on their cells. */
+  | {
+      readonly kind: "parallel";
+      readonly balance: "even" | "uneven";
+      readonly reductions: readonly Reduction[];
+    }
+  /** An innermost loop that carries no dependence, left to the C compiler to vectorize. */
+  | { readonly kind: "simd" }
+  /** Written out `count` times, where it runs exactly that often. */
+  | { readonly kind: "unroll"; readonly count: number }
+  /** Like `unroll`, but in vectors of `lanes` iterations. It carries no dependence. */
+  | { readonly kind: "vector"; readonly count: number; readonly lanes: number };
+
+export interface Member {
+  /** An identifier after `@`, such as `@i_tile`. */
+  readonly counter: string;
+  /** For each statement below, a function of its iterators and the parameters. A tile is a floor. */
+  readonly schedule: ReadonlyMap<string, Affine>;
+  /** True where the member carries no dependence that is still open at its band. */
+  readonly coincident?: boolean;
+  readonly mark?: Mark;
+}
+
+export interface Band {
+  readonly kind: "band";
+  readonly members: readonly Member[];
+  /** True where no member has a negative distance on a dependence that is still open at the band. */
+  readonly permutable: boolean;
+  readonly child: ScheduleTree;
+}
+
+export interface Sequence {
+  readonly kind: "sequence";
+  readonly children: readonly ScheduleTree[];
+}
+
+/** Keeps the instances that satisfy the condition. The filters in a sequence split an index set. */
+export interface Filter {
+  readonly kind: "filter";
+  /** For each statement below, constraints on its iterators, the parameters and the outer counters. */
+  readonly conditions: ReadonlyMap<string, readonly Constraint[]>;
+  readonly child: ScheduleTree;
+}
+
+/** Picks by the outer counters and parameters: the first case that holds, else `otherwise`. It isolates full tiles. */
+export interface Choice {
+  readonly kind: "choice";
+  readonly cases: readonly Case[];
+  readonly otherwise: ScheduleTree;
+}
+
+export interface Case {
+  /** Unique in the tree. */
+  readonly label: string;
+  readonly condition: readonly Constraint[];
+  /** It may leave out statements that have no instance under the condition. */
+  readonly child: ScheduleTree;
+}
+
+/** A coordinate of a buffer, which lies in `[0, size)`. */
+export interface BufferDimension {
+  readonly position: Affine;
+  /** Over the parameters. */
+  readonly size: Affine;
+}
+
+/** Gives each run of its subtree a buffer of its own. */
+export type Promote = { readonly kind: "promote"; readonly buffer: string; readonly child: ScheduleTree } & (
+  /**
+   * Holds a temporary array, or those of its cells that this run touches. No value may pass between runs or to and
+   * from other subtrees. Positions are over the cell variables, the outer counters and the parameters.
+   */
+  | { readonly role: "private"; readonly array: string; readonly dimensions: readonly BufferDimension[] }
+  /**
+   * Holds the values of `value`, a node of the statement's body, computed at the start of the run for the instances
+   * in the case `within`. Nothing in the run may write what such an instance reads there before it does. Positions are
+   * over the counters, inner ones too, and instances at one position read the same cells.
+   */
+  | {
+      readonly role: "pack";
+      readonly statement: string;
+      readonly value: Expression;
+      readonly within: string;
+      readonly dimensions: readonly BufferDimension[];
+    }
+);
+
+export interface Leaf {
+  readonly kind: "leaf";
+  readonly statement: string;
+}
+
+export type ScheduleTree = Band | Sequence | Filter | Choice | Promote | Leaf;
+
+export function childrenOf(tree: ScheduleTree): readonly ScheduleTree[] {
+  switch (tree.kind) {
+    case "leaf":
+      return [];
+    case "sequence":
+      return tree.children;
+    case "choice":
+      return [...tree.cases.map((branch) => branch.child), tree.otherwise];
+    default:
+      return [tree.child];
+  }
+}
+
+export function mapChildren(tree: ScheduleTree, change: (child: ScheduleTree) => ScheduleTree): ScheduleTree {
+  switch (tree.kind) {
+    case "leaf":
+      return tree;
+    case "sequence":
+      return { ...tree, children: tree.children.map((child) => change(child)) };
+    case "choice":
+      return {
+        ...tree,
+        cases: tree.cases.map((branch) => ({ ...branch, child: change(branch.child) })),
+        otherwise: change(tree.otherwise),
+      };
+    default:
+      return { ...tree, child: change(tree.child) };
+  }
+}
+
+/** The node and all below it, parents first. */
+export function subtreesOf(tree: ScheduleTree, into: ScheduleTree[] = []): ScheduleTree[] {
+  into.push(tree);
+  for (const child of childrenOf(tree)) subtreesOf(child, into);
+  return into;
+}
+
+/** The ids of the statements below, each once, in the order of their first leaves. */
+export function statementsOf(tree: ScheduleTree): string[] {
+  return [...new Set(subtreesOf(tree).flatMap((node) => (node.kind === "leaf" ? [node.statement] : [])))];
+}
+
+/** Flattens nested sequences, and is its only child where it has one. */
+export function sequenceOf(trees: readonly ScheduleTree[]): ScheduleTree {
+  const children = trees.flatMap((tree) => (tree.kind === "sequence" ? tree.children : [tree]));
+  return children.length === 1 ? children[0]! : { kind: "sequence", children };
+}
+
+/** The child itself where there are no members. */
+export function bandOf(members: readonly Member[], child: ScheduleTree, permutable: boolean = false): ScheduleTree {
+  return members.length === 0 ? child : { kind: "band", members, permutable, child };
+}
+
+/** The tree of only these statements, or undefined where it has none of them. */
+export function restrictTo(tree: ScheduleTree, statements: ReadonlySet<string>): ScheduleTree | undefined {
+  if (!statementsOf(tree).some((id) => statements.has(id))) return undefined;
+  if (tree.kind === "sequence") return sequenceOf(tree.children.flatMap((child) => restrictTo(child, statements) ?? []));
+  return mapChildren(tree, (child) => restrictTo(child, statements) ?? sequenceOf([]));
+}

@@ -1,0 +1,170 @@
+/** A static control part: one region of a program as integer sets, with the bodies needed to write it again. */
+import type { Affine } from "../polyhedral/affine.js";
+import type { IntegerSet } from "../polyhedral/set.js";
+import type { Action } from "./action.js";
+import type { Expression } from "./expression.js";
+import type { ScheduleTree } from "./schedule-tree.js";
+import type { Span } from "./source.js";
+import type { ScalarType } from "./types.js";
+
+/** An integer that is fixed while the region runs. */
+export interface Parameter {
+  /** An identifier, distinct from all other parameters and from all iterators. */
+  readonly name: string;
+  /** Evaluated once, before the guard: mostly `captured` text such as `n`, `N` or `m->cols`. */
+  readonly value: Expression;
+  /** Where `value` could trap: the values of earlier parameters under which it can't. The guard requires them. */
+  readonly safeWhen?: IntegerSet;
+  /** The present value of a macro or the like. It guides the cost model and is never assumed. */
+  readonly typical?: number;
+}
+
+/** How a cell is reached. `place` and `base` are C postfix expressions of the enclosing function. */
+export type Layout =
+  /** One cell: `sum`, `(*gain)`, `m->scale`. */
+  | { readonly kind: "scalar"; readonly place: string }
+  /** `base[s0]suffix0[s1]suffix1…`, in one object: `a[i][j]`, or `p[i].x` with the suffix `.x`. */
+  | { readonly kind: "nested"; readonly base: string; readonly suffixes: readonly string[] }
+  /** `base[offset + s0 * stride0 + s1 * stride1 + …]suffix`, of `INDEX` expressions over the parameters. */
+  | {
+      readonly kind: "flat";
+      readonly base: string;
+      readonly offset?: Expression;
+      readonly strides: readonly Expression[];
+      readonly suffix: string;
+    }
+  /** `base[s0][s1]`, where `base[s0]` is a pointer. */
+  | { readonly kind: "rows"; readonly base: string }
+  /** Declared in the region or made by the optimizer. It has no value before the region and none after it. */
+  | { readonly kind: "temporary" };
+
+/** Under the assumptions of the Scop, different arrays and different subscripts are different memory. */
+export interface ScopArray {
+  /** An identifier, unique among the arrays. */
+  readonly name: string;
+  readonly type: ScalarType;
+  /** One for each dimension, over the parameters, where known. */
+  readonly extents: readonly (Affine | undefined)[];
+  readonly layout: Layout;
+  /** False where nothing can read its contents after the region, not even the region's next run. */
+  readonly liveOut: boolean;
+}
+
+/** The variable that stands for a subscript in `Access.cells`. */
+export function cellVariable(dimension: number): string {
+  return `$${dimension}`;
+}
+
+export interface Access {
+  /** Unique in the Scop. */
+  readonly id: string;
+  readonly array: string;
+  /** A must-write happens at every instance, to exactly the cell in `cells`. Only must-writes kill. */
+  readonly kind: "read" | "must-write" | "may-write";
+  /** Over iterators, parameters and cell variables; to be intersected with the statement's domain. */
+  readonly cells: IntegerSet;
+  /** False where `cells` is an over-approximation. */
+  readonly exact: boolean;
+  /** For each dimension, the subscript where it is one affine function. */
+  readonly subscripts: readonly (Affine | undefined)[];
+  /** Whether an instance may skip it: under `if`, `while`, `?:`, `&&` or `||`. */
+  readonly conditional: boolean;
+  readonly span: Span;
+}
+
+/** The counter of a source loop. Statements in one loop share the iterator's name. */
+export interface Iterator {
+  /** An identifier: the source's name where it is free. It has unit stride: a loop with another step counts trips. */
+  readonly name: string;
+  /** The source's counter and its value, for messages: `i` is `2 + 3 * name`. */
+  readonly source?: { readonly name: string; readonly value: Affine };
+  /** The loop's keyword. */
+  readonly span: Span;
+}
+
+export interface Statement {
+  /** `S0`, `S1`, … */
+  readonly id: string;
+  /** Outermost first. */
+  readonly iterators: readonly Iterator[];
+  /** Over iterators and parameters, and bounded for all values of the parameters that the guard admits. */
+  readonly domain: IntegerSet;
+  /** Mostly one assignment. A predicate is an `if` around it. */
+  readonly body: readonly Action[];
+  readonly accesses: readonly Access[];
+  readonly span: Span;
+}
+
+/** What the model relies on and the guard checks at run time, in this order. `description` is for people. */
+export type Assumption = { readonly description: string } & (
+  /** A condition that holds or fails before any parameter is read, such as a recheck of a macro or a type. */
+  | { readonly kind: "environment"; readonly condition: Expression }
+  /** The parameters lie in this set: subscripts stay in their rows, counters don't wrap. */
+  | { readonly kind: "parameters"; readonly set: IntegerSet }
+  /** A condition on the parameters that is not affine. */
+  | { readonly kind: "condition"; readonly condition: Expression }
+  /**
+   * The cells that the region touches in two arrays don't overlap; a `scalar` layout counts as touched. An array of
+   * `rows` paired with itself means that its rows don't overlap.
+   */
+  | { readonly kind: "disjoint"; readonly arrays: readonly [string, string] }
+);
+
+/** The value that a counter or a walking pointer has after the region. */
+export interface Exit {
+  /** A C variable of the enclosing function. */
+  readonly variable: string;
+  /** `+=` advances a pointer. */
+  readonly operator: "=" | "+=";
+  /** Over the parameters. Outside it, this entry leaves the variable alone. */
+  readonly when: IntegerSet;
+  readonly value: Expression;
+}
+
+export interface Scop {
+  readonly name: string;
+  readonly span: Span;
+  readonly parameters: readonly Parameter[];
+  /** Convex facts on the parameters that are known, or that the assumptions ensure. */
+  readonly context: IntegerSet;
+  readonly arrays: readonly ScopArray[];
+  readonly statements: readonly Statement[];
+  /** The source order: sequences, leaves, and one band of one member for each loop. */
+  readonly schedule: ScheduleTree;
+  readonly assumptions: readonly Assumption[];
+  /** Applied in order, after all statements. */
+  readonly exits: readonly Exit[];
+}
+
+export function arrayNamed(scop: Scop, name: string): ScopArray {
+  const array = scop.arrays.find((candidate) => candidate.name === name);
+  if (!array) throw new Error(`no array ${name}`);
+  return array;
+}
+
+export function statementNamed(scop: Scop, id: string): Statement {
+  const statement = scop.statements.find((candidate) => candidate.id === id);
+  if (!statement) throw new Error(`no statement ${id}`);
+  return statement;
+}
+
+export function iteratorNames(statement: Statement): string[] {
+  return statement.iterators.map((iterator) => iterator.name);
+}
+
+/** Whether cells that differ by one in the last subscript are neighbours in memory. */
+export function isContiguous({ layout }: ScopArray): boolean {
+  switch (layout.kind) {
+    case "scalar":
+      return false;
+    case "nested":
+      return layout.suffixes.at(-1) === "";
+    case "flat": {
+      const last = layout.strides.at(-1);
+      const isOne = last?.kind === "index" && last.value.terms.length === 0 && last.value.constant === 1;
+      return isOne && layout.suffix === "";
+    }
+    default:
+      return true;
+  }
+}

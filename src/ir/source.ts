@@ -1,0 +1,22 @@
+/** Places in users' files. Inside the optimizer a file is a string with one character per byte. */
+
+export interface Span {
+  readonly file: string;
+  /** Byte offsets; the end is exclusive. Tokens that come from a macro have the span of its use. */
+  readonly start: number;
+  readonly end: number;
+  /** Of `start`, from 1. The column counts bytes, and a byte-order mark does not count. */
+  readonly line: number;
+  readonly column: number;
+}
+
+/** Input that cannot be read at all. A nest that merely cannot be modelled is no error. */
+export class InputError extends Error {
+  override readonly name: string = "InputError";
+  constructor(
+    message: string,
+    readonly place: Pick<Span, "file" | "line" | "column">,
+  ) {
+    super(message);
+  }
+}
