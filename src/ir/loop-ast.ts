@@ -63,6 +63,8 @@ export interface LoopProgram {
   readonly worthwhile?: Expression;
   readonly buffers: readonly HeapBuffer[];
   readonly body: readonly Node[];
+  /** The source order, for a Scop that has no source text to fall back on. It uses the same heap buffers. */
+  readonly fallback?: readonly Node[];
   /** One line that says what was done. */
   readonly summary: string;
 }
