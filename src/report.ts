@@ -1,0 +1,91 @@
+/** The report: what happened to each loop nest, and why. */
+import { Type, type Static } from "@sinclair/typebox";
+import { toText } from "./bytes.js";
+import type { Remark } from "./ir/remark.js";
+import type { Span } from "./ir/source.js";
+import { oneOf } from "./validation.js";
+
+const place = {
+  file: Type.String({ description: "The path of the source or of a header." }),
+  line: Type.Integer({ description: "The first line, from 1." }),
+  column: Type.Integer({ description: "The byte in that line, from 1." }),
+  start: Type.Integer({ description: "The offset of the first byte in the file." }),
+  end: Type.Integer({ description: "The offset after the last byte." }),
+};
+
+export const PlaceSchema = Type.Object(place);
+
+export const ReasonSchema = Type.Object({
+  code: Type.String({ description: "A stable reason code. Later versions may add codes." }),
+  message: Type.String({ description: "The cause, in the source's own names. Its wording may change." }),
+  ...place,
+  related: Type.Array(PlaceSchema, { description: "Other places that belong to the cause." }),
+  notes: Type.Array(Type.String(), { description: "Details, such as a concrete pair of iterations." }),
+  suggestion: Type.Optional(Type.String({ description: "A way out, where one exists." })),
+});
+
+export const RegionReportSchema = Type.Object({
+  function: Type.String({ description: "The enclosing function, or the name of the SCoP." }),
+  ...place,
+  status: oneOf(["optimized", "unchanged", "rejected"], {
+    description: "Whether the nest was rewritten, was modelled but left alone, or could not be modelled.",
+  }),
+  parallel: Type.Boolean({ description: "Whether the output runs one of its loops on several threads." }),
+  transformations: Type.Array(Type.String(), {
+    description: "Sentences on loop order, tiles, and vector and parallel loops.",
+  }),
+  guards: Type.Array(Type.String(), {
+    description: "What the output checks at run time; where a check fails, the original loops run.",
+  }),
+  tileSizes: Type.Array(Type.Integer(), { description: "The sizes of the tiles in the output." }),
+  reasons: Type.Array(ReasonSchema, { description: "Why the nest, or one of its loops, stays as it is." }),
+});
+
+export const ReportSchema = Type.Object({
+  regions: Type.Array(RegionReportSchema, { description: "One entry for each loop nest, in source order." }),
+});
+
+export type Place = Static<typeof PlaceSchema>;
+export type Reason = Static<typeof ReasonSchema>;
+export type RegionReport = Static<typeof RegionReportSchema>;
+export type Report = Static<typeof ReportSchema>;
+
+/** What the pipeline knows of a region. Its strings have one character per byte, so our own words are ASCII. */
+export interface RegionOutcome {
+  readonly function: string;
+  readonly span: Span;
+  readonly status: RegionReport["status"];
+  readonly remarks: readonly Remark[];
+  readonly parallel?: boolean;
+  readonly transformations?: readonly string[];
+  readonly guards?: readonly string[];
+  readonly tileSizes?: readonly number[];
+}
+
+function placeOf({ file, line, column, start, end }: Span): Place {
+  return { file: toText(file), line, column, start, end };
+}
+
+function reasonOf({ code, message, span, related = [], notes = [], suggestion }: Remark): Reason {
+  return {
+    code,
+    message: toText(message),
+    ...placeOf(span),
+    related: related.map(placeOf),
+    notes: notes.map(toText),
+    ...(suggestion === undefined ? {} : { suggestion: toText(suggestion) }),
+  };
+}
+
+export function reportRegion(outcome: RegionOutcome): RegionReport {
+  return {
+    function: toText(outcome.function),
+    ...placeOf(outcome.span),
+    status: outcome.status,
+    parallel: outcome.parallel ?? false,
+    transformations: (outcome.transformations ?? []).map(toText),
+    guards: (outcome.guards ?? []).map(toText),
+    tileSizes: [...(outcome.tileSizes ?? [])],
+    reasons: outcome.remarks.map(reasonOf),
+  };
+}

@@ -1,0 +1,115 @@
+/** What goes into `optimize` and what comes out, and the conversion to and from the optimizer's byte strings. */
+import { posix } from "node:path";
+import { toBytes, toByteText, toText } from "./bytes.js";
+import { InputError } from "./ir/source.js";
+import { resolveOptions, type Options, type ResolvedOptions } from "./options.js";
+import { reportRegion, type RegionOutcome, type Report } from "./report.js";
+import { PRESETS, type Target } from "./target/target.js";
+import { RequestError } from "./validation.js";
+
+interface CommonRequest {
+  readonly options?: Options;
+  /** The machine that the target `native` stands for. Without it, that is x86-64-v3. */
+  readonly host?: Target;
+}
+
+export interface SourceRequest<Source extends string | Uint8Array = string | Uint8Array> extends CommonRequest {
+  /** A C file, or a JSON SCoP if it starts with `{`. */
+  readonly source: Source;
+  /** Its name in messages and `#line` marks, and the starting point of its quoted includes. */
+  readonly path?: string;
+  /** Headers by path. */
+  readonly files?: Readonly<Record<string, string | Uint8Array>>;
+  /** Asked for each header that is not in `files`; gives `undefined` where there is none. */
+  readonly readFile?: (path: string) => string | Uint8Array | undefined;
+}
+
+export interface ScopRequest extends CommonRequest {
+  readonly scop: object;
+}
+
+export type OptimizeRequest = SourceRequest | ScopRequest;
+
+export interface OptimizeResult<Code extends string | Uint8Array = string | Uint8Array> {
+  /** Bytes where the source was bytes. */
+  readonly code: Code;
+  readonly report: Report;
+}
+
+export type ResultOf<Request extends OptimizeRequest> = OptimizeResult<
+  Request extends SourceRequest
+    ? Request["source"] extends infer S
+      ? S extends string
+        ? string
+        : Uint8Array
+      : never
+    : string
+>;
+
+/** A checked request. Every string in it, paths and defines included, has one character per byte. */
+export interface Job {
+  readonly language: "c" | "scop";
+  readonly path: string;
+  readonly text: string;
+  readonly readFile: (path: string) => string | undefined;
+  readonly options: ResolvedOptions;
+  readonly target: Target;
+}
+
+const STARTS_WITH_BRACE = /^(?:\xEF\xBB\xBF)?[ \t\r\n]*\{/;
+
+function isContent(value: unknown): value is string | Uint8Array {
+  return typeof value === "string" || value instanceof Uint8Array;
+}
+
+function headerReader({ files = {}, readFile }: SourceRequest): Job["readFile"] {
+  const given = new Map(Object.entries(files).map(([name, content]) => [posix.normalize(name), content]));
+  return (bytePath) => {
+    const path = toText(bytePath);
+    const content = given.get(posix.normalize(path)) ?? readFile?.(path);
+    return content === undefined ? undefined : toByteText(content);
+  };
+}
+
+/** Throws `RequestError`. */
+export function openRequest(request: OptimizeRequest): Job {
+  const resolved = resolveOptions(request.options);
+  const options = {
+    ...resolved,
+    defines: resolved.defines.map(toByteText),
+    includeDirectories: resolved.includeDirectories.map(toByteText),
+  };
+  const target = options.target === "native" ? (request.host ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
+  if ("source" in request === "scop" in request) throw new RequestError("", "expected either source or scop");
+  if ("scop" in request) {
+    const text = toByteText(JSON.stringify(request.scop, undefined, 2));
+    return { language: "scop", path: "scop", text, readFile: () => undefined, options, target };
+  }
+  if (!isContent(request.source)) throw new RequestError("/source", "expected a string or bytes");
+  const text = toByteText(request.source);
+  const language = STARTS_WITH_BRACE.test(text) ? "scop" : "c";
+  const path = toByteText(request.path ?? (language === "c" ? "input.c" : "input.json"));
+  return { language, path, text, readFile: headerReader(request), options, target };
+}
+
+/** The same error in proper text. */
+function decodeError(error: unknown): unknown {
+  if (!(error instanceof InputError)) return error;
+  const { file, line, column } = error.place;
+  return new InputError(toText(error.message), { file: toText(file), line, column });
+}
+
+/** Runs `work` on the checked request, and turns its code, its outcomes and its errors into what callers get. */
+export async function answerRequest<Request extends OptimizeRequest>(
+  request: Request,
+  work: (job: Job) => Promise<{ readonly code: string; readonly outcomes: readonly RegionOutcome[] }>,
+): Promise<ResultOf<Request>> {
+  try {
+    const { code, outcomes } = await work(openRequest(request));
+    const wantsBytes = "source" in request && typeof request.source !== "string";
+    const result = { code: wantsBytes ? toBytes(code) : toText(code), report: { regions: outcomes.map(reportRegion) } };
+    return result as ResultOf<Request>;
+  } catch (error) {
+    throw decodeError(error);
+  }
+}

@@ -1,0 +1,45 @@
+/** Checks the parts of a request against their schemas, and words what is wrong. */
+import { Type, type SchemaOptions, type Static, type TLiteral, type TSchema, type TUnion } from "@sinclair/typebox";
+import { Errors, ValueErrorType, type ValueError } from "@sinclair/typebox/errors";
+
+/** A request has the wrong shape. `pointer` is a JSON pointer into it, such as `/options/tileSizes/0`. */
+export class RequestError extends Error {
+  override readonly name: string = "RequestError";
+  constructor(
+    readonly pointer: string,
+    readonly problem: string,
+  ) {
+    super(`${pointer === "" ? "the request" : pointer}: ${problem}`);
+  }
+}
+
+export function oneOf<const Choice extends string>(
+  choices: readonly Choice[],
+  options: SchemaOptions = {},
+): TUnion<TLiteral<Choice>[]> {
+  return Type.Union(
+    choices.map((choice) => Type.Literal(choice)),
+    options,
+  ) as unknown as TUnion<TLiteral<Choice>[]>;
+}
+
+/** The values of a schema that `oneOf` made. */
+export function choicesOf(schema: TSchema): readonly string[] | undefined {
+  return (schema.anyOf as readonly TLiteral<string>[] | undefined)?.map((literal) => literal.const);
+}
+
+function problemOf({ type, schema, message }: ValueError): string {
+  const choices = choicesOf(schema);
+  if (choices) return `expected one of ${choices.join(", ")}`;
+  if (type === ValueErrorType.ObjectAdditionalProperties) {
+    const known = schema.properties as object | undefined;
+    return known ? `unknown name; the known ones are ${Object.keys(known).join(", ")}` : "expected a C identifier";
+  }
+  return message.charAt(0).toLowerCase() + message.slice(1);
+}
+
+export function checkAgainst<Schema extends TSchema>(schema: Schema, value: unknown, pointer: string): Static<Schema> {
+  const error = Errors(schema, value).First();
+  if (error) throw new RequestError(pointer + error.path, problemOf(error));
+  return value;
+}
