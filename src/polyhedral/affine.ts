@@ -33,7 +33,11 @@ function safe(value: number): number {
 }
 
 export function gcd(a: number, b: number): number {
-  while (b !== 0) [a, b] = [b, a % b];
+  while (b !== 0) {
+    const remainder = a % b;
+    a = b;
+    b = remainder;
+  }
   return Math.abs(a);
 }
 

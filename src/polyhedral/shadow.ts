@@ -1,0 +1,74 @@
+/** Convex projection: variable elimination on named constraints. */
+import { affine, type Constraint } from "./affine.js";
+import { Columns } from "./columns.js";
+import { eliminate, type Layout, pairBounds, type Shadow } from "./elimination.js";
+import { entails } from "./feasibility.js";
+import { liftFloors, nonnegative } from "./floors.js";
+import { coefficientAt, OVERFLOW, type Row } from "./row.js";
+
+/** Past this many new rows, elimination pauses to remove the redundant ones. */
+const GROWTH_LIMIT = 24;
+
+export interface Elimination {
+  readonly columns: Columns;
+  readonly layout: Layout;
+  /** Undefined after a contradiction. */
+  readonly rows: readonly Row[] | undefined;
+}
+
+/** Eliminates as many of `names` as go easily. No floor may mention them. Those left may have changed their meaning. */
+export function eliminateNames(
+  constraints: readonly Constraint[],
+  names: readonly string[],
+  kind: Shadow,
+): Elimination {
+  const columns = new Columns();
+  for (const { expression } of constraints) {
+    for (const { atom } of expression.terms)
+      if (typeof atom !== "string" || !names.includes(atom)) columns.columnOf(atom);
+  }
+  const kept = columns.atoms.length;
+  const rows = columns.rowsOf(constraints);
+  const layout = { kept, width: columns.atoms.length };
+  return { columns, layout, rows: rows && eliminate(rows, layout, kind, rows.length + GROWTH_LIMIT) };
+}
+
+/**
+ * A convex superset of the projection that removes `names`: Fourier-Motzkin with integer tightening, equalities first.
+ * It creates no floor, and eliminates the floors that mention `names`. Cheaply seen redundancy is removed.
+ */
+export function shadow(constraints: readonly Constraint[], names: readonly string[]): Constraint[] {
+  const lifted = liftFloors(constraints, names);
+  const { columns, layout, rows: first } = eliminateNames(lifted.constraints, lifted.names, "real");
+  let rows = first;
+  while (rows?.some((row) => row.form.at(-2)! >= layout.kept)) {
+    rows = forceStep(irredundant(rows, layout.width), layout);
+    rows &&= eliminate(rows, layout, "real", rows.length + GROWTH_LIMIT);
+  }
+  return rows ? rows.flatMap((row) => columns.constraintsOf(row)) : [nonnegative(affine(-1))];
+}
+
+function irredundant(rows: readonly Row[], width: number): readonly Row[] {
+  let kept = rows;
+  for (const row of rows.toReversed()) {
+    const others = kept.filter((other) => other !== row);
+    if (entails(others, row, width)) kept = others;
+  }
+  return kept;
+}
+
+/** Removes the column with the fewest bounds, however many rows that makes. Bounds too large to pair are dropped. */
+function forceStep(rows: readonly Row[], { kept, width }: Layout): readonly Row[] | undefined {
+  let best = -1;
+  let fewest = Infinity;
+  for (let column = kept; column < width; column++) {
+    const count = rows.filter((row) => coefficientAt(row, column) !== 0).length;
+    if (count > 0 && count < fewest) [best, fewest] = [column, count];
+  }
+  try {
+    return pairBounds(rows, best, false);
+  } catch (error) {
+    if (error !== OVERFLOW) throw error;
+    return rows.filter((row) => coefficientAt(row, best) === 0);
+  }
+}
