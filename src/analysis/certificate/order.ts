@@ -1,0 +1,176 @@
+/**
+ * Follows each conflict down the tree until a member or a sequence separates its ends, and proves that they part in
+ * the right order and not in a loop whose iterations run at once. The conditions of a choice depend only on outer
+ * counters, so the ends of an open pair take the same branch.
+ */
+import type { Band, Mark, Member } from "../../ir/schedule-tree.js";
+import { substitute, type Constraint } from "../../polyhedral/affine.js";
+import { describe, isFold, passesValue, type Conflict } from "./conflicts.js";
+import {
+  constraintsOf,
+  isMonotone,
+  summandsOf,
+  Superset,
+  tied,
+  violation,
+  type OpenPairs,
+  type Summand,
+} from "./open-pairs.js";
+import { isOverwritten } from "./privates.js";
+import { Refusal } from "./refusal.js";
+import { holdsBelow, requireScope, type Site } from "./sites.js";
+import { pairwiseEqual, type Source, type Touch } from "./source.js";
+import { all, isImpossible, renamed, satisfy } from "./suspects.js";
+
+/**
+ * What is demanded of the pairs that part at a node. They keep their order, or may be swapped but not run at once.
+ * Above a private buffer they are in different buffers: no value may pass between them, and the rest is free.
+ */
+type Demand = "ordered" | "exclusive" | "no value" | "free";
+
+interface Walk {
+  readonly source: Source;
+  readonly conflict: Conflict;
+  /** For each parallel member at a site, the touches that go to the threads' own accumulators. */
+  readonly accumulated: ReadonlyMap<Site, ReadonlyMap<Member, ReadonlySet<Touch>>>;
+}
+
+export function checkOrder(
+  source: Source,
+  root: Site,
+  conflicts: readonly Conflict[],
+  privatized: ReadonlySet<string>,
+): void {
+  const accumulated = new Map<Site, Map<Member, Set<Touch>>>();
+  collectAccumulated(source, root, accumulated);
+  const supersets = new Map<readonly Constraint[], { superset: Superset; proved: Set<string> }>();
+  for (const conflict of conflicts) {
+    const { earlier, later, constraints } = conflict;
+    if (!supersets.has(constraints))
+      supersets.set(constraints, { superset: new Superset(constraints), proved: new Set() });
+    const { superset, proved } = supersets.get(constraints)!;
+    const isPrivate = privatized.has(earlier.array);
+    const demand = !isPrivate ? ownDemand(conflict) : passesValue(conflict) ? "no value" : "free";
+    const key = `${earlier.statement} ${later.statement}`;
+    if (proved.has(key)) continue;
+    follow({ source, conflict, accumulated }, root, { superset, ties: new Map() }, demand);
+    if (!isPrivate && !isFold(conflict)) proved.add(key);
+  }
+}
+
+function ownDemand(conflict: Conflict): Demand {
+  const { earlier, later } = conflict;
+  return isFold(conflict) && earlier.update!.reorderable && later.update!.reorderable ? "exclusive" : "ordered";
+}
+
+function follow(walk: Walk, site: Site, pairs: OpenPairs, demand: Demand): void {
+  const { conflict } = walk;
+  const { node, children } = site;
+  const [first, second] = [conflict.earlier.statement, conflict.later.statement];
+  if (!site.routes.has(first) || !site.routes.has(second)) return;
+  if (node.kind === "band") return followBand(walk, site, node, pairs, demand);
+  if (node.kind === "sequence" && (demand === "ordered" || demand === "no value")) {
+    children.forEach((from, fromAt) => {
+      if (!from.routes.has(first)) return;
+      children.forEach((to, toAt) => {
+        const isFine = toAt === fromAt || (demand === "ordered" && toAt > fromAt) || !to.routes.has(second);
+        if (isFine || isHarmless(walk, from, to, constraintsOf(pairs), demand)) return;
+        throw refusal(conflict, demand, "a sequence");
+      });
+    });
+  }
+  const entersBuffer = node.kind === "promote" && node.role === "private" && node.array === conflict.earlier.array;
+  // No pair is left at a leaf, because the members determine the instance.
+  for (const child of children) follow(walk, child, pairs, entersBuffer ? ownDemand(conflict) : demand);
+}
+
+function followBand(walk: Walk, site: Site, band: Band, open: OpenPairs, demand: Demand): void {
+  const { earlier, later } = walk.conflict;
+  let pairs: OpenPairs | undefined = open;
+  for (const member of band.members) {
+    const after = substitute(member.schedule.get(later.statement)!, walk.source.second);
+    const summands = summandsOf(member.schedule.get(earlier.statement)!, after);
+    const own = walk.accumulated.get(site)?.get(member);
+    const isAccumulated = Boolean(own?.has(earlier) && own.has(later) && isFold(walk.conflict));
+    if (isAccumulated && demand === "ordered") demand = "exclusive";
+    if ((demand === "ordered" || demand === "no value") && !neverParts(walk, site, pairs, summands, 1, demand)) {
+      throw refusal(walk.conflict, demand, `the member ${member.counter}`);
+    }
+    if (demand === "no value" && !neverParts(walk, site, pairs, summands, -1, demand)) {
+      throw refusal(walk.conflict, demand, `the member ${member.counter}`);
+    }
+    if ((demand === "ordered" || demand === "exclusive") && runsAtOnce(member.mark) && !isAccumulated) {
+      const signs = demand === "ordered" ? ([-1] as const) : ([-1, 1] as const);
+      if (!signs.every((sign) => neverParts(walk, site, pairs!, summands, sign, demand))) {
+        throw new Refusal(`the ${member.mark!.kind} member ${member.counter} carries ${describe(walk.conflict)}`);
+      }
+    }
+    pairs = tied(pairs, summands);
+    if (!pairs) return;
+  }
+  follow(walk, site.children[0]!, pairs, demand);
+}
+
+function runsAtOnce(mark: Mark | undefined): boolean {
+  return mark !== undefined && mark.kind !== "unroll";
+}
+
+function refusal(conflict: Conflict, demand: Demand, culprit: string): Refusal {
+  if (demand === "ordered") return new Refusal(`${culprit} reverses ${describe(conflict)}`);
+  const { earlier, later } = conflict;
+  return new Refusal(
+    `a value of ${earlier.array} passes from ${earlier.statement} to ${later.statement} between private buffers`,
+  );
+}
+
+/** Whether `sign` times the member's difference is never negative, in the pairs that matter. */
+function neverParts(
+  walk: Walk,
+  site: Site,
+  pairs: OpenPairs,
+  summands: readonly Summand[],
+  sign: 1 | -1,
+  demand: Demand,
+): boolean {
+  if (isMonotone(pairs, summands, sign)) return true;
+  return isHarmless(walk, site, site, [...constraintsOf(pairs), violation(summands, sign)], demand);
+}
+
+/** Whether no pair that matters has these constraints, with its earlier end below `from` and its later below `to`. */
+function isHarmless(walk: Walk, from: Site, to: Site, constraints: readonly Constraint[], demand: Demand): boolean {
+  const { source, conflict } = walk;
+  return holdsBelow(from, conflict.earlier.statement, (first) =>
+    holdsBelow(to, conflict.later.statement, (second) => {
+      const suspects = all(constraints, first.conditions, renamed(second.conditions, source.second));
+      return isImpossible(suspects) || (demand === "no value" && isOverwritten(source, conflict, suspects));
+    }),
+  );
+}
+
+/** Refuses a listed reduction unless each access in the loop either always updates its cell or never touches it. */
+function collectAccumulated(source: Source, site: Site, into: Map<Site, Map<Member, Set<Touch>>>): void {
+  const scope = new Set(site.scope);
+  for (const member of site.node.kind === "band" ? site.node.members : []) {
+    const own = new Set<Touch>();
+    for (const { array, subscripts, operator } of member.mark?.kind === "parallel" ? member.mark.reductions : []) {
+      requireScope(subscripts, scope, [], `the reduction on ${array}`);
+      for (const touch of source.touches.filter((each) => each.array === array && site.routes.has(each.statement))) {
+        if (touch.cell.length !== subscripts.length) throw new Refusal(`the reduction on ${array} has the wrong rank`);
+        const { counters } = site.children[0]!.routes.get(touch.statement)!;
+        const isCell = pairwiseEqual(
+          touch.cell,
+          subscripts.map((value) => substitute(value, (name) => counters.get(name))),
+        );
+        const below = (holds: typeof satisfy): boolean =>
+          holdsBelow(site, touch.statement, ({ conditions }) => holds(all(touch.constraints, conditions), isCell));
+        if (touch.update?.operator === operator && below(satisfy)) own.add(touch);
+        else if (!below((suspects, constraints) => isImpossible(all(suspects, constraints)))) {
+          throw new Refusal(`${touch.statement} touches the cell of the reduction on ${array}, but not as its update`);
+        }
+      }
+    }
+    if (own.size > 0) into.set(site, (into.get(site) ?? new Map<Member, Set<Touch>>()).set(member, own));
+    scope.add(member.counter);
+  }
+  for (const child of site.children) collectAccumulated(source, child, into);
+}
