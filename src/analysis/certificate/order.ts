@@ -52,7 +52,7 @@ export function checkOrder(
     const isPrivate = privatized.has(earlier.array);
     const demand = !isPrivate ? ownDemand(conflict) : passesValue(conflict) ? "no value" : "free";
     const key = `${earlier.statement} ${later.statement}`;
-    if (proved.has(key)) continue;
+    if (!isPrivate && proved.has(key)) continue;
     follow({ source, conflict, accumulated }, root, { superset, ties: new Map() }, demand);
     if (!isPrivate && !isFold(conflict)) proved.add(key);
   }
