@@ -4,6 +4,7 @@ import {
   affine,
   type Affine,
   atomKey,
+  ceilDiv,
   type Constraint,
   type Floor,
   floorDiv,
@@ -36,7 +37,7 @@ function termsWhere(value: Affine, test: (term: Term) => boolean): Affine {
   return { terms: value.terms.filter(test), constant: 0 };
 }
 
-/** `floor(value / denominator)`, with whole multiples moved out and a floor of a floor made one. */
+/** `floor(value / denominator)`, with whole multiples and a leading minus moved out, and a floor of a floor made one. */
 export function simpleFloor(value: Affine, denominator: number): Affine {
   const whole = termsWhere(value, (term) => term.coefficient % denominator === 0);
   const result = floorDiv(minus(value, whole), denominator);
@@ -45,6 +46,9 @@ export function simpleFloor(value: Affine, denominator: number): Affine {
   if (typeof floor === "object") {
     const flat = withoutUnitFloor(floor.numerator, floor.denominator);
     if (flat) return plus(outside, simpleFloor(flat.numerator, flat.denominator * floor.denominator));
+    if (floor.numerator.terms.every((term) => term.coefficient < 0)) {
+      return minus(outside, ceilDiv(times(floor.numerator, -1), floor.denominator));
+    }
   }
   return plus(outside, result);
 }
@@ -76,6 +80,19 @@ export function simplifyFloors(value: Affine): Affine {
     result = addScaled(result, simple, coefficient);
   }
   return result;
+}
+
+/** Moves the constant into a floor where both get smaller: `floor((n + 31) / 32) - 1` is `floor((n - 1) / 32)`. */
+export function absorbConstant(value: Affine): Affine {
+  for (const term of value.terms) {
+    if (typeof term.atom === "string" || value.constant % term.coefficient !== 0) continue;
+    const { numerator, denominator } = term.atom;
+    const shift = (value.constant / term.coefficient) * denominator;
+    if (Math.abs(numerator.constant + shift) > Math.abs(numerator.constant)) continue;
+    const others = termsWhere(value, (other) => other !== term);
+    return addScaled(others, floorDiv(plus(numerator, shift), denominator), term.coefficient);
+  }
+  return value;
 }
 
 /** The same condition with fewer floors where that is possible: `floor(i / 4) >= n` becomes `i >= 4n`. */

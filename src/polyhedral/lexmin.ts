@@ -22,7 +22,7 @@ import {
 } from "./affine.js";
 import { coalesce, type IntegerSet, piecesOf, substituteSet } from "./algebra.js";
 import { Conjunction, isFeasible, rangeOf, shadow, simplify } from "./convex.js";
-import { liftFloors, simplifyFloors } from "./floors.js";
+import { absorbConstant, liftFloors, simplifyFloors } from "./floors.js";
 import { parametricMinimum, type PieceOptimum } from "./parametric.js";
 import { subtractPiece, tidy } from "./pieces.js";
 import { divide, type Piece } from "./projection.js";
@@ -123,7 +123,7 @@ function simplifyValue(value: Affine, domain: Piece): Affine {
       if (least === greatest) result = addScaled(result, minus(remainder, least), coefficient / atom.denominator);
     }
   }
-  return result;
+  return absorbConstant(result);
 }
 
 /** The pointwise minimum of two functions, each defined on disjoint domains. */

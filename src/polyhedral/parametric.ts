@@ -64,17 +64,15 @@ class ParametricProblem {
     for (;;) {
       const violated = this.violatedRow(branch, pending);
       if (violated >= 0) {
-        const column = this.cheapestColumn(rows, rows[violated]!);
-        if (column < 0) return undefined;
-        rows.push(rows[violated]!);
-        pivot(rows, rows.length - 1, column);
-        rows.pop();
+        if (!this.repair(rows, rows[violated]!)) return undefined;
         continue;
       }
       const cut = this.firstCut(branch);
       if (!cut) break;
       if (++branch.cuts > CUT_LIMIT) throw new TooComplex("a lexicographic optimum needs too many cuts");
       rows.push(cut);
+      // A cut is never positive, so this pivot needs no split: where the cut is zero, the vertex stays.
+      this.repair(rows, cut);
     }
     return rows.slice(0, this.names.length).map((row) => {
       if (row[BIG] !== 0n) throw new TooComplex("a lexicographic optimum is unbounded");
@@ -108,6 +106,15 @@ class ParametricProblem {
     pending.push({ rows: [...rows], context: [...branch.context, undecided.holds], cuts: branch.cuts });
     branch.context = [...branch.context, negate(undecided.holds)];
     return undecided.index;
+  }
+
+  /** Pivots so that a row becomes zero; false if no column can raise it. */
+  private repair(rows: TableauRow[], violated: TableauRow): boolean {
+    const column = this.cheapestColumn(rows, violated);
+    if (column < 0) return false;
+    pivot(rows, rows.push(violated) - 1, column);
+    rows.pop();
+    return true;
   }
 
   /** The column that repairs the row with the lexicographically least rise of the unknowns. */

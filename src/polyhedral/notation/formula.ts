@@ -137,7 +137,6 @@ export class FormulaParser {
     return value;
   }
 
-  /** As in isl, `-i mod 3` is `-(i mod 3)`. */
   private signed(): Value {
     if (!this.tokens.accept("-")) return this.product();
     const start = this.tokens.current;
@@ -152,28 +151,36 @@ export class FormulaParser {
 
   private product(): Value {
     const start = this.tokens.current;
-    let value = this.primary();
+    let value = this.remainders();
     for (;;) {
       const operator = this.tokens.current;
-      if (this.tokens.accept("/")) value = fraction(this.asQuantity(value, start), this.divisor(this.factor()));
-      else if (this.tokens.accept("mod")) value = remainder(this.asQuantity(value, start), this.divisor(this.factor()));
+      if (this.tokens.accept("/")) value = fraction(this.asQuantity(value, start), this.divisor());
       else if (!this.tokens.accept("*")) return value;
       else {
         value =
-          multiply(this.asQuantity(value, start), this.factor().value) ??
+          multiply(this.asQuantity(value, start), this.factor()) ??
           this.tokens.fail("a product needs a constant factor", operator);
       }
     }
   }
 
-  private factor(): { value: Quantity; start: Token } {
+  private factor(): Quantity {
     const start = this.tokens.current;
     const sign = this.tokens.accept("-") ? -1 : 1;
-    return { value: multiple(this.asQuantity(this.primary(), start), sign), start };
+    return multiple(this.asQuantity(this.remainders(), start), sign);
   }
 
-  private divisor({ value, start }: { value: Quantity; start: Token }): number {
-    const divisor = integerOf(value) ?? 0;
+  /** As in isl, `mod` binds tightest: `-2i mod 3` is `-2 * (i mod 3)`. */
+  private remainders(): Value {
+    const start = this.tokens.current;
+    let value = this.primary();
+    while (this.tokens.accept("mod")) value = remainder(this.asQuantity(value, start), this.divisor());
+    return value;
+  }
+
+  private divisor(): number {
+    const start = this.tokens.current;
+    const divisor = integerOf(this.asQuantity(this.primary(), start)) ?? 0;
     return divisor > 0 ? divisor : this.tokens.fail("a divisor must be a positive integer constant", start);
   }
 
@@ -197,7 +204,12 @@ export class FormulaParser {
     this.tokens.next();
     const { kind, word } = this.tokens.current;
     const hasFactor = kind === "name" && (FUNCTIONS.has(word) || !RESERVED.has(word));
-    return hasFactor ? multiple(this.factor().value, number) : whole(affine(number));
+    return hasFactor
+      ? multiple(
+          this.tokens.nested(() => this.factor()),
+          number,
+        )
+      : whole(affine(number));
   }
 
   private enclosed<T>(parse: () => T, closing: string): T {
@@ -215,7 +227,7 @@ export class FormulaParser {
     let value = this.expression();
     if (name.endsWith("d")) {
       this.tokens.expect(",");
-      value = fraction(value, this.divisor(this.factor()));
+      value = fraction(value, this.divisor());
     }
     return name.startsWith("floor") ? floor(value) : ceiling(value);
   }
