@@ -30,10 +30,16 @@ export const OptionsSchema = Type.Partial(
       examples: [{ n: 2000 }],
     }),
     force: Type.Boolean({ default: false, description: "Transform despite the cost model, and drop the size guards." }),
-    defines: Type.Array(Type.String({ pattern: `^${IDENTIFIER}(\\([^()\\r\\n]*\\))?(=[^\\r\\n]*)?$` }), {
-      description: "Macros, as NAME or NAME=VALUE.",
-      examples: [["N=100"]],
-    }),
+    defines: Type.Array(
+      Type.String({
+        pattern: `^${IDENTIFIER}(\\([^()\\r\\n]*\\))?(=[^\\r\\n]*)?$`,
+        title: "NAME or NAME=VALUE, on one line",
+      }),
+      {
+        description: "Macros, as NAME or NAME=VALUE.",
+        examples: [["N=100"]],
+      },
+    ),
     includeDirectories: Type.Array(Type.String({ minLength: 1 }), {
       description: "Directories to search for headers. The service searches only the request's files.",
       examples: [["include"]],

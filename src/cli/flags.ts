@@ -1,0 +1,71 @@
+/** Derives command-line flags from the schema of the options. */
+import type { TSchema } from "@sinclair/typebox";
+import { InvalidArgumentError, Option } from "commander";
+import { OptionsSchema, resolveOptions, type Options } from "../options.js";
+import { choicesOf, RequestError } from "../validation.js";
+
+type Name = keyof Options;
+
+export const OPTION_NAMES = Object.keys(OptionsSchema.properties) as readonly Name[];
+
+/** Where the option's name in kebab case is not the whole story. */
+const SPELLINGS: Partial<Record<Name, string>> = {
+  tileSizes: "--tile-sizes <size,...>",
+  size: "--size <name=value>",
+  defines: "-D, --define <name[=value]>",
+  includeDirectories: "-I, --include-directory <dir>",
+};
+
+function parseInteger(text: string | undefined, expected: string): number {
+  if (text === undefined || !/^\s*-?\d+\s*$/.test(text)) throw new InvalidArgumentError(`Expected ${expected}.`);
+  return Number(text);
+}
+
+export function integerBetween(least: number, greatest: number): (text: string) => number {
+  const expected = `an integer from ${least} to ${greatest}`;
+  return (text) => {
+    const value = parseInteger(text, expected);
+    if (value < least || value > greatest) throw new InvalidArgumentError(`Expected ${expected}.`);
+    return value;
+  };
+}
+
+function parseBinding(text: string): [string, number] {
+  const [, name, value] = /^([^=]*)=(.*)$/.exec(text) ?? [];
+  return [name?.trim() ?? "", parseInteger(value, "NAME=INTEGER, such as n=2000")];
+}
+
+/** Lists of names and maps grow with each use of the flag; a list of numbers is given at once. */
+function parseValue(schema: TSchema, text: string, previous: unknown): unknown {
+  if (schema.type === "object") {
+    return { ...(previous as object | undefined), ...Object.fromEntries(text.split(",").map(parseBinding)) };
+  }
+  if ((schema.items as TSchema).type === "string") return [...((previous as string[] | undefined) ?? []), text];
+  return text.split(",").map((part) => parseInteger(part, "integers with commas between them, such as 32,32,8"));
+}
+
+export function flagOf(name: Name): Option {
+  const schema: TSchema = OptionsSchema.properties[name];
+  const long = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  if (schema.type === "boolean") return new Option(long, schema.description);
+  const flag = new Option(SPELLINGS[name] ?? `${long} <name>`, schema.description);
+  const choices = choicesOf(schema);
+  if (choices) return flag.choices(choices).default(schema.default);
+  return flag.argParser((text: string, previous: unknown) => {
+    const value = parseValue(schema, text, previous);
+    try {
+      resolveOptions({ [name]: value });
+    } catch (error) {
+      if (!(error instanceof RequestError)) throw error;
+      throw new InvalidArgumentError(`${error.problem.charAt(0).toUpperCase()}${error.problem.slice(1)}.`);
+    }
+    return value;
+  });
+}
+
+/** The options among the values that commander parsed. */
+export function optionsFrom(flags: object): Options {
+  const values = flags as Record<string, unknown>;
+  const entries = OPTION_NAMES.map((name) => [name, values[flagOf(name).attributeName()]]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Options;
+}
