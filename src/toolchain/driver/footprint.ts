@@ -1,0 +1,161 @@
+/** Reads off the access sets which cells a function's nests touch, once its integer inputs have values. */
+import type { Expression } from "../../ir/expression.js";
+import { cellVariable, type Parameter, type Scop, type ScopArray } from "../../ir/scop.js";
+import { affine, atLeast, atMost, evaluate, type Affine } from "../../polyhedral/affine.js";
+import {
+  constrain,
+  intersect,
+  isEmpty,
+  maximum,
+  minimum,
+  substituteSet,
+  type IntegerSet,
+} from "../../polyhedral/set.js";
+import { pathOf, type Aliases } from "./paths.js";
+import type { Subject } from "./subject.js";
+
+/** Integer inputs, by path. */
+export type Sizes = ReadonlyMap<string, number>;
+/** The least and the greatest value. */
+export type Range = readonly [number, number];
+
+export interface Footprint {
+  /** The subscripts of each pointer, by path, where the access sets bound them. */
+  readonly ranges: ReadonlyMap<string, Range>;
+  /** Upper estimates of the statement instances and of the cells. */
+  readonly work: number;
+  readonly cells: number;
+}
+
+const OPERATIONS: Readonly<Record<string, (a: number, b: number) => number>> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+  "/": (a, b) => Math.trunc(a / b),
+  "%": (a, b) => a % b,
+  "<<": (a, b) => a * 2 ** b,
+  ">>": (a, b) => Math.floor(a / 2 ** b),
+};
+
+/** NaN stands for an unknown value. */
+function valueOf(expression: Expression, named: (name: string) => number, captured: (text: string) => number): number {
+  const inner = (operand: Expression): number => valueOf(operand, named, captured);
+  switch (expression.kind) {
+    case "index":
+      return evaluate(expression.value, named);
+    case "captured":
+      return captured(expression.text);
+    case "literal":
+      return Number(expression.text.replace(/[ul]+$/i, ""));
+    case "convert":
+      return inner(expression.operand);
+    case "binary":
+      return OPERATIONS[expression.operator]?.(inner(expression.left), inner(expression.right)) ?? NaN;
+    default:
+      return NaN;
+  }
+}
+
+/** Parameters that the function computes by itself are left out. */
+export function parameterValues(parameters: readonly Parameter[], sizes: Sizes, aliases: Aliases): Map<string, number> {
+  const values = new Map<string, number>();
+  const captured = (text: string): number => sizes.get(pathOf(text, aliases)) ?? NaN;
+  for (const { name, value, typical } of parameters) {
+    const found = valueOf(value, (earlier) => values.get(earlier) ?? NaN, captured);
+    if (Number.isSafeInteger(found)) values.set(name, found);
+    else if (typical !== undefined) values.set(name, typical);
+  }
+  return values;
+}
+
+function rangeIn(set: IntegerSet, name: string): Range {
+  return [minimum(set, affine(name)), maximum(set, affine(name))];
+}
+
+function widthOf([least, greatest]: Range): number {
+  return Number.isFinite(greatest - least) ? Math.max(0, greatest - least + 1) : 1;
+}
+
+function join(a: Range | undefined, b: Range): Range {
+  return a ? [Math.min(a[0], b[0]), Math.max(a[1], b[1])] : b;
+}
+
+function pointerRanges(array: ScopArray, box: readonly Range[], value: (e: Expression) => number): [string, Range][] {
+  const { layout } = array;
+  if (layout.kind === "nested") return [[layout.base, box[0]!]];
+  if (layout.kind === "rows") return box.map((range, depth) => [layout.base + "[0]".repeat(depth), range]);
+  if (layout.kind !== "flat") return [];
+  const corner = (pick: (...values: number[]) => number): number =>
+    layout.strides.reduce(
+      (sum, stride, dimension) => sum + pick(...box[dimension]!.map((end) => end * value(stride))),
+      layout.offset ? value(layout.offset) : 0,
+    );
+  return [[layout.base, [corner(Math.min), corner(Math.max)]]];
+}
+
+/** The box of subscripts of each array, or nothing where the parameters break an assumption. */
+function measureScop(
+  scop: Scop,
+  known: ReadonlyMap<string, number>,
+  largest: number,
+): { boxes: Map<string, Range[]>; work: number } | undefined {
+  const fixed = (set: IntegerSet): IntegerSet => substituteSet(set, (name) => known.get(name));
+  const required = scop.assumptions.flatMap((assumption) => (assumption.kind === "parameters" ? [assumption.set] : []));
+  const unknown = scop.parameters.filter(({ name }) => !known.has(name));
+  const context = constrain(
+    intersect(...[scop.context, ...required].map(fixed)),
+    unknown.flatMap(({ name }) => [atLeast(name, 0), atMost(name, largest)]),
+  );
+  if (isEmpty(context)) return undefined;
+  const ranks = new Map(scop.arrays.map((array) => [array.name, array.extents]));
+  const boxes = new Map<string, Range[]>();
+  let work = 0;
+  for (const statement of scop.statements) {
+    const domain = intersect(fixed(statement.domain), context);
+    if (isEmpty(domain)) continue;
+    work += statement.iterators.reduce((product, { name }) => product * widthOf(rangeIn(domain, name)), 1);
+    for (const access of statement.accesses) {
+      const cells = intersect(fixed(access.cells), domain);
+      const box = ranks.get(access.array)!.map((extent, dimension) => {
+        const range: Range = access.exact ? rangeIn(cells, cellVariable(dimension)) : [0, largest];
+        const limit = extent && !access.exact ? evaluate(extent, (name) => known.get(name) ?? Infinity) - 1 : NaN;
+        return join(boxes.get(access.array)?.[dimension], limit < range[1] ? [range[0], limit] : range);
+      });
+      boxes.set(access.array, box);
+    }
+  }
+  return { boxes, work };
+}
+
+/** Gives nothing where the sizes break an assumption of a nest, or run past the end of an array. */
+export function footprintAt({ scops, aliases }: Subject, sizes: Sizes): Footprint | undefined {
+  const ranges = new Map<string, Range>();
+  let [work, cells] = [0, 0];
+  for (const scop of scops) {
+    const known = parameterValues(scop.parameters, sizes, aliases);
+    const largest = Math.max(1, ...sizes.values(), ...known.values());
+    const measured = measureScop(scop, known, largest);
+    if (!measured) return undefined;
+    work += measured.work;
+    const exceeds = (extent: Affine | undefined, range: Range): boolean =>
+      extent !== undefined && range[1] >= evaluate(extent, (name) => known.get(name) ?? NaN);
+    const value = (expression: Expression): number =>
+      valueOf(
+        expression,
+        (name) => known.get(name) ?? largest,
+        () => NaN,
+      );
+    for (const array of scop.arrays) {
+      const box = measured.boxes.get(array.name);
+      if (!box) continue;
+      if (array.layout.kind === "nested" && box.some((range, at) => exceeds(array.extents[at], range)))
+        return undefined;
+      cells += box.reduce((product, range) => product * widthOf(range), 1);
+      for (const [base, range] of pointerRanges(array, box, value)) {
+        const path = pathOf(base, aliases);
+        if (range.every(Number.isFinite)) ranges.set(path, join(ranges.get(path), range));
+      }
+    }
+  }
+  return { ranges, work, cells };
+}

@@ -1,0 +1,78 @@
+/** Collects what the driver must know of each function that has an optimized nest. */
+import { toText } from "../../bytes.js";
+import { parseC, type CFunction, type CSymbol, type TranslationUnit } from "../../frontend/c/syntax/index.js";
+import type { CExpression, CStatement, Declarator } from "../../frontend/c/syntax/index.js";
+import { readC } from "../../frontend/c/index.js";
+import type { Scop } from "../../ir/scop.js";
+import type { Report } from "../../report.js";
+import type { Job } from "../../request.js";
+import { pathOf, textOf, type Aliases } from "./paths.js";
+
+export interface Subject {
+  readonly definition: CFunction;
+  /** The variables at file scope that it or its callees mention. */
+  readonly globals: readonly CSymbol[];
+  readonly aliases: Aliases;
+  readonly scops: readonly Scop[];
+  readonly tileSizes: readonly number[];
+}
+
+type TreeNode = CStatement | CExpression | Declarator;
+
+/** Fields that lead out of the tree. */
+const NOT_CHILDREN = new Set(["type", "computation", "span", "symbol", "callee", "field", "mentions"]);
+
+function nodesOf(body: CStatement): TreeNode[] {
+  const nodes: TreeNode[] = [body];
+  for (const node of nodes) {
+    for (const [key, value] of Object.entries(node) as [string, unknown][]) {
+      if (typeof value !== "object" || NOT_CHILDREN.has(key)) continue;
+      for (const child of [value].flat() as TreeNode[]) nodes.push(child);
+    }
+  }
+  return nodes;
+}
+
+function globalsOf(unit: TranslationUnit, definition: CFunction): CSymbol[] {
+  const reached = new Set([definition]);
+  const globals = new Set<CSymbol>();
+  for (const { body } of reached) {
+    for (const node of nodesOf(body)) {
+      if (!("kind" in node)) continue;
+      if (node.kind === "variable" && node.symbol.storage === "global") globals.add(node.symbol);
+      const callee = node.kind === "call" && node.callee && unit.definitionOf(node.callee);
+      if (callee) reached.add(callee);
+    }
+  }
+  return [...globals];
+}
+
+function aliasesOf(definition: CFunction): Aliases {
+  const aliases = new Map<string, string>();
+  const declarators = nodesOf(definition.body).filter((node): node is Declarator => !("kind" in node));
+  for (const { symbol, initializer } of declarators.sort((a, b) => a.symbol.span.start - b.symbol.span.start)) {
+    const text = initializer && textOf(initializer);
+    const path = text && pathOf(text, aliases);
+    if (path && /^[A-Za-z_]/.test(path)) aliases.set(symbol.name, path);
+  }
+  return aliases;
+}
+
+/** `forced` is the report under `--force`, whose tiles may differ. */
+export async function findSubjects(job: Job, report: Report, forced: Report): Promise<Subject[]> {
+  const { defines, includeDirectories } = job.options;
+  const input = { ...job, defines, includeDirectories, dataModel: job.target.dataModel };
+  const unit = await parseC(input);
+  const { regions } = await readC(input);
+  const changed = new Set(report.regions.filter(({ status }) => status === "optimized").map((entry) => entry.function));
+  const entries = [...report.regions, ...forced.regions];
+  return unit.functions
+    .filter(({ name, inMainFile }) => inMainFile && changed.has(toText(name)))
+    .map((definition) => ({
+      definition,
+      globals: globalsOf(unit, definition),
+      aliases: aliasesOf(definition),
+      scops: regions.flatMap((region) => (region.function === definition.name && region.scop ? [region.scop] : [])),
+      tileSizes: entries.flatMap((entry) => (entry.function === toText(definition.name) ? entry.tileSizes : [])),
+    }));
+}

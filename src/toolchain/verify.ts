@@ -1,0 +1,89 @@
+/** Builds the original and the output with the user's compiler, and compares what they compute. */
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { toByteText } from "../bytes.js";
+import { optimize } from "../index.js";
+import type { Report } from "../report.js";
+import { openRequest, type SourceRequest } from "../request.js";
+import { findCompiler, type Compiler } from "./compiler.js";
+import { driveFunctions } from "./driver/drive.js";
+import { findSubjects } from "./driver/subject.js";
+import type { Limits } from "./process.js";
+import { CannotVerify, type Verdict } from "./verdict.js";
+import { comparePrograms } from "./whole-program.js";
+
+export interface VerifySettings extends Limits {
+  readonly cc: string;
+  readonly compilerArguments: readonly string[];
+  readonly programArguments: readonly string[];
+  /** Use the generated driver even where there is a `main`. */
+  readonly driver: boolean;
+}
+
+type Request = SourceRequest<Uint8Array> & { readonly path: string };
+
+/** A copy elsewhere that the compiler still takes for the user's file. */
+function relocated(content: Uint8Array, path: string): string {
+  const escape = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
+  const name = toByteText(path).replace(/[^\w ./<>-]/g, escape);
+  return `#line 1 "${name}"\n${toByteText(content).replace(/^\xEF\xBB\xBF/, "")}`;
+}
+
+function withUserFlags(compiler: Compiler, { path, options }: Request, settings: VerifySettings): Compiler {
+  const trailing = [
+    ...["-iquote", dirname(path)],
+    ...(options?.includeDirectories ?? []).flatMap((directory) => ["-I", directory]),
+    ...(options?.defines ?? []).map((define) => `-D${define}`),
+    ...settings.compilerArguments,
+  ];
+  return { ...compiler, trailing };
+}
+
+async function* compare(
+  request: Request,
+  output: { readonly code: Uint8Array; readonly report: Report },
+  compiler: Compiler,
+  settings: VerifySettings,
+): AsyncGenerator<Verdict> {
+  const job = openRequest(request);
+  const sources = {
+    original: relocated(request.source, request.path),
+    optimized: relocated(output.code, request.path),
+  };
+  // Reassociation changes low bits, and only the driver can allow for that.
+  const tryProgram = !settings.driver && job.options.fp === "exact";
+  const whole = tryProgram ? await comparePrograms(compiler, sources, settings.programArguments) : undefined;
+  if (whole) {
+    yield whole;
+    return;
+  }
+  // Size guards send small sizes to the original loops, so the tile edges are reached only without them.
+  const forced = job.options.force
+    ? output
+    : await optimize({ ...request, options: { ...request.options, force: true } });
+  const subjects = await findSubjects(job, output.report, forced.report);
+  yield* driveFunctions(compiler, { ...sources, forced: relocated(forced.code, request.path) }, subjects, job.options);
+}
+
+/** `output` is what `optimize` gave for the request. */
+export async function* verify(
+  request: Request,
+  output: { readonly code: Uint8Array; readonly report: Report },
+  settings: VerifySettings,
+): AsyncGenerator<Verdict> {
+  if (openRequest(request).language !== "c") {
+    throw new CannotVerify("a JSON SCoP has no original program to compare with; verify takes C");
+  }
+  if (!output.report.regions.some((region) => region.status === "optimized")) return;
+  const folder = mkdtempSync(join(tmpdir(), "loopwright-"));
+  try {
+    const compiler = withUserFlags(await findCompiler(settings.cc, folder, settings), request, settings);
+    const threads = compiler.command.includes("-fopenmp") ? [] : ["the compiler lacks OpenMP, so one thread ran"];
+    for await (const verdict of compare(request, output, compiler, settings)) {
+      yield { ...verdict, notes: [...(verdict.notes ?? []), ...threads] };
+    }
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,65 @@
+/** Compares two versions of a program that has a `main`, by what they print and how they end. */
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, type Compiler } from "./compiler.js";
+import { differenceBetween } from "./difference.js";
+import { runProgram, type Run } from "./process.js";
+import { EXACT_PRINTING, SILENT_MAIN, STEADY_CLOCKS } from "./shims.js";
+import type { Verdict } from "./verdict.js";
+
+/** Short programs run several times, and the best time counts. */
+const MAX_ROUNDS = 5;
+const ENOUGH_SECONDS = 2;
+
+const subject = "program";
+
+/** Gives nothing where there is nothing to compare: no `main`, or one that prints nothing. */
+export async function comparePrograms(
+  compiler: Compiler,
+  sources: { readonly original: string; readonly optimized: string },
+  programArguments: readonly string[],
+): Promise<Verdict | undefined> {
+  const shims = [EXACT_PRINTING, STEADY_CLOCKS, SILENT_MAIN];
+  // Both run under one name, in case they print it.
+  const runAsSameName = (program: string): Promise<Run> => {
+    copyFileSync(program, join(compiler.folder, "program"));
+    return runProgram(join(compiler.folder, "program"), programArguments, compiler.limits);
+  };
+
+  const original = await build(compiler, "original", [sources.original, ...shims]);
+  if (original.program === undefined) {
+    return { subject, outcome: "not verified", message: "the original does not build", notes: [original.complaint] };
+  }
+  const expected = await runAsSameName(original.program);
+  if (expected.status === undefined)
+    return { subject, outcome: "not verified", message: `the original ${expected.ending}` };
+  const printed = expected.stdout.length + expected.stderr.length;
+  if (printed === 0 && expected.status === 0) return undefined;
+
+  const optimized = await build(compiler, "optimized", [sources.optimized, ...shims]);
+  if (optimized.program === undefined) {
+    return { subject, outcome: "different", message: "the output does not build", notes: [optimized.complaint] };
+  }
+  let [originalSeconds, optimizedSeconds] = [expected.seconds, Infinity];
+  for (let round = 0, spent = 0; round < MAX_ROUNDS && spent < ENOUGH_SECONDS; round++) {
+    const actual = await runAsSameName(optimized.program);
+    const again = await runAsSameName(original.program);
+    const unsteady = differenceBetween(expected, again);
+    if (unsteady) {
+      const message = "two runs of the original differ; try --driver";
+      return { subject, outcome: "not verified", message, notes: unsteady.slice(0, 1) };
+    }
+    const [message, ...notes] = differenceBetween(expected, actual) ?? [];
+    if (message !== undefined) return { subject, outcome: "different", message, notes };
+    originalSeconds = Math.min(originalSeconds, again.seconds);
+    optimizedSeconds = Math.min(optimizedSeconds, actual.seconds);
+    spent += again.seconds + actual.seconds;
+  }
+  return {
+    subject,
+    outcome: "same",
+    message: `both print the same ${printed} bytes and exit with ${expected.status}`,
+    notes: expected.status === 0 ? [] : ["the status is not 0: if the program needs arguments, give them with --arg"],
+    timing: { workload: "the whole run", originalSeconds, optimizedSeconds },
+  };
+}
