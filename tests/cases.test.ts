@@ -1,0 +1,114 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe, test, vi } from "vitest";
+import { optimize, type Options } from "../src/index.js";
+import { readHostTarget } from "../src/toolchain/host.js";
+import { compile, findClang, findGcc, outputOf, run, SANITIZERS, scratchFolder } from "./support/c.js";
+
+vi.setConfig({ maxConcurrency: availableParallelism() });
+
+const FOLDER = fileURLToPath(new URL("cases", import.meta.url));
+const CASES = readdirSync(FOLDER).filter((name) => name.endsWith(".c") && name !== "check.c");
+const HEADER = readFileSync(join(FOLDER, "check.h"), "utf8");
+
+const VARIANTS = {
+  default: {},
+  forced: { force: true },
+  "odd tiles": { force: true, tileSizes: [4, 3, 5] },
+} satisfies Record<string, Options>;
+type Variant = keyof typeof VARIANTS;
+
+const [gcc, clang] = [findGcc(), findClang()];
+const NATIVE = process.arch === "x64" ? ["-march=native"] : [];
+
+/** The full product would take too long, so each build takes the variants that it is most likely to fault. */
+const BUILDS: { name: string; compiler?: string; flags: string[]; variants: Variant[] }[] = [
+  { name: "gcc", compiler: gcc, flags: ["-O2", "-fopenmp"], variants: ["default", "forced", "odd tiles"] },
+  { name: "gcc without OpenMP", compiler: gcc, flags: ["-O2", ...NATIVE], variants: ["forced"] },
+  { name: "clang", compiler: clang, flags: ["-O2", "-fopenmp", ...NATIVE], variants: ["default", "forced"] },
+  { name: "clang without OpenMP", compiler: clang, flags: ["-O1"], variants: ["odd tiles"] },
+  {
+    name: "sanitizers",
+    compiler: findGcc(SANITIZERS),
+    flags: ["-O0", "-fopenmp", ...SANITIZERS],
+    variants: ["forced", "odd tiles"],
+  },
+];
+
+function once<T>(make: (key: string) => T): (key: string) => T {
+  const made = new Map<string, T>();
+  return (key) => made.get(key) ?? made.set(key, make(key)).get(key)!;
+}
+
+const checkObject = once(async (compiler) => {
+  const object = join(scratchFolder(), "check.o");
+  await run(compiler, ["-O2", "-ffp-contract=off", "-c", join(FOLDER, "check.c"), "-o", object]);
+  return object;
+});
+
+async function build(compiler: string, source: string, flags: string[]) {
+  const args = ["-std=c99", "-Wall", "-Wextra", "-I", FOLDER, ...flags, await checkObject(compiler)];
+  return compile(compiler, source, args);
+}
+
+/** The warnings that the original lacks. Its text stays in the output as the fallback, so repeats don't count. */
+function gainedWarnings(before: string, after: string): string[] {
+  const warningsIn = (text: string): string[] => text.match(/warning: .*/g) ?? [];
+  return warningsIn(after).filter((warning) => !warningsIn(before).includes(warning));
+}
+
+describe.concurrent.each(CASES)("%s", (name) => {
+  const source = readFileSync(join(FOLDER, name), "utf8");
+  const expectation = /^\/\/ expect: (\S+)/.exec(source)?.[1];
+  const request = { source, path: name, files: { "check.h": HEADER }, host: readHostTarget() };
+  const optimized = once((variant) => optimize({ ...request, options: VARIANTS[variant as Variant] }));
+
+  test(`meets "expect: ${expectation}"`, async ({ expect }) => {
+    expect(["any", "modelled", "parallel", "partly-parallel"]).toContain(expectation);
+    const regions = (await optimized("forced")).report.regions.filter((region) => region.function === "kernel");
+    const rejected = regions.filter((region) => region.status === "rejected");
+    expect(regions).not.toEqual([]);
+    expect(rejected.filter((region) => region.reasons.length === 0)).toEqual([]);
+    if (expectation === "modelled" || expectation === "parallel") expect(rejected).toEqual([]);
+    if (expectation!.endsWith("parallel")) expect(regions.map((region) => region.parallel)).toContain(true);
+  });
+
+  test("meets no internal error", async ({ expect }) => {
+    for (const variant of Object.keys(VARIANTS)) {
+      const reasons = (await optimized(variant)).report.regions.flatMap((region) => region.reasons);
+      expect(
+        reasons.filter(({ code }) => code === "internal-error"),
+        variant,
+      ).toEqual([]);
+    }
+  });
+
+  if (expectation?.endsWith("parallel")) {
+    test.skipIf(!gcc)("starts threads when it runs", async ({ expect }) => {
+      const { program } = await build(gcc!, (await optimized("forced")).code, ["-O0", "-fopenmp"]);
+      const env = { OMP_NUM_THREADS: "2", OMP_DISPLAY_AFFINITY: "true", OMP_AFFINITY_FORMAT: "team of %N" };
+      expect((await run(program, [], { env: { ...env, OMP_WAIT_POLICY: "passive" } })).stderr).toContain("team of 2");
+    });
+  }
+
+  for (const { name: title, compiler, flags, variants } of BUILDS) {
+    test.skipIf(!compiler)(`prints the same and gains no warning: ${title}`, async ({ expect }) => {
+      const original = await build(compiler!, source, flags);
+      const expected = await outputOf(original.program, 1);
+      expect(expected).not.toBe("");
+      const seen = new Set([source]);
+      for (const variant of variants) {
+        const { code } = await optimized(variant);
+        if (seen.has(code)) continue;
+        seen.add(code);
+        const { program, warnings } = await build(compiler!, code, flags);
+        expect(gainedWarnings(original.warnings, warnings), variant).toEqual([]);
+        for (const threads of flags.includes("-fopenmp") ? [1, 3] : [1]) {
+          expect(await outputOf(program, threads), `${variant} on ${threads} threads`).toBe(expected);
+        }
+      }
+    });
+  }
+});
