@@ -1,0 +1,93 @@
+/**
+ * A program as a C function of its own, for a Scop that has no source text. The function takes the parameters and then
+ * the arrays that are not temporary, in order, under the names that the Scop's expressions use for them.
+ */
+import type { LoopProgram, Node } from "../../ir/loop-ast.js";
+import type { Scop, ScopArray } from "../../ir/scop.js";
+import { printAffine } from "./affine.js";
+import { rootOf } from "./cell.js";
+import { sourceTypeOf } from "../guard-magnitude.js";
+import { withParameters, writeBody, writeGuard, writeIfHead } from "./guarded.js";
+import { buffersOf, writeAllocation } from "./heap.js";
+import { Names, supportPrefixFor } from "./names.js";
+import { blockOpening, Output, type PrintedC } from "./output.js";
+import { runtimeNamed } from "./runtimes.js";
+import { printDefinitions, Support } from "./support.js";
+import { Writer, type Setting } from "./writer.js";
+
+const INDENTATION = "  ";
+
+export function printFunction(given: LoopProgram, options: { readonly runtime: string }): PrintedC {
+  const program = given.fallback || !given.worthwhile ? given : { ...given, worthwhile: undefined };
+  const { scop } = program;
+  const arrays = scop.arrays.filter(({ layout }) => layout.kind !== "temporary");
+  const formals = [...scop.parameters.map(({ name }) => name), ...arrays.map(identifierOf)];
+  const taken = new Set([scop.name, ...formals]);
+  const support = new Support(supportPrefixFor(taken));
+  const writer = new Writer({
+    scop,
+    buffers: program.buffers,
+    names: new Names(taken, support.prefix),
+    support,
+    runtime: runtimeNamed(options.runtime),
+    hasLibrary: false,
+    mayBeThreadLocal: () => false,
+  });
+  writer.indented(() => withParameters(program, writer, () => writeAlternatives(program, writer)));
+  const lines = writer.finish();
+  const signature = printSignature(scop, arrays, writer.setting);
+  const mentioned = new Set(lines.flatMap(({ text }) => text.match(/\w+/g) ?? []));
+
+  const output = new Output("\n", INDENTATION);
+  const style = { prefix: support.prefix, indentation: INDENTATION, forExternalInline: false };
+  for (const line of printDefinitions([...support.used.values()], style)) output.line(line);
+  if (support.used.size > 0) output.line("");
+  output.line(signature);
+  output.line(blockOpening(program.summary));
+  for (const name of formals) if (!mentioned.has(name)) output.line(`${INDENTATION}(void)${name};`);
+  output.lines(lines, "", scop);
+  output.line("}");
+  return output.finish();
+}
+
+function writeAlternatives(program: LoopProgram, writer: Writer): void {
+  const tests = writeGuard(program, writer);
+  if (tests.length === 0) return writeBody(program.body, writer);
+  writeIfHead(tests, writer);
+  writer.indented(() => writeBody(program.body, writer));
+  writer.braced("} else", () => writeFallback(program, writer));
+}
+
+/** A program without a fallback is in source order itself, and is right whatever its guard says. */
+function writeFallback({ fallback, body, buffers }: LoopProgram, writer: Writer): void {
+  const nodes: readonly Node[] = fallback ?? body;
+  const needed = buffersOf(nodes, buffers);
+  if (needed.length === 0) return writeBody(nodes, writer);
+  writeIfHead([writeAllocation(needed, writer)], writer);
+  writer.indented(() => writeBody(nodes, writer));
+  writer.braced("} else", () => writer.line("__builtin_abort();"));
+}
+
+/** A scalar that the function writes is reached through a pointer: its place is `(*name)`. */
+function identifierOf(array: ScopArray): string {
+  return /\w+/.exec(rootOf(array))![0];
+}
+
+function printSignature(scop: Scop, arrays: readonly ScopArray[], setting: Setting): string {
+  const names = new Names(new Set(), setting.support.prefix);
+  const declarations = names.scoped(() => [
+    ...scop.parameters.map((parameter) => {
+      names.adopt("counter", parameter.name);
+      return `${sourceTypeOf(parameter).name} ${parameter.name}`;
+    }),
+    ...arrays.map((array) => {
+      const { layout, type, extents } = array;
+      const name = identifierOf(array);
+      if (layout.kind === "scalar") return `${type.name} ${layout.place === name ? "" : "*"}${name}`;
+      if (layout.kind === "rows") return `${type.name} **${name}`;
+      if (layout.kind === "flat") return `${type.name} *${name}`;
+      return `${type.name} ${name}${extents.map((extent) => `[${extent ? printAffine(extent, { ...setting, names }).text : ""}]`).join("")}`;
+    }),
+  ]);
+  return `void ${scop.name}(${declarations.join(", ") || "void"})`;
+}

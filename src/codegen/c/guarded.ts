@@ -1,0 +1,95 @@
+/** A whole program: the copies of its parameters, then one `if` with the guard, the new loops and the exits. */
+import { mapBodies, type LoopProgram, type Node } from "../../ir/loop-ast.js";
+import { INDEX } from "../../ir/types.js";
+import { FALSE, TRUE } from "../condition.js";
+import { guardOf, type GuardedExit, type GuardedParameter } from "../guard.js";
+import { CONDITIONAL, infix, postfix, within } from "./code.js";
+import { writeInvariantCopies } from "./copies.js";
+import { printAssigned, printExpression, printTest } from "./expression.js";
+import { buffersOf, writeAllocation, writeBuffers, writeRelease } from "./heap.js";
+import { writeOverlapChecks } from "./overlap.js";
+import { withoutThreads } from "./runtime-none.js";
+import { writeNodes } from "./statement.js";
+import type { Writer } from "./writer.js";
+
+const LINE_WIDTH = 100;
+
+/** Declares the parameters for what `write` writes, and puts before it the copies of those that it used. */
+export function withParameters(program: LoopProgram, writer: Writer, write: () => void): void {
+  const { setting } = writer;
+  const { parameters } = guardOf(program);
+  const variables = parameters.map(({ name }) => setting.names.declare("counter", name));
+  const lines = writer.aside(write);
+  const copies: string[] = [];
+  // Last first, since a parameter may make earlier ones used.
+  for (let at = parameters.length - 1; at >= 0; at--) {
+    const { used, identifier } = variables[at]!;
+    if (used) copies.unshift(`const ${INDEX.name} ${identifier} = ${printParameter(parameters[at]!, writer)};`);
+  }
+  for (const copy of copies) writer.line(copy);
+  writer.append(lines);
+}
+
+function printParameter({ value, readWhen }: GuardedParameter, { setting }: Writer): string {
+  const code = printAssigned(value, setting);
+  const exact =
+    code.type.name === value.type.name || value.type.name === INDEX.name ? code : printExpression(value, setting);
+  if (readWhen === TRUE) return within(CONDITIONAL, exact);
+  return `${within(CONDITIONAL + 1, printTest(readWhen, setting))} ? ${within(CONDITIONAL + 1, exact)} : 0`;
+}
+
+/** Writes the declarations that the guard needs, and gives its tests, each as the steps of a comma expression. */
+export function writeGuard(program: LoopProgram, writer: Writer): string[][] {
+  const { conditions, separations } = guardOf(program);
+  const tests = conditions.map((condition) => {
+    const code = printTest(condition, writer.setting);
+    return [infix("&&", postfix("", code.type), code, code.type).text.slice(" && ".length)];
+  });
+  const buffers = buffersOf(program.body, program.buffers);
+  const overlaps = writeOverlapChecks(separations, writer);
+  return [...tests, ...overlaps, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];
+}
+
+/** `if (tests) {`, on as many lines as it needs. */
+export function writeIfHead(tests: readonly (readonly string[])[], writer: Writer): void {
+  const lines: string[] = [];
+  let mayContinue = false;
+  for (const steps of tests.length > 0 ? tests : [["1"]]) {
+    const lead = lines.length === 0 ? "if (" : "    && ";
+    const [only] = steps;
+    if (steps.length > 1) {
+      lines.push(
+        ...steps.map(
+          (step, at) =>
+            `${at === 0 ? `${lead}(` : " ".repeat(lead.length + 1)}${step}${at < steps.length - 1 ? "," : ")"}`,
+        ),
+      );
+    } else if (mayContinue && lines.at(-1)!.length + only!.length < LINE_WIDTH) lines.push(`${lines.pop()} && ${only}`);
+    else lines.push(lead + only);
+    mayContinue = steps.length === 1;
+  }
+  lines.forEach((line, at) => writer.line(at === lines.length - 1 ? `${line}) {` : line));
+}
+
+/** The nodes with their copies and buffers. The buffers are allocated already, and are released here. */
+export function writeBody(nodes: readonly Node[], writer: Writer): void {
+  const body = writer.setting.runtime ? nodes : withoutThreads(nodes);
+  const outsideTeams = (list: readonly Node[]): Node[] =>
+    list.flatMap((node) => (node.kind === "team" ? [] : [mapBodies(node, outsideTeams)]));
+  writeInvariantCopies(body, writer);
+  writeBuffers(body, outsideTeams(body), writer);
+  writeNodes(body, writer);
+  if (buffersOf(body, writer.setting.buffers).length > 0) writeRelease(writer);
+}
+
+export function writeExits(exits: readonly GuardedExit[], writer: Writer): void {
+  for (const { variable, operator, when, value } of exits) {
+    if (when === FALSE) continue;
+    const assignment = `${variable} ${operator} ${printExpression(value, writer.setting).text};`;
+    if (when === TRUE) writer.line(assignment);
+    else {
+      writer.line(`if (${printTest(when, writer.setting).text})`);
+      writer.indented(() => writer.line(assignment));
+    }
+  }
+}

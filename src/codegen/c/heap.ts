@@ -1,0 +1,93 @@
+/**
+ * Heap buffers: one allocation that the guard makes, cut into whole cache lines. The shared buffers come first, and
+ * then one slice for each thread with all of that thread's buffers.
+ */
+import { nodesOf } from "../../ir/expression.js";
+import type { HeapBuffer, Node } from "../../ir/loop-ast.js";
+import { expressionsOfProgram } from "../guard-uses.js";
+import { printAssigned } from "./expression.js";
+import { ALLOCATE, LINES, PLACE, TIMES } from "./support-memory.js";
+import type { Setting, Writer } from "./writer.js";
+
+/** Those that the code mentions, in the order in which they lie in memory. */
+export function buffersOf(body: readonly Node[], buffers: readonly HeapBuffer[]): HeapBuffer[] {
+  if (buffers.length === 0) return [];
+  const leaves = expressionsOfProgram(body).flatMap((expression) => nodesOf(expression));
+  const named = new Set(leaves.flatMap((leaf) => (leaf.kind === "element" ? [leaf.array] : [])));
+  return buffers.filter(({ name }) => named.has(name)).sort((a, b) => Number(a.perThread) - Number(b.perThread));
+}
+
+function bytesOf(buffers: readonly HeapBuffer[], { names }: Setting): string[] {
+  return buffers.map(({ name }) => names.use("own", `bytes ${name}`));
+}
+
+/** The buffers that this allocation holds. */
+function allocated({ buffers, names }: Setting): HeapBuffer[] {
+  const held = buffers.filter(({ name }) => names.find("own", `bytes ${name}`));
+  return held.sort((a, b) => Number(a.perThread) - Number(b.perThread));
+}
+
+function sliceBytes(setting: Setting): string {
+  return bytesOf(
+    allocated(setting).filter(({ perThread }) => perThread),
+    setting,
+  ).join(" + ");
+}
+
+/** Declares the variables, and gives the steps of a comma expression that allocates and is true if that worked. */
+export function writeAllocation(buffers: readonly HeapBuffer[], writer: Writer): string[] {
+  const { setting } = writer;
+  const { names, runtime, support } = setting;
+  const memory = names.declare("own", "memory").identifier;
+  const sizes = buffers.map(
+    ({ name }) => names.declare("own", `bytes ${name}`, `${name.replace(/#.*/s, "")}_bytes`).identifier,
+  );
+  writer.line(`char *${memory} = 0;`);
+  writer.line(`long long ${sizes.map((size) => `${size} = 0`).join(", ")};`);
+  const steps = buffers.map(({ size, type }, at) => {
+    const factors = size.map((factor) => printAssigned(factor, setting).text);
+    const count = factors.length === 0 ? "1" : factors.reduce((a, b) => `${support.use(TIMES)}(${a}, ${b})`);
+    return `${sizes[at]} = ${support.use(LINES)}(${count}, sizeof(${type.name}))`;
+  });
+  const parts = bytesOf(
+    buffers.filter(({ perThread }) => !perThread),
+    setting,
+  );
+  if (parts.length < buffers.length) {
+    const slice = sliceBytes(setting);
+    parts.push(runtime ? `${support.use(TIMES)}(${slice}, ${runtime.threadCount(support)})` : slice);
+  }
+  return [...steps, `(${memory} = ${support.use(ALLOCATE)}(${parts.join(" + ")})) != 0`];
+}
+
+function writePointer(buffer: HeapBuffer, shift: readonly string[], writer: Writer): void {
+  const { setting } = writer;
+  const { names, support } = setting;
+  const all = allocated(setting);
+  const offset = [...bytesOf(all.slice(0, all.indexOf(buffer)), setting), ...shift].join(" + ") || "0";
+  const place = `${support.use(PLACE)}(${names.use("own", "memory")}, ${offset})`;
+  const variable = names.declare("array", buffer.name);
+  variable.used = true;
+  writer.line(`${buffer.type.name} *const ${variable.identifier} = __builtin_assume_aligned(${place}, 64);`);
+}
+
+/** The pointers for code outside teams, which uses the first thread's slice. */
+export function writeBuffers(body: readonly Node[], outsideTeams: readonly Node[], writer: Writer): void {
+  const outside = buffersOf(outsideTeams, writer.setting.buffers);
+  for (const buffer of buffersOf(body, writer.setting.buffers)) {
+    if (!buffer.perThread || outside.includes(buffer)) writePointer(buffer, [], writer);
+  }
+}
+
+export function writeThreadBuffers(body: readonly Node[], writer: Writer): void {
+  const { setting } = writer;
+  for (const buffer of buffersOf(body, setting.buffers).filter(({ perThread }) => perThread)) {
+    const slice = sliceBytes(setting);
+    const shift = `${setting.runtime!.threadNumber(setting.support)} * ${slice.includes("+") ? `(${slice})` : slice}`;
+    writePointer(buffer, [shift], writer);
+  }
+}
+
+export function writeRelease(writer: Writer): void {
+  writer.line(`__builtin_free(${writer.setting.names.use("own", "memory")});`);
+}

@@ -1,0 +1,61 @@
+/** The text of an output file as it grows, and where in it each statement's code lies. */
+import { statementNamed, type Scop } from "../../ir/scop.js";
+import type { Span } from "../../ir/source.js";
+import type { Line } from "./writer.js";
+
+/** Lines of the output that run instances of one statement. They count from 1 and ignore `#line` marks. */
+export interface Mapping {
+  readonly firstLine: number;
+  readonly lastLine: number;
+  readonly statement: string;
+  readonly span: Span;
+}
+
+export interface PrintedC {
+  readonly code: string;
+  readonly sourceMap: readonly Mapping[];
+}
+
+export class Output {
+  private readonly chunks: string[] = [];
+  private readonly sourceMap: Mapping[] = [];
+  private lineNumber: number = 1;
+
+  constructor(
+    readonly lineEnd: string,
+    readonly indentation: string,
+  ) {}
+
+  text(text: string): void {
+    this.chunks.push(text);
+    this.lineNumber += text.match(/\r\n?|\n/g)?.length ?? 0;
+  }
+
+  line(text: string): void {
+    this.text(text + this.lineEnd);
+  }
+
+  lines(lines: readonly Line[], margin: string, scop: Scop): void {
+    for (const { depth, text, statement } of lines) {
+      if (statement !== undefined) this.map(statement, statementNamed(scop, statement).span);
+      this.line(margin + this.indentation.repeat(depth) + text);
+    }
+  }
+
+  finish(): PrintedC {
+    return { code: this.chunks.join(""), sourceMap: this.sourceMap };
+  }
+
+  private map(statement: string, span: Span): void {
+    const last = this.sourceMap.at(-1);
+    const continues = last?.statement === statement && last.lastLine === this.lineNumber - 1;
+    const firstLine = continues ? this.sourceMap.pop()!.firstLine : this.lineNumber;
+    this.sourceMap.push({ firstLine, lastLine: this.lineNumber, statement, span });
+  }
+}
+
+/** The start of a program's block. The summary can neither end the comment nor start another. */
+export function blockOpening(summary: string): string {
+  const inert = summary.replace(/\s+/g, " ").replace(/\*(?=\/)|\/(?=\*)|\?(?=\?)/g, "$& ");
+  return `{ /* loopwright: ${inert} */`;
+}

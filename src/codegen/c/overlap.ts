@@ -1,0 +1,88 @@
+/** The overlap checks of a guard: one range of addresses for each array, and one call for each pair. */
+import { binary, index, type Expression } from "../../ir/expression.js";
+import { minus, plus } from "../../polyhedral/affine.js";
+import { FALSE, TRUE } from "../condition.js";
+import type { Footprint, Interval } from "../guard-footprint.js";
+import type { Separation } from "../guard.js";
+import { ADDRESS, geometryOf, printRoot } from "./cell.js";
+import { CONDITIONAL, within } from "./code.js";
+import { printAssigned, printTest } from "./expression.js";
+import { APART, CELL, NOWHERE, RANGE, ROWS, ROWS_APART, ROWS_OF, SWEEP } from "./support-memory.js";
+import type { Setting, Writer } from "./writer.js";
+
+function hasRows({ array }: Footprint): boolean {
+  return array.layout.kind === "rows";
+}
+
+/** Declares the ranges, and gives the guard's tests, each as the steps of a comma expression. */
+export function writeOverlapChecks(all: readonly Separation[], writer: Writer): string[][] {
+  const { setting } = writer;
+  const { names, support } = setting;
+  const separations = all.filter((pair) => pair.every(({ touched }) => touched !== FALSE));
+  const footprints = [...new Set(separations.flat())];
+  const variables = new Map(
+    footprints.map((footprint) => [footprint, names.declare("own", `${footprint.array.name}_cells`).identifier]),
+  );
+  for (const type of [RANGE, ROWS]) {
+    const declared = footprints.filter((footprint) => hasRows(footprint) === (type === ROWS));
+    if (declared.length > 0)
+      writer.line(`${support.use(type)} ${declared.map((footprint) => variables.get(footprint)).join(", ")};`);
+  }
+  const computed = new Set<Footprint>();
+  return separations.map((pair) => {
+    const steps: string[] = [];
+    for (const footprint of pair) {
+      if (!computed.has(footprint)) steps.push(`${variables.get(footprint)} = ${printFootprint(footprint, setting)}`);
+      computed.add(footprint);
+    }
+    const [a, b] = hasRows(pair[0]) ? pair : [pair[1], pair[0]];
+    if (!hasRows(a)) return [...steps, `${support.use(APART)}(${variables.get(pair[0])}, ${variables.get(pair[1])})`];
+    const other = hasRows(b) ? variables.get(b) : `${support.use(ROWS_OF)}(0, 1, ${variables.get(b)})`;
+    return [...steps, `${support.use(ROWS_APART)}(${variables.get(a)}, ${other}, ${a === b ? 1 : 0})`];
+  });
+}
+
+function printFootprint(footprint: Footprint, setting: Setting): string {
+  const cells = printCells(footprint, setting);
+  if (footprint.touched === TRUE) return cells;
+  const nowhere = `${setting.support.use(NOWHERE)}()`;
+  const empty = hasRows(footprint) ? `${setting.support.use(ROWS_OF)}(0, 0, ${nowhere})` : nowhere;
+  return `${within(CONDITIONAL + 1, printTest(footprint.touched, setting))} ? ${cells} : ${empty}`;
+}
+
+function printCells({ array, box }: Footprint, setting: Setting): string {
+  const { support } = setting;
+  const { layout } = array;
+  const root = printRoot(array, setting);
+  const print = (value: Expression): string => printAssigned(value, setting).text;
+  const cell = (address: string): string => `${support.use(CELL)}(${address}, sizeof(${array.type.name}))`;
+  const sweep = (range: string, { first, last }: Interval, stride: Expression, size: string): string =>
+    `${support.use(SWEEP)}(${range}, ${print(first)}, ${print(last)}, ${print(stride)}, ${size})`;
+  switch (layout.kind) {
+    case "nested": {
+      const { origin, sizes } = geometryOf(root, layout.suffixes);
+      return box.reduce((range, interval, at) => sweep(range, interval, index(1), sizes[at]!), cell(origin));
+    }
+    case "flat": {
+      const { origin, sizes } = geometryOf(root, [layout.suffix]);
+      const { offset, strides } = layout;
+      const start = offset ? sweep(cell(origin), { first: offset, last: offset }, index(1), sizes[0]!) : cell(origin);
+      return box.reduce((range, interval, at) => sweep(range, interval, strides[at]!, sizes[0]!), start);
+    }
+    case "rows": {
+      const [{ first, last }, ...inner] = box as [Interval, ...Interval[]];
+      const { sizes } = geometryOf(
+        `${root}[0]`,
+        inner.map(() => ""),
+      );
+      const row = inner.reduce((range, interval, at) => sweep(range, interval, index(1), sizes[at]!), cell("0"));
+      const count =
+        first.kind === "index" && last.kind === "index"
+          ? index(plus(minus(last.value, first.value), 1))
+          : binary("+", binary("-", last, first), index(1));
+      return `${support.use(ROWS_OF)}(&${root}[${print(first)}], ${print(count)}, ${row})`;
+    }
+    default:
+      return cell(`(${ADDRESS})&${root}`);
+  }
+}

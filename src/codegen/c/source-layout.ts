@@ -1,0 +1,57 @@
+/** How the user's file is laid out: its line ending, its indentation and its conditional groups. */
+
+export const BYTE_ORDER_MARK = "\xef\xbb\xbf";
+
+export function lineEndOf(text: string): string {
+  return /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+}
+
+/** One level: a tab, or the commonest step by which a line goes deeper than the one before. */
+export function indentationOf(text: string): string {
+  const steps = new Map<string, number>();
+  let previous = "";
+  for (const [margin] of text.matchAll(/^[ \t]*(?=[^\s*#])/gm)) {
+    const step = margin.startsWith(previous) ? margin.slice(previous.length) : "";
+    if (/^(\t| {2,4}| {8})$/.test(step)) steps.set(step, (steps.get(step) ?? 0) + 1);
+    previous = margin;
+  }
+  return [...steps].sort((a, b) => b[1] - a[1])[0]?.[0] ?? "  ";
+}
+
+/** The text between the start of its line and `offset`. */
+export function lineBefore(text: string, offset: number): string {
+  let start = offset;
+  while (start > 0 && text[start - 1] !== "\n" && text[start - 1] !== "\r") start--;
+  return text.slice(start === 0 && text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : start, offset);
+}
+
+/** The lines after an `#if`, `#elif` or `#else`, which a compiler either reads or skips. */
+export interface ConditionalGroup {
+  readonly start: number;
+  /** The start of the line after the directive that ends the group. */
+  readonly end: number;
+}
+
+const TOKENS =
+  /\/\*[^]*?(?:\*\/|$)|\/\/(?:\\\r?\n|[^\r\n])*|"(?:\\[^]|[^"\\\r\n])*"|'(?:\\[^]|[^'\\\r\n])*'|\\(?:\r\n?|\n)|\r\n?|\n|\w+|[^ \t\f\v]/g;
+
+/** In the order of their ends. */
+export function conditionalGroupsOf(text: string): ConditionalGroup[] {
+  const groups: ConditionalGroup[] = [];
+  const open: number[] = [];
+  let words: string[] = [];
+  for (const { 0: token, index: at } of text.matchAll(TOKENS)) {
+    if (!/^[\r\n]/.test(token)) {
+      const isBlank =
+        /^(\/[*/]|\\[\r\n])/.test(token) || (at < BYTE_ORDER_MARK.length && text.startsWith(BYTE_ORDER_MARK));
+      if (words.length < 2 && !isBlank) words.push(token);
+      continue;
+    }
+    const end = at + token.length;
+    const directive = words[0] === "#" ? (words[1] ?? "") : "";
+    if (/^(else|elif|elifn?def|endif)$/.test(directive) && open.length > 0) groups.push({ start: open.pop()!, end });
+    if (/^(if|ifn?def|else|elif|elifn?def)$/.test(directive)) open.push(end);
+    words = [];
+  }
+  return groups;
+}

@@ -1,0 +1,188 @@
+/**
+ * Puts programs into the user's file. All edits are insertions, so each of the user's bytes appears once and in order.
+ * A region becomes
+ *
+ *     { comment;  parameters;  if (guard) { new loops } else { the original } }
+ *
+ * and a `#line` mark follows each insertion. A compiler skips the marks in a conditional group that it skips, but still
+ * counts the inserted lines, so the end of such a group gets a mark too.
+ */
+import type { LoopProgram } from "../../ir/loop-ast.js";
+import type { Region, SourceModel } from "../../ir/region.js";
+import { guardOf } from "../guard.js";
+import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
+import { Names, supportPrefixFor } from "./names.js";
+import { blockOpening, Output, type PrintedC } from "./output.js";
+import { runtimeNamed } from "./runtimes.js";
+import {
+  BYTE_ORDER_MARK,
+  conditionalGroupsOf,
+  indentationOf,
+  lineBefore,
+  lineEndOf,
+  type ConditionalGroup,
+} from "./source-layout.js";
+import { QUIET_HINTS } from "./support-loops.js";
+import { printDefinitions, Support, type Definition, type SupportStyle } from "./support.js";
+import { Writer, type Line } from "./writer.js";
+
+export interface SpliceOptions {
+  /** The file's name. Marks don't repeat it, so messages and `__FILE__` name whichever file is compiled. */
+  readonly path?: string;
+  readonly runtime: string;
+}
+
+interface Insertion {
+  readonly offset: number;
+  readonly write: (output: Output) => void;
+}
+
+interface File {
+  readonly text: string;
+  readonly model: SourceModel;
+  readonly style: SupportStyle;
+}
+
+const THREAD_LOCAL = ["__thread", "_Thread_local", "thread_local", "threadprivate"];
+
+export function spliceC(
+  text: string,
+  model: SourceModel,
+  programs: ReadonlyMap<Region, LoopProgram>,
+  options: SpliceOptions,
+): PrintedC {
+  if (programs.size === 0) return { code: text, sourceMap: [] };
+  const regions = [...programs.keys()].sort((a, b) => a.span.start - b.span.start);
+  const before = (region: Region): string => text.slice(region.functionStart, region.span.start);
+  const forExternalInline = regions
+    .map((region) => before(region).split("{", 1)[0]!)
+    .some((head) => /inline/i.test(head) && !/\bstatic\b/.test(head));
+  const style = { prefix: supportPrefixFor(model.takenNames), indentation: indentationOf(text), forExternalInline };
+  const file = { text, model, style };
+  const hasThreadLocals = THREAD_LOCAL.some((word) => model.takenNames.has(word) || text.includes(word));
+
+  const supports = new Map<number, Support>();
+  const blocks = regions.flatMap((region) => {
+    const program = programs.get(region)!;
+    const support = supports.get(region.functionStart) ?? new Support(style.prefix);
+    supports.set(region.functionStart, support);
+    const writer = new Writer({
+      scop: program.scop,
+      buffers: program.buffers,
+      names: new Names(model.takenNames, style.prefix),
+      support,
+      runtime: runtimeNamed(options.runtime),
+      hasLibrary: true,
+      mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
+    });
+    return blockInsertions(file, region, program, guardedLines(program, writer));
+  });
+  const groups = conditionalGroupsOf(text);
+  const insertions = [...quietStart(file, regions, supports), ...supportInsertions(file, supports, groups), ...blocks];
+  const marks = groups
+    .filter(({ start, end }) => end < text.length && insertions.some(({ offset }) => start <= offset && offset < end))
+    .map(({ end }) => linesAt(file, end, []));
+
+  const output = new Output(lineEndOf(text), style.indentation);
+  let copied = 0;
+  for (const { offset, write } of [...marks, ...insertions].sort((a, b) => a.offset - b.offset)) {
+    output.text(text.slice(copied, offset));
+    write(output);
+    copied = offset;
+  }
+  output.text(text.slice(copied));
+  return output.finish();
+}
+
+/** Whether the place is a variable that the function declares `register`, or a field of one. */
+function isRegister(place: string, functionText: string): boolean {
+  const variable = /^(\w+)(\.\w+)*$/.exec(place)?.[1];
+  return variable !== undefined && new RegExp(`\\bregister\\b[^;{]*\\b${variable}\\b`).test(functionText);
+}
+
+/** Up to the closing brace of the `if`, which is left to the caller. */
+function guardedLines(program: LoopProgram, writer: Writer): Line[] {
+  writer.indented(() =>
+    withParameters(program, writer, () => {
+      writeIfHead(writeGuard(program, writer), writer);
+      writer.indented(() => {
+        writeBody(program.body, writer);
+        writeExits(guardOf(program).exits, writer);
+      });
+    }),
+  );
+  return writer.finish();
+}
+
+function mark({ model }: File, offset: number): string {
+  return `#line ${model.presumedPlace(offset).line}`;
+}
+
+function blockInsertions(
+  file: File,
+  { span, configuration }: Region,
+  program: LoopProgram,
+  lines: readonly Line[],
+): Insertion[] {
+  const lead = lineBefore(file.text, span.start);
+  const margin = /^[ \t]*/.exec(lead)![0];
+  const inner = margin + file.style.indentation;
+  const open = (output: Output): void => {
+    output.line(blockOpening(program.summary));
+    if (configuration !== undefined) output.line(`#if ${configuration}`);
+    output.lines(lines, margin, program.scop);
+    if (configuration === undefined) output.line(`${inner}} else {`);
+    else for (const line of [`${inner}} else`, "#endif", `${inner}{`]) output.line(line);
+    output.line(mark(file, span.start));
+    // The original keeps its columns, so its indentation is as truthful as it was.
+    output.text(lead.replace(/[^\t]/g, " "));
+  };
+  const close = (output: Output): void => {
+    for (const line of ["", `${inner}}`, mark(file, span.end)]) output.line(line);
+    output.text(`${margin}}`);
+  };
+  return [
+    { offset: span.start, write: open },
+    { offset: span.end, write: close },
+  ];
+}
+
+/** Whole lines before `offset`, and a mark after them. */
+function linesAt(file: File, wanted: number, lines: readonly string[]): Insertion {
+  const offset = file.text.startsWith(BYTE_ORDER_MARK) ? Math.max(wanted, BYTE_ORDER_MARK.length) : wanted;
+  const lead = lineBefore(file.text, offset);
+  const startsLine = /^[ \t]*$/.test(lead);
+  return {
+    offset: startsLine ? offset - lead.length : offset,
+    write(output) {
+      for (const line of [...(startsLine ? [] : [""]), ...lines, mark(file, offset)]) output.line(line);
+    },
+  };
+}
+
+/** Before each function, the definitions that it needs and that are not sure to have been compiled already. */
+function supportInsertions(
+  file: File,
+  supports: ReadonlyMap<number, Support>,
+  groups: readonly ConditionalGroup[],
+): Insertion[] {
+  const visibleUntil = new Map<string, number>();
+  return [...supports].flatMap(([offset, { used }]) => {
+    const missing: Definition[] = [...used.values()].filter(({ name }) => (visibleUntil.get(name) ?? 0) <= offset);
+    if (missing.length === 0) return [];
+    const group = groups.find(({ start, end }) => start <= offset && offset < end);
+    for (const { name } of missing) visibleUntil.set(name, group?.end ?? Infinity);
+    return [linesAt(file, offset, printDefinitions(missing, file.style))];
+  });
+}
+
+/** A function with loop hints can be inlined into a caller further up, where clang's warning is not yet switched off. */
+function quietStart(file: File, regions: readonly Region[], supports: ReadonlyMap<number, Support>): Insertion[] {
+  const hinted = regions.filter(({ functionStart }) => supports.get(functionStart)!.used.has(QUIET_HINTS.name));
+  if (hinted.length === 0) return [];
+  const above = file.text.slice(0, hinted[0]!.functionStart);
+  const called = new Set(above.match(/\b\w+(?=\s*\()/g));
+  return hinted.some((region) => called.has(region.function))
+    ? [linesAt(file, 0, printDefinitions([QUIET_HINTS], file.style))]
+    : [];
+}

@@ -1,0 +1,51 @@
+/** Definitions for loop bounds and loop hints. */
+import type { Definition } from "./support.js";
+
+export const MIN: Definition = {
+  name: "min",
+  text: "FUNCTION long long $min(long long $a, long long $b) { return $a < $b ? $a : $b; }",
+};
+
+export const MAX: Definition = {
+  name: "max",
+  text: "FUNCTION long long $max(long long $a, long long $b) { return $a > $b ? $a : $b; }",
+};
+
+export const FLOOR_DIV: Definition = {
+  name: "floor_div",
+  text: "FUNCTION long long $floor_div(long long $a, long long $b) { return $a / $b - ($a % $b < 0); }",
+};
+
+export const MODULO: Definition = {
+  name: "modulo",
+  text: "FUNCTION long long $modulo(long long $a, long long $b) { return $a % $b + ($a % $b < 0 ? $b : 0); }",
+};
+
+/** Clang warns where it cannot follow a loop hint, at whichever function the loop was inlined into. */
+export const QUIET_HINTS: Definition = {
+  name: "quiet_hints",
+  repeatable: true,
+  text: `
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif`,
+};
+
+export const SIMD: Definition = {
+  name: "simd",
+  repeatable: true,
+  needs: [QUIET_HINTS],
+  text: `
+#ifdef __clang__
+#define $simd _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define $simd _Pragma("GCC ivdep")
+#endif`,
+};
+
+export const HINT: Definition = {
+  name: "hint",
+  repeatable: true,
+  needs: [QUIET_HINTS],
+  text: "#define $hint($text) _Pragma($text)",
+};

@@ -1,0 +1,59 @@
+/** Definitions for GNU vectors. They are macros: passing a wide vector to a function draws an ABI warning. */
+import type { ValueType } from "../../ir/types.js";
+import type { Definition } from "./support.js";
+
+/** It can be loaded from any array of its scalar. */
+export function vectorType({ name: scalar, lanes }: ValueType): Definition {
+  const name = `${scalar.replace("unsigned ", "u").replace("signed ", "s").replace("long long", "llong").replace(/\W/g, "")}${lanes}`;
+  const attributes = `__vector_size__(${lanes} * sizeof(${scalar})), __aligned__(1), __may_alias__`;
+  return { name, text: `typedef ${scalar} $${name} __attribute__((${attributes}));` };
+}
+
+/** Subtracting zero keeps -0.0, which adding it would not. */
+export const SPLAT: Definition = {
+  name: "splat",
+  repeatable: true,
+  text: "#define $splat($type, $x) (($x) - ($type){0})",
+};
+
+export const SELECT: Definition = {
+  name: "select",
+  repeatable: true,
+  text: `
+#define $select($type, $mask_type, $mask, $a, $b) __extension__({ \\
+  const $mask_type $m = ($mask_type)($mask); \\
+  ($type)(($m & ($mask_type)($a)) | (~$m & ($mask_type)($b))); \\
+})`,
+};
+
+/** By scalar: the instructions' names around `min` or `max`, and the features for 128, 256 and 512 bits. */
+const X86: Readonly<Record<string, readonly [string, string, readonly string[]]>> = {
+  double: ["", "pd", ["SSE2", "AVX", "AVX512F"]],
+  float: ["", "ps", ["SSE", "AVX", "AVX512F"]],
+  int: ["p", "sd", ["SSE4_1", "AVX2", "AVX512F"]],
+  short: ["p", "sw", ["SSE2", "AVX2", "AVX512BW"]],
+};
+
+/**
+ * `a < b ? a : b` in each lane, or the same with `>`. That is what x86's instructions compute, also for NaNs and zeros.
+ * Clang finds them in a selection by masks; gcc emits a comparison and a blend unless they are named.
+ */
+export function vectorExtremum(operator: "min" | "max", type: ValueType, maskType: ValueType): Definition {
+  const [vector, mask] = [vectorType(type), vectorType(maskType)];
+  const name = `${operator}_${vector.name}`;
+  const portable = `#define $${name}($a, $b) __extension__({ \\
+  const $${vector.name} $x = ($a), $y = ($b); \\
+  $select($${vector.name}, $${mask.name}, $x ${operator === "min" ? "<" : ">"} $y, $x, $y); \\
+})`;
+  const definition = { name, repeatable: true, needs: [vector, mask, SELECT], text: portable };
+  const bits = type.bits * type.lanes!;
+  const [before, after, features] = X86[type.name] ?? [];
+  const feature = features?.[Math.log2(bits / 128)];
+  if (!feature) return definition;
+  const isFloat = type.kind === "float";
+  const builtin = `__builtin_ia32_${before}${operator}${after}${isFloat && bits === 128 ? "" : bits}`;
+  const native =
+    bits < 512 ? `${builtin}($a, $b)` : `${builtin}_mask($a, $b, ($${vector.name}){0}, -1${isFloat ? ", 4" : ""})`;
+  const text = `#if defined __${feature}__ && !defined __clang__\n#define $${name}($a, $b) ${native}\n#else\n${portable}\n#endif`;
+  return { ...definition, text };
+}

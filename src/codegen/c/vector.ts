@@ -1,0 +1,157 @@
+/** Expressions on GNU vectors. A comparison gives a mask there: -1 or 0 in lanes as wide as its operands'. */
+import { isTruthValued, operandsOf, type Element, type Expression } from "../../ir/expression.js";
+import { INT, scalarOf, type ValueType } from "../../ir/types.js";
+import { printCell } from "./cell.js";
+import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
+import { calleeOf, printExpression, printTest } from "./expression.js";
+import { SELECT, SPLAT, vectorExtremum, vectorType } from "./support-vectors.js";
+import type { Setting } from "./writer.js";
+
+type Of<Kind> = Extract<Expression, { kind: Kind }>;
+
+const MASK_SCALARS: Readonly<Record<number, string>> = { 8: "signed char", 16: "short", 32: "int", 64: "long long" };
+
+function isTruth(expression: Expression): boolean {
+  if (expression.kind === "binary") return isTruthValued(expression.operator);
+  return expression.kind === "unary" && expression.operator === "!";
+}
+
+/** A truth value over vectors has lanes even if its type does not say so. */
+function lanesOf(expression: Expression): number | undefined {
+  if (expression.type.lanes || !isTruth(expression)) return expression.type.lanes;
+  return operandsOf(expression).map(lanesOf).find(Boolean);
+}
+
+export function isVectorValued(expression: Expression): boolean {
+  return lanesOf(expression) !== undefined;
+}
+
+export function typeName(type: ValueType, { support }: Setting): string {
+  return type.lanes ? support.use(vectorType(type)) : type.name;
+}
+
+export function printVectorCell(element: Element, purpose: "read" | "store", setting: Setting): Code {
+  const pointer = `(${purpose === "read" ? "const " : ""}${typeName(element.type, setting)} *)`;
+  return { text: `*${pointer}&${printCell(element, setting).text}`, precedence: UNARY, type: element.type };
+}
+
+export function printVector(expression: Expression, setting: Setting): Code {
+  const type = { ...expression.type, lanes: lanesOf(expression) };
+  const print = (operand: Expression): Code => printVector(operand, setting);
+  const name = (): string => typeName(type, setting);
+  if (isTruth(expression))
+    return prefixed("-", prefixed(`(${name()})`, printMask(expression, type, setting), type), type);
+  switch (expression.kind) {
+    case "local":
+      return postfix(setting.names.use("local", expression.name), type);
+    case "element":
+      return printVectorCell(expression, "read", setting);
+    case "splat":
+      return call(setting.support.use(SPLAT), [name(), printExpression(expression.operand, setting)], type);
+    case "vector":
+      return literalOf(
+        type,
+        expression.operands.map((operand) => printExpression(operand, setting).text),
+        setting,
+      );
+    case "unary":
+      return prefixed(expression.operator, print(expression.operand), type);
+    case "binary":
+      return infix(expression.operator, ...printOperands(expression, setting), type);
+    case "convert":
+      return call("__builtin_convertvector", [print(expression.operand), name()], type);
+    case "conditional":
+      return printSelection(expression, setting);
+    case "call":
+      return printLanewiseCall(expression, setting);
+    default:
+      throw new Error(`a ${expression.kind} node cannot have a vector type`);
+  }
+}
+
+/** In parentheses, since its commas would otherwise split the arguments of a macro. */
+function literalOf(type: ValueType, lanes: readonly string[], setting: Setting): Code {
+  return postfix(`((${typeName(type, setting)}){${lanes.join(", ")}})`, type);
+}
+
+/** Beside a vector, a scalar of the lanes' type stands for itself in each lane. */
+function printOperands({ left, right }: Of<"binary">, setting: Setting): [Code, Code] {
+  const print = (operand: Expression, mayBeScalar: boolean): Code =>
+    operand.kind === "splat" && mayBeScalar && operand.type.bits >= INT.bits
+      ? printExpression(operand.operand, setting)
+      : printVector(operand, setting);
+  return [print(left, right.kind !== "splat"), print(right, true)];
+}
+
+function maskTypeOf({ bits, lanes }: ValueType): ValueType {
+  return { kind: "integer", name: MASK_SCALARS[bits]!, bits, signed: true, lanes };
+}
+
+/** The mask of a condition, with lanes as wide as those of `type`. */
+function printMask(condition: Expression, type: ValueType, setting: Setting): Code {
+  const maskType = maskTypeOf(type);
+  const name = typeName(maskType, setting);
+  const typed = (operand: Expression): Code => prefixed(`(${name})`, printMask(operand, type, setting), maskType);
+  const resized = (mask: Code, bits: number): Code =>
+    bits === type.bits ? mask : call("__builtin_convertvector", [mask, name], maskType);
+  if (!isVectorValued(condition)) {
+    const all = ternary(printTest(condition, setting), postfix("-1", INT), postfix("0", INT), INT);
+    return call(setting.support.use(SPLAT), [name, prefixed(`(${maskType.name})`, all, scalarOf(maskType))], maskType);
+  }
+  if (condition.kind === "unary" && condition.operator === "!")
+    return prefixed("~", typed(condition.operand), maskType);
+  if (condition.kind !== "binary" || !isTruth(condition)) {
+    const zero = literalOf(condition.type, ["0"], setting);
+    return resized(infix("!=", printVector(condition, setting), zero, maskType), condition.type.bits);
+  }
+  const { operator, left, right } = condition;
+  if (operator === "&&" || operator === "||")
+    return infix(operator === "&&" ? "&" : "|", typed(left), typed(right), maskType);
+  return resized(infix(operator, ...printOperands(condition, setting), maskType), left.type.bits);
+}
+
+function printSelection(selection: Of<"conditional">, setting: Setting): Code {
+  const { type, condition } = selection;
+  const [whenTrue, whenFalse] = [printVector(selection.whenTrue, setting), printVector(selection.whenFalse, setting)];
+  if (!isVectorValued(condition)) return ternary(printTest(condition, setting), whenTrue, whenFalse, type);
+  // With equal floating-point operands, which one is chosen shows in the sign of a zero.
+  if (condition.kind === "binary" && (type.kind === "float" ? /^[<>]$/ : /^[<>]=?$/).test(condition.operator)) {
+    const [left, right] = [printVector(condition.left, setting).text, printVector(condition.right, setting).text];
+    const takesLeft = left === whenTrue.text && right === whenFalse.text;
+    if (takesLeft || (right === whenTrue.text && left === whenFalse.text)) {
+      const operator = condition.operator.startsWith("<") === takesLeft ? "min" : "max";
+      return call(setting.support.use(vectorExtremum(operator, type, maskTypeOf(type))), [whenTrue, whenFalse], type);
+    }
+  }
+  const types = [typeName(type, setting), typeName(maskTypeOf(type), setting)];
+  return call(setting.support.use(SELECT), [...types, printMask(condition, type, setting), whenTrue, whenFalse], type);
+}
+
+function printLanewiseCall(expression: Of<"call">, setting: Setting): Code {
+  const { type, operands } = expression;
+  const { names } = setting;
+  return names.scoped(() => {
+    const held = operands.map((operand) => {
+      const { identifier } = names.declare("own", "operand");
+      return {
+        identifier,
+        declaration: `const ${typeName(operand.type, setting)} ${identifier} = ${printVector(operand, setting).text};`,
+      };
+    });
+    const lanes = Array.from(
+      { length: type.lanes! },
+      (_, lane) =>
+        call(
+          calleeOf(expression, setting),
+          held.map(({ identifier }) => `${identifier}[${lane}]`),
+          type,
+        ).text,
+    );
+    const result = within(POSTFIX, literalOf(type, lanes, setting));
+    return {
+      text: `__extension__({ ${held.map(({ declaration }) => declaration).join(" ")} ${result}; })`,
+      precedence: UNARY,
+      type,
+    };
+  });
+}

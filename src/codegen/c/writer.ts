@@ -1,0 +1,74 @@
+/** Collects the lines of one block of C, with the state that its parts share. */
+import type { HeapBuffer } from "../../ir/loop-ast.js";
+import type { Scop } from "../../ir/scop.js";
+import type { Names, Variable } from "./names.js";
+import type { ThreadRuntime } from "./runtime.js";
+import type { Support } from "./support.js";
+
+export interface Line {
+  readonly depth: number;
+  readonly text: string;
+  /** The id of the statement whose instance it belongs to. */
+  readonly statement?: string;
+  /** The variable that it declares. If nothing turns out to read that, the line says so to the compiler. */
+  readonly declares?: Variable;
+}
+
+export interface Setting {
+  readonly scop: Scop;
+  readonly buffers: readonly HeapBuffer[];
+  readonly names: Names;
+  readonly support: Support;
+  /** Undefined for code without threads. */
+  readonly runtime: ThreadRuntime | undefined;
+  /** False where no header declares the C library's functions. */
+  readonly hasLibrary: boolean;
+  /** Whether the user's variable of this name, or the one that this expression starts from, may differ by thread. */
+  readonly mayBeThreadLocal: (place: string) => boolean;
+}
+
+export class Writer {
+  lines: Line[] = [];
+  depth: number = 0;
+  statement: string | undefined;
+  inTeam: boolean = false;
+
+  constructor(readonly setting: Setting) {}
+
+  line(text: string, declares?: Variable): void {
+    this.lines.push({ depth: this.depth, text, statement: this.statement, declares });
+  }
+
+  /** Writes one level deeper, in a scope of its own. */
+  indented(write: () => void): void {
+    this.depth++;
+    this.setting.names.scoped(write);
+    this.depth--;
+  }
+
+  braced(head: string, write: () => void): void {
+    this.line(head === "" ? "{" : `${head} {`);
+    this.indented(write);
+    this.line("}");
+  }
+
+  /** Holds back what `write` writes, so that lines which depend on it can go first. */
+  aside(write: () => void): Line[] {
+    const outer = this.lines;
+    const lines: Line[] = (this.lines = []);
+    write();
+    this.lines = outer;
+    return lines;
+  }
+
+  append(lines: readonly Line[]): void {
+    for (const line of lines) this.lines.push(line);
+  }
+
+  /** The lines, with no declaration that a compiler would warn of as unused. */
+  finish(): Line[] {
+    return this.lines.map((line) =>
+      line.declares && !line.declares.used ? { ...line, text: `__attribute__((__unused__)) ${line.text}` } : line,
+    );
+  }
+}

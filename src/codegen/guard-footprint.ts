@@ -1,0 +1,202 @@
+/**
+ * A box around the cells that a region touches in one array, as functions of the parameters.
+ *
+ * Each convex piece of each access gives bounds by Fourier-Motzkin elimination. A bound is dropped where another one
+ * already holds on its piece, so `a[i - 1] + a[i] + a[i + 1]` leaves one on each side. Bounds of a piece that is empty
+ * at run time can only widen the box. That is harmless for addresses that are merely compared; the pointers of a `rows`
+ * layout are read, so their range is exact.
+ */
+import { index, type Expression } from "../ir/expression.js";
+import { cellVariable, iteratorNames, type Access, type Scop, type ScopArray } from "../ir/scop.js";
+import { INDEX } from "../ir/types.js";
+import * as affine from "../polyhedral/affine.js";
+import type { Affine, Constraint } from "../polyhedral/affine.js";
+import { TooComplex } from "../polyhedral/budget.js";
+import { implies, shadow, simplify } from "../polyhedral/convex.js";
+import * as sets from "../polyhedral/set.js";
+import type { IntegerSet } from "../polyhedral/set.js";
+import { conditionOfSet, FALSE, TRUE } from "./condition.js";
+
+/** Both ends are included. */
+export interface Interval {
+  readonly first: Expression;
+  readonly last: Expression;
+}
+
+export interface Footprint {
+  readonly array: ScopArray;
+  /** Where this fails the footprint is empty, and the array's base must not be evaluated. */
+  readonly touched: Expression;
+  /** One interval for each dimension. If one is empty, so is the footprint. */
+  readonly box: readonly Interval[];
+}
+
+interface Use {
+  readonly access: Access;
+  readonly iterators: readonly string[];
+  /** Over the iterators, the parameters and the cell variables. */
+  readonly cells: IntegerSet;
+}
+
+interface Piece {
+  readonly constraints: readonly Constraint[];
+  readonly variables: readonly string[];
+}
+
+export function footprintOf(scop: Scop, array: ScopArray): Footprint {
+  const uses = usesOf(scop, array);
+  const pieces = uses.flatMap(({ cells, iterators }) =>
+    sets.piecesOf(cells).map((constraints) => ({ constraints, variables: [...iterators, ...cellVariables(array)] })),
+  );
+  if (array.layout.kind === "scalar") return { array, touched: reachedWhen(scop, array), box: [] };
+  if (pieces.length === 0) return { array, touched: FALSE, box: [] };
+  const context = sets.simpleHull(scop.context);
+  const interval = (cell: string): Interval => ({
+    first: boundOf(array, pieces, context, cell, 1),
+    last: boundOf(array, pieces, context, cell, -1),
+  });
+  if (array.layout.kind !== "rows") {
+    return { array, touched: reachedWhen(scop, array), box: cellVariables(array).map(interval) };
+  }
+  const rows = certainRows(array, uses);
+  const row = cellVariable(0);
+  const touched = sets.coalesce(sets.projectOut(rows, [row]));
+  const whereTouched = sets.intersect(scop.context, touched);
+  const ends = {
+    first: piecewise(sets.lexmin(rows, [row]), whereTouched),
+    last: piecewise(sets.lexmax(rows, [row]), whereTouched),
+  };
+  return {
+    array,
+    touched: conditionIn(scop.context, touched),
+    box: [ends, ...cellVariables(array).slice(1).map(interval)],
+  };
+}
+
+/**
+ * Where the array's base, or the place of a scalar, may be evaluated: always for a plain name, and for `m->data` or
+ * `(*gain)` only if some statement that uses it runs.
+ */
+export function reachedWhen(scop: Scop, array: ScopArray): Expression {
+  const { layout } = array;
+  if (layout.kind === "temporary" || /^\w+$/.test(layout.kind === "scalar" ? layout.place : layout.base)) return TRUE;
+  const users = scop.statements.filter(({ accesses }) => accesses.some((access) => access.array === array.name));
+  // A scalar that no statement uses is one that a parameter was read from.
+  if (users.length === 0) return layout.kind === "scalar" ? TRUE : FALSE;
+  const running = users.map((statement) => sets.projectOut(statement.domain, iteratorNames(statement)));
+  return conditionIn(scop.context, sets.unite(...running));
+}
+
+function conditionIn(context: IntegerSet, set: IntegerSet): Expression {
+  return conditionOfSet(sets.gist(sets.coalesce(set), context));
+}
+
+function cellVariables(array: ScopArray): string[] {
+  return array.extents.map((_, dimension) => cellVariable(dimension));
+}
+
+function usesOf(scop: Scop, array: ScopArray): Use[] {
+  const extents = array.extents.flatMap((extent, dimension) =>
+    extent ? [affine.atLeast(cellVariable(dimension), 0), affine.lessThan(cellVariable(dimension), extent)] : [],
+  );
+  return scop.statements.flatMap((statement) =>
+    statement.accesses
+      .filter((access) => access.array === array.name)
+      .map((access): Use => {
+        const unknown = extents.filter(({ expression }) =>
+          access.subscripts.some((subscript, at) => !subscript && affine.mentions(expression, cellVariable(at))),
+        );
+        const cells = sets.intersect(statement.domain, access.cells);
+        return {
+          access,
+          iterators: iteratorNames(statement),
+          cells: access.exact ? cells : sets.constrain(cells, unknown),
+        };
+      }),
+  );
+}
+
+/** With `side` 1, a lower bound of `cell` on all pieces, and with -1 an upper one. */
+function boundOf(
+  array: ScopArray,
+  pieces: readonly Piece[],
+  context: readonly Constraint[],
+  cell: string,
+  side: 1 | -1,
+): Expression {
+  const holdsOn = (piece: Piece, bounds: readonly Affine[]): boolean =>
+    bounds.every((bound) =>
+      implies([...piece.constraints, ...context], side > 0 ? affine.atLeast(cell, bound) : affine.atMost(cell, bound)),
+    );
+  let kept: { bounds: Affine[]; covered: Piece[] }[] = [];
+  for (const piece of pieces) {
+    const cover = kept.find(({ bounds }) => holdsOn(piece, bounds));
+    if (cover) {
+      cover.covered.push(piece);
+      continue;
+    }
+    const bounds = boundsOn(piece, context, cell, side);
+    if (!bounds) continue;
+    if (bounds.length === 0)
+      throw new TooComplex(`the cells of ${array.name} have no bound, so no overlap can be ruled out`);
+    const replaced = kept.filter(({ covered }) => covered.every((other) => holdsOn(other, bounds)));
+    kept = kept.filter((entry) => !replaced.includes(entry));
+    kept.push({ bounds, covered: [piece, ...replaced.flatMap(({ covered }) => covered)] });
+  }
+  if (kept.length === 0) return index(side > 0 ? 0 : -1);
+  const tightest = kept.map(({ bounds }) =>
+    extremum(
+      side > 0 ? "max" : "min",
+      bounds.map((bound) => index(bound)),
+    ),
+  );
+  return extremum(side > 0 ? "min" : "max", tightest);
+}
+
+/** Undefined where the piece is empty. */
+function boundsOn(piece: Piece, context: readonly Constraint[], cell: string, side: 1 | -1): Affine[] | undefined {
+  const others = piece.variables.filter((name) => name !== cell);
+  const projected = simplify(shadow(piece.constraints, others), context);
+  return projected?.flatMap(({ kind, expression }) => {
+    const coefficient = affine.coefficientOf(expression, cell);
+    const rest = affine.addScaled(expression, affine.affine(cell), -coefficient);
+    if (coefficient === 0 || affine.mentions(rest, cell)) return [];
+    if (kind === "nonnegative" && Math.sign(coefficient) !== side) return [];
+    const numerator = affine.times(rest, -Math.sign(coefficient));
+    return [(side > 0 ? affine.ceilDiv : affine.floorDiv)(numerator, Math.abs(coefficient))];
+  });
+}
+
+function extremum(operator: "min" | "max", operands: readonly Expression[]): Expression {
+  return operands.length === 1 ? operands[0]! : { kind: "extremum", type: INDEX, operator, operands };
+}
+
+/** The rows whose pointers the source is sure to read. All other rows that it may use must lie between those. */
+function certainRows(array: ScopArray, uses: readonly Use[]): IntegerSet {
+  const row = cellVariable(0);
+  const rowsOf = (chosen: readonly Use[]): IntegerSet =>
+    sets.unite(
+      ...chosen.map(({ cells, iterators }) => sets.projectOut(cells, [...iterators, ...cellVariables(array).slice(1)])),
+    );
+  const isCertain = ({ access }: Use): boolean =>
+    !access.conditional && (access.exact || access.subscripts[0] !== undefined);
+  const certain = sets.coalesce(rowsOf(uses.filter(isCertain)));
+  const beyond = (order: Constraint): IntegerSet => {
+    const renamed = sets.substituteSet(certain, (name) => (name === row ? "$other" : undefined));
+    return sets.projectOut(sets.constrain(renamed, [order]), ["$other"]);
+  };
+  const between = sets.intersect(beyond(affine.atMost("$other", row)), beyond(affine.atLeast("$other", row)));
+  if (!sets.isSubset(rowsOf(uses.filter((use) => !isCertain(use))), between)) {
+    throw new TooComplex(`data decide which row pointers of ${array.name} are read, so no overlap can be ruled out`);
+  }
+  return certain;
+}
+
+function piecewise(optima: readonly sets.Optimum[], context: IntegerSet): Expression {
+  const [first, ...rest] = optima;
+  if (!first) return index(0);
+  const whenTrue = index(first.values[0]!);
+  if (rest.length === 0) return whenTrue;
+  const condition = conditionIn(context, first.domain);
+  return { kind: "conditional", type: INDEX, condition, whenTrue, whenFalse: piecewise(rest, context) };
+}

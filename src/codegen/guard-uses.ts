@@ -1,0 +1,43 @@
+/** Which expressions a program evaluates, and which counters and parameters those name. */
+import { nodesOf, type Expression } from "../ir/expression.js";
+import { descendantsOf, type Node } from "../ir/loop-ast.js";
+import type { ScopArray } from "../ir/scop.js";
+import { variablesOf } from "../polyhedral/affine.js";
+
+/** The outermost expressions of the node itself, targets included, without those of its children. */
+export function expressionsOfNode(node: Node): Expression[] {
+  switch (node.kind) {
+    case "assign":
+      return [node.target, node.value];
+    case "declare":
+    case "let":
+      return node.value ? [node.value] : [];
+    case "if":
+    case "while":
+      return [node.condition];
+    case "loop":
+      return [node.lower, node.upper];
+    case "team":
+      return node.when ? [node.when] : [];
+    case "prefetch":
+      return [node.element];
+    default:
+      return [];
+  }
+}
+
+export function expressionsOfProgram(nodes: readonly Node[]): Expression[] {
+  return descendantsOf(nodes).flatMap(expressionsOfNode);
+}
+
+export function layoutExpressions({ layout }: ScopArray): Expression[] {
+  return layout.kind === "flat" ? [...(layout.offset ? [layout.offset] : []), ...layout.strides] : [];
+}
+
+export function variablesIn(expressions: readonly Expression[]): Set<string> {
+  const names = new Set<string>();
+  for (const expression of expressions) {
+    for (const node of nodesOf(expression)) if (node.kind === "index") variablesOf(node.value, names);
+  }
+  return names;
+}

@@ -1,0 +1,130 @@
+/**
+ * The run-time guard of a program, as data for any output language.
+ *
+ * A printer reads `parameters` in order, then evaluates `conditions` and after them `separations`, stopping at the
+ * first that fails. That order is what makes each step safe: a parameter is bounded before any arithmetic on it, and
+ * no pointer is followed until all facts on the parameters hold. `worthwhile` comes as early as that allows, so a tiny
+ * call pays for little else.
+ */
+import { binary, index, type Expression } from "../ir/expression.js";
+import type { LoopProgram } from "../ir/loop-ast.js";
+import { arrayNamed, type Parameter, type Scop } from "../ir/scop.js";
+import { allOf, conditionOfSet, TRUE } from "./condition.js";
+import { footprintOf, type Footprint } from "./guard-footprint.js";
+import { checkMagnitudes, isWide, PARAMETER_LIMIT, sourceTypeOf } from "./guard-magnitude.js";
+import { expressionsOfProgram, layoutExpressions, variablesIn } from "./guard-uses.js";
+
+export interface GuardedParameter {
+  readonly name: string;
+  readonly value: Expression;
+  /** Where this fails, `value` must not be evaluated and the parameter is 0. The guard then fails too. */
+  readonly readWhen: Expression;
+}
+
+/** Two footprints that must not overlap. One of `rows` paired with itself means that its rows don't. */
+export type Separation = readonly [Footprint, Footprint];
+
+export interface GuardedExit {
+  readonly variable: string;
+  readonly operator: "=" | "+=";
+  readonly when: Expression;
+  readonly value: Expression;
+}
+
+export interface Guard {
+  readonly parameters: readonly GuardedParameter[];
+  readonly conditions: readonly Expression[];
+  readonly separations: readonly Separation[];
+  /** To run in order after the body, where the guard held. */
+  readonly exits: readonly GuardedExit[];
+}
+
+const guards = new WeakMap<LoopProgram, Guard>();
+
+/**
+ * Throws `TooComplex` where no guard can make the program safe. The result is kept, so a caller can find that out
+ * within its own budget before a printer asks.
+ */
+export function guardOf(program: LoopProgram): Guard {
+  const guard = guards.get(program) ?? planGuard(program);
+  guards.set(program, guard);
+  return guard;
+}
+
+function planGuard(program: LoopProgram): Guard {
+  const { scop } = program;
+  const environment = scop.assumptions.flatMap((fact) => (fact.kind === "environment" ? [fact.condition] : []));
+  const facts = scop.assumptions.flatMap((fact) => {
+    if (fact.kind === "parameters") return [conditionOfSet(fact.set)];
+    return fact.kind === "condition" ? [fact.condition] : [];
+  });
+  const separations = separationsOf(scop);
+  const exits = scop.exits.map((exit) => ({ ...exit, when: conditionOfSet(exit.when) }));
+  const worthwhile = program.worthwhile ? [program.worthwhile] : [];
+
+  const bounded = (expressions: readonly Expression[]): Expression[] => {
+    const used = variablesIn(expressions);
+    return scop.parameters.filter((parameter) => used.has(parameter.name)).flatMap(boundsOf);
+  };
+  const parameters = scop.parameters.map(({ name, value, safeWhen }): GuardedParameter => {
+    const safe = safeWhen ? conditionOfSet(safeWhen) : TRUE;
+    const needs = [...bounded([safe, value]), safe];
+    return { name, value, readWhen: allOf(safe === TRUE ? needs : [...environment, ...needs]) };
+  });
+  const afterwards = [
+    ...facts,
+    ...[...new Set(separations.flat())].flatMap((footprint) => [
+      footprint.touched,
+      ...footprint.box.flatMap(({ first, last }) => [first, last]),
+    ]),
+    ...scop.arrays.flatMap(layoutExpressions),
+    ...exits.flatMap((exit) => [exit.when, exit.value]),
+    ...program.buffers.flatMap((buffer) => buffer.size),
+  ];
+  const conditions = [
+    ...environment,
+    ...bounded(worthwhile),
+    ...parameters.map((parameter) => parameter.readWhen),
+    ...worthwhile,
+    ...bounded([...afterwards, ...expressionsOfProgram(program.body)]),
+    ...facts,
+  ];
+  const reading = parameters.flatMap((parameter) => [parameter.readWhen, parameter.value]);
+  checkMagnitudes(scop, [...reading, ...worthwhile, ...afterwards], program.body);
+  return { parameters, conditions: distinct(conditions.flatMap(conjunctsOf)), separations, exits };
+}
+
+/** An unsigned value of 2^63 or more is negative in its 64-bit copy. */
+function boundsOf(parameter: Parameter): Expression[] {
+  if (!isWide(parameter)) return [];
+  const value = index(parameter.name);
+  return [
+    sourceTypeOf(parameter).signed ? binary(">", value, index(-PARAMETER_LIMIT)) : binary(">=", value, index(0)),
+    binary("<", value, index(PARAMETER_LIMIT)),
+  ];
+}
+
+function separationsOf(scop: Scop): Separation[] {
+  const footprints = new Map<string, Footprint>();
+  const footprint = (name: string): Footprint => {
+    if (!footprints.has(name)) footprints.set(name, footprintOf(scop, arrayNamed(scop, name)));
+    return footprints.get(name)!;
+  };
+  const separations = scop.assumptions.flatMap((fact): Separation[] => {
+    if (fact.kind !== "disjoint") return [];
+    if (fact.arrays.some((name) => arrayNamed(scop, name).layout.kind === "temporary")) return [];
+    return [[footprint(fact.arrays[0]), footprint(fact.arrays[1])]];
+  });
+  // Comparing rows takes a sort, so the constant-time checks go first.
+  const cost = (pair: Separation): number => (pair.some(({ array }) => array.layout.kind === "rows") ? 1 : 0);
+  return separations.sort((a, b) => cost(a) - cost(b));
+}
+
+function conjunctsOf(condition: Expression): Expression[] {
+  if (condition.kind !== "binary" || condition.operator !== "&&") return condition === TRUE ? [] : [condition];
+  return [...conjunctsOf(condition.left), ...conjunctsOf(condition.right)];
+}
+
+function distinct(conditions: readonly Expression[]): Expression[] {
+  return [...new Map(conditions.map((condition) => [JSON.stringify(condition), condition])).values()];
+}
