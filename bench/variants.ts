@@ -1,0 +1,73 @@
+/** The ways to build and run a program, and which of them this machine has. */
+import { accessSync, constants, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { execute } from "./command.js";
+
+export interface Variant {
+  readonly name: string;
+  /** The best peer is the fastest `peer`; a `library` is no compiler, and stands apart. */
+  readonly role: "peer" | "library" | "ours";
+  readonly compiler: string;
+  readonly flags: readonly string[];
+  readonly libraries: readonly string[];
+  /** What rewrites the source before the compiler sees it. */
+  readonly rewriter?: "loopwright" | "polycc";
+  readonly environment?: Readonly<Record<string, string | undefined>>;
+}
+
+export function isOnPath(command: string): boolean {
+  return (process.env.PATH ?? "").split(delimiter).some((folder) => {
+    try {
+      accessSync(join(folder, command), constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+export function allVariants(gcc: string, clang: string): Variant[] {
+  const polly = ["-mllvm", "-polly", "-mllvm", "-polly-vectorizer=stripmine"];
+  const peer = { role: "peer", flags: [], libraries: [] } as const;
+  const ours = { role: "ours", flags: ["-fopenmp"], libraries: [], rewriter: "loopwright" } as const;
+  return [
+    { ...peer, name: "gcc", compiler: gcc },
+    { ...peer, name: "clang", compiler: clang },
+    { ...peer, name: "polly", compiler: clang, flags: polly },
+    {
+      ...peer,
+      name: "polly-parallel",
+      compiler: clang,
+      flags: [...polly, "-mllvm", "-polly-parallel"],
+      libraries: ["-lgomp"],
+    },
+    { ...peer, name: "pluto", compiler: gcc, flags: ["-fopenmp"], rewriter: "polycc" },
+    {
+      name: "openblas",
+      role: "library",
+      compiler: gcc,
+      flags: ["-DUSE_CBLAS"],
+      libraries: ["-lopenblas"],
+      // Where these are set, they can hold OpenBLAS to the code of an older processor.
+      environment: { OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined },
+    },
+    { ...ours, name: "ours-gcc", compiler: gcc },
+    { ...ours, name: "ours-clang", compiler: clang },
+    { ...ours, name: "ours-1-thread", compiler: gcc, environment: { OMP_NUM_THREADS: "1" } },
+  ];
+}
+
+/** Why the variant can't run here, found by building an empty program with it. */
+export function whatIsMissing(variant: Variant, folder: string): string | undefined {
+  const tools = variant.rewriter === "polycc" ? ["polycc", variant.compiler] : [variant.compiler];
+  const absent = tools.find((tool) => !tool.includes("/") && !isOnPath(tool));
+  if (absent) return `${absent} is not on PATH`;
+  const probe = join(folder, "probe.c");
+  writeFileSync(probe, "int main(void) { return 0; }\n");
+  try {
+    execute([variant.compiler, "-O3", ...variant.flags, probe, ...variant.libraries, "-o", join(folder, "probe")]);
+    return undefined;
+  } catch {
+    return `${[variant.compiler, ...variant.flags, ...variant.libraries].join(" ")} builds no program`;
+  }
+}
