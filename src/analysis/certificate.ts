@@ -8,6 +8,7 @@
  */
 import type { ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
+import { checkAccumulators } from "./certificate/accumulators.js";
 import { conflictsOf } from "./certificate/conflicts.js";
 import { checkInstances } from "./certificate/instances.js";
 import { checkOrder } from "./certificate/order.js";
@@ -26,6 +27,7 @@ export function certify(scop: Scop, tree: ScheduleTree, options: ReductionOption
     checkInstances(source, root);
     const privatized = checkPrivates(source, root);
     checkPacks(source, root, privatized);
+    checkAccumulators(source, root, privatized);
     checkOrder(source, root, conflictsOf(source), privatized);
     return undefined;
   } catch (error) {

@@ -4,8 +4,8 @@
  *
  * Invariant: from the accumulator's first write to the final store, nothing else reads or writes that cell.
  */
+import { expressionKey } from "../ir/expression.js";
 import { arrayNamed, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
-import { expressionKey } from "./expression-key.js";
 import { accompanies, iterationScalar, mayFollow, mayTouch } from "./iteration-scalars.js";
 import { referencesTo, type Reference } from "./references.js";
 import { accessAt, elementAt, mapElements, plainAssignment, withoutStatements } from "./scop-edits.js";

@@ -5,11 +5,10 @@
  * still be that cell is no part of the update, so it keeps its ordinary dependences.
  */
 import { expressionsOf, type Action, type Assign } from "../ir/action.js";
-import { nodesOf, type Element, type Expression } from "../ir/expression.js";
+import { expressionKey, nodesOf, type Element, type Expression } from "../ir/expression.js";
 import type { ReductionOperator } from "../ir/schedule-tree.js";
 import type { Access, Statement } from "../ir/scop.js";
 import type { ScalarType } from "../ir/types.js";
-import { expressionKey } from "./expression-key.js";
 
 export interface ReductionOptions {
   /** Whether floating-point operations count as associative. */

@@ -150,16 +150,16 @@ describe("reductions", () => {
     const parallel = (mark: Mark) => band({ J: ["-j", mark], I: "i" });
     expect(check(scopOf(sum(), { type: INT }), parallel(listing("0")))).toBe("certified");
     expect(check(scopOf(sum()), parallel(PARALLEL))).toMatch(/carries/);
-    expect(check(scopOf(sum()), parallel(listing("1")))).toMatch(/carries/);
+    expect(check(scopOf(sum()), parallel(listing("1")))).toMatch(/not as its update/);
     expect(check(scopOf(sum()), parallel(listing("0", "*")))).toMatch(/not as its update/);
     expect(check(scopOf(sum()), parallel(listing("n - 5")))).toMatch(/not as its update/);
     expect(check(scopOf(sum(), { type: DOUBLE }), parallel(listing("0")))).toMatch(/not as its update/);
     expect(check(scopOf(sum()), band({ I: ["i", listing("0")], J: ["j", { kind: "simd" }] }))).toMatch(/simd member/);
   });
 
-  test("a listed cell has no other reader in the loop", () => {
+  test("a listed array has no other use in the loop", () => {
     const tree = band({ I: ["i", listing("0")], J: "j" }, sequence(leaf(), leaf("S1")));
-    expect(check(scopOf(sum(assign("b[i][j]", "s[1]"))), tree)).toBe("certified");
+    expect(check(scopOf(sum(assign("b[i][j]", "a[i][j]"))), tree)).toBe("certified");
     expect(check(scopOf(sum(assign("b[i][j]", "s[j]"))), tree)).toMatch(/S1 touches/);
   });
 });

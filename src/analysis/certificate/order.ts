@@ -3,7 +3,7 @@
  * the right order and not in a loop whose iterations run at once. The conditions of a choice depend only on outer
  * counters, so the ends of an open pair take the same branch.
  */
-import type { Band, Mark, Member } from "../../ir/schedule-tree.js";
+import type { Band, Mark } from "../../ir/schedule-tree.js";
 import { substitute, type Constraint } from "../../polyhedral/affine.js";
 import { describe, isFold, passesValue, type Conflict } from "./conflicts.js";
 import {
@@ -18,9 +18,9 @@ import {
 } from "./open-pairs.js";
 import { isOverwritten } from "./privates.js";
 import { Refusal } from "./refusal.js";
-import { holdsBelow, requireScope, type Site } from "./sites.js";
-import { pairwiseEqual, type Source, type Touch } from "./source.js";
-import { all, isImpossible, renamed, satisfy } from "./suspects.js";
+import { holdsBelow, type Site } from "./sites.js";
+import type { Source } from "./source.js";
+import { all, isImpossible, renamed } from "./suspects.js";
 
 /**
  * What is demanded of the pairs that part at a node. They keep their order, or may be swapped but not run at once.
@@ -31,8 +31,6 @@ type Demand = "ordered" | "exclusive" | "no value" | "free";
 interface Walk {
   readonly source: Source;
   readonly conflict: Conflict;
-  /** For each parallel member at a site, the touches that go to the threads' own accumulators. */
-  readonly accumulated: ReadonlyMap<Site, ReadonlyMap<Member, ReadonlySet<Touch>>>;
 }
 
 export function checkOrder(
@@ -41,8 +39,6 @@ export function checkOrder(
   conflicts: readonly Conflict[],
   privatized: ReadonlySet<string>,
 ): void {
-  const accumulated = new Map<Site, Map<Member, Set<Touch>>>();
-  collectAccumulated(source, root, accumulated);
   const supersets = new Map<readonly Constraint[], { superset: Superset; proved: Set<string> }>();
   for (const conflict of conflicts) {
     const { earlier, later, constraints } = conflict;
@@ -53,7 +49,7 @@ export function checkOrder(
     const demand = !isPrivate ? ownDemand(conflict) : passesValue(conflict) ? "no value" : "free";
     const key = `${earlier.statement} ${later.statement}`;
     if (!isPrivate && proved.has(key)) continue;
-    follow({ source, conflict, accumulated }, root, { superset, ties: new Map() }, demand);
+    follow({ source, conflict }, root, { superset, ties: new Map() }, demand);
     if (!isPrivate && !isFold(conflict)) proved.add(key);
   }
 }
@@ -90,8 +86,8 @@ function followBand(walk: Walk, site: Site, band: Band, open: OpenPairs, demand:
   for (const member of band.members) {
     const after = substitute(member.schedule.get(later.statement)!, walk.source.second);
     const summands = summandsOf(member.schedule.get(earlier.statement)!, after);
-    const own = walk.accumulated.get(site)?.get(member);
-    const isAccumulated = Boolean(own?.has(earlier) && own.has(later) && isFold(walk.conflict));
+    const isAccumulated =
+      member.mark?.kind === "parallel" && member.mark.reductions.some(({ array }) => array === earlier.array);
     if (isAccumulated && demand === "ordered") demand = "exclusive";
     if ((demand === "ordered" || demand === "no value") && !neverParts(walk, site, pairs, summands, 1, demand)) {
       throw refusal(walk.conflict, demand, `the member ${member.counter}`);
@@ -145,32 +141,4 @@ function isHarmless(walk: Walk, from: Site, to: Site, constraints: readonly Cons
       return isImpossible(suspects) || (demand === "no value" && isOverwritten(source, conflict, suspects));
     }),
   );
-}
-
-/** Refuses a listed reduction unless each access in the loop either always updates its cell or never touches it. */
-function collectAccumulated(source: Source, site: Site, into: Map<Site, Map<Member, Set<Touch>>>): void {
-  const scope = new Set(site.scope);
-  for (const member of site.node.kind === "band" ? site.node.members : []) {
-    const own = new Set<Touch>();
-    for (const { array, subscripts, operator } of member.mark?.kind === "parallel" ? member.mark.reductions : []) {
-      requireScope(subscripts, scope, [], `the reduction on ${array}`);
-      for (const touch of source.touches.filter((each) => each.array === array && site.routes.has(each.statement))) {
-        if (touch.cell.length !== subscripts.length) throw new Refusal(`the reduction on ${array} has the wrong rank`);
-        const { counters } = site.children[0]!.routes.get(touch.statement)!;
-        const isCell = pairwiseEqual(
-          touch.cell,
-          subscripts.map((value) => substitute(value, (name) => counters.get(name))),
-        );
-        const below = (holds: typeof satisfy): boolean =>
-          holdsBelow(site, touch.statement, ({ conditions }) => holds(all(touch.constraints, conditions), isCell));
-        if (touch.update?.operator === operator && below(satisfy)) own.add(touch);
-        else if (!below((suspects, constraints) => isImpossible(all(suspects, constraints)))) {
-          throw new Refusal(`${touch.statement} touches the cell of the reduction on ${array}, but not as its update`);
-        }
-      }
-    }
-    if (own.size > 0) into.set(site, (into.get(site) ?? new Map<Member, Set<Touch>>()).set(member, own));
-    scope.add(member.counter);
-  }
-  for (const child of site.children) collectAccumulated(source, child, into);
 }

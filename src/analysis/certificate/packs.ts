@@ -1,10 +1,9 @@
 /** Proves that values packed at the start of a run are those that the statement would compute later. */
 import { expressionsOf, type Action } from "../../ir/action.js";
-import { nodesOf, operandsOf, type Expression } from "../../ir/expression.js";
+import { expressionKey, nodesOf, operandsOf, type Expression } from "../../ir/expression.js";
 import type { Promote } from "../../ir/schedule-tree.js";
 import { statementNamed } from "../../ir/scop.js";
 import { substitute, type Affine } from "../../polyhedral/affine.js";
-import { expressionKey } from "../expression-key.js";
 import { isBufferOf, requireFixedSize, sameRun, withinSize } from "./privates.js";
 import { Refusal } from "./refusal.js";
 import { holdsBelow, leavesOf, pathTo, requireScope, sitesBelow, type Site } from "./sites.js";
