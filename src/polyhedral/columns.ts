@@ -21,9 +21,11 @@ export class Columns {
     if (column === undefined) {
       const { numerator, denominator } = atom;
       const form = this.formOf(numerator);
-      this.floors.set(key, (column = this.atoms.push(atom) - 1));
+      column = this.atoms.length;
       const remainder = addForms(form, 1, [column, 1], -denominator);
       this.definitions.push(makeRow(remainder, 0 - numerator.constant, checked(denominator - 1 - numerator.constant)));
+      this.atoms.push(atom);
+      this.floors.set(key, column);
     }
     return column;
   }

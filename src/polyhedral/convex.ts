@@ -105,8 +105,8 @@ export function simplify(
   const known = columns.rowsOf(context);
   const merged: Row[] = [];
   spend(given.length * (1 + (given.length >> 4)));
-  if (!known || !addRows(known, columns.definitions) || !given.every(({ row }) => addRow(merged, row)))
-    return undefined;
+  if (!known || !addRows(known, columns.definitions) || !addRows(merged, columns.definitions)) return undefined;
+  if (!given.every(({ row }) => addRow(merged, row))) return undefined;
   const width = columns.atoms.length;
   const all = known.slice();
   if (!addRows(all, merged) || !isSatisfiable(all, width)) return undefined;

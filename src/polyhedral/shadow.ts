@@ -2,12 +2,13 @@
 import { affine, type Constraint } from "./affine.js";
 import { Columns } from "./columns.js";
 import { eliminate, type Layout, pairBounds, type Shadow } from "./elimination.js";
-import { entails } from "./feasibility.js";
 import { liftFloors, nonnegative } from "./floors.js";
-import { coefficientAt, OVERFLOW, type Row } from "./row.js";
+import { coefficientAt, OVERFLOW, type Row, withBounds } from "./row.js";
 
 /** Past this many new rows, elimination pauses to remove the redundant ones. */
-const GROWTH_LIMIT = 24;
+const GROWTH_LIMIT = 16;
+/** A proof of redundancy is given up past this many new rows. */
+const PROOF_GROWTH = 16;
 
 export interface Elimination {
   readonly columns: Columns;
@@ -41,20 +42,44 @@ export function shadow(constraints: readonly Constraint[], names: readonly strin
   const lifted = liftFloors(constraints, names);
   const { columns, layout, rows: first } = eliminateNames(lifted.constraints, lifted.names, "real");
   let rows = first;
-  while (rows?.some((row) => row.form.at(-2)! >= layout.kept)) {
-    rows = forceStep(irredundant(rows, layout.width), layout);
+  while (rows?.some((row) => !isFinished(row, layout))) {
+    rows = forceStep(irredundant(rows, layout), layout);
     rows &&= eliminate(rows, layout, "real", rows.length + GROWTH_LIMIT);
   }
   return rows ? rows.flatMap((row) => columns.constraintsOf(row)) : [nonnegative(affine(-1))];
 }
 
-function irredundant(rows: readonly Row[], width: number): readonly Row[] {
-  let kept = rows;
-  for (const row of rows.toReversed()) {
+function isFinished(row: Row, layout: Layout): boolean {
+  return row.form.at(-2)! < layout.kept;
+}
+
+/** Drops the bounds that a real shadow shows to be implied. Simple rows go in first, so each question is small. */
+function irredundant(rows: readonly Row[], layout: Layout): readonly Row[] {
+  const weight = ({ form }: Row): number => form.reduce((sum, entry, at) => sum + (at % 2) * Math.abs(entry), 0);
+  const needed = (row: Row, others: readonly Row[]): Row[] => {
+    // A finished row must not rest on one that may yet be weakened.
+    const grounds = isFinished(row, layout) ? others.filter((other) => isFinished(other, layout)) : others;
+    return neededPart(row, grounds, layout.width);
+  };
+  let kept: Row[] = [];
+  for (const row of rows.toSorted((a, b) => a.form.length - b.form.length || weight(a) - weight(b))) {
+    kept.push(...needed(row, kept));
+  }
+  for (const row of kept.slice()) {
     const others = kept.filter((other) => other !== row);
-    if (entails(others, row, width)) kept = others;
+    kept = [...others, ...needed(row, others)];
   }
   return kept;
+}
+
+function neededPart(row: Row, others: readonly Row[], width: number): Row[] {
+  if (row.low === row.high) return [row];
+  const excludes = (low: number, high: number): boolean =>
+    eliminate([...others, withBounds(row, low, high)], { kept: 0, width }, "real", others.length + PROOF_GROWTH) ===
+    undefined;
+  const low = row.low === -Infinity || excludes(-Infinity, row.low - 1) ? -Infinity : row.low;
+  const high = row.high === Infinity || excludes(row.high + 1, Infinity) ? Infinity : row.high;
+  return low === -Infinity && high === Infinity ? [] : [withBounds(row, low, high)];
 }
 
 /** Removes the column with the fewest bounds, however many rows that makes. Bounds too large to pair are dropped. */

@@ -82,6 +82,20 @@ describe("against enumeration", () => {
     });
   });
 
+  it("keeps the shadow of a dense system bounded and around every point", () => {
+    const names = [...NAMES, "k"];
+    const points = grid(names);
+    forSeeds(40, (random) => {
+      const piece = [
+        ...random.several(12, 20, () => atLeast(plus(random.affine(names), random.affine(names)), -9)),
+        ...box(names),
+      ];
+      const outer = shadow(piece, NAMES);
+      expect(points.filter((point) => holds(piece, point) && !holds(outer, { k: point.k! }))).toEqual([]);
+      expect(box(["k"]).every((bound) => implies(outer, bound))).toBe(true);
+    });
+  });
+
   it("casts a shadow that holds the projection", () => {
     forSeeds(400, (random) => {
       const piece = boxed(random);
@@ -129,6 +143,10 @@ describe("the form of results", () => {
       "j - k >= 0",
     ]);
     expect(show(simplify([atLeast("i", 0), equal("i", 0), atLeast(1, 0)]))).toEqual(["i = 0"]);
+  });
+
+  it("sees that a remainder with one value left is an equality", () => {
+    expect(show(simplify(read("i mod 2 > 0")))).toEqual(["i - 2*floor(i/2) - 1 = 0"]);
   });
 
   it("makes tile bounds without floors", () => {
