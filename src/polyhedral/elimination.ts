@@ -58,9 +58,13 @@ function hasOneToEliminate(form: readonly number[], kept: number): boolean {
   return form.length === 2 || form[form.length - 4]! < kept;
 }
 
-/** The equality with the smallest pivot. One that gives the kept columns a stride counts only if that may be lost. */
+/**
+ * The equality with the smallest pivot. One that gives the kept columns a stride can be used only by losing it, and
+ * until then Euclid's algorithm must wait: its steps on another equality could undo and redo that one for ever.
+ */
 function bestEquality(rows: readonly Row[], kept: number, mayLoseStride: boolean): Row | undefined {
   let best: Row | undefined;
+  let stride: Row | undefined;
   let smallest = Infinity;
   for (let index = 0; index < rows.length; index++) {
     const row = rows[index]!;
@@ -69,12 +73,14 @@ function bestEquality(rows: readonly Row[], kept: number, mayLoseStride: boolean
     if (at < 0) continue;
     const size = Math.abs(row.form[at + 1]!);
     if (size === 1) return row;
-    if (size < smallest && (mayLoseStride || !hasOneToEliminate(row.form, kept))) {
+    if (hasOneToEliminate(row.form, kept)) stride = row;
+    else if (size < smallest) {
       best = row;
       smallest = size;
     }
   }
-  return best;
+  if (!stride) return best;
+  return mayLoseStride ? stride : undefined;
 }
 
 function useEquality(rows: readonly Row[], equality: Row, kept: number): Row[] | undefined {

@@ -21,6 +21,7 @@ import {
   times,
 } from "./affine.js";
 import { coalesce, type IntegerSet, piecesOf, substituteSet } from "./algebra.js";
+import { attempt } from "./budget.js";
 import { Conjunction, isFeasible, rangeOf, shadow, simplify } from "./convex.js";
 import { absorbConstant, liftFloors, simplifyFloors } from "./floors.js";
 import { parametricMinimum, type PieceOptimum } from "./parametric.js";
@@ -60,7 +61,7 @@ function pieceMinimum(constraints: Piece, names: readonly string[]): PieceOptimu
   if (!piece) return [];
   const isBound = ({ expression }: Constraint): boolean => names.some((name) => mentions(expression, name));
   const equality = piece.find((constraint) => constraint.kind === "zero" && isBound(constraint));
-  if (!equality) return parametricMinimum(piece.filter(isBound), names, simplify(shadow(piece, names))!);
+  if (!equality) return inequalityMinimum(piece, piece.filter(isBound), names);
 
   const [coprime, ...divisibility] = divide(equality, names);
   const { solution, solved } = solveInOrder(coprime!.expression, names);
@@ -74,6 +75,24 @@ function pieceMinimum(constraints: Piece, names: readonly string[]): PieceOptimu
       substitute(solution.get(name) ?? affine(name), (other) => values[remaining.indexOf(other)]),
     ),
   }));
+}
+
+/** Gomory cuts may converge slowly. Past this work, a piece that is thin in some direction is sliced instead. */
+const CUTTING_BUDGET = 100_000;
+const SLICE_LIMIT = 32;
+
+function inequalityMinimum(piece: Piece, bounds: Piece, names: readonly string[]): PieceOptimum[] {
+  const context = simplify(shadow(piece, names))!;
+  const optima = attempt(CUTTING_BUDGET, () => parametricMinimum(bounds, names, context));
+  if (optima) return optima;
+  const widths = bounds.map(({ expression }) => rangeOf(piece, expression)![1] + 1);
+  const narrowest = Math.min(...widths);
+  if (narrowest > SLICE_LIMIT) return parametricMinimum(bounds, names, context);
+  const { expression } = bounds[widths.indexOf(narrowest)]!;
+  const slices = Array.from({ length: narrowest }, (_, value) =>
+    pieceMinimum([...piece, equal(expression, value)], names),
+  );
+  return slices.reduce(lesserOf);
 }
 
 /**

@@ -1,12 +1,13 @@
 import { describe, expect, it } from "vitest";
-import { hasFloor } from "../../src/polyhedral/affine.js";
-import { TooComplex } from "../../src/polyhedral/budget.js";
-import { isFeasible } from "../../src/polyhedral/convex.js";
+import { equal, hasFloor, times } from "../../src/polyhedral/affine.js";
+import { attempt, TooComplex, withBudget } from "../../src/polyhedral/budget.js";
+import { isFeasible, shadow } from "../../src/polyhedral/convex.js";
 import { parseConstraints as read, printAffine, printConstraints } from "../../src/polyhedral/notation.js";
 import * as sets from "../../src/polyhedral/set.js";
-import { forSeeds, grid, holds, isIn, picture, valueAt } from "./random.js";
+import { box, forSeeds, grid, holds, isIn, picture, seeds, valueAt } from "./random.js";
 
 const NAMES = ["i", "$0", "n"];
+const BUDGET = 5_000_000;
 const POINTS = grid(NAMES);
 
 describe("against enumeration", () => {
@@ -50,6 +51,26 @@ describe("against enumeration", () => {
     });
   });
 
+  it("projects systems of equalities with common factors", () => {
+    forSeeds(150, (random) => {
+      const gone = ["a", "b"];
+      const equalities = random.several(2, 3, () =>
+        equal(times(random.affine(gone, 3, 0), random.between(2, 4)), random.affine(["m", "n"], 3, 0)),
+      );
+      const piece = [...equalities, ...box(gone)];
+      const [outer, inner] = [grid(["m", "n"]), grid(gone)];
+      const expected = picture(outer, (p) => inner.some((q) => holds(piece, { ...p, ...q })));
+      expect(
+        picture(
+          outer,
+          withBudget(BUDGET, () => sets.projectOut(sets.setOf(piece), gone)),
+        ),
+      ).toBe(expected);
+      const convex = withBudget(BUDGET, () => shadow(piece, gone));
+      expect(outer.filter((p, at) => expected[at] === "#" && !holds(convex, p))).toEqual([]);
+    });
+  });
+
   it("substitutes all variables at once", () => {
     forSeeds(60, (random) => {
       const set = random.set(NAMES);
@@ -82,12 +103,17 @@ describe("against enumeration", () => {
   });
 
   it("finds parametric lexicographic optima on disjoint domains", () => {
+    let givenUp = 0;
     forSeeds(200, (random) => {
       const unknowns = NAMES.slice(0, random.between(1, 2));
       const set = random.set(NAMES, unknowns);
       const inner = grid(unknowns);
       const isMinimum = random.pick([true, false]);
-      const optima = (isMinimum ? sets.lexmin : sets.lexmax)(set, unknowns);
+      const optima = attempt(BUDGET, () => (isMinimum ? sets.lexmin : sets.lexmax)(set, unknowns));
+      if (!optima) {
+        givenUp++;
+        return;
+      }
       const outer = grid(NAMES.slice(unknowns.length));
       const found = outer.map((p) =>
         optima.filter(({ domain }) => isIn(domain, p)).map(({ values }) => values.map((value) => valueAt(value, p))),
@@ -98,6 +124,7 @@ describe("against enumeration", () => {
       });
       expect(found).toEqual(expected);
     });
+    expect(givenUp).toBeLessThan(seeds(200).length / 200);
   });
 });
 
