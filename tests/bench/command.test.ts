@@ -1,0 +1,65 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import type { Results } from "../../bench/results.js";
+import { findGcc, run, scratchFolder } from "../support/c.js";
+
+const MAIN = join(import.meta.dirname, "../../bench/main.ts");
+const bench = (...args: string[]) => run(process.execPath, ["--import", "tsx", MAIN, "--repeats", "1", ...args]);
+const saved = (path: string) => JSON.parse(readFileSync(path, "utf8")) as Results;
+
+const PROGRAM = `#include <stdio.h>
+#include "report.h"
+int main(void) {
+#ifdef SHOW
+  fprintf(stderr, "%d\\n", RESULT);
+#endif
+  report();
+}`;
+
+function userProgram(result: string) {
+  const folder = scratchFolder({
+    "my program.c": PROGRAM.replace("RESULT", result),
+    "include/report.h": "void report(void);",
+    "report.c": '#include <stdio.h>\nvoid report(void) { printf("%g\\n", SECONDS); }',
+  });
+  const paths = [join(folder, "my program.c"), "-I", join(folder, "include"), "--link", join(folder, "report.c")];
+  return [...paths, "-D", "SECONDS=0.25"];
+}
+
+describe.skipIf(!findGcc())("npm run bench", () => {
+  it("times one of our kernels through the optimizer, and shows saved results again", async () => {
+    const json = join(scratchFolder(), "results.json");
+    const { status, stdout } = await bench("fir", "--tiny", "--variants", "gcc,ours-gcc", "--json", json);
+    expect(status).toBe(0);
+    const [row] = saved(json).rows;
+    expect(row!.timings["ours-gcc"]).toMatchObject({ agrees: true, samples: [expect.any(Number)] });
+    expect(row!.bound!.seconds).toBeGreaterThan(0);
+    expect((await bench("--from", json)).stdout).toBe(stdout);
+  });
+
+  it("drives a user's program by arguments alone, and names a peer that is not installed", async () => {
+    const variants = ["--variants", "gcc,clang", "--clang", "no-such-compiler"];
+    const { status, stdout } = await bench(...userProgram("1"), "--check-define", "SHOW", ...variants);
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/my program +\| 250 ms/);
+    expect(stdout).toContain("Skipped clang: no-such-compiler is not on PATH");
+  });
+
+  it("fails where our results differ", async () => {
+    const onlyWithThreads = "\n#ifdef _OPENMP\n1 +\n#endif\n1";
+    const { status, stdout } = await bench(...userProgram(onlyWithThreads), "-D", "SHOW", "--variants", "gcc,ours-gcc");
+    expect(status).toBe(1);
+    expect(stdout).toContain("differs");
+  });
+
+  it("does not take silence for agreement", async () => {
+    expect((await bench(...userProgram("1"), "--variants", "gcc")).stderr).toContain("prints no results");
+  });
+
+  it.each([["no-such-kernel"], ["missing.c"], ["--variants=icc"]])("refuses %s", async (argument) => {
+    const { status, stderr } = await bench(argument);
+    expect(status).toBe(2);
+    expect(stderr).toContain(argument.replace("--variants=", ""));
+  });
+});

@@ -1,0 +1,127 @@
+/** From a seed to a program, the calls that exercise it, and the options under which it is optimized. */
+import type { Options } from "../../src/options.js";
+import { Dice } from "./dice.js";
+import { freeNest } from "./families/free-nest.js";
+import { contraction, convolution, matrixVector, product } from "./families/products.js";
+import { dynamicProgram, factorization, shortestPaths } from "./families/solvers.js";
+import { pipeline, recurrence, sweep, timeStencil } from "./families/stencils.js";
+import { cellsOf, isWritten, type Call, type Program, type Sizes, type Statement, type Variable } from "./program.js";
+import { isFloating, Sketch } from "./sketch.js";
+
+const FAMILIES = {
+  freeNest,
+  product,
+  contraction,
+  convolution,
+  matrixVector,
+  factorization,
+  shortestPaths,
+  dynamicProgram,
+  timeStencil,
+  sweep,
+  pipeline,
+  recurrence,
+};
+
+const SHARES: Record<keyof typeof FAMILIES, number> = {
+  freeNest: 20,
+  product: 7,
+  contraction: 2,
+  convolution: 3,
+  matrixVector: 3,
+  factorization: 4,
+  shortestPaths: 1,
+  dynamicProgram: 2,
+  timeStencil: 3,
+  sweep: 2,
+  pipeline: 1,
+  recurrence: 2,
+};
+
+/** Consecutive seeds share a file, and so their options. */
+export const BATCH = 20;
+
+/** `n`, `m` and `p` span arrays, `t` counts time steps, and `r` is a window or a small extra dimension. */
+function sizesOf(dice: Dice, scale: "tiny" | "mixed" | "large", least: number): Sizes {
+  const size = (): number => {
+    if (scale === "tiny") return dice.between(least, 3);
+    return scale === "large"
+      ? dice.between(25, 41)
+      : dice.pick([least, 1, 2, 4, 5, 6, 7, 8, 9, 12, 13, 15, 16, 17, 24, 31, 32, 33]);
+  };
+  const sizes = {
+    n: size(),
+    m: size(),
+    p: size(),
+    t: dice.between(scale === "large" ? 5 : least, 11),
+    r: dice.between(scale === "large" ? 2 : least, 4),
+  };
+  // One long side reaches beyond the widest register tile.
+  return scale === "mixed" && dice.chance(0.4)
+    ? { ...sizes, [dice.pick(["n", "m", "p"])]: dice.between(63, 70) }
+    : sizes;
+}
+
+/** Signed integers stay apart: fed their own results, they would overflow. */
+function aliasOf(dice: Dice, variables: readonly Variable[], body: readonly Statement[]): Call["alias"] {
+  const used = new Set(cellsOf(body).map(({ variable }) => variable));
+  const candidates = variables.filter(
+    ({ name, type, layout, restrict, fill }) =>
+      used.has(name) &&
+      layout !== "local" &&
+      !restrict &&
+      fill !== "dominant" &&
+      (isFloating(type) || type.startsWith("u")),
+  );
+  const pairs = candidates.flatMap((guest) =>
+    candidates
+      .filter(
+        (host) =>
+          host.type === guest.type &&
+          (host === guest ? host.layout === "rows" : (host.layout === "fields") === (guest.layout === "fields")),
+      )
+      .filter((host) => isWritten(body, host.name) || isWritten(body, guest.name))
+      .map((host) => ({ guest: guest.name, host: host.name })),
+  );
+  return pairs.length === 0 ? undefined : { ...dice.pick(pairs), offset: dice.pick([0, 0, 1, 2, 7, 30]) };
+}
+
+export function generateProgram(seed: number): Program {
+  const dice = new Dice(seed);
+  const family = dice.weighted(SHARES);
+  const sketch = new Sketch(dice, dice.chance(0.07));
+  const body = FAMILIES[family](sketch);
+  const least = dice.pick([0, 0, 1]);
+  const constant = sketch.constantSizes ? sizesOf(dice, dice.pick(["mixed", "large"]), 1) : undefined;
+  const call = (scale: "tiny" | "mixed" | "large", rest: Partial<Call> = {}): Call => ({
+    sizes: constant ?? sizesOf(dice, scale, least),
+    threads: dice.between(1, 3),
+    padding: dice.pick([0, 0, 1, 5]),
+    ...rest,
+  });
+  const hostile = dice.chance(0.75) ? { alias: aliasOf(dice, sketch.variables, body) } : { padding: -2 };
+  return {
+    seed,
+    family,
+    variables: sketch.variables,
+    body,
+    indexType: dice.weighted({ int: 12, long: 2, size_t: 3, unsigned: 1 }),
+    counters: dice.weighted({ "in-loops": 3, "at-top": 1, exported: 1 }),
+    constantSizes: sketch.constantSizes,
+    calls: [call("tiny"), call("mixed"), call("mixed"), call("large"), call("mixed", hostile)],
+  };
+}
+
+export function generateOptions(seed: number): Options {
+  const dice = new Dice(~Math.floor(seed / BATCH));
+  return {
+    force: dice.chance(0.92),
+    target: dice.weighted({ "x86-64-v2": 10, "x86-64-v3": 16, "x86-64-v4": 7, aarch64: 6, armv7: 1 }),
+    runtime: dice.chance(0.85) ? "openmp" : "none",
+    fp: dice.chance(0.08) ? "reassociate" : "exact",
+    ...(dice.chance(0.65)
+      ? { tileSizes: dice.several(1, 4, () => dice.pick([1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16, 32])) }
+      : {}),
+    ...(dice.chance(0.15) ? { size: { n: dice.pick([8, 100, 4000]), m: dice.pick([8, 100, 4000]) } } : {}),
+  };
+}

@@ -1,0 +1,80 @@
+/** Counts what a run really exercised: agreement means little where nothing was transformed, or a guard always failed. */
+import type { Outcome } from "./trial.js";
+
+/** Reasons that tell of a weakness of the optimizer, though the output is right. */
+export const WEAKNESSES = ["internal-error", "too-complex"];
+
+export interface Count {
+  programs: number;
+  transformed: number;
+  /** Generated code ran in at least one call. */
+  fast: number;
+}
+
+/** The first words of a sentence in the report, up to where it names loops or sizes. */
+export function kindOf(transformation: string): string {
+  const words = transformation
+    .toLowerCase()
+    .replace(/`[^`]*`|'[^']*'|\b\w*\d\w*|\b[b-z]\b|\b\w+_\w+/g, " ")
+    .match(/[a-z][a-z-]+/g);
+  return (words ?? []).slice(0, 3).join(" ");
+}
+
+export class Tally {
+  readonly total: Count = { programs: 0, transformed: 0, fast: 0 };
+  readonly families = new Map<string, Count>();
+  readonly transformations = new Map<string, Count>();
+  /** The seeds for each reason code. */
+  readonly reasons = new Map<string, number[]>();
+  readonly failures: Outcome[] = [];
+  readonly calls = { all: 0, fast: 0, notFinite: 0 };
+
+  add(outcome: Outcome): void {
+    const { program, regions, calls, failure } = outcome;
+    const kinds = regions.flatMap((region) => [
+      ...region.transformations.map(kindOf),
+      ...(region.parallel ? ["(on threads)"] : []),
+    ]);
+    const entry = (counts: Map<string, Count>, key: string): Count =>
+      counts.get(key) ?? counts.set(key, { programs: 0, transformed: 0, fast: 0 }).get(key)!;
+    const counts = [
+      this.total,
+      entry(this.families, program.family),
+      ...[...new Set(kinds)].map((kind) => entry(this.transformations, kind)),
+    ];
+    for (const count of counts) {
+      count.programs++;
+      if (regions.some(({ status }) => status === "optimized")) count.transformed++;
+      if (calls.some(({ fast }) => fast)) count.fast++;
+    }
+    for (const code of new Set(regions.flatMap(({ reasons }) => reasons.map((reason) => reason.code)))) {
+      this.reasons.set(code, [...(this.reasons.get(code) ?? []), program.seed]);
+    }
+    this.calls.all += calls.length;
+    this.calls.fast += calls.filter(({ fast }) => fast).length;
+    this.calls.notFinite += calls.filter(({ finite }) => !finite).length;
+    if (failure) this.failures.push(outcome);
+  }
+
+  summary(): string {
+    const row = (name: string, ...cells: (string | number)[]): string =>
+      name.padEnd(36) + cells.map((cell) => String(cell).padStart(13)).join("");
+    const table = (heading: string, counts: Iterable<[string, Count]>): string[] => [
+      row(heading, "programs", "transformed", "fast path"),
+      ...[...counts]
+        .sort(([, a], [, b]) => b.programs - a.programs)
+        .map(([name, count]) => row(`  ${name}`, count.programs, count.transformed, count.fast)),
+    ];
+    const codes = [...new Set([...WEAKNESSES, ...this.reasons.keys()])];
+    return [
+      ...table("family", [["all", this.total], ...this.families]),
+      ...table("transformation", this.transformations),
+      row("reason", "programs", "first seeds"),
+      ...codes.map(
+        (code) =>
+          `${row(`  ${code}`, this.reasons.get(code)?.length ?? 0)}  ${this.reasons.get(code)?.slice(0, 6).join(" ") ?? ""}`,
+      ),
+      `${this.calls.all} calls agreed; ${this.calls.fast} ran generated code; ${this.calls.notFinite} gave an infinity or a NaN`,
+    ].join("\n");
+  }
+}
