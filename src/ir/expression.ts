@@ -2,7 +2,7 @@
  * Typed expressions without side effects. Every conversion is explicit: both operands of an arithmetic operator have
  * its type, and both operands of a comparison have one type. Vector forms occur only in the loop AST.
  */
-import { affine, type Affine, type AffineLike } from "../polyhedral/affine.js";
+import { affine, affineKey, type Affine, type AffineLike } from "../polyhedral/affine.js";
 import { INDEX, INT, type ValueType } from "./types.js";
 
 export type ArithmeticOperator = "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>";
@@ -36,7 +36,12 @@ export type Expression =
   | { readonly kind: "index"; readonly type: ValueType; readonly value: Affine }
   /** A C expression of the enclosing function that is safe to evaluate and that the region cannot change: `alpha`. */
   | { readonly kind: "captured"; readonly type: ValueType; readonly text: string }
-  | { readonly kind: "unary"; readonly type: ValueType; readonly operator: "-" | "~" | "!"; readonly operand: Expression }
+  | {
+      readonly kind: "unary";
+      readonly type: ValueType;
+      readonly operator: "-" | "~" | "!";
+      readonly operand: Expression;
+    }
   | {
       readonly kind: "binary";
       readonly type: ValueType;
@@ -55,9 +60,19 @@ export type Expression =
   /** `implicit` says that C makes this conversion by itself in this place. */
   | { readonly kind: "convert"; readonly type: ValueType; readonly operand: Expression; readonly implicit: boolean }
   /** A pure function of the C library, such as `sqrtf` or `abs`. */
-  | { readonly kind: "call"; readonly type: ValueType; readonly callee: string; readonly operands: readonly Expression[] }
+  | {
+      readonly kind: "call";
+      readonly type: ValueType;
+      readonly callee: string;
+      readonly operands: readonly Expression[];
+    }
   /** The least or greatest of two or more `INDEX` values. */
-  | { readonly kind: "extremum"; readonly type: ValueType; readonly operator: "min" | "max"; readonly operands: readonly Expression[] }
+  | {
+      readonly kind: "extremum";
+      readonly type: ValueType;
+      readonly operator: "min" | "max";
+      readonly operands: readonly Expression[];
+    }
   /** One scalar in all lanes. */
   | { readonly kind: "splat"; readonly type: ValueType; readonly operand: Expression }
   /** One scalar for each lane. */
@@ -142,4 +157,32 @@ export function nodesOf(expression: Expression, into: Expression[] = []): Expres
   into.push(expression);
   for (const operand of operandsOf(expression)) nodesOf(operand, into);
   return into;
+}
+
+function labelOf(node: Expression): string {
+  switch (node.kind) {
+    case "element":
+      return node.array;
+    case "local":
+      return node.name;
+    case "literal":
+    case "captured":
+      return node.text;
+    case "index":
+      return affineKey(node.value);
+    case "call":
+      return node.callee;
+    case "lane":
+      return String(node.lane);
+    default:
+      return "operator" in node ? node.operator : "";
+  }
+}
+
+/** Equal for expressions that are written alike, whichever accesses model them. */
+export function expressionKey(node: Expression): string {
+  const operands = operandsOf(node).map((operand) =>
+    node.kind === "element" && operand.kind === "index" ? affineKey(operand.value) : expressionKey(operand),
+  );
+  return `${node.kind} ${node.type.name}${node.type.lanes ?? ""} ${labelOf(node)}(${operands.join(",")})`;
 }

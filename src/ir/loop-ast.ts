@@ -18,6 +18,8 @@ export interface Loop {
   readonly simd?: boolean;
   /** The compiler should unroll by this factor. */
   readonly unroll?: number;
+  /** The counter numbers tiles of this size. Printers never see it: a pass makes the counter the tile's first point. */
+  readonly tile?: number;
 }
 
 export type Node =
@@ -33,7 +35,12 @@ export type Node =
   /** The code of one instance of a statement, for the source map. It is no scope. */
   | { readonly kind: "instance"; readonly statement: string; readonly body: readonly Node[] }
   /** All threads run the body, then wait for each other. What it declares is private. Teams don't nest. */
-  | { readonly kind: "team"; readonly body: readonly Node[] }
+  | {
+      readonly kind: "team";
+      /** Where this condition on the parameters is false, the team is just the calling thread. */
+      readonly when?: Expression;
+      readonly body: readonly Node[];
+    }
   | { readonly kind: "barrier" }
   /** One thread of the team runs the body, and the others don't wait for it. */
   | { readonly kind: "single"; readonly body: readonly Node[] }

@@ -24,6 +24,8 @@ export type Mark =
       readonly kind: "parallel";
       readonly balance: "even" | "uneven";
       readonly reductions: readonly Reduction[];
+      /** Where this condition on the parameters is false, threads don't pay and one runs the loop. */
+      readonly when?: Expression;
     }
   /** An innermost loop that carries no dependence, left to the C compiler to vectorize. */
   | { readonly kind: "simd" }
@@ -40,6 +42,8 @@ export interface Member {
   /** True where the member carries no dependence that is still open at its band. */
   readonly coincident?: boolean;
   readonly mark?: Mark;
+  /** Set where the member numbers tiles or strips of this size. */
+  readonly tile?: number;
 }
 
 export interface Band {
@@ -86,25 +90,30 @@ export interface BufferDimension {
 }
 
 /** Gives each run of its subtree a buffer of its own. */
-export type Promote = { readonly kind: "promote"; readonly buffer: string; readonly child: ScheduleTree } & (
+export type Promote = { readonly kind: "promote"; readonly buffer: string; readonly child: ScheduleTree } &
   /**
    * Holds a temporary array, or those of its cells that this run touches. No value may pass between runs or to and
    * from other subtrees. Positions are over the cell variables, the outer counters and the parameters.
    */
-  | { readonly role: "private"; readonly array: string; readonly dimensions: readonly BufferDimension[] }
-  /**
-   * Holds the values of `value`, a node of the statement's body, computed at the start of the run for the instances
-   * in the case `within`. Nothing in the run may write what such an instance reads there before it does. Positions are
-   * over the counters, inner ones too, and instances at one position read the same cells.
-   */
-  | {
-      readonly role: "pack";
-      readonly statement: string;
-      readonly value: Expression;
-      readonly within: string;
-      readonly dimensions: readonly BufferDimension[];
-    }
-);
+  (
+    | { readonly role: "private"; readonly array: string; readonly dimensions: readonly BufferDimension[] }
+    /**
+     * Holds the values of `value`, a node of the statement's body, computed at the start of the run for the instances
+     * in the case `within`. Nothing in the run may write what such an instance reads there before it does. Positions are
+     * over the counters, inner ones too, and instances at one position read the same cells.
+     */
+    | {
+        readonly role: "pack";
+        readonly statement: string;
+        readonly value: Expression;
+        readonly within: string;
+        /** Set where threads share the copying. */
+        readonly copying?: Extract<Mark, { kind: "parallel" }>;
+        readonly dimensions: readonly BufferDimension[];
+      }
+  );
+
+export type Pack = Extract<Promote, { role: "pack" }>;
 
 export interface Leaf {
   readonly kind: "leaf";
@@ -169,6 +178,7 @@ export function bandOf(members: readonly Member[], child: ScheduleTree, permutab
 /** The tree of only these statements, or undefined where it has none of them. */
 export function restrictTo(tree: ScheduleTree, statements: ReadonlySet<string>): ScheduleTree | undefined {
   if (!statementsOf(tree).some((id) => statements.has(id))) return undefined;
-  if (tree.kind === "sequence") return sequenceOf(tree.children.flatMap((child) => restrictTo(child, statements) ?? []));
+  if (tree.kind === "sequence")
+    return sequenceOf(tree.children.flatMap((child) => restrictTo(child, statements) ?? []));
   return mapChildren(tree, (child) => restrictTo(child, statements) ?? sequenceOf([]));
 }

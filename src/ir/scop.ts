@@ -96,19 +96,20 @@ export interface Statement {
 }
 
 /** What the model relies on and the guard checks at run time, in this order. `description` is for people. */
-export type Assumption = { readonly description: string } & (
+export type Assumption = { readonly description: string } &
   /** A condition that holds or fails before any parameter is read, such as a recheck of a macro or a type. */
-  | { readonly kind: "environment"; readonly condition: Expression }
-  /** The parameters lie in this set: subscripts stay in their rows, counters don't wrap. */
-  | { readonly kind: "parameters"; readonly set: IntegerSet }
-  /** A condition on the parameters that is not affine. */
-  | { readonly kind: "condition"; readonly condition: Expression }
-  /**
-   * The cells that the region touches in two arrays don't overlap; a `scalar` layout counts as touched. An array of
-   * `rows` paired with itself means that its rows don't overlap.
-   */
-  | { readonly kind: "disjoint"; readonly arrays: readonly [string, string] }
-);
+  (
+    | { readonly kind: "environment"; readonly condition: Expression }
+    /** The parameters lie in this set: subscripts stay in their rows, counters don't wrap. */
+    | { readonly kind: "parameters"; readonly set: IntegerSet }
+    /** A condition on the parameters that is not affine. */
+    | { readonly kind: "condition"; readonly condition: Expression }
+    /**
+     * The cells that the region touches in two arrays don't overlap; a `scalar` layout counts as touched. An array of
+     * `rows` paired with itself means that its rows don't overlap.
+     */
+    | { readonly kind: "disjoint"; readonly arrays: readonly [string, string] }
+  );
 
 /** The value that a counter or a walking pointer has after the region. */
 export interface Exit {

@@ -38,3 +38,7 @@ export function unsignedOf(type: ScalarType): ScalarType {
 export function scalarOf({ kind, name, bits, signed }: ValueType): ScalarType {
   return { kind, name, bits, signed };
 }
+
+export function hasVectorForm(type: ScalarType): boolean {
+  return type.kind !== "bool" && type.name !== "long double";
+}

@@ -1,7 +1,8 @@
 /** Why a modelled nest, or one of its loops, stays as it is. The codes are stable, and the texts feed the reference page. */
 export const OPTIMIZER_REASONS = {
   "carried-dependence": "An iteration of the loop needs an earlier one, so the loop stays serial.",
-  "floating-point-order": "Only the order of a floating-point reduction keeps the loop serial; `--fp reassociate` frees it.",
+  "floating-point-order":
+    "Only the order of a floating-point reduction keeps the loop serial; `--fp reassociate` frees it.",
   "no-gain": "The cost model expects no variant to beat the source; `--force` transforms it anyway.",
   "too-complex": "The nest used up its work budget.",
   "internal-error": "The optimizer failed its own check, and kept the source. Please report it.",

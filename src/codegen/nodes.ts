@@ -1,0 +1,66 @@
+/** Building and rewriting lists of loop AST nodes. */
+import { mapAction } from "../ir/action.js";
+import { rewrite, type Element, type Expression } from "../ir/expression.js";
+import { descendantsOf, mapBodies, type Node } from "../ir/loop-ast.js";
+import { substitute, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { conditionOf } from "./condition.js";
+
+/** The node over changed expressions, without entering its children. */
+export function mapOwnExpressions(node: Node, change: (expression: Expression) => Expression): Node {
+  switch (node.kind) {
+    case "assign":
+    case "declare":
+      return mapAction(node, change);
+    case "if":
+    case "while":
+      return { ...node, condition: change(node.condition) };
+    case "loop":
+      return { ...node, lower: change(node.lower), upper: change(node.upper) };
+    case "let":
+      return { ...node, value: change(node.value) };
+    case "prefetch":
+      return { ...node, element: change(node.element) as Element };
+    default:
+      return node;
+  }
+}
+
+export function mapExpressions(nodes: readonly Node[], change: (expression: Expression) => Expression): Node[] {
+  return nodes.map((node) => mapBodies(mapOwnExpressions(node, change), (body) => mapExpressions(body, change)));
+}
+
+export function withValue(expression: Expression, counter: string, value: Affine): Expression {
+  const replacement = (name: string): Affine | undefined => (name === counter ? value : undefined);
+  return rewrite(expression, (node) =>
+    node.kind === "index" ? { ...node, value: substitute(node.value, replacement) } : undefined,
+  );
+}
+
+/** The nodes with those of their `instance` nodes in place. */
+export function flatten(nodes: readonly Node[]): Node[] {
+  return nodes.flatMap((node) => (node.kind === "instance" ? flatten(node.body) : [node]));
+}
+
+/** The nodes with new names for what they declare, so that several copies can stand in one list. */
+export function renamed(nodes: readonly Node[], fresh: (hint: string) => string): Node[] {
+  const names = new Map<string, string>();
+  for (const node of flatten(nodes)) {
+    if (node.kind === "declare") names.set(node.local.name, fresh(node.local.name));
+  }
+  if (names.size === 0) return [...nodes];
+  return mapExpressions(nodes, (expression) =>
+    rewrite(expression, (node) =>
+      node.kind === "local" ? { ...node, name: names.get(node.name) ?? node.name } : undefined,
+    ),
+  );
+}
+
+export function hasLoop(nodes: readonly Node[]): boolean {
+  return descendantsOf(nodes).some((node) => node.kind === "loop" || node.kind === "while");
+}
+
+export function guarded(constraints: readonly Constraint[], whenTrue: Node[], whenFalse: Node[] = []): Node[] {
+  if (constraints.length === 0) return whenTrue;
+  if (whenTrue.length + whenFalse.length === 0) return [];
+  return [{ kind: "if", condition: conditionOf(constraints), whenTrue, whenFalse }];
+}

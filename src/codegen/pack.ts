@@ -1,0 +1,110 @@
+/** The loops that fill a packed buffer: those loops of the statement that its layout names, around one copy. */
+import { mapOperands, nodesOf, rewrite, type Element, type Expression } from "../ir/expression.js";
+import type { Node } from "../ir/loop-ast.js";
+import { add, enter, restrict, shadowOf, valueIn, type Placement } from "../ir/placement.js";
+import { bandOf, childrenOf, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
+import type { Statement } from "../ir/scop.js";
+import { affine, mentions, substitute, substituteConstraint, type Affine } from "../polyhedral/affine.js";
+import { shadow } from "../polyhedral/convex.js";
+import { cellOf } from "./buffers.js";
+import type { Scope } from "./scope.js";
+
+interface Reader {
+  readonly placement: Placement;
+  readonly members: readonly Member[];
+}
+
+/** Follows the placement down to its leaf in the pack's case. */
+function findReader(tree: ScheduleTree, pack: Pack, reader: Reader, isInCase: boolean): Reader | undefined {
+  const { placement, members } = reader;
+  switch (tree.kind) {
+    case "leaf":
+      return isInCase && tree.statement === pack.statement ? reader : undefined;
+    case "band":
+      if (!tree.members[0]?.schedule.has(pack.statement)) return undefined;
+      return findReader(
+        tree.child,
+        pack,
+        { placement: tree.members.reduce(enter, placement), members: [...members, ...tree.members] },
+        isInCase,
+      );
+    case "filter":
+      return findReader(
+        tree.child,
+        pack,
+        { members, placement: restrict(placement, tree.conditions.get(pack.statement) ?? []) },
+        isInCase,
+      );
+    default: {
+      const chosen = tree.kind === "choice" ? tree.cases.find(({ label }) => label === pack.within) : undefined;
+      if (chosen) return findReader(chosen.child, pack, { members, placement: add(placement, chosen.condition) }, true);
+      return childrenOf(tree).reduce<Reader | undefined>(
+        (found, child) => found ?? findReader(child, pack, reader, isInCase),
+        undefined,
+      );
+    }
+  }
+}
+
+function withIndices(expression: Expression, change: (value: Affine) => Affine): Expression {
+  return rewrite(expression, (node) => (node.kind === "index" ? { ...node, value: change(node.value) } : undefined));
+}
+
+/** Where the innermost loop walks along rows, the strips of one row come together: memory is then read in order. */
+function inMemoryOrder(members: readonly Member[], value: Expression): Member[] {
+  const innermost = members.at(-1)!;
+  const alongRows = nodesOf(value).some((node) => {
+    const last = node.kind === "element" ? node.subscripts.at(-1) : undefined;
+    return last?.kind === "index" && mentions(last.value, innermost.counter);
+  });
+  const isStrip = (member: Member): boolean => member.tile !== undefined;
+  if (!alongRows) return [...members];
+  const outer = members.slice(0, -1);
+  return [...outer.filter((member) => !isStrip(member)), ...outer.filter(isStrip), innermost];
+}
+
+export function generatePacking(pack: Pack, scope: Scope): Node[] {
+  return scope.placements.flatMap((outer) => {
+    const reader =
+      outer.statement.id === pack.statement
+        ? findReader(pack.child, pack, { placement: outer, members: [] }, false)
+        : undefined;
+    if (!reader) return [];
+    const { placement } = reader;
+    const source = withIndices(pack.value, (value) => valueIn(placement, value));
+    const target = cellOf(pack, pack.value.type, []) as Element;
+    const indices = [source, target]
+      .flatMap((root) => nodesOf(root))
+      .flatMap((node) => (node.kind === "index" ? [node.value] : []));
+    const kept = reader.members.filter(({ counter }) => indices.some((value) => mentions(value, counter)));
+    const dropped = reader.members.filter((member) => !kept.includes(member)).map(({ counter }) => counter);
+
+    // The copy is a statement of its own, whose iterators stand for the counters that it keeps.
+    const iteratorOf = (counter: string): string => `${counter}'`;
+    const rename = (name: string): string | undefined =>
+      kept.some(({ counter }) => counter === name) ? iteratorOf(name) : undefined;
+    const own = (root: Expression): Expression => withIndices(root, (value) => substitute(value, rename));
+    const statement: Statement = {
+      ...outer.statement,
+      body: [{ kind: "assign", target: mapOperands(target, own) as Element, value: own(source) }],
+    };
+    const unknowns = kept.map(({ counter }) => iteratorOf(counter));
+    const copy: Placement = {
+      statement,
+      constraints: shadow(shadowOf(placement), dropped.reverse()).map((constraint) =>
+        substituteConstraint(constraint, rename),
+      ),
+      unknowns,
+      values: new Map(unknowns.map((name) => [name, affine(name)])),
+    };
+    const members = inMemoryOrder(kept, source).map((member, at): Member => ({
+      ...member,
+      mark: at === 0 ? pack.copying : member.mark?.kind === "parallel" ? undefined : member.mark,
+      schedule: new Map([[statement.id, affine(iteratorOf(member.counter))]]),
+    }));
+    return scope.output.generate(bandOf(members, { kind: "leaf", statement: statement.id }), {
+      ...scope,
+      placements: [copy],
+    });
+  });
+}

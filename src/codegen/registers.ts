@@ -1,0 +1,123 @@
+/**
+ * Scalar replacement (Callahan, Carr and Kennedy, "Improving Register Allocation for Subscripted Variables"). The C
+ * compiler can't do it, since it doesn't know what our guard proved about overlap.
+ *
+ * A cell that all iterations of a loop touch lives in a local for the whole loop; one that an iteration writes and
+ * touches again lives in a local for that iteration. Either needs that no other access can reach the cell meanwhile,
+ * and that the source touches it too, so that the load and the store are safe.
+ */
+import { expressionKey, operandsOf, rewrite, type Element, type Expression, type Local } from "../ir/expression.js";
+import type { Loop, Node } from "../ir/loop-ast.js";
+import { atMost, isConstant, mentions, minus, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { isFeasible } from "../polyhedral/convex.js";
+import { hasLoop, mapExpressions, mapOwnExpressions } from "./nodes.js";
+import type { Scope } from "./scope.js";
+
+/** All uses of one element in a loop's body. */
+interface Cell {
+  readonly element: Element;
+  uses: number;
+  isWritten: boolean;
+  isAlwaysTouched: boolean;
+  isAlwaysWritten: boolean;
+}
+
+interface Usage {
+  readonly cells: Map<string, Cell>;
+  /** Counters that the body introduces. */
+  readonly counters: string[];
+}
+
+function noteUses(nodes: readonly Node[], always: boolean, usage: Usage): Usage {
+  const note = (node: Expression, certain: boolean, isWrite: boolean): void => {
+    if (node.kind === "element") {
+      const key = expressionKey(node);
+      const cell = usage.cells.get(key) ?? {
+        element: node,
+        uses: 0,
+        isWritten: false,
+        isAlwaysTouched: false,
+        isAlwaysWritten: false,
+      };
+      usage.cells.set(key, cell);
+      cell.uses++;
+      cell.isWritten ||= isWrite;
+      cell.isAlwaysTouched ||= certain;
+      cell.isAlwaysWritten ||= certain && isWrite;
+    }
+    const isLazy =
+      node.kind === "conditional" || (node.kind === "binary" && (node.operator === "&&" || node.operator === "||"));
+    operandsOf(node).forEach((operand, at) => note(operand, certain && !(isLazy && at > 0), false));
+  };
+  for (const node of nodes) {
+    if (node.kind === "prefetch") continue;
+    if (node.kind === "loop" || node.kind === "let") usage.counters.push(node.counter);
+    mapOwnExpressions(node, (root) => (note(root, always, node.kind === "assign" && root === node.target), root));
+    if (node.kind === "if") noteUses([...node.whenTrue, ...node.whenFalse], false, usage);
+    else if ("body" in node) noteUses(node.body, always && node.kind === "instance", usage);
+  }
+  return usage;
+}
+
+function affineSubscripts({ subscripts }: Element): (Affine | undefined)[] {
+  return subscripts.map((subscript) => (subscript.kind === "index" ? subscript.value : undefined));
+}
+
+function mayOverlap(a: Element, b: Element, context: readonly Constraint[]): boolean {
+  const [first, second] = [affineSubscripts(a), affineSubscripts(b)];
+  const overlap: Constraint[] = [];
+  for (const [at, left] of first.entries()) {
+    const right = second[at];
+    if (!left || !right) continue;
+    const width = (element: Element): number => (at === first.length - 1 ? (element.type.lanes ?? 1) : 1);
+    overlap.push(atMost(minus(left, right), width(b) - 1), atMost(minus(right, left), width(a) - 1));
+  }
+  if (overlap.some(({ expression }) => isConstant(expression) && expression.constant < 0)) return false;
+  return isFeasible([...context, ...overlap]);
+}
+
+/** The loop, with loads before it and stores after it if `mayHoist`; those must run only if the loop does. */
+export function keepInRegisters(loop: Loop, scope: Scope, mayHoist: boolean): Node[] {
+  const isInnermost = !hasLoop(loop.body);
+  const { cells, counters } = noteUses(loop.body, true, { cells: new Map(), counters: [] });
+  const declared = new Set(loop.body.flatMap((node) => (node.kind === "buffer" ? [node.name] : [])));
+  const locals = new Map<string, Local>();
+  const [before, after, opening, closing]: [Node[], Node[], Node[], Node[]] = [[], [], [], []];
+  for (const [key, cell] of cells) {
+    const { element, isWritten } = cell;
+    const subscripts = affineSubscripts(element);
+    const dependsOn = (counter: string): boolean =>
+      subscripts.some((subscript) => !subscript || mentions(subscript, counter));
+    if (
+      !cell.isAlwaysTouched ||
+      subscripts.includes(undefined) ||
+      counters.some(dependsOn) ||
+      declared.has(element.array)
+    )
+      continue;
+    // A cell that is only sometimes written may lie in read-only memory, unless it is a variable or ours.
+    if (isWritten && !cell.isAlwaysWritten && !isOwnMemory(element, scope)) continue;
+    const isHoisted = mayHoist && !dependsOn(loop.counter) && (isInnermost || isWritten);
+    if (!isHoisted && !(isInnermost && isWritten && cell.uses > 2 && subscripts.length > 0)) continue;
+    const rivals = [...cells.values()].filter(
+      (other) => other !== cell && other.element.array === element.array && (isWritten || other.isWritten),
+    );
+    if (rivals.some((rival) => mayOverlap(element, rival.element, scope.context))) continue;
+
+    const local: Local = { kind: "local", type: element.type, name: scope.output.fresh(element.array) };
+    locals.set(key, local);
+    (isHoisted ? before : opening).push({ kind: "declare", local, value: element });
+    if (isWritten) (isHoisted ? after : closing).push({ kind: "assign", target: element, value: local });
+  }
+  if (locals.size === 0) return [loop];
+  const body = mapExpressions(loop.body, (expression) =>
+    rewrite(expression, (node) => (node.kind === "element" ? locals.get(expressionKey(node)) : undefined)),
+  );
+  return [...before, { ...loop, body: [...opening, ...body, ...closing] }, ...after];
+}
+
+function isOwnMemory({ array }: Element, { output }: Scope): boolean {
+  if (output.shapes.has(array)) return true;
+  const layout = output.scop.arrays.find(({ name }) => name === array)?.layout;
+  return layout?.kind === "scalar" && /^\w+$/.test(layout.place);
+}

@@ -1,0 +1,160 @@
+/**
+ * A statement's instances in terms of the loop counters above it.
+ *
+ * Each member gives one equation, `counter = schedule(iterators)`, which is solved for one unknown. The unknowns are
+ * the iterators and one variable for each floor, so a tile is a dimension with two inequalities. Under a tile of 32 and
+ * a point loop, `0 <= i < n` becomes `0 <= @i < n and 32 @i_tile <= @i < 32 @i_tile + 32`, with `i = @i`.
+ */
+import {
+  addScaled,
+  affine,
+  atLeast,
+  atMost,
+  atomKey,
+  coefficientOf,
+  equal,
+  floorDiv,
+  hasFloor,
+  minus,
+  modulo,
+  plus,
+  substitute,
+  substituteConstraint,
+  times,
+  type Affine,
+  type Constraint,
+} from "../polyhedral/affine.js";
+import { isFeasible, shadow, simplify } from "../polyhedral/convex.js";
+import { coalesce, piecesOf } from "../polyhedral/set.js";
+import type { Member } from "./schedule-tree.js";
+import { iteratorNames, type Statement } from "./scop.js";
+
+/** One convex piece of a domain. */
+export interface Placement {
+  readonly statement: Statement;
+  /** Over the counters, the parameters and the unknowns. */
+  readonly constraints: readonly Constraint[];
+  readonly unknowns: readonly string[];
+  /** Each iterator and floor met so far, over the same variables as the constraints. */
+  readonly values: ReadonlyMap<string, Affine>;
+}
+
+export function inequalitiesOf({ kind, expression }: Constraint): Constraint[] {
+  return kind === "zero" ? [atLeast(expression, 0), atMost(expression, 0)] : [{ kind, expression }];
+}
+
+/** Inequalities that exclude each other, of which one holds exactly where the constraint fails. */
+export function negationsOf(constraint: Constraint): Constraint[] {
+  return inequalitiesOf(constraint).map(({ expression }) => atMost(expression, -1));
+}
+
+function withoutPiece(piece: readonly Constraint[], removed: readonly Constraint[]): (readonly Constraint[])[] {
+  if (!isFeasible([...piece, ...removed])) return [piece];
+  return removed
+    .flatMap((constraint, at) => negationsOf(constraint).map((outside) => [...piece, ...removed.slice(0, at), outside]))
+    .filter((part) => isFeasible(part));
+}
+
+const initialPlacements = new WeakMap<Statement, readonly Placement[]>();
+
+/** The disjoint pieces of the domain, under no loop yet. */
+export function placementsOf(statement: Statement): readonly Placement[] {
+  let placements = initialPlacements.get(statement);
+  if (!placements) {
+    const unknowns = iteratorNames(statement);
+    const values = new Map(unknowns.map((name) => [name, affine(name)]));
+    placements = piecesOf(coalesce(statement.domain))
+      .flatMap((piece, at, pieces) =>
+        pieces.slice(0, at).reduce((parts, earlier) => parts.flatMap((part) => withoutPiece(part, earlier)), [piece]),
+      )
+      .map((piece) => restrict({ statement, constraints: [], unknowns, values }, simplify(piece) ?? piece));
+    initialPlacements.set(statement, placements);
+  }
+  return placements;
+}
+
+/** Rewrites a function of the iterators in the placement's variables. */
+export function valueIn(placement: Placement, value: Affine): Affine {
+  return substitute(value, (name) => placement.values.get(name));
+}
+
+/** Adds constraints on the iterators, counters and parameters. */
+export function restrict(placement: Placement, constraints: readonly Constraint[]): Placement {
+  return constraints.reduce((current, { kind, expression }) => {
+    const value = valueIn(current, expression);
+    return kind === "zero" && !hasFloor(value) ? solve(current, value) : add(current, [{ kind, expression: value }]);
+  }, placement);
+}
+
+/** The placement inside the member's loop. */
+export function enter(placement: Placement, member: Member): Placement {
+  const [current, value] = nameFloors(placement, member.schedule.get(placement.statement.id)!);
+  return solve(current, minus(value, member.counter));
+}
+
+/** A superset of the values that the counters and parameters take. */
+export function shadowOf(placement: Placement): readonly Constraint[] {
+  return placement.unknowns.length === 0 ? placement.constraints : shadow(placement.constraints, placement.unknowns);
+}
+
+/** Adds constraints on the placement's own variables. */
+export function add(placement: Placement, constraints: readonly Constraint[]): Placement {
+  return { ...placement, constraints: [...placement.constraints, ...constraints] };
+}
+
+function nameFloors(placement: Placement, value: Affine): [Placement, Affine] {
+  let current = placement;
+  let result = affine(value.constant);
+  for (const { atom, coefficient } of value.terms) {
+    const name = atomKey(atom);
+    if (typeof atom !== "string" && !current.values.has(name)) {
+      const [inner, numerator] = nameFloors(current, atom.numerator);
+      const first = times(name, atom.denominator);
+      current = {
+        ...add(inner, [atLeast(numerator, first), atMost(numerator, plus(first, atom.denominator - 1))]),
+        unknowns: [...inner.unknowns, name],
+        values: new Map([...inner.values, [name, affine(name)]]),
+      };
+    }
+    result = addScaled(result, current.values.get(name) ?? affine(name), coefficient);
+  }
+  return [current, result];
+}
+
+function replace(placement: Placement, unknown: string, value: Affine): Placement {
+  const replacement = (name: string): Affine | undefined => (name === unknown ? value : undefined);
+  return {
+    ...placement,
+    constraints: placement.constraints.map((constraint) => substituteConstraint(constraint, replacement)),
+    values: new Map([...placement.values].map(([name, old]) => [name, substitute(old, replacement)])),
+  };
+}
+
+/** Adds `equation = 0`, and removes an unknown if it has one. */
+function solve(placement: Placement, equation: Affine): Placement {
+  const size = (name: string): number => Math.abs(coefficientOf(equation, name));
+  const [pivot, other] = placement.unknowns
+    .filter((name) => size(name) > 0)
+    .reverse()
+    .sort((a, b) => size(a) - size(b));
+  if (pivot === undefined) return add(placement, [equal(equation, 0)]);
+  const coefficient = coefficientOf(equation, pivot);
+  const divisor = size(pivot);
+  if (divisor > 1 && other !== undefined) {
+    // One step of Euclid's algorithm, as a change of variables.
+    const changed = addScaled(affine(pivot), affine(other), -Math.trunc(coefficientOf(equation, other) / coefficient));
+    const rest = substitute(equation, (name) => (name === pivot ? changed : undefined));
+    return solve(replace(placement, pivot, changed), rest);
+  }
+  const multiple = times(addScaled(equation, affine(pivot), -coefficient), -Math.sign(coefficient));
+  const solved = { ...placement, unknowns: placement.unknowns.filter((name) => name !== pivot) };
+  if (divisor === 1) return replace(solved, pivot, multiple);
+  // `divisor * pivot = multiple`: scaling the constraints keeps them free of floors, so that they remain bounds.
+  const constraints = placement.constraints.map(({ kind, expression }) => {
+    const factor = coefficientOf(expression, pivot);
+    const others = times(addScaled(expression, affine(pivot), -factor), factor === 0 ? 1 : divisor);
+    return { kind, expression: addScaled(others, multiple, factor) };
+  });
+  const divisible = equal(modulo(multiple, divisor), 0);
+  return replace({ ...solved, constraints: [...constraints, divisible] }, pivot, floorDiv(multiple, divisor));
+}

@@ -1,0 +1,19 @@
+/** The first stage: from the input to its regions. Each front end loads only when it is needed. */
+import type { SourceModel } from "../ir/region.js";
+import type { Scop } from "../ir/scop.js";
+import { openRequest, type Job, type OptimizeRequest } from "../request.js";
+
+export async function readSource({ path, text, readFile, options, target }: Job): Promise<SourceModel> {
+  const { readC } = await import("../frontend/c/index.js");
+  const { includeDirectories, defines } = options;
+  return readC({ path, text, readFile, includeDirectories, defines, dataModel: target.dataModel });
+}
+
+export async function readScops({ path, text, target }: Job): Promise<readonly Scop[]> {
+  const { readScopJson } = await import("../frontend/json/index.js");
+  return readScopJson(text, path, target.dataModel);
+}
+
+export function readRegions(request: OptimizeRequest): Promise<SourceModel> {
+  return readSource(openRequest(request));
+}

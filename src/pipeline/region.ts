@@ -1,0 +1,148 @@
+/** One region through the middle stages: dependences, schedules, transformations, the certificate, and the loop AST. */
+import { explainSerialLoops } from "../analysis/blockers.js";
+import { certify } from "../analysis/certificate.js";
+import { computeDependences } from "../analysis/dependences.js";
+import { expandTemporaries } from "../analysis/temporaries.js";
+import { generateAst } from "../codegen/generate.js";
+import { guardOf } from "../codegen/guard.js";
+import { descendantsOf, type LoopProgram } from "../ir/loop-ast.js";
+import type { ReasonCode, Remark } from "../ir/remark.js";
+import { subtreesOf } from "../ir/schedule-tree.js";
+import type { Scop } from "../ir/scop.js";
+import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
+import type { RegionOutcome } from "../report.js";
+import type { Job } from "../request.js";
+import { loadSolver } from "../schedule/index.js";
+import { costModelOf } from "../target/cost.js";
+import { contractTemporaries } from "../transform/contract.js";
+import type { Site } from "../transform/site.js";
+import { whenWorthwhile, withThreadThresholds } from "../transform/size-guards.js";
+import { buildVariant, rootSite, sourceCycles, type Variant } from "../transform/variants.js";
+import { promisingBases, rankVariants, scheduledBases, sourceBases, type Bases } from "./search.js";
+
+/** In units of the work budget; about ten million take a second. */
+const ANALYSIS_BUDGET = 10_000_000;
+const BUILD_BUDGET = 15_000_000;
+/** A variant replaces the source if it is expected to take at most this share of its time. */
+const REQUIRED_SHARE = 0.8;
+
+export interface RegionResult extends Omit<RegionOutcome, "function" | "span"> {
+  readonly program?: LoopProgram;
+}
+
+function unchanged(scop: Scop, code: ReasonCode, message: string, others: readonly Remark[] = []): RegionResult {
+  return { status: "unchanged", remarks: [{ code, message, span: scop.span }, ...others] };
+}
+
+function analyze(source: Scop, { options, target }: Job): Site {
+  const scop = attempt(ANALYSIS_BUDGET / 2, () => expandTemporaries(source, { reuseDestinations: true })) ?? source;
+  const dependences = computeDependences(scop, { reassociate: options.fp === "reassociate" });
+  // Threads that were asked for are wanted even where this machine has one core.
+  const model = costModelOf(
+    scop,
+    options.force ? { ...target, cores: Math.max(2, target.cores) } : target,
+    options.size,
+  );
+  return rootSite(model, dependences, options.runtime !== "none" && model.target.cores > 1, options.tileSizes);
+}
+
+function build(variant: Variant, bases: Bases, root: Site, { options }: Job): RegionResult {
+  const { model } = root.setting;
+  const { scop } = model;
+  const plan = buildVariant(variant.recipe, bases.get(variant.recipe.base)!, root);
+  const tree = options.force ? plan.tree : withThreadThresholds(plan.tree, model);
+  const fault = certify(scop, tree, { reassociate: options.fp === "reassociate" });
+  if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
+
+  const { body, buffers } = generateAst(scop, tree);
+  const worthwhile = options.force ? undefined : whenWorthwhile(tree, model, buffers.length > 0);
+  const base = {
+    source: [],
+    distributed: ["loops are distributed"],
+    rescheduled: ["loops are rescheduled"],
+    fused: ["loops are rescheduled and fused"],
+  }[variant.recipe.base];
+  const transformations = [...base, ...plan.notes];
+  const program: LoopProgram = {
+    scop,
+    body,
+    buffers,
+    worthwhile,
+    summary: transformations.join("; ") || "the source order",
+  };
+  guardOf(program);
+  const members = subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
+  return {
+    status: "optimized",
+    program,
+    remarks: [],
+    transformations,
+    parallel: descendantsOf(body).some(({ kind }) => kind === "team"),
+    tileSizes: [...new Set(members.flatMap(({ tile }) => (tile && tile > 1 ? [tile] : [])))],
+    guards: [
+      ...new Set(scop.assumptions.map(({ description }) => description)),
+      ...(worthwhile ? ["the sizes are large enough to gain"] : []),
+      ...(buffers.length > 0 ? ["memory for the buffers is available"] : []),
+    ],
+  };
+}
+
+/** Under `--force` a parallel variant is taken even if its threads cost more than they save. */
+function forcedVariants(variants: readonly Variant[], bases: Bases, root: Site): readonly Variant[] {
+  if (variants[0]?.isParallel || !root.setting.mayUseThreads) return variants;
+  const model = { ...root.setting.model, forkCycles: 0, target: { ...root.setting.model.target, cores: 64 } };
+  return [...rankVariants(bases, { ...root, setting: { ...root.setting, model } }), ...variants];
+}
+
+async function search(source: Scop, job: Job): Promise<RegionResult> {
+  const { root, known } = withBudget(ANALYSIS_BUDGET, () => {
+    const site = analyze(source, job);
+    return { root: site, known: sourceBases(site) };
+  });
+  const wanted = attempt(ANALYSIS_BUDGET, () => promisingBases(root, known)) ?? [];
+  const bases = new Map([...known, ...(wanted.length > 0 ? scheduledBases(root, wanted, await loadSolver()) : [])]);
+  const ranked = rankVariants(bases, root);
+  if (ranked.length === 0) throw new TooComplex("the work budget is used up");
+
+  const { model, dependences } = root.setting;
+  const blockers = attempt(ANALYSIS_BUDGET, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [];
+  const limit = withBudget(ANALYSIS_BUDGET, () => sourceCycles(root)) * REQUIRED_SHARE;
+  const variants = job.options.force
+    ? forcedVariants(ranked, bases, root)
+    : ranked.filter(({ cycles }) => cycles < limit);
+  if (variants.length === 0) return unchanged(source, "no-gain", "no variant is expected to be faster", blockers);
+  for (const variant of variants.slice(0, -1)) {
+    const result = attempt(BUILD_BUDGET, () => build(variant, bases, root, job));
+    if (result) return { ...result, remarks: blockers };
+  }
+  return { ...withBudget(BUILD_BUDGET, () => build(variants.at(-1)!, bases, root, job)), remarks: blockers };
+}
+
+/** It never fails: a region that is too hard, or that meets a fault of ours, keeps its source. */
+export async function optimizeRegion(scop: Scop, job: Job): Promise<RegionResult> {
+  try {
+    return await search(scop, job);
+  } catch (error) {
+    if (error instanceof TooComplex) return unchanged(scop, "too-complex", `the nest is too complex: ${error.message}`);
+    return unchanged(
+      scop,
+      "internal-error",
+      `internal error: ${error instanceof Error ? error.message : String(error)}`,
+    );
+  }
+}
+
+/** A SCoP has no source text to fall back on, so its own order is generated too. */
+export function withSourceOrder(scop: Scop, optimized: LoopProgram | undefined, { target }: Job): LoopProgram {
+  return withBudget(BUILD_BUDGET, () => {
+    const hasTemporaries = scop.arrays.some(({ layout }) => layout.kind === "temporary");
+    const root = (): Site =>
+      rootSite(costModelOf(scop, target, {}), computeDependences(scop, { reassociate: false }), false, []);
+    const { body, buffers } = generateAst(
+      scop,
+      hasTemporaries ? contractTemporaries(scop.schedule, root()) : scop.schedule,
+    );
+    if (!optimized || buffers.length > 0) return { scop, body, buffers, summary: "the given order" };
+    return { ...optimized, fallback: body };
+  });
+}

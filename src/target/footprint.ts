@@ -1,0 +1,77 @@
+/** The memory that a box of iterations touches. */
+import { arrayNamed, isContiguous, iteratorNames, type Scop, type Statement } from "../ir/scop.js";
+import { coefficientOf, mentions } from "../polyhedral/affine.js";
+import { CACHE_LINE } from "./target.js";
+
+/** The accesses of a statement to one array that differ only in constants. */
+export interface Stream {
+  readonly array: string;
+  readonly bytes: number;
+  /** For each dimension, the step for each iterator, and how far the constants lie apart. */
+  readonly dimensions: readonly { readonly steps: readonly number[]; readonly spread: number }[];
+  readonly isWritten: boolean;
+  readonly accesses: readonly string[];
+}
+
+export interface Footprint {
+  readonly bytes: number;
+  /** The number of contiguous runs. Each begins with misses that no prefetcher foresees. */
+  readonly runs: number;
+}
+
+/** The streams of the arrays that exist in the source. */
+export function streamsOf(scop: Scop, statement: Statement): Stream[] {
+  const names = iteratorNames(statement);
+  const groups = new Map<string, { steps: number[][]; accesses: Statement["accesses"][number][] }>();
+  for (const access of statement.accesses) {
+    if (access.subscripts.length === 0 || arrayNamed(scop, access.array).layout.kind === "temporary") continue;
+    // A subscript that isn't affine is taken to follow the loop at its own depth.
+    const steps = access.subscripts.map((subscript, dimension) =>
+      names.map((name, at) =>
+        subscript
+          ? Math.abs(coefficientOf(subscript, name))
+          : Number(
+              names.length - at === access.subscripts.length - dimension &&
+                !access.subscripts.some((other) => other && mentions(other, name)),
+            ),
+      ),
+    );
+    const key = `${access.array} ${steps.join(";")}`;
+    groups.set(key, { steps, accesses: [...(groups.get(key)?.accesses ?? []), access] });
+  }
+  return [...groups.values()].map(({ steps, accesses }) => {
+    const array = arrayNamed(scop, accesses[0]!.array);
+    const spreadOf = (dimension: number): number => {
+      const constants = accesses.map(({ subscripts }) => subscripts[dimension]?.constant ?? 0);
+      return Math.min(16, Math.max(...constants) - Math.min(...constants));
+    };
+    return {
+      array: array.name,
+      bytes: (array.type.bits / 8) * (isContiguous(array) ? 1 : 2),
+      dimensions: steps.map((row, dimension) => ({ steps: row, spread: spreadOf(dimension) })),
+      isWritten: accesses.some(({ kind }) => kind !== "read"),
+      accesses: accesses.map(({ id }) => id),
+    };
+  });
+}
+
+export function footprintOf({ bytes, dimensions }: Stream, extents: readonly number[]): Footprint {
+  let used = 0;
+  let runs = 1;
+  let length = 1;
+  for (let dimension = dimensions.length - 1; dimension >= 0; dimension--) {
+    const { steps, spread } = dimensions[dimension]!;
+    const isLast = dimension === dimensions.length - 1;
+    let span = 1 + spread;
+    for (let at = steps.length - 1; at >= 0; at--) {
+      const step = steps[at]!;
+      if (step === 0 || used & (1 << at)) continue;
+      used |= 1 << at;
+      if (step <= Math.max(span, isLast ? CACHE_LINE / bytes : 1)) span += step * (extents[at]! - 1);
+      else runs *= extents[at]!;
+    }
+    if (isLast) length = span;
+    else runs *= span;
+  }
+  return { bytes: runs * (length * bytes + CACHE_LINE - bytes), runs };
+}

@@ -1,0 +1,180 @@
+/**
+ * Cycles for one instance of a statement whose data is in the first cache: the greater of what the execution units
+ * need and what a recurrence waits for. The constants are those of a common out-of-order core with two vector pipes.
+ */
+import { expressionsOf, type Action } from "../ir/action.js";
+import { expressionKey, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
+import { arrayNamed, isContiguous, type Scop, type Statement } from "../ir/scop.js";
+import { hasVectorForm } from "../ir/types.js";
+import { coefficientOf, mentions } from "../polyhedral/affine.js";
+import type { Target } from "./target.js";
+
+/** The innermost loops around a statement, by the iterators that they advance. */
+export interface InnerLoops {
+  /** The innermost loop that remains a loop. */
+  readonly iterator?: string;
+  readonly trips: number;
+  readonly isIndependent: boolean;
+  /** The arrays that it writes. */
+  readonly written: ReadonlySet<string>;
+  /** The loops inside it that are written out; `lanes` is 1 for scalar copies. */
+  readonly copies: readonly { readonly iterator: string; readonly count: number; readonly lanes: number }[];
+  /** The keys of the values that come from packed buffers. */
+  readonly packed: ReadonlySet<string>;
+}
+
+const DIVISION = { throughput: 4.5, latency: 13 };
+const CALL = 25;
+const LATENCY = 3.5;
+const STORE_TO_LOAD = 5;
+const CHEAP_CALLS = /^(f?abs[fl]?|l?labs|fm(in|ax)[fl]?)$/;
+
+interface Facts {
+  readonly key: string;
+  readonly iterators: ReadonlySet<string>;
+}
+
+const knownFacts = new WeakMap<Expression, Facts>();
+
+function factsOf(node: Expression, statement: Statement): Facts {
+  let facts = knownFacts.get(node);
+  if (!facts) {
+    const names = statement.iterators.map(({ name }) => name);
+    const own = names.filter((name) => node.kind === "local" || (node.kind === "index" && mentions(node.value, name)));
+    const iterators = new Set([
+      ...own,
+      ...operandsOf(node).flatMap((operand) => [...factsOf(operand, statement).iterators]),
+    ]);
+    knownFacts.set(node, (facts = { key: expressionKey(node), iterators }));
+  }
+  return facts;
+}
+
+/** Whether the element moves by one cell with the iterator, or not at all. */
+export function isUnitStride(scop: Scop, element: Element, iterator: string): boolean {
+  const moves = (subscript: Expression): boolean =>
+    nodesOf(subscript).some(
+      (node) => node.kind === "local" || (node.kind === "index" && mentions(node.value, iterator)),
+    );
+  const last = element.subscripts.at(-1);
+  if (!last || element.subscripts.slice(0, -1).some(moves)) return !last;
+  // Borders such as `i == 0 ? n - 1 : i - 1` are split off.
+  const isUnit =
+    last.kind === "conditional" || (last.kind === "index" && Math.abs(coefficientOf(last.value, iterator)) === 1);
+  return !moves(last) || (isUnit && isContiguous(arrayNamed(scop, element.array)));
+}
+
+/** The longest path from an element that `isSource` accepts up to the node; -Infinity where there is none. */
+function latencyFrom(node: Expression, isSource: (element: Element) => boolean): number {
+  if (node.kind === "element") return isSource(node) ? 0 : -Infinity;
+  const slowest = Math.max(...operandsOf(node).map((operand) => latencyFrom(operand, isSource)));
+  if (node.kind === "call") return slowest + (CHEAP_CALLS.test(node.callee) ? LATENCY : CALL);
+  if (node.kind === "binary" && (node.operator === "/" || node.operator === "%")) return slowest + DIVISION.latency;
+  return slowest + (node.type.kind === "float" ? LATENCY : 1);
+}
+
+function assignmentsOf(actions: readonly Action[]): Extract<Action, { kind: "assign" }>[] {
+  return actions.flatMap((action) => {
+    if (action.kind === "if") return assignmentsOf([...action.whenTrue, ...action.whenFalse]);
+    return action.kind === "while" ? assignmentsOf(action.body) : action.kind === "assign" ? [action] : [];
+  });
+}
+
+function hasWhile(actions: readonly Action[]): boolean {
+  return actions.some(
+    (action) =>
+      action.kind === "while" || (action.kind === "if" && hasWhile([...action.whenTrue, ...action.whenFalse])),
+  );
+}
+
+export function cyclesPerInstance(scop: Scop, target: Target, statement: Statement, loops: InnerLoops): number {
+  const { iterator, copies, packed, written } = loops;
+  const assignments = assignmentsOf(statement.body);
+  const varies = (node: Expression, name: string | undefined): boolean =>
+    name === undefined || factsOf(node, statement).iterators.has(name);
+  const explicit = copies.find(({ lanes }) => lanes > 1);
+  const laneIterator = explicit?.iterator ?? iterator;
+  const work = {
+    operations: 0,
+    divisions: 0,
+    calls: 0,
+    loads: 0,
+    stores: 0,
+    scattered: 0,
+    bits: 8,
+    isVectorizable: true,
+  };
+  const seen = new Set<string>();
+
+  const count = (node: Expression, isStore: boolean, isFused: boolean): void => {
+    const { key } = factsOf(node, statement);
+    if (node.kind === "literal" || node.kind === "captured" || node.kind === "local" || (!isStore && seen.has(key)))
+      return;
+    if (!isStore) seen.add(key);
+    // What a copy or an iteration doesn't change is done once for all of them, unless it is an accumulation.
+    const readsWritten =
+      node.kind !== "element" && nodesOf(node).some((inner) => inner.kind === "element" && written.has(inner.array));
+    let share = varies(node, iterator) || readsWritten ? 1 : 1 / loops.trips;
+    for (const copy of copies) if (!varies(node, copy.iterator) && !readsWritten) share /= copy.count / copy.lanes;
+    if (node.kind !== "index") work.bits = Math.max(work.bits, node.type.bits);
+    work.isVectorizable &&= hasVectorForm(node.type);
+    if (packed.has(key)) work.loads += share;
+    else if (node.kind === "element") {
+      if (laneIterator !== undefined && !isUnitStride(scop, node, laneIterator)) work.scattered += share;
+      else work[isStore ? "stores" : "loads"] += share;
+      for (const subscript of node.subscripts)
+        if (subscript.kind !== "index" && subscript.kind !== "conditional") count(subscript, false, false);
+    } else {
+      const operator = node.kind === "binary" ? node.operator : "";
+      if (node.kind === "call" && !CHEAP_CALLS.test(node.callee))
+        work.calls += share * (node.callee.startsWith("sqrt") ? 0.25 : 1);
+      else if (operator === "/" || operator === "%") work.divisions += share;
+      else if (!(isFused && operator === "*")) work.operations += share;
+      const fuses = target.fusedMultiplyAdd && node.type.kind === "float" && (operator === "+" || operator === "-");
+      const product = fuses
+        ? operandsOf(node).find((operand) => operand.kind === "binary" && operand.operator === "*")
+        : undefined;
+      for (const operand of operandsOf(node)) count(operand, false, operand === product);
+    }
+  };
+  for (const root of expressionsOf(statement.body))
+    count(
+      root,
+      assignments.some((assignment) => assignment.target === root),
+      false,
+    );
+
+  let latency = 0;
+  let isIntegerReduction = assignments.length > 0;
+  for (const { target: cell, value } of loops.isIndependent || iterator === undefined ? [] : assignments) {
+    const isAccumulator = !varies(cell, iterator);
+    const isSource = (element: Element): boolean =>
+      isAccumulator ? factsOf(element, statement).key === factsOf(cell, statement).key : written.has(element.array);
+    const chains = copies.reduce((product, copy) => product * (varies(cell, copy.iterator) ? copy.count : 1), 1);
+    latency = Math.max(latency, (latencyFrom(value, isSource) + (isAccumulator ? 0 : STORE_TO_LOAD)) / chains);
+    isIntegerReduction &&= isAccumulator && cell.type.kind === "integer";
+  }
+
+  const isStraight = statement.body.every((action) => action.kind === "assign" || action.kind === "declare");
+  const isAutomatic =
+    (loops.isIndependent || isIntegerReduction) && iterator !== undefined && work.scattered < 0.5 && work.calls < 0.1;
+  const lanes =
+    explicit?.lanes ??
+    (isAutomatic && work.isVectorizable && isStraight
+      ? Math.max(1, Math.min(loops.trips / 2, (target.vectorBytes * 8) / work.bits))
+      : 1);
+  const units = Math.max(
+    work.operations / 2,
+    work.loads / 2,
+    work.stores * 1.2,
+    work.divisions * DIVISION.throughput,
+    (work.operations + work.loads + work.stores) / 3.5,
+  );
+  const throughput = (isStraight ? 0 : 2) + units / lanes + work.scattered * 0.6 + work.calls * CALL;
+  const perIteration = copies.reduce((product, copy) => product * copy.count, 1);
+  const overhead =
+    iterator === undefined
+      ? 0
+      : ((lanes > 1 && !explicit ? 16 : 5) / loops.trips + 0.15 / (explicit ? 1 : lanes)) / perIteration;
+  return (Math.max(throughput, lanes > 1 && !explicit ? 0 : latency) + overhead) * (hasWhile(statement.body) ? 16 : 1);
+}

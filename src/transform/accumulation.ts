@@ -1,0 +1,100 @@
+/** Reads off a nest what a register tile needs: which loops accumulate into one cell, and which operands are reused. */
+import { expressionKey, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
+import type { Member } from "../ir/schedule-tree.js";
+import { arrayNamed, isContiguous, iteratorNames, type Statement } from "../ir/scop.js";
+import { hasVectorForm } from "../ir/types.js";
+import { coefficientOf, mentions } from "../polyhedral/affine.js";
+import { hasBand, type Nest, type Site } from "./site.js";
+
+/** Members by their place in the nest. */
+export interface Accumulation {
+  /** The written cell doesn't move with these. */
+  readonly reductions: readonly number[];
+  /** It moves along its row with this one. */
+  readonly lanes: number;
+  readonly others: readonly number[];
+  /** The widest type in the arithmetic. */
+  readonly bytes: number;
+}
+
+/** The one iterator of the statement that the member follows. */
+export function iteratorOf(member: Member, statement: Statement): string | undefined {
+  const used = iteratorNames(statement).filter((name) => mentions(member.schedule.get(statement.id)!, name));
+  return used.length === 1 ? used[0] : undefined;
+}
+
+export function dependsOn(expression: Expression, iterator: string | undefined): boolean {
+  return (
+    iterator !== undefined &&
+    nodesOf(expression).some((node) => node.kind === "index" && mentions(node.value, iterator))
+  );
+}
+
+export function assignmentOf({ body: [action, other] }: Statement): { target: Element; value: Expression } | undefined {
+  return action?.kind === "assign" && action.target.kind === "element" && !other
+    ? { target: action.target, value: action.value }
+    : undefined;
+}
+
+function accumulationIn(statement: Statement, nest: Nest, site: Site): Accumulation | undefined {
+  const assignment = assignmentOf(statement);
+  const iterators = nest.members.map((member) => iteratorOf(member, statement));
+  if (!assignment || iterators.includes(undefined) || new Set(iterators).size < iterators.length) return undefined;
+  const { target, value } = assignment;
+  const last = target.subscripts.at(-1);
+  if (last?.kind !== "index" || target.subscripts.some(({ kind }) => kind !== "index")) return undefined;
+  const lanes = nest.members.findLastIndex(
+    (member, at) =>
+      coefficientOf(last.value, iterators[at]!) * coefficientOf(member.schedule.get(statement.id)!, iterators[at]!) ===
+        1 && !target.subscripts.slice(0, -1).some((subscript) => dependsOn(subscript, iterators[at])),
+  );
+  const places = [...nest.members.keys()];
+  const reductions = places.filter((at) => !dependsOn(target, iterators[at]));
+  const types = nodesOf(value).flatMap((node) => (node.kind === "index" ? [] : [node.type]));
+  if (
+    lanes < 0 ||
+    reductions.length === 0 ||
+    !types.every(hasVectorForm) ||
+    !isContiguous(arrayNamed(site.setting.model.scop, target.array))
+  )
+    return undefined;
+  const bytes = Math.max(target.type.bits, ...types.map(({ bits }) => bits)) / 8;
+  return { reductions, lanes, others: places.filter((at) => at !== lanes && !reductions.includes(at)), bytes };
+}
+
+/** The roles of the members, where all heavy statements agree on them. */
+export function accumulationOf(nest: Nest, site: Site): Accumulation | undefined {
+  if (hasBand(nest.body)) return undefined;
+  const [first, ...others] = nest.heavy.map((id) => accumulationIn(site.setting.model.statements.get(id)!, nest, site));
+  return others.every((other) => JSON.stringify(other) === JSON.stringify(first)) ? first : undefined;
+}
+
+/** Whether computing the node early, and for points that don't need it, is harmless. */
+function isPackable(node: Expression): boolean {
+  if (node.kind === "element") return node.subscripts.every(({ kind }) => kind === "index");
+  if (node.kind === "literal" || node.kind === "captured") return true;
+  const isWidening = node.kind === "convert" && node.operand.type.kind === "integer";
+  const isFloat =
+    (node.kind === "binary" || node.kind === "unary" || node.kind === "convert") && node.type.kind === "float";
+  return (isFloat || isWidening) && operandsOf(node).every(isPackable);
+}
+
+/** The largest parts of the value that move with `along` and the reduction, but that all iterations of `across` share. */
+export function sharedOperands(
+  value: Expression,
+  along: string,
+  across: string | undefined,
+  reductions: readonly string[],
+): Expression[] {
+  const found = new Map<string, Expression>();
+  const visit = (node: Expression): void => {
+    const isOperand =
+      dependsOn(node, along) && !dependsOn(node, across) && reductions.some((iterator) => dependsOn(node, iterator));
+    if (isOperand && isPackable(node)) found.set(expressionKey(node), found.get(expressionKey(node)) ?? node);
+    else if (node.kind === "conditional") visit(node.condition);
+    else if (node.kind === "binary" && (node.operator === "&&" || node.operator === "||")) visit(node.left);
+    else if (node.kind !== "element") operandsOf(node).forEach(visit);
+  };
+  visit(value);
+  return [...found.values()];
+}

@@ -1,0 +1,112 @@
+/**
+ * The innermost loop of a tile: distributed so that what can be a vector loop is one, and with several rows at once
+ * (unroll-and-jam), which reuses loaded values and overlaps recurrences.
+ */
+import { bandOf, restrictTo, sequenceOf, type Case, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
+import { mentions, type Constraint } from "../polyhedral/affine.js";
+import { coresOf, type Strip } from "./isolate.js";
+import { nameOf, skewed, straightened } from "./members.js";
+import { among, separableGroups } from "./order.js";
+import { hasBand, outerMembers, siteInside, siteOf, type Nest, type Site } from "./site.js";
+
+export interface Part {
+  readonly tree: ScheduleTree;
+  readonly notes: readonly string[];
+}
+
+/** Neighbouring groups stay in one loop if they are alike and that costs no vector loop. */
+function groupsOf(inner: Member, nest: Nest, site: Site): string[][] {
+  const { order } = site.setting;
+  const isParallel = (group: readonly string[]): boolean => order.isParallel(among(site.open, group), inner);
+  const isHeavy = (group: readonly string[]): boolean => group.some((id) => nest.heavy.includes(id));
+  const groups: string[][] = [];
+  for (const group of separableGroups(site.open, nest.statements)) {
+    const last = groups.at(-1);
+    const joined = [...(last ?? []), ...group];
+    const joins =
+      last &&
+      isHeavy(last) === isHeavy(group) &&
+      order.allows(among(site.open, joined), inner) &&
+      (isParallel(joined) || (!isParallel(last) && !isParallel(group)));
+    if (joins) groups[groups.length - 1] = joined;
+    else groups.push(group);
+  }
+  return groups;
+}
+
+function plainLoop(inner: Member, group: readonly string[], body: ScheduleTree, site: Site): Part | undefined {
+  const { order } = site.setting;
+  if (!order.allows(site.open, inner)) return undefined;
+  const member = straightened(inner, outerMembers(site), group);
+  if (hasBand(body) || !order.isParallel(site.open, inner)) return { tree: bandOf([member], body), notes: [] };
+  return {
+    tree: bandOf([{ ...member, mark: { kind: "simd" } }], body),
+    notes: [`loop ${nameOf(inner)} is a vector loop`],
+  };
+}
+
+function jammedLoop(
+  inner: Member,
+  rows: Strip,
+  nest: Nest,
+  body: ScheduleTree,
+  site: Site,
+  isDraft: boolean,
+): Part | undefined {
+  const { order } = site.setting;
+  const { point, strip } = rows;
+  if (!order.allows(site.open, inner) || hasBand(body)) return undefined;
+  let member = straightened(inner, outerMembers(site), nest.statements);
+  const isVector = order.isParallel(site.open, inner);
+  // Where a row needs the one before it at the same step, it lags one more step behind, and the rows are independent.
+  const isSkewed = !isVector && !order.isParallel(order.inside(site.open, inner), point);
+  if (isSkewed) member = skewed(member, point, 1);
+  if (isVector) member = { ...member, mark: { kind: "simd" } };
+
+  const cores = isDraft
+    ? [{ statements: nest.heavy, condition: [] }]
+    : coresOf(nest, [rows], siteInside(site, member), member.counter);
+  if (cores.length === 0) return undefined;
+  const copies: Member = { ...point, mark: { kind: "unroll", count: strip.tile! } };
+  const cases = cores.map(({ statements, condition }): Case => ({
+    label: site.setting.label(),
+    condition,
+    child: bandOf([copies], restrictTo(body, new Set(statements))!),
+  }));
+  const jammed = bandOf([member], { kind: "choice", cases, otherwise: bandOf([point], body) });
+  const note = `${strip.tile} iterations of loop ${nameOf(point)} run together${isSkewed ? ", skewed," : ""} in ${isVector ? "vector " : ""}loop ${nameOf(inner)}`;
+
+  // Strips that are nowhere full run row by row.
+  const isOuter = ({ expression }: Constraint): boolean => !mentions(expression, member.counter);
+  const condition = cores.length === 1 ? cores[0]!.condition.filter(isOuter) : [];
+  const byRows = condition.length > 0 ? plainLoop(inner, nest.statements, body, siteInside(site, point)) : undefined;
+  const tree: ScheduleTree = byRows
+    ? {
+        kind: "choice",
+        cases: [{ label: site.setting.label(), condition, child: jammed }],
+        otherwise: bandOf([point], byRows.tree),
+      }
+    : jammed;
+  return { tree, notes: [note] };
+}
+
+/** The site lies inside all other loops of the nest; with `rows`, inside their strip. */
+export function innermostLoops(
+  inner: Member,
+  rows: Strip | undefined,
+  nest: Nest,
+  site: Site,
+  isDraft: boolean,
+): Part | undefined {
+  const parts = groupsOf(inner, nest, site).map((statements) => {
+    const body = restrictTo(nest.body, new Set(statements))!;
+    const own = siteOf(site, statements);
+    if (!rows) return plainLoop(inner, statements, body, own);
+    const heavy = nest.heavy.filter((id) => statements.includes(id));
+    if (heavy.length > 0) return jammedLoop(inner, rows, { ...nest, statements, heavy }, body, own, isDraft);
+    const part = plainLoop(inner, statements, body, siteInside(own, rows.point));
+    return part && { tree: bandOf([rows.point], part.tree), notes: [] };
+  });
+  if (!parts.every((part) => part !== undefined)) return undefined;
+  return { tree: sequenceOf(parts.map(({ tree }) => tree)), notes: parts.flatMap(({ notes }) => notes) };
+}

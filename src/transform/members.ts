@@ -1,0 +1,58 @@
+/** Building band members from others. */
+import type { Member } from "../ir/schedule-tree.js";
+import { addScaled, affine, coefficientOf, floorDiv, isConstant, minus, type Affine } from "../polyhedral/affine.js";
+
+export function nameOf({ counter }: Member): string {
+  return counter.slice(1);
+}
+
+/** Lists names as a sentence does: `i, j and k`. */
+export function listed(names: readonly (string | number)[]): string {
+  return names.length < 2 ? names.join() : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
+}
+
+export function mapSchedule(member: Member, change: (value: Affine, statement: string) => Affine): Member {
+  return {
+    counter: member.counter,
+    schedule: new Map([...member.schedule].map(([id, value]) => [id, change(value, id)])),
+  };
+}
+
+export function unusedCounter(counter: string, outer: readonly Member[]): string {
+  let candidate = counter;
+  for (let number = 2; outer.some((member) => member.counter === candidate); number++)
+    candidate = `${counter}${number}`;
+  return candidate;
+}
+
+/** The loop over the member's tiles or strips. */
+export function tileOf(member: Member, size: number, role: "tile" | "strip", outer: readonly Member[]): Member {
+  return {
+    ...mapSchedule(member, (value) => floorDiv(value, size)),
+    counter: unusedCounter(`${member.counter}_${role}`, outer),
+    tile: size,
+  };
+}
+
+/** `member + factor * other` */
+export function skewed(member: Member, other: Member, factor: number): Member {
+  return mapSchedule(member, (value, id) => addScaled(value, other.schedule.get(id)!, factor));
+}
+
+/** The same order for these statements inside `fixed` loops, without the skews and shifts that no longer matter. */
+export function straightened(member: Member, fixed: readonly Member[], statements: readonly string[]): Member {
+  const valuesOf = (some: Member): Affine[] => statements.map((id) => some.schedule.get(id)!);
+  const weight = (some: Member): number => valuesOf(some).reduce((sum, { terms }) => sum + terms.length, 0);
+  let best = member;
+  for (const outer of fixed.toReversed()) {
+    const value = valuesOf(outer).find((candidate) => !isConstant(candidate));
+    const term =
+      outer.tile === undefined ? value?.terms.find(({ coefficient }) => Math.abs(coefficient) === 1) : undefined;
+    if (!value || typeof term?.atom !== "string") continue;
+    const factor = coefficientOf(valuesOf(best)[valuesOf(outer).indexOf(value)]!, term.atom) * term.coefficient;
+    const candidate = factor === 0 ? best : skewed(best, outer, -factor);
+    if (weight(candidate) < weight(best)) best = candidate;
+  }
+  const shift = Math.min(...valuesOf(best).map(({ constant }) => constant));
+  return shift === 0 ? best : mapSchedule(best, (value) => minus(value, affine(shift)));
+}

@@ -1,0 +1,67 @@
+/** Packing: an operand of a register tile is computed once into a buffer, in the order in which the tile reads it. */
+import type { Dependence } from "../ir/dependence.js";
+import { nodesOf, type Expression } from "../ir/expression.js";
+import { placementsOf } from "../ir/placement.js";
+import type { BufferDimension, Member } from "../ir/schedule-tree.js";
+import {
+  affine,
+  atLeast,
+  atMost,
+  equal,
+  minus,
+  plus,
+  times,
+  type Affine,
+  type Constraint,
+} from "../polyhedral/affine.js";
+import { isFeasible } from "../polyhedral/convex.js";
+import type { Core } from "./isolate.js";
+import { among } from "./order.js";
+import { outerMembers, type Nest, type Site } from "./site.js";
+
+/** The place of an inner loop's counter in the tile or strip `outer` of the same member. */
+export function dimensionIn(outer: Member, inner: Member): BufferDimension {
+  const size = outer.tile! / (inner.tile ?? 1);
+  return { position: minus(inner.counter, times(outer.counter, size)), size: affine(size) };
+}
+
+/** Ties a member's counter to one end of a dependence. */
+function binding({ counter, tile }: Member, value: Affine): Constraint[] {
+  const atom = value.terms[0]?.atom;
+  if (tile === undefined || value.terms.length !== 1 || typeof atom !== "object") return [equal(counter, value)];
+  const first = times(counter, atom.denominator);
+  return [atLeast(atom.numerator, first), atMost(atom.numerator, plus(first, atom.denominator - 1))];
+}
+
+/** The pairs of a dependence that share the counters of `shared`, and whose target lies in the core. */
+export function pairsInCore(
+  dependence: Dependence,
+  shared: readonly Member[],
+  all: readonly Member[],
+  core: Core,
+  site: Site,
+): Constraint[] {
+  const { atTarget } = site.setting.order;
+  const tied = (members: readonly Member[], value: (member: Member) => Affine): Constraint[] =>
+    members.flatMap((member) => binding(member, value(member)));
+  return [
+    ...dependence.constraints,
+    ...tied(shared, ({ schedule }) => schedule.get(dependence.source.statement)!),
+    ...tied(all, ({ schedule }) => atTarget(schedule.get(dependence.target.statement)!)),
+    ...core.condition,
+  ];
+}
+
+/** Whether the core's reads in `value` may happen at the start of each run of `site`; `inner` lies at the core. */
+export function mayPack(id: string, value: Expression, core: Core, nest: Nest, site: Site, inner: Site): boolean {
+  // The copy runs over a projection of the domain, which has no points of its own only if that is this simple.
+  const [piece, other] = placementsOf(site.setting.model.statements.get(id)!);
+  const isSimple = piece?.constraints.every(({ expression }) =>
+    expression.terms.every(({ atom, coefficient }) => typeof atom === "string" && Math.abs(coefficient) === 1),
+  );
+  if (!isSimple || other) return false;
+  const reads = nodesOf(value).flatMap((node) => (node.kind === "element" ? [node.access] : []));
+  return among(site.setting.dependences, nest.statements)
+    .filter(({ kind, target }) => kind === "flow" && reads.includes(target.access))
+    .every((dependence) => !isFeasible(pairsInCore(dependence, outerMembers(site), outerMembers(inner), core, site)));
+}

@@ -1,0 +1,97 @@
+/** Picks a step for each nest of a schedule tree: the one that the cost model likes best, or the one in a recipe. */
+import { sequenceOf, statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { spend } from "../polyhedral/budget.js";
+import { estimateCycles } from "../target/cost.js";
+import { keepLoop, loopSteps } from "./keep-loop.js";
+import type { Step } from "./recipe.js";
+import { registerSteps, registerTile } from "./register-tile.js";
+import { sink, sinkSteps } from "./sink.js";
+import { isThreaded, nestOf, siteOf, type Nest, type Plan, type Planner, type Site } from "./site.js";
+import { split, splitSteps } from "./split.js";
+import { tile, tileSteps } from "./tile.js";
+
+/** A draft has the shape and the cost of the real thing, but lacks the conditions of its full tiles. */
+function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boolean): Plan | undefined {
+  const rewritten = (): Plan | undefined => {
+    switch (step.kind) {
+      case "loop":
+        return keepLoop(step, nest, site, plan);
+      case "split":
+        return split(nest, site, plan);
+      case "sink":
+        return sink(step, nest, site, plan);
+      case "tile":
+        return tile(step, nest, site, isDraft);
+      case "registers":
+        return registerTile(step, nest, site, isDraft);
+    }
+  };
+  const result = rewritten();
+  return result && { ...result, steps: [step, ...result.steps] };
+}
+
+export function plannerOf(planNest: (nest: Nest, site: Site, plan: Planner) => Plan): Planner {
+  const plan: Planner = (tree, site) => {
+    if (tree.kind === "band") return planNest(nestOf(tree, site), site, plan);
+    if (tree.kind !== "sequence") return { tree, steps: [], notes: [] };
+    const parts = tree.children.map((child) => plan(child, siteOf(site, statementsOf(child))));
+    return {
+      tree: sequenceOf(parts.map((part) => part.tree)),
+      steps: parts.flatMap(({ steps }) => steps),
+      notes: parts.flatMap(({ notes }) => notes),
+    };
+  };
+  return plan;
+}
+
+/** A more elaborate step must win by this factor, since the model is rough and plain code is easier on all. */
+const MARGIN = 0.97;
+const CANDIDATE_WORK = 300;
+
+/** The drafts for a nest, the best first. */
+function rankedDrafts(nest: Nest, site: Site): Plan[] {
+  const { model, tileSizes } = site.setting;
+  const steps = [
+    ...loopSteps(nest, site),
+    ...splitSteps(nest, site),
+    ...sinkSteps(nest, site),
+    ...tileSteps(nest, site),
+    ...registerSteps(nest, site),
+  ];
+  const threads = isThreaded(site) ? model.target.cores : 1;
+  const drafts = steps.flatMap((step) => {
+    spend(CANDIDATE_WORK * nest.statements.length);
+    const draft = apply(step, nest, site, draftPlan, true);
+    if (!draft) return [];
+    const members = subtreesOf(draft.tree).flatMap((node) => (node.kind === "band" ? node.members : []));
+    const tiles = new Set(members.flatMap(({ tile: size, counter }) => (size ? [counter] : []))).size;
+    // Who gives tile sizes wants tiles.
+    const wish = tileSizes.length > 0 && !members.some(({ counter }) => counter.includes("_tile")) ? 1e6 : 1;
+    return [{ draft, cycles: (estimateCycles(model, draft.tree, site.position, threads) * wish) / MARGIN ** tiles }];
+  });
+  return drafts.sort((a, b) => a.cycles - b.cycles).map(({ draft }) => draft);
+}
+
+export const draftPlan: Planner = plannerOf((nest, site) => rankedDrafts(nest, site)[0]!);
+
+/**
+ * Builds the tree from a recipe's steps. Where one doesn't apply, as when a draft's full tiles turn out not to exist,
+ * the best that does takes its place, and the rest is planned anew.
+ */
+export function followSteps(steps: readonly Step[]): Planner {
+  let remaining = [...steps];
+  return plannerOf((nest, site, plan) => {
+    const given = remaining.shift();
+    const planned = given && apply(given, nest, site, plan, false);
+    if (planned) return planned;
+    const later = given?.kind === "tile" || given?.kind === "registers" ? remaining : [];
+    for (const draft of rankedDrafts(nest, site)) {
+      const [step, ...inner] = draft.steps;
+      remaining = inner;
+      const built = apply(step!, nest, site, plan, false);
+      remaining = later;
+      if (built) return built;
+    }
+    throw new Error("a loop can always stay as it is");
+  });
+}

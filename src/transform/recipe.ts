@@ -1,0 +1,34 @@
+/** Recipes: the choices that turn a region into one variant, as plain data. Members are named by their place in the nest. */
+
+export type Step =
+  /** The nest's first loop stays, and the rest is a nest of its own. */
+  | { readonly kind: "loop"; readonly threads: boolean }
+  /** Splits the first loop at the one iteration that is in the way. */
+  | { readonly kind: "split" }
+  /** Moves the first loop, or strips of `size` of it, into each of the loops below. */
+  | { readonly kind: "sink"; readonly size: number; readonly threads: boolean }
+  | {
+      readonly kind: "tile";
+      /** 0 leaves a loop whole. */
+      readonly sizes: readonly number[];
+      readonly threads: "none" | "outer" | "wavefront" | "diamond";
+      readonly innermost: number;
+      readonly jam?: { readonly member: number; readonly count: number };
+    }
+  | {
+      readonly kind: "registers";
+      readonly lanes: { readonly member: number; readonly count: number; readonly tile: number };
+      readonly rows?: { readonly member: number; readonly count: number; readonly tile: number };
+      readonly depth: number;
+      readonly threads: "none" | "outer" | "rows" | "lanes" | "wavefront";
+      readonly pack: boolean;
+    };
+
+/** Where the loops come from: the source, the source with loops distributed, or the scheduler with a kind of fusion. */
+export type Base = "source" | "distributed" | "rescheduled" | "fused";
+
+export interface Recipe {
+  readonly base: Base;
+  /** One for each nest, in the order in which the planner meets them. */
+  readonly steps: readonly Step[];
+}

@@ -1,0 +1,113 @@
+/** Run-time conditions on the sizes: small problems keep the source's loops, and medium ones stay on one thread. */
+import { binary, convert, expressionKey, index, type Expression } from "../ir/expression.js";
+import {
+  mapChildren,
+  statementsOf,
+  subtreesOf,
+  type Mark,
+  type Member,
+  type ScheduleTree,
+} from "../ir/schedule-tree.js";
+import { DOUBLE } from "../ir/types.js";
+import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
+import { estimateCycles, type CostModel } from "../target/cost.js";
+import { instancesIn, positionInFilter, positionInMember, positionOf, type Position } from "../target/position.js";
+
+/** Below this many cycles in all, waking or creating threads costs more than they save. */
+const THREADED_CYCLES = 600_000;
+/** Below this many instances, the guard and the remainder loops eat the gain; buffers cost more. */
+const INSTANCES = { plain: 40_000, buffered: 300_000 };
+
+function heaviestIn(position: Position): string {
+  return [...position].reduce((a, b) => (instancesIn(b[1]) > instancesIn(a[1]) ? b : a))[0];
+}
+
+/** `product of the spans >= least`, where `least` counts instances; undefined where it is always true or not known. */
+function hasInstances(
+  model: CostModel,
+  id: string,
+  isCounted: (iterator: number) => boolean,
+  least: number,
+): Expression | undefined {
+  const spans = model.extents.get(id)!.flatMap(({ span }, at) => (isCounted(at) && span ? [span] : []));
+  const fixed = spans.filter(isConstant).reduce((product, span) => product * Math.max(1, span.constant), 1);
+  const factors = spans.filter((span) => !isConstant(span)).map((span) => convert(index(span), DOUBLE));
+  if (factors.length === 0 || least <= fixed) return undefined;
+  const threshold: Expression = {
+    kind: "literal",
+    type: DOUBLE,
+    text: `${Number((least / fixed).toPrecision(2)).toFixed(1)}`,
+  };
+  return binary(
+    ">=",
+    factors.reduce((a, b) => binary("*", a, b)),
+    threshold,
+  );
+}
+
+function joined(operator: "&&" | "||", conditions: readonly (Expression | undefined)[]): Expression | undefined {
+  const distinct = new Map(
+    conditions.flatMap((condition) => (condition ? [[expressionKey(condition), condition] as const] : [])),
+  );
+  return distinct.size === 0 ? undefined : [...distinct.values()].reduce((a, b) => binary(operator, a, b));
+}
+
+export function withThreadThresholds(tree: ScheduleTree, model: CostModel): ScheduleTree {
+  const visit = (node: ScheduleTree, outer: Position): ScheduleTree => {
+    const position = positionOf(outer, statementsOf(node));
+    if (node.kind === "filter") return { ...node, child: visit(node.child, positionInFilter(position, node)) };
+    if (node.kind !== "band") {
+      const result = mapChildren(node, (child) => visit(child, position));
+      if (result.kind !== "promote" || result.role !== "pack" || !result.copying) return result;
+      const marks = subtreesOf(result).flatMap((inner) =>
+        inner.kind === "band" ? inner.members.flatMap(({ mark }) => mark ?? []) : [],
+      );
+      return { ...result, copying: { ...result.copying, when: marks.find((mark) => mark.kind === "parallel")?.when } };
+    }
+    let current = position;
+    const members = node.members.map((member, at): Member => {
+      const around = current;
+      current = positionInMember(current, member);
+      if (member.mark?.kind !== "parallel") return member;
+      const id = heaviestIn(around);
+      const box = around.get(id)!;
+      const cycles =
+        estimateCycles(
+          model,
+          { ...node, members: [{ ...member, mark: undefined }, ...node.members.slice(at + 1)] },
+          around,
+        ) / instancesIn(box);
+      const each =
+        box.runs > 1
+          ? hasInstances(model, id, (iterator) => box.extents[iterator]! > 1, (4 * model.forkCycles) / cycles)
+          : undefined;
+      const mark: Mark = {
+        ...member.mark,
+        when: joined("&&", [hasInstances(model, id, () => true, THREADED_CYCLES / cycles), each]),
+      };
+      return { ...member, mark };
+    });
+    return { ...node, members, child: visit(node.child, current) };
+  };
+  return visit(tree, model.root);
+}
+
+/** The condition under which the tree should beat the source. */
+export function whenWorthwhile(tree: ScheduleTree, model: CostModel, hasBuffers: boolean): Expression | undefined {
+  const id = heaviestIn(model.root);
+  const { iterators } = model.root.get(id)!;
+  // Loops that are written out or run in vectors need a few full rounds.
+  const least = new Map<string, { span: Affine; count: number }>();
+  for (const { mark, schedule } of subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []))) {
+    const value = schedule.get(id);
+    const span = value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]?.span;
+    if (!span || isConstant(span) || !mark || mark.kind === "parallel") continue;
+    const count = mark.kind === "simd" ? 8 : mark.count;
+    least.set(affineKey(span), { span, count: Math.max(count, least.get(affineKey(span))?.count ?? 0) });
+  }
+  const rounds = [...least.values()].map(({ span, count }) => binary(">=", index(span), index(count)));
+  return joined("&&", [
+    ...rounds,
+    hasInstances(model, id, () => true, hasBuffers ? INSTANCES.buffered : INSTANCES.plain),
+  ]);
+}

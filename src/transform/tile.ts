@@ -1,0 +1,176 @@
+/** Tiles a perfect nest for the caches, picks its innermost loop, and shares its tiles among threads. */
+import { expressionsOf } from "../ir/action.js";
+import { nodesOf } from "../ir/expression.js";
+import { bandOf, type Member } from "../ir/schedule-tree.js";
+import { mentions } from "../polyhedral/affine.js";
+import { leadingIterator } from "../target/position.js";
+import { innermostLoops } from "./innermost.js";
+import { listed, nameOf, straightened, tileOf } from "./members.js";
+import type { Step } from "./recipe.js";
+import {
+  hasBand,
+  mayStartThreads,
+  outerMembers,
+  siteInside,
+  threaded,
+  type Nest,
+  type Plan,
+  type Site,
+} from "./site.js";
+import { otherSideOf, wavefrontOf } from "./wavefront.js";
+
+type TileStep = Extract<Step, { kind: "tile" }>;
+
+const MAX_DEPTH = 5;
+
+export function extentOf(member: Member, nest: Nest, site: Site): number {
+  const box = site.position.get(nest.heavy[0]!)!;
+  return box.extents[leadingIterator(box, member.schedule.get(nest.heavy[0]!)!)] ?? 1;
+}
+
+/** The source's innermost loop, and those that walk along the rows of some array. */
+function innermostCandidates(nest: Nest, site: Site): number[] {
+  const walksRows = (member: Member): boolean =>
+    nest.heavy.some((id) => {
+      const box = site.position.get(id)!;
+      const iterator = box.iterators[leadingIterator(box, member.schedule.get(id)!)];
+      return expressionsOf(site.setting.model.statements.get(id)!.body)
+        .flatMap((root) => nodesOf(root))
+        .some((node) => {
+          const last = node.kind === "element" ? node.subscripts.at(-1) : undefined;
+          return iterator !== undefined && last?.kind === "index" && mentions(last.value, iterator);
+        });
+    });
+  return nest.members.flatMap((member, at) => (at === nest.members.length - 1 || walksRows(member) ? [at] : []));
+}
+
+/** Tile sizes worth comparing. The innermost loop stays long, unless short ones make a transposition cheap. */
+function tilings(nest: Nest, site: Site, innermost: number): (readonly number[])[] {
+  const { members } = nest;
+  const { tileSizes, model, order } = site.setting;
+  if (tileSizes.length > 0) return [members.map((_, at) => tileSizes[at] ?? tileSizes.at(-1)!)];
+  const extents = members.map((member) => extentOf(member, nest, site));
+  const sized = (first: number, middle: number, inner: number): number[] =>
+    members
+      .map((_, at) => (at === innermost ? inner : at === 0 ? first : middle))
+      .map((size, at) => (size * 1.5 < extents[at]! ? size : 0));
+  const share = Math.max(64, 2 ** Math.floor(Math.log2(extents[innermost]! / (2 * model.target.cores))));
+  const shapes = [sized(0, 0, 0), sized(0, 0, Math.min(share, 2048)), sized(32, 32, 32), sized(64, 64, 512)];
+  if (!order.isParallel(site.open, members[0]!)) {
+    shapes.push(
+      sized(64, 64, 2048),
+      sized(32, 32, 512),
+      sized(16, 32, 256),
+      sized(16, 16, 1024),
+      sized(8, 16, 512),
+      sized(8, 8, 512),
+      sized(4, 16, 0),
+    );
+  }
+  return [...new Map(shapes.map((sizes) => [sizes.join(), sizes])).values()];
+}
+
+export function tileSteps(nest: Nest, site: Site): Step[] {
+  const { members } = nest;
+  if (members.length < 2 || members.length > MAX_DEPTH) return [];
+  const { order } = site.setting;
+  const steps: TileStep[] = [];
+  for (const innermost of hasBand(nest.body) ? [members.length - 1] : innermostCandidates(nest, site)) {
+    const rows = hasBand(nest.body) ? [] : [...members.keys()].filter((at) => at !== innermost).slice(-2);
+    const jams = rows.flatMap((member) =>
+      [4, 8].filter((count) => count <= extentOf(members[member]!, nest, site)).map((count) => ({ member, count })),
+    );
+    for (const sizes of tilings(nest, site, innermost)) {
+      if (sizes.some((size, at) => size > 1 && !order.allows(site.open, members[at]!))) continue;
+      const tiled = members.filter((_, at) => sizes[at]! > 1);
+      const leading = tiled.length > 0 ? tiled : [members[innermost === 0 ? 1 : 0]!];
+      const threadings: TileStep["threads"][] = ["none"];
+      if (mayStartThreads(site) && leading.some((member) => order.isParallel(site.open, member)))
+        threadings.push("outer");
+      else if (mayStartThreads(site) && tiled.length > 1) threadings.push("wavefront", "diamond");
+      for (const threads of threadings)
+        for (const jam of [undefined, ...jams]) steps.push({ kind: "tile", sizes, threads, innermost, jam });
+    }
+  }
+  return steps;
+}
+
+/** The loops over tiles, with a sentence on their threads. */
+function tileLoops(
+  { sizes, threads }: TileStep,
+  nest: Nest,
+  site: Site,
+): { loops: Member[]; notes: string[] } | undefined {
+  const { order } = site.setting;
+  const tiled = nest.members.flatMap((member, at) =>
+    sizes[at]! > 1 ? [{ member, tile: tileOf(member, sizes[at]!, "tile", outerMembers(site)) }] : [],
+  );
+  if (tiled.some(({ member }) => !order.allows(site.open, member))) return undefined;
+  const loops = tiled.map(({ tile }) => tile);
+  const [first, second] = tiled;
+  if (threads === "none" || (threads === "outer" && !first)) return { loops, notes: [] };
+  if (threads === "outer") {
+    const shared = tiled.find(({ member }) => order.isParallel(site.open, member));
+    const notes = shared ? [`the tiles of loop ${nameOf(shared.member)} run on threads`] : [];
+    return (
+      shared && { loops: [threaded(shared.tile, nest, site), ...loops.filter((loop) => loop !== shared.tile)], notes }
+    );
+  }
+  if (!first || !second) return undefined;
+  if (threads === "wavefront") {
+    return {
+      loops: [...wavefrontOf(first.tile, second.tile, nest, site), ...loops.slice(2)],
+      notes: ["tiles run on threads in wavefronts"],
+    };
+  }
+  const side = otherSideOf(first.member, second.member, nest, site);
+  if (!side) return undefined;
+  const [back, forth] = [side, second.member].map((member) =>
+    tileOf(member, second.tile.tile! * 2, "tile", outerMembers(site)),
+  );
+  return {
+    loops: [...wavefrontOf(back!, forth!, nest, site), ...loops.slice(2)],
+    notes: ["tiles are diamonds, and run on threads"],
+  };
+}
+
+export function tile(step: TileStep, nest: Nest, site: Site, isDraft: boolean): Plan | undefined {
+  const { order } = site.setting;
+  const { members } = nest;
+  const tiles = tileLoops(step, nest, site);
+  const inner = members[step.innermost];
+  if (!tiles || !inner) return undefined;
+  const point = step.jam && members[step.jam.member];
+  const loops = [...tiles.loops];
+  const notes = [...tiles.notes];
+  let current = siteInside(site, ...loops);
+  const points = [...members.filter((member) => member !== inner && member !== point), ...(point ? [point] : [])];
+  let strip: Member | undefined;
+  for (const member of points) {
+    if (!order.allows(current.open, member)) return undefined;
+    let loop =
+      member === point
+        ? tileOf(member, step.jam!.count, "strip", outerMembers(current))
+        : straightened(member, outerMembers(current), nest.statements);
+    if (step.threads === "outer" && loops.length === 0) {
+      if (!order.isParallel(current.open, member)) return undefined;
+      loop = threaded(loop, nest, current);
+      notes.push(`loop ${nameOf(member)} runs on threads`);
+    }
+    if (member === point) strip = loop;
+    loops.push(loop);
+    current = siteInside(current, loop);
+  }
+  const part = innermostLoops(inner, point && strip && { point, strip }, nest, current, isDraft);
+  if (!part) return undefined;
+
+  const tiled = members.filter((_, at) => step.sizes[at]! > 1);
+  const sequence = [...points, inner];
+  if (tiled.length > 0)
+    notes.unshift(
+      `${listed(tiled.map(nameOf))} ${tiled.length > 1 ? "are" : "is"} tiled by ${step.sizes.filter((size) => size > 1).join(" x ")}`,
+    );
+  if (sequence.some((member, at) => member !== members[at]))
+    notes.unshift(`the loop order is ${sequence.map(nameOf).join(", ")}`);
+  return { tree: bandOf(loops, part.tree), steps: [], notes: [...notes, ...part.notes] };
+}

@@ -1,0 +1,74 @@
+/** The variants of a region: a few orders of its loops, each with the steps that the cost model picks, and their finish. */
+import { distinctDependences } from "../analysis/dependences.js";
+import type { Dependence } from "../ir/dependence.js";
+import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { estimateCycles, type CostModel } from "../target/cost.js";
+import { contractTemporaries } from "./contract.js";
+import { keepLoop } from "./keep-loop.js";
+import { orderOf } from "./order.js";
+import { draftPlan, followSteps, plannerOf } from "./planner.js";
+import type { Base, Recipe } from "./recipe.js";
+import { hasBand, nestOf, siteOf, type Plan, type Site } from "./site.js";
+
+export interface Variant {
+  readonly recipe: Recipe;
+  readonly cycles: number;
+  readonly isParallel: boolean;
+}
+
+export function rootSite(
+  model: CostModel,
+  dependences: readonly Dependence[],
+  mayUseThreads: boolean,
+  tileSizes: readonly number[],
+): Site {
+  let labels = 0;
+  return {
+    setting: {
+      model,
+      dependences,
+      mayUseThreads,
+      tileSizes,
+      order: orderOf(model.scop),
+      label: () => `case${labels++}`,
+    },
+    open: distinctDependences(dependences),
+    path: [],
+    position: model.root,
+  };
+}
+
+export function hasThreads(tree: ScheduleTree): boolean {
+  return subtreesOf(tree).some(
+    (node) => node.kind === "band" && node.members.some(({ mark }) => mark?.kind === "parallel"),
+  );
+}
+
+/** The cost of the source as a C compiler builds it: in its order, with vector loops where it can have them. */
+export function sourceCycles(root: Site): number {
+  const { model } = root.setting;
+  const asItIs = plannerOf((nest, site, plan) => keepLoop({ kind: "loop", threads: false }, nest, site, plan)!);
+  return estimateCycles(model, asItIs(model.scop.schedule, root).tree);
+}
+
+/** Whether each nest is perfect and may be tiled as it stands, so that the scheduler could only fuse. */
+export function isPermutable(tree: ScheduleTree, site: Site): boolean {
+  if (tree.kind === "sequence")
+    return tree.children.every((child) => isPermutable(child, siteOf(site, statementsOf(child))));
+  const { members, body } = nestOf(tree, site);
+  return !hasBand(body) && members.every((member) => site.setting.order.allows(site.open, member));
+}
+
+export function bestVariant(base: Base, tree: ScheduleTree, root: Site): Variant {
+  const draft = draftPlan(tree, root);
+  return {
+    recipe: { base, steps: draft.steps },
+    cycles: estimateCycles(root.setting.model, draft.tree),
+    isParallel: hasThreads(draft.tree),
+  };
+}
+
+export function buildVariant(recipe: Recipe, tree: ScheduleTree, root: Site): Plan {
+  const plan = followSteps(recipe.steps)(tree, root);
+  return { ...plan, tree: contractTemporaries(plan.tree, root), notes: [...new Set(plan.notes)] };
+}
