@@ -49,6 +49,8 @@ export interface CSymbol {
   readonly name: string;
   /** An array parameter has its pointer type. */
   readonly type: CType;
+  /** The outermost length that an array parameter was declared with. It is a hint, and is never rechecked. */
+  readonly declaredLength?: CExpression;
   /** `static` is a static local; `global` is anything at file scope or `extern`, and any undeclared name. */
   readonly storage: "parameter" | "automatic" | "static" | "global";
   readonly register: boolean;
@@ -76,7 +78,13 @@ export type CExpression = { readonly type: CType; readonly span: Span } & (
    * An integer constant that other flags may change: a macro, an enumerator, or a `sizeof` of an aggregate. `name` is
    * C text that can be printed as an operand where the node stands, and `value` is what it gives today.
    */
-  | { readonly kind: "constant"; readonly name: string; readonly value: bigint }
+  | {
+      readonly kind: "constant";
+      readonly name: string;
+      readonly value: bigint;
+      /** False where the file fixes the value under all flags, so that relying on it needs no check. */
+      readonly flexible: boolean;
+    }
   | { readonly kind: "string" }
   | { readonly kind: "variable"; readonly symbol: CSymbol }
   /** `base` has pointer type, also where the source says `i[a]`. `index` keeps its own integer type. */

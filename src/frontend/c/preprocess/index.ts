@@ -1,0 +1,82 @@
+/** The C preprocessor. Besides the tokens it gives their places and a record of what other flags could change. */
+import { expand } from "./expander.js";
+import type { CInput } from "./input.js";
+import type { Lexeme, SourceToken } from "./lexer.js";
+import { unquote } from "./literals.js";
+import { Reader } from "./reader.js";
+import { errorAt } from "./source-file.js";
+import type { Invocation, PendingToken, Preprocessed, Site, Token } from "./trace.js";
+
+/** Stands for a macro that is empty today, and a `_Pragma` under other flags. */
+const POSSIBLE_PRAGMA: Lexeme = { kind: "pragma", text: "omp (under other flags)", spaced: true };
+
+/** Throws `InputError`. */
+export function preprocess(input: CInput): Preprocessed {
+  const reader = new Reader(input);
+  const { macros, files } = reader;
+  const tokens: Token[] = [];
+  const invocations: Invocation[] = [];
+  const mayBePragma = new Map<string, boolean>();
+
+  function emit({ kind, text, spaced, mark }: PendingToken, site: Site): void {
+    if (kind === "stray") refuseStray(text, site);
+    if (text === ")" && tokens.at(-3)?.text === "_Pragma" && tokens.at(-1)!.kind === "string") {
+      const [operator, , operand] = tokens.splice(-3) as [Token, Token, Token];
+      const whole =
+        operator.site === site || operator.site.file !== site.file ? site : { ...operator.site, end: site.end };
+      tokens.push({ kind: "pragma", text: unquote(operand.text).trim(), spaced: true, mark: undefined, site: whole });
+    } else tokens.push({ kind, text, spaced, mark, site });
+  }
+
+  function invoke(name: SourceToken, nameSite: Site): void {
+    const source: Lexeme[] = [name];
+    let end = name.end;
+    const next = (): Lexeme | undefined => {
+      const token = reader.next();
+      if (!token) return undefined;
+      source.push(token);
+      end = Math.max(end, Math.min(token.end, nameSite.file.text.length));
+      return token;
+    };
+    const following = { next, startsWithParenthesis: (): boolean => reader.startsWithParenthesis() };
+    const { tokens: result, uses } = expand([name], reader.surroundings(nameSite), following);
+    const site = { ...nameSite, end };
+    invocations.push({ site, uses, source, result });
+    for (const token of result) {
+      if (token.kind === "name") files.names.add(token.text);
+      emit(token, site);
+    }
+    if (result.length > 0 || !uses.some(({ macro }) => macros.isFlexible(macro))) return;
+    if (!mayBePragma.has(name.text)) mayBePragma.set(name.text, macros.possibleWords(name.text).has("_Pragma"));
+    if (mayBePragma.get(name.text)) emit(POSSIBLE_PRAGMA, site);
+  }
+
+  for (let token = reader.next(); token; token = reader.next()) {
+    const site = reader.site(token.start, token.end);
+    if (token.kind === "name" && macros.get(token.text)) invoke(token, site);
+    else emit(token, site);
+  }
+  return {
+    main: files.main.source,
+    files: files.sources,
+    tokens,
+    macros,
+    invocations,
+    conditionals: reader.conditionals.all,
+    directives: reader.directives,
+    missingHeaders: reader.missingHeaders,
+    takenNames: files.names,
+    presumedPlace: (offset) => reader.mainMarks.placeOf(offset),
+    positionOf: (offset) => reader.positionOf(offset),
+  };
+}
+
+/** A stray `@` or backslash is left to the parser, where it costs one function. */
+function refuseStray(text: string, site: Site): void {
+  const quote = /["']/.exec(text)?.[0];
+  if (quote)
+    throw errorAt(site.file, site.start, `this ${quote === '"' ? "string" : "character constant"} is never closed`);
+  if (text >= " " && text !== "\x7f") return;
+  const code = text.charCodeAt(0).toString(16).padStart(2, "0");
+  throw errorAt(site.file, site.start, `the byte 0x${code} has no place in C source; is this a text file?`);
+}

@@ -1,0 +1,251 @@
+/** Reads the tokens of the text that is taken, through all included files, and obeys the directives on the way. */
+import { headerMacros, predefinedMacros, type BuiltinMacros } from "./builtin-macros.js";
+import { Conditionals, type Verdict } from "./conditionals.js";
+import { expand, type Surroundings } from "./expander.js";
+import { Files, readHeaderName, type HeaderName, type LexedFile } from "./files.js";
+import type { CInput } from "./input.js";
+import { directiveOf, lex, spell, type Lexeme, type Line, type SourceToken } from "./lexer.js";
+import { LIMITS, type Allowance } from "./limits.js";
+import { LineMarks } from "./line-marks.js";
+import { unquote } from "./literals.js";
+import { readDefinition, type Macro } from "./macro.js";
+import { MacroTable } from "./macro-table.js";
+import { countBefore, errorAt, sourceFile } from "./source-file.js";
+import { BY_FLAGS, BY_UNKNOWNS, FIXED, type Site } from "./trace.js";
+import { decide } from "./verdict.js";
+
+interface OpenFile {
+  readonly file: LexedFile;
+  readonly directory: number;
+  readonly conditionalDepth: number;
+  readonly marks: LineMarks;
+  /** The position of offset 0. It grows as includes are passed. */
+  base: number;
+  nextLine: number;
+}
+
+const IGNORED: ReadonlySet<string> = new Set(["", "warning", "ident", "sccs", "assert", "unassert"]);
+const INCLUDES: ReadonlySet<string> = new Set(["include", "include_next", "import"]);
+/** Pragmas that bind to the next statement or declaration matter even where today's flags skip them. */
+const BINDING_PRAGMA = /^(?:omp|acc|GCC (?:ivdep|unroll|novector)|clang (?:loop|fp)|STDC|(?:no)?unroll|ivdep|simd)/;
+
+export class Reader {
+  readonly macros = new MacroTable();
+  readonly conditionals = new Conditionals();
+  readonly directives: Site[] = [];
+  readonly missingHeaders = new Set<string>();
+  readonly files: Files;
+  readonly mainMarks: LineMarks;
+  private readonly allowance: Allowance = { tokens: LIMITS.tokens };
+  private readonly open: OpenFile[];
+  private readonly mainBases = [{ offset: 0, base: 0 }];
+  private readonly includedOnce = new Set<LexedFile>();
+  private readonly pushedMacros = new Map<string, (Macro | undefined)[]>();
+  private line: Line = [];
+  private column = 0;
+  private counter = 0;
+
+  constructor(private readonly input: CInput) {
+    this.files = new Files(input, this.allowance);
+    this.mainMarks = new LineMarks(this.files.main.source);
+    this.open = [
+      { file: this.files.main, directory: -1, conditionalDepth: 0, marks: this.mainMarks, base: 0, nextLine: 0 },
+    ];
+    this.defineBuiltins(predefinedMacros(input.dataModel), -1);
+    for (const flag of input.defines)
+      this.defineText(flag.includes("=") ? flag.replace("=", " ") : `${flag} 1`, "flag", -1);
+  }
+
+  next(): SourceToken | undefined {
+    while (this.column >= this.line.length) {
+      const top = this.open.at(-1)!;
+      const line = top.file.lines[top.nextLine++];
+      if (!line) {
+        if (!this.closeFile(top)) return undefined;
+      } else if (directiveOf(line) !== undefined) {
+        const pragma = this.obey(line);
+        if (pragma) return pragma;
+      } else if (this.conditionals.state === "taken") [this.line, this.column] = [line, 0];
+      else if (this.conditionals.state === "possible") this.conditionals.keep(line);
+    }
+    return this.line[this.column++];
+  }
+
+  /** Looks no further than the next directive or the end of the file. */
+  startsWithParenthesis(): boolean {
+    const top = this.open.at(-1)!;
+    return (this.line[this.column] ?? top.file.lines[top.nextLine]?.[0])?.text === "(";
+  }
+
+  /** Of offsets in the file that is being read. */
+  site(start: number, end: number): Site {
+    const { file, base } = this.open.at(-1)!;
+    return { file: file.source, start, end, position: base + start, conditional: this.conditionals.innermost };
+  }
+
+  positionOf(mainOffset: number): number {
+    return mainOffset + this.mainBases[countBefore(this.mainBases, ({ offset }) => offset <= mainOffset) - 1]!.base;
+  }
+
+  surroundings(site: Site): Surroundings {
+    const { marks } = this.open.at(-1)!;
+    const dynamicValue = (name: string): Lexeme | undefined => {
+      if (name === "__LINE__") return { kind: "number", text: String(marks.placeOf(site.start).line), spaced: false };
+      if (name === "__COUNTER__") return { kind: "number", text: String(this.counter++), spaced: false };
+      if (name !== "__FILE__") return undefined;
+      return { kind: "string", text: JSON.stringify(marks.placeOf(site.start).file ?? site.file.path), spaced: false };
+    };
+    return { macros: this.macros, allowance: this.allowance, dynamicValue, fail: (message) => fail(site, message) };
+  }
+
+  private closeFile(top: OpenFile): boolean {
+    if (this.conditionals.depth > top.conditionalDepth)
+      fail(this.conditionals.innermost!.opening, "this conditional has no #endif");
+    const includer = this.open.at(-2);
+    if (!includer) return false;
+    this.open.pop();
+    const offset = includer.file.lines[includer.nextLine - 1]!.at(-1)!.end;
+    includer.base = top.base + top.file.source.text.length + 1 - offset;
+    if (this.open.length === 1) this.mainBases.push({ offset: offset + 1, base: includer.base });
+    return true;
+  }
+
+  /** Gives a token for a pragma that the parser must see. */
+  private obey(line: Line): SourceToken | undefined {
+    const directive = directiveOf(line)!;
+    const operands = line.slice(2);
+    const site = this.site(line[0]!.start, line.at(-1)!.end);
+    if (this.steer(directive, operands, site) || this.conditionals.state === "dead") return undefined;
+    const taken = this.conditionals.state === "taken";
+    if (directive === "pragma") {
+      const text = spell(operands);
+      const passed = taken ? !this.obeyPragma(operands, site) : BINDING_PRAGMA.test(text);
+      return passed ? { kind: "pragma", text, spaced: true, start: site.start, end: site.end } : undefined;
+    }
+    if (directive === "define" || directive === "undef") this.changeMacro(directive, operands, site, taken);
+    else if (INCLUDES.has(directive)) this.include(directive, operands, site, taken);
+    else if (!taken || IGNORED.has(directive)) return undefined;
+    else if (directive === "line" || line[1]!.kind === "number")
+      this.renumber(line.slice(directive === "line" ? 2 : 1), site);
+    else if (directive === "embed")
+      return { kind: "name", text: "__embedded_data", spaced: true, start: site.start, end: site.end };
+    else if (directive !== "error") fail(site, `#${directive} is not a preprocessing directive`);
+    else if (this.conditionals.variability !== BY_UNKNOWNS) fail(site, `#error ${spell(operands)}`.trim());
+    return undefined;
+  }
+
+  /** Obeys the directive if it is a conditional one. */
+  private steer(directive: string, operands: readonly Lexeme[], site: Site): boolean {
+    const top = this.open.at(-1)!;
+    const test = (): Verdict => {
+      const headerExists = (header: HeaderName): boolean =>
+        !!(this.files.find(header, site.file) ?? headerMacros(header.name, this.input.dataModel));
+      const { charIsSigned } = this.input.dataModel;
+      const verdict = decide(
+        { directive, operands, position: site.position, charIsSigned, headerExists },
+        this.surroundings(site),
+      );
+      return top.file.guard && top.nextLine === 1 ? { ...verdict, variability: FIXED } : verdict;
+    };
+    if (/^if(?:n?def)?$/.test(directive)) this.conditionals.open(site, test);
+    else if (!/^(?:elif(?:n?def)?|else|endif)$/.test(directive)) return false;
+    else if (this.conditionals.depth === top.conditionalDepth) fail(site, `#${directive} has no #if`);
+    else if (directive === "endif") this.conditionals.close(site);
+    else this.conditionals.branch(site, directive === "else" ? undefined : test);
+    return true;
+  }
+
+  private changeMacro(directive: string, operands: readonly Lexeme[], site: Site, taken: boolean): void {
+    const name = operands[0]?.kind === "name" ? operands[0].text : undefined;
+    const macro = directive === "define" ? readDefinition(operands, "file", site.position) : undefined;
+    if (name === undefined || typeof macro === "string") {
+      if (taken) fail(site, typeof macro === "string" ? macro : "#undef needs a macro name");
+      return;
+    }
+    this.directives.push(site);
+    const guard = this.open.at(-1)!.file.guard?.name;
+    const variability = Math.max(this.conditionals.variability, name === guard ? BY_FLAGS : FIXED);
+    if (taken) this.macros.set(name, macro, site.position, variability);
+    else this.macros.mayChange(name, macro, site.position, variability);
+  }
+
+  private include(directive: string, operands: readonly Lexeme[], site: Site, taken: boolean): void {
+    this.directives.push(site);
+    if (!taken) return this.macros.noteUnreadHeader(site.position, operands[0]?.text !== "<", false);
+    const header = readHeaderName(operands) ?? readHeaderName(expand(operands, this.surroundings(site)).tokens);
+    if (!header) {
+      if (operands[0]?.kind !== "name") fail(site, `#${directive} needs "file" or <file>`);
+      return this.macros.noteUnreadHeader(site.position, true, true);
+    }
+    const found = this.files.find(
+      header,
+      site.file,
+      directive === "include_next" ? this.open.at(-1)!.directory : undefined,
+    );
+    if (!found) return this.includeMissing(header, site.position);
+    const { file, directory } = found;
+    if (this.includedOnce.has(file) || (file.guard?.wholeFile && this.macros.get(file.guard.name))) return;
+    if (directive === "import") this.includedOnce.add(file);
+    if (this.open.length > LIMITS.includeDepth) fail(site, `includes nest more than ${LIMITS.includeDepth} deep`);
+    this.allowance.tokens -= file.tokenCount + LIMITS.tokensPerSourceToken;
+    if (this.allowance.tokens < 0) fail(site, "the file's repeated includes pass the limit on tokens");
+    const base = site.position + site.end - site.start + 1;
+    this.open.push({
+      file,
+      directory,
+      conditionalDepth: this.conditionals.depth,
+      marks: new LineMarks(file.source),
+      base,
+      nextLine: 0,
+    });
+  }
+
+  private includeMissing({ name, quoted }: HeaderName, position: number): void {
+    const builtin = headerMacros(name, this.input.dataModel);
+    if (!builtin) this.macros.noteUnreadHeader(position, quoted, true);
+    else if (!this.missingHeaders.has(name)) this.defineBuiltins(builtin, position);
+    this.missingHeaders.add(name);
+  }
+
+  private renumber(operands: readonly Lexeme[], site: Site): void {
+    const [number, name] = expand(operands, this.surroundings(site)).tokens;
+    if (!number || !/^\d{1,10}$/.test(number.text)) fail(site, "#line needs a line number");
+    this.directives.push(site);
+    this.open
+      .at(-1)!
+      .marks.add(site.end - 1, Number(number.text), name?.kind === "string" ? unquote(name.text) : undefined);
+  }
+
+  /** Obeys the pragma if it is meant for the preprocessor. */
+  private obeyPragma([verb, , operand]: readonly Lexeme[], site: Site): boolean {
+    if (verb?.text === "once") this.includedOnce.add(this.open.at(-1)!.file);
+    else if (operand?.kind === "string" && (verb?.text === "push_macro" || verb?.text === "pop_macro")) {
+      const name = unquote(operand.text);
+      const stack = this.pushedMacros.get(name) ?? [];
+      this.pushedMacros.set(name, stack);
+      this.directives.push(site);
+      const variability = Math.max(this.conditionals.variability, BY_FLAGS);
+      if (verb.text === "push_macro") stack.push(this.macros.get(name));
+      else if (stack.length > 0) this.macros.set(name, stack.pop(), site.position, variability);
+    } else return false;
+    return true;
+  }
+
+  private defineBuiltins({ exact, guessed }: BuiltinMacros, position: number): void {
+    for (const text of exact) this.defineText(text, "library", position);
+    for (const text of guessed) this.defineText(text, "compiler", position);
+  }
+
+  private defineText(text: string, origin: Macro["origin"], position: number): void {
+    const file = sourceFile("<command line>", text);
+    const tokens = lex(file)[0] ?? [];
+    const macro = readDefinition(tokens, origin, position);
+    if (typeof macro === "string") throw errorAt(file, 0, `-D ${text}: ${macro}`);
+    for (const token of tokens) if (token.kind === "name") this.files.names.add(token.text);
+    this.macros.set(macro.name, macro, position, origin === "flag" ? BY_FLAGS : FIXED);
+  }
+}
+
+function fail(site: Site, message: string): never {
+  throw errorAt(site.file, site.start, message);
+}

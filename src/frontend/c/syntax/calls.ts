@@ -1,0 +1,83 @@
+/** Calls, and how we know one of the C library. */
+import type { Span } from "../../../ir/source.js";
+import { DOUBLE, FLOAT } from "../../../ir/types.js";
+import type { CExpression, CSymbol, CType } from "./ast.js";
+import type { Context } from "./context.js";
+import { isTypeGeneric, libraryFunction } from "./library.js";
+import { assigned, decayed, promote } from "./operators.js";
+import { arithmetic, spell, unknown } from "./types.js";
+
+/** What `INFINITY`, `HUGE_VAL` and `NAN` expand to. */
+function floatingConstant(
+  name: string,
+  operands: readonly CExpression[],
+  context: Context,
+  token: number,
+  span: Span,
+): CExpression | undefined {
+  const [, kind, single] = /^__builtin_(inf|huge_val|nan)(f?)$/.exec(name) ?? [];
+  if (kind === undefined || (kind === "nan" ? context.tokens.text(token + 2) !== '""' : operands.length > 0))
+    return undefined;
+  const text = `${name}(${kind === "nan" ? '""' : ""})`;
+  return {
+    kind: "float",
+    type: arithmetic(single ? FLOAT : DOUBLE),
+    span,
+    value: kind === "nan" ? NaN : Infinity,
+    text,
+  };
+}
+
+/** The function that `<tgmath.h>` picks: the widest type among the arguments, with integers counting as `double`. */
+function genericVariant(name: string, operands: readonly CExpression[]): string {
+  const generic = /^(?:ldexp|scalbn|frexp)$/.test(name) ? operands.slice(0, 1) : operands;
+  const names = generic.map(({ type }) => (type.kind === "arithmetic" ? type.scalar.name : ""));
+  return name + (names.includes("long double") ? "l" : names.every((type) => type === "float") ? "f" : "");
+}
+
+function signature(type: CType): string | undefined {
+  return type.kind === "function"
+    ? [type.result, ...(type.parameters ?? [])].map((part) => spell(part)).join()
+    : undefined;
+}
+
+function isLibrary({ unit }: Context, { name, type }: CSymbol): boolean {
+  const standard = libraryFunction(name, unit.model);
+  return standard !== undefined && !unit.definedNames.has(name) && signature(standard) === signature(type);
+}
+
+export function buildCall(
+  context: Context,
+  target: CExpression,
+  given: readonly CExpression[],
+  token: number,
+  span: Span,
+): CExpression {
+  const named = target.kind === "variable" && (target.type.kind === "function" || !context.find(target.symbol.name));
+  let callee = named ? target.symbol : undefined;
+  if (callee && !context.find(callee.name)) {
+    const constant = floatingConstant(callee.name, given, context, token, span);
+    if (constant) return constant;
+    const generic =
+      context.unit.source.missingHeaders.has("tgmath.h") &&
+      isTypeGeneric(callee.name) &&
+      context.tokens.text(token) !== "(";
+    const plain = generic ? genericVariant(callee.name, given) : callee.name.replace(/^__builtin_/, "");
+    const entity =
+      libraryFunction(plain, context.unit.model) && !context.find(plain) ? context.resolve(plain, token) : undefined;
+    if (entity?.kind === "symbol") callee = entity.symbol;
+  }
+  const pointer = callee ? undefined : decayed(target);
+  const called = pointer?.type.kind === "pointer" ? pointer.type.target : (callee ?? target).type;
+  const parameters = called.kind === "function" ? (called.parameters ?? []) : [];
+  const operands = given.map((operand, index) => {
+    const widened =
+      operand.type.kind === "arithmetic" && operand.type.scalar.name === "float" ? arithmetic(DOUBLE) : undefined;
+    const parameter = parameters[index] ?? widened;
+    return parameter ? assigned(operand, parameter) : promote(operand);
+  });
+  const type =
+    called.kind === "function" ? called.result : called.kind === "unknown" ? called : unknown("this is no function");
+  const library = callee !== undefined && given.length === parameters.length && isLibrary(context, callee);
+  return { kind: "call", type, span, callee, pointer, library, operands };
+}

@@ -1,0 +1,57 @@
+/** Brings declared names into scope. */
+import type { CSymbol, Declarator } from "./ast.js";
+import type { Context } from "./context.js";
+import { readDeclared, type Declared } from "./declarators.js";
+import { buildValue } from "./expressions.js";
+import { SyntaxTrouble, type Node } from "./grammar.js";
+import { THREAD_LOCAL } from "./keywords.js";
+import { assigned } from "./operators.js";
+import type { Mutable } from "./scope.js";
+
+/** All declarations of a name with linkage share a symbol, which has the most complete of their types. */
+function linkedSymbol(context: Context, { name, type, nameToken }: Declared): Mutable<CSymbol> {
+  const earlier = context.unit.fileScope.own(name) ?? context.unit.implied.get(`extern ${name}`);
+  if (earlier?.kind !== "symbol") {
+    return context.newSymbol(name, type, "global", context.tokens.span({ first: nameToken, last: nameToken }));
+  }
+  const old = earlier.symbol.type;
+  const incomplete = (old.kind === "array" && !old.length) || (old.kind === "function" && !old.parameters);
+  if (context.atFileScope && (incomplete || type.kind === "unknown")) earlier.symbol.type = type;
+  return earlier.symbol;
+}
+
+export function declareSymbol(context: Context, declared: Declared): CSymbol {
+  const { name, nameToken, type, storage } = declared;
+  const linked = context.atFileScope || storage.has("extern") || type.kind === "function";
+  const span = context.tokens.span({ first: nameToken, last: nameToken });
+  const symbol = linked
+    ? linkedSymbol(context, declared)
+    : context.newSymbol(name, type, storage.has("static") ? "static" : "automatic", span);
+  symbol.register = storage.has("register");
+  symbol.threadLocal ||= [...storage].some((word) => THREAD_LOCAL.has(word));
+  const earlier = context.scope.own(name)?.origin;
+  const origin = earlier ? { ...earlier, flexible: earlier.flexible || declared.origin.flexible } : declared.origin;
+  const entity = { kind: "symbol", name, symbol, origin, local: !context.atFileScope } as const;
+  if (linked && entity.local) context.unit.implied.set(`extern ${name}`, entity);
+  context.declare(entity);
+  return symbol;
+}
+
+export function buildDeclaration(context: Context, declaration: Node): Declarator[] {
+  const declarators: Declarator[] = [];
+  readDeclared(context, declaration, (declared) => {
+    const { name, type, origin, initializer } = declared;
+    if (name === "") throw new SyntaxTrouble("this declaration has no name", declared.nameToken);
+    if (declared.storage.has("typedef")) {
+      if (context.scope.own(name)?.kind === "typedef") return;
+      const entity = { kind: "typedef", name, type, origin, local: !context.atFileScope } as const;
+      const { recordNames } = context.unit;
+      if (type.kind === "record" && !recordNames.has(type.record)) recordNames.set(type.record, entity);
+      return context.declare(entity);
+    }
+    const symbol = declareSymbol(context, declared);
+    if (!initializer || context.atFileScope) declarators.push({ symbol });
+    else declarators.push({ symbol, initializer: assigned(buildValue(context, initializer), symbol.type) });
+  });
+  return declarators;
+}

@@ -1,0 +1,130 @@
+/** Parses an outline with tree-sitter-c into plain nodes. Each piece of the outline is one leaf, in order. */
+import { createRequire } from "node:module";
+import type { Parser, Tree } from "web-tree-sitter";
+import type { Piece } from "./outline.js";
+import type { Range } from "./token-list.js";
+
+export interface Node extends Range {
+  /** The grammar's name for it. */
+  readonly type: string;
+  /** Punctuation and keywords too. */
+  readonly children: readonly Node[];
+  /** Of a leaf. */
+  readonly role?: Piece["role"];
+}
+
+/** Code that we can't read. It costs the function or the declaration that it stands in. */
+export class SyntaxTrouble extends Error {
+  constructor(
+    message: string,
+    readonly token: number,
+    /** No C compiler would take these tokens either. */
+    readonly malformed: boolean = false,
+  ) {
+    super(message);
+  }
+}
+
+/** Later stages recurse over the tree. */
+const DEEPEST_TREE = 600;
+
+/** A tree in preorder, or the piece at which parsing failed. */
+type Parse =
+  { readonly types: string[]; readonly childCounts: number[] } | { readonly piece: number; readonly cause?: string };
+
+let loading: Promise<Parser> | undefined;
+
+async function createParser(): Promise<Parser> {
+  const { Language, Parser } = await import("web-tree-sitter");
+  await Parser.init();
+  const parser = new Parser();
+  parser.setLanguage(await Language.load(createRequire(import.meta.url).resolve("tree-sitter-c/tree-sitter-c.wasm")));
+  return parser;
+}
+
+export type ParseOutline = (pieces: readonly Piece[]) => Node;
+
+/** The parser remembers its results, since many declarations have one outline. */
+export async function loadGrammar(): Promise<ParseOutline> {
+  const parser = await (loading ??= createParser());
+  const known = new Map<string, Parse>();
+  return (pieces) => {
+    const text = pieces.map(({ shape }) => shape).join(" ");
+    const parse = known.get(text) ?? parseText(parser, text);
+    known.set(text, parse);
+    if ("types" in parse) return instantiate(parse.types, parse.childCounts, pieces);
+    const { first } = pieces[Math.min(parse.piece, pieces.length - 1)]!;
+    throw new SyntaxTrouble(parse.cause ?? "syntax error", first, parse.cause === undefined);
+  };
+}
+
+function parseText(parser: Parser, text: string): Parse {
+  // Recovery from errors can take quadratic time, and we need only the first one.
+  let furthest = 0;
+  let reportsInError = 0;
+  const tree = parser.parse(text, null, {
+    progressCallback: ({ hasError, currentOffset }) => {
+      if (!hasError) furthest = currentOffset;
+      return hasError && ++reportsInError > 200;
+    },
+  });
+  const pieceAt = (offset: number): number => text.slice(0, offset + 1).split(" ").length - 1;
+  if (!tree) {
+    parser.reset();
+    return { piece: pieceAt(furthest / 2) };
+  }
+  try {
+    return tree.rootNode.hasError ? { piece: pieceAt(firstError(tree)) } : flatten(tree);
+  } finally {
+    tree.delete();
+  }
+}
+
+function firstError(tree: Tree): number {
+  for (let node = tree.rootNode; ;) {
+    const inner = node.children.find((child) => child.hasError || child.isMissing);
+    if (!inner) return node.isMissing ? Math.max(0, node.startIndex - 1) : node.startIndex;
+    node = inner;
+  }
+}
+
+function flatten(tree: Tree): Parse {
+  const cursor = tree.walk();
+  const types: string[] = [];
+  const childCounts: number[] = [];
+  const parents: number[] = [];
+  let leaves = 0;
+  try {
+    for (;;) {
+      if (parents.length > DEEPEST_TREE) return { piece: leaves, cause: `code nested more than ${DEEPEST_TREE} deep` };
+      if (parents.length > 0) childCounts[parents.at(-1)!]!++;
+      types.push(cursor.nodeType);
+      childCounts.push(0);
+      if (cursor.gotoFirstChild()) {
+        parents.push(types.length - 1);
+        continue;
+      }
+      leaves++;
+      while (!cursor.gotoNextSibling()) {
+        if (!cursor.gotoParent()) return { types, childCounts };
+        parents.pop();
+      }
+    }
+  } finally {
+    cursor.delete();
+  }
+}
+
+function instantiate(types: readonly string[], childCounts: readonly number[], pieces: readonly Piece[]): Node {
+  let [nextNode, nextPiece] = [0, 0];
+  const build = (): Node => {
+    const type = types[nextNode]!;
+    const children: Node[] = [];
+    for (let count = childCounts[nextNode++]!; count > 0; count--) children.push(build());
+    if (children.length > 0)
+      return { type, first: children[0]!.first, last: children.at(-1)!.last, children, role: undefined };
+    const { first, last, role } = pieces[nextPiece++]!;
+    return { type, first, last, children, role };
+  };
+  return build();
+}

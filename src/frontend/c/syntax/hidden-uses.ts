@@ -1,0 +1,67 @@
+/** Finds the variables that a function may use otherwise under other flags than its tree shows. */
+import type { Lexeme } from "../preprocess/lexer.js";
+import { within } from "../preprocess/trace.js";
+import type { Context } from "./context.js";
+
+const CONTROL = ["if", "else", "for", "while", "do", "switch", "goto", "break", "continue", "return"];
+
+function textsOf(tokens: readonly Lexeme[]): string[] {
+  return tokens.map(({ text }) => text);
+}
+
+export function markHiddenUses(context: Context): void {
+  const { tokens, unit } = context;
+  const { macros, conditionals, invocations } = unit.source;
+  const stretch = tokens.stretch(context.range);
+  const hidden = new Set<string>();
+  const exposed = new Set<string>();
+  const expansions = new Map<string, ReadonlySet<string>>();
+  const wordsOf = (texts: readonly string[]): Set<string> => {
+    const words = new Set<string>();
+    for (const text of new Set(texts)) {
+      if (!expansions.has(text)) expansions.set(text, macros.possibleWords(text));
+      for (const word of expansions.get(text)!) words.add(word);
+    }
+    return words;
+  };
+  const hide = (words: Iterable<string>, expose: boolean): void => {
+    for (const word of words) {
+      hidden.add(word);
+      if (expose) exposed.add(word);
+    }
+  };
+
+  for (const { opening, endPosition, tests, alternatives } of within(
+    conditionals,
+    stretch,
+    (one) => one.opening.position,
+  )) {
+    if (tests.length === 0) continue;
+    const skipped = wordsOf(textsOf(alternatives.flat()));
+    hide(skipped, skipped.has("&"));
+    // Taken text may overwrite a variable or leave the function, and other flags may drop it.
+    hide(textsOf(tokens.slice(tokens.rangeIn({ from: opening.position, to: endPosition }))), false);
+  }
+  for (const { uses, source, result } of within(invocations, stretch, ({ site }) => site.position)) {
+    if (!uses.some(({ macro }) => macros.isFlexible(macro))) continue;
+    const shown = new Set(textsOf(result));
+    const possible = wordsOf(textsOf(source));
+    const mayAct = possible.has("&") || shown.has("=") || CONTROL.some((word) => shown.has(word));
+    hide(
+      [...possible].filter((word) => mayAct || !shown.has(word)),
+      possible.has("&"),
+    );
+  }
+  const variableNames = textsOf(tokens.slice(context.range)).filter((text) => macros.isVariableName(text));
+  const possible = wordsOf(variableNames);
+  hide(possible, possible.has("&"));
+
+  const flowMayChange = CONTROL.some((word) => hidden.has(word));
+  for (const entity of context.locals) {
+    if (entity.kind !== "symbol") continue;
+    const { symbol } = entity;
+    const aggregate = symbol.type.kind === "array" || symbol.type.kind === "record";
+    symbol.hiddenUses = flowMayChange || hidden.has(symbol.name);
+    symbol.addressTaken ||= exposed.has(symbol.name) || (aggregate && hidden.has(symbol.name));
+  }
+}

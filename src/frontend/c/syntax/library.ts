@@ -1,0 +1,65 @@
+/** The typedefs and functions of the C library that loops use. They stand in for the system's headers. */
+import type { DataModel } from "../../../ir/types.js";
+import type { CType } from "./ast.js";
+import { arithmetic, integerOfWidth, pointerTo, qualified, scalarNamed, VOID } from "./types.js";
+
+/** `real` is each floating type in turn, with the suffixes `f`, none and `l` on the names. */
+const MATH: Readonly<Record<string, string>> = {
+  "real,real":
+    "acos asin atan cos sin tan acosh asinh atanh cosh sinh tanh exp exp2 expm1 log log10 log1p log2 logb cbrt fabs " +
+    "sqrt erf erfc lgamma tgamma ceil floor nearbyint rint round trunc",
+  "real,real,real": "atan2 hypot pow fmod remainder copysign nextafter fdim fmax fmin",
+  "real,real,real,real": "fma",
+  "real,real,int": "ldexp scalbn",
+  "real,real,int*": "frexp",
+  "real,real,real*": "modf",
+  "int,real": "ilogb",
+  "long,real": "lrint lround",
+  "long long,real": "llrint llround",
+};
+
+const OTHERS: Readonly<Record<string, string>> = {
+  "int,int": "abs",
+  "long,long": "labs",
+  "long long,long long": "llabs",
+  int: "rand",
+  "void*,size_t": "malloc",
+  "void*,size_t,size_t": "calloc aligned_alloc",
+  "void*,void*,size_t": "realloc",
+  "void,void*": "free",
+  "void*,void*,int,size_t": "memset",
+  "void*,void*,const void*,size_t": "memcpy memmove",
+  "int,const void*,const void*,size_t": "memcmp",
+  "size_t,const char*": "strlen",
+  "int,const char*,const char*": "strcmp",
+};
+
+const SIGNATURES: ReadonlyMap<string, string> = new Map([
+  ...Object.entries(OTHERS).flatMap(([signature, names]) => names.split(" ").map((name) => [name, signature] as const)),
+  ...Object.entries({ f: "float", "": "double", l: "long double" }).flatMap(([suffix, real]) =>
+    Object.entries(MATH).flatMap(([signature, names]) =>
+      names.split(" ").map((name) => [name + suffix, signature.replaceAll("real", real)] as const),
+    ),
+  ),
+]);
+
+export function libraryTypedef(name: string, model: DataModel): CType | undefined {
+  const width = /^u?int(?:_least)?(8|16|32|64)_t$/.exec(name)?.[1] ?? (/^u?intmax_t$/.test(name) ? 64 : undefined);
+  const bits = /^(?:s?size|ptrdiff|u?intptr)_t$/.test(name) ? model.pointerBits : width;
+  return bits === undefined ? undefined : arithmetic(integerOfWidth(Number(bits), !/^(?:u|size)/.test(name), model));
+}
+
+export function libraryFunction(name: string, model: DataModel): CType | undefined {
+  const read = (text: string): CType => {
+    if (text.endsWith("*")) return pointerTo(read(text.slice(0, -1)));
+    if (text.startsWith("const ")) return qualified(read(text.slice("const ".length)), ["const"]);
+    return text === "void" ? VOID : (libraryTypedef(text, model) ?? arithmetic(scalarNamed(text, model)!));
+  };
+  const [result, ...parameters] = SIGNATURES.get(name)?.split(",").map(read) ?? [];
+  return result && { kind: "function", result, parameters };
+}
+
+/** Under `<tgmath.h>` such a name picks its function by the arguments' types. */
+export function isTypeGeneric(name: string): boolean {
+  return name !== "modf" && SIGNATURES.has(name) && SIGNATURES.has(`${name}f`) && SIGNATURES.has(`${name}l`);
+}

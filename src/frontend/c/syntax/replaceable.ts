@@ -1,0 +1,24 @@
+/** The text that generated code can stand in for. */
+import type { Span } from "../../../ir/source.js";
+import { spanIn } from "../preprocess/source-file.js";
+import { conditionalsAround } from "../preprocess/trace.js";
+import type { CStatement } from "./ast.js";
+import type { Unit } from "./context.js";
+
+export function replaceableSpan({ source, tokens }: Unit, first: CStatement, last: CStatement): Span | undefined {
+  if (!first.cleanStart || !last.cleanEnd) return undefined;
+  const rangeOf = (start: number, end: number): ReturnType<typeof tokens.rangeIn> =>
+    tokens.rangeIn({ from: source.positionOf(start), to: source.positionOf(end - 1) + 1 });
+  const range = rangeOf(first.span.start, last.span.end);
+  const [atStart, atEnd] = [conditionalsAround(tokens.site(range.first)), conditionalsAround(tokens.site(range.last))];
+  const start = atStart.findLast((conditional) => !atEnd.includes(conditional))?.opening.start ?? first.span.start;
+  const end = atEnd.findLast((conditional) => !atStart.includes(conditional))?.endOffset ?? last.span.end;
+  const widened = rangeOf(start, end);
+  const attributed =
+    tokens.skipAttributes(range.first - 1) >= range.first ||
+    (/^[)\]]$/.test(tokens.text(range.first - 1)) &&
+      [0, 1].some((back) => tokens.skipAttributes(tokens.partner(range.first - 1) - back) >= range.first));
+  return widened.first === range.first && widened.last === range.last && !attributed
+    ? spanIn(source.main, start, end)
+    : undefined;
+}

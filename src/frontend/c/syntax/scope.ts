@@ -1,0 +1,46 @@
+/** What names stand for. */
+import type { Stretch } from "../preprocess/trace.js";
+import type { CRecord, CSymbol, CType } from "./ast.js";
+
+export type Mutable<Value> = { -readonly [Key in keyof Value]: Value[Key] };
+
+/** Where something was declared. */
+export interface Origin {
+  readonly stretch: Stretch;
+  /** Other flags may give it another type or value. */
+  readonly flexible: boolean;
+}
+
+export type Entity = { readonly name: string; readonly origin: Origin; readonly local: boolean } & (
+  | { readonly kind: "symbol"; readonly symbol: Mutable<CSymbol> }
+  | { readonly kind: "typedef"; readonly type: CType }
+  | { readonly kind: "enumerator"; readonly value: bigint | undefined }
+  /** Named with its keyword, as in `struct point`. */
+  | { readonly kind: "tag"; readonly type: CType; readonly record?: Mutable<CRecord> }
+);
+
+export const BUILT_IN: Origin = { stretch: { from: -1, to: -1 }, flexible: false };
+
+export class Scope {
+  private readonly entities = new Map<string, Entity>();
+
+  constructor(readonly parent?: Scope) {}
+
+  own(name: string): Entity | undefined {
+    return this.entities.get(name);
+  }
+
+  /** Bodies are built after the whole file scope is known, so what is declared after `position` is passed over. */
+  find(name: string, position: number): Entity | undefined {
+    const entity = this.entities.get(name);
+    return entity && entity.origin.stretch.from <= position ? entity : this.parent?.find(name, position);
+  }
+
+  declare(entity: Entity): void {
+    this.entities.set(entity.name, entity);
+  }
+
+  all(): Entity[] {
+    return [...this.entities.values()];
+  }
+}

@@ -1,0 +1,200 @@
+/** Declaration specifiers, with the structs, unions and enumerations that they define. */
+import { INT, unsignedOf } from "../../../ir/types.js";
+import type { CField, CRecord, CType, Qualifiers } from "./ast.js";
+import { constantValue, wrap } from "./constant.js";
+import type { Context } from "./context.js";
+import { readDeclared, readTypeName } from "./declarators.js";
+import { buildExpression } from "./expressions.js";
+import { SyntaxTrouble } from "./grammar.js";
+import {
+  ASM,
+  BASIC_TYPES,
+  FOREIGN_TYPES,
+  MEANINGFUL_ATTRIBUTES,
+  QUALIFIERS,
+  STORAGE,
+  TAGS,
+  TYPEOF,
+} from "./keywords.js";
+import type { Mutable } from "./scope.js";
+import type { Range } from "./token-list.js";
+import { afterSpecifier, afterSpecifiers, startsSpecifiers } from "./type-words.js";
+import { arithmetic, INT_TYPE, qualified, scalarNamed, unknown, VOID } from "./types.js";
+
+export interface Specifiers {
+  readonly type: CType;
+  readonly storage: ReadonlySet<string>;
+}
+
+function basicType(context: Context, words: readonly string[]): CType {
+  const count = (word: string): number => words.filter((other) => other === word).length;
+  if (count("void")) return VOID;
+  const size = count("long") > 1 ? "long long" : ["char", "short", "float", "double", "long", "_Bool"].find(count);
+  const sign = count("unsigned") ? "unsigned " : size === "char" && words.length > 1 ? "signed " : "";
+  const scalar = scalarNamed(
+    size === "double" && count("long") ? "long double" : sign + (size ?? "int"),
+    context.unit.model,
+  );
+  return scalar ? arithmetic(scalar) : unknown(`${words.join(" ")} is no type`);
+}
+
+/** An attribute or `asm` label outside braces that makes a declaration mean more than its type says. */
+export function meaningfulAttribute({ tokens }: Context, { first, last }: Range): string | undefined {
+  for (let at = first; at <= last;) {
+    const end = tokens.skipAttributes(at);
+    const found =
+      end > at && tokens.slice({ first: at, last: end - 1 }).find(({ text }) => MEANINGFUL_ATTRIBUTES.test(text));
+    if (found) return found.text;
+    if (ASM.has(tokens.text(at))) return "asm";
+    at = end > at ? end : tokens.text(at) === "{" ? tokens.after(at) : at + 1;
+  }
+  return undefined;
+}
+
+export function readSpecifiers(context: Context, range: Range): Specifiers {
+  const { tokens } = context;
+  const storage = new Set<string>();
+  const qualifiers: (keyof Qualifiers)[] = [];
+  const words: string[] = [];
+  let named: CType | undefined;
+  let doubt: string | undefined;
+  for (let at = tokens.skipAttributes(range.first); at <= range.last;) {
+    const word = tokens.text(at);
+    let next = afterSpecifier(tokens, at);
+    if (STORAGE.has(word)) storage.add(word);
+    else if (BASIC_TYPES.has(word)) words.push(word);
+    else if (FOREIGN_TYPES.has(word)) doubt = `${word} types are not modelled`;
+    else if (TAGS.has(word)) named = readTagged(context, { first: at, last: next - 1 }, range);
+    else if (QUALIFIERS.has(word) || TYPEOF.has(word)) {
+      if (QUALIFIERS.has(word)) qualifiers.push(QUALIFIERS.get(word)!);
+      if (next > at + 1) named = readTypeOperand(context, at + 1);
+    } else {
+      const entity = context.resolve(word, at);
+      if (entity.kind === "typedef") named = entity.type;
+      else if (context.find(word)) throw new SyntaxTrouble(`${word} is no type`, at);
+      else doubt = `${word} is declared in no file that was read`;
+      if (next <= range.last && tokens.text(next) === "(") next = tokens.after(next);
+    }
+    at = tokens.skipAttributes(next);
+  }
+  const type = doubt !== undefined ? unknown(doubt) : (named ?? basicType(context, words));
+  return { type: qualified(type, qualifiers), storage };
+}
+
+/** The type of what `typeof`, `_Atomic` or `sizeof` has in parentheses. */
+export function readTypeOperand(context: Context, open: number): CType {
+  const inside = context.tokens.inside(open);
+  if (!startsSpecifiers(context.vocabulary, inside.first, "parenthesis")) {
+    return buildExpression(context, context.parse(inside, "expression")).type;
+  }
+  return readTypeName(context, context.parse(inside, "type"));
+}
+
+function readTagged(context: Context, range: Range, specifiers: Range): CType {
+  const { tokens } = context;
+  const keyword = tokens.text(range.first);
+  const tagToken = tokens.skipAttributes(range.first + 1);
+  const tag = tokens.isIdentifier(tagToken) ? tokens.text(tagToken) : undefined;
+  const name = `${keyword} ${tag}`;
+  const body = tokens.text(range.last) === "}" ? tokens.inside(tokens.partner(range.last)) : undefined;
+  const standsAlone = range.first === specifiers.first && tokens.text(range.last + 1) === ";";
+  const known = tag === undefined ? undefined : body || standsAlone ? context.scope.own(name) : context.find(name);
+  if (known?.kind === "tag" && !body) {
+    context.refer(known, tagToken);
+    return known.type;
+  }
+  const attribute = meaningfulAttribute(context, { first: range.first, last: specifiers.last });
+  const doubt = attribute === undefined ? undefined : unknown(`the attribute ${attribute} is not modelled`);
+  const local = !context.atFileScope;
+  if (keyword === "enum") {
+    const references = context.flexibleReferences;
+    const listed = body ? readEnumerators(context, body) : unknown(`${name} is defined in no file that was read`);
+    const origin = context.origin(range, context.flexibleReferences > references);
+    if (tag !== undefined && body) context.declare({ kind: "tag", name, type: doubt ?? listed, origin, local });
+    return doubt ?? listed;
+  }
+  const incomplete = known?.kind === "tag" && !known.record?.fields ? known.record : undefined;
+  const record: Mutable<CRecord> = incomplete ?? { union: keyword === "union", tag };
+  const type: CType = { kind: "record", record };
+  if (tag !== undefined && !incomplete) {
+    const entity = {
+      kind: "tag",
+      name,
+      type,
+      record,
+      origin: context.origin({ ...range, last: tagToken }, false),
+      local,
+    } as const;
+    context.declare(entity);
+    context.unit.recordNames.set(record, entity);
+  }
+  if (body) record.fields = tokens.split(";", body).flatMap((part) => readFields(context, part, record.union, doubt));
+  return type;
+}
+
+function readFields(context: Context, part: Range, overlaps: boolean, doubt: CType | undefined): CField[] {
+  const { tokens, unit } = context;
+  let first = tokens.skipAttributes(part.first);
+  while (tokens.text(first) === "#pragma") first++;
+  const range = { first, last: part.last };
+  const end = afterSpecifiers(context.vocabulary, first);
+  if (first > range.last) return [];
+  if (end > range.last) {
+    const { type } = readSpecifiers(context, range);
+    const anonymous = type.kind === "record" && tokens.find("{", range) >= 0 && type.record.tag === undefined;
+    return (anonymous ? (type.record.fields ?? []) : []).map((inner) => {
+      const field = {
+        ...inner,
+        type: doubt ?? (type.volatile ? qualified(inner.type, ["volatile"]) : inner.type),
+        overlaps: overlaps || inner.overlaps,
+      };
+      unit.fieldOrigins.set(field, context.origin(range, unit.fieldOrigins.get(inner)?.flexible ?? false));
+      return field;
+    });
+  }
+  try {
+    if (tokens.find(":", range) >= 0) {
+      const names = tokens.split(",", { first: end, last: range.last }).filter((one) => tokens.isIdentifier(one.first));
+      return names.map((one) => ({
+        name: tokens.text(one.first),
+        type: unknown("bit-fields are not modelled"),
+        overlaps,
+      }));
+    }
+    const fields: CField[] = [];
+    readDeclared(context, context.parse(range, "declaration"), ({ name, type, origin }) => {
+      fields.push({ name, type: doubt ?? type, overlaps });
+      unit.fieldOrigins.set(fields.at(-1)!, origin);
+    });
+    return fields;
+  } catch (error) {
+    if (!(error instanceof SyntaxTrouble)) throw error;
+    return [{ name: "", type: unknown(error.message), overlaps }];
+  }
+}
+
+/** Declares the enumerators, and gives the enumeration's type. */
+function readEnumerators(context: Context, body: Range): CType {
+  const { tokens } = context;
+  const values: (bigint | undefined)[] = [];
+  const references = context.flexibleReferences;
+  let value: bigint | undefined = -1n;
+  for (const { first, last } of tokens.split(",", body)) {
+    const equals = tokens.find("=", { first, last });
+    if (equals >= 0)
+      value = constantValue(buildExpression(context, context.parse({ first: equals + 1, last }, "expression")));
+    else if (value !== undefined) value++;
+    const fitting = value !== undefined && wrap(value, INT) === value ? value : undefined;
+    const origin = context.origin({ first: body.first, last }, context.flexibleReferences > references);
+    context.declare({
+      kind: "enumerator",
+      name: tokens.text(first),
+      value: fitting,
+      origin,
+      local: !context.atFileScope,
+    });
+    values.push(fitting);
+  }
+  if (values.includes(undefined)) return unknown("the values of its enumeration are not all known to fit an int");
+  return values.some((one) => one! < 0n) ? INT_TYPE : arithmetic(unsignedOf(INT));
+}

@@ -1,0 +1,121 @@
+/** From the grammar's statement nodes to typed ones. */
+import type { CExpression, CStatement, Placed } from "./ast.js";
+import type { Context } from "./context.js";
+import { buildDeclaration } from "./declarations.js";
+import { buildValue, describeOpaque } from "./expressions.js";
+import { SyntaxTrouble, type Node } from "./grammar.js";
+import { mentionedIn } from "./operands.js";
+import type { Range } from "./token-list.js";
+
+export function placed({ tokens, unit }: Context, range: Range): Placed {
+  const [first, last] = [tokens.site(range.first), tokens.site(range.last)];
+  const inMainFile = first.file === unit.source.main && last.file === unit.source.main;
+  return {
+    span: tokens.span(range),
+    cleanStart: inMainFile && tokens.all[range.first - 1]?.site !== first,
+    cleanEnd: inMainFile && tokens.all[range.last + 1]?.site !== last,
+  };
+}
+
+/** Appends a statement and the labels and pragmas before it. */
+function addStatements(context: Context, outermost: Node, list: CStatement[]): CStatement[] {
+  const { tokens } = context;
+  let node = outermost;
+  for (; node.type === "labeled_statement"; node = node.children[2]!) {
+    const label = node.children[0]!;
+    const { kind, text } = tokens.all[label.first]!;
+    const where = placed(context, label);
+    list.push(
+      kind === "pragma"
+        ? { kind, text, ...where }
+        : { kind: "label", name: tokens.isIdentifier(label.first) ? text : undefined, ...where },
+    );
+  }
+  // The outline puts a `;` between a label and a closing brace.
+  if (tokens.text(node.first) !== "}") list.push(buildStatement(context, node));
+  return list;
+}
+
+function buildBody(context: Context, node: Node): CStatement {
+  const body = addStatements(context, node, []);
+  return body.length === 1 ? body[0]! : { kind: "block", body, ...placed(context, node) };
+}
+
+/** In the present scope. */
+export function buildBlock(context: Context, node: Node): CStatement {
+  const body: CStatement[] = [];
+  for (const child of node.children.slice(1, -1)) addStatements(context, child, body);
+  return { kind: "block", body, ...placed(context, node) };
+}
+
+function buildFor(context: Context, node: Node): CStatement {
+  const clauses: (Node | undefined)[] = [undefined];
+  for (const child of node.children.slice(2, -2)) {
+    if (child.type !== ";") clauses[clauses.length - 1] = child;
+    if (child.type === ";" || child.type === "declaration") clauses.push(undefined);
+  }
+  const [start, test, advance] = clauses;
+  const initial: CStatement | undefined =
+    start?.type === "declaration"
+      ? buildStatement(context, start)
+      : start && { kind: "expression", expression: buildValue(context, start), ...placed(context, start) };
+  const [condition, step] = [test, advance].map((clause) => clause && buildValue(context, clause));
+  return {
+    kind: "for",
+    initial,
+    condition,
+    step,
+    body: buildBody(context, node.children.at(-1)!),
+    ...placed(context, node),
+  };
+}
+
+function buildStatement(context: Context, node: Node): CStatement {
+  const where = placed(context, node);
+  const [first, second, third, fourth] = node.children as [Node, Node, Node, Node | undefined];
+  const tested = (parenthesized: Node): CExpression => buildValue(context, parenthesized.children[1]!);
+  if (node.type === "declaration" || first?.role === "specifiers") {
+    if (node.type === "function_definition") throw new SyntaxTrouble("a nested function is not modelled", node.first);
+    const before = context.typesDeclared;
+    const declarators = buildDeclaration(context, node);
+    return { kind: "declaration", declarators, declaresTypes: context.typesDeclared > before, ...where };
+  }
+  switch (node.type) {
+    case "compound_statement":
+      return context.nested(() => buildBlock(context, node));
+    case "expression_statement":
+      if (first.type === ";") {
+        const asserts = context.tokens.text(context.tokens.partner(node.first - 1) - 1) === "_Static_assert";
+        return { kind: "block", body: [], ...where, cleanStart: where.cleanStart && !asserts };
+      }
+      if (first.role !== "opaque") return { kind: "expression", expression: buildValue(context, first), ...where };
+      return { kind: "opaque", cause: describeOpaque(context, first), mentions: mentionedIn(context, first), ...where };
+    case "if_statement": {
+      const [condition, whenTrue] = [tested(second), buildBody(context, third)];
+      return {
+        kind: "if",
+        condition,
+        whenTrue,
+        whenFalse: fourth && buildBody(context, fourth.children[1]!),
+        ...where,
+      };
+    }
+    case "for_statement":
+      return context.nested(() => buildFor(context, node));
+    case "while_statement": {
+      const kind = context.tokens.text(node.first) === "switch" ? "switch" : "while";
+      return { kind, condition: tested(second), body: buildBody(context, third), ...where };
+    }
+    case "do_statement":
+      return { kind: "do", body: buildBody(context, second), condition: tested(fourth!), ...where };
+    case "return_statement":
+      return { kind: "return", value: second.type === ";" ? undefined : buildValue(context, second), ...where };
+    case "goto_statement":
+      return { kind: "goto", label: context.tokens.text(second.first), ...where };
+    case "break_statement":
+    case "continue_statement":
+      return { kind: node.type === "break_statement" ? "break" : "continue", ...where };
+    default:
+      throw new SyntaxTrouble("this statement is not understood", node.first);
+  }
+}
