@@ -12,6 +12,7 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { piecesOf, simpleHull, substituteSet } from "../polyhedral/set.js";
+import { bodyFlowOf } from "./body-flow.js";
 import type { Place } from "./source-order.js";
 
 export interface Reference {
@@ -26,6 +27,7 @@ export interface Reference {
   readonly variables: readonly string[];
   /** The values of the variables at which a cell may be touched. */
   readonly pieces: readonly (readonly Constraint[])[];
+  /** Whether it may read a value from before its own instance. */
   readonly reads: boolean;
   readonly writes: boolean;
   /** Whether it is sure to overwrite its cell. */
@@ -56,6 +58,7 @@ export function referencesTo(array: string, places: readonly Place[]): Reference
     }
     if (groups.size === 0) return [];
     const domain = piecesOf(place.statement.domain);
+    const { served, certain } = bodyFlowOf(place.statement.body);
     return [...groups.values()].map(({ cell, limits, accesses }): Reference => {
       const unknowns = accesses[0]!.subscripts.flatMap((subscript, at) => (subscript ? [] : [cellVariable(at)]));
       return {
@@ -66,9 +69,9 @@ export function referencesTo(array: string, places: readonly Place[]): Reference
         unknowns,
         variables: [...place.statement.iterators.map((iterator) => iterator.name), ...unknowns],
         pieces: domain.flatMap((piece) => limits.map((limit) => [...piece, ...limit])),
-        reads: accesses.some((access) => access.kind === "read"),
+        reads: accesses.some(({ kind, id }) => kind === "read" && !served.has(id)),
         writes: accesses.some((access) => access.kind !== "read"),
-        kills: accesses.some((access) => access.kind === "must-write"),
+        kills: accesses.some(({ kind, id }) => kind === "must-write" || (unknowns.length === 0 && certain.has(id))),
       };
     });
   });

@@ -4,6 +4,7 @@ import { statementsOf } from "../../src/ir/schedule-tree.js";
 import type { Access, Scop } from "../../src/ir/scop.js";
 import { printAffine } from "../../src/polyhedral/notation.js";
 import { run, visitsOf } from "./brute-force.js";
+import { modelOf } from "./from-c.js";
 import { Dice, randomParts } from "./random-scops.js";
 import { assign, loop, scopOf, where, type Part, type Traits } from "./small-scops.js";
 
@@ -86,6 +87,20 @@ describe("expansion", () => {
     const scop = scopOf(parts);
     expect(expandTemporaries(scop, { reuseDestinations: true })).toBe(scop);
   });
+});
+
+test.each([
+  ["if (a[i] > 0) t = a[i]; else t = 0; b[i] = t * t;", true],
+  ["if (a[i] > 0) { t = a[i]; b[i] = t * t; }", true],
+  ["if (a[i] > 0) { b[i] = t * t; t = a[i]; }", false],
+  ["if (a[i] > 0) t = a[i]; else b[i] = t;", false],
+])("a scalar under branches is private where each path writes it first: %s", async (body, isPrivate) => {
+  const scop = await modelOf(
+    `void f(int n, float *a, float *b) { float t = 0; for (int i = 0; i < n; i++) { ${body} } }`,
+  );
+  const { statements } = expandTemporaries(scop, { reuseDestinations: false });
+  const accesses = statements.filter(({ iterators }) => iterators.length > 0).flatMap(({ accesses }) => accesses);
+  expect(accesses.every(({ subscripts }) => subscripts.length === 1)).toBe(isPrivate);
 });
 
 describe("doing without a scalar", () => {

@@ -1,0 +1,69 @@
+import { expect, test } from "vitest";
+import { explainSerialLoops, sourceLoops } from "../../src/analysis/blockers.js";
+import { computeDependences } from "../../src/analysis/dependences.js";
+import { expandTemporaries } from "../../src/analysis/temporaries.js";
+import { modelOf } from "./from-c.js";
+
+async function explain(nest: string, reassociate = false) {
+  const text = `void f(int n, double *restrict a, double b[restrict n][n], int *restrict at) {\n${nest}\n}\n`;
+  const scop = expandTemporaries(await modelOf(text), { reuseDestinations: false });
+  const dependences = computeDependences(scop, { reassociate });
+  const remarks = explainSerialLoops(scop, dependences, text);
+  return {
+    remarks,
+    lines: remarks.flatMap(({ message, notes = [] }) => [message, ...notes]),
+    marked: remarks.flatMap(({ span, related = [] }) =>
+      [span, ...related].map(({ start, end }) => text.slice(start, end)),
+    ),
+    loops: [...sourceLoops(scop, dependences).values()].map(({ counter, carries }) => `${counter}: ${carries}`),
+  };
+}
+
+test("a recurrence is told with both accesses and a pair of iterations", async () => {
+  const { lines, marked, remarks } = await explain("for (int i = 1; i < n; i++) a[i] = 0.5 * (a[i - 1] + b[0][i]);");
+  expect(lines).toEqual([
+    "not parallel: iteration i reads a[i - 1], which iteration i - 1 writes",
+    "for example, i = 1 writes a[1] and i = 2 reads it",
+  ]);
+  expect(marked).toEqual(["a[i]", "a[i - 1]"]);
+  expect(remarks[0]!.code).toBe("carried-dependence");
+});
+
+test("iterations are given in the source's counter, whatever its step", async () => {
+  expect((await explain("for (int i = 20; i > 0; i -= 3) a[i] = a[i + 3];")).lines).toEqual([
+    "not parallel: iteration i reads a[i + 3], which iteration i + 3 writes",
+    "for example, i = 20 writes a[20] and i = 17 reads it",
+  ]);
+});
+
+test("only the loop that carries a dependence gets a remark", async () => {
+  const { lines, loops } = await explain(
+    "for (int i = 0; i < n; i++) for (int j = 1; j < n; j++) b[i][j - 1] = b[i][j];",
+  );
+  expect(loops).toEqual(["i: nothing", "j: dependences"]);
+  expect(lines).toEqual([
+    "not parallel: iteration j writes b[i][j - 1], which iteration j - 1 reads",
+    "for example, (i = 0, j = 1) reads b[0][1] and (i = 0, j = 2) writes it",
+  ]);
+});
+
+test("an indirect write is a possibility, not a fact", async () => {
+  const { lines } = await explain("for (int i = 0; i < n; i++) a[at[i]] = i;");
+  expect(lines[0]).toBe("not parallel: iteration i writes a[at[i]], which an earlier iteration may write too");
+});
+
+test("a floating-point sum points to reassociation, and keeps the user's name", async () => {
+  const nest =
+    "for (int i = 0; i < n; i++) { double sum = 0; for (int j = 0; j < n; j++) sum += b[i][j]; a[i] = sum; }";
+  const { remarks } = await explain(nest);
+  expect(remarks).toMatchObject([
+    { code: "floating-point-order", suggestion: expect.stringContaining("--fp reassociate") },
+  ]);
+  expect(remarks[0]!.message).toContain("the iterations of j accumulate into sum,");
+  expect(await explain(nest, true)).toMatchObject({ remarks: [], loops: ["i: nothing", "j: reductions"] });
+});
+
+test("reassociation is not suggested where it would not help", async () => {
+  const { remarks } = await explain("for (int i = 0; i < n; i++) { a[0] += b[0][i]; b[1][i] = a[0]; }");
+  expect(remarks.map(({ code, suggestion }) => [code, suggestion])).toEqual([["carried-dependence", undefined]]);
+});
