@@ -6,8 +6,8 @@
  */
 import { nodesOf, type Expression } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
+import { sourceTypeOf } from "../ir/parameter-type.js";
 import type { Parameter, Scop } from "../ir/scop.js";
-import type { ScalarType } from "../ir/types.js";
 import type { Affine } from "../polyhedral/affine.js";
 import { TooComplex } from "../polyhedral/budget.js";
 import { expressionsOfNode } from "./guard-uses.js";
@@ -17,12 +17,6 @@ export const PARAMETER_LIMIT: number = 2 ** 40;
 const SAFE = 2 ** 62;
 
 type Magnitudes = Map<string, number>;
-
-/** The type of the value before it was widened. */
-export function sourceTypeOf({ value }: Parameter): ScalarType {
-  const widens = value.kind === "convert" && value.type.bits === 64 && value.type.signed;
-  return widens && value.operand.type.kind !== "float" ? value.operand.type : value.type;
-}
 
 export function isWide(parameter: Parameter): boolean {
   return 2 ** sourceTypeOf(parameter).bits > PARAMETER_LIMIT;

@@ -8,10 +8,11 @@
  */
 import { binary, index, type Expression } from "../ir/expression.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
+import { sourceTypeOf } from "../ir/parameter-type.js";
 import { arrayNamed, type Parameter, type Scop } from "../ir/scop.js";
 import { allOf, conditionOfSet, TRUE } from "./condition.js";
 import { footprintOf, type Footprint } from "./guard-footprint.js";
-import { checkMagnitudes, isWide, PARAMETER_LIMIT, sourceTypeOf } from "./guard-magnitude.js";
+import { checkMagnitudes, isWide, PARAMETER_LIMIT } from "./guard-magnitude.js";
 import { expressionsOfProgram, layoutExpressions, variablesIn } from "./guard-uses.js";
 
 export interface GuardedParameter {

@@ -7,12 +7,12 @@ function words(text: string): string[] {
 const KEYWORDS = words(`
   alignas alignof asm auto bool break case char const constexpr continue default do double else enum extern false float
   for goto if inline int long nullptr register restrict return short signed sizeof static static_assert struct switch
-  thread_local true typedef typeof typeof_unqual union unsigned void volatile while defined`);
+  thread_local true typedef typeof typeof_unqual union unsigned void volatile while`);
 
 const MACROS = words(`
   I NULL EOF NAN INFINITY HUGE HUGE_VAL HUGE_VALF HUGE_VALL BUFSIZ EDOM ERANGE EILSEQ EIO EINVAL ENOMEM MIN MAX
   complex imaginary noreturn errno stdin stdout stderr assert offsetof signgam math_errhandling linux unix i386 sun mips
-  and and_eq bitand bitor compl not not_eq or or_eq xor xor_eq major minor near far pixel`);
+  and and_eq bitand bitor compl not not_eq or or_eq xor xor_eq major minor near far pixel defined`);
 
 /** Each also with the suffixes `f` and `l`. */
 const MATH = words(`
@@ -40,4 +40,8 @@ const RESERVED_PATTERN =
 
 export function isReservedInC(identifier: string): boolean {
   return RESERVED.has(identifier) || RESERVED_PATTERN.test(identifier);
+}
+
+export function isKeywordOfC(identifier: string): boolean {
+  return KEYWORDS.includes(identifier);
 }

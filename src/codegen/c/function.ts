@@ -3,10 +3,10 @@
  * the arrays that are not temporary, in order, under the names that the Scop's expressions use for them.
  */
 import type { LoopProgram, Node } from "../../ir/loop-ast.js";
-import type { Scop, ScopArray } from "../../ir/scop.js";
+import { sourceTypeOf } from "../../ir/parameter-type.js";
+import type { Parameter, Scop, ScopArray } from "../../ir/scop.js";
 import { printAffine } from "./affine.js";
 import { rootOf } from "./cell.js";
-import { sourceTypeOf } from "../guard-magnitude.js";
 import { withParameters, writeBody, writeGuard, writeIfHead } from "./guarded.js";
 import { buffersOf, writeAllocation } from "./heap.js";
 import { Names, supportPrefixFor } from "./names.js";
@@ -17,11 +17,14 @@ import { Writer, type Setting } from "./writer.js";
 
 const INDENTATION = "  ";
 
+/** A program without a `fallback` must be in source order itself. */
 export function printFunction(given: LoopProgram, options: { readonly runtime: string }): PrintedC {
-  const program = given.fallback || !given.worthwhile ? given : { ...given, worthwhile: undefined };
+  const program = given.fallback
+    ? given
+    : { ...given, worthwhile: undefined, scop: { ...given.scop, assumptions: [] } };
   const { scop } = program;
   const arrays = scop.arrays.filter(({ layout }) => layout.kind !== "temporary");
-  const formals = [...scop.parameters.map(({ name }) => name), ...arrays.map(identifierOf)];
+  const formals = [...scop.parameters.map(formalOf), ...arrays.map(identifierOf)];
   const taken = new Set([scop.name, ...formals]);
   const support = new Support(supportPrefixFor(taken));
   const writer = new Writer({
@@ -51,21 +54,26 @@ export function printFunction(given: LoopProgram, options: { readonly runtime: s
 }
 
 function writeAlternatives(program: LoopProgram, writer: Writer): void {
+  if (!program.fallback) return writeSourceOrder(program.body, program, writer);
+  const { fallback } = program;
   const tests = writeGuard(program, writer);
   if (tests.length === 0) return writeBody(program.body, writer);
   writeIfHead(tests, writer);
   writer.indented(() => writeBody(program.body, writer));
-  writer.braced("} else", () => writeFallback(program, writer));
+  writer.braced("} else", () => writeSourceOrder(fallback, program, writer));
 }
 
-/** A program without a fallback is in source order itself, and is right whatever its guard says. */
-function writeFallback({ fallback, body, buffers }: LoopProgram, writer: Writer): void {
-  const nodes: readonly Node[] = fallback ?? body;
+/** It needs no guard, and has nothing to turn to if there is no memory for its temporaries. */
+function writeSourceOrder(nodes: readonly Node[], { buffers }: LoopProgram, writer: Writer): void {
   const needed = buffersOf(nodes, buffers);
   if (needed.length === 0) return writeBody(nodes, writer);
   writeIfHead([writeAllocation(needed, writer)], writer);
   writer.indented(() => writeBody(nodes, writer));
   writer.braced("} else", () => writer.line("__builtin_abort();"));
+}
+
+function formalOf({ name, value }: Parameter): string {
+  return value.kind === "captured" ? value.text : name;
 }
 
 /** A scalar that the function writes is reached through a pointer: its place is `(*name)`. */
@@ -77,8 +85,8 @@ function printSignature(scop: Scop, arrays: readonly ScopArray[], setting: Setti
   const names = new Names(new Set(), setting.support.prefix);
   const declarations = names.scoped(() => [
     ...scop.parameters.map((parameter) => {
-      names.adopt("counter", parameter.name);
-      return `${sourceTypeOf(parameter).name} ${parameter.name}`;
+      names.adopt("counter", parameter.name, formalOf(parameter));
+      return `${sourceTypeOf(parameter).name} ${formalOf(parameter)}`;
     }),
     ...arrays.map((array) => {
       const { layout, type, extents } = array;

@@ -46,8 +46,8 @@ export class Names {
   }
 
   /** For a variable whose identifier is given. */
-  adopt(namespace: Namespace, identifier: string): void {
-    this.bind(namespace, identifier, identifier, true);
+  adopt(namespace: Namespace, key: string, identifier: string): void {
+    this.bind(namespace, key, identifier, true);
   }
 
   private bind(namespace: Namespace, key: string, identifier: string, copyable: boolean): Variable {

@@ -1,0 +1,173 @@
+/** From JSON text to Scops. */
+import { isReservedInC } from "../../ir/c-names.js";
+import type { Assumption, Scop, ScopArray, Statement } from "../../ir/scop.js";
+import type { DataModel } from "../../ir/types.js";
+import { affine, coefficientOf } from "../../polyhedral/affine.js";
+import { withBudget } from "../../polyhedral/budget.js";
+import { shadow } from "../../polyhedral/convex.js";
+import { setIn, type Tuple } from "../../polyhedral/relation.js";
+import { intersect, isEmpty, piecesOf, setOf, simpleHull, UNIVERSE, type IntegerSet } from "../../polyhedral/set.js";
+import { checkListedAccesses, extentProblem, withAccesses, withinExtents } from "./accesses.js";
+import { parseBody } from "./body-parser.js";
+import { checkName, readDeclarations, readOverParameters } from "./declarations.js";
+import { ExpressionParser } from "./expression-parser.js";
+import { at, readContext, readSet } from "./notation.js";
+import { quoted, readJson, type Place } from "./place.js";
+import { readTimes, treeOf, type Timed } from "./schedule.js";
+import { ScopListSchema, ScopSchema, type ScopJson, type StatementJson } from "./schema.js";
+import { Tokens } from "./tokens.js";
+
+const BUDGET_PER_SCOP = 20_000_000;
+const ITERATOR_LIMIT = 32;
+
+interface Known {
+  readonly parameters: readonly string[];
+  readonly arrays: readonly ScopArray[];
+  readonly context: IntegerSet;
+  readonly model: DataModel;
+}
+
+/** `text` has one character per byte. Throws `InputError`. */
+export function readScopJson(text: string, path: string, dataModel: DataModel): Scop[] {
+  const { value, root } = readJson(text, path);
+  const isList = typeof value === "object" && value !== null && "scops" in value;
+  const entries = isList ? root.check(ScopListSchema, value).scops : [root.check(ScopSchema, value)];
+  const names = new Set<string>();
+  return entries.map((entry, position) => {
+    const place = isList ? root.at("scops").at(position) : root;
+    checkName(entry.name, names, place.at("name"));
+    if (isReservedInC(entry.name)) place.at("name").fail(`${quoted(entry.name)} is a name of the C library`);
+    names.add(entry.name);
+    return at(place, () => withBudget(BUDGET_PER_SCOP, () => readScop(entry, dataModel, place)));
+  });
+}
+
+function readScop(json: ScopJson, model: DataModel, place: Place): Scop {
+  const { parameters, arrays: declared } = readDeclarations(json, model, place);
+  const names = parameters.map(({ name }) => name);
+  const context = json.context === undefined ? UNIVERSE : readContext(json.context, names, place.at("context"));
+  if (isEmpty(context)) place.at("context").fail("no values of the parameters satisfy it");
+  const scheduled = json.statements.some(({ schedule }) => schedule !== undefined);
+  const timed = json.statements
+    .map((entry, position) => {
+      const here = place.at("statements").at(position);
+      if (scheduled && entry.schedule === undefined)
+        here.at("schedule").fail("this field is required, since another statement has it");
+      return at(here, () =>
+        readStatement(entry, position, { parameters: names, arrays: declared, context, model }, here),
+      );
+    })
+    .filter(({ statement }) => statement.body.length > 0 && !isEmpty(statement.domain));
+  const statements = timed.map(({ statement }) => statement);
+  const accesses = statements.flatMap((statement) => statement.accesses);
+  const written = new Set(accesses.flatMap(({ kind, array }) => (kind === "read" ? [] : [array])));
+  const arrays = declared.map((array): ScopArray => {
+    const { layout } = array;
+    return layout.kind === "scalar" && written.has(array.name)
+      ? { ...array, layout: { ...layout, place: `(*${layout.place})` } }
+      : array;
+  });
+  const used = new Set(accesses.map(({ array }) => array));
+  const mayOverlap = arrays.filter(({ name, layout }, position) => {
+    const isPointer = layout.kind !== "temporary" && (layout.kind !== "scalar" || written.has(name));
+    return isPointer && used.has(name) && !json.arrays[position]!.restrict;
+  });
+  const guards = (json.guards ?? []).map((text, position): Assumption => {
+    const condition = readOverParameters(text, names, model, place.at("guards").at(position));
+    return { kind: "condition", condition, description: text.replace(/[^!-~]+/g, " ") };
+  });
+  return {
+    name: json.name,
+    span: place.span,
+    parameters,
+    context: setOf(simpleHull(context)),
+    arrays,
+    statements,
+    schedule: treeOf(timed),
+    assumptions: [...guards, ...separations(mayOverlap, written)],
+    exits: [],
+  };
+}
+
+function separations(arrays: readonly ScopArray[], written: ReadonlySet<string>): Assumption[] {
+  return arrays.flatMap(({ name, layout }, position) =>
+    arrays
+      .slice(layout.kind === "rows" ? position : position + 1)
+      .filter((other) => written.has(name) || written.has(other.name))
+      .map((other): Assumption => ({
+        kind: "disjoint",
+        arrays: [name, other.name],
+        description:
+          other.name === name ? `the rows of ${name} don't overlap` : `${name} and ${other.name} don't overlap`,
+      })),
+  );
+}
+
+function readStatement(json: StatementJson, position: number, known: Known, place: Place): Timed {
+  const { parameters, arrays, context, model } = known;
+  const id = `S${position}`;
+  const { tuple, domain } = readDomain(json, known, place.at("domain"));
+  const text = place.at("body");
+  const parser = new ExpressionParser(new Tokens(json.body, text), {
+    integers: new Set([...parameters, ...tuple.variables]),
+    domain: intersect(domain, context),
+    arrays: new Map(arrays.map((array) => [array.name, array])),
+    model,
+  });
+  const { body, accesses } = withAccesses(
+    id,
+    at(text, () => parseBody(parser)),
+    parser.spans,
+  );
+  const arrayOf = (name: string): ScopArray => parser.vocabulary.arrays.get(name) as ScopArray;
+  const statement: Statement = {
+    id,
+    iterators: tuple.variables.map((name) => ({ name, span: place.at("domain").span })),
+    domain,
+    body,
+    accesses: accesses.map((access) => withinExtents(access, arrayOf(access.array))),
+    span: text.spanOf(0, json.body.length),
+  };
+  for (const access of accesses) {
+    const problem = extentProblem(statement, access, arrayOf(access.array), context);
+    if (problem !== undefined) text.failAt(access.span, problem);
+  }
+  if (json.accesses) checkListedAccesses(json.accesses, statement, tuple, known, place.at("accesses"));
+  if (json.schedule === undefined) return { statement, times: [position, ...tuple.variables].map(affine) };
+  return { statement, times: readTimes(json.schedule, statement, tuple, parameters, place.at("schedule")) };
+}
+
+function readDomain(json: StatementJson, known: Known, place: Place): { tuple: Tuple; domain: IntegerSet } {
+  const union = readSet(json.domain, known.parameters, place);
+  const tuples = union.parts.map((part) => part.tuples[0]);
+  const written = tuples[0] ?? place.fail("expected a set with a tuple, such as { S[i] : 0 <= i < n }");
+  if (tuples.some((other) => other?.name !== written.name || other.variables.length !== written.variables.length)) {
+    place.fail("all parts of a domain must have one tuple");
+  }
+  if (json.name !== undefined && written.name !== "" && written.name !== json.name) {
+    place.fail(`the tuple is called ${quoted(written.name)}, but the statement ${quoted(json.name)}`);
+  }
+  if (written.variables.length > ITERATOR_LIMIT) place.fail(`a statement has at most ${ITERATOR_LIMIT} iterators`);
+  const taken = new Set([...known.parameters, ...known.arrays.map(({ name }) => name)]);
+  for (const name of written.variables) {
+    if (!/^[A-Za-z_]\w*$/.test(name)) place.fail(`the iterator ${quoted(name)} is not a C identifier`);
+    checkName(name, taken, place);
+  }
+  const domain = setIn(union, [written]);
+  for (const piece of piecesOf(domain)) {
+    for (const name of written.variables) {
+      const bounds = shadow(
+        piece,
+        written.variables.filter((other) => other !== name),
+      );
+      for (const side of [1, -1]) {
+        const signs = bounds.map(
+          ({ kind, expression }) => Math.sign(coefficientOf(expression, name)) * (kind === "zero" ? 2 : 1),
+        );
+        if (!signs.some((sign) => sign === side || Math.abs(sign) === 2))
+          place.fail(`${name} has no ${side > 0 ? "lower" : "upper"} bound`);
+      }
+    }
+  }
+  return { tuple: { name: json.name ?? written.name, variables: written.variables }, domain };
+}

@@ -1,0 +1,72 @@
+/** The shape of a JSON SCoP. docs/scop-json.md says what it means. */
+import { Type, type Static } from "@sinclair/typebox";
+
+export const VERSION = 1;
+const closed = { additionalProperties: false };
+
+const Name = Type.String({ pattern: "^[A-Za-z_][A-Za-z0-9_]*$", maxLength: 200, title: "a C identifier" });
+const Formula = Type.Union([Type.String(), Type.Integer()], { title: "an expression in a string, or an integer" });
+
+const ParameterSchema = Type.Union(
+  [
+    Name,
+    Type.Object({ name: Name, type: Type.Optional(Type.String()), typical: Type.Optional(Type.Integer()) }, closed),
+  ],
+  { title: "a C identifier, or an object with a name" },
+);
+
+const ArraySchema = Type.Object(
+  {
+    name: Name,
+    type: Type.String(),
+    extents: Type.Optional(
+      Type.Array(
+        Type.Union([...Formula.anyOf, Type.Null()], { title: "an expression in a string, an integer or null" }),
+        { maxItems: 16 },
+      ),
+    ),
+    strides: Type.Optional(Type.Array(Formula, { minItems: 1, maxItems: 16 })),
+    offset: Type.Optional(Formula),
+    rows: Type.Optional(Type.Boolean()),
+    temporary: Type.Optional(Type.Boolean()),
+    restrict: Type.Optional(Type.Boolean()),
+  },
+  closed,
+);
+
+const AccessSchema = Type.Object(
+  {
+    kind: Type.Union([Type.Literal("read"), Type.Literal("write")], { title: '"read" or "write"' }),
+    relation: Type.String(),
+  },
+  closed,
+);
+
+const StatementSchema = Type.Object(
+  {
+    name: Type.Optional(Name),
+    domain: Type.String(),
+    schedule: Type.Optional(Type.String()),
+    body: Type.String(),
+    accesses: Type.Optional(Type.Array(AccessSchema, { maxItems: 1000 })),
+  },
+  closed,
+);
+
+const content = {
+  name: Name,
+  parameters: Type.Optional(Type.Array(ParameterSchema, { maxItems: 200 })),
+  context: Type.Optional(Type.String()),
+  guards: Type.Optional(Type.Array(Type.String(), { maxItems: 1000 })),
+  arrays: Type.Array(ArraySchema, { maxItems: 200 }),
+  statements: Type.Array(StatementSchema, { maxItems: 1000 }),
+};
+const version = Type.Optional(Type.Literal(VERSION, { title: `${VERSION}, the only version that this release reads` }));
+
+export const ScopSchema = Type.Object({ version, ...content }, closed);
+export const ScopListSchema = Type.Object({ version, scops: Type.Array(ScopSchema) }, closed);
+
+export type ArrayJson = Static<typeof ArraySchema>;
+export type AccessJson = Static<typeof AccessSchema>;
+export type StatementJson = Static<typeof StatementSchema>;
+export type ScopJson = Static<typeof ScopSchema>;

@@ -1,0 +1,164 @@
+/**
+ * From Scops to JSON text. What a region takes from the function around it becomes an argument: each captured value a
+ * scalar, each field of an array of structs an array, and each inner extent that is not known a parameter.
+ */
+import { isKeywordOfC, isReservedInC } from "../../ir/c-names.js";
+import { index, nodesOf } from "../../ir/expression.js";
+import { sourceTypeOf } from "../../ir/parameter-type.js";
+import { childrenOf, type ScheduleTree } from "../../ir/schedule-tree.js";
+import { iteratorNames, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
+import { INDEX, type ScalarType } from "../../ir/types.js";
+import { affine, ZERO, type Affine } from "../../polyhedral/affine.js";
+import { islName, printAffine, printConstraints } from "../../polyhedral/notation.js";
+import { piecesOf, type IntegerSet } from "../../polyhedral/set.js";
+import { writeBody, writeConverted, writeExpression, type Spelling } from "./body-writer.js";
+import { VERSION, type AccessJson, type ArrayJson, type ScopJson, type StatementJson } from "./schema.js";
+import { TYPE_WORD } from "./types.js";
+
+/** One document, which holds a list unless there is exactly one Scop. */
+export function writeScopJson(scops: readonly Scop[]): string {
+  const taken = new Set<string>();
+  const entries = scops.map((scop) =>
+    writeScop(scop, claim(isReservedInC(scop.name) ? `${scop.name}_` : scop.name, taken)),
+  );
+  const document = entries.length === 1 ? { version: VERSION, ...entries[0] } : { version: VERSION, scops: entries };
+  // Lists and objects without any inside go on one line. JSON has no raw line break in a string.
+  const text = JSON.stringify(document, undefined, 2).replace(/[[{]\n(?: *[^\n]*[^[{\n]\n)+? *[\]}]/g, (group) => {
+    const joined = group.replace(/\n */g, " ").replace(/^\[ /, "[").replace(/ \]$/, "]");
+    return joined.length <= 100 && !/\n *[\]}],?\n/.test(group) ? joined : group;
+  });
+  return `${text}\n`;
+}
+
+/** An identifier after the hint that both C and isl accept. */
+function claim(hint: string, taken: Set<string>): string {
+  const plain = /^\w+$/.test(hint) ? hint : (hint.replace(/#.*/s, "").match(/\w+/g) ?? ["value"]).join("_");
+  const stem = islName(plain.slice(0, 60));
+  let name = isKeywordOfC(stem) || TYPE_WORD.test(stem) ? `${stem}_` : stem;
+  for (let number = 2; taken.has(name); number++) name = `${stem}_${number}`;
+  taken.add(name);
+  return name;
+}
+
+function writeScop(scop: Scop, name: string): ScopJson {
+  const taken = new Set<string>();
+  const spellings = new Map<string, string>();
+  const captured: ArrayJson[] = [];
+  const spell: Spelling = (kind, original, type: ScalarType) => {
+    const key = `${kind} ${original}`;
+    if (!spellings.has(key)) {
+      spellings.set(key, claim(original, taken));
+      if (kind === "captured") captured.push({ name: spellings.get(key)!, type: type.name });
+    }
+    return spellings.get(key)!;
+  };
+  const parameters: NonNullable<ScopJson["parameters"]> = scop.parameters.map((parameter) => {
+    const entry = {
+      name: spell("integer", parameter.name, INDEX),
+      type: sourceTypeOf(parameter).name,
+      typical: parameter.typical,
+    };
+    return entry.type === "int" && entry.typical === undefined ? entry.name : entry;
+  });
+  const used = new Set(scop.statements.flatMap(({ accesses }) => accesses.map(({ array }) => array)));
+  const newParameter = (hint: string): string => {
+    const added = claim(hint, taken);
+    parameters.push(added);
+    return added;
+  };
+  const arrays = scop.arrays
+    .filter((array) => used.has(array.name))
+    .map((array) => writeArray(scop, array, spell, newParameter));
+  const times = timesOf(scop.schedule);
+  const statements = scop.statements.map((statement) =>
+    writeStatement(statement, times.get(statement.id) ?? [], spell),
+  );
+  const guards = scop.assumptions.flatMap((fact) => {
+    if (fact.kind === "parameters") return [writeCondition(fact.set, spell)];
+    const mentionsSource = fact.kind === "condition" && nodesOf(fact.condition).some(({ kind }) => kind === "captured");
+    return fact.kind === "condition" && !mentionsSource ? [writeExpression(fact.condition, spell)] : [];
+  });
+  return {
+    name,
+    parameters,
+    guards: guards.length > 0 ? guards : undefined,
+    arrays: [...arrays, ...captured],
+    statements,
+  };
+}
+
+function formula(value: Affine, spell: Spelling): string {
+  return printAffine(value, (name) => spell("integer", name, INDEX));
+}
+
+function writeCondition(set: IntegerSet, spell: Spelling): string {
+  const pieces = piecesOf(set).map((piece) =>
+    piece
+      .map(({ kind, expression }) => `${writeConverted(index(expression), spell)} ${kind === "zero" ? "==" : ">="} 0`)
+      .join(" && "),
+  );
+  return pieces.map((piece) => piece || "1").join(" || ") || "0";
+}
+
+function writeArray(scop: Scop, array: ScopArray, spell: Spelling, newParameter: (hint: string) => string): ArrayJson {
+  const { layout, type } = array;
+  const name = spell("array", array.name, type);
+  const extents = array.extents.map((extent, at) => {
+    if (extent) return formula(extent, spell);
+    return layout.kind === "nested" && at > 0 ? newParameter(`${name}_extent${at}`) : null;
+  });
+  const isChecked = scop.assumptions.some((fact) => fact.kind === "disjoint" && fact.arrays.includes(array.name));
+  const isWritten = scop.statements.some(({ accesses }) =>
+    accesses.some((access) => access.array === array.name && access.kind !== "read"),
+  );
+  const isPointer = layout.kind === "scalar" ? isWritten : layout.kind !== "temporary";
+  return {
+    name,
+    type: type.name,
+    extents: extents.length > 0 ? extents : undefined,
+    ...(layout.kind === "flat" && {
+      strides: layout.strides.map((stride) => writeConverted(stride, spell)),
+      offset: layout.offset && writeConverted(layout.offset, spell),
+    }),
+    ...(layout.kind === "rows" && { rows: true }),
+    ...(layout.kind === "temporary" && { temporary: true }),
+    ...(isPointer && !isChecked && { restrict: true }),
+  };
+}
+
+/** Vectors of one length, as isl's schedules have. */
+function timesOf(schedule: ScheduleTree): Map<string, Affine[]> {
+  const times = new Map<string, Affine[]>();
+  const visit = (tree: ScheduleTree, path: readonly ((statement: string) => Affine)[]): void => {
+    if (tree.kind === "leaf")
+      times.set(
+        tree.statement,
+        path.map((time) => time(tree.statement)),
+      );
+    const members = tree.kind === "band" ? tree.members.map((member) => (id: string) => member.schedule.get(id)!) : [];
+    childrenOf(tree).forEach((child, position) =>
+      visit(child, [...path, ...(tree.kind === "sequence" ? [() => affine(position)] : members)]),
+    );
+  };
+  visit(schedule, []);
+  const length = Math.max(0, ...[...times.values()].map((vector) => vector.length));
+  for (const vector of times.values()) while (vector.length < length) vector.push(ZERO);
+  return times;
+}
+
+function writeStatement(statement: Statement, times: readonly Affine[], spell: Spelling): StatementJson {
+  const integer = (name: string): string => spell("integer", name, INDEX);
+  const tuple = `${islName(statement.id)}[${iteratorNames(statement).map(integer).join(", ")}]`;
+  const map = (name: string, values: readonly Affine[]): string =>
+    `{ ${tuple} -> ${name}[${values.map((value) => formula(value, spell)).join(", ")}] }`;
+  const accesses = statement.accesses.map(({ kind, array, subscripts }): AccessJson | undefined => {
+    if (!subscripts.every((subscript) => subscript !== undefined)) return undefined;
+    return { kind: kind === "read" ? "read" : "write", relation: map(spell("array", array, INDEX), subscripts) };
+  });
+  return {
+    domain: `{ ${tuple} : ${printConstraints(statement.domain, integer)} }`,
+    schedule: map("", times),
+    body: writeBody(statement.body, spell),
+    accesses: accesses.every((access) => access !== undefined) ? accesses : undefined,
+  };
+}
