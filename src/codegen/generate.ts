@@ -57,10 +57,11 @@ function generate(tree: ScheduleTree, outer: Scope): Node[] {
     case "promote": {
       // One promote node may be generated several times, even into one list.
       const own = { ...tree, buffer: tree.dimensions.length === 0 ? scope.output.fresh(tree.buffer) : tree.buffer };
+      const type = own.role === "pack" ? own.value.type : arrayNamed(scope.output.scop, own.array).type;
+      const declaration = allocate(own, type, scope);
       const body = generate(tree.child, { ...scope, promotions: [...scope.promotions, own] });
       if (body.length === 0) return [];
-      const type = own.role === "pack" ? own.value.type : arrayNamed(scope.output.scop, own.array).type;
-      return [...allocate(own, type, scope), ...(own.role === "pack" ? generatePacking(own, scope) : []), ...body];
+      return [...declaration, ...(own.role === "pack" ? generatePacking(own, scope) : []), ...body];
     }
   }
 }

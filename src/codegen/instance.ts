@@ -35,5 +35,6 @@ export function generateInstance(placement: Placement, scope: Scope): Node[] {
     statement.body.map((action) => mapAction(action, place)),
     scope.output.fresh,
   );
-  return guarded(guards, [{ kind: "instance", statement: statement.id, body }]);
+  // A copy is named after the statement that it serves.
+  return guarded(guards, [{ kind: "instance", statement: statement.id.split(" ")[0]!, body }]);
 }

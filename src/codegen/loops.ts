@@ -21,6 +21,7 @@ import {
 import { isFeasible, simplify } from "../polyhedral/convex.js";
 import { decidedConditions } from "./decide.js";
 import { guarded, hasLoop } from "./nodes.js";
+import { generatePadded } from "./padded.js";
 import { extremum, hullOf, lowerBound, rangeFrom, upperBound, whenEntered, type Range } from "./range.js";
 import { keepInRegisters } from "./registers.js";
 import { assuming, type Scope } from "./scope.js";
@@ -139,7 +140,13 @@ function splitByCases(
     bounds,
     inside,
   );
-  const core = generateLoop(member, first.child, coreItems, { ...inside, cases: [...scope.cases, first.label] });
+  const inCase = { ...inside, cases: [...scope.cases, first.label] };
+  const loopOver = (placement: Placement, where: Scope): Node[] =>
+    generateLoop(member, first.child, [{ ...coreItems[0]!, placement }], where);
+  const core =
+    first.padded && coreItems[0]
+      ? generatePadded(first, counter, coreItems[0].placement, coreItems[0].shadow, inCase, loopOver)
+      : generateLoop(member, first.child, coreItems, inCase);
 
   /** The iterations in which one of `escapes` holds, given as `limit(counter, edge)`. */
   const beside = (escapes: Constraint[], edge: () => Expression, limit: (edge: AffineLike) => Constraint[]): Node[] => {

@@ -29,11 +29,12 @@ export function mapExpressions(nodes: readonly Node[], change: (expression: Expr
   return nodes.map((node) => mapBodies(mapOwnExpressions(node, change), (body) => mapExpressions(body, change)));
 }
 
+export function withIndices(expression: Expression, change: (value: Affine) => Affine): Expression {
+  return rewrite(expression, (node) => (node.kind === "index" ? { ...node, value: change(node.value) } : undefined));
+}
+
 export function withValue(expression: Expression, counter: string, value: Affine): Expression {
-  const replacement = (name: string): Affine | undefined => (name === counter ? value : undefined);
-  return rewrite(expression, (node) =>
-    node.kind === "index" ? { ...node, value: substitute(node.value, replacement) } : undefined,
-  );
+  return withIndices(expression, (old) => substitute(old, (name) => (name === counter ? value : undefined)));
 }
 
 /** The nodes with those of their `instance` nodes in place. */

@@ -1,12 +1,13 @@
 /** The loops that fill a packed buffer: those loops of the statement that its layout names, around one copy. */
-import { mapOperands, nodesOf, rewrite, type Element, type Expression } from "../ir/expression.js";
+import { nodesOf, type Element, type Expression } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
 import { add, enter, restrict, shadowOf, valueIn, type Placement } from "../ir/placement.js";
-import { bandOf, childrenOf, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
-import type { Statement } from "../ir/scop.js";
-import { affine, mentions, substitute, substituteConstraint, type Affine } from "../polyhedral/affine.js";
+import { childrenOf, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
+import { mentions } from "../polyhedral/affine.js";
 import { shadow } from "../polyhedral/convex.js";
 import { cellOf } from "./buffers.js";
+import { generateCopy } from "./copy.js";
+import { withIndices } from "./nodes.js";
 import type { Scope } from "./scope.js";
 
 interface Reader {
@@ -46,10 +47,6 @@ function findReader(tree: ScheduleTree, pack: Pack, reader: Reader, isInCase: bo
   }
 }
 
-function withIndices(expression: Expression, change: (value: Affine) => Affine): Expression {
-  return rewrite(expression, (node) => (node.kind === "index" ? { ...node, value: change(node.value) } : undefined));
-}
-
 /** Where the innermost loop walks along rows, the strips of one row come together: memory is then read in order. */
 function inMemoryOrder(members: readonly Member[], value: Expression): Member[] {
   const innermost = members.at(-1)!;
@@ -79,32 +76,11 @@ export function generatePacking(pack: Pack, scope: Scope): Node[] {
     const kept = reader.members.filter(({ counter }) => indices.some((value) => mentions(value, counter)));
     const dropped = reader.members.filter((member) => !kept.includes(member)).map(({ counter }) => counter);
 
-    // The copy is a statement of its own, whose iterators stand for the counters that it keeps.
-    const iteratorOf = (counter: string): string => `${counter}'`;
-    const rename = (name: string): string | undefined =>
-      kept.some(({ counter }) => counter === name) ? iteratorOf(name) : undefined;
-    const own = (root: Expression): Expression => withIndices(root, (value) => substitute(value, rename));
-    const statement: Statement = {
-      ...outer.statement,
-      body: [{ kind: "assign", target: mapOperands(target, own) as Element, value: own(source) }],
-    };
-    const unknowns = kept.map(({ counter }) => iteratorOf(counter));
-    const copy: Placement = {
-      statement,
-      constraints: shadow(shadowOf(placement), dropped.reverse()).map((constraint) =>
-        substituteConstraint(constraint, rename),
-      ),
-      unknowns,
-      values: new Map(unknowns.map((name) => [name, affine(name)])),
-    };
-    const members = inMemoryOrder(kept, source).map((member, at): Member => ({
+    const members = inMemoryOrder(kept, source).map((member, at) => ({
       ...member,
       mark: at === 0 ? pack.copying : member.mark?.kind === "parallel" ? undefined : member.mark,
-      schedule: new Map([[statement.id, affine(iteratorOf(member.counter))]]),
     }));
-    return scope.output.generate(bandOf(members, { kind: "leaf", statement: statement.id }), {
-      ...scope,
-      placements: [copy],
-    });
+    const domain = shadow(shadowOf(placement), dropped.reverse());
+    return generateCopy({ statement: outer.statement, target, source, members, domain, fills: true }, scope);
   });
 }

@@ -15,6 +15,7 @@ import {
   equal,
   floorDiv,
   hasFloor,
+  mentions,
   minus,
   modulo,
   plus,
@@ -100,6 +101,29 @@ export function shadowOf(placement: Placement): readonly Constraint[] {
 /** Adds constraints on the placement's own variables. */
 export function add(placement: Placement, constraints: readonly Constraint[]): Placement {
   return { ...placement, constraints: [...placement.constraints, ...constraints] };
+}
+
+/** A point loop with its strip: `counter` takes the `count` values from `count * strip` on. */
+export interface StripPoints {
+  readonly counter: string;
+  readonly strip: string;
+  readonly count: number;
+}
+
+/** Conditions on the other counters under which constraints without floors hold at all points of the strips. */
+export function atAllPoints(constraints: readonly Constraint[], strips: readonly StripPoints[]): Constraint[] {
+  return constraints.flatMap((constraint) => {
+    if (!strips.some(({ counter }) => mentions(constraint.expression, counter))) return [constraint];
+    return inequalitiesOf(constraint).map(({ expression }) => {
+      const worst = (name: string): Affine | undefined => {
+        const points = strips.find(({ counter }) => counter === name);
+        return (
+          points && plus(times(points.strip, points.count), coefficientOf(expression, name) > 0 ? 0 : points.count - 1)
+        );
+      };
+      return atLeast(substitute(expression, worst), 0);
+    });
+  });
 }
 
 function nameFloors(placement: Placement, value: Affine): [Placement, Affine] {

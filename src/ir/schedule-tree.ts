@@ -29,10 +29,10 @@ export type Mark =
     }
   /** An innermost loop that carries no dependence, left to the C compiler to vectorize. */
   | { readonly kind: "simd" }
-  /** Written out `count` times, where it runs exactly that often. */
-  | { readonly kind: "unroll"; readonly count: number }
+  /** Written out `count` times, where it runs exactly that often. `strip` is the counter of the strip that it spans. */
+  | { readonly kind: "unroll"; readonly count: number; readonly strip?: string }
   /** Like `unroll`, but in vectors of `lanes` iterations. It carries no dependence. */
-  | { readonly kind: "vector"; readonly count: number; readonly lanes: number };
+  | { readonly kind: "vector"; readonly count: number; readonly lanes: number; readonly strip?: string };
 
 export interface Member {
   /** An identifier after `@`, such as `@i_tile`. */
@@ -78,6 +78,11 @@ export interface Case {
   /** Unique in the tree. */
   readonly label: string;
   readonly condition: readonly Constraint[];
+  /**
+   * Set where the child is one statement in strips that may be partly empty, and it reads only its own cell and packed
+   * values. The code then computes whole strips in a scratch tile, and keeps the results of the points that exist.
+   */
+  readonly padded?: boolean;
   /** It may leave out statements that have no instance under the condition. */
   readonly child: ScheduleTree;
 }

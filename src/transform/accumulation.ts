@@ -79,13 +79,15 @@ function isPackable(node: Expression): boolean {
   return (isFloat || isWidening) && operandsOf(node).every(isPackable);
 }
 
-/** The largest parts of the value that move with `along` and the reduction, but that all iterations of `across` share. */
-export function sharedOperands(
-  value: Expression,
-  along: string,
-  across: string | undefined,
-  reductions: readonly string[],
+/** The largest parts of the value that move with one member and the reductions, but that all iterations of another share. */
+export function reusedOperands(
+  statement: Statement,
+  moving: Member,
+  sharing: Member | undefined,
+  reducing: readonly Member[],
 ): Expression[] {
+  const [along, across] = [iteratorOf(moving, statement), sharing && iteratorOf(sharing, statement)];
+  const reductions = reducing.map((member) => iteratorOf(member, statement));
   const found = new Map<string, Expression>();
   const visit = (node: Expression): void => {
     const isOperand =
@@ -95,6 +97,20 @@ export function sharedOperands(
     else if (node.kind === "binary" && (node.operator === "&&" || node.operator === "||")) visit(node.left);
     else if (node.kind !== "element") operandsOf(node).forEach(visit);
   };
-  visit(value);
+  visit(assignmentOf(statement)!.value);
   return [...found.values()];
+}
+
+/** Whether the statement may run for points that don't exist: it does float arithmetic on its cell and these operands. */
+export function mayPad(statement: Statement, packed: readonly Expression[]): boolean {
+  const { target, value } = assignmentOf(statement)!;
+  const safe = new Set([target, ...packed].map(expressionKey));
+  const isSafe = (node: Expression): boolean => {
+    if (safe.has(expressionKey(node)) || node.kind === "literal" || node.kind === "captured") return true;
+    const isOperation =
+      node.kind === "binary" || node.kind === "unary" || node.kind === "convert" || node.kind === "conditional";
+    const isFloat = node.type.kind === "float" || (node.kind === "binary" && node.left.type.kind === "float");
+    return isOperation && isFloat && operandsOf(node).every(isSafe);
+  };
+  return target.type.kind === "float" && isSafe(value);
 }

@@ -2,18 +2,9 @@
  * Isolates full tiles. Given the strips around a site and the point loops inside it, a core is a convex condition on the
  * outer counters under which some statements run at every point of the strips, and the others at none.
  */
-import { enter, inequalitiesOf, negationsOf, shadowOf } from "../ir/placement.js";
+import { atAllPoints, enter, negationsOf, shadowOf } from "../ir/placement.js";
 import type { Member } from "../ir/schedule-tree.js";
-import {
-  atLeast,
-  coefficientOf,
-  hasFloor,
-  mentions,
-  plus,
-  substitute,
-  times,
-  type Constraint,
-} from "../polyhedral/affine.js";
+import { atLeast, hasFloor, mentions, type Constraint } from "../polyhedral/affine.js";
 import { isFeasible, simplify } from "../polyhedral/convex.js";
 import { placementsAt, type Nest, type Site } from "./site.js";
 
@@ -31,31 +22,43 @@ export interface Core {
 const ROOM = 16;
 const MAX_CORES = 2;
 
-/** For each piece of the statement's domain, the condition under which it fills the strips. */
-function whereFull(id: string, strips: readonly Strip[], site: Site): Constraint[][] {
+/** For each piece of the statement's domain, the condition under which the constraints that matter hold in all the strips. */
+function whereFull(
+  id: string,
+  strips: readonly Strip[],
+  site: Site,
+  matters: (constraint: Constraint) => boolean = () => true,
+): Constraint[][] {
+  const points = strips.map(({ point, strip }) => ({
+    counter: point.counter,
+    strip: strip.counter,
+    count: strip.tile!,
+  }));
   return placementsAt(site, id).flatMap((outer) => {
-    const placement = strips.reduce((current, { point }) => enter(current, point), outer);
-    const isOnPoint = ({ expression }: Constraint): boolean =>
-      strips.some(({ point }) => mentions(expression, point.counter));
-    const constraints = shadowOf(placement);
-    if (constraints.some((constraint) => isOnPoint(constraint) && hasFloor(constraint.expression))) return [];
-    const worstCase = ({ expression }: Constraint): Constraint =>
-      atLeast(
-        substitute(expression, (name) => {
-          const strip = strips.find(({ point }) => point.counter === name)?.strip;
-          return (
-            strip && plus(times(strip.counter, strip.tile!), coefficientOf(expression, name) > 0 ? 0 : strip.tile! - 1)
-          );
-        }),
-        0,
-      );
-    const condition = simplify(
-      constraints.flatMap((constraint) =>
-        isOnPoint(constraint) ? inequalitiesOf(constraint).map(worstCase) : [constraint],
-      ),
-    );
+    const constraints = shadowOf(strips.reduce((current, { point }) => enter(current, point), outer));
+    if (
+      constraints.some(
+        ({ expression }) => hasFloor(expression) && points.some(({ counter }) => mentions(expression, counter)),
+      )
+    )
+      return [];
+    const condition = simplify(atAllPoints(constraints.filter(matters), points));
     return condition ? [condition] : [];
   });
+}
+
+/** A constraint that fails wherever `unwanted` holds, and leaves room under `condition`; preferably on `counter`. */
+export function escapeFrom(
+  unwanted: readonly Constraint[],
+  condition: readonly Constraint[],
+  counter: string,
+): Constraint | undefined {
+  const escapes = unwanted
+    .flatMap(negationsOf)
+    .sort((a, b) => Number(mentions(b.expression, counter)) - Number(mentions(a.expression, counter)));
+  const leaving = (room: number): Constraint | undefined =>
+    escapes.find(({ expression }) => isFeasible([...condition, atLeast(expression, room)]));
+  return leaving(ROOM) ?? leaving(0);
 }
 
 /** Narrows the condition until the statement has no instance under it, preferably by a bound on the innermost loop. */
@@ -68,12 +71,7 @@ function excluding(
   let narrowed = [...condition];
   for (const placement of placementsAt(site, id)) {
     if (!isFeasible([...narrowed, ...placement.constraints])) continue;
-    const escapes = shadowOf(placement)
-      .flatMap(negationsOf)
-      .sort((a, b) => Number(mentions(b.expression, innermost)) - Number(mentions(a.expression, innermost)));
-    const escape = [ROOM, 0].flatMap(
-      (room) => escapes.find(({ expression }) => isFeasible([...narrowed, atLeast(expression, room)])) ?? [],
-    )[0];
+    const escape = escapeFrom(shadowOf(placement), narrowed, innermost);
     if (!escape) return undefined;
     narrowed = [...narrowed, escape];
   }
@@ -106,4 +104,25 @@ export function coresOf(
     }
   }
   return cores.slice(0, MAX_CORES);
+}
+
+/** The core of one statement in which the points that exist are the same for all iterations of the innermost loop. */
+export function paddedCoreOf(
+  id: string,
+  nest: Pick<Nest, "statements">,
+  strips: readonly Strip[],
+  site: Site,
+  innermost: string,
+): Core | undefined {
+  const isOnPoint = ({ expression }: Constraint): boolean =>
+    strips.some(({ point }) => mentions(expression, point.counter));
+  let condition: Constraint[] | undefined = whereFull(
+    id,
+    strips,
+    site,
+    (constraint) => !isOnPoint(constraint) || mentions(constraint.expression, innermost),
+  )[0];
+  for (const other of nest.statements)
+    if (condition && other !== id) condition = excluding(condition, other, site, innermost);
+  return condition && { statements: [id], condition };
 }

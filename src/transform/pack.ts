@@ -33,12 +33,12 @@ function binding({ counter, tile }: Member, value: Affine): Constraint[] {
   return [atLeast(atom.numerator, first), atMost(atom.numerator, plus(first, atom.denominator - 1))];
 }
 
-/** The pairs of a dependence that share the counters of `shared`, and whose target lies in the core. */
+/** The pairs of a dependence that share the counters of `shared`, and whose target satisfies the condition. */
 export function pairsInCore(
   dependence: Dependence,
   shared: readonly Member[],
   all: readonly Member[],
-  core: Core,
+  condition: readonly Constraint[],
   site: Site,
 ): Constraint[] {
   const { atTarget } = site.setting.order;
@@ -48,7 +48,7 @@ export function pairsInCore(
     ...dependence.constraints,
     ...tied(shared, ({ schedule }) => schedule.get(dependence.source.statement)!),
     ...tied(all, ({ schedule }) => atTarget(schedule.get(dependence.target.statement)!)),
-    ...core.condition,
+    ...condition,
   ];
 }
 
@@ -63,5 +63,8 @@ export function mayPack(id: string, value: Expression, core: Core, nest: Nest, s
   const reads = nodesOf(value).flatMap((node) => (node.kind === "element" ? [node.access] : []));
   return among(site.setting.dependences, nest.statements)
     .filter(({ kind, target }) => kind === "flow" && reads.includes(target.access))
-    .every((dependence) => !isFeasible(pairsInCore(dependence, outerMembers(site), outerMembers(inner), core, site)));
+    .every(
+      (dependence) =>
+        !isFeasible(pairsInCore(dependence, outerMembers(site), outerMembers(inner), core.condition, site)),
+    );
 }

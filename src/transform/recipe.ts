@@ -24,6 +24,8 @@ export type Step =
       readonly pack: boolean;
     };
 
+export type RegisterStep = Extract<Step, { kind: "registers" }>;
+
 /** Where the loops come from: the source, the source with loops distributed, or the scheduler with a kind of fusion. */
 export type Base = "source" | "distributed" | "rescheduled" | "fused";
 

@@ -1,0 +1,80 @@
+/**
+ * A register tile that may be partly empty, at the edge of a matrix or on the diagonal of a triangle. Its cells are
+ * copied to a scratch tile, the loop runs on all of that, and the cells that exist are copied back. So one kernel
+ * serves all tiles. The other points compute on the zeros that packing left, and their results are dropped.
+ */
+import type { Element } from "../ir/expression.js";
+import type { Node } from "../ir/loop-ast.js";
+import { enter, valueIn, type Placement } from "../ir/placement.js";
+import { subtreesOf, type Case, type Pack } from "../ir/schedule-tree.js";
+import {
+  affine,
+  mentions,
+  minus,
+  substituteConstraint,
+  times,
+  type Affine,
+  type Constraint,
+} from "../polyhedral/affine.js";
+import { simplify } from "../polyhedral/convex.js";
+import { allocate, cellOf } from "./buffers.js";
+import { boxOf, generateCopy, stripsOf } from "./copy.js";
+import { guarded, withIndices } from "./nodes.js";
+import { rangeFrom, whenEntered } from "./range.js";
+import { assuming, type Scope } from "./scope.js";
+
+/** `placement` lies inside the loop of `counter`, whose range is `shadow`; `loopOver` generates that loop. */
+export function generatePadded(
+  { label, child }: Case,
+  counter: string,
+  placement: Placement,
+  shadow: readonly Constraint[],
+  outer: Scope,
+  loopOver: (placement: Placement, scope: Scope) => Node[],
+): Node[] {
+  const { statement } = placement;
+  const [action] = statement.body;
+  if (action?.kind !== "assign") throw new Error("only an assignment can be padded");
+  const range = rangeFrom(shadow, counter);
+  const entered = simplify([...range.guards, ...whenEntered(range)], outer.context);
+  if (!entered) return [];
+
+  const points = subtreesOf(child).flatMap((node) => (node.kind === "band" ? node.members : []));
+  const strips = stripsOf(points);
+  const inside = points.reduce(enter, placement);
+  const tile: Pack = {
+    kind: "promote",
+    role: "pack",
+    buffer: outer.output.fresh(`${(action.target as Element).array}_tile`),
+    statement: statement.id,
+    value: action.target,
+    within: label,
+    dimensions: strips.map(({ counter: point, strip, count }) => ({
+      position: minus(point, times(strip, count)),
+      size: affine(count),
+    })),
+    child,
+  };
+  const scope = assuming(outer, entered);
+  const declaration = allocate(tile, action.target.type, scope);
+  const cell = withIndices(action.target, (value) => valueIn(inside, value)) as Element;
+  const scratch = cellOf(tile, cell.type, []) as Element;
+  const copy = {
+    statement,
+    members: points,
+    domain: inside.constraints.filter(({ expression }) => !mentions(expression, counter)),
+  };
+
+  // The loop runs on the whole box: of the constraints on the points, only those of the strips stay.
+  const pointValue = (name: string): Affine | undefined =>
+    points
+      .filter((point) => point.counter === name)
+      .map(({ schedule }) => valueIn(placement, schedule.get(statement.id)!))[0];
+  const box = boxOf(strips).map((constraint) => substituteConstraint(constraint, pointValue));
+  return guarded(entered, [
+    ...declaration,
+    ...generateCopy({ ...copy, target: scratch, source: cell, fills: true }, scope),
+    ...loopOver({ ...placement, constraints: box }, { ...scope, promotions: [...scope.promotions, tile] }),
+    ...generateCopy({ ...copy, target: cell, source: scratch, fills: false }, scope),
+  ]);
+}

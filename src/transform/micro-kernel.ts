@@ -1,0 +1,167 @@
+/** The inside of a register tile's cache tile: its strips, its full tiles, and its packed operands. */
+import { nodesOf, type Expression } from "../ir/expression.js";
+import { bandOf, restrictTo, type Case, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
+import { atLeast, atMost, mentions } from "../polyhedral/affine.js";
+import { isFeasible } from "../polyhedral/convex.js";
+import { mayPad, reusedOperands } from "./accumulation.js";
+import { coresOf, paddedCoreOf, type Core, type Strip } from "./isolate.js";
+import { among } from "./order.js";
+import { dimensionIn, mayPack, pairsInCore } from "./pack.js";
+import { outerMembers, siteInside, type Nest, type Site } from "./site.js";
+
+export interface Side extends Strip {
+  readonly tile: Member;
+}
+
+export interface Kernel {
+  readonly lanes: Side;
+  readonly rows: Side | undefined;
+  readonly depth: Member | undefined;
+  readonly reductions: readonly Member[];
+  readonly lanesPerVector: number;
+  /** The operands that may be packed. Packing the rows pays only where they are packed for a whole tile. */
+  readonly packs: "none" | "lanes" | "all";
+  readonly isDraft: boolean;
+}
+
+/** A pack, and the number of loops around it. */
+interface PlacedPack {
+  readonly level: number;
+  readonly pack: Omit<Pack, "child">;
+}
+
+/** Whether the lanes of one vector are independent, for instances in the core at one point of all other loops. */
+function hasIndependentLanes(core: Core, lanes: Member, site: Site): boolean {
+  const { order } = site.setting;
+  const loops = outerMembers(site);
+  return order.carried(among(site.open, core.statements), lanes).every((dependence) => {
+    const pairs = pairsInCore(dependence, loops, loops, core.condition, site);
+    const distance = order.distance(dependence, lanes);
+    return !isFeasible([...pairs, atLeast(distance, 1)]) && !isFeasible([...pairs, atMost(distance, -1)]);
+  });
+}
+
+/** Each operand is packed at the outermost place where nothing that it reads is still to be written. */
+function packsOf(
+  kernel: Kernel,
+  core: Core,
+  label: string,
+  loops: readonly Member[],
+  nest: Nest,
+  site: Site,
+): PlacedPack[] {
+  const { lanes, rows, depth, reductions } = kernel;
+  if (!rows || !depth || kernel.packs === "none") return [];
+  const after = (...some: Member[]): number =>
+    1 + loops.findLastIndex((loop) => some.some(({ counter }) => counter === loop.counter));
+  const sides = [
+    {
+      own: lanes,
+      across: rows,
+      levels: [...(kernel.packs === "all" ? [after(lanes.tile, depth)] : []), after(lanes.strip)],
+    },
+    { own: rows, across: lanes, levels: kernel.packs === "all" ? [after(rows.tile, lanes.tile, depth)] : [] },
+  ];
+  const inner = siteInside(site, ...loops);
+  return core.statements.flatMap((statement) =>
+    sides.flatMap(({ own, across, levels }) =>
+      reusedOperands(site.setting.model.statements.get(statement)!, own.point, across.point, reductions).flatMap(
+        (value: Expression): PlacedPack[] => {
+          const level = levels.find(
+            (count) =>
+              kernel.isDraft ||
+              mayPack(statement, value, core, nest, siteInside(site, ...loops.slice(0, count)), inner),
+          );
+          if (level === undefined) return [];
+          const isBeforeThreads = loops.slice(level).some(({ mark }) => mark?.kind === "parallel");
+          const strips = level < after(own.strip) ? [dimensionIn(own.tile, own.strip)] : [];
+          const pack: PlacedPack["pack"] = {
+            kind: "promote",
+            role: "pack",
+            buffer: `${nodesOf(value).find((node) => node.kind === "element")!.array}_packed#${site.setting.label()}`,
+            statement,
+            value,
+            within: label,
+            copying: isBeforeThreads ? { kind: "parallel", balance: "even", reductions: [] } : undefined,
+            dimensions: [...strips, dimensionIn(depth, reductions[0]!), dimensionIn(own.strip, own.point)],
+          };
+          return [{ level, pack }];
+        },
+      ),
+    ),
+  );
+}
+
+/** The tree of `tiles`, the loops that remain outside the strips, and all inside them. */
+export function microKernel(
+  kernel: Kernel,
+  tiles: readonly Member[],
+  nest: Nest,
+  site: Site,
+): ScheduleTree | undefined {
+  const { lanes, rows, reductions, isDraft } = kernel;
+  const { order, model, label: newLabel } = site.setting;
+  const loops = [...tiles, lanes.strip, ...(rows ? [rows.strip] : []), ...reductions];
+  const inner = siteInside(site, ...loops);
+  const atLanes = rows ? siteInside(inner, rows.point) : inner;
+  const strips = rows ? [rows, lanes] : [lanes];
+  const innermost = reductions.at(-1)!.counter;
+  const chosen = (
+    cores: readonly Core[],
+    padded: boolean,
+  ): { core: Core; label: string; padded: boolean; packs: PlacedPack[] }[] =>
+    cores
+      .filter((core) => isDraft || hasIndependentLanes(core, lanes.point, atLanes))
+      .map((core) => {
+        const label = newLabel();
+        return { core, label, padded, packs: packsOf(kernel, core, label, loops, nest, site) };
+      });
+
+  const [only, other] = nest.heavy;
+  const open =
+    isDraft || other || kernel.packs !== "all" ? undefined : paddedCoreOf(only!, nest, strips, inner, innermost);
+  const padded = chosen(open ? [open] : [], true).filter(
+    ({ packs }) =>
+      packs.length > 0 &&
+      mayPad(
+        model.statements.get(only!)!,
+        packs.map(({ pack }) => pack.value),
+      ),
+  );
+  const fullCores = (): Core[] =>
+    isDraft ? nest.heavy.map((id) => ({ statements: [id], condition: [] })) : coresOf(nest, strips, inner, innermost);
+  const choices = padded.length > 0 ? padded : chosen(fullCores(), false);
+  if (choices.length === 0) return undefined;
+
+  // The choice stands right inside the last loop that its conditions name, so that accumulators outlive the others.
+  const isNamed = ({ counter }: Member): boolean =>
+    choices.some(({ core }) => core.condition.some(({ expression }) => mentions(expression, counter)));
+  const cut = Math.max(loops.findLastIndex(isNamed) + 1, loops.length - reductions.length + 1);
+  const vector: Member = {
+    ...lanes.point,
+    mark: { kind: "vector", count: lanes.strip.tile!, lanes: kernel.lanesPerVector, strip: lanes.strip.counter },
+  };
+  const unrolled: Member[] = rows
+    ? [{ ...rows.point, mark: { kind: "unroll", count: rows.strip.tile!, strip: rows.strip.counter } }]
+    : [];
+  const cases = choices.map(({ core, label, padded: isPadded }): Case => ({
+    label,
+    condition: core.condition,
+    padded: isPadded,
+    child: bandOf([...loops.slice(cut), ...unrolled, vector], restrictTo(nest.body, new Set(core.statements))!),
+  }));
+  const remainder: Member = order.isParallel(atLanes.open, lanes.point)
+    ? { ...lanes.point, mark: { kind: "simd" } }
+    : lanes.point;
+  let tree: ScheduleTree = {
+    kind: "choice",
+    cases,
+    otherwise: bandOf([...loops.slice(cut), ...(rows ? [rows.point] : []), remainder], nest.body),
+  };
+  for (let level = cut; level >= 0; level--) {
+    for (const placed of choices.flatMap(({ packs }) => packs))
+      if (placed.level === level) tree = { ...placed.pack, child: tree };
+    if (level > 0) tree = bandOf([loops[level - 1]!], tree);
+  }
+  return tree;
+}

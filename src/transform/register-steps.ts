@@ -1,0 +1,87 @@
+/**
+ * The register tiles worth comparing for a nest. Cache tiles follow Low et al., "Analytical Modeling Is Enough for
+ * High-Performance BLIS": one strip of the lane operands stays in the first cache, a tile of the row operands in the
+ * second, and a tile of the lane operands in the third.
+ */
+import type { Member } from "../ir/schedule-tree.js";
+import { gcd } from "../polyhedral/affine.js";
+import { accumulationOf, reusedOperands } from "./accumulation.js";
+import type { RegisterStep, Step } from "./recipe.js";
+import { mayStartThreads, type Nest, type Site } from "./site.js";
+import { extentOf } from "./tile.js";
+
+const ROW_COUNTS = [12, 8, 6, 4, 3, 2];
+
+function multipleOf(unit: number, size: number): number {
+  return unit * Math.max(1, Math.round(size / unit));
+}
+
+export function registerSteps(nest: Nest, site: Site): Step[] {
+  const roles = accumulationOf(nest, site);
+  if (!roles) return [];
+  const { model, tileSizes, order } = site.setting;
+  const { vectorBytes, vectorRegisters, caches, cores } = model.target;
+  const { members } = nest;
+  const lanes = members[roles.lanes]!;
+  const width = vectorBytes / roles.bytes;
+  const extent = (at: number): number => extentOf(members[at]!, nest, site);
+  const isParallel = (at: number | undefined): boolean => at !== undefined && order.isParallel(site.open, members[at]!);
+  const steps: RegisterStep[] = [];
+  for (const row of [...roles.others.slice(-3), undefined]) {
+    const rows = row === undefined ? undefined : members[row];
+    const count = (along: Member, across: Member | undefined): number =>
+      Math.max(
+        1,
+        reusedOperands(
+          model.statements.get(nest.heavy[0]!)!,
+          along,
+          across,
+          roles.reductions.map((at) => members[at]!),
+        ).length,
+      );
+    const [laneOperands, rowOperands] = [count(lanes, rows), rows ? count(rows, lanes) : 0];
+    const vectors = Math.min(
+      rows ? (vectorRegisters > 16 ? 3 : 2) : 8,
+      Math.floor(extent(roles.lanes) / width / (rows ? 1 : 2)),
+    );
+    const free = Math.floor((vectorRegisters - vectors * laneOperands - 2) / vectors);
+    const height = row === undefined ? 1 : ROW_COUNTS.find((candidate) => candidate <= Math.min(free, extent(row)));
+    if (vectors < 1 || width < 2 || height === undefined) continue;
+    const columns = vectors * width;
+    const depth =
+      2 ** Math.floor(Math.log2(caches[0] / 2 / (Math.min(columns, 2 * width) * roles.bytes * laneOperands)));
+    const rowTile = (0.3 * caches[1]) / (depth * roles.bytes * Math.max(1, rowOperands));
+    const laneTile = Math.min(4096, (0.25 * caches[2]) / (depth * roles.bytes * laneOperands));
+    const shapes: [RegisterStep["threads"], number, number, number][] = [["none", rowTile, laneTile, depth]];
+    if (mayStartThreads(site)) {
+      if (isParallel(roles.others.find((at) => at !== row))) shapes.push(["outer", rowTile, laneTile, depth]);
+      if (row !== undefined && isParallel(row))
+        shapes.push(["rows", Math.min(rowTile, extent(row) / (2 * cores)), laneTile, depth]);
+      else if (isParallel(roles.lanes))
+        shapes.push(["lanes", rowTile, Math.min(rows ? 256 : 2048, extent(roles.lanes) / (3 * cores)), depth]);
+      else if (rows) shapes.push(["wavefront", 2 * rowTile, 2 * rowTile, 2 * rowTile]);
+    }
+    for (const [threads, rowSize, laneSize, depthSize] of shapes) {
+      const given = (at: number, size: number): number => tileSizes[at] ?? tileSizes.at(-1) ?? size;
+      const unit = threads === "wavefront" && tileSizes.length === 0 ? (columns * height) / gcd(columns, height) : 1;
+      for (const pack of rows && roles.reductions.length === 1 ? [true, false] : [false]) {
+        steps.push({
+          kind: "registers",
+          lanes: {
+            member: roles.lanes,
+            count: columns,
+            tile: multipleOf(columns, given(roles.lanes, multipleOf(unit, laneSize))),
+          },
+          rows:
+            row === undefined
+              ? undefined
+              : { member: row, count: height, tile: multipleOf(height, given(row, multipleOf(unit, rowSize))) },
+          depth: roles.reductions.length > 1 ? 0 : given(roles.reductions[0]!, rows ? multipleOf(unit, depthSize) : 0),
+          threads,
+          pack,
+        });
+      }
+    }
+  }
+  return steps;
+}

@@ -1,0 +1,71 @@
+/**
+ * In a factorization the operands of an update are results of the same nest. In most cache tiles they are settled:
+ * nothing in the tile writes them. There each statement runs by itself, as a plain product with packed operands.
+ */
+import type { Dependence } from "../ir/dependence.js";
+import { primed } from "../ir/dependence.js";
+import { nodesOf } from "../ir/expression.js";
+import { shadowOf } from "../ir/placement.js";
+import { bandOf, restrictTo, sequenceOf, type Case } from "../ir/schedule-tree.js";
+import { iteratorNames } from "../ir/scop.js";
+import type { Constraint } from "../polyhedral/affine.js";
+import { isFeasible, shadow, simplify } from "../polyhedral/convex.js";
+import { reusedOperands } from "./accumulation.js";
+import { escapeFrom } from "./isolate.js";
+import { microKernel, type Kernel } from "./micro-kernel.js";
+import { among, separableGroups } from "./order.js";
+import { pairsInCore } from "./pack.js";
+import { outerMembers, placementsAt, siteOf, type Nest, type Site } from "./site.js";
+
+/** The dependences through which the nest feeds its own operands. */
+export function operandFlows({ lanes, rows, reductions }: Kernel, nest: Nest, { setting }: Site): Dependence[] {
+  if (!rows) return [];
+  const reads = nest.heavy
+    .map((id) => setting.model.statements.get(id)!)
+    .flatMap((statement) => [
+      ...reusedOperands(statement, lanes.point, rows.point, reductions),
+      ...reusedOperands(statement, rows.point, lanes.point, reductions),
+    ])
+    .flatMap((value) => nodesOf(value).flatMap((node) => (node.kind === "element" ? [node.access] : [])));
+  return among(setting.dependences, nest.statements).filter(
+    ({ kind, target }) => kind === "flow" && reads.includes(target.access),
+  );
+}
+
+/** The site lies inside the cache tiles. */
+export function settledTiles(kernel: Kernel, flows: readonly Dependence[], nest: Nest, site: Site): Case | undefined {
+  const { model, label } = site.setting;
+  const tiles = outerMembers(site);
+  const [leader] = placementsAt(site, nest.heavy[0]!);
+  if (!leader || !kernel.depth) return undefined;
+  const condition: Constraint[] = [];
+  for (const flow of flows) {
+    const pairs = pairsInCore(flow, tiles, tiles, condition, site);
+    if (!isFeasible(pairs)) continue;
+    const [source, target] = [flow.source, flow.target].map(({ statement }) =>
+      iteratorNames(model.statements.get(statement)!),
+    );
+    const present = [...(placementsAt(site, flow.target.statement).map(shadowOf)[0] ?? []), ...condition];
+    const conflict = simplify(shadow(pairs, [...source!, ...target!.map(primed)]), present) ?? [];
+    const escape = escapeFrom(conflict, present, kernel.depth.counter);
+    if (!escape) return undefined;
+    condition.push(escape);
+  }
+
+  const conditions = new Map(nest.statements.map((id) => [id, condition]));
+  const open = site.open.filter((dependence) => isFeasible(pairsInCore(dependence, tiles, tiles, condition, site)));
+  const inside: Site = { ...site, open, path: [...site.path, { conditions }] };
+  const present = nest.statements.filter((id) =>
+    placementsAt(inside, id).some(({ constraints }) => isFeasible(constraints)),
+  );
+  const parts = separableGroups(open, present).map((statements) => {
+    const body = restrictTo(nest.body, new Set(statements))!;
+    const heavy = nest.heavy.filter((id) => statements.includes(id));
+    const plain = bandOf([kernel.rows!.point, kernel.lanes.point, ...kernel.reductions], body);
+    return (
+      (heavy.length > 0 && microKernel(kernel, [], { ...nest, body, statements, heavy }, siteOf(inside, statements))) ||
+      plain
+    );
+  });
+  return { label: label(), condition, child: sequenceOf(parts) };
+}
