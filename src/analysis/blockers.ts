@@ -5,6 +5,7 @@ import { iteratorNames, statementNamed, type Access, type Iterator, type Scop, t
 import type { Span } from "../ir/source.js";
 import { affine, minus, substitute, type Affine } from "../polyhedral/affine.js";
 import { rangeOf } from "../polyhedral/convex.js";
+import { printAffine } from "../polyhedral/notation.js";
 import { exampleOf } from "./example-pair.js";
 import { isPartOf, updateOf } from "./reductions.js";
 import { commonDepth, placesOf, priming } from "./source-order.js";
@@ -115,7 +116,7 @@ function remarkOn(scop: Scop, blocker: Blocker, isOrderOnly: boolean, text: stri
   const [least, greatest] = rangeOf(dependence.constraints, step) ?? [0, 0];
   const earlier =
     least === greatest ? `iteration ${counter} ${least > 0 ? "-" : "+"} ${Math.abs(least)}` : "an earlier iteration";
-  const spelled = spell(target.access, scop, text);
+  const spelled = spell(target, scop, text);
   const earlierVerb = isCertain(blocker) ? `${verbOf(source)}s` : `may ${verbOf(source)}`;
   const place = { span: source.access.span, related: [target.access.span] };
   const notes = exampleNotes(scop, blocker, step, text);
@@ -136,10 +137,18 @@ function remarkOn(scop: Scop, blocker: Blocker, isOrderOnly: boolean, text: stri
   };
 }
 
-/** The access as the user wrote it, on one line; the array's name where that text is not at hand. */
-function spell({ span, array }: Access, scop: Scop, text: string): string {
+/** The access as the user wrote it, on one line. It is rebuilt where that text is not at hand, or is a whole macro's. */
+function spell({ statement, access }: End, scop: Scop, text: string): string {
+  const { span } = access;
+  const cellOf = ({ array, subscripts }: Access): string =>
+    array + subscripts.map((subscript) => `[${subscript ? printAffine(subscript) : "..."}]`).join("");
+  const isShared = statement.accesses.some(
+    (other) => other.span.start === span.start && other.span.end === span.end && cellOf(other) !== cellOf(access),
+  );
   const written = span.file === scop.span.file ? text.slice(span.start, span.end).replace(/[ \t\r\n]+/g, " ") : "";
-  return written === "" ? array : written;
+  if (written !== "" && !isShared) return written;
+  const countsAsSource = (iterator: Iterator): boolean => printAffine(counterValue(iterator)) === counterName(iterator);
+  return statement.iterators.every(countsAsSource) ? cellOf(access) : `an element of ${access.array}`;
 }
 
 function exampleNotes(scop: Scop, blocker: Blocker, step: Affine, text: string): string[] {
@@ -161,8 +170,9 @@ function exampleNotes(scop: Scop, blocker: Blocker, step: Affine, text: string):
     iteration(source.statement, () => undefined),
     iteration(target.statement, priming(target.statement)),
   ];
-  const own = spell(source.access, scop, text);
-  const cell = concreteCell(own, source.access, valueOf) ?? own;
+  // An accumulator that lives in its destination is spelled as a scalar, so the other end may name the cell better.
+  const spellings = [source, target].map((end) => spell(end, scop, text));
+  const cell = spellings.flatMap((spelled) => concreteCell(spelled, source.access, valueOf) ?? [])[0] ?? spellings[0]!;
   const [one, other] = [source, target].map((end) => (isCertain(blocker) ? `${verbOf(end)}s` : `may ${verbOf(end)}`));
   return [`for example, ${first} ${one} ${cell} and ${second} ${other} it`];
 }

@@ -6,7 +6,7 @@ import { modelOf } from "./from-c.js";
 
 async function explain(nest: string, reassociate = false) {
   const text = `void f(int n, double *restrict a, double b[restrict n][n], int *restrict at) {\n${nest}\n}\n`;
-  const scop = expandTemporaries(await modelOf(text), { reuseDestinations: false });
+  const scop = expandTemporaries(await modelOf(text), { reuseDestinations: true });
   const dependences = computeDependences(scop, { reassociate });
   const remarks = explainSerialLoops(scop, dependences, text);
   return {
@@ -66,4 +66,18 @@ test("a floating-point sum points to reassociation, and keeps the user's name", 
 test("reassociation is not suggested where it would not help", async () => {
   const { remarks } = await explain("for (int i = 0; i < n; i++) { a[0] += b[0][i]; b[1][i] = a[0]; }");
   expect(remarks.map(({ code, suggestion }) => [code, suggestion])).toEqual([["carried-dependence", undefined]]);
+});
+
+test("an access inside a macro's arguments is named by itself", async () => {
+  const { lines } = await explain(
+    "#define MEAN(x, y) ((x + y) / 2)\nfor (int i = 1; i < n; i++) a[i] = MEAN(a[i - 1], b[0][i]);",
+  );
+  expect(lines[0]).toBe("not parallel: iteration i reads a[i - 1], which iteration i - 1 writes");
+});
+
+test("a value that is stored from an accumulator is named by its cell", async () => {
+  const { lines } = await explain(
+    "for (int i = 0; i < n; i++) { double w = 1; for (int j = 0; j < i; j++) w -= a[j]; a[i] = w; }",
+  );
+  expect(lines[1]).toBe("for example, i = 0 writes a[0] and (i = 1, j = 0) reads it");
 });
