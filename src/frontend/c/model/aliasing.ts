@@ -1,0 +1,68 @@
+/** Which arrays could share memory, by where their addresses come from. Types are never used to tell them apart. */
+import type { Assumption } from "../../../ir/scop.js";
+import type { ModelledArray } from "./arrays.js";
+import type { Draft } from "./draft.js";
+import type { Root } from "./places.js";
+import { quote, Rejection } from "./rejection.js";
+import { isShared } from "./usage.js";
+
+/** Whether what `a` reaches is out of the reach of `b`, provided that one of them is written. */
+function excludes(draft: Draft, a: Root, b: Root): boolean {
+  const { provenance } = draft.around;
+  const other = b.kind === "pointer" && b.symbol && !provenance.isRedirected(b.symbol) ? b.symbol : undefined;
+  const isArgument = other?.storage === "parameter";
+  if (a.kind === "temporary") return true;
+  if (a.kind === "object") {
+    const isLocal = a.symbol.storage === "automatic" || a.symbol.storage === "parameter";
+    return b.kind === "object" || !isShared(a.symbol) || (isLocal && isArgument);
+  }
+  const pointer = a.kind === "pointer" ? a.symbol : undefined;
+  if (!pointer || provenance.isRedirected(pointer) || (b.kind === "pointer" && b.symbol === pointer)) return false;
+  const isRestricted = pointer.type.restrict === true;
+  if (!isRestricted && !provenance.isFresh(pointer)) return false;
+  // Only a pointer that is derived from this one can reach its object.
+  const isIndependent = b.kind === "object" || isArgument || (other !== undefined && provenance.isFresh(other));
+  return (
+    isIndependent || (isRestricted && other?.type.restrict === true) || !provenance.escapesOutside(pointer, draft.span)
+  );
+}
+
+function mayOverlap(draft: Draft, a: Root, b: Root): boolean {
+  // Different paths from one root are different fields.
+  if (a.kind === b.kind && a.text === b.text) return false;
+  return !excludes(draft, a, b) && !excludes(draft, b, a);
+}
+
+function refuse(draft: Draft, open: ModelledArray, other: ModelledArray): never {
+  const pointers = [open, other].flatMap(({ root }) =>
+    root.kind === "pointer" && root.symbol ? [root.symbol.name] : [],
+  );
+  const target = open === other ? "another of its rows" : other.root.text;
+  const suggestion =
+    pointers.length > 0
+      ? `declare ${[...new Set(pointers)].join(" and ")} with restrict, if the arrays never overlap`
+      : "copy the pointers to local variables that are declared with restrict, if the arrays never overlap";
+  throw new Rejection({
+    code: "possible-overlap",
+    message: `${quote(draft.around.unit, open.unbounded!)} has no bounds that are known in advance, and may overlap ${target}`,
+    span: open.unbounded!,
+    related: [other.span],
+    ...(open !== other && { suggestion }),
+  });
+}
+
+export function disjointnessOf(draft: Draft, arrays: readonly ModelledArray[]): Assumption[] {
+  return arrays.flatMap((a, position) =>
+    arrays.slice(position).flatMap((b): Assumption[] => {
+      const isNeeded =
+        (a.written || b.written) && (a === b ? a.root.kind === "rows" : mayOverlap(draft, a.root, b.root));
+      if (!isNeeded) return [];
+      if (a.unbounded) refuse(draft, a, b);
+      if (b.unbounded) refuse(draft, b, a);
+      const names = [a.array.name, b.array.name] as const;
+      const description =
+        a === b ? `the rows of ${names[0]} do not overlap` : `${names[0]} and ${names[1]} do not overlap`;
+      return [{ kind: "disjoint", arrays: names, description }];
+    }),
+  );
+}

@@ -1,0 +1,234 @@
+/** Turns each memory of a draft into an array with a layout, and its uses into accesses. */
+import { index, type Expression } from "../../../ir/expression.js";
+import type { Access, Layout, ScopArray } from "../../../ir/scop.js";
+import type { Span } from "../../../ir/source.js";
+import { INDEX } from "../../../ir/types.js";
+import { affine, minus, plus, type Affine } from "../../../polyhedral/affine.js";
+import { constrain, intersect, isSubset, projectOut, unite, type IntegerSet } from "../../../polyhedral/set.js";
+import type { CStatement } from "../syntax/ast.js";
+import { constantValue } from "../syntax/constant.js";
+import { accessOf, coordinateOf, exactCoordinate, type Coordinate } from "./accesses.js";
+import { assumeNonnegative } from "./assumptions.js";
+import { delinearize } from "./delinearize.js";
+import type { Draft } from "./draft.js";
+import { addParameter } from "./parameters.js";
+import { addressType, indicesOf, textOfPlace, withIndices, type Memory, type Root, type Step } from "./places.js";
+import { quote, reject } from "./rejection.js";
+import type { Use } from "./uses.js";
+
+export interface ModelledArray {
+  readonly array: ScopArray;
+  readonly root: Root;
+  readonly written: boolean;
+  /** A use whose cells have no bound. */
+  readonly unbounded?: Span;
+  readonly span: Span;
+  /** For each use, in order. `subscripts` are for the body: a number stands for the source's subscript there. */
+  readonly accesses: readonly {
+    readonly use: Use;
+    readonly access: Access;
+    readonly subscripts: readonly (Expression | number)[];
+  }[];
+}
+
+/** The part of a memory's path that varies. The indices before it are always zero, and belong to `base`. */
+interface Path {
+  readonly base: string;
+  /** The number of indices in `base`. */
+  readonly skipped: number;
+  readonly dimensions: readonly { readonly step: Step; readonly suffix: string }[];
+}
+
+function pathOf(draft: Draft, memory: Memory, uses: readonly Use[]): Path {
+  const { root } = memory;
+  const count = indicesOf(memory).length;
+  const isAlwaysZero = (position: number): boolean =>
+    uses.every(({ forms }) => forms[position]?.every(({ value }) => value.length === 0));
+  // A base or a scalar may be evaluated wherever a statement runs, so its pointer must be valid there.
+  const isValid = draft.safety.has(`*${root.text}`) || uses.every(({ conditional }) => !conditional);
+  const canSkip = root.kind === "object" || (root.kind === "pointer" && isValid);
+  let skipped = 0;
+  while (canSkip && skipped < count && isAlwaysZero(skipped)) skipped++;
+  const { steps } = withIndices(memory, Array<Expression>(count).fill(index(0)));
+  const starts = steps.flatMap((step, position) => ("index" in step ? [position] : [])).slice(skipped);
+  const dimensions = starts.map((start, position) => ({
+    step: steps[start]!,
+    suffix: steps
+      .slice(start + 1, starts[position + 1])
+      .map((step) => ("field" in step ? `.${step.field}` : ""))
+      .join(""),
+  }));
+  return { base: textOfPlace({ root, steps: steps.slice(0, starts[0]) })!, skipped, dimensions };
+}
+
+/** `sizeof` quotients stay right under other flags, and after a change to the variable that gave the length. */
+function extentsOf(draft: Draft, memory: Memory, path: Path): (Affine | undefined)[] {
+  const { root } = memory;
+  let text = path.base;
+  return path.dimensions.map(({ step, suffix }, dimension) => {
+    const array = text;
+    text += `[0]${suffix}`;
+    const length = "index" in step ? step.length : undefined;
+    const number = length && constantValue(length);
+    if (root.kind === "temporary") {
+      const declared = root.lengths[dimension];
+      return declared?.kind === "index"
+        ? declared.value
+        : reject("unsupported-type", `${memory.name} is an array inside a local struct`, draft.span);
+    }
+    // The last member of a struct may be longer than it is declared.
+    const mayBeLonger = dimension === 0 && array !== root.text;
+    if (!length || mayBeLonger) return undefined;
+    const quotient = `sizeof ${array} / sizeof ${array}[0]`;
+    const mayBeEmpty = suffix === "" && dimension < path.dimensions.length - 1;
+    const guarded = mayBeEmpty ? `sizeof ${array} / (sizeof ${array}[0] + !sizeof ${array}[0])` : quotient;
+    const value: Expression = { kind: "captured", type: INDEX, text: `((long long)(${guarded}))` };
+    const safeWhen = draft.safety.get(root.text);
+    const typical = number !== undefined && Number.isSafeInteger(Number(number)) ? Number(number) : undefined;
+    return affine(
+      addParameter(draft, `${memory.name} extent${dimension}`, { value, role: "extent", typical, safeWhen }),
+    );
+  });
+}
+
+function assumeInRows(
+  draft: Draft,
+  use: Use,
+  coordinates: readonly Coordinate[],
+  extents: readonly (Affine | undefined)[],
+): void {
+  const description = `the subscripts of ${use.memory.name} stay in their rows`;
+  coordinates.forEach(({ pieces = [] }, dimension) => {
+    const extent = extents[dimension];
+    for (const { when, value } of dimension > 0 && extent ? pieces : []) {
+      const domain = constrain(use.domain, when);
+      const stays = [value, minus(extent!, plus(value, 1))].every((slack) =>
+        assumeNonnegative(draft, domain, slack, description, "possible"),
+      );
+      if (!stays)
+        reject("subscript-leaves-row", `${quote(draft.around.unit, use.span)} runs past the end of its row`, use.span);
+    }
+  });
+}
+
+interface Arrangement {
+  readonly layout: Layout;
+  readonly extents: readonly (Affine | undefined)[];
+  readonly coordinates: readonly (readonly Coordinate[])[];
+}
+
+function asFlat(
+  draft: Draft,
+  memory: Memory,
+  uses: readonly Use[],
+  path: Path,
+  written: boolean,
+): Arrangement | undefined {
+  const forms = uses.map((use) => use.forms[path.skipped]);
+  if (forms.includes(undefined)) return undefined;
+  const given = uses.flatMap(({ domain, statement }, position) =>
+    forms[position]!.map(({ when, value }) => ({
+      value,
+      domain: constrain(domain, when),
+      iterators: statement.iterators.map(({ name }) => name),
+    })),
+  );
+  const shape = delinearize(draft, given, memory.name, written);
+  if (!shape) return undefined;
+  let next = 0;
+  const coordinates = forms.map((form) => {
+    const pieces = form!.map(({ when }) => ({ when, values: shape.subscripts[next++]! }));
+    return shape.strides.map((_, dimension) => {
+      const own = pieces.map(({ when, values }) => ({ when, value: values[dimension]! }));
+      const isUniform = own.every(({ value }) => JSON.stringify(value) === JSON.stringify(own[0]!.value));
+      return exactCoordinate(dimension, isUniform ? [{ when: [], value: own[0]!.value }] : own);
+    });
+  });
+  const offset = shape.offset.terms.length > 0 ? { offset: index(shape.offset) } : {};
+  const strides = shape.strides.map((stride) => index(stride));
+  const layout: Layout = { kind: "flat", base: path.base, ...offset, strides, suffix: path.dimensions[0]!.suffix };
+  return { layout, extents: strides.map(() => undefined), coordinates };
+}
+
+function arrange(draft: Draft, memory: Memory, uses: readonly Use[], path: Path, written: boolean): Arrangement {
+  const { kind } = memory.root;
+  const { base, dimensions } = path;
+  const flat = kind !== "temporary" && dimensions.length === 1 ? asFlat(draft, memory, uses, path, written) : undefined;
+  if (flat) return flat;
+  const extents = extentsOf(draft, memory, path);
+  const coordinates = uses.map((use) =>
+    extents.map((extent, dimension) => coordinateOf(draft, use, path.skipped + dimension, dimension, extent)),
+  );
+  if (written) uses.forEach((use, position) => assumeInRows(draft, use, coordinates[position]!, extents));
+  const nested: Layout =
+    dimensions.length > 0
+      ? { kind: "nested", base, suffixes: dimensions.map(({ suffix }) => suffix) }
+      : { kind: "scalar", place: base };
+  return { layout: kind === "temporary" ? { kind } : kind === "rows" ? { kind, base } : nested, extents, coordinates };
+}
+
+/** The array of row pointers. The guard reads it, so the source must read the same entries whatever the data. */
+function tableOf(
+  draft: Draft,
+  root: Extract<Root, { kind: "rows" }>,
+  uses: readonly Use[],
+  rows: readonly Coordinate[],
+): ModelledArray {
+  const footprintOf = (use: Use, position: number): IntegerSet =>
+    projectOut(
+      intersect(use.domain, rows[position]!.cells),
+      use.statement.iterators.map(({ name }) => name),
+    );
+  const isSure = (use: Use, position: number): boolean => use.certain && rows[position]!.pieces !== undefined;
+  const sure = unite(...uses.flatMap((use, position) => (isSure(use, position) ? [footprintOf(use, position)] : [])));
+  const unsafe = uses.find((use, position) => !isSure(use, position) && !isSubset(footprintOf(use, position), sure));
+  if (unsafe) {
+    const message = `data decides which rows of ${root.text} are used by ${quote(draft.around.unit, unsafe.span)}, so they cannot be checked for overlap`;
+    reject("unsafe-load", message, unsafe.span);
+  }
+  const name = draft.storageName(`${root.text} rows`);
+  const layout: Layout = { kind: "nested", base: root.text, suffixes: [""] };
+  return {
+    array: { name, type: addressType(draft), extents: [undefined], layout, liveOut: true },
+    root: root.table,
+    written: false,
+    span: uses[0]!.span,
+    accesses: uses.map((use, position) => ({
+      use,
+      access: accessOf(use, `${use.id}_row`, name, false, [rows[position]!]),
+      subscripts: [],
+    })),
+  };
+}
+
+/** The memory's array and, for rows, the array of their pointers. `last` is the last statement of the region. */
+export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], last: CStatement): ModelledArray[] {
+  const { root, name, type } = memory;
+  const written = uses.some(({ isWrite }) => isWrite);
+  const path = pathOf(draft, memory, uses);
+  const { layout, extents, coordinates } = arrange(draft, memory, uses, path, written);
+  const liveOut = root.kind === "object" ? draft.around.isLive(root.symbol, last) : root.kind !== "temporary";
+  const modelled: ModelledArray = {
+    array: { name, type, extents, layout, liveOut },
+    root,
+    written,
+    unbounded: uses.find((_, position) => coordinates[position]!.some(({ bounded }) => !bounded))?.span,
+    span: (uses.find(({ isWrite }) => isWrite) ?? uses[0]!).span,
+    accesses: uses.map((use, position) => ({
+      use,
+      access: accessOf(use, use.id, name, use.isWrite, coordinates[position]!),
+      subscripts: coordinates[position]!.map(({ expression }, dimension) => expression ?? path.skipped + dimension),
+    })),
+  };
+  return root.kind === "rows"
+    ? [
+        modelled,
+        tableOf(
+          draft,
+          root,
+          uses,
+          coordinates.map((all) => all[0]!),
+        ),
+      ]
+    : [modelled];
+}

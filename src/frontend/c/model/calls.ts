@@ -1,0 +1,134 @@
+/** Calls inside expressions: the pure functions of the C library stay calls, and small pure functions are inlined. */
+import { convert } from "../../../ir/expression.js";
+import type { CFunction, CStatement } from "../syntax/ast.js";
+import type { Draft } from "./draft.js";
+import { evaluate, evaluateCondition, evaluateNumber, perform, scalarTypeOf } from "./evaluate.js";
+import { isUnknown } from "./expressions.js";
+import { number, type Frame, type Value } from "./frame.js";
+import { quote, reject } from "./rejection.js";
+import { bind, checkType, chooseValue, LOST, partsOf } from "./variables.js";
+import { statementsWithin, type CCall } from "./walk.js";
+
+/** Each also with the suffixes `f` and `l`. `lgamma` is missing because it sets `signgam`. */
+const MATH_FUNCTIONS: ReadonlySet<string> = new Set(
+  `acos asin atan atan2 cos sin tan acosh asinh atanh cosh sinh tanh exp exp2 exp10 expm1 ilogb ldexp log log10 log1p
+  log2 logb scalbn scalbln cbrt fabs hypot pow sqrt erf erfc tgamma ceil floor nearbyint rint lrint llrint round lround
+  llround trunc fmod remainder copysign nextafter fdim fmax fmin fma`.split(/\s+/),
+);
+const OTHER_PURE_FUNCTIONS: ReadonlySet<string> = new Set([
+  "abs",
+  "labs",
+  "llabs",
+  "isnan",
+  "isinf",
+  "isfinite",
+  "signbit",
+]);
+
+const MOST_STATEMENTS = 40;
+const MOST_BRANCHES = 6;
+const DEEPEST_CALL = 4;
+
+function isPure(name: string): boolean {
+  const plain = name.replace(/^__builtin_/, "");
+  return OTHER_PURE_FUNCTIONS.has(plain) || MATH_FUNCTIONS.has(plain) || MATH_FUNCTIONS.has(plain.replace(/[fl]$/, ""));
+}
+
+export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
+  const { callee } = call;
+  if (callee && call.library && isPure(callee.name)) {
+    const operands = call.operands.map((operand) => evaluateNumber(draft, frame, operand));
+    return number({ kind: "call", type: scalarTypeOf(draft, call), callee: callee.name, operands });
+  }
+  const definition = callee && draft.around.unit.definitionOf(callee);
+  if (definition) return inline(draft, frame, call, definition);
+  const what = callee?.name ?? quote(draft.around.unit, call.span);
+  const isRowCall = call.library && /^mem(set|cpy)$/.test(what);
+  const message = isRowCall
+    ? `${what} is called where it cannot become a loop`
+    : `the call of ${what} may have side effects`;
+  return reject("call-with-effects", message, frame.call?.span ?? call.span);
+}
+
+function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction): Value {
+  const context = { depth: (caller.call?.depth ?? 0) + 1, name: definition.name, span: caller.call?.span ?? call.span };
+  const refuse = (why: string): never =>
+    reject("call-with-effects", `${definition.name} cannot be inlined: it ${why}`, context.span);
+  const statements = statementsWithin(definition.body);
+  if (context.depth > DEEPEST_CALL) refuse("is recursive or calls too deeply");
+  if (statements.length > MOST_STATEMENTS || statements.filter(({ kind }) => kind === "if").length > MOST_BRANCHES)
+    refuse("is too large");
+  if (definition.parameters.length !== call.operands.length) refuse("takes another number of arguments");
+  const operands = call.operands.map((operand) => evaluate(draft, caller, operand));
+  const frame: Frame = {
+    ...caller,
+    variables: new Map(caller.variables),
+    storage: new Map(caller.storage),
+    call: context,
+  };
+  definition.parameters.forEach((parameter, position) => {
+    const [operand, { type }] = [operands[position]!, parameter];
+    const fits =
+      operand.kind === "number" ? type.kind === "arithmetic" : type.kind === "pointer" && type.target.kind !== "array";
+    if (!fits) refuse(`takes ${parameter.name}, which is no number or plain pointer`);
+    const value =
+      operand.kind === "number" && type.kind === "arithmetic"
+        ? number(convert(operand.value, type.scalar, true))
+        : operand;
+    frame.storage.delete(parameter);
+    bind(draft, frame, parameter, value, call.span);
+  });
+  draft.inlined.add(definition);
+  const result = resultOf(draft, frame, [definition.body], refuse);
+  if (call.type.kind !== "void" && partsOf(result).some(isUnknown)) refuse("has no single result");
+  if (result.kind !== "number") return result;
+  // Binding checks the size. A return converts, whatever the expression around the call does.
+  return bind(draft, frame, definition.symbol, result, call.span);
+}
+
+/** Both sides of a branch run to their `return`, so the result is a tree of conditional expressions. */
+function resultOf(
+  draft: Draft,
+  frame: Frame,
+  statements: readonly CStatement[],
+  refuse: (why: string) => never,
+): Value {
+  for (const [position, statement] of statements.entries()) {
+    const rest = statements.slice(position + 1);
+    switch (statement.kind) {
+      case "return":
+        return statement.value ? evaluate(draft, frame, statement.value) : { kind: "none" };
+      case "block":
+        return resultOf(draft, frame, [...statement.body, ...rest], refuse);
+      case "if": {
+        const condition = evaluateCondition(draft, frame, statement.condition);
+        const [a, b] = [statement.whenTrue, statement.whenFalse].map((arm) =>
+          resultOf(
+            draft,
+            { ...frame, variables: new Map(frame.variables), certain: false },
+            arm ? [arm, ...rest] : rest,
+            refuse,
+          ),
+        );
+        return chooseValue(condition, a!, b!);
+      }
+      case "expression":
+        perform(draft, frame, statement.expression);
+        break;
+      case "declaration":
+        if (statement.declaresTypes) refuse("declares a type");
+        for (const { symbol, initializer } of statement.declarators) {
+          checkType(draft, symbol.type, symbol.span);
+          const isScalar = symbol.type.kind === "arithmetic" || symbol.type.kind === "pointer";
+          if (symbol.storage !== "automatic" || !isScalar) refuse(`declares ${symbol.name}, which is no plain local`);
+          bind(draft, frame, symbol, initializer ? evaluate(draft, frame, initializer) : LOST, statement.span);
+        }
+        break;
+      default:
+        refuse(
+          ["for", "while", "do"].includes(statement.kind) ? "has a loop" : "has more than assignments, if and return",
+        );
+    }
+  }
+  return { kind: "none" };
+}

@@ -1,0 +1,82 @@
+/** Variables that a region declares: tracked, local to one statement, or temporary arrays. */
+import { convert, index } from "../../../ir/expression.js";
+import type { Span } from "../../../ir/source.js";
+import { INDEX } from "../../../ir/types.js";
+import { variablesOf, type Affine } from "../../../polyhedral/affine.js";
+import type { CExpression, CType, Declarator } from "../syntax/ast.js";
+import type { Draft } from "./draft.js";
+import { evaluate, evaluateNumber, markWritten } from "./evaluate.js";
+import { affineOf, formOf } from "./forms.js";
+import { initialize, newLocal, type Frame } from "./frame.js";
+import { elementAt, type Root } from "./places.js";
+import { quote, reject } from "./rejection.js";
+import { fillWithZeros } from "./rows.js";
+import { bind, checkType, isTracked, LOST } from "./variables.js";
+import { hasEffects } from "./walk.js";
+
+const ZERO_INITIALIZER = /^\{[\s{]*0(\.0*[fF]?)?[\s,}]*\}$/;
+
+function lengthOf(draft: Draft, frame: Frame, length: CExpression | undefined): Affine | undefined {
+  if (!length || hasEffects(length)) return undefined;
+  const value = convert(evaluateNumber(draft, frame, length), INDEX);
+  return draft.tentatively(() => {
+    const [piece, other] = formOf(draft, value, frame);
+    const linear = affineOf(draft, piece!.value);
+    return other || [...variablesOf(linear)].some(draft.varies) ? undefined : linear;
+  });
+}
+
+export function declare(draft: Draft, frame: Frame, { symbol, initializer }: Declarator, span: Span): void {
+  const { name, type } = symbol;
+  checkType(draft, type, symbol.span);
+  if (symbol.storage !== "automatic")
+    reject("unsupported-syntax", `the nest declares ${name} as static or extern`, symbol.span);
+  if (type.kind === "pointer" && type.target.kind === "array" && type.target.length && hasEffects(type.target.length)) {
+    reject("unsupported-type", `the type of ${name} has side effects`, symbol.span);
+  }
+  frame.storage.delete(symbol);
+  if (isTracked(draft, frame, symbol)) {
+    frame.variables.set(symbol, LOST);
+    if (initializer) bind(draft, frame, symbol, evaluate(draft, frame, initializer), span);
+    return;
+  }
+  if (type.kind === "arithmetic" && frame.actions) {
+    frame.storage.set(
+      symbol,
+      newLocal(draft, frame, name, type.scalar, initializer && evaluateNumber(draft, frame, initializer)),
+    );
+    return;
+  }
+  const lengths: Affine[] = [];
+  let cell: CType = type;
+  for (; cell.kind === "array"; cell = cell.element) {
+    const length = lengthOf(draft, frame, cell.length);
+    if (!length) reject("unsupported-type", `the length of ${name} is not given or not fixed in the nest`, symbol.span);
+    lengths.push(length);
+  }
+  const root: Root = {
+    kind: "temporary",
+    text: `${name}#${symbol.id}`,
+    lengths: lengths.map((length) => index(length)),
+  };
+  frame.storage.set(symbol, root);
+  if (!initializer) return;
+  const place = { root, steps: [] };
+  if (type.kind === "arithmetic") {
+    const target = elementAt(draft, place, type.scalar, symbol.span);
+    markWritten(draft, target);
+    return initialize(draft, frame, target, evaluateNumber(draft, frame, initializer), span);
+  }
+  if (
+    cell.kind !== "arithmetic" ||
+    frame.actions ||
+    !ZERO_INITIALIZER.test(draft.around.unit.textOf(initializer.span))
+  ) {
+    reject(
+      "unsupported-type",
+      `${name} is initialized as a whole, by ${quote(draft.around.unit, initializer.span)}`,
+      initializer.span,
+    );
+  }
+  fillWithZeros(draft, frame, place, lengths, cell.scalar, span);
+}

@@ -1,0 +1,323 @@
+/**
+ * Integer expressions as piecewise polynomials of counters and parameters.
+ *
+ * Wrap-around is lazy: sums and products are right modulo 2^bits whatever happens in between, so a value need only be
+ * shown to lie in its type's range where it is compared, divided or widened. Any other function of fixed values
+ * becomes a parameter of its own.
+ */
+import { isTruthValued, type Expression } from "../../../ir/expression.js";
+import type { ScalarType } from "../../../ir/types.js";
+import {
+  atLeast,
+  floorDiv,
+  lessThan,
+  minus,
+  modulo,
+  plus,
+  times,
+  type Affine,
+  type Constraint,
+} from "../../../polyhedral/affine.js";
+import { TooComplex } from "../../../polyhedral/budget.js";
+import { complement, constrain, piecesOf } from "../../../polyhedral/set.js";
+import { assumeNonnegative, isPossible, provesNonnegative, type Site } from "./assumptions.js";
+import { conditionOf } from "./conditions.js";
+import { NotAffine, type Draft } from "./draft.js";
+import {
+  choose,
+  expressionOfConstraints,
+  expressionOfPolynomial,
+  neverWraps,
+  type FittingConversion,
+} from "./expressions.js";
+import { addParameter, isFixed, limitsOf, linearize, parameterFor, pinIfConstant } from "./parameters.js";
+import { isZero } from "./places.js";
+import { add, asConstant, multiply, polynomial, type Polynomial } from "./polynomial.js";
+import { demand } from "./ranges.js";
+
+export interface Piece {
+  readonly when: readonly Constraint[];
+  readonly value: Polynomial;
+}
+
+/** At each instance of the site some piece applies, and all that apply agree. */
+export type Form = readonly Piece[];
+
+/** Where it is not `exact`, the form is only congruent to the value, modulo 2^bits of its type. */
+interface Congruence {
+  readonly form: Form;
+  readonly exact: boolean;
+}
+
+const MOST_PIECES = 16;
+/** A macro up to this size is a window, a channel count or the like, which is worth more as a number. */
+const SMALL_CONSTANT = 8n;
+
+export function within(site: Site, when: readonly Constraint[]): Site {
+  return when.length === 0 ? site : { ...site, domain: constrain(site.domain, when) };
+}
+
+function whole(value: Polynomial): Form {
+  return [{ when: [], value }];
+}
+
+/** Splits each piece further. */
+export function refine(draft: Draft, form: Form, site: Site, split: (value: Polynomial, site: Site) => Form): Form {
+  const pieces = form.flatMap(({ when, value }) =>
+    split(value, within(site, when)).map((piece) => ({ when: [...when, ...piece.when], value: piece.value })),
+  );
+  const possible =
+    pieces.length > 1 ? pieces.filter(({ when }) => isPossible(draft, constrain(site.domain, when))) : pieces;
+  if (possible.length > MOST_PIECES) throw new NotAffine("has too many cases");
+  return possible.length > 1 ? possible : whole((possible[0] ?? pieces[0])?.value ?? []);
+}
+
+export function affineOf(draft: Draft, value: Polynomial): Affine {
+  const linear = linearize(draft, value);
+  if (linear) return linear;
+  for (const { factors, coefficient } of value.filter((term) => term.factors.length > 1)) {
+    for (const factor of factors) pinIfConstant(draft, [{ factors: [factor], coefficient }]);
+  }
+  throw new NotAffine("multiplies a counter by a variable");
+}
+
+/** The value itself. Throws `NotAffine`. */
+export function formOf(draft: Draft, value: Expression, site: Site): Form {
+  const { form, exact } = congruenceOf(draft, value, site);
+  if (exact) return form;
+  const [least, greatest] = limitsOf(value.type) ?? [value.type.signed ? undefined : 0];
+  const description = `arithmetic in ${value.type.name} does not wrap around`;
+  for (const piece of form) {
+    const there = within(site, piece.when);
+    if (least !== undefined) demand(draft, there, add(piece.value, polynomial(-least)), description);
+    if (greatest !== undefined) demand(draft, there, add(polynomial(greatest), piece.value, -1), description);
+  }
+  return form;
+}
+
+/** The value modulo 2^bits of its type. */
+export function residueOf(draft: Draft, value: Expression, site: Site): Form {
+  return congruenceOf(draft, value, site).form;
+}
+
+export function expressionOfForm(
+  form: Form,
+  express: (value: Polynomial) => Expression = expressionOfPolynomial,
+): Expression {
+  return form
+    .slice(0, -1)
+    .reduceRight(
+      (rest, { when, value }) => choose(expressionOfConstraints(when), express(value), rest),
+      express(form.at(-1)!.value),
+    );
+}
+
+function congruenceOf(draft: Draft, value: Expression, site: Site): Congruence {
+  let cause = "is not an integer function of the counters";
+  const analyse = (): Congruence | undefined => {
+    try {
+      return value.type.kind === "float" ? undefined : analysed(draft, value, site);
+    } catch (error) {
+      if (error instanceof TooComplex && /too large/.test(error.message))
+        throw new NotAffine("has too large a coefficient");
+      throw error;
+    }
+  };
+  const known = draft.tentatively(analyse, (found) => (cause = found));
+  if (known) return known;
+  if (value.type.kind === "float" || !isFixed(draft, value)) throw new NotAffine(cause);
+  return { form: whole(polynomial(parameterFor(draft, value, site))), exact: true };
+}
+
+function analysed(draft: Draft, value: Expression, site: Site): Congruence | undefined {
+  const exactly = (form: Form | undefined): Congruence | undefined => form && { form, exact: true };
+  const wrapping = (form: Form): Congruence => ({ form, exact: neverWraps(value.type) });
+  switch (value.kind) {
+    case "index":
+      return wrapping(whole(polynomial(value.value)));
+    case "literal":
+    case "captured":
+      return exactly(numberOf(draft, value));
+    case "element":
+    case "local":
+      throw new NotAffine("depends on data");
+    case "convert":
+      if (value.type.kind === "bool") return exactly(truthOf(draft, value.operand, site));
+      return conversionOf(draft, value, value.operand, site);
+    case "unary": {
+      if (value.operator === "!") return exactly(truthOf(draft, value, site));
+      const start = polynomial(value.operator === "~" ? -1 : 0);
+      return wrapping(refine(draft, operandOf(draft, value.operand, site), site, (x) => whole(add(start, x, -1))));
+    }
+    case "conditional":
+      return exactly(
+        selection(draft, value.condition, site, (truth, there) =>
+          formOf(draft, truth ? value.whenTrue : value.whenFalse, there),
+        ),
+      );
+    case "extremum":
+      return exactly(
+        refine(draft, formOf(draft, value.operands[1]!, site), site, (x, there) => clamp(draft, x, there)),
+      );
+    case "call":
+      if (!/^l{0,2}abs$/.test(value.callee)) return undefined;
+      return exactly(
+        refine(draft, formOf(draft, value.operands[0]!, site), site, (x) => bySign(affineOf(draft, x), (y) => y, 1)),
+      );
+    case "binary":
+      if (isTruthValued(value.operator)) return exactly(truthOf(draft, value, site));
+      if (["/", "%", ">>", "&"].includes(value.operator)) return exactly(quotientOf(draft, value, site));
+      return ["|", "^"].includes(value.operator) ? undefined : wrapping(ringOperation(draft, value, site));
+    default:
+      return undefined;
+  }
+}
+
+type Binary = Extract<Expression, { kind: "binary" }>;
+
+function operandOf(draft: Draft, value: Expression, site: Site): Form {
+  return (neverWraps(value.type) ? formOf : residueOf)(draft, value, site);
+}
+
+function numberOf(draft: Draft, value: Extract<Expression, { text: string }>): Form | undefined {
+  const number = draft.numbers.get(value.text);
+  if (number === undefined) return undefined;
+  if (value.kind === "captured") {
+    const isSmall = number <= SMALL_CONSTANT && number >= -SMALL_CONSTANT;
+    if (!isSmall && !draft.decisions.pinned.has(value.text)) {
+      return whole(
+        polynomial(addParameter(draft, value.text, { value, role: "constant", typical: safeNumber(number) })),
+      );
+    }
+    draft.fixedConstants.set(value.text, number);
+  }
+  return whole(polynomial(safeNumber(number)));
+}
+
+function safeNumber(number: bigint): number {
+  if (!Number.isSafeInteger(Number(number))) throw new NotAffine("has too large a constant");
+  return Number(number);
+}
+
+function includesRange(wide: ScalarType, narrow: ScalarType): boolean {
+  if (narrow.kind === "bool") return true;
+  return wide.signed === narrow.signed ? wide.bits >= narrow.bits : wide.signed && wide.bits > narrow.bits;
+}
+
+function conversionOf(draft: Draft, value: FittingConversion, operand: Expression, site: Site): Congruence | undefined {
+  if (operand.type.kind === "float") return undefined;
+  if (value.type.bits > operand.type.bits) {
+    return { form: formOf(draft, operand, site), exact: includesRange(value.type, operand.type) };
+  }
+  // Cutting a fixed value short is mostly meant, so it is computed and not assumed away.
+  if (value.type.bits < Math.min(operand.type.bits, 32) && operand.kind === "captured") return undefined;
+  const { form, exact } = congruenceOf(draft, operand, site);
+  return { form, exact: value.fits ?? (exact && includesRange(value.type, operand.type)) };
+}
+
+function selection(draft: Draft, condition: Expression, site: Site, arm: (truth: boolean, site: Site) => Form): Form {
+  const holds = conditionOf(draft, condition, site);
+  const cases = [holds, complement(holds)].flatMap((set, position) =>
+    piecesOf(set).map((when) => ({ when, value: polynomial(1 - position) })),
+  );
+  return refine(draft, refine(draft, cases, site, whole), site, (truth, there) => arm(truth.length > 0, there));
+}
+
+function truthOf(draft: Draft, condition: Expression, site: Site): Form | undefined {
+  if (isFixed(draft, condition)) return undefined;
+  return selection(draft, condition, site, (truth) => whole(polynomial(Number(truth))));
+}
+
+/** `f(x)` where `x >= 0`, and `sign * f(-x)` elsewhere. */
+function bySign(x: Affine, f: (x: Affine) => Affine, sign: 1 | -1): Form {
+  return [
+    { when: [atLeast(x, 0)], value: polynomial(f(x)) },
+    { when: [lessThan(x, 0)], value: polynomial(times(f(times(x, -1)), sign)) },
+  ];
+}
+
+/** `max(0, trips)`, the only extremum that the front end builds. */
+function clamp(draft: Draft, trips: Polynomial, site: Site): Form {
+  const x = affineOf(draft, trips);
+  const isFixedCount = x.terms.every(({ atom }) => typeof atom !== "string" || !draft.varies(atom));
+  if (isFixedCount && assumeNonnegative(draft, site.domain, x, "a trip count is not negative")) return whole(trips);
+  return [
+    { when: [atLeast(x, 0)], value: trips },
+    { when: [lessThan(x, 0)], value: [] },
+  ];
+}
+
+function constantOf(draft: Draft, value: Polynomial): number | undefined {
+  pinIfConstant(draft, value);
+  return asConstant(value);
+}
+
+function powerOfTwo(draft: Draft, exponent: Polynomial): number {
+  const shift = constantOf(draft, exponent);
+  if (shift === undefined || shift < 0 || shift > 30) throw new NotAffine("shifts by a variable");
+  return 2 ** shift;
+}
+
+function ringOperation(draft: Draft, { operator, left, right }: Binary, site: Site): Form {
+  const [first, second] = [operandOf(draft, left, site), operandOf(draft, right, site)];
+  return refine(draft, first, site, (x, there) =>
+    refine(draft, second, there, (y) => {
+      if (operator === "<<") return whole(add([], x, powerOfTwo(draft, y)));
+      return whole(operator === "*" ? multiply(x, y) : add(x, y, operator === "+" ? 1 : -1));
+    }),
+  );
+}
+
+function quotientOf(draft: Draft, { operator, left, right }: Binary, site: Site): Form {
+  const [dividends, divisors] = [
+    (operator === "&" ? residueOf : formOf)(draft, left, site),
+    formOf(draft, right, site),
+  ];
+  const isFixedDividend = isFixed(draft, left) && !isZero(left);
+  return refine(draft, dividends, site, (dividend, outer) =>
+    refine(draft, divisors, outer, (divisor, there) => {
+      const x = affineOf(draft, dividend);
+      if (operator === ">>") return whole(polynomial(floorDiv(x, powerOfTwo(draft, divisor))));
+      const wrapped = operator === "%" && !isFixedDividend && periodic(draft, x, divisor, there);
+      if (wrapped) return wrapped;
+      const d = constantOf(draft, divisor);
+      if (d === undefined || d === 0) throw new NotAffine(operator === "&" ? "masks bits" : "divides by a variable");
+      if (operator === "&") return whole(polynomial(masked(x, d)));
+      const f = (y: Affine): Affine =>
+        operator === "%" ? modulo(y, Math.abs(d)) : times(floorDiv(y, Math.abs(d)), Math.sign(d));
+      const isNonnegative = assumeNonnegative(
+        draft,
+        there.domain,
+        x,
+        "a size that is divided is not negative",
+        "sizes",
+      );
+      return isNonnegative ? whole(polynomial(f(x))) : bySign(x, f, -1);
+    }),
+  );
+}
+
+/** `x & mask`, where the mask keeps or clears the low bits. */
+function masked(x: Affine, mask: number): Affine {
+  const modulus = mask > 0 ? mask + 1 : -mask;
+  if (2 ** Math.round(Math.log2(modulus)) !== modulus) throw new NotAffine("masks bits");
+  return mask > 0 ? modulo(x, modulus) : minus(x, modulo(x, modulus));
+}
+
+/** `x % n` for a parameter `n`, where `x` is known to be in the first few periods, as in `(i + n - 1) % n`. */
+function periodic(draft: Draft, x: Affine, divisor: Polynomial, site: Site): Form | undefined {
+  const n = asConstant(divisor) === undefined ? linearize(draft, divisor) : undefined;
+  if (!n || n.terms.some(({ atom }) => typeof atom !== "string" || draft.varies(atom))) return undefined;
+  const holds = (value: Affine): boolean =>
+    assumeNonnegative(draft, site.domain, value, "a period is long enough", "sizes");
+  return draft.tentatively(() => {
+    if (!holds(x) || !holds(plus(n, -1))) return undefined;
+    const below = (periods: number): Affine => minus(times(n, periods), plus(x, 1));
+    const count =
+      [1, 2].find((periods) => provesNonnegative(draft, site.domain, below(periods))) ?? (holds(below(3)) ? 3 : 0);
+    const pieces = Array.from({ length: count }, (_, period) => minus(x, times(n, period)));
+    return count > 0
+      ? pieces.map((rest) => ({ when: [atLeast(rest, 0), lessThan(rest, n)], value: polynomial(rest) }))
+      : undefined;
+  });
+}

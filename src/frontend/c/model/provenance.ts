@@ -1,0 +1,71 @@
+/** Where the pointer variables of a function get their values, and where their values go. */
+import type { Span } from "../../../ir/source.js";
+import type { CExpression, CFunction, CSymbol, TranslationUnit } from "../syntax/ast.js";
+import { ownExpressionsOf, statementsWithin, subexpressionsOf } from "./walk.js";
+
+export interface Provenance {
+  /** It may come to point into another object than at first. Advancing it does not count. */
+  readonly isRedirected: (pointer: CSymbol) => boolean;
+  /** It points into an allocation of its own for all its life. */
+  readonly isFresh: (pointer: CSymbol) => boolean;
+  /** A pointer derived from it may be stored or passed on outside the span. */
+  readonly escapesOutside: (pointer: CSymbol, span: Span) => boolean;
+  /** The function has a parameter or local of this name. */
+  readonly declares: (name: string) => boolean;
+}
+
+const ALLOCATORS: ReadonlySet<string> = new Set(["malloc", "calloc", "aligned_alloc"]);
+
+export function provenanceIn(unit: TranslationUnit, definition: CFunction): Provenance {
+  const redirected = new Set<CSymbol>();
+  const allocated = new Set<CSymbol>();
+  const escapes = new Map<CSymbol, { start: number; end: number }>();
+  const names = new Set(definition.parameters.map(({ name }) => name));
+
+  const escape = (symbol: CSymbol, { file, start, end }: Span): void => {
+    const known = escapes.get(symbol) ?? { start, end };
+    const last = file === definition.span.file ? Math.max(known.end, end) : Infinity;
+    escapes.set(symbol, { start: Math.min(known.start, start), end: last });
+  };
+  const obscure = (symbols: readonly CSymbol[]): void => symbols.forEach((symbol) => redirected.add(symbol));
+
+  /** `kept` says that the address which the expression gives or names is used for more than one access. */
+  const visit = (node: CExpression, kept: boolean): void => {
+    if (node.kind === "variable" && kept) escape(node.symbol, node.span);
+    if (node.kind === "opaque") obscure(node.mentions);
+    if (node.kind === "assign" && node.target.kind === "variable") redirected.add(node.target.symbol);
+    const isAccess = node.kind === "subscript" || node.kind === "dereference" || node.kind === "member";
+    const passesOn = isAccess || node.kind === "decay" || node.kind === "update" || node.kind === "binary";
+    const endsHere = node.type.kind === "arithmetic" && passesOn;
+    for (const child of subexpressionsOf(node)) {
+      if (node.kind === "address") subexpressionsOf(child).forEach((inner) => visitAddress(inner));
+      else visit(child, passesOn ? kept && !endsHere : true);
+    }
+  };
+  const visitAddress = (node: CExpression): void => visit(node, true);
+
+  for (const statement of statementsWithin(definition.body)) {
+    if (statement.kind === "opaque") obscure(statement.mentions);
+    for (const expression of ownExpressionsOf(statement)) visit(expression, statement.kind !== "expression");
+    if (statement.kind !== "declaration") continue;
+    for (const { symbol, initializer } of statement.declarators) {
+      names.add(symbol.name);
+      let source = initializer;
+      while (source?.kind === "convert") source = source.operand;
+      const callee = source?.kind === "call" ? source.callee : undefined;
+      if (callee && ALLOCATORS.has(callee.name) && !unit.definitionOf(callee)) allocated.add(symbol);
+    }
+  }
+
+  const isRedirected = (pointer: CSymbol): boolean =>
+    redirected.has(pointer) || pointer.addressTaken || pointer.hiddenUses || pointer.storage === "static";
+  return {
+    isRedirected,
+    isFresh: (pointer) => allocated.has(pointer) && !isRedirected(pointer),
+    escapesOutside: (pointer, span) => {
+      const uses = escapes.get(pointer);
+      return isRedirected(pointer) || (uses !== undefined && (uses.start < span.start || uses.end > span.end));
+    },
+    declares: (name) => names.has(name),
+  };
+}

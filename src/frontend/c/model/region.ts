@@ -1,0 +1,107 @@
+/** Models one run of statements: attempts until the decisions settle, then the compile-time rechecks. */
+import type { Region } from "../../../ir/region.js";
+import type { Remark } from "../../../ir/remark.js";
+import type { Assumption } from "../../../ir/scop.js";
+import type { Span } from "../../../ir/source.js";
+import { INT } from "../../../ir/types.js";
+import { TooComplex, withBudget } from "../../../polyhedral/budget.js";
+import { UNIVERSE } from "../../../polyhedral/set.js";
+import { recheck } from "../recheck/index.js";
+import type { CStatement } from "../syntax/ast.js";
+import { assemble } from "./assemble.js";
+import { Decisions, Draft, NotAffine, Retry, type Surroundings } from "./draft.js";
+import { run } from "./execute.js";
+import type { Frame } from "./frame.js";
+import { reject, Rejection } from "./rejection.js";
+import { usageOf } from "./usage.js";
+import { statementsWithin } from "./walk.js";
+
+const BUDGET = 20_000_000;
+const MOST_ATTEMPTS = 100;
+
+export function spanOf(statements: readonly CStatement[]): Span {
+  const first = statements[0]!.span;
+  const last = statements.at(-1)!.span;
+  return last.file === first.file ? { ...first, end: Math.max(first.end, last.end) } : first;
+}
+
+export function rejected(around: Pick<Surroundings, "function">, span: Span, remark: Remark): Region {
+  return { function: around.function.name, functionStart: around.function.helperOffset, span, remarks: [remark] };
+}
+
+function attempt(draft: Draft, statements: readonly CStatement[]): Region {
+  const { unit, function: definition } = draft.around;
+  const frame: Frame = {
+    domain: UNIVERSE,
+    certain: true,
+    iterators: [],
+    variables: new Map(),
+    storage: new Map(),
+    trees: [],
+  };
+  run(draft, frame, statements);
+  const scop = assemble(draft, frame, statements.at(-1)!);
+  const { span, fixedConstants } = draft;
+  const { configuration, conditions, doubt } = recheck(unit, {
+    function: definition,
+    span,
+    inlined: [...draft.inlined],
+    fixedConstants,
+  });
+  if (doubt) reject("unknown-configuration", doubt.message, doubt.span);
+  const environment = conditions.map((text): Assumption => ({
+    kind: "environment",
+    description: "macros and types are as they were when the file was optimized",
+    condition: { kind: "captured", type: INT, text: `(${text})` },
+  }));
+  return {
+    function: definition.name,
+    functionStart: definition.helperOffset,
+    span,
+    scop: { ...scop, assumptions: [...environment, ...scop.assumptions] },
+    remarks: [],
+    ...(configuration !== undefined && { configuration }),
+  };
+}
+
+function settle(around: Surroundings, statements: readonly CStatement[]): Region {
+  const span = around.unit.replaceable(statements[0]!, statements.at(-1)!);
+  if (!span)
+    reject(
+      "macro-boundary",
+      "the nest starts or ends inside a macro, a conditional or another file",
+      spanOf(statements),
+    );
+  const declarators = statements
+    .flatMap((top) => statementsWithin(top))
+    .flatMap((inner) => (inner.kind === "declaration" ? inner.declarators : []));
+  const declared = new Set(declarators.map(({ symbol }) => symbol));
+  const assigned = new Set(statements.flatMap((statement) => [...usageOf(statement).assigned]));
+  const decisions = new Decisions();
+  for (let attempts = 0; attempts < MOST_ATTEMPTS; attempts++) {
+    try {
+      return attempt(new Draft(around, span, declared, assigned, decisions), statements);
+    } catch (error) {
+      if (!(error instanceof Retry)) throw error;
+    }
+  }
+  throw new TooComplex("too many of its variables hold data");
+}
+
+/** The region of consecutive statements of one list, with a Scop or with the reason why it has none. */
+export function modelRegion(around: Surroundings, statements: readonly CStatement[]): Region {
+  const span = spanOf(statements);
+  try {
+    return withBudget(BUDGET, () => settle(around, statements));
+  } catch (error) {
+    if (error instanceof Rejection) return rejected(around, span, error.remark);
+    if (error instanceof TooComplex || error instanceof NotAffine || error instanceof RangeError) {
+      return rejected(around, span, {
+        code: "too-complex",
+        message: `the nest is too complex to model: ${error.message}`,
+        span,
+      });
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,23 @@
+/** How the modelling of a region is given up. */
+import type { ReasonCode, Remark } from "../../../ir/remark.js";
+import type { Span } from "../../../ir/source.js";
+import type { TranslationUnit } from "../syntax/ast.js";
+
+export class Rejection extends Error {
+  override readonly name: string = "Rejection";
+  constructor(readonly remark: Remark) {
+    super(remark.message);
+  }
+}
+
+export function reject(code: ReasonCode, message: string, span: Span, suggestion?: string): never {
+  throw new Rejection({ code, message, span, ...(suggestion !== undefined && { suggestion }) });
+}
+
+const LONGEST_QUOTE = 60;
+
+/** Source text on one line and in backquotes, for a message. */
+export function quote(unit: TranslationUnit, span: Span): string {
+  const text = unit.textOf(span).replace(/[ \t\r\n]+/g, " ");
+  return `\`${text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text}\``;
+}

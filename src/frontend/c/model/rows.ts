@@ -1,0 +1,109 @@
+/** `memset`, `memcpy` and zero initializers, as loops over the cells. */
+import { convert, index, type Expression } from "../../../ir/expression.js";
+import { bandOf, sequenceOf, statementsOf, type ScheduleTree } from "../../../ir/schedule-tree.js";
+import type { Iterator } from "../../../ir/scop.js";
+import type { Span } from "../../../ir/source.js";
+import { INDEX, type ScalarType } from "../../../ir/types.js";
+import { atLeast, lessThan, times, type Affine } from "../../../polyhedral/affine.js";
+import { constrain } from "../../../polyhedral/set.js";
+import { freeName, NotAffine, type Draft } from "./draft.js";
+import { assign, evaluateNumber, evaluatePointer } from "./evaluate.js";
+import { literal, offsetBy } from "./expressions.js";
+import { affineOf, formOf } from "./forms.js";
+import type { Frame, Pointer } from "./frame.js";
+import { isStatic, pinIfConstant } from "./parameters.js";
+import { elementAt, indicesOf, type Place } from "./places.js";
+import { offsetOf, withOffset } from "./pointers.js";
+import { divide, polynomial } from "./polynomial.js";
+import { reject } from "./rejection.js";
+import { checkType } from "./variables.js";
+import type { CCall } from "./walk.js";
+
+export function newIteratorName(draft: Draft, frame: Frame, hint: string): string {
+  const name = freeName(
+    hint,
+    (taken) => draft.parametersByName.has(taken) || frame.iterators.some((outer) => outer.name === taken),
+  );
+  draft.iteratorNames.add(name);
+  return name;
+}
+
+/** Adds the band of a loop around the trees of its body. */
+export function closeLoop(frame: Frame, name: string, direction: 1 | -1, trees: readonly ScheduleTree[]): void {
+  if (trees.length === 0) return;
+  const child = sequenceOf(trees);
+  const schedule = new Map(statementsOf(child).map((id) => [id, times(name, direction)]));
+  frame.trees.push(bandOf([{ counter: `@${name}`, schedule }], child));
+}
+
+function repeat(
+  draft: Draft,
+  frame: Frame,
+  count: Affine,
+  span: Span,
+  body: (inner: Frame, position: Expression) => void,
+): void {
+  const iterator: Iterator = { name: newIteratorName(draft, frame, "cell"), span };
+  const domain = constrain(frame.domain, [atLeast(iterator.name, 0), lessThan(iterator.name, count)]);
+  const inner: Frame = { ...frame, domain, iterators: [...frame.iterators, iterator], trees: [] };
+  body(inner, index(iterator.name));
+  closeLoop(frame, iterator.name, 1, inner.trees);
+}
+
+export function fillWithZeros(
+  draft: Draft,
+  frame: Frame,
+  place: Place,
+  counts: readonly Affine[],
+  type: ScalarType,
+  span: Span,
+): void {
+  const [count, ...inner] = counts;
+  if (!count) return assign(draft, frame, elementAt(draft, place, type, span), literal(draft, 0, type), span);
+  repeat(draft, frame, count, span, (body, position) =>
+    fillWithZeros(draft, body, { root: place.root, steps: [...place.steps, { index: position }] }, inner, type, span),
+  );
+}
+
+export function runRowCall(draft: Draft, frame: Frame, call: CCall): void {
+  const { name } = call.callee!;
+  const refuse = (why: string): never => reject("call-with-effects", `${name} cannot become a loop: ${why}`, call.span);
+  const [first, second, third] = call.operands;
+  if (!first || !second || !third || frame.actions) return refuse("it is inside a loop that depends on data");
+  const row = (pointer: Pointer): { type: ScalarType; at: (position: Expression) => Place } => {
+    const offset = offsetOf(pointer);
+    checkType(draft, pointer.target, call.span);
+    if (pointer.target.kind !== "arithmetic" || !offset) return refuse("its argument is no row of numbers");
+    if (!indicesOf(pointer.place).every((value) => isStatic(draft, value))) refuse("its address depends on data");
+    return { type: pointer.target.scalar, at: (position) => withOffset(pointer, offsetBy(offset, position)).place };
+  };
+  const target = row(evaluatePointer(draft, frame, first));
+  const { type } = target;
+  const source = name === "memcpy" ? row(evaluatePointer(draft, frame, second)) : undefined;
+  const byte = source ? undefined : evaluateNumber(draft, frame, second);
+  const isZeroFill = byte?.kind === "literal" && draft.numbers.get(byte.text) === 0n;
+  if (source && source.type.name !== type.name) refuse("it copies between different types");
+  if (byte && !isZeroFill && (type.bits !== 8 || type.kind === "bool" || !isStatic(draft, byte)))
+    refuse("it fills with bytes other than zero");
+  if (type.kind === "float" && type.bits > 64) refuse("long double has padding bytes");
+  const bytes = convert(evaluateNumber(draft, frame, third), INDEX);
+  const count =
+    draft.tentatively(() => countOf(draft, frame, bytes, type)) ??
+    refuse("its size is no affine number of whole cells");
+  repeat(draft, frame, count, call.span, (body, position) => {
+    const value = source
+      ? elementAt(draft, source.at(position), type, second.span)
+      : isZeroFill
+        ? literal(draft, 0, type)
+        : convert(byte!, type);
+    assign(draft, body, elementAt(draft, target.at(position), type, first.span), value, call.span);
+  });
+}
+
+function countOf(draft: Draft, frame: Frame, bytes: Expression, type: ScalarType): Affine {
+  const [piece, other] = formOf(draft, bytes, frame);
+  const { quotient, remainder } = divide(piece!.value, polynomial(type.bits / 8));
+  pinIfConstant(draft, remainder);
+  if (other || remainder.length > 0) throw new NotAffine("is no whole number of cells");
+  return affineOf(draft, quotient);
+}

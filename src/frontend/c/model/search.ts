@@ -1,0 +1,201 @@
+/**
+ * Finds the regions of a function: those between `#pragma scop` and `#pragma endscop`, or else each largest run of
+ * loops that can be modelled. A run that fails is cut at the statement to blame, and a nest that fails is searched.
+ */
+import type { Region } from "../../../ir/region.js";
+import type { Remark } from "../../../ir/remark.js";
+import type { CStatement, CSymbol } from "../syntax/ast.js";
+import type { Surroundings } from "./draft.js";
+import { modelRegion, rejected, spanOf } from "./region.js";
+import { expressionsWithin, isLoop, keywordOf, ownExpressionsOf, statementsWithin, substatementsOf } from "./walk.js";
+
+/** Runs are cut at this many assignments, since the later stages take more than linear time in a region. */
+const LARGEST_RUN = 60;
+const LARGEST_NEST = 100;
+
+type Pragma = Extract<CStatement, { kind: "pragma" }>;
+
+const STANDS_ALONE =
+  /^(omp\s+(barrier|flush|taskwait|taskyield|cancel|threadprivate|declare|target\s+(update|enter|exit))|acc\s+(wait|update|enter|exit)|(GCC|clang)\s+diagnostic|message|warning|region|endregion|STDC|(push|pop)_macro|(end)?scop)\b/;
+const OWNS_ITS_BLOCK = /^(omp|acc)\b/;
+
+function isPragma(statement: CStatement, text: string): boolean {
+  return statement.kind === "pragma" && statement.text.trim() === text;
+}
+
+function sizeOf(statement: CStatement): number {
+  return statementsWithin(statement).filter(({ kind }) => kind === "expression" || kind === "declaration").length;
+}
+
+/** For each variable, the position of the last statement of the list that names it. */
+function lastMentions(list: readonly CStatement[]): Map<CSymbol, number> {
+  const positions = new Map<CSymbol, number>();
+  list.forEach((top, position) => {
+    for (const statement of statementsWithin(top)) {
+      if (statement.kind === "opaque") for (const symbol of statement.mentions) positions.set(symbol, position);
+      for (const node of ownExpressionsOf(statement).flatMap((expression) => expressionsWithin(expression))) {
+        if (node.kind === "variable") positions.set(node.symbol, position);
+        if (node.kind === "opaque") for (const symbol of node.mentions) positions.set(symbol, position);
+      }
+    }
+  });
+  return positions;
+}
+
+/** A list of statements, and the search in it. */
+class Search {
+  private mentions: Map<CSymbol, number> | undefined;
+
+  constructor(
+    private readonly around: Surroundings,
+    private readonly list: readonly CStatement[],
+    private readonly found: Region[],
+  ) {}
+
+  /** A variable that the statement declares and that is named from position `end` on, where a block would hide it. */
+  private escaping(position: number, end: number): CSymbol | undefined {
+    const statement = this.list[position]!;
+    if (statement.kind !== "declaration") return undefined;
+    const mentions = (this.mentions ??= lastMentions(this.list));
+    return statement.declarators.find(({ symbol }) => symbol.hiddenUses || (mentions.get(symbol) ?? 0) >= end)?.symbol;
+  }
+
+  private report(statements: readonly CStatement[], remark: Remark): void {
+    this.found.push(rejected(this.around, spanOf(statements), remark));
+  }
+
+  marked(): void {
+    const { list, around } = this;
+    for (let position = 0; position < list.length; position++) {
+      const statement = list[position]!;
+      if (!isPragma(statement, "scop")) {
+        if (!around.isGenerated(statement)) new Search(around, substatementsOf(statement), this.found).marked();
+        continue;
+      }
+      const start = position + 1;
+      while (position < list.length && !isPragma(list[position]!, "endscop")) position++;
+      if (position < list.length) this.between(start, position);
+      else
+        this.report([statement], {
+          code: "unsupported-syntax",
+          message: "#pragma scop has no #pragma endscop in its block",
+          span: statement.span,
+        });
+    }
+  }
+
+  private between(start: number, end: number): void {
+    const statements = this.list.slice(start, end);
+    const symbol = statements.map((_, offset) => this.escaping(start + offset, end)).find((escapes) => escapes);
+    if (symbol) {
+      const message = `${symbol.name} is declared in the region and used after it`;
+      this.report(statements, {
+        code: "escaping-declaration",
+        message,
+        span: symbol.span,
+        suggestion: "declare it before #pragma scop",
+      });
+    } else if (statements.length > 0) {
+      this.found.push(modelRegion(this.around, statements));
+    }
+  }
+
+  automatic(): void {
+    let [start, size] = [0, 0];
+    let directive: Pragma | undefined;
+    this.list.forEach((statement, position) => {
+      const fitsInRun =
+        !directive && (isLoop(statement) || statement.kind === "expression" || statement.kind === "declaration");
+      const own = fitsInRun ? sizeOf(statement) : 0;
+      if (!fitsInRun || size + own > LARGEST_RUN) {
+        this.run(start, position);
+        [start, size] = [fitsInRun ? position : position + 1, 0];
+      }
+      size += own;
+      if (statement.kind === "pragma") {
+        const text = statement.text.trim();
+        if (!STANDS_ALONE.test(text) && !OWNS_ITS_BLOCK.test(directive?.text.trim() ?? "")) directive = statement;
+      } else if (statement.kind !== "label") {
+        if (directive) this.directed(statement, directive);
+        else if (!fitsInRun) this.inside(statement);
+        directive = undefined;
+      }
+    });
+    this.run(start, this.list.length);
+  }
+
+  private directed(statement: CStatement, directive: Pragma): void {
+    const text = directive.text.trim();
+    const owned = OWNS_ITS_BLOCK.test(text);
+    if (isLoop(statement) || (owned && statementsWithin(statement).some(isLoop))) {
+      this.report([statement], {
+        code: "user-directive",
+        message: `the loop is under #pragma ${text}`,
+        span: directive.span,
+      });
+    }
+    if (!owned) this.inside(statement);
+  }
+
+  inside(statement: CStatement): void {
+    if (this.around.isGenerated(statement)) {
+      this.report([statement], {
+        code: "already-optimized",
+        message: "this code was generated by loopwright",
+        span: statement.span,
+      });
+      return;
+    }
+    const children = substatementsOf(statement);
+    for (const list of statement.kind === "block" ? [children] : children.map((child) => [child])) {
+      new Search(this.around, list, this.found).automatic();
+    }
+  }
+
+  /** Models the statements from `from` up to `to`, without those before the first loop and after the last. */
+  private run(from: number, to: number): void {
+    const { list } = this;
+    let [start, end] = [from, to];
+    while (start < end && !isLoop(list[start]!)) start++;
+    while (start < end && !isLoop(list[end - 1]!)) end--;
+    if (start === end) return;
+    if (end - start === 1) return this.nest(list[start]!);
+    const statements = list.slice(start, end);
+    let blamed = statements.findIndex((_, offset) => this.escaping(start + offset, end));
+    if (blamed < 0) {
+      const region = modelRegion(this.around, statements);
+      if (region.scop) return void this.found.push(region);
+      const { span } = region.remarks[0]!;
+      blamed = statements.findIndex(
+        (statement) => statement.span.start <= span.start && span.end <= statement.span.end,
+      );
+    }
+    const cuts =
+      blamed < 0 ? [start, Math.floor((start + end) / 2), end] : [start, start + blamed, start + blamed + 1, end];
+    cuts.slice(1).forEach((cut, position) => this.run(cuts[position]!, cut));
+  }
+
+  private nest(loop: CStatement): void {
+    const span = isLoop(loop) ? keywordOf(loop) : loop.span;
+    const region =
+      sizeOf(loop) > LARGEST_NEST
+        ? rejected(this.around, loop.span, {
+            code: "region-too-large",
+            message: `the nest has more than ${LARGEST_NEST} statements`,
+            span,
+          })
+        : modelRegion(this.around, [loop]);
+    // The `do { ... } while (0)` of a macro is no loop that its user wrote.
+    const runsOnce = loop.kind === "do" && loop.condition.kind === "integer" && loop.condition.value === 0n;
+    if (region.scop || !runsOnce) this.found.push(region);
+    if (!region.scop) this.inside(loop);
+  }
+}
+
+export function findRegions(around: Surroundings, marked: boolean): Region[] {
+  const found: Region[] = [];
+  const search = new Search(around, [around.function.body], found);
+  if (marked) search.marked();
+  else search.automatic();
+  return found;
+}

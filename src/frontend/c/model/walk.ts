@@ -1,0 +1,132 @@
+/** The children of C statements and expressions. */
+import type { CExpression, CStatement } from "../syntax/ast.js";
+
+export type CLoop = Extract<CStatement, { kind: "for" | "while" | "do" }>;
+export type CCall = Extract<CExpression, { kind: "call" }>;
+
+export function isLoop(statement: CStatement): statement is CLoop {
+  return statement.kind === "for" || statement.kind === "while" || statement.kind === "do";
+}
+
+function present<T>(...items: readonly (T | undefined)[]): T[] {
+  return items.filter((item) => item !== undefined);
+}
+
+export function subexpressionsOf(expression: CExpression): readonly CExpression[] {
+  switch (expression.kind) {
+    case "subscript":
+      return [expression.base, expression.index];
+    case "member":
+      return [expression.base];
+    case "dereference":
+    case "address":
+    case "decay":
+    case "convert":
+    case "unary":
+      return [expression.operand];
+    case "binary":
+    case "comma":
+      return [expression.left, expression.right];
+    case "conditional":
+      return [expression.condition, expression.whenTrue, expression.whenFalse];
+    case "assign":
+    case "update":
+      return [expression.target, expression.value];
+    case "call":
+      return present(expression.pointer, ...expression.operands);
+    default:
+      return [];
+  }
+}
+
+export function substatementsOf(statement: CStatement): readonly CStatement[] {
+  switch (statement.kind) {
+    case "block":
+      return statement.body;
+    case "if":
+      return present(statement.whenTrue, statement.whenFalse);
+    case "for":
+      return present(statement.initial, statement.body);
+    case "while":
+    case "do":
+    case "switch":
+      return [statement.body];
+    default:
+      return [];
+  }
+}
+
+/** Those of the statement itself, with the lengths of the array types that it declares. */
+export function ownExpressionsOf(statement: CStatement): readonly CExpression[] {
+  switch (statement.kind) {
+    case "expression":
+      return [statement.expression];
+    case "declaration":
+      return statement.declarators.flatMap(({ symbol, initializer }) => {
+        const lengths: (CExpression | undefined)[] = [];
+        for (let type = symbol.type; type.kind === "array" || type.kind === "pointer";) {
+          if (type.kind === "array") lengths.push(type.length);
+          type = type.kind === "array" ? type.element : type.target;
+        }
+        return present(...lengths, initializer);
+      });
+    case "for":
+      return present(statement.condition, statement.step);
+    case "if":
+    case "while":
+    case "do":
+    case "switch":
+      return [statement.condition];
+    case "return":
+      return present(statement.value);
+    default:
+      return [];
+  }
+}
+
+/** The node and all below it, parents first. */
+export function expressionsWithin(expression: CExpression, into: CExpression[] = []): CExpression[] {
+  into.push(expression);
+  for (const child of subexpressionsOf(expression)) expressionsWithin(child, into);
+  return into;
+}
+
+/** The node and all below it, parents first. */
+export function statementsWithin(statement: CStatement, into: CStatement[] = []): CStatement[] {
+  into.push(statement);
+  for (const child of substatementsOf(statement)) statementsWithin(child, into);
+  return into;
+}
+
+export function hasEffects(expression: CExpression): boolean {
+  return expressionsWithin(expression).some(({ kind }) => kind === "assign" || kind === "update");
+}
+
+/** The `memset` or `memcpy` call that the statement consists of. */
+export function rowCallOf(statement: CStatement): CCall | undefined {
+  if (statement.kind !== "expression") return undefined;
+  const call = statement.expression.kind === "convert" ? statement.expression.operand : statement.expression;
+  return call.kind === "call" && call.library && /^mem(set|cpy)$/.test(call.callee?.name ?? "") ? call : undefined;
+}
+
+/** How deeply loops nest in the statement, itself included. `memset` and `memcpy` count as loops. */
+export function loopDepthOf(statement: CStatement): number {
+  const inner = substatementsOf(statement).reduce((deepest, child) => Math.max(deepest, loopDepthOf(child)), 0);
+  return inner + (isLoop(statement) || rowCallOf(statement) ? 1 : 0);
+}
+
+/** The first `break` or `continue` in the statement that belongs to a loop around it. */
+export function findJump(statement: CStatement, kind: "break" | "continue"): CStatement | undefined {
+  if (statement.kind === kind) return statement;
+  if (isLoop(statement) || (statement.kind === "switch" && kind === "break")) return undefined;
+  for (const child of substatementsOf(statement)) {
+    const jump = findJump(child, kind);
+    if (jump) return jump;
+  }
+  return undefined;
+}
+
+/** The loop's keyword, or the macro that stands for it. */
+export function keywordOf(loop: CLoop): CLoop["span"] {
+  return { ...loop.span, end: Math.min(loop.span.end, loop.span.start + loop.kind.length) };
+}
