@@ -100,10 +100,9 @@ components:
           type: object
           properties: {}
         scop:
-          additionalProperties: true
-          description: A JSON SCoP.
-          type: object
-          properties: {}
+          oneOf:
+            - $ref: "#/components/schemas/Scop"
+            - $ref: "#/components/schemas/ScopList"
         options:
           $ref: "#/components/schemas/Options"
     Options:
@@ -186,6 +185,153 @@ components:
             minLength: 1
             type: string
       additionalProperties: false
+    Scop:
+      additionalProperties: false
+      type: object
+      required:
+        - name
+        - arrays
+        - statements
+      properties:
+        version:
+          title: 1, the only version that this release reads
+          const: 1
+          type: number
+        name:
+          pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+          maxLength: 200
+          title: a C identifier
+          type: string
+        parameters:
+          maxItems: 200
+          type: array
+          items:
+            title: a C identifier, or an object with a name
+            anyOf:
+              - pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                maxLength: 200
+                title: a C identifier
+                type: string
+              - additionalProperties: false
+                type: object
+                required:
+                  - name
+                properties:
+                  name:
+                    pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                    maxLength: 200
+                    title: a C identifier
+                    type: string
+                  type:
+                    type: string
+                  typical:
+                    type: integer
+        context:
+          type: string
+        guards:
+          maxItems: 1000
+          type: array
+          items:
+            type: string
+        arrays:
+          maxItems: 200
+          type: array
+          items:
+            additionalProperties: false
+            type: object
+            required:
+              - name
+              - type
+            properties:
+              name:
+                pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                maxLength: 200
+                title: a C identifier
+                type: string
+              type:
+                type: string
+              extents:
+                maxItems: 16
+                type: array
+                items:
+                  title: an expression in a string, an integer or null
+                  anyOf:
+                    - type: string
+                    - type: integer
+                    - type: "null"
+              strides:
+                minItems: 1
+                maxItems: 16
+                type: array
+                items:
+                  title: an expression in a string, or an integer
+                  anyOf:
+                    - type: string
+                    - type: integer
+              offset:
+                title: an expression in a string, or an integer
+                anyOf:
+                  - type: string
+                  - type: integer
+              rows:
+                type: boolean
+              temporary:
+                type: boolean
+              restrict:
+                type: boolean
+        statements:
+          maxItems: 1000
+          type: array
+          items:
+            additionalProperties: false
+            type: object
+            required:
+              - domain
+              - body
+            properties:
+              name:
+                pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                maxLength: 200
+                title: a C identifier
+                type: string
+              domain:
+                type: string
+              schedule:
+                type: string
+              body:
+                type: string
+              accesses:
+                maxItems: 1000
+                type: array
+                items:
+                  additionalProperties: false
+                  type: object
+                  required:
+                    - kind
+                    - relation
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - read
+                        - write
+                      title: '"read" or "write"'
+                    relation:
+                      type: string
+    ScopList:
+      additionalProperties: false
+      type: object
+      required:
+        - scops
+      properties:
+        version:
+          title: 1, the only version that this release reads
+          const: 1
+          type: number
+        scops:
+          type: array
+          items:
+            $ref: "#/components/schemas/Scop"
     Result:
       type: object
       required:

@@ -71,6 +71,15 @@ function headerReader({ files = {}, readFile }: SourceRequest): Job["readFile"] 
   };
 }
 
+function serialize(scop: object): string {
+  if (typeof scop !== "object") throw new RequestError("/scop", "expected object");
+  try {
+    return JSON.stringify(scop);
+  } catch {
+    throw new RequestError("/scop", "expected JSON data that is not deeply nested");
+  }
+}
+
 /** Throws `RequestError`. */
 export function openRequest(request: OptimizeRequest): Job {
   const resolved = resolveOptions(request.options);
@@ -82,7 +91,7 @@ export function openRequest(request: OptimizeRequest): Job {
   const target = options.target === "native" ? (request.host ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
   if ("source" in request === "scop" in request) throw new RequestError("", "expected either source or scop");
   if ("scop" in request) {
-    const text = toByteText(JSON.stringify(request.scop, undefined, 2));
+    const text = toByteText(serialize(request.scop));
     return { language: "scop", path: "scop", text, readFile: () => undefined, options, target };
   }
   if (!isContent(request.source)) throw new RequestError("/source", "expected a string or bytes");

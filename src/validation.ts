@@ -25,7 +25,8 @@ export function oneOf<const Choice extends string>(
 
 /** The values of a schema that `oneOf` made. */
 export function choicesOf(schema: TSchema): readonly string[] | undefined {
-  return (schema.anyOf as readonly TLiteral<string>[] | undefined)?.map((literal) => literal.const);
+  const choices = (schema.anyOf as readonly TSchema[] | undefined)?.map((choice): unknown => choice.const);
+  return choices?.every((choice) => typeof choice === "string") ? choices : undefined;
 }
 
 function problemOf({ type, schema, message }: ValueError): string {

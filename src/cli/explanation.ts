@@ -4,21 +4,18 @@ import { excerpt, type TextOf } from "./excerpt.js";
 import { printable } from "./printable.js";
 import { summaryOf } from "./summary.js";
 
-const KEEPS_A_LOOP_SERIAL: readonly string[] = ["carried-dependence", "floating-point-order"];
-
 function position({ file, line, column }: Place): string {
   return `${file}:${line}:${column}`;
 }
 
-function verdictOf(reason: Reason, region: RegionReport): string {
-  if (region.status === "rejected") return "not modelled";
-  if (KEEPS_A_LOOP_SERIAL.includes(reason.code)) return "not parallel";
-  return region.status === "unchanged" ? "not changed" : "note";
+/** The messages on a modelled nest say by themselves what follows from the cause. */
+function labelFor(region: RegionReport): string {
+  return region.status === "rejected" ? "not modelled: " : "";
 }
 
 function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): string[] {
   return [
-    `${position(reason)}: ${verdictOf(reason, region)}: ${reason.message} [${reason.code}]`,
+    `${position(reason)}: ${labelFor(region)}${reason.message} [${reason.code}]`,
     ...excerpt(reason, reason.related, textOf),
     ...reason.notes.map((note) => `   ${note}`),
     ...(reason.suggestion === undefined ? [] : [`   try: ${reason.suggestion}`]),
@@ -29,7 +26,7 @@ function explainRegion(region: RegionReport, textOf: TextOf): string[] {
   return [
     `${position(region)}: loop nest in ${region.function}: ${region.status}${region.parallel ? ", parallel" : ""}`,
     ...region.transformations.map((sentence) => `   - ${sentence}`),
-    ...(region.guards.length === 0 ? [] : ["   the original loops run unless:"]),
+    ...(region.guards.length === 0 ? [] : ["   checked at run time, with the original loops as the fallback:"]),
     ...region.guards.map((guard) => `   - ${guard}`),
     ...region.reasons.flatMap((reason) => explainReason(reason, region, textOf)),
     "",

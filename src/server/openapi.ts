@@ -1,15 +1,18 @@
 /** Describes the HTTP API in OpenAPI 3.1, from the schemas that the service checks requests with. */
 import type { TSchema } from "@sinclair/typebox";
 import { stringify } from "yaml";
+import { ScopListSchema, ScopSchema } from "../frontend/json/index.js";
 import { OptionsSchema } from "../options.js";
 import { PlaceSchema, ReasonSchema, RegionReportSchema, ReportSchema } from "../report.js";
 import { choicesOf } from "../validation.js";
 import { VERSION } from "../version.js";
-import { ProblemSchema, RequestSchema, ResultSchema } from "./schemas.js";
+import { AnyScopSchema, ProblemSchema, RequestSchema, ResultSchema } from "./schemas.js";
 
 const COMPONENTS: Readonly<Record<string, TSchema>> = {
   Request: RequestSchema,
   Options: OptionsSchema,
+  Scop: ScopSchema,
+  ScopList: ScopListSchema,
   Result: ResultSchema,
   Report: ReportSchema,
   Region: RegionReportSchema,
@@ -36,6 +39,7 @@ function reference(name: string): object {
 function component(root: TSchema): unknown {
   const text = JSON.stringify(root, (_key, schema: TSchema) => {
     if (schema === root || typeof schema !== "object") return schema;
+    if (schema.properties === AnyScopSchema.properties) return { oneOf: [reference("Scop"), reference("ScopList")] };
     const name = Object.keys(COMPONENTS).find((candidate) => COMPONENTS[candidate]!.properties === schema.properties);
     if (name !== undefined) return reference(name);
     const choices = choicesOf(schema);

@@ -3,6 +3,9 @@ import { Type, type Static } from "@sinclair/typebox";
 import { OptionsSchema } from "../options.js";
 import { ReportSchema } from "../report.js";
 
+/** The reader of SCoPs checks the rest, and words its faults better. */
+export const AnyScopSchema = Type.Object({}, { additionalProperties: true });
+
 export const RequestSchema = Type.Object(
   {
     source: Type.Optional(Type.String({ description: "A C file, or the text of a JSON SCoP." })),
@@ -20,7 +23,7 @@ export const RequestSchema = Type.Object(
         { additionalProperties: Type.String(), description: "Headers by path. Nothing else can be included." },
       ),
     ),
-    scop: Type.Optional(Type.Object({}, { additionalProperties: true, description: "A JSON SCoP." })),
+    scop: Type.Optional(AnyScopSchema),
     options: Type.Optional(OptionsSchema),
   },
   { additionalProperties: false, description: "Holds either source or scop." },

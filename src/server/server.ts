@@ -1,7 +1,7 @@
 /** The HTTP service. It reads no file for a request, runs nobody's code, and logs no source text. */
 import { fastify, type FastifyBaseLogger, type FastifyInstance, type FastifyReply } from "fastify";
-import { optimize } from "../index.js";
-import type { OptimizeRequest } from "../request.js";
+import { InputError, optimize, RequestError } from "../index.js";
+import type { OptimizeRequest, OptimizeResult } from "../request.js";
 import { checkAgainst } from "../validation.js";
 import { openApiDocument } from "./openapi.js";
 import { problem, problemOf } from "./problem.js";
@@ -26,12 +26,22 @@ function withoutMessage(error: unknown): object {
   return { name: error.name, frames: frames.map((frame) => frame.trim()) };
 }
 
+/** A SCoP arrives parsed, so its faults have a path in it, but no line that the caller would know. */
+async function answer(body: unknown): Promise<OptimizeResult> {
+  const request = checkAgainst(RequestSchema, body, "") as OptimizeRequest;
+  try {
+    return await optimize(request);
+  } catch (error) {
+    throw "scop" in request && error instanceof InputError ? new RequestError("/scop", error.message) : error;
+  }
+}
+
 export function createServer({ bodyLimit, logger }: ServerSettings): FastifyInstance {
   const server = fastify({ bodyLimit, loggerInstance: logger, requestTimeout: REQUEST_TIMEOUT_MS });
   server.removeContentTypeParser("text/plain");
 
   server.post("/v1/optimize", async (request) => {
-    const result = await optimize(checkAgainst(RequestSchema, request.body, "") as OptimizeRequest);
+    const result = await answer(request.body);
     request.log.info({ statuses: countBy(result.report.regions.map((region) => region.status)) }, "optimized");
     return result;
   });

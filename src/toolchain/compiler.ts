@@ -16,7 +16,13 @@ export interface Compiler {
 
 export type Build = { readonly program: string } | { readonly program?: undefined; readonly complaint: string };
 
-const BASE_FLAGS = ["-O3", "-ffp-contract=off"];
+/** What only unused functions need does not have to exist, so one file of a larger project links. */
+const DROP_UNUSED = [
+  "-ffunction-sections",
+  "-fdata-sections",
+  process.platform === "darwin" ? "-Wl,-dead_strip" : "-Wl,--gc-sections",
+];
+const BASE_FLAGS = ["-O3", "-ffp-contract=off", ...DROP_UNUSED];
 /** The first set that the compiler can build with is used. */
 const OPTIONAL_FLAGS = [["-march=native", "-fopenmp"], ["-fopenmp"], ["-march=native"], []];
 const PROBE = "#ifdef _OPENMP\n#include <omp.h>\n#endif\nint main(void) { return 0; }\n";

@@ -56,6 +56,8 @@ test.each([
   [{ source: "", files: { "a.h": 1 } }, 400, { pointer: "/files/a.h" }],
   [{ source: "", host: {} }, 400, { pointer: "/host" }],
   [{ source: "", scop: {} }, 400, { detail: "the request: expected either source or scop" }],
+  [{ scop: { name: "f", arrays: 1, statements: [] } }, 400, { detail: "/scop: arrays: expected array" }],
+  [`{"scop": {"name": ${"[".repeat(40_000)}${"]".repeat(40_000)}}}`, 400, { pointer: "/scop" }],
   [{}, 400, { detail: "the request: expected either source or scop" }],
   ["[]", 400, { detail: "the request: expected object" }],
   ['{"source": ', 400, { title: "Bad Request" }],

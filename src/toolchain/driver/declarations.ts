@@ -33,7 +33,7 @@ export function createDeclarations(): Declarations {
     if (!twins.has(record)) {
       if (!record.fields || record.fields.some(({ overlaps }) => overlaps)) throw new Undrivable("holds a union");
       const fields = record.fields.map(({ type, name }) => `${field(type, name)};`).join(" ");
-      twins.set(record, `struct lw_twin${twins.size}`);
+      twins.set(record, `struct lwv_twin${twins.size}`);
       definitions.push(`${twins.get(record)} { ${fields} };`);
     }
     return twins.get(record)!;

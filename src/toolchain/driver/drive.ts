@@ -24,28 +24,22 @@ interface Driven {
   readonly harness: Harness;
 }
 
-/** The file's own `main` steps aside, and what only unused functions need does not have to exist. */
-const DRIVER_FLAGS = [
-  "-w",
-  "-Dmain=lw_unused_main",
-  "-ffunction-sections",
-  "-fdata-sections",
-  process.platform === "darwin" ? "-Wl,-dead_strip" : "-Wl,--gc-sections",
-];
+/** The file's own `main` steps aside. */
+const DRIVER_FLAGS = ["-w", "-Dmain=lwv_unused_main"];
 
 function withDriver(source: string, driven: readonly Driven[]): string {
   // The declaration makes a C99 inline definition an external one.
   const external = driven.map(
     ({ subject: { definition } }) => `extern __typeof__(${definition.name}) ${definition.name};`,
   );
-  const cases = driven.map(({ harness }, index) => `if (lw_which == ${index}) ${harness.code}`);
+  const cases = driven.map(({ harness }, index) => `if (lwv_which == ${index}) ${harness.code}`);
   return [
     source,
     "",
     '#line 1 "driver"',
     DRIVER_INTERFACE,
     ...external,
-    "void lw_drive(int lw_which) {",
+    "void lwv_drive(int lwv_which) {",
     ...cases,
     "}\n",
   ].join("\n");

@@ -45,7 +45,7 @@ interface Builder {
 const NAME_OF_RESULT = "the result";
 
 function slot(builder: Builder, wanted: Slot): string {
-  return `lw_number(${builder.slots.push(wanted) - 1})`;
+  return `lwv_number(${builder.slots.push(wanted) - 1})`;
 }
 
 function hasPointer(type: CType): boolean {
@@ -61,15 +61,15 @@ function canFill(type: CType, records: readonly CRecord[]): boolean {
 
 function visitCell(builder: Builder, type: ScalarType, { place, path, label, counters }: Position): string {
   if (type.kind === "integer" && counters.length === 0 && !label.startsWith(NAME_OF_RESULT)) {
-    return `lw_integer(&${place}, sizeof ${place}, ${slot(builder, { kind: "integer", path, type })}, "${label}");`;
+    return `lwv_integer(&${place}, sizeof ${place}, ${slot(builder, { kind: "integer", path, type })}, "${label}");`;
   }
   const kind = type.kind === "integer" ? (type.signed ? "i" : "u") : type.kind.charAt(0);
   const at = `(long long[]){${[...counters, 0].join(", ")}}`;
-  return `lw_cell(&${place}, '${kind}', sizeof ${place}, "${label}", ${counters.length}, ${at});`;
+  return `lwv_cell(&${place}, '${kind}', sizeof ${place}, "${label}", ${counters.length}, ${at});`;
 }
 
 function visitRange(builder: Builder, element: CType, at: Position, first: string, end: string): string {
-  const counter = `lw_i${at.counters.length}`;
+  const counter = `lwv_i${at.counters.length}`;
   const body = visit(builder, element, {
     ...at,
     place: `${at.place}[${counter}]`,
@@ -81,9 +81,9 @@ function visitRange(builder: Builder, element: CType, at: Position, first: strin
 }
 
 function visitPointer(builder: Builder, target: CType, at: Position): string {
-  const block = `lw_block${at.path.length}`;
+  const block = `lwv_block${at.path.length}`;
   const open = (first: string, end: string): string =>
-    `__typeof__(&*${at.place}) ${block} = lw_pointer(&${at.place}, ${first}, ${end}, sizeof *${at.place});`;
+    `__typeof__(&*${at.place}) ${block} = lwv_pointer(&${at.place}, ${first}, ${end}, sizeof *${at.place});`;
   if (builder.isSingle(at.path, target)) {
     const label = target.kind === "record" ? `${at.label}[]` : `${at.label}[0]`;
     return `{\n${open("0", "1")}\n${visit(builder, target, { ...at, place: `${block}[0]`, path: `${at.path}[]`, label })}\n}`;
@@ -176,8 +176,8 @@ export function writeHarness(subject: Subject): Harness {
 
   const returns = result.kind === "arithmetic" || result.kind === "record";
   const output = blaming("its result", () => {
-    const at = { ...root("lw_result"), label: NAME_OF_RESULT, follows: false };
-    return returns ? `static ${declare(result, "lw_result")};\n${visit(builder, result, at)}` : "";
+    const at = { ...root("lwv_result"), label: NAME_OF_RESULT, follows: false };
+    return returns ? `static ${declare(result, "lwv_result")};\n${visit(builder, result, at)}` : "";
   });
   // Calling through a volatile pointer keeps the function a function. A twin struct needs the pointer's type changed.
   const passed = (type: CType, text: string): string =>
@@ -186,17 +186,17 @@ export function writeHarness(subject: Subject): Harness {
     (type) => type.kind === "record" && !type.record.tag,
   );
   const signature = parameters.map(({ type }) => passed(type, "")).join(", ") || "void";
-  const callee = hasTwins ? `((${passed(result, `(*)(${signature})`)})lw_function)` : "lw_function";
+  const callee = hasTwins ? `((${passed(result, `(*)(${signature})`)})lwv_function)` : "lwv_function";
   const call = `${callee}(${parameters.map(({ name, type }) => (type.kind === "pointer" ? `(void *)${name}` : name)).join(", ")})`;
   const code = [
     "{",
     ...definitions,
-    `__typeof__(${name}) *volatile lw_function = ${name};`,
-    "while (lw_next_pass()) {",
+    `__typeof__(${name}) *volatile lwv_function = ${name};`,
+    "while (lwv_next_pass()) {",
     ...globals,
     ...inputs,
     output,
-    `if (lw_start()) ${returns ? "lw_result = " : ""}${call}, lw_stop();`,
+    `if (lwv_start()) ${returns ? "lwv_result = " : ""}${call}, lwv_stop();`,
     "}\n}",
   ].join("\n");
   const notes = hasPointer(result) ? ["it returns a pointer; memory that it allocates is not compared"] : [];

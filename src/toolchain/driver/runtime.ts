@@ -9,14 +9,14 @@
 
 /** All that the generated half sees. It follows the user's file, so it includes no header. */
 export const DRIVER_INTERFACE = String.raw`
-int lw_next_pass(void);
-int lw_start(void);
-void lw_stop(void);
-long long lw_number(int);
-void *lw_pointer(const volatile void *, long long, long long, long long);
-void lw_integer(const volatile void *, int, long long, const char *);
-void lw_cell(const volatile void *, char, int, const char *, int, const long long *);
-void lw_drive(int);
+int lwv_next_pass(void);
+int lwv_start(void);
+void lwv_stop(void);
+long long lwv_number(int);
+void *lwv_pointer(const volatile void *, long long, long long, long long);
+void lwv_integer(const volatile void *, int, long long, const char *);
+void lwv_cell(const volatile void *, char, int, const char *, int, const long long *);
+void lwv_drive(int);
 `;
 
 export const DRIVER_RUNTIME = String.raw`
@@ -53,22 +53,22 @@ static double now(void) {
 static void give_up(const char *cause) { perror(cause), _exit(2); }
 static uint64_t draw(void) { return (seed = seed * 6364136223846793005u + 1442695040888963407u) >> 11; }
 
-long long lw_number(int slot) { return numbers[slot]; }
+long long lwv_number(int slot) { return numbers[slot]; }
 
 /* A run that is to be timed goes on calling until its time is used. */
-int lw_next_pass(void) {
+int lwv_next_pass(void) {
   seed = 1, next_block = 0;
   if (pass < RESULTS) pass++;
   else if (calls < MAX_CALLS && now() - first_started < wanted_seconds) pass = TIMED_CALL;
   else return 0;
   return 1;
 }
-int lw_start(void) {
+int lwv_start(void) {
   started = now();
   if (pass == FIRST_CALL) first_started = started;
   return pass != RESULTS;
 }
-void lw_stop(void) {
+void lwv_stop(void) {
   best = fmin(best, now() - started), calls++;
   /* What later calls print is dropped, as their number varies. */
   if (pass == FIRST_CALL && wanted_seconds > 0 && !(freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr)))
@@ -89,7 +89,7 @@ static char *allocate(size_t bytes) {
 }
 
 /* Later passes get the same block, wherever the function has moved the pointer. */
-void *lw_pointer(const volatile void *place, long long first, long long end, long long size) {
+void *lwv_pointer(const volatile void *place, long long first, long long end, long long size) {
   if (pass == FIRST_CALL) {
     if (block_count == block_capacity && !(blocks = realloc(blocks, (block_capacity += 4096) * sizeof *blocks)))
       give_up("allocation");
@@ -145,12 +145,12 @@ static void visit(const volatile void *place, Cell cell, char kind, int size, co
   report_difference(label, at, kind, size, expected, cell);
 }
 
-void lw_integer(const volatile void *place, int size, long long value, const char *label) {
+void lwv_integer(const volatile void *place, int size, long long value, const char *label) {
   visit(place, integer_cell(size, value), 'i', size, label, 0);
 }
 
 /* Without mixed signs, matrices get a heavy diagonal, which keeps factorizations finite. */
-void lw_cell(const volatile void *place, char kind, int size, const char *label, int rank, const long long *at) {
+void lwv_cell(const volatile void *place, char kind, int size, const char *label, int rank, const long long *at) {
   Cell cell = {.i64 = 0};
   if (kind == 'b') cell = integer_cell(size, (long long)(draw() >> 52));
   else if (kind != 'f' && index_limit) cell = integer_cell(size, (long long)(draw() % (uint64_t)index_limit));
@@ -171,7 +171,7 @@ int main(int argc, char **argv) {
   wanted_seconds = atof(argv[5]), tolerance = atof(argv[6]), mixed_signs = atoi(argv[7]), index_limit = atoll(argv[8]);
   if (!(numbers = calloc((size_t)argc, sizeof *numbers))) give_up("allocation");
   for (int i = 9; i < argc; i++) numbers[i - 9] = atoll(argv[i]);
-  lw_drive(atoi(argv[4]));
+  lwv_drive(atoi(argv[4]));
   if (fclose(results)) give_up(argv[2]);
   fprintf(outcome, "done %lld %lld %d %g\n", cells, not_finite, hashes[FIRST_CALL] != hashes[RESULTS], best);
   return 0;

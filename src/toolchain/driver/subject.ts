@@ -2,8 +2,8 @@
 import { toText } from "../../bytes.js";
 import { parseC, type CFunction, type CSymbol, type TranslationUnit } from "../../frontend/c/syntax/index.js";
 import type { CExpression, CStatement, Declarator } from "../../frontend/c/syntax/index.js";
-import { readC } from "../../frontend/c/index.js";
 import type { Scop } from "../../ir/scop.js";
+import { readSource } from "../../pipeline/model.js";
 import type { Report } from "../../report.js";
 import type { Job } from "../../request.js";
 import { pathOf, textOf, type Aliases } from "./paths.js";
@@ -63,7 +63,7 @@ export async function findSubjects(job: Job, report: Report, forced: Report): Pr
   const { defines, includeDirectories } = job.options;
   const input = { ...job, defines, includeDirectories, dataModel: job.target.dataModel };
   const unit = await parseC(input);
-  const { regions } = await readC(input);
+  const { regions } = await readSource(job);
   const changed = new Set(report.regions.filter(({ status }) => status === "optimized").map((entry) => entry.function));
   const entries = [...report.regions, ...forced.regions];
   return unit.functions
