@@ -11,13 +11,10 @@ export interface Count {
   fast: number;
 }
 
-/** The first words of a sentence in the report, up to where it names loops or sizes. */
+/** A sentence of the report without its numbers and the program's one-letter names. */
 export function kindOf(transformation: string): string {
-  const words = transformation
-    .toLowerCase()
-    .replace(/`[^`]*`|'[^']*'|\b\w*\d\w*|\b[b-z]\b|\b\w+_\w+/g, " ")
-    .match(/[a-z][a-z-]+/g);
-  return (words ?? []).slice(0, 3).join(" ");
+  const particular = /\b(?:[b-zA-Z](?:_\w+)?|\w*\d\w*)\b/g;
+  return transformation.replace(particular, "_").replace(/_(?:(?:[^a-z(]|and|by)*_)?/g, "_");
 }
 
 export class Tally {
@@ -58,7 +55,7 @@ export class Tally {
 
   summary(): string {
     const row = (name: string, ...cells: (string | number)[]): string =>
-      name.padEnd(36) + cells.map((cell) => String(cell).padStart(13)).join("");
+      name.padEnd(72) + cells.map((cell) => String(cell).padStart(13)).join("");
     const table = (heading: string, counts: Iterable<[string, Count]>): string[] => [
       row(heading, "programs", "transformed", "fast path"),
       ...[...counts]
