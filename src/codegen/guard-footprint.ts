@@ -6,8 +6,8 @@
  * at run time can only widen the box. That is harmless for addresses that are merely compared; the pointers of a `rows`
  * layout are read, so their range is exact.
  */
-import { index, type Expression } from "../ir/expression.js";
-import { cellVariable, iteratorNames, type Access, type Scop, type ScopArray } from "../ir/scop.js";
+import { index, nodesOf, type Expression } from "../ir/expression.js";
+import { cellVariable, iteratorNames, type Access, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
 import { INDEX } from "../ir/types.js";
 import * as affine from "../polyhedral/affine.js";
 import type { Affine, Constraint } from "../polyhedral/affine.js";
@@ -50,7 +50,7 @@ export function footprintOf(scop: Scop, array: ScopArray): Footprint {
   );
   if (array.layout.kind === "scalar") return { array, touched: reachedWhen(scop, array), box: [] };
   if (pieces.length === 0) return { array, touched: FALSE, box: [] };
-  const context = sets.simpleHull(scop.context);
+  const context = sets.simpleHull(guaranteedIn(scop));
   const interval = (cell: string): Interval => ({
     first: boundOf(array, pieces, context, cell, 1),
     last: boundOf(array, pieces, context, cell, -1),
@@ -61,14 +61,14 @@ export function footprintOf(scop: Scop, array: ScopArray): Footprint {
   const rows = certainRows(array, uses);
   const row = cellVariable(0);
   const touched = sets.coalesce(sets.projectOut(rows, [row]));
-  const whereTouched = sets.intersect(scop.context, touched);
+  const whereTouched = sets.intersect(guaranteedIn(scop), touched);
   const ends = {
     first: piecewise(sets.lexmin(rows, [row]), whereTouched),
     last: piecewise(sets.lexmax(rows, [row]), whereTouched),
   };
   return {
     array,
-    touched: conditionIn(scop.context, touched),
+    touched: conditionIn(guaranteedIn(scop), touched),
     box: [ends, ...cellVariables(array).slice(1).map(interval)],
   };
 }
@@ -79,12 +79,37 @@ export function footprintOf(scop: Scop, array: ScopArray): Footprint {
  */
 export function reachedWhen(scop: Scop, array: ScopArray): Expression {
   const { layout } = array;
-  if (layout.kind === "temporary" || /^\w+$/.test(layout.kind === "scalar" ? layout.place : layout.base)) return TRUE;
-  const users = scop.statements.filter(({ accesses }) => accesses.some((access) => access.array === array.name));
-  // A scalar that no statement uses is one that a parameter was read from.
-  if (users.length === 0) return layout.kind === "scalar" ? TRUE : FALSE;
+  if (/^\w*$/.test(rootOf(array) ?? "")) return TRUE;
+  const statementsUsing = (arrays: readonly ScopArray[]): Statement[] =>
+    scop.statements.filter(({ accesses }) =>
+      accesses.some((access) => arrays.some(({ name }) => name === access.array)),
+    );
+  let users = statementsUsing([array]);
+  if (users.length === 0 && layout.kind === "scalar") {
+    // It holds a parameter, which the guard has read by now, or a pointer on the way to other arrays.
+    const isRead = scop.parameters.some(({ value }) =>
+      nodesOf(value).some((node) => node.kind === "captured" && node.text.includes(layout.place)),
+    );
+    users = statementsUsing(scop.arrays.filter((other) => rootOf(other)?.includes(layout.place)));
+    if (isRead || users.length === 0) return TRUE;
+  }
   const running = users.map((statement) => sets.projectOut(statement.domain, iteratorNames(statement)));
-  return conditionIn(scop.context, sets.unite(...running));
+  return conditionIn(guaranteedIn(scop), sets.unite(...running));
+}
+
+/** The user's expression for a scalar or for the base of an array. A temporary has none. */
+export function rootOf({ layout }: ScopArray): string | undefined {
+  if (layout.kind === "temporary") return undefined;
+  return layout.kind === "scalar" ? layout.place : layout.base;
+}
+
+/** What holds of the parameters once the guard's conditions have passed. */
+function guaranteedIn({ context, assumptions, parameters }: Scop): IntegerSet {
+  const facts = [
+    ...assumptions.flatMap((fact) => (fact.kind === "parameters" ? [fact.set] : [])),
+    ...parameters.flatMap(({ safeWhen }) => safeWhen ?? []),
+  ];
+  return sets.intersect(context, ...facts.filter((fact) => sets.piecesOf(fact).length === 1));
 }
 
 function conditionIn(context: IntegerSet, set: IntegerSet): Expression {

@@ -41,3 +41,9 @@ export function variablesIn(expressions: readonly Expression[]): Set<string> {
   }
   return names;
 }
+
+/** The identifiers and numbers in the user's text that the expressions capture. */
+export function wordsIn(expressions: readonly Expression[]): string[] {
+  const leaves = expressions.flatMap((expression) => nodesOf(expression));
+  return leaves.flatMap((leaf) => (leaf.kind === "captured" ? (leaf.text.match(/\w+/g) ?? []) : []));
+}

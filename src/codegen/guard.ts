@@ -1,7 +1,7 @@
 /**
  * The run-time guard of a program, as data for any output language.
  *
- * A printer reads `parameters` in order, then evaluates `conditions` and after them `separations`, stopping at the
+ * A printer tests `environment`, reads `parameters` in order, then evaluates `conditions` and after them `separations`, stopping at the
  * first that fails. That order is what makes each step safe: a parameter is bounded before any arithmetic on it, and
  * no pointer is followed until all facts on the parameters hold. `worthwhile` comes as early as that allows, so a tiny
  * call pays for little else.
@@ -13,13 +13,15 @@ import { arrayNamed, type Parameter, type Scop } from "../ir/scop.js";
 import { allOf, conditionOfSet, TRUE } from "./condition.js";
 import { footprintOf, type Footprint } from "./guard-footprint.js";
 import { checkMagnitudes, isWide, PARAMETER_LIMIT } from "./guard-magnitude.js";
-import { expressionsOfProgram, layoutExpressions, variablesIn } from "./guard-uses.js";
+import { expressionsOfProgram, layoutExpressions, variablesIn, wordsIn } from "./guard-uses.js";
 
 export interface GuardedParameter {
   readonly name: string;
   readonly value: Expression;
   /** Where this fails, `value` must not be evaluated and the parameter is 0. The guard then fails too. */
   readonly readWhen: Expression;
+  /** Whether the same goes for a failure of the environment, as for a macro that may have become a call. */
+  readonly needsEnvironment: boolean;
 }
 
 /** Two footprints that must not overlap. One of `rows` paired with itself means that its rows don't. */
@@ -33,6 +35,8 @@ export interface GuardedExit {
 }
 
 export interface Guard {
+  /** Conditions that name no parameter, such as rechecks of macros and types. */
+  readonly environment: readonly Expression[];
   readonly parameters: readonly GuardedParameter[];
   readonly conditions: readonly Expression[];
   readonly separations: readonly Separation[];
@@ -67,10 +71,12 @@ function planGuard(program: LoopProgram): Guard {
     const used = variablesIn(expressions);
     return scop.parameters.filter((parameter) => used.has(parameter.name)).flatMap(boundsOf);
   };
+  const rechecked = new Set(wordsIn(environment));
   const parameters = scop.parameters.map(({ name, value, safeWhen }): GuardedParameter => {
     const safe = safeWhen ? conditionOfSet(safeWhen) : TRUE;
-    const needs = [...bounded([safe, value]), safe];
-    return { name, value, readWhen: allOf(safe === TRUE ? needs : [...environment, ...needs]) };
+    const isRechecked = wordsIn([value]).some((word) => rechecked.has(word));
+    const needsEnvironment = environment.length > 0 && (safe !== TRUE || isRechecked);
+    return { name, value, readWhen: allOf([...bounded([safe, value]), safe]), needsEnvironment };
   });
   const afterwards = [
     ...facts,
@@ -83,7 +89,6 @@ function planGuard(program: LoopProgram): Guard {
     ...program.buffers.flatMap((buffer) => buffer.size),
   ];
   const conditions = [
-    ...environment,
     ...bounded(worthwhile),
     ...parameters.map((parameter) => parameter.readWhen),
     ...worthwhile,
@@ -92,7 +97,7 @@ function planGuard(program: LoopProgram): Guard {
   ];
   const reading = parameters.flatMap((parameter) => [parameter.readWhen, parameter.value]);
   checkMagnitudes(scop, [...reading, ...worthwhile, ...afterwards], program.body);
-  return { parameters, conditions: distinct(conditions.flatMap(conjunctsOf)), separations, exits };
+  return { environment, parameters, conditions: distinct(conditions.flatMap(conjunctsOf)), separations, exits };
 }
 
 /** An unsigned value of 2^63 or more is negative in its 64-bit copy. */

@@ -3,6 +3,7 @@ import { binary, convert, index, type Element, type Expression } from "../../ir/
 import { arrayNamed, type Layout, type ScopArray } from "../../ir/scop.js";
 import { INDEX, scalarOf } from "../../ir/types.js";
 import { addScaled, isConstant, ZERO, type Affine } from "../../polyhedral/affine.js";
+import { rootOf } from "../guard-footprint.js";
 import { POSTFIX, postfix, verbatim, within, type Code } from "./code.js";
 import { printExpression, printSubscript } from "./expression.js";
 import type { Setting } from "./writer.js";
@@ -33,15 +34,10 @@ export function printCell(element: Element, setting: Setting, purpose: "read" | 
   }
 }
 
-/** The user's expression for a scalar or for the base of an array. */
-export function rootOf({ name, layout }: ScopArray): string {
-  if (layout.kind === "temporary") throw new Error(`the temporary ${name} has no storage`);
-  return layout.kind === "scalar" ? layout.place : layout.base;
-}
-
-/** The same, or the copy or the pointer that stands for it here. */
+/** The user's expression for a scalar or for the base of an array, or the copy or the pointer that stands for it here. */
 export function printRoot(array: ScopArray, { names }: Setting): string {
   const root = rootOf(array);
+  if (root === undefined) throw new Error(`the temporary ${array.name} has no storage`);
   if (names.find("copy", root)) return names.use("copy", root);
   if (names.find("copy", `&${root}`)) return `(*${names.use("copy", `&${root}`)})`;
   return within(POSTFIX, verbatim(root, array.type));

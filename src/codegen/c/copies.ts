@@ -9,9 +9,8 @@ import { nodesOf, type Expression } from "../../ir/expression.js";
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import type { ScopArray } from "../../ir/scop.js";
 import { anyOf, TRUE } from "../condition.js";
-import { reachedWhen } from "../guard-footprint.js";
+import { reachedWhen, rootOf } from "../guard-footprint.js";
 import { expressionsOfProgram } from "../guard-uses.js";
-import { rootOf } from "./cell.js";
 import { CONDITIONAL, POSTFIX, verbatim, within } from "./code.js";
 import { printTest } from "./expression.js";
 import type { Writer } from "./writer.js";
@@ -51,7 +50,7 @@ export function writeInvariantCopies(body: readonly Node[], writer: Writer): voi
   }
   const arrays = arraysIn(leaves, writer).filter(({ layout }) => layout.kind !== "scalar");
   for (const array of arrays) {
-    const root = rootOf(array);
+    const root = rootOf(array)!;
     if (!wanted(root)) continue;
     const base = within(POSTFIX, verbatim(root, array.type));
     const sharing = arrays.filter((other) => rootOf(other) === root);

@@ -24,7 +24,7 @@ import {
   within,
   type Code,
 } from "./code.js";
-import { MAX, MIN } from "./support-loops.js";
+import { MACRO_TEXT, MAX, MIN } from "./support-loops.js";
 import { isVectorValued, printVector } from "./vector.js";
 import type { Setting } from "./writer.js";
 
@@ -84,6 +84,7 @@ function printLoosely(expression: Expression, setting: Setting): Code {
     case "literal":
       return verbatim(expression.text, type);
     case "captured":
+      if (expression.text.includes("LOOPWRIGHT_TEXT(")) support.use(MACRO_TEXT);
       return names.find("copy", expression.text)
         ? postfix(names.use("copy", expression.text), type)
         : verbatim(expression.text, type);

@@ -5,8 +5,8 @@
 import type { LoopProgram, Node } from "../../ir/loop-ast.js";
 import { sourceTypeOf } from "../../ir/parameter-type.js";
 import type { Parameter, Scop, ScopArray } from "../../ir/scop.js";
+import { rootOf } from "../guard-footprint.js";
 import { printAffine } from "./affine.js";
-import { rootOf } from "./cell.js";
 import { withParameters, writeBody, writeGuard, writeIfHead } from "./guarded.js";
 import { buffersOf, writeAllocation } from "./heap.js";
 import { Names, supportPrefixFor } from "./names.js";
@@ -78,7 +78,7 @@ function formalOf({ name, value }: Parameter): string {
 
 /** A scalar that the function writes is reached through a pointer: its place is `(*name)`. */
 function identifierOf(array: ScopArray): string {
-  return /\w+/.exec(rootOf(array))![0];
+  return /\w+/.exec(rootOf(array)!)![0];
 }
 
 function printSignature(scop: Scop, arrays: readonly ScopArray[], setting: Setting): string {

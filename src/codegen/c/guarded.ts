@@ -1,7 +1,8 @@
 /** A whole program: the copies of its parameters, then one `if` with the guard, the new loops and the exits. */
+import type { Expression, Local } from "../../ir/expression.js";
 import { mapBodies, type LoopProgram, type Node } from "../../ir/loop-ast.js";
-import { INDEX } from "../../ir/types.js";
-import { FALSE, TRUE } from "../condition.js";
+import { INDEX, INT } from "../../ir/types.js";
+import { allOf, FALSE, TRUE } from "../condition.js";
 import { guardOf, type GuardedExit, type GuardedParameter } from "../guard.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
 import { writeInvariantCopies } from "./copies.js";
@@ -10,14 +11,29 @@ import { buffersOf, writeAllocation, writeBuffers, writeRelease } from "./heap.j
 import { writeOverlapChecks } from "./overlap.js";
 import { withoutThreads } from "./runtime-none.js";
 import { writeNodes } from "./statement.js";
-import type { Writer } from "./writer.js";
+import type { Setting, Writer } from "./writer.js";
 
 const LINE_WIDTH = 100;
+/** Holds whether the guard's environment does. */
+const AS_ANALYZED: Local = { kind: "local", type: INT, name: "as_analyzed#guard" };
+
+/** An operand of `&&`. */
+function printConjunct(condition: Expression, setting: Setting): string {
+  const code = printTest(condition, setting);
+  // The front end's rechecks can be joined as they are.
+  if (condition.kind === "captured" && !/\|\||\?/.test(code.text)) return code.text;
+  return infix("&&", postfix("", INT), code, INT).text.slice(" && ".length);
+}
 
 /** Declares the parameters for what `write` writes, and puts before it the copies of those that it used. */
 export function withParameters(program: LoopProgram, writer: Writer, write: () => void): void {
   const { setting } = writer;
-  const { parameters } = guardOf(program);
+  const { environment, parameters } = guardOf(program);
+  const tests = environment.map((condition) => printConjunct(condition, setting));
+  const head = tests.length > 0 ? `const int ${setting.names.declare("local", AS_ANALYZED.name).identifier} = ` : "";
+  tests.forEach((test, at) =>
+    writer.line(`${at === 0 ? head : "    && "}${test}${at === tests.length - 1 ? ";" : ""}`),
+  );
   const variables = parameters.map(({ name }) => setting.names.declare("counter", name));
   const lines = writer.aside(write);
   const copies: string[] = [];
@@ -30,7 +46,9 @@ export function withParameters(program: LoopProgram, writer: Writer, write: () =
   writer.append(lines);
 }
 
-function printParameter({ value, readWhen }: GuardedParameter, { setting }: Writer): string {
+function printParameter(parameter: GuardedParameter, { setting }: Writer): string {
+  const { value } = parameter;
+  const readWhen = allOf([parameter.needsEnvironment ? AS_ANALYZED : TRUE, parameter.readWhen]);
   const code = printAssigned(value, setting);
   const exact =
     code.type.name === value.type.name || value.type.name === INDEX.name ? code : printExpression(value, setting);
@@ -40,11 +58,9 @@ function printParameter({ value, readWhen }: GuardedParameter, { setting }: Writ
 
 /** Writes the declarations that the guard needs, and gives its tests, each as the steps of a comma expression. */
 export function writeGuard(program: LoopProgram, writer: Writer): string[][] {
-  const { conditions, separations } = guardOf(program);
-  const tests = conditions.map((condition) => {
-    const code = printTest(condition, writer.setting);
-    return [infix("&&", postfix("", code.type), code, code.type).text.slice(" && ".length)];
-  });
+  const { environment, conditions, separations } = guardOf(program);
+  const all = environment.length > 0 ? [AS_ANALYZED, ...conditions] : conditions;
+  const tests = all.map((condition) => [printConjunct(condition, writer.setting)]);
   const buffers = buffersOf(program.body, program.buffers);
   const overlaps = writeOverlapChecks(separations, writer);
   return [...tests, ...overlaps, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];

@@ -1,5 +1,5 @@
 /** The text of an output file as it grows, and where in it each statement's code lies. */
-import { statementNamed, type Scop } from "../../ir/scop.js";
+import type { Scop } from "../../ir/scop.js";
 import type { Span } from "../../ir/source.js";
 import type { Line } from "./writer.js";
 
@@ -36,8 +36,11 @@ export class Output {
   }
 
   lines(lines: readonly Line[], margin: string, scop: Scop): void {
+    // A statement that analysis derived has its origin's id, a space and more. Its instances name the origin.
+    const spans = new Map(scop.statements.map(({ id, span }) => [id.split(" ")[0]!, span]));
     for (const { depth, text, statement } of lines) {
-      if (statement !== undefined) this.map(statement, statementNamed(scop, statement).span);
+      const span = statement === undefined ? undefined : spans.get(statement);
+      if (span) this.map(statement!, span);
       this.line(margin + this.indentation.repeat(depth) + text);
     }
   }

@@ -1,4 +1,4 @@
-/** Definitions for loop bounds and loop hints. */
+/** Definitions for loop bounds, loop hints and rechecks of macros. */
 import type { Definition } from "./support.js";
 
 export const MIN: Definition = {
@@ -48,4 +48,11 @@ export const HINT: Definition = {
   repeatable: true,
   needs: [QUIET_HINTS],
   text: "#define $hint($text) _Pragma($text)",
+};
+
+/** The front end names it in the conditions that compare a macro's expansion with the one that it saw. */
+export const MACRO_TEXT: Definition = {
+  name: "macro_text",
+  repeatable: true,
+  text: "#define LOOPWRIGHT_TEXT_(...) #__VA_ARGS__\n#define LOOPWRIGHT_TEXT(...) LOOPWRIGHT_TEXT_(__VA_ARGS__)",
 };

@@ -2,8 +2,9 @@
  * From Scops to JSON text. What a region takes from the function around it becomes an argument: each captured value a
  * scalar, each field of an array of structs an array, and each inner extent that is not known a parameter.
  */
+import { expressionsOf, type Action } from "../../ir/action.js";
 import { isKeywordOfC, isReservedInC } from "../../ir/c-names.js";
-import { index, nodesOf } from "../../ir/expression.js";
+import { index, nodesOf, type Element } from "../../ir/expression.js";
 import { sourceTypeOf } from "../../ir/parameter-type.js";
 import { childrenOf, type ScheduleTree } from "../../ir/schedule-tree.js";
 import { iteratorNames, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
@@ -15,6 +16,8 @@ import { writeBody, writeConverted, writeExpression, type Spelling } from "./bod
 import { VERSION, type AccessJson, type ArrayJson, type ScopJson, type StatementJson } from "./schema.js";
 import { TYPE_WORD } from "./types.js";
 
+const LINE_WIDTH = 100;
+
 /** One document, which holds a list unless there is exactly one Scop. */
 export function writeScopJson(scops: readonly Scop[]): string {
   const taken = new Set<string>();
@@ -22,12 +25,19 @@ export function writeScopJson(scops: readonly Scop[]): string {
     writeScop(scop, claim(isReservedInC(scop.name) ? `${scop.name}_` : scop.name, taken)),
   );
   const document = entries.length === 1 ? { version: VERSION, ...entries[0] } : { version: VERSION, scops: entries };
-  // Lists and objects without any inside go on one line. JSON has no raw line break in a string.
-  const text = JSON.stringify(document, undefined, 2).replace(/[[{]\n(?: *[^\n]*[^[{\n]\n)+? *[\]}]/g, (group) => {
-    const joined = group.replace(/\n */g, " ").replace(/^\[ /, "[").replace(/ \]$/, "]");
-    return joined.length <= 100 && !/\n *[\]}],?\n/.test(group) ? joined : group;
-  });
-  return `${text}\n`;
+  return `${layOut(document, "")}\n`;
+}
+
+/** As `JSON.stringify` with indentation, but a short list or object stays on one line. */
+function layOut(value: unknown, margin: string): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const isList = Array.isArray(value);
+  const members = Object.entries(value)
+    .filter(([, member]) => member !== undefined)
+    .map(([key, member]) => (isList ? "" : `"${key}": `) + layOut(member, `${margin}  `));
+  const line = isList ? `[${members.join(", ")}]` : `{ ${members.join(", ")} }`;
+  if (margin !== "" && margin.length + line.length <= LINE_WIDTH) return line;
+  return `${isList ? "[" : "{"}\n${members.map((member) => `${margin}  ${member}`).join(",\n")}\n${margin}${isList ? "]" : "}"}`;
 }
 
 /** An identifier after the hint that both C and isl accept. */
@@ -60,7 +70,7 @@ function writeScop(scop: Scop, name: string): ScopJson {
     };
     return entry.type === "int" && entry.typical === undefined ? entry.name : entry;
   });
-  const used = new Set(scop.statements.flatMap(({ accesses }) => accesses.map(({ array }) => array)));
+  const used = new Set(scop.statements.flatMap(({ body }) => elementsOf(body).map(({ array }) => array)));
   const newParameter = (hint: string): string => {
     const added = claim(hint, taken);
     parameters.push(added);
@@ -85,6 +95,10 @@ function writeScop(scop: Scop, name: string): ScopJson {
     arrays: [...arrays, ...captured],
     statements,
   };
+}
+
+function elementsOf(body: readonly Action[]): Element[] {
+  return expressionsOf(body).flatMap((expression) => nodesOf(expression).filter((node) => node.kind === "element"));
 }
 
 function formula(value: Affine, spell: Spelling): string {
@@ -151,10 +165,14 @@ function writeStatement(statement: Statement, times: readonly Affine[], spell: S
   const tuple = `${islName(statement.id)}[${iteratorNames(statement).map(integer).join(", ")}]`;
   const map = (name: string, values: readonly Affine[]): string =>
     `{ ${tuple} -> ${name}[${values.map((value) => formula(value, spell)).join(", ")}] }`;
-  const accesses = statement.accesses.map(({ kind, array, subscripts }): AccessJson | undefined => {
-    if (!subscripts.every((subscript) => subscript !== undefined)) return undefined;
-    return { kind: kind === "read" ? "read" : "write", relation: map(spell("array", array, INDEX), subscripts) };
-  });
+  // A front end also models reads that no body spells, such as those of the pointers to rows.
+  const spelled = new Set(elementsOf(statement.body).map(({ access }) => access));
+  const accesses = statement.accesses
+    .filter(({ id }) => spelled.has(id))
+    .map(({ kind, array, subscripts }): AccessJson | undefined => {
+      if (!subscripts.every((subscript) => subscript !== undefined)) return undefined;
+      return { kind: kind === "read" ? "read" : "write", relation: map(spell("array", array, INDEX), subscripts) };
+    });
   return {
     domain: `{ ${tuple} : ${printConstraints(statement.domain, integer)} }`,
     schedule: map("", times),
