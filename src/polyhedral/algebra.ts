@@ -117,7 +117,7 @@ export function projectOut(set: IntegerSet, names: readonly string[]): IntegerSe
 /** Simultaneous substitution, which also renames. */
 export function substituteSet(set: IntegerSet, replacement: (name: string) => AffineLike | undefined): IntegerSet {
   const pieces = set.pieces.map((piece) => {
-    spend(3 * piece.length);
+    spend(8 * piece.length);
     return piece.map((constraint) => substituteConstraint(constraint, replacement));
   });
   return { pieces };

@@ -51,7 +51,7 @@ export function pivot(rows: (readonly bigint[])[], index: number, column: number
     const row = rows[other]!;
     const factor = row[column]!;
     if (other === index || factor === 0n) continue;
-    spend(solved.length);
+    spend(4 + 2 * solved.length);
     const changed = denominator === 1n ? row.slice() : row.map((entry) => entry * denominator);
     while (changed.length < solved.length) changed.push(0n);
     changed[column] = 0n;

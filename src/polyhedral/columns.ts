@@ -55,7 +55,7 @@ export class Columns {
 
   /** The merged rows, without the floors' definitions; undefined if two of them contradict each other. */
   rowsOf(constraints: readonly Constraint[]): Row[] | undefined {
-    spend(5 + constraints.length * (1 + (constraints.length >> 6)));
+    spend(10 + constraints.length * (2 + (constraints.length >> 6)));
     const rows: Row[] = [];
     for (let at = 0; at < constraints.length; at++) if (!addRow(rows, this.rowOf(constraints[at]!))) return undefined;
     return rows;

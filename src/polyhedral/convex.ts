@@ -29,7 +29,7 @@ export class Conjunction {
   }
 
   private rowsWith(extra: readonly Row[]): Row[] | undefined {
-    spend(3 + extra.length);
+    spend(6 + 2 * extra.length);
     const rows = this.rows?.slice();
     return rows && addRows(rows, extra) && addRows(rows, this.columns.definitions) ? rows : undefined;
   }
@@ -104,7 +104,7 @@ export function simplify(
   const given = constraints.map((constraint) => ({ constraint, row: columns.rowOf(constraint) }));
   const known = columns.rowsOf(context);
   const merged: Row[] = [];
-  spend(given.length * (1 + (given.length >> 4)));
+  spend(10 + given.length * (4 + (given.length >> 4)));
   if (!known || !addRows(known, columns.definitions) || !addRows(merged, columns.definitions)) return undefined;
   if (!given.every(({ row }) => addRow(merged, row))) return undefined;
   const width = columns.atoms.length;
@@ -115,7 +115,7 @@ export function simplify(
   for (let index = kept.length - 1; index >= 0; index--) {
     const { row } = kept[index]!;
     const others = known.slice();
-    spend(1 + ((kept.length * (16 + others.length + kept.length)) >> 6));
+    spend(4 + ((kept.length * (16 + others.length + kept.length)) >> 5));
     for (let at = 0; at < kept.length; at++) if (at !== index) addRow(others, kept[at]!.row);
     if (!isOnlyBound(row, others) && entails(others, row, width)) kept.splice(index, 1);
   }

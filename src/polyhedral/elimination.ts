@@ -31,7 +31,7 @@ export function eliminate(
   let rows = start;
   try {
     while (rows.length > 0) {
-      spend(1 + (rows.length >> 2));
+      spend(2 + (rows.length >> 1));
       const equality = bestEquality(rows, layout.kept, shadow === "real");
       const next = equality
         ? useEquality(rows, equality, layout.kept)
@@ -95,7 +95,7 @@ function useEquality(rows: readonly Row[], equality: Row, kept: number): Row[] |
     const row = rows[index]!;
     (coefficientAt(row, column) === 0 ? next : touched).push(row);
   }
-  spend(2 * touched.length);
+  spend(4 * touched.length);
   for (let index = 0; index < touched.length; index++) {
     const row = touched[index]!;
     if (row === equality && !shift) continue;
@@ -212,7 +212,7 @@ export function pairBounds(rows: readonly Row[], column: number, dark: boolean):
     (coefficientAt(row, column) === 0 ? next : bounds).push(row);
   }
   for (let index = 0; index < bounds.length; index++) {
-    spend(index * (1 + (next.length >> 5)));
+    spend(index * (3 + (next.length >> 5)));
     const row = bounds[index]!;
     const coefficient = coefficientAt(row, column);
     if (dark && row.high - row.low < Math.abs(coefficient) - 1) return undefined;

@@ -110,6 +110,29 @@ export function unfloor(constraint: Constraint): Constraint[] {
     : lower;
 }
 
+/** Each floor once, the inner ones first. */
+export function floorsOf(values: readonly Affine[], into: Map<string, Floor> = new Map()): Map<string, Floor> {
+  for (const { terms } of values) {
+    for (const { atom } of terms) {
+      if (typeof atom !== "string" && !into.has(atomKey(atom)))
+        floorsOf([atom.numerator], into).set(atomKey(atom), atom);
+    }
+  }
+  return into;
+}
+
+/** Puts a constant in place of the floor with this `atomKey`, at any depth. */
+export function fixFloor(value: Affine, key: string, constant: number): Affine {
+  if (!hasFloor(value)) return value;
+  spend(10 * value.terms.length);
+  return value.terms.reduce((sum, { atom, coefficient }) => {
+    if (typeof atom === "string") return addScaled(sum, affine(atom), coefficient);
+    const fixed =
+      atomKey(atom) === key ? affine(constant) : floorDiv(fixFloor(atom.numerator, key, constant), atom.denominator);
+    return addScaled(sum, fixed, coefficient);
+  }, affine(value.constant));
+}
+
 export interface Lifted {
   readonly constraints: readonly Constraint[];
   /** The given names, then the new ones. */

@@ -20,7 +20,7 @@ import {
   substituteConstraint,
   times,
 } from "./affine.js";
-import { coalesce, type IntegerSet, piecesOf, substituteSet } from "./algebra.js";
+import { coalesce, type IntegerSet, piecesOf, projectOut, substituteSet } from "./algebra.js";
 import { attempt } from "./budget.js";
 import { Conjunction, isFeasible, rangeOf, shadow, simplify } from "./convex.js";
 import { absorbConstant, liftFloors, simplifyFloors } from "./floors.js";
@@ -34,6 +34,10 @@ export interface Optimum {
   readonly values: readonly Affine[];
 }
 
+/** Gomory cuts may converge slowly. Past this work, a piece that is thin in some direction is sliced instead. */
+const CUTTING_BUDGET = 200_000;
+const SLICE_LIMIT = 32;
+
 /** Parametric in all other variables, of any sign. Throws `TooComplex` if it is unbounded. */
 export function lexmin(set: IntegerSet, names: readonly string[]): readonly Optimum[] {
   let best: PieceOptimum[] = [];
@@ -45,7 +49,16 @@ export function lexmin(set: IntegerSet, names: readonly string[]): readonly Opti
     }));
     best = lesserOf(best, optima);
   }
-  return grouped(best);
+  const optima = grouped(best);
+  const [only] = optima;
+  if (!only || optima.length > 1 || floorCount(only.domain) === 0) return optima;
+  // A single domain is the projection, and elimination often gives that with fewer floors than the cuts did.
+  const domain = attempt(CUTTING_BUDGET, () => coalesce(projectOut(set, names)));
+  return domain && floorCount(domain) < floorCount(only.domain) ? [{ domain, values: only.values }] : optima;
+}
+
+function floorCount(set: IntegerSet): number {
+  return set.pieces.flat().filter(({ expression }) => hasFloor(expression)).length;
 }
 
 export function lexmax(set: IntegerSet, names: readonly string[]): readonly Optimum[] {
@@ -76,10 +89,6 @@ function pieceMinimum(constraints: Piece, names: readonly string[]): PieceOptimu
     ),
   }));
 }
-
-/** Gomory cuts may converge slowly. Past this work, a piece that is thin in some direction is sliced instead. */
-const CUTTING_BUDGET = 100_000;
-const SLICE_LIMIT = 32;
 
 function inequalityMinimum(piece: Piece, bounds: Piece, names: readonly string[]): PieceOptimum[] {
   const context = simplify(shadow(piece, names))!;

@@ -136,7 +136,8 @@ class ParametricProblem {
     for (const row of rows.slice(0, this.names.length)) {
       const denominator = row[0]!;
       const residue = (entry: bigint): bigint => entry - denominator * bigFloor(entry, denominator);
-      const negated = row.map((entry, at) => (at < this.constantAt ? 0n : residue(-entry)));
+      const half = (denominator - 1n) / 2n;
+      const negated = row.map((entry, at) => (at < this.constantAt ? 0n : residue(half - entry) - half));
       if (negated.every((entry) => entry === 0n)) continue;
       const numerator = this.affineOf(negated);
       const divisor = Number(denominator);

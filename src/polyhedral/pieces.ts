@@ -1,16 +1,34 @@
 /** Algorithms on unions of convex pieces. Floors are functions of the variables, so any constraint can be negated. */
-import { type Constraint, constraintKey, hasFloor, plus } from "./affine.js";
-import { spend } from "./budget.js";
-import { Conjunction, isFeasible, simplify } from "./convex.js";
-import { asInequalities, negate, nonnegative, unfloor } from "./floors.js";
+import { type Constraint, constraintKey, type Floor, hasFloor, lessThan, minus, plus, times } from "./affine.js";
+import { attempt, spend } from "./budget.js";
+import { Conjunction, isFeasible, rangeOf, simplify } from "./convex.js";
+import { asInequalities, fixFloor, floorsOf, negate, nonnegative, unfloor } from "./floors.js";
 import type { Piece } from "./projection.js";
+
+/** For finding out whether a floor has just one value in its piece. */
+const FLOOR_RANGE_BUDGET = 5000;
 
 /** Without needless floors and redundant constraints; undefined if it has no point in the context. */
 export function tidy(piece: Piece, context: Piece = []): Piece | undefined {
   if (!piece.some(({ expression }) => hasFloor(expression))) return simplify(piece, context);
   const plain = piece.flatMap(unfloor);
   const floorsLast = plain.sort((a, b) => Number(hasFloor(a.expression)) - Number(hasFloor(b.expression)));
-  return simplify(floorsLast, context);
+  const simple = simplify(floorsLast, context);
+  if (!simple) return undefined;
+  for (const [key, atom] of floorsOf(simple.map(({ expression }) => expression))) {
+    const fixed = attempt(FLOOR_RANGE_BUDGET, () => withConstantFloor(simple, context, key, atom));
+    if (fixed) return tidy(fixed, context);
+  }
+  return simple;
+}
+
+/** The piece without the floor, if that has only one value there. */
+function withConstantFloor(piece: Piece, context: Piece, key: string, atom: Floor): Piece | undefined {
+  const [low, high] = rangeOf([...piece, ...context], { terms: [{ atom, coefficient: 1 }], constant: 0 })!;
+  if (low !== high) return undefined;
+  const remainder = minus(atom.numerator, times(low, atom.denominator));
+  const fixed = piece.map(({ kind, expression }) => ({ kind, expression: fixFloor(expression, key, low) }));
+  return [...fixed, nonnegative(remainder), lessThan(remainder, atom.denominator)];
 }
 
 /** Disjoint, non-empty parts of `piece`: each satisfies the first few constraints of `removed` and breaks the next. */

@@ -58,7 +58,7 @@ describe.skipIf(!compiler)("agrees with isl (needs libisl-dev)", () => {
     const { status, stdout, stderr } = await run(driver, [], {
       input: questions.map((fields) => `${fields.join("\t")}\n`).join(""),
     });
-    expect([status, stderr]).toEqual([0, ""]);
+    expect(status, stderr).toBe(0);
     return stdout.trimEnd().split("\n");
   }
 

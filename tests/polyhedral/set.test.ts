@@ -131,6 +131,7 @@ describe("against enumeration", () => {
 describe("results are simple", () => {
   it.each([
     ["0 <= i < n and 32t <= i <= 32t + 31", "i", "t >= 0 and n > 32t"],
+    ["0 <= t < m and c = t mod 2", "t", "0 <= c <= 1 and c < m"],
     ["i = 2k + 1", "k", "(i - 1) mod 2 = 0"],
     ["96t <= i <= 96t + 95 and 6r <= i <= 6r + 5", "i", "16t <= r <= 16t + 15"],
     ["a = 4104i + j and 0 <= j < 4104 and 0 <= i < 100", "i j", "0 <= a <= 410399"],
@@ -168,6 +169,7 @@ describe("results are simple", () => {
     ["0 <= i < n and 0 <= j <= i", ["n - 1, n - 1 if n >= 1"]],
     ["0 <= i < n and i = 2j", ["2*floor((n - 1)/2), floor((n - 1)/2) if n >= 1"]],
     ["0 <= j < n and 32i <= j <= 32i + 31", ["floor((n - 1)/32), n - 1 if n >= 1"]],
+    ["0 <= i < n and j = 0 and c = i mod 2", ["2*floor((c + n - 1)/2) - c, 0 if 0 <= c <= 1 and c < n"]],
     ["i <= min(m, n) and j = 0", ["m, 0 if m <= n", "n, 0 if m > n"]],
   ])("finds the last point of %s", (text, expected) => {
     const optima = sets.lexmax(read(text), ["i", "j"]);

@@ -7,8 +7,8 @@ import { FormulaParser } from "./formula.js";
 import { affineOf, compare, whole } from "./quantity.js";
 import { quote, Tokens } from "./tokens.js";
 
-const BASE_BUDGET = 5_000_000;
-const BUDGET_PER_CHARACTER = 20;
+const BASE_BUDGET = 3_000_000;
+const BUDGET_PER_CHARACTER = 40;
 /** For the parameters, and for the tuples of one part. */
 const VARIABLE_LIMIT = 1000;
 
