@@ -77,9 +77,16 @@ function withoutRepeatedBuffers(nodes: readonly Node[]): Node[] {
     .map((node) => mapBodies(node, withoutRepeatedBuffers));
 }
 
-export function generateAst(scop: Scop, tree: ScheduleTree): Generated {
+export function generateAst(scop: Scop, tree: ScheduleTree, isGuarded: boolean): Generated {
   let names = 0;
-  const output: Output = { scop, shapes: new Map(), heap: new Map(), fresh: (hint) => `${hint}#${names++}`, generate };
+  const output: Output = {
+    scop,
+    isGuarded,
+    shapes: new Map(),
+    heap: new Map(),
+    fresh: (hint) => `${hint}#${names++}`,
+    generate,
+  };
   const nodes = generate(tree, {
     output,
     placements: scop.statements.flatMap(placementsOf),

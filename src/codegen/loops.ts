@@ -212,7 +212,7 @@ function generateLoop(member: Member, child: ScheduleTree, items: readonly Item[
   if (body.length === 0) return [];
   const loop: Loop = { ...header, body, simd: mark?.kind === "simd" && !hasLoop(body) };
   const isPlain = range.lower.length > 0 && range.upper.length > 0 && !range.stride;
-  const nodes = keepInRegisters(loop, inner, isPlain);
+  const nodes = scope.output.isGuarded ? keepInRegisters(loop, inner, isPlain) : [loop];
   const entered = nodes.length > 1 ? simplify(whenEntered(range), outer.context) : [];
   return entered ? guarded([...range.guards, ...entered], nodes) : [];
 }

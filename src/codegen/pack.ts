@@ -2,7 +2,7 @@
 import { nodesOf, type Element, type Expression } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
 import { add, enter, restrict, shadowOf, valueIn, type Placement } from "../ir/placement.js";
-import { childrenOf, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
+import { childrenOf, statementsOf, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
 import { mentions } from "../polyhedral/affine.js";
 import { shadow } from "../polyhedral/convex.js";
 import { cellOf } from "./buffers.js";
@@ -22,7 +22,7 @@ function findReader(tree: ScheduleTree, pack: Pack, reader: Reader, isInCase: bo
     case "leaf":
       return isInCase && tree.statement === pack.statement ? reader : undefined;
     case "band":
-      if (!tree.members[0]?.schedule.has(pack.statement)) return undefined;
+      if (!statementsOf(tree).includes(pack.statement)) return undefined;
       return findReader(
         tree.child,
         pack,

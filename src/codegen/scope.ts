@@ -9,6 +9,8 @@ import type { Affine, Constraint } from "../polyhedral/affine.js";
 /** What the generator collects for a whole region. */
 export interface Output {
   readonly scop: Scop;
+  /** Whether a guard has made sure that the arrays don't overlap. */
+  readonly isGuarded: boolean;
   /** The sizes of each buffer's dimensions. Elements keep one subscript for each until the last pass. */
   readonly shapes: Map<string, readonly Affine[]>;
   readonly heap: Map<string, HeapBuffer>;

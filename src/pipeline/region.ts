@@ -15,9 +15,10 @@ import type { Job } from "../request.js";
 import { loadSolver } from "../schedule/index.js";
 import { costModelOf } from "../target/cost.js";
 import { contractTemporaries } from "../transform/contract.js";
+import type { Recipe } from "../transform/recipe.js";
 import type { Site } from "../transform/site.js";
 import { whenWorthwhile, withThreadThresholds } from "../transform/size-guards.js";
-import { buildVariant, rootSite, sourceCycles, type Variant } from "../transform/variants.js";
+import { buildVariant, rootSite, sourceCycles, variantsAround, type Variant } from "../transform/variants.js";
 import { promisingBases, rankVariants, scheduledBases, sourceBases, type Bases } from "./search.js";
 
 /** In units of the work budget; about ten million take a second. */
@@ -46,22 +47,22 @@ function analyze(source: Scop, { options, target }: Job): Site {
   return rootSite(model, dependences, options.runtime !== "none" && model.target.cores > 1, options.tileSizes);
 }
 
-function build(variant: Variant, bases: Bases, root: Site, { options }: Job): RegionResult {
+function build(recipe: Recipe, bases: Bases, root: Site, { options }: Job): RegionResult {
   const { model } = root.setting;
   const { scop } = model;
-  const plan = buildVariant(variant.recipe, bases.get(variant.recipe.base)!, root);
+  const plan = buildVariant(recipe, bases.get(recipe.base)!, root);
   const tree = options.force ? plan.tree : withThreadThresholds(plan.tree, model);
   const fault = certify(scop, tree, { reassociate: options.fp === "reassociate" });
   if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
 
-  const { body, buffers } = generateAst(scop, tree);
+  const { body, buffers } = generateAst(scop, tree, true);
   const worthwhile = options.force ? undefined : whenWorthwhile(tree, model, buffers.length > 0);
   const base = {
     source: [],
     distributed: ["loops are distributed"],
     rescheduled: ["loops are rescheduled"],
     fused: ["loops are rescheduled and fused"],
-  }[variant.recipe.base];
+  }[recipe.base];
   const transformations = [...base, ...plan.notes];
   const program: LoopProgram = {
     scop,
@@ -94,34 +95,58 @@ function forcedVariants(variants: readonly Variant[], bases: Bases, root: Site):
   return [...rankVariants(bases, { ...root, setting: { ...root.setting, model } }), ...variants];
 }
 
-async function search(source: Scop, job: Job): Promise<RegionResult> {
+async function prepare(source: Scop, job: Job): Promise<{ root: Site; bases: Bases }> {
   const { root, known } = withBudget(ANALYSIS_BUDGET, () => {
     const site = analyze(source, job);
     return { root: site, known: sourceBases(site) };
   });
   const wanted = attempt(ANALYSIS_BUDGET, () => promisingBases(root, known)) ?? [];
-  const bases = new Map([...known, ...(wanted.length > 0 ? scheduledBases(root, wanted, await loadSolver()) : [])]);
-  const ranked = rankVariants(bases, root);
-  if (ranked.length === 0) throw new TooComplex("the work budget is used up");
-
-  const { model, dependences } = root.setting;
-  const blockers = attempt(ANALYSIS_BUDGET, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [];
-  const limit = withBudget(ANALYSIS_BUDGET, () => sourceCycles(root)) * REQUIRED_SHARE;
-  const variants = job.options.force
-    ? forcedVariants(ranked, bases, root)
-    : ranked.filter(({ cycles }) => cycles < limit);
-  if (variants.length === 0) return unchanged(source, "no-gain", "no variant is expected to be faster", blockers);
-  for (const variant of variants.slice(0, -1)) {
-    const result = attempt(BUILD_BUDGET, () => build(variant, bases, root, job));
-    if (result) return { ...result, remarks: blockers };
-  }
-  return { ...withBudget(BUILD_BUDGET, () => build(variants.at(-1)!, bases, root, job)), remarks: blockers };
+  return {
+    root,
+    bases: new Map([...known, ...(wanted.length > 0 ? scheduledBases(root, wanted, await loadSolver()) : [])]),
+  };
 }
 
-/** It never fails: a region that is too hard, or that meets a fault of ours, keeps its source. */
-export async function optimizeRegion(scop: Scop, job: Job): Promise<RegionResult> {
+/** The recipes that are expected to beat the source, the best first. */
+function promisingRecipes(bases: Bases, root: Site, { options }: Job): Recipe[] {
+  const ranked = rankVariants(bases, root);
+  if (ranked.length === 0) throw new TooComplex("the work budget is used up");
+  const limit = withBudget(ANALYSIS_BUDGET, () => sourceCycles(root)) * REQUIRED_SHARE;
+  const variants = options.force ? forcedVariants(ranked, bases, root) : ranked.filter(({ cycles }) => cycles < limit);
+  return variants.map(({ recipe }) => recipe);
+}
+
+async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
+  const { root, bases } = await prepare(source, job);
+  const recipes = given && bases.has(given.base) ? [given] : promisingRecipes(bases, root, job);
+  const { model, dependences } = root.setting;
+  const blockers = attempt(ANALYSIS_BUDGET, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [];
+  if (recipes.length === 0) return unchanged(source, "no-gain", "no variant is expected to be faster", blockers);
+  for (const recipe of recipes.slice(0, -1)) {
+    const result = attempt(BUILD_BUDGET, () => build(recipe, bases, root, job));
+    if (result) return { ...result, remarks: blockers };
+  }
+  return { ...withBudget(BUILD_BUDGET, () => build(recipes.at(-1)!, bases, root, job)), remarks: blockers };
+}
+
+/** The variants that are worth a measurement, with the cycles that the cost model expects, the best first. */
+export async function listVariants(source: Scop, job: Job): Promise<Pick<Variant, "recipe" | "cycles">[]> {
+  const { root, bases } = await prepare(source, job);
+  return rankVariants(bases, root)
+    .flatMap(
+      (variant) =>
+        attempt(BUILD_BUDGET, () => variantsAround(variant, bases.get(variant.recipe.base)!, root)) ?? [variant],
+    )
+    .sort((a, b) => a.cycles - b.cycles);
+}
+
+/**
+ * Follows the recipe if there is one, and the cost model otherwise. It never fails: a region that is too hard, or that
+ * meets a fault of ours, keeps its source.
+ */
+export async function optimizeRegion(scop: Scop, job: Job, recipe?: Recipe): Promise<RegionResult> {
   try {
-    return await search(scop, job);
+    return await search(scop, job, recipe);
   } catch (error) {
     if (error instanceof TooComplex) return unchanged(scop, "too-complex", `the nest is too complex: ${error.message}`);
     return unchanged(
@@ -141,8 +166,10 @@ export function withSourceOrder(scop: Scop, optimized: LoopProgram | undefined, 
     const { body, buffers } = generateAst(
       scop,
       hasTemporaries ? contractTemporaries(scop.schedule, root()) : scop.schedule,
+      false,
     );
-    if (!optimized || buffers.length > 0) return { scop, body, buffers, summary: "the given order" };
-    return { ...optimized, fallback: body };
+    if (!optimized) return { scop, body, buffers, summary: "the given order" };
+    const added = buffers.filter(({ name }) => !optimized.buffers.some((buffer) => buffer.name === name));
+    return { ...optimized, buffers: [...optimized.buffers, ...added], fallback: body };
   });
 }

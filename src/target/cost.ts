@@ -223,7 +223,7 @@ function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: 
     case "filter":
       return costOf(model, tree.child, positionInFilter(position, tree), path);
     case "promote": {
-      if (tree.role === "private") return costOf(model, tree.child, position, path);
+      if (tree.role === "private" || !position.has(tree.statement)) return costOf(model, tree.child, position, path);
       const cost = costOf(model, tree.child, position, { ...path, packs: [...path.packs, tree] });
       const box = position.get(tree.statement)!;
       const cells = cellsIn(box, (iterator) =>

@@ -1,6 +1,15 @@
 /** Building band members from others. */
 import type { Member } from "../ir/schedule-tree.js";
-import { addScaled, affine, coefficientOf, floorDiv, isConstant, minus, type Affine } from "../polyhedral/affine.js";
+import {
+  addScaled,
+  affine,
+  coefficientOf,
+  floorDiv,
+  isConstant,
+  minus,
+  ZERO,
+  type Affine,
+} from "../polyhedral/affine.js";
 
 export function nameOf({ counter }: Member): string {
   return counter.slice(1);
@@ -36,7 +45,7 @@ export function tileOf(member: Member, size: number, role: "tile" | "strip", out
 
 /** `member + factor * other` */
 export function skewed(member: Member, other: Member, factor: number): Member {
-  return mapSchedule(member, (value, id) => addScaled(value, other.schedule.get(id)!, factor));
+  return mapSchedule(member, (value, id) => addScaled(value, other.schedule.get(id) ?? ZERO, factor));
 }
 
 /** The same order for these statements inside `fixed` loops, without the skews and shifts that no longer matter. */

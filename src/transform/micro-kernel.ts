@@ -1,7 +1,7 @@
 /** The inside of a register tile's cache tile: its strips, its full tiles, and its packed operands. */
 import { nodesOf, type Expression } from "../ir/expression.js";
 import { bandOf, restrictTo, type Case, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
-import { atLeast, atMost, mentions } from "../polyhedral/affine.js";
+import { atLeast, atMost, mentions, type Affine } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
 import { mayPad, reusedOperands } from "./accumulation.js";
 import { coresOf, paddedCoreOf, type Core, type Strip } from "./isolate.js";
@@ -11,6 +11,8 @@ import { outerMembers, siteInside, type Nest, type Site } from "./site.js";
 
 export interface Side extends Strip {
   readonly tile: Member;
+  /** The tile's number, where a wavefront leaves it no loop of its own. */
+  readonly tileNumber?: Affine;
 }
 
 export interface Kernel {
@@ -74,7 +76,7 @@ function packsOf(
           );
           if (level === undefined) return [];
           const isBeforeThreads = loops.slice(level).some(({ mark }) => mark?.kind === "parallel");
-          const strips = level < after(own.strip) ? [dimensionIn(own.tile, own.strip)] : [];
+          const strips = level < after(own.strip) ? [dimensionIn(own.tile, own.strip, own.tileNumber)] : [];
           const pack: PlacedPack["pack"] = {
             kind: "promote",
             role: "pack",

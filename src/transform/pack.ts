@@ -12,6 +12,7 @@ import {
   plus,
   times,
   type Affine,
+  type AffineLike,
   type Constraint,
 } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
@@ -19,10 +20,10 @@ import type { Core } from "./isolate.js";
 import { among } from "./order.js";
 import { outerMembers, type Nest, type Site } from "./site.js";
 
-/** The place of an inner loop's counter in the tile or strip `outer` of the same member. */
-export function dimensionIn(outer: Member, inner: Member): BufferDimension {
+/** The place of an inner loop's counter in the tile or strip `outer` of the same member, which has this number. */
+export function dimensionIn(outer: Member, inner: Member, number: AffineLike = outer.counter): BufferDimension {
   const size = outer.tile! / (inner.tile ?? 1);
-  return { position: minus(inner.counter, times(outer.counter, size)), size: affine(size) };
+  return { position: minus(inner.counter, times(number, size)), size: affine(size) };
 }
 
 /** Ties a member's counter to one end of a dependence. */

@@ -2,6 +2,7 @@
 import { sequenceOf, statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { spend } from "../polyhedral/budget.js";
 import { estimateCycles } from "../target/cost.js";
+import { embed, embedSteps } from "./embed.js";
 import { keepLoop, loopSteps } from "./keep-loop.js";
 import type { Step } from "./recipe.js";
 import { registerSteps } from "./register-steps.js";
@@ -19,6 +20,8 @@ function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boole
         return keepLoop(step, nest, site, plan);
       case "split":
         return split(nest, site, plan);
+      case "embed":
+        return embed(step, nest, site, plan);
       case "sink":
         return sink(step, nest, site, plan);
       case "tile":
@@ -49,13 +52,19 @@ export function plannerOf(planNest: (nest: Nest, site: Site, plan: Planner) => P
 const MARGIN = 0.97;
 const CANDIDATE_WORK = 300;
 
+interface Draft {
+  readonly draft: Plan;
+  readonly cycles: number;
+}
+
 /** The drafts for a nest, the best first. */
-function rankedDrafts(nest: Nest, site: Site): Plan[] {
+function rankedDrafts(nest: Nest, site: Site): Draft[] {
   const { model, tileSizes } = site.setting;
   const steps = [
     ...loopSteps(nest, site),
     ...splitSteps(nest, site),
     ...sinkSteps(nest, site),
+    ...embedSteps(nest, site),
     ...tileSteps(nest, site),
     ...registerSteps(nest, site),
   ];
@@ -70,10 +79,10 @@ function rankedDrafts(nest: Nest, site: Site): Plan[] {
     const wish = tileSizes.length > 0 && !members.some(({ counter }) => counter.includes("_tile")) ? 1e6 : 1;
     return [{ draft, cycles: (estimateCycles(model, draft.tree, site.position, threads) * wish) / MARGIN ** tiles }];
   });
-  return drafts.sort((a, b) => a.cycles - b.cycles).map(({ draft }) => draft);
+  return drafts.sort((a, b) => a.cycles - b.cycles);
 }
 
-export const draftPlan: Planner = plannerOf((nest, site) => rankedDrafts(nest, site)[0]!);
+export const draftPlan: Planner = plannerOf((nest, site) => rankedDrafts(nest, site)[0]!.draft);
 
 /**
  * Builds the tree from a recipe's steps. Where one doesn't apply, as when a draft's full tiles turn out not to exist,
@@ -86,7 +95,7 @@ export function followSteps(steps: readonly Step[]): Planner {
     const planned = given && apply(given, nest, site, plan, false);
     if (planned) return planned;
     const later = given?.kind === "tile" || given?.kind === "registers" ? remaining : [];
-    for (const draft of rankedDrafts(nest, site)) {
+    for (const { draft } of rankedDrafts(nest, site)) {
       const [step, ...inner] = draft.steps;
       remaining = inner;
       const built = apply(step!, nest, site, plan, false);
@@ -95,4 +104,25 @@ export function followSteps(steps: readonly Step[]): Planner {
     }
     throw new Error("a loop can always stay as it is");
   });
+}
+
+/** The recipes that differ from the best one in a single nest, with the cycles that each is expected to add. */
+export function neighboursOf(
+  best: readonly Step[],
+  tree: ScheduleTree,
+  root: Site,
+): { steps: Step[]; extraCycles: number }[] {
+  const found: { steps: Step[]; extraCycles: number }[] = [];
+  const total = estimateCycles(root.setting.model, draftPlan(tree, root).tree);
+  let at = 0;
+  plannerOf((nest, site, plan) => {
+    const [first, ...others] = rankedDrafts(nest, site);
+    const [before, after] = [best.slice(0, at), best.slice(at + first!.draft.steps.length)];
+    // A nest that takes no time has no neighbours worth a measurement.
+    const matters = first!.cycles * 20 >= total;
+    for (const { draft, cycles } of matters ? others : [])
+      found.push({ steps: [...before, ...draft.steps, ...after], extraCycles: cycles - first!.cycles });
+    return apply(best[at++]!, nest, site, plan, true)!;
+  })(tree, root);
+  return found;
 }

@@ -7,7 +7,7 @@ import type { Member } from "../ir/schedule-tree.js";
 import { gcd } from "../polyhedral/affine.js";
 import { accumulationOf, reusedOperands } from "./accumulation.js";
 import type { RegisterStep, Step } from "./recipe.js";
-import { mayStartThreads, type Nest, type Site } from "./site.js";
+import { mayStartThreads, outerMembers, type Nest, type Site } from "./site.js";
 import { extentOf } from "./tile.js";
 
 const ROW_COUNTS = [12, 8, 6, 4, 3, 2];
@@ -62,7 +62,10 @@ export function registerSteps(nest: Nest, site: Site): Step[] {
       else if (rows) shapes.push(["wavefront", 2 * rowTile, 2 * rowTile, 2 * rowTile]);
     }
     for (const [threads, rowSize, laneSize, depthSize] of shapes) {
-      const given = (at: number, size: number): number => tileSizes[at] ?? tileSizes.at(-1) ?? size;
+      const enclosing = (at: number): number | undefined =>
+        outerMembers(site).find(({ counter }) => counter === `${members[at]!.counter}_tile`)?.tile;
+      const given = (at: number, size: number): number =>
+        tileSizes[at] ?? tileSizes.at(-1) ?? (size > 0 && enclosing(at)! <= 2 * size ? enclosing(at)! : size);
       const unit = threads === "wavefront" && tileSizes.length === 0 ? (columns * height) / gcd(columns, height) : 1;
       for (const pack of rows && roles.reductions.length === 1 ? [true, false] : [false]) {
         steps.push({

@@ -9,13 +9,14 @@
  * Where the nest writes its own operands, all three tile loops come before the packing.
  */
 import { bandOf, subtreesOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
+import { minus } from "../polyhedral/affine.js";
 import { accumulationOf } from "./accumulation.js";
 import { listed, nameOf, tileOf } from "./members.js";
 import { microKernel, type Kernel, type Side } from "./micro-kernel.js";
 import type { RegisterStep } from "./recipe.js";
 import { operandFlows, settledTiles } from "./settled-tiles.js";
 import { outerMembers, siteInside, threaded, type Nest, type Plan, type Site } from "./site.js";
-import { wavefrontOf } from "./wavefront.js";
+import { frontCounter, wavefrontOf } from "./wavefront.js";
 
 /** The tiled members must be permutable inside the others, and the reductions keep their order. */
 function isLegal({ lanes, rows, depth, reductions }: Kernel, others: readonly Member[], site: Site): boolean {
@@ -58,16 +59,18 @@ export function registerTile(step: RegisterStep, nest: Nest, site: Site, isDraft
   });
   const reductions = roles.reductions.map((at) => members[at]!);
   const others = roles.others.filter((at) => at !== step.rows?.member).map((at) => members[at]!);
+  const lanes = sideOf(step.lanes);
+  const tileNumber = step.threads === "wavefront" ? minus(frontCounter(site), lanes.tile.counter) : undefined;
   const kernel: Kernel = {
-    lanes: sideOf(step.lanes),
-    rows: step.rows && sideOf(step.rows),
+    lanes,
+    rows: step.rows && { ...sideOf(step.rows), tileNumber },
     depth: step.depth > 1 ? tileOf(reductions[0]!, step.depth, "tile", outerMembers(site)) : undefined,
     reductions,
     lanesPerVector: model.target.vectorBytes / roles.bytes,
     packs: step.pack && reductions.length === 1 ? "all" : "none",
     isDraft,
   };
-  const { lanes, rows, depth } = kernel;
+  const { rows, depth } = kernel;
   if (!isLegal(kernel, others, site)) return undefined;
 
   const outside = siteInside(site, ...others);

@@ -48,12 +48,13 @@ function innermostCandidates(nest: Nest, site: Site): number[] {
 function tilings(nest: Nest, site: Site, innermost: number): (readonly number[])[] {
   const { members } = nest;
   const { tileSizes, model, order } = site.setting;
-  if (tileSizes.length > 0) return [members.map((_, at) => tileSizes[at] ?? tileSizes.at(-1)!)];
+  const isFree = members.map((member) => order.allows(site.open, member));
+  if (tileSizes.length > 0) return [members.map((_, at) => (isFree[at] ? (tileSizes[at] ?? tileSizes.at(-1)!) : 0))];
   const extents = members.map((member) => extentOf(member, nest, site));
   const sized = (first: number, middle: number, inner: number): number[] =>
     members
       .map((_, at) => (at === innermost ? inner : at === 0 ? first : middle))
-      .map((size, at) => (size * 1.5 < extents[at]! ? size : 0));
+      .map((size, at) => (isFree[at] && size * 1.5 < extents[at]! ? size : 0));
   const share = Math.max(64, 2 ** Math.floor(Math.log2(extents[innermost]! / (2 * model.target.cores))));
   const shapes = [sized(0, 0, 0), sized(0, 0, Math.min(share, 2048)), sized(32, 32, 32), sized(64, 64, 512)];
   if (!order.isParallel(site.open, members[0]!)) {
@@ -61,6 +62,7 @@ function tilings(nest: Nest, site: Site, innermost: number): (readonly number[])
       sized(64, 64, 2048),
       sized(32, 32, 512),
       sized(16, 32, 256),
+      sized(32, 32, 128),
       sized(16, 16, 1024),
       sized(8, 16, 512),
       sized(8, 8, 512),
@@ -81,7 +83,6 @@ export function tileSteps(nest: Nest, site: Site): Step[] {
       [4, 8].filter((count) => count <= extentOf(members[member]!, nest, site)).map((count) => ({ member, count })),
     );
     for (const sizes of tilings(nest, site, innermost)) {
-      if (sizes.some((size, at) => size > 1 && !order.allows(site.open, members[at]!))) continue;
       const tiled = members.filter((_, at) => sizes[at]! > 1);
       const leading = tiled.length > 0 ? tiled : [members[innermost === 0 ? 1 : 0]!];
       const threadings: TileStep["threads"][] = ["none"];

@@ -6,7 +6,7 @@ import { estimateCycles, type CostModel } from "../target/cost.js";
 import { contractTemporaries } from "./contract.js";
 import { keepLoop } from "./keep-loop.js";
 import { orderOf } from "./order.js";
-import { draftPlan, followSteps, plannerOf } from "./planner.js";
+import { draftPlan, followSteps, neighboursOf, plannerOf } from "./planner.js";
 import type { Base, Recipe } from "./recipe.js";
 import { hasBand, nestOf, siteOf, type Plan, type Site } from "./site.js";
 
@@ -66,6 +66,18 @@ export function bestVariant(base: Base, tree: ScheduleTree, root: Site): Variant
     cycles: estimateCycles(root.setting.model, draft.tree),
     isParallel: hasThreads(draft.tree),
   };
+}
+
+/** The variant and those that differ from it in one nest. */
+export function variantsAround(variant: Variant, tree: ScheduleTree, root: Site): Pick<Variant, "recipe" | "cycles">[] {
+  const { base, steps } = variant.recipe;
+  return [
+    variant,
+    ...neighboursOf(steps, tree, root).map((other) => ({
+      recipe: { base, steps: other.steps },
+      cycles: variant.cycles + other.extraCycles,
+    })),
+  ];
 }
 
 export function buildVariant(recipe: Recipe, tree: ScheduleTree, root: Site): Plan {

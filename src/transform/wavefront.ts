@@ -9,10 +9,14 @@ import { rangeOf } from "../polyhedral/convex.js";
 import { mapSchedule, skewed, unusedCounter } from "./members.js";
 import { outerMembers, threaded, siteInside, type Nest, type Site } from "./site.js";
 
+export function frontCounter(site: Site): string {
+  return unusedCounter("@front", outerMembers(site));
+}
+
 /** The loop over the fronts, and the parallel loop over one front's tiles, which replace the two tile loops. */
 export function wavefrontOf(first: Member, second: Member, nest: Nest, site: Site): Member[] {
   // No point belongs to a front alone, so its dependences stay open as a tile's do.
-  const front: Member = { ...skewed(first, second, 1), counter: unusedCounter("@front", outerMembers(site)), tile: 1 };
+  const front: Member = { ...skewed(first, second, 1), counter: frontCounter(site), tile: 1 };
   return [front, threaded(second, nest, siteInside(site, front))];
 }
 
