@@ -1,6 +1,19 @@
-/** What must hold when the output is compiled, perhaps with other flags, for our reading of a region to stand. */
+/**
+ * What must hold when the output is compiled, perhaps with other flags, for our reading of a region to stand. Only
+ * what flags can change is checked, and sizes may change freely. docs/preprocessing.md lists the checks.
+ */
 import type { Span } from "../../../ir/source.js";
+import type { DataModel } from "../../../ir/types.js";
+import { countBefore } from "../preprocess/source-file.js";
 import type { CFunction, TranslationUnit } from "../syntax/ast.js";
+import type { Note } from "../syntax/context.js";
+import { contextOf } from "../syntax/index.js";
+import type { Entity } from "../syntax/scope.js";
+import { Checks, type Doubt, type Passage } from "./checks.js";
+import { checkConditionals, checkEdges, checkStorage } from "./conditionals.js";
+import { checkConstant, valueCheck } from "./constants.js";
+import { checkMacros } from "./macros.js";
+import { checkEntity, checkMember } from "./types.js";
 
 export interface Reliance {
   readonly function: CFunction;
@@ -8,6 +21,8 @@ export interface Reliance {
   readonly span: Span;
   /** Functions whose bodies were inlined or judged pure, directly or not. */
   readonly inlined: readonly CFunction[];
+  /** Other code of the same function, in the main file, whose meaning was relied on. */
+  readonly alsoRead?: readonly Span[];
   /**
    * The `constant` nodes whose present value was relied on, by name. All others must be printed by name, or not
    * matter. The lengths of the arrays that the region names count as printed by name, or as `sizeof` quotients.
@@ -18,10 +33,100 @@ export interface Reliance {
 export interface Recheck {
   /** An `#if` expression, to be evaluated just before the region. */
   readonly configuration?: string;
-  /** C conditions that fold to constants, valid just before the region. They may mention `LOOPWRIGHT_TEXT`. */
+  /**
+   * C conditions, valid just before the region, that may be joined by `&&` as they are. They fold to constants, save
+   * for the row lengths of variable-length arrays. They may mention `LOOPWRIGHT_TEXT`.
+   */
   readonly conditions: readonly string[];
   /** Something that can't be rechecked: the region must be rejected. */
-  readonly doubt?: { readonly message: string; readonly span: Span };
+  readonly doubt?: Doubt;
 }
 
-export declare function recheck(unit: TranslationUnit, reliance: Reliance): Recheck;
+function notesOf({ context, stretch }: Passage): Note[] {
+  const { first, last } = context.tokens.rangeIn(stretch);
+  const before = (limit: number): number => countBefore(context.notes, ({ token }) => token < limit);
+  return context.notes.slice(before(first), before(last + 1));
+}
+
+function targetCheck(type: "long" | "char" | "long double", model: DataModel): string {
+  if (type === "char") return `(char)-1 ${model.charIsSigned ? "== -1" : "== 255"}`;
+  return `sizeof(${type}) == ${(type === "long" ? model.longBits : model.longDoubleBits) / 8}`;
+}
+
+/** Gives whether anything that the passage names has a type that flags can change. */
+function checkEntities(checks: Checks, passage: Passage, notes: readonly Note[]): boolean {
+  const { context, stretch } = passage;
+  const { first } = context.tokens.rangeIn(stretch);
+  const seen = new Set<Entity>();
+  let anyFlexible = false;
+  for (const note of notes) {
+    if (note.kind !== "entity" || seen.has(note.entity)) continue;
+    const { entity } = note;
+    seen.add(entity);
+
+    const flexible = entity.origin.flexible || context.redeclarable.has(entity.name);
+    anyFlexible ||= flexible;
+    // The checks on the passage's own text cover what it declares.
+    if (entity.local && entity.token >= first) continue;
+    checkEntity(checks, entity, flexible, context.tokens.site(note.token));
+    if (flexible && entity.kind === "symbol" && entity.symbol.type.kind !== "function")
+      checkStorage(checks, entity.origin, entity.local);
+  }
+  return anyFlexible;
+}
+
+export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
+  const context = contextOf(reliance.function);
+  const { source, tokens, constants, fieldOrigins } = context.unit;
+  const passageOf = ({ start, end }: Span): Passage => ({
+    context,
+    stretch: { from: source.positionOf(start), to: source.positionOf(end - 1) + 1 },
+  });
+  const region = passageOf(reliance.span);
+  const inlined = reliance.inlined
+    .map(contextOf)
+    .map((inner) => ({ context: inner, stretch: tokens.stretch(inner.range) }));
+  const passages = [region, ...(reliance.alsoRead ?? []).map(passageOf), ...inlined];
+  const checks = new Checks(source, region);
+  checkEdges(checks);
+
+  const regionStart = tokens.rangeIn(region.stretch).first;
+  const outer = new Set(
+    notesOf(region).flatMap((note) =>
+      note.kind === "entity" && note.entity.kind === "symbol" && (!note.entity.local || note.entity.token < regionStart)
+        ? [note.entity.symbol]
+        : [],
+    ),
+  );
+  let anyFlexible = false;
+  for (const passage of passages) {
+    const notes = notesOf(passage);
+    const named = new Set<number>();
+    checkConditionals(checks, passage);
+    anyFlexible = checkEntities(checks, passage, notes) || anyFlexible;
+    for (const note of notes) {
+      const site = tokens.site(note.token);
+      if (note.kind === "target") checks.conditions.add(targetCheck(note.type, unit.dataModel));
+      else if (note.kind === "constant") {
+        checkConstant(checks, note.expression, site);
+        if ("mark" in constants.get(note.expression)!) named.add(note.token);
+      } else if (note.kind === "member") {
+        const origin = fieldOrigins.get(note.expression.field);
+        checkMember(checks, note.expression, anyFlexible || !!origin?.flexible, outer, site);
+        if (origin?.flexible) checkStorage(checks, origin, false);
+      }
+    }
+    checkMacros(checks, passage, named);
+  }
+  // Elsewhere `size_t` may be `unsigned int` or `unsigned long long`, and then its width follows the pointer's.
+  if (unit.dataModel.longBits !== 64) checks.conditions.add(`sizeof(void *) == ${unit.dataModel.pointerBits / 8}`);
+  for (const [name, value] of reliance.fixedConstants) {
+    if (context.unit.flexibleConstants.has(name)) checks.conditions.add(valueCheck(name, value));
+  }
+  const configuration = [...checks.configuration].join(" && ");
+  return {
+    ...(configuration && { configuration }),
+    conditions: [...checks.conditions],
+    ...(checks.doubt && { doubt: checks.doubt }),
+  };
+}

@@ -1,6 +1,7 @@
 /** The state of building the typed tree: scopes, and a log of what each place relies on. */
 import type { Span } from "../../../ir/source.js";
 import type { DataModel } from "../../../ir/types.js";
+import { countBefore } from "../preprocess/source-file.js";
 import type { OperandMark, Preprocessed } from "../preprocess/trace.js";
 import type { CExpression, CField, CRecord, CSymbol, CType } from "./ast.js";
 import type { Flexibility } from "./flexibility.js";
@@ -15,7 +16,8 @@ import { unknown } from "./types.js";
 export type ConstantNode = Extract<CExpression, { kind: "constant" }>;
 
 /** What a `constant` node names: a macro, an enumerator, or the type in a `sizeof`. */
-export type ConstantSource = { readonly mark: OperandMark; readonly token: number } | { readonly entity: Entity };
+export type ConstantSource =
+  { readonly mark: OperandMark; readonly entities: readonly Entity[] } | { readonly entity: Entity };
 
 /** Something that the code at a token relies on. */
 export type Note = { readonly token: number } & (
@@ -40,6 +42,7 @@ export interface Unit {
   readonly threadPrivate: ReadonlySet<string>;
   readonly weakNames: ReadonlySet<string>;
   readonly constants: Map<CExpression, ConstantSource>;
+  readonly flexibleConstants: Set<string>;
   readonly fieldOrigins: Map<CField, Origin>;
   /** The tag or typedef by which a record can be named. */
   readonly recordNames: Map<CRecord, Entity>;
@@ -50,7 +53,11 @@ export interface Unit {
 export class Context {
   readonly tokens: TokenList;
   readonly notes: Note[] = [];
+  /** The blocks and `for` statements, in the order of their first tokens. */
+  readonly blocks: { readonly range: Range; readonly scope: Scope }[] = [];
   readonly locals: Entity[] = [];
+  /** Names that other flags may declare anew in the function. */
+  readonly redeclarable = new Set<string>();
   scope: Scope;
   /** Counts the references to flexible entities, so that a declaration can tell whether it made one. */
   flexibleReferences = 0;
@@ -99,7 +106,18 @@ export class Context {
   }
 
   find(name: string): Entity | undefined {
-    return this.scope.find(name, this.tokens.site(this.range.last).position);
+    return this.scope.find(name, this.range.last);
+  }
+
+  /** What a name means just before a token, once the function is built. */
+  findBefore(name: string, token: number): Entity | undefined {
+    let index = countBefore(this.blocks, ({ range }) => range.first < token) - 1;
+    while (index > 0 && this.blocks[index]!.range.last < token) index--;
+    for (let scope: Scope | undefined = this.blocks[index]?.scope; scope; scope = scope.parent) {
+      const entity = scope.own(name);
+      if (entity && entity.token < token) return entity;
+    }
+    return this.unit.implied.get(name);
   }
 
   /** Looks a name up and logs the reference. An undeclared name is the library's, or a global of unknown type. */
@@ -154,7 +172,7 @@ export class Context {
     if (!implied.has(name)) {
       const typedef = libraryTypedef(name, model);
       const type = libraryFunction(name, model) ?? unknown(`${name} is declared in no file that was read`);
-      const common = { name, origin: BUILT_IN, local: false };
+      const common = { name, token: -1, origin: BUILT_IN, local: false };
       const span = this.tokens.span({ first: token, last: token });
       implied.set(
         name,

@@ -31,7 +31,14 @@ export function declareSymbol(context: Context, declared: Declared): CSymbol {
   symbol.threadLocal ||= [...storage].some((word) => THREAD_LOCAL.has(word));
   const earlier = context.scope.own(name)?.origin;
   const origin = earlier ? { ...earlier, flexible: earlier.flexible || declared.origin.flexible } : declared.origin;
-  const entity = { kind: "symbol", name, symbol, origin, local: !context.atFileScope } as const;
+  const entity = {
+    kind: "symbol",
+    name,
+    token: context.scope.own(name)?.token ?? nameToken,
+    symbol,
+    origin,
+    local: !context.atFileScope,
+  } as const;
   if (linked && entity.local) context.unit.implied.set(`extern ${name}`, entity);
   context.declare(entity);
   return symbol;
@@ -44,7 +51,14 @@ export function buildDeclaration(context: Context, declaration: Node): Declarato
     if (name === "") throw new SyntaxTrouble("this declaration has no name", declared.nameToken);
     if (declared.storage.has("typedef")) {
       if (context.scope.own(name)?.kind === "typedef") return;
-      const entity = { kind: "typedef", name, type, origin, local: !context.atFileScope } as const;
+      const entity = {
+        kind: "typedef",
+        name,
+        token: declared.nameToken,
+        type,
+        origin,
+        local: !context.atFileScope,
+      } as const;
       const { recordNames } = context.unit;
       if (type.kind === "record" && !recordNames.has(type.record)) recordNames.set(type.record, entity);
       return context.declare(entity);

@@ -143,7 +143,7 @@ export function declareParameter(context: Context, declared: Declared & Shape): 
   const symbol = context.newSymbol(name, type, "parameter", context.tokens.span({ first: nameToken, last: nameToken }));
   symbol.register = storage.has("register");
   if (written.kind === "array") symbol.declaredLength = written.length;
-  context.declare({ kind: "symbol", name: name || `#${symbol.id}`, symbol, origin, local: true });
+  context.declare({ kind: "symbol", name: name || `#${symbol.id}`, token: nameToken, symbol, origin, local: true });
   return type;
 }
 

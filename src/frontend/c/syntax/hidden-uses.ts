@@ -2,11 +2,24 @@
 import type { Lexeme } from "../preprocess/lexer.js";
 import { within } from "../preprocess/trace.js";
 import type { Context } from "./context.js";
+import { isKeyword, isSpecifierKeyword } from "./keywords.js";
 
 const CONTROL = ["if", "else", "for", "while", "do", "switch", "goto", "break", "continue", "return"];
 
 function textsOf(tokens: readonly Lexeme[]): string[] {
   return tokens.map(({ text }) => text);
+}
+
+/** Whether skipped text seems to hold a declaration outside its own brackets. */
+export function declaresSomething(text: readonly Lexeme[]): boolean {
+  let depth = 0;
+  return text.some(({ kind, text: word }, at) => {
+    if (kind === "punctuator") depth += Number("([{".includes(word)) - Number(")]}".includes(word));
+    if (depth > 0 || kind !== "name" || !/^[;}]?$/.test(text[at - 1]?.text ?? "")) return false;
+    return (
+      isSpecifierKeyword(word) || (!isKeyword(word) && (text[at + 1]?.kind === "name" || text[at + 1]?.text === "*"))
+    );
+  });
 }
 
 export function markHiddenUses(context: Context): void {
@@ -39,6 +52,7 @@ export function markHiddenUses(context: Context): void {
     if (tests.length === 0) continue;
     const skipped = wordsOf(textsOf(alternatives.flat()));
     hide(skipped, skipped.has("&"));
+    if (alternatives.some(declaresSomething)) for (const word of skipped) context.redeclarable.add(word);
     // Taken text may overwrite a variable or leave the function, and other flags may drop it.
     hide(textsOf(tokens.slice(tokens.rangeIn({ from: opening.position, to: endPosition }))), false);
   }

@@ -46,6 +46,7 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
     threadPrivate: namesInPragmas(source.tokens, "omp threadprivate"),
     weakNames: namesInPragmas(source.tokens, "weak"),
     constants: new Map(),
+    flexibleConstants: new Set(),
     fieldOrigins: new Map(),
     recordNames: new Map(),
     symbolCount: 0,

@@ -63,6 +63,7 @@ function floatLiteral(text: string, span: Span, model: DataModel): CExpression |
 
 function constant(context: Context, token: number, expression: ConstantNode, source: ConstantSource): CExpression {
   context.unit.constants.set(expression, source);
+  if (expression.flexible) context.unit.flexibleConstants.add(expression.name);
   context.notes.push({ kind: "constant", token, expression });
   return expression;
 }
@@ -75,16 +76,18 @@ export function namedByMacro(context: Context, range: Range, expression: CExpres
   const { macros } = context.unit.source;
   const value = constantValue(expression);
   if (value === undefined || [...mark.macros].some((macro) => macros.get(macro.name) !== macro)) return expression;
-  const namesSomething = context.tokens
-    .slice(range)
-    .some((_, index) => context.tokens.isIdentifier(range.first + index));
-  const flexible = namesSomething || [...mark.macros].some((macro) => macros.isFlexible(macro));
+  const words = context.tokens.slice(range).filter(({ kind }) => kind === "name");
+  const entities = words.flatMap(({ text }) => context.find(text) ?? []);
+  const flexible =
+    words.some(({ text }) => text === "sizeof" || macros.isVariableName(text)) ||
+    entities.some(({ origin }) => origin.flexible) ||
+    [...mark.macros].some((macro) => macros.isFlexible(macro));
   const { type, span } = expression;
   return constant(
     context,
     range.first,
     { kind: "constant", type, span, name: mark.macro.name, value, flexible },
-    { mark, token: range.first },
+    { mark, entities },
   );
 }
 

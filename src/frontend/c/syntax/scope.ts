@@ -11,7 +11,12 @@ export interface Origin {
   readonly flexible: boolean;
 }
 
-export type Entity = { readonly name: string; readonly origin: Origin; readonly local: boolean } & (
+export type Entity = {
+  readonly name: string;
+  readonly token: number;
+  readonly origin: Origin;
+  readonly local: boolean;
+} & (
   | { readonly kind: "symbol"; readonly symbol: Mutable<CSymbol> }
   | { readonly kind: "typedef"; readonly type: CType }
   | { readonly kind: "enumerator"; readonly value: bigint | undefined }
@@ -30,10 +35,10 @@ export class Scope {
     return this.entities.get(name);
   }
 
-  /** Bodies are built after the whole file scope is known, so what is declared after `position` is passed over. */
-  find(name: string, position: number): Entity | undefined {
+  /** Bodies are built after the whole file scope is known, so what is declared after the token `last` is passed over. */
+  find(name: string, last: number): Entity | undefined {
     const entity = this.entities.get(name);
-    return entity && entity.origin.stretch.from <= position ? entity : this.parent?.find(name, position);
+    return entity && entity.token <= last ? entity : this.parent?.find(name, last);
   }
 
   declare(entity: Entity): void {

@@ -110,7 +110,8 @@ function readTagged(context: Context, range: Range, specifiers: Range): CType {
     const references = context.flexibleReferences;
     const listed = body ? readEnumerators(context, body) : unknown(`${name} is defined in no file that was read`);
     const origin = context.origin(range, context.flexibleReferences > references);
-    if (tag !== undefined && body) context.declare({ kind: "tag", name, type: doubt ?? listed, origin, local });
+    if (tag !== undefined && body)
+      context.declare({ kind: "tag", name, token: tagToken, type: doubt ?? listed, origin, local });
     return doubt ?? listed;
   }
   const incomplete = known?.kind === "tag" && !known.record?.fields ? known.record : undefined;
@@ -120,6 +121,7 @@ function readTagged(context: Context, range: Range, specifiers: Range): CType {
     const entity = {
       kind: "tag",
       name,
+      token: tagToken,
       type,
       record,
       origin: context.origin({ ...range, last: tagToken }, false),
@@ -189,6 +191,7 @@ function readEnumerators(context: Context, body: Range): CType {
     context.declare({
       kind: "enumerator",
       name: tokens.text(first),
+      token: first,
       value: fitting,
       origin,
       local: !context.atFileScope,

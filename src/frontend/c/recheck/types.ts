@@ -1,0 +1,93 @@
+/**
+ * Checks that declared types are still the ones we read. Asking the compiler for the type of a name covers every
+ * macro, typedef and conditional behind its declaration at once, however they have been redefined since.
+ */
+import type { Site } from "../preprocess/trace.js";
+import type { CExpression, CType } from "../syntax/ast.js";
+import { constantValue } from "../syntax/constant.js";
+import type { Entity } from "../syntax/scope.js";
+import { pointerTo, spell } from "../syntax/types.js";
+import type { Checks } from "./checks.js";
+import { isVisible, spellLength } from "./constants.js";
+
+/** `object` is an lvalue of the type. It is not evaluated, except where its size is known only at run time. */
+function checkType(checks: Checks, object: string, type: CType, flexible: boolean, site: Site): void {
+  const lengths = new Map<CExpression, string>();
+  const sizes: string[] = [];
+  let [path, inner] = [object, type];
+  for (; inner.kind === "pointer" || inner.kind === "array"; path += "[0]") {
+    if (inner.kind === "array" && inner.length) {
+      const text = spellLength(checks, inner.length, site);
+      const isConstant = constantValue(inner.length) !== undefined;
+      // Any length is compatible with one that varies, so the sizes are compared as well.
+      lengths.set(inner.length, isConstant && text !== undefined ? text : "1");
+      if (text !== undefined && inner !== type) sizes.push(`sizeof ${path} == ${text} * sizeof ${path}[0]`);
+      else if (inner !== type && flexible) checks.giveUp(`other flags may change the row length of ${object}`, site);
+    }
+    inner = inner.kind === "pointer" ? inner.target : inner.element;
+  }
+  if (!flexible || inner.kind === "function") return;
+  // One more pointer on both sides makes the outermost qualifiers count.
+  const expected = spell(pointerTo(type), { length: (length) => lengths.get(length)!, base: `__typeof__(${path})` });
+  checks.conditions.add(`__builtin_types_compatible_p(__typeof__(${object}) *, ${expected})`);
+  for (const size of sizes) checks.conditions.add(size);
+}
+
+export function checkEntity(checks: Checks, entity: Entity, flexible: boolean, site: Site): void {
+  const type = entity.kind === "symbol" ? entity.symbol.type : entity.kind === "enumerator" ? undefined : entity.type;
+  if (!type || type.kind === "function" || type.kind === "unknown" || (entity.kind === "tag" && entity.record)) return;
+  if (flexible && !isVisible(checks, entity)) {
+    return checks.giveUp(
+      `other flags may change the type of ${entity.name}, which can't be tested where the loops stand`,
+      site,
+    );
+  }
+  checkType(checks, entity.kind === "symbol" ? entity.name : `(*(${entity.name} *)0)`, type, flexible, site);
+}
+
+/** An lvalue of the same type, from variables that are in scope before the region. */
+function sample(checks: Checks, expression: CExpression, outer: ReadonlySet<unknown>): string | undefined {
+  const extend = (inner: CExpression, suffix: string): string | undefined => {
+    const text = sample(checks, inner, outer);
+    return text && text + suffix;
+  };
+  switch (expression.kind) {
+    case "variable":
+      return outer.has(expression.symbol) ? expression.symbol.name : undefined;
+    case "decay":
+      return extend(expression.operand, "");
+    case "binary":
+      return extend(expression.left, "");
+    case "subscript":
+      return extend(expression.base, "[0]");
+    case "dereference":
+      return extend(expression.operand, "[0]");
+    case "member": {
+      const { type } = expression.base;
+      const name = type.kind === "record" ? checks.region.context.unit.recordNames.get(type.record) : undefined;
+      const qualifiers = `${type.const ? "const " : ""}${type.volatile ? "volatile " : ""}`;
+      const byName =
+        name && isVisible(checks, name) ? `((${qualifiers}${name.name} *)0)->${expression.field.name}` : undefined;
+      return extend(expression.base, `.${expression.field.name}`) ?? byName;
+    }
+    default:
+      return undefined;
+  }
+}
+
+export function checkMember(
+  checks: Checks,
+  member: Extract<CExpression, { kind: "member" }>,
+  flexible: boolean,
+  outer: ReadonlySet<unknown>,
+  site: Site,
+): void {
+  const object = sample(checks, member, outer);
+  if (object === undefined && flexible) {
+    checks.giveUp(
+      `other flags may change the type of the field ${member.field.name}, which can't be tested where the loops stand`,
+      site,
+    );
+  }
+  checkType(checks, object ?? member.field.name, member.type, flexible, site);
+}
