@@ -34,7 +34,7 @@ function alignment(
     const sameCell = from.matrix.map((row, at) => [...row, ...negated(to.matrix[at]!)]);
     const generators = kernelOf(sameCell, split + target.statement.iterators.length)
       .flatMap((line) => [line, negated(line)])
-      .map((line) => ({ source: line.slice(0, split), target: line.slice(split), weight: 0 }))
+      .map((line) => ({ source: line.slice(0, split), target: line.slice(split), weight: 0, key: line.join() }))
       .filter((generator) => !isZero(generator.source) && !isZero(generator.target));
     if (generators.length > 0) return { source: source.id, target: target.id, generators };
   }

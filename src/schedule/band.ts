@@ -3,7 +3,16 @@
  * start of the band. Such loops can be interchanged and tiled at will.
  */
 import type { Solver } from "../polyhedral/glpk.js";
-import { advance, isCoincident, subgraph, type Edge, type Graph, type Hyperplane, type Node } from "./graph.js";
+import {
+  advance,
+  isCoincident,
+  pairwise,
+  subgraph,
+  type Edge,
+  type Graph,
+  type Hyperplane,
+  type Node,
+} from "./graph.js";
 import { findHyperplane, type Cluster, type Limits } from "./hyperplane.js";
 
 export interface Settings extends Limits {
@@ -29,7 +38,7 @@ export function groupOf(
   settings: Settings,
 ): Group {
   const graph = subgraph(whole, components.flat());
-  const edges = [...graph.edges, ...alignments];
+  const edges = [...pairwise(graph.edges), ...alignments];
   const band: Hyperplane[] = [];
   let nodes = graph.nodes;
   while (nodes.some((node) => node.freedom.length > 0)) {
@@ -50,12 +59,13 @@ export function groupOf(
 /** Statements of one basic block in one component stay together. That keeps the program as small as the loop tree. */
 function clustersOf(nodes: readonly Node[], components: Group["components"]): Cluster[] {
   const componentOf = new Map(components.flatMap((ids, at) => ids.map((id) => [id, at] as const)));
-  const clusters = new Map<string, [Node, ...Node[]]>();
+  const clusters = new Map<string, { nodes: [Node, ...Node[]]; component: number }>();
   for (const node of nodes) {
-    const key = `${componentOf.get(node.id)} ${node.place.block} ${node.statement.iterators.length} ${node.freedom.join(" ")}`;
+    const component = componentOf.get(node.id)!;
+    const key = `${component} ${node.place.block} ${node.statement.iterators.length} ${node.freedom.join(" ")}`;
     const cluster = clusters.get(key);
-    if (cluster) cluster.push(node);
-    else clusters.set(key, [node]);
+    if (cluster) cluster.nodes.push(node);
+    else clusters.set(key, { nodes: [node], component });
   }
-  return [...clusters.values()].sort(([a], [b]) => b.freedom.length - a.freedom.length);
+  return [...clusters.values()].sort((a, b) => b.nodes[0].freedom.length - a.nodes[0].freedom.length);
 }

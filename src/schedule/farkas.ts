@@ -17,6 +17,8 @@ export interface Generator {
   readonly source: Vector;
   readonly target: Vector;
   readonly weight: number;
+  /** Equal for equal generators of one pair of statements. */
+  readonly key: string;
 }
 
 /** A constant beyond this is a size rather than an offset. */
@@ -47,7 +49,8 @@ export function farkasGenerators(
     const projected = primitive(vector.slice(0, 1 + names.length));
     if (!isZero(projected)) distinct.set(projected.join(), projected);
   }
-  const generators = [...distinct.values()].map((vector) => ({
+  const generators = [...distinct].map(([key, vector]) => ({
+    key,
     weight: vector[0]!,
     source: vector.slice(1, 1 + sourceNames.length),
     target: vector.slice(1 + sourceNames.length),

@@ -5,9 +5,21 @@
  *
  * Invariant: no dependence leads from a group to an earlier one.
  */
+import { stronglyConnected } from "../analysis/components.js";
 import { streamAlignment } from "./alignment.js";
 import { groupOf, type Group, type Settings } from "./band.js";
-import { advance, componentsOf, idsOf, isCoincident, type Graph, type Hyperplane, type Node } from "./graph.js";
+import {
+  advance,
+  componentsOf,
+  idsOf,
+  isCoincident,
+  isShort,
+  pairwise,
+  type Edge,
+  type Graph,
+  type Hyperplane,
+  type Node,
+} from "./graph.js";
 import { dot } from "./vectors.js";
 
 /**
@@ -42,12 +54,17 @@ function joinEarlier(
   const later = groups[from]!;
   if (later.band.length === 0) return undefined;
   const members = new Set(idsOf(later.graph));
-  const predecessors = new Set(graph.edges.filter((edge) => members.has(edge.target)).map((edge) => edge.source));
+  const incoming = graph.edges.filter((edge) => members.has(edge.target));
+  const predecessors = new Set(incoming.map((edge) => edge.source));
+  const producers = new Set(incoming.filter((edge) => edge.isFlow).map((edge) => edge.source));
+  const hasConsumer = graph.edges.some((edge) => edge.isFlow && members.has(edge.source) && !members.has(edge.target));
   for (let at = from - 1; at >= Math.max(0, from - MOST_GROUPS_PASSED); at--) {
     const earlier = groups[at]!;
     const isDependent = earlier.graph.nodes.some((node) => predecessors.has(node.id));
+    // A group that only reuses the earlier one's memory is better off with those that read its results.
+    if (isDependent && hasConsumer && !earlier.graph.nodes.some((node) => producers.has(node.id))) break;
     const fused = fuse(earlier, later, isDependent, graph, settings);
-    if (fused && (fusion === "greedy" ? sharesLoop : losesNothing)(fused, [earlier, later])) {
+    if (fused && (fusion === "greedy" || losesNothing(fused, [earlier, later]))) {
       groups.splice(from, 1);
       groups[at] = fused;
       return at;
@@ -66,7 +83,52 @@ function fuse(earlier: Group, later: Group, isDependent: boolean, graph: Graph, 
     if (!stream) return undefined;
     alignments.push(stream);
   }
-  return groupOf(graph, components, alignments, { ...settings, maxSkew: Math.max(skewOf(earlier), skewOf(later)) });
+  const fused = groupOf(graph, components, alignments, {
+    ...settings,
+    maxSkew: Math.max(skewOf(earlier), skewOf(later)),
+  });
+  const band = sharedLoopsOf(fused);
+  return band.length > 0 ? { ...fused, band } : undefined;
+}
+
+/**
+ * The start of the band in which the components really run together. A legal loop can also run one of them at `-i`
+ * and the other at `i`, or all of one in its first iteration, which is distribution in disguise.
+ */
+function sharedLoopsOf({ band, components, graph, alignments }: Group): readonly Hyperplane[] {
+  const parts = components.map((ids) => graph.nodes.filter((node) => ids.includes(node.id)));
+  const edges = [...pairwise(graph.edges), ...alignments];
+  const movers = band.map((hyperplane) => parts.filter((nodes) => spreads(hyperplane, nodes)));
+  const firstApart = band.findIndex(
+    (hyperplane, at) =>
+      !areLinked(
+        movers[at]!,
+        edges.filter((edge) => isShort(edge, hyperplane)),
+      ),
+  );
+  for (let depth = firstApart < 0 ? band.length : firstApart; depth > 0; depth--) {
+    const loops = band.slice(0, depth);
+    const takesPart = (nodes: Node[]): boolean =>
+      loops.every((_, at) => movers[at]!.includes(nodes)) ||
+      loops.reduce(advance, nodes).every((node) => node.freedom.length === 0);
+    if (parts.every(takesPart)) return loops;
+  }
+  return [];
+}
+
+/** Whether the edges, in either direction, connect all the parts. */
+function areLinked(parts: readonly (readonly Node[])[], edges: readonly Edge[]): boolean {
+  const partOf = new Map(parts.flatMap((nodes) => nodes.map((node) => [node.id, nodes[0]!.id] as const)));
+  const links = edges.flatMap(({ source, target }): [string, string][] => {
+    const [a, b] = [partOf.get(source), partOf.get(target)];
+    return a !== undefined && b !== undefined
+      ? [
+          [a, b],
+          [b, a],
+        ]
+      : [];
+  });
+  return stronglyConnected([...new Set(partOf.values())], links).length <= 1;
 }
 
 function depthOf({ graph }: Group): number {
@@ -83,19 +145,13 @@ function skewOf({ band }: Group): number {
   return Math.max(...rows.map((row) => row.coefficients.reduce((sum, entry) => sum + Math.abs(entry), 0)));
 }
 
-/** Whether the loop spreads the instances of the part's deepest statements over its iterations. */
-function spreads(hyperplane: Hyperplane, part: Group): boolean {
-  return deepestOf(part).some((node) =>
-    node.freedom.some((move) => dot(hyperplane.get(node.id)!.coefficients, move) !== 0),
-  );
+/** Whether the loop spreads the instances of some of these statements over its iterations. */
+function spreads(hyperplane: Hyperplane, nodes: readonly Node[]): boolean {
+  return nodes.some((node) => node.freedom.some((move) => dot(hyperplane.get(node.id)!.coefficients, move) !== 0));
 }
 
 function parallelLoopsOf({ band, graph }: Group): Hyperplane[] {
   return band.filter((hyperplane) => isCoincident(hyperplane, graph));
-}
-
-function sharesLoop(fused: Group, parts: readonly Group[]): boolean {
-  return fused.band.some((hyperplane) => parts.every((part) => spreads(hyperplane, part)));
 }
 
 function losesNothing(fused: Group, parts: readonly Group[]): boolean {
@@ -107,10 +163,9 @@ function losesNothing(fused: Group, parts: readonly Group[]): boolean {
   };
   const parallel = parallelLoopsOf(fused);
   const staysParallel = (part: Group): boolean =>
-    parallelLoopsOf(part).length === 0 || parallel.some((hyperplane) => spreads(hyperplane, part));
+    parallelLoopsOf(part).length === 0 || parallel.some((hyperplane) => spreads(hyperplane, deepestOf(part)));
   const heaviest = parts.filter((part) => depthOf(part) === depthOf(fused));
   return (
-    sharesLoop(fused, parts) &&
     parts.every((part) => keepsDepth(part) && staysParallel(part)) &&
     heaviest.some((part) => parallel.length >= parallelLoopsOf(part).length)
   );

@@ -23,6 +23,8 @@ export interface Edge {
   readonly source: string;
   readonly target: string;
   readonly generators: readonly Generator[];
+  /** True where the target reads what the source writes. */
+  readonly isFlow?: boolean;
 }
 
 export interface Graph {
@@ -59,8 +61,9 @@ export function graphOf(
     const [source, target] = [dependence.source.statement, dependence.target.statement];
     if (!names.has(source) || !names.has(target)) continue;
     const generators = farkasGenerators(dependence, names.get(source)!, names.get(target)!);
-    const edge = { source, target, generators };
-    if (hasVertex(edge)) edges.set(JSON.stringify(edge), edge);
+    const key = `${source} ${target} ${generators.map((generator) => generator.key).join(" ")}`;
+    const edge = { source, target, generators, isFlow: dependence.kind === "flow" || edges.get(key)?.isFlow };
+    if (hasVertex(edge)) edges.set(key, edge);
   }
   return { nodes, edges: [...edges.values()] };
 }
@@ -76,6 +79,18 @@ export function subgraph({ nodes, edges }: Graph, ids: readonly string[]): Graph
     nodes: nodes.filter((node) => kept.has(node.id)),
     edges: edges.filter((edge) => kept.has(edge.source) && kept.has(edge.target)),
   };
+}
+
+/** One edge for each pair of statements. It admits the same loops, but no longer tells which pieces they carry. */
+export function pairwise(edges: readonly Edge[]): Edge[] {
+  const pairs = new Map<string, { edge: Edge; distinct: Map<string, Generator> }>();
+  for (const edge of edges) {
+    const name = `${edge.source} ${edge.target}`;
+    if (!pairs.has(name)) pairs.set(name, { edge, distinct: new Map() });
+    const { distinct } = pairs.get(name)!;
+    for (const generator of edge.generators) distinct.set(generator.key, generator);
+  }
+  return [...pairs.values()].map(({ edge, distinct }) => ({ ...edge, generators: [...distinct.values()] }));
 }
 
 export function idsOf(graph: Graph): string[] {
@@ -104,6 +119,11 @@ export function isLegal(hyperplane: Hyperplane, { edges }: Graph): boolean {
 /** Whether every dependence stays in one iteration of this loop. */
 export function isCoincident(hyperplane: Hyperplane, { edges }: Graph): boolean {
   return edges.every((edge) => edge.generators.every((generator) => distanceAt(generator, edge, hyperplane) === 0));
+}
+
+/** Whether the edge's distances in this loop are bounded by a constant. */
+export function isShort(edge: Edge, hyperplane: Hyperplane): boolean {
+  return edge.generators.every((generator) => generator.weight > 0 || distanceAt(generator, edge, hyperplane) === 0);
 }
 
 export function advance(nodes: readonly Node[], hyperplane: Hyperplane): Node[] {

@@ -7,9 +7,10 @@
  *
  * 1. The least skew, which is the largest sum of absolute coefficients in a statement.
  * 2. Pluto's bound `distance <= u * size + w`: first `u`, which says whether distances grow with the sizes, then `w`.
- * 3. For each statement, deepest first: small coefficients, alignment with the cell that the first statement writes,
+ * 3. Where components are fused, the same `u` for each pair of their statements, so that the loop really joins them.
+ * 4. For each statement, deepest first: small coefficients, alignment with the cell that the first statement writes,
  *    the outermost source loop, and its direction in the source.
- * 4. The least shifts.
+ * 5. The least shifts.
  */
 import { coefficientOf } from "../polyhedral/affine.js";
 import type { LinearForm, Solver } from "../polyhedral/glpk.js";
@@ -27,10 +28,13 @@ export interface Limits {
 }
 
 /** Statements that get the same row. They have the same iterators and the same freedom. */
-export type Cluster = readonly [Node, ...Node[]];
+export interface Cluster {
+  readonly nodes: readonly [Node, ...Node[]];
+  /** The number of their strongly connected component. */
+  readonly component: number;
+}
 
-interface Unknowns {
-  readonly cluster: Cluster;
+interface Unknowns extends Cluster {
   readonly coefficients: readonly number[];
   readonly shift: number;
 }
@@ -48,58 +52,15 @@ export function findHyperplane(
 ): Hyperplane | undefined {
   const problem = new ProblemBuilder();
   const unknowns = declareUnknowns(problem, clusters, limits);
-  const byStatement = new Map(unknowns.flatMap((entry) => entry.cluster.map((node) => [node.id, entry] as const)));
-  const distanceOf = (edge: Edge, { source, target, weight }: Generator): LinearForm => {
-    const [from, to] = [byStatement.get(edge.source)!, byStatement.get(edge.target)!];
-    return formOf(
-      [...to.coefficients, to.shift, ...from.coefficients, from.shift],
-      [...target, weight, ...negated(source), -weight],
-    );
-  };
-
-  const skew = problem.variable(
-    1,
-    Math.min(limits.maxSkew, limits.maxCoefficient * Math.max(...unknowns.map((entry) => entry.coefficients.length))),
-  );
-  const grows = problem.variable(0, coincident ? 0 : 1);
-  const bound = problem.variable(0, coincident ? 0 : LARGEST_DISTANCE);
-  for (const edge of edges) {
-    for (const generator of edge.generators) {
-      const distance = distanceOf(edge, generator);
-      if (distance.columns.length === 0) continue;
-      problem.require(distance.columns, distance.coefficients);
-      problem.require(
-        [grows, bound, ...distance.columns],
-        [problem.reach(distance), generator.weight, ...negated(distance.coefficients)],
-      );
-    }
-  }
-
-  const objectives = [skew, grows, bound];
-  const [leader] = clusters[0]!;
-  for (const { cluster, coefficients } of unknowns) {
-    const [node] = cluster;
-    const mustAdvance = node.freedom.length === leader.freedom.length;
-    if (mustAdvance) problem.nonzero.push(node.freedom.map((move) => formOf(coefficients, move)));
-    const magnitudes = coefficients.map((column) => magnitudeOf(problem, column));
-    const length = problem.boundOnSum(magnitudes, mustAdvance ? 1 : 0, problem.upper[skew]!);
-    problem.require([skew, length], [1, -1]);
-    objectives.push(length);
-    const alignment = node === leader ? undefined : writeAlignment(leader, node);
-    if (alignment)
-      objectives.push(
-        mismatchOf(
-          problem,
-          alignment.generators.map((line) => distanceOf(alignment, line)),
-        ),
-      );
-    objectives.push(
-      ...magnitudes.toReversed(),
-      ...coefficients.map((column, at) => reversalOf(problem, column, directionOf(node, at))),
-    );
-  }
-  objectives.push(...unknowns.map((entry) => entry.shift));
-
+  const byStatement = new Map(unknowns.flatMap((entry) => entry.nodes.map((node) => [node.id, entry] as const)));
+  const depth = Math.max(...unknowns.map((entry) => entry.coefficients.length));
+  const skew = problem.variable(1, Math.min(limits.maxSkew, limits.maxCoefficient * depth));
+  const objectives = [
+    skew,
+    ...boundDistances(problem, edges, byStatement, coincident),
+    ...unknowns.flatMap((entry) => shapeRow(problem, entry, unknowns[0]!, skew)),
+    ...unknowns.map((entry) => entry.shift),
+  ];
   const point = lexicographicMinimum(problem, objectives, solver);
   if (!point) return undefined;
   const rowOf = ({ coefficients, shift }: Unknowns): Row => ({
@@ -112,14 +73,71 @@ export function findHyperplane(
 /** Inner iterators come first, because the presolver tries zero for the first variables and so finds outer loops. */
 function declareUnknowns(problem: ProblemBuilder, clusters: readonly Cluster[], limits: Limits): Unknowns[] {
   const largest = Math.min(limits.maxCoefficient, limits.maxSkew);
-  const columns = clusters.map(([node]) =>
+  const columns = clusters.map(({ nodes: [node] }) =>
     node.statement.iterators.map(() => problem.variable(-largest, largest)).reverse(),
   );
   return clusters.map((cluster, at) => ({
-    cluster,
+    ...cluster,
     coefficients: columns[at]!,
     shift: problem.variable(0, limits.maxConstant),
   }));
+}
+
+function distanceOf(from: Unknowns, to: Unknowns, { source, target, weight }: Generator): LinearForm {
+  return formOf(
+    [...to.coefficients, to.shift, ...from.coefficients, from.shift],
+    [...target, weight, ...negated(source), -weight],
+  );
+}
+
+/** Requires legality, and gives the variables of goals 2 and 3. */
+function boundDistances(
+  problem: ProblemBuilder,
+  edges: readonly Edge[],
+  byStatement: ReadonlyMap<string, Unknowns>,
+  coincident: boolean,
+): number[] {
+  const grows = problem.variable(0, coincident ? 0 : 1);
+  const bound = problem.variable(0, coincident ? 0 : LARGEST_DISTANCE);
+  const objectives = [grows, bound];
+  for (const edge of edges) {
+    const [from, to] = [byStatement.get(edge.source)!, byStatement.get(edge.target)!];
+    const distances = edge.generators.map((generator) => distanceOf(from, to, generator));
+    distances.forEach((distance, at) => {
+      if (distance.columns.length === 0) return;
+      problem.require(distance.columns, distance.coefficients);
+      const weights = [problem.reach(distance), edge.generators[at]!.weight];
+      problem.require([grows, bound, ...distance.columns], [...weights, ...negated(distance.coefficients)]);
+    });
+    if (from.component === to.component) continue;
+    objectives.push(
+      mismatchOf(
+        problem,
+        distances.filter((_, at) => edge.generators[at]!.weight === 0),
+      ),
+    );
+  }
+  return objectives;
+}
+
+/** Requires independence where the cluster is as deep as the leader, and gives its variables of goal 4. */
+function shapeRow(problem: ProblemBuilder, own: Unknowns, leader: Unknowns, skew: number): number[] {
+  const {
+    nodes: [node],
+    coefficients,
+  } = own;
+  const mustAdvance = node.freedom.length === leader.nodes[0].freedom.length;
+  if (mustAdvance) problem.nonzero.push(node.freedom.map((move) => formOf(coefficients, move)));
+  const magnitudes = coefficients.map((column) => magnitudeOf(problem, column));
+  const length = problem.boundOnSum(magnitudes, mustAdvance ? 1 : 0, problem.upper[skew]!);
+  problem.require([skew, length], [1, -1]);
+  const lines = own === leader ? [] : (writeAlignment(leader.nodes[0], node)?.generators ?? []);
+  const misaligned = mismatchOf(
+    problem,
+    lines.map((line) => distanceOf(leader, own, line)),
+  );
+  const reversals = coefficients.map((column, at) => reversalOf(problem, column, directionOf(node, at)));
+  return [length, misaligned, ...magnitudes.toReversed(), ...reversals];
 }
 
 function magnitudeOf(problem: ProblemBuilder, column: number): number {
