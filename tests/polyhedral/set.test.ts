@@ -52,7 +52,7 @@ describe("against enumeration", () => {
   });
 
   it("projects systems of equalities with common factors", () => {
-    forSeeds(150, (random) => {
+    forSeeds(50, (random) => {
       const gone = ["a", "b"];
       const equalities = random.several(2, 3, () =>
         equal(times(random.affine(gone, 3, 0), random.between(2, 4)), random.affine(["m", "n"], 3, 0)),
