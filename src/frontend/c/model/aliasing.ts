@@ -37,7 +37,7 @@ function refuse(draft: Draft, open: ModelledArray, other: ModelledArray): never 
   const pointers = [open, other].flatMap(({ root }) =>
     root.kind === "pointer" && root.symbol ? [root.symbol.name] : [],
   );
-  const target = open === other ? "another of its rows" : other.root.text;
+  const target = open === other ? "another of its rows" : other.label;
   const suggestion =
     pointers.length > 0
       ? `declare ${[...new Set(pointers)].join(" and ")} with restrict, if the arrays never overlap`
@@ -51,18 +51,20 @@ function refuse(draft: Draft, open: ModelledArray, other: ModelledArray): never 
   });
 }
 
+/** The assumptions of one written array share a description, which names all that it must not overlap. */
 export function disjointnessOf(draft: Draft, arrays: readonly ModelledArray[]): Assumption[] {
-  return arrays.flatMap((a, position) =>
-    arrays.slice(position).flatMap((b): Assumption[] => {
-      const isNeeded =
-        (a.written || b.written) && (a === b ? a.root.kind === "rows" : mayOverlap(draft, a.root, b.root));
-      if (!isNeeded) return [];
+  return arrays.flatMap((a, position) => {
+    if (!a.written) return [];
+    const others = arrays.filter((b, at) =>
+      a === b ? a.root.kind === "rows" : (!b.written || at > position) && mayOverlap(draft, a.root, b.root),
+    );
+    for (const b of others) {
       if (a.unbounded) refuse(draft, a, b);
       if (b.unbounded) refuse(draft, b, a);
-      const names = [a.array.name, b.array.name] as const;
-      const description =
-        a === b ? `the rows of ${names[0]} do not overlap` : `${names[0]} and ${names[1]} do not overlap`;
-      return [{ kind: "disjoint", arrays: names, description }];
-    }),
-  );
+    }
+    // A pointer in memory has the same label as the array that it points to.
+    const labels = others.map((b) => (b === a ? "itself" : b.label === a.label ? `the pointer ${b.label}` : b.label));
+    const description = `${a.label} does not overlap ${[...new Set(labels)].join(", ")}`;
+    return others.map((b): Assumption => ({ kind: "disjoint", arrays: [a.array.name, b.array.name], description }));
+  });
 }

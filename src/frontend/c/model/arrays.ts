@@ -12,12 +12,23 @@ import { assumeNonnegative } from "./assumptions.js";
 import { delinearize } from "./delinearize.js";
 import type { Draft } from "./draft.js";
 import { addParameter } from "./parameters.js";
-import { addressType, indicesOf, textOfPlace, withIndices, type Memory, type Root, type Step } from "./places.js";
+import {
+  addressType,
+  indicesOf,
+  labelOf,
+  textOfPlace,
+  withIndices,
+  type Memory,
+  type Root,
+  type Step,
+} from "./places.js";
 import { quote, reject } from "./rejection.js";
 import type { Use } from "./uses.js";
 
 export interface ModelledArray {
   readonly array: ScopArray;
+  /** In the user's names. */
+  readonly label: string;
   readonly root: Root;
   readonly written: boolean;
   /** A use whose cells have no bound. */
@@ -97,7 +108,7 @@ function assumeInRows(
   coordinates: readonly Coordinate[],
   extents: readonly (Affine | undefined)[],
 ): void {
-  const description = `the subscripts of ${use.memory.name} stay in their rows`;
+  const description = `the subscripts of ${labelOf(use.memory)} stay in their rows`;
   coordinates.forEach(({ pieces = [] }, dimension) => {
     const extent = extents[dimension];
     for (const { when, value } of dimension > 0 && extent ? pieces : []) {
@@ -133,7 +144,7 @@ function asFlat(
       iterators: statement.iterators.map(({ name }) => name),
     })),
   );
-  const shape = delinearize(draft, given, memory.name, written);
+  const shape = delinearize(draft, given, labelOf(memory), written);
   if (!shape) return undefined;
   let next = 0;
   const coordinates = forms.map((form) => {
@@ -190,6 +201,7 @@ function tableOf(
   const layout: Layout = { kind: "nested", base: root.text, suffixes: [""] };
   return {
     array: { name, type: addressType(draft), extents: [undefined], layout, liveOut: true },
+    label: `the row pointers of ${root.text}`,
     root: root.table,
     written: false,
     span: uses[0]!.span,
@@ -210,6 +222,7 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
   const liveOut = root.kind === "object" ? draft.around.isLive(root.symbol, last) : root.kind !== "temporary";
   const modelled: ModelledArray = {
     array: { name, type, extents, layout, liveOut },
+    label: layout.kind === "scalar" ? layout.place : labelOf(memory),
     root,
     written,
     unbounded: uses.find((_, position) => coordinates[position]!.some(({ bounded }) => !bounded))?.span,

@@ -35,6 +35,7 @@ function watchedCells(draft: Draft, arrays: readonly ModelledArray[]): ModelledA
     .filter(({ place }) => !places.has(place))
     .map(({ place, root, type, written, span }) => ({
       array: { name: draft.storageName(place), type, extents: [], layout: { kind: "scalar", place }, liveOut: true },
+      label: place,
       root,
       written,
       span,

@@ -34,6 +34,7 @@ export interface Demand {
   readonly domain: IntegerSet;
   readonly value: Polynomial;
   readonly description: string;
+  readonly tolerance?: Tolerance;
 }
 
 /** The instances at which an expression is evaluated. */

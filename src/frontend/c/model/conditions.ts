@@ -97,7 +97,7 @@ function signOf(draft: Draft, operator: string, difference: Polynomial, site: Si
     const slope = site.head && !hasFloor(value) ? coefficientOf(value, site.head.iterator) * site.head.direction : 0;
     if (slope === 0) return unite(setOf([lessThan(value, 0)]), setOf([lessThan(0, value)]));
     const distance = times(value, -Math.sign(slope));
-    demand(draft, site, polynomial(distance), "a counter meets the bound of its != test");
+    demand(draft, site, polynomial(distance), "a counter meets the bound of its != test", "possible");
     return setOf([atLeast(distance, 1)]);
   }
   const slack = add(polynomial(operator.length === 1 ? -1 : 0), difference, operator.startsWith(">") ? 1 : -1);

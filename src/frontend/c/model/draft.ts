@@ -98,6 +98,8 @@ export class Draft {
   /** The present values of integer literals, macros and enumerators, by their text. */
   readonly numbers: Map<string, bigint> = new Map();
   readonly fixedConstants: Map<string, bigint> = new Map();
+  /** The variables among `numbers`. Where their values are relied on, the guard compares them. */
+  readonly guessed: Set<string> = new Set();
   readonly inlined: Set<CFunction> = new Set();
   readonly iteratorNames: Set<string> = new Set();
   readonly storageNames: Set<string> = new Set();

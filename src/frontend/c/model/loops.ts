@@ -207,7 +207,13 @@ function enter(
 
   const tests = intersect(frame.domain, unite(atFirst, shifted(trips, name, direction)));
   for (const wanted of demands)
-    demand(draft, { ...frame, domain: intersect(wanted.domain, tests) }, wanted.value, wanted.description);
+    demand(
+      draft,
+      { ...frame, domain: intersect(wanted.domain, tests) },
+      wanted.value,
+      wanted.description,
+      wanted.tolerance,
+    );
   if (loop.kind === "do") {
     const [piece, other] = piecesOf(holds);
     if (!piece || other || piece.some(({ kind }) => kind === "zero"))

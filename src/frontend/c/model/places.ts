@@ -113,6 +113,12 @@ export function textOfPlace({ root, steps }: Place): string | undefined {
   return text;
 }
 
+/** For messages: `m->data`, `p[].x`. */
+export function labelOf({ root, steps }: Place): string {
+  const shape = steps.map((step) => ("field" in step ? `.${step.field}` : "[]")).join("");
+  return root.text.replace(/#.*/, "") + shape.replace(/(\[\])+$/, "");
+}
+
 function textOfIndex(value: Expression): string | undefined {
   switch (value.kind) {
     case "literal":

@@ -1,6 +1,8 @@
-/** Where the pointer variables of a function get their values, and where their values go. */
+/** Where the variables of a function get their values, and where the values of its pointers go. */
 import type { Span } from "../../../ir/source.js";
 import type { CExpression, CFunction, CSymbol, TranslationUnit } from "../syntax/ast.js";
+import { constantValue } from "../syntax/constant.js";
+import { usageOf } from "./usage.js";
 import { ownExpressionsOf, statementsWithin, subexpressionsOf } from "./walk.js";
 
 export interface Provenance {
@@ -10,6 +12,8 @@ export interface Provenance {
   readonly isFresh: (pointer: CSymbol) => boolean;
   /** A pointer derived from it may be stored or passed on outside the span. */
   readonly escapesOutside: (pointer: CSymbol, span: Span) => boolean;
+  /** The value of a local integer that is initialized with a constant and never assigned. It is only a guess. */
+  readonly likelyValueOf: (variable: CSymbol) => bigint | undefined;
   /** The function has a parameter or local of this name. */
   readonly declares: (name: string) => boolean;
 }
@@ -19,6 +23,7 @@ const ALLOCATORS: ReadonlySet<string> = new Set(["malloc", "calloc", "aligned_al
 export function provenanceIn(unit: TranslationUnit, definition: CFunction): Provenance {
   const redirected = new Set<CSymbol>();
   const allocated = new Set<CSymbol>();
+  const initializers = new Map<CSymbol, CExpression>();
   const escapes = new Map<CSymbol, { start: number; end: number }>();
   const names = new Set(definition.parameters.map(({ name }) => name));
 
@@ -50,6 +55,7 @@ export function provenanceIn(unit: TranslationUnit, definition: CFunction): Prov
     if (statement.kind !== "declaration") continue;
     for (const { symbol, initializer } of statement.declarators) {
       names.add(symbol.name);
+      if (initializer) initializers.set(symbol, initializer);
       let source = initializer;
       while (source?.kind === "convert") source = source.operand;
       const callee = source?.kind === "call" ? source.callee : undefined;
@@ -65,6 +71,11 @@ export function provenanceIn(unit: TranslationUnit, definition: CFunction): Prov
     escapesOutside: (pointer, span) => {
       const uses = escapes.get(pointer);
       return isRedirected(pointer) || (uses !== undefined && (uses.start < span.start || uses.end > span.end));
+    },
+    likelyValueOf: (variable) => {
+      const initializer = initializers.get(variable);
+      const mayChange = variable.addressTaken || usageOf(definition.body).assigned.has(variable);
+      return initializer && !mayChange ? constantValue(initializer) : undefined;
     },
     declares: (name) => names.has(name),
   };

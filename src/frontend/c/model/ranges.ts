@@ -2,7 +2,7 @@
 import { ceilDiv, coefficientOf, equal, floorDiv, minus, times, type Affine } from "../../../polyhedral/affine.js";
 import { shadow } from "../../../polyhedral/convex.js";
 import { constrain, simpleHull, type IntegerSet } from "../../../polyhedral/set.js";
-import { assumeNonnegative, variablesOfAll, type Demand, type Site } from "./assumptions.js";
+import { assumeNonnegative, variablesOfAll, type Demand, type Site, type Tolerance } from "./assumptions.js";
 import { NotAffine, type Draft } from "./draft.js";
 import { linearize } from "./parameters.js";
 import { add, affineOfAtom, multiply, polynomial, viewAsLinear, type Polynomial } from "./polynomial.js";
@@ -39,14 +39,15 @@ export function boundOf(draft: Draft, domain: IntegerSet, value: Polynomial, sid
   }, view.fixed);
 }
 
-export function meet(draft: Draft, { domain, value, description }: Demand): void {
+export function meet(draft: Draft, { domain, value, description, tolerance }: Demand): void {
   const linear = linearize(draft, value) ?? linearize(draft, boundOf(draft, domain, value, -1))!;
-  if (!assumeNonnegative(draft, domain, linear, description)) throw new NotAffine("may wrap around");
+  if (!assumeNonnegative(draft, domain, linear, description, tolerance))
+    throw new NotAffine(`is affine only if ${description}, which ordinary calls would not meet`);
 }
 
 /** Makes `value >= 0` hold at the site, now or once its domain is known. */
-export function demand(draft: Draft, site: Site, value: Polynomial, description: string): void {
-  const wanted = { domain: site.domain, value, description };
+export function demand(draft: Draft, site: Site, value: Polynomial, description: string, tolerance?: Tolerance): void {
+  const wanted = { domain: site.domain, value, description, tolerance };
   if (site.demands) site.demands.push(wanted);
   else meet(draft, wanted);
 }

@@ -29,6 +29,10 @@ export function rejected(around: Pick<Surroundings, "function">, span: Span, rem
   return { function: around.function.name, functionStart: around.function.helperOffset, span, remarks: [remark] };
 }
 
+function environmentCheck(text: string, description: string): Assumption {
+  return { kind: "environment", description, condition: { kind: "captured", type: INT, text: `(${text})` } };
+}
+
 function attempt(draft: Draft, statements: readonly CStatement[]): Region {
   const { unit, function: definition } = draft.around;
   const frame: Frame = {
@@ -41,7 +45,11 @@ function attempt(draft: Draft, statements: readonly CStatement[]): Region {
   };
   run(draft, frame, statements);
   const scop = assemble(draft, frame, statements.at(-1)!);
-  const { span, fixedConstants } = draft;
+  const { span } = draft;
+  const fixedConstants = new Map([...draft.fixedConstants].filter(([name]) => !draft.guessed.has(name)));
+  const guesses = [...draft.fixedConstants]
+    .filter(([name]) => draft.guessed.has(name))
+    .map(([name, value]) => `${name} == ${value}`);
   const { configuration, conditions, doubt } = recheck(unit, {
     function: definition,
     span,
@@ -49,11 +57,12 @@ function attempt(draft: Draft, statements: readonly CStatement[]): Region {
     fixedConstants,
   });
   if (doubt) reject("unknown-configuration", doubt.message, doubt.span);
-  const environment = conditions.map((text): Assumption => ({
-    kind: "environment",
-    description: "macros and types are as they were when the file was optimized",
-    condition: { kind: "captured", type: INT, text: `(${text})` },
-  }));
+  const environment = [
+    ...conditions.map((text) =>
+      environmentCheck(text, "macros and types are as they were when the file was optimized"),
+    ),
+    ...guesses.map((text) => environmentCheck(text, text)),
+  ];
   return {
     function: definition.name,
     functionStart: definition.helperOffset,

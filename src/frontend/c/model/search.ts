@@ -86,6 +86,14 @@ class Search {
 
   private between(start: number, end: number): void {
     const statements = this.list.slice(start, end);
+    const before = this.list[start - 2];
+    if (before?.kind === "pragma" && !STANDS_ALONE.test(before.text.trim()) && statements.length > 0) {
+      return this.report(statements, {
+        code: "user-directive",
+        message: `the region is under #pragma ${before.text.trim()}`,
+        span: before.span,
+      });
+    }
     const symbol = statements.map((_, offset) => this.escaping(start + offset, end)).find((escapes) => escapes);
     if (symbol) {
       const message = `${symbol.name} is declared in the region and used after it`;

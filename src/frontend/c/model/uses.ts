@@ -1,11 +1,13 @@
 /** Finds the elements in the statements of a draft, with the instances that touch them and their subscripts' forms. */
 import type { Action } from "../../../ir/action.js";
-import { mapOperands, nodesOf, type Element, type Expression } from "../../../ir/expression.js";
+import { index, mapOperands, nodesOf, type Element, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { complement, intersect, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
 import type { Site } from "./assumptions.js";
 import { conditionOf, tidy } from "./conditions.js";
 import type { Draft, DraftStatement } from "./draft.js";
+import type { FittingConversion } from "./expressions.js";
+import { asAffine } from "./polynomial.js";
 import { formOf, type Form } from "./forms.js";
 import { isStatic, mentionsCounter } from "./parameters.js";
 import { spanOfElement, type Memory } from "./places.js";
@@ -48,6 +50,16 @@ function under(draft: Draft, at: Position, condition: Expression, truth: boolean
   return { domain: intersect(at.domain, set), when: intersect(at.when, set), certain: at.certain, conditional: true };
 }
 
+/** An `int` induction variable as one `index` node, where it is affine. */
+function affineValueOf(draft: Draft, value: FittingConversion, at: Site): Expression | undefined {
+  if (!value.fits || value.type.bits > 32 || hasElements(value)) return undefined;
+  return draft.tentatively(() => {
+    const [piece, other] = formOf(draft, value, { ...at, certain: false });
+    const linear = other ? undefined : asAffine(piece!.value);
+    return linear && index(linear, value.type);
+  });
+}
+
 function hasElements(value: Expression): boolean {
   return nodesOf(value).some(({ kind }) => kind === "element");
 }
@@ -68,6 +80,8 @@ export function collectUses(draft: Draft, statement: DraftStatement, into: Use[]
     expression(value, hasElements(value) ? under(draft, at, condition, truth) : at);
   const expression = (value: Expression, at: Position): Expression => {
     if (value.kind === "element") return element(value, at, false);
+    const counted = affineValueOf(draft, value, at);
+    if (counted) return counted;
     if (value.kind === "convert")
       return { kind: "convert", type: value.type, operand: expression(value.operand, at), implicit: value.implicit };
     if (value.kind === "conditional") {

@@ -62,6 +62,14 @@ export function initialValueOf(draft: Draft, symbol: CSymbol, span: Span): Value
   const { type, name } = symbol;
   if (draft.declared.has(symbol) || (type.kind !== "arithmetic" && type.kind !== "pointer")) return LOST;
   watchIfShared(draft, symbol, span);
+  const likely =
+    type.kind === "arithmetic" && type.scalar.kind === "integer"
+      ? draft.around.provenance.likelyValueOf(symbol)
+      : undefined;
+  if (likely !== undefined) {
+    draft.numbers.set(name, likely);
+    draft.guessed.add(name);
+  }
   if (type.kind === "arithmetic") return number({ kind: "captured", type: type.scalar, text: name });
   return {
     kind: "pointer",
