@@ -11,6 +11,8 @@ export interface Instance {
   readonly name: string;
   /** The iterators and `n`. */
   readonly values: Readonly<Record<string, number>>;
+  /** Names the run of the innermost `promote` node around it. */
+  readonly buffer?: string;
 }
 
 /** An arrival of an instance at a leaf, with the members and sequence positions on its way. */
@@ -54,7 +56,12 @@ export function visitsOf(scop: Scop, n: number, tree: ScheduleTree = scop.schedu
       case "choice":
         return next(node.cases.find(({ condition }) => holds(condition, counters))?.child ?? node.otherwise);
       case "promote":
-        return next(node.child);
+        return walk(
+          node.child,
+          { ...instance, buffer: [node.buffer, ...time.map(({ value }) => value)].join() },
+          counters,
+          time,
+        );
       case "band": {
         const steps = node.members.map((member) => ({
           member,

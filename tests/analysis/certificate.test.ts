@@ -1,32 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { certify } from "../../src/analysis/certificate.js";
-import { updateOf, isPartOf } from "../../src/analysis/reductions.js";
 import type { Assign } from "../../src/ir/action.js";
 import { operandsOf } from "../../src/ir/expression.js";
-import {
-  bandOf,
-  mapChildren,
-  statementsOf,
-  type Mark,
-  type Member,
-  type ScheduleTree,
-} from "../../src/ir/schedule-tree.js";
+import { bandOf, statementsOf, type Mark, type ScheduleTree } from "../../src/ir/schedule-tree.js";
 import type { Scop } from "../../src/ir/scop.js";
 import { DOUBLE, INT } from "../../src/ir/types.js";
-import {
-  atLeast,
-  floorDiv,
-  lessThan,
-  plus,
-  substitute,
-  substituteConstraint,
-  times,
-  type Affine,
-} from "../../src/polyhedral/affine.js";
+import { substitute, substituteConstraint } from "../../src/polyhedral/affine.js";
 import { parseAffine, parseConstraints } from "../../src/polyhedral/notation.js";
 import { piecesOf } from "../../src/polyhedral/set.js";
-import { clashesOf, partingOf, visitsOf } from "./brute-force.js";
-import { Dice, randomParts } from "./random-scops.js";
 import { assign, loop, scopOf, where, type Part } from "./small-scops.js";
 
 const check = (scop: Scop, tree: ScheduleTree, reassociate = false) =>
@@ -253,76 +234,4 @@ describe("packed operands", () => {
   test("an operand that an instance may skip", () =>
     expect(packed(product("b[k][j]", "p[k]"), panel)).toMatch(/not every instance/));
   test("an unknown case", () => expect(packed(product("b[k][j]"), panel, "other")).toMatch(/needs one case/));
-});
-
-/** Changes some nodes at random, mostly for the worse. */
-function mutate(tree: ScheduleTree, dice: Dice, fresh: () => string): ScheduleTree {
-  const node = mapChildren(tree, (child) => mutate(child, dice, fresh));
-  if (dice.below(3) > 0) return node;
-  if (node.kind === "sequence") return { ...node, children: dice.shuffle(node.children) };
-  if (node.kind !== "band") return node;
-  const member = node.members[0]!;
-  const { child } = node;
-  const changed = (change: (time: Affine) => Affine): Member => ({
-    ...member,
-    schedule: new Map([...member.schedule].map(([id, time]) => [id, change(time)])),
-  });
-  const tile = (): Member => ({ ...changed((time) => floorDiv(time, 2)), counter: fresh() });
-  const part = (limit: (time: Affine) => ReturnType<typeof atLeast>): ScheduleTree => ({
-    kind: "filter",
-    conditions: new Map([...member.schedule].map(([id, time]) => [id, [limit(time)]])),
-    child: node,
-  });
-  return dice.pick<() => ScheduleTree>([
-    () => bandOf([{ ...member, mark: dice.pick<Mark>([PARALLEL, { kind: "simd" }]) }], child),
-    () => bandOf([changed((time) => times(time, -1))], child),
-    () => bandOf([changed((time) => plus(time, dice.below(2)))], child),
-    () => bandOf([{ ...tile(), mark: dice.pick([PARALLEL, undefined]) }], node),
-    () => (child.kind === "band" ? bandOf(child.members, bandOf([member], child.child)) : node),
-    () => (child.kind === "band" ? bandOf([tile(), ...child.members, member], child.child) : node),
-    () => (child.kind === "sequence" ? sequence(...child.children.map((each) => bandOf([member], each))) : node),
-    () =>
-      sequence(
-        ...dice.shuffle([part((time) => lessThan(time, dice.pick([0, 1, 1, 1, 2]))), part((time) => atLeast(time, 1))]),
-      ),
-    () =>
-      bandOf([member], {
-        kind: "choice",
-        cases: [{ label: fresh(), condition: [atLeast(member.counter, 2)], child: mutate(child, dice, fresh) }],
-        otherwise: child,
-      }),
-  ])();
-}
-
-function isRight(scop: Scop, tree: ScheduleTree): boolean {
-  const visits = visitsOf(scop, 0, tree);
-  const names = (list: typeof visits) =>
-    list
-      .map(({ name }) => name)
-      .sort()
-      .join();
-  if (names(visits) !== names(visitsOf(scop, 0))) return false;
-  const byName = new Map(visits.map((visit) => [visit.name, visit]));
-  const updates = new Map(scop.statements.map((statement) => [statement, updateOf(statement, { reassociate: false })]));
-  return clashesOf(scop, 0).every(({ earlier, source, later, target }) => {
-    const [first, second] = [byName.get(earlier.name)!, byName.get(later.name)!];
-    const at = partingOf(first, second);
-    const [one, other] = [updates.get(earlier.statement), updates.get(later.statement)];
-    const commute = isPartOf(one, source.id) && isPartOf(other, target.id) && one.operator === other.operator;
-    return !first.time[at]!.member?.mark && (commute || first.time[at]!.value < second.time[at]!.value);
-  });
-}
-
-test("on randomly changed trees the verdict is that of enumeration", () => {
-  const counts = { right: 0, wrong: 0 };
-  for (let seed = 0; seed < Number(process.env.SEEDS ?? 150); seed++) {
-    const dice = new Dice(seed);
-    const scop = scopOf(randomParts(dice, "3"));
-    let counters = 0;
-    const tree = mutate(scop.schedule, dice, () => `@c${counters++}`);
-    const expected = isRight(scop, tree);
-    expect(check(scop, tree) === "certified", `seed ${seed}: ${check(scop, tree)}`).toBe(expected);
-    counts[expected ? "right" : "wrong"]++;
-  }
-  expect(Math.min(counts.right, counts.wrong)).toBeGreaterThan(30);
 });

@@ -1,6 +1,9 @@
 /** Seeded random loop programs, dense in reused scalars, scratch rows and updates. */
 import { assign, backwards, loop, where, type Part, type Value } from "./small-scops.js";
 
+/** How many programs a property test tries. */
+export const SEEDS = Number(process.env.LOOPWRIGHT_SEEDS ?? 150);
+
 export class Dice {
   private state: number;
 

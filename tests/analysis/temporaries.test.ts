@@ -5,7 +5,7 @@ import type { Access, Scop } from "../../src/ir/scop.js";
 import { printAffine } from "../../src/polyhedral/notation.js";
 import { run, visitsOf } from "./brute-force.js";
 import { modelOf } from "./from-c.js";
-import { Dice, randomParts } from "./random-scops.js";
+import { Dice, randomParts, SEEDS } from "./random-scops.js";
 import { assign, loop, scopOf, where, type Part, type Traits } from "./small-scops.js";
 
 /** Each statement as `written <- read read …`. */
@@ -143,7 +143,7 @@ describe("doing without a scalar", () => {
 
 test("random programs compute the same values", () => {
   let [expanded, reused] = [0, 0];
-  for (let seed = 0; seed < Number(process.env.SEEDS ?? 150); seed++) {
+  for (let seed = 0; seed < SEEDS; seed++) {
     const dice = new Dice(seed);
     const scop = scopOf(randomParts(dice, "n"), { dead: dice.pick([[], ["s", "t"], ["s", "t", "row"]]) });
     const [plain, lean] = [false, true].map((reuseDestinations) => expandTemporaries(scop, { reuseDestinations }));
