@@ -16,7 +16,6 @@ export function preprocess(input: CInput): Preprocessed {
   const { macros, files } = reader;
   const tokens: Token[] = [];
   const invocations: Invocation[] = [];
-  const mayBePragma = new Map<string, boolean>();
 
   function emit({ kind, text, spaced, mark }: PendingToken, site: Site): void {
     if (kind === "stray") refuseStray(text, site);
@@ -47,8 +46,7 @@ export function preprocess(input: CInput): Preprocessed {
       emit(token, site);
     }
     if (result.length > 0 || !uses.some(({ macro }) => macros.isFlexible(macro))) return;
-    if (!mayBePragma.has(name.text)) mayBePragma.set(name.text, macros.possibleWords(name.text).has("_Pragma"));
-    if (mayBePragma.get(name.text)) emit(POSSIBLE_PRAGMA, site);
+    if (macros.possibleWords(name.text).has("_Pragma")) emit(POSSIBLE_PRAGMA, site);
   }
 
   for (let token = reader.next(); token; token = reader.next()) {

@@ -16,6 +16,7 @@ export class MacroTable {
   private readonly definitions = new Map<string, Macro[]>();
   private readonly variabilities = new Map<string, Variability>([["__cplusplus", FIXED]]);
   private readonly everVariable = new Set<string>();
+  private readonly words = new Map<string, ReadonlySet<string>>();
   private lastUnreadHeader = -Infinity;
   private sawUnknownHeader = false;
 
@@ -38,6 +39,7 @@ export class MacroTable {
     if (variability !== FIXED) this.everVariable.add(name);
     append(this.history, name, { position, macro: this.current.get(name) });
     if (macro) append(this.definitions, name, macro);
+    if (this.words.size > 0) this.words.clear();
   }
 
   /** A header that we don't see may define any name, and one of the user's own may also redefine earlier macros. */
@@ -83,7 +85,9 @@ export class MacroTable {
 
   /** The texts of all tokens that a name may expand to, by any definition we saw, taken or skipped. */
   possibleWords(name: string): ReadonlySet<string> {
+    if (this.words.has(name)) return this.words.get(name)!;
     const words = new Set([name]);
+    this.words.set(name, words);
     for (const word of words) {
       for (const macro of this.definitions.get(word) ?? []) {
         for (const { text } of macro.body) if (!macro.parameters?.includes(text)) words.add(text);

@@ -29,6 +29,10 @@ export class Checks {
     return this.region.stretch.from;
   }
 
+  encloses({ opening, endPosition }: Conditional): boolean {
+    return opening.position < this.position && this.position < endPosition;
+  }
+
   giveUp(message: string, site: Site): void {
     this.doubt ??= { message, span: spanOfSites(site) };
   }

@@ -14,10 +14,7 @@ function conditionalsIn({ source }: Checks, stretch: Stretch): Conditional[] {
 function governing(checks: Checks, stretch: Stretch): Conditional[] {
   const { tokens } = checks.region.context;
   const around = conditionalsAround(tokens.site(tokens.rangeIn(stretch).first)).toReversed();
-  const apart = around.filter(
-    ({ opening, endPosition }) => opening.position >= checks.position || endPosition <= checks.position,
-  );
-  return [...apart, ...conditionalsIn(checks, stretch)];
+  return [...around.filter((conditional) => !checks.encloses(conditional)), ...conditionalsIn(checks, stretch)];
 }
 
 export function checkConditionals(checks: Checks, { stretch }: Passage): void {

@@ -5,6 +5,7 @@ import type { ConstantNode } from "../syntax/context.js";
 import type { Entity } from "../syntax/scope.js";
 import { spell } from "../syntax/types.js";
 import type { Checks } from "./checks.js";
+import { requireDeclared, requireDefined } from "./existence.js";
 import { operandCheck } from "./macros.js";
 
 /** Whether its name means this entity at the start of the region. */
@@ -19,7 +20,9 @@ export function checkConstant(checks: Checks, constant: ConstantNode, site: Site
   const unclear = (name: string): void => checks.giveUp(`${name} may mean something else where the loops stand`, site);
   if ("entity" in source) {
     if (!isVisible(checks, source.entity)) unclear(source.entity.name);
+    requireDeclared(checks, source.entity.name, source.entity.origin, site);
   } else {
+    requireDefined(checks, source.mark.macro, site);
     for (const macro of source.mark.macros) {
       if (unit.source.macros.inForceAt(macro.name, checks.position) !== macro) unclear(macro.name);
     }
@@ -49,9 +52,9 @@ export function spellLength(checks: Checks, length: CExpression, site: Site): st
     case "variable": {
       const { context, stretch } = checks.region;
       const found = context.findBefore(length.symbol.name, context.tokens.rangeIn(stretch).first);
-      return found?.kind === "symbol" && found.symbol === length.symbol && !length.type.volatile
-        ? found.name
-        : undefined;
+      if (found?.kind !== "symbol" || found.symbol !== length.symbol || length.type.volatile) return undefined;
+      requireDeclared(checks, found.name, found.origin, site);
+      return found.name;
     }
     case "convert":
       return format((operand) => (length.implicit ? operand : `(${spell(length.type)})${operand}`), length.operand);

@@ -11,7 +11,8 @@ import { contextOf } from "../syntax/index.js";
 import type { Entity } from "../syntax/scope.js";
 import { Checks, type Doubt, type Passage } from "./checks.js";
 import { checkConditionals, checkEdges, checkStorage } from "./conditionals.js";
-import { checkConstant, valueCheck } from "./constants.js";
+import { checkConstant, isVisible, valueCheck } from "./constants.js";
+import { requireDeclared } from "./existence.js";
 import { checkMacros } from "./macros.js";
 import { checkEntity, checkMember } from "./types.js";
 
@@ -68,9 +69,16 @@ function checkEntities(checks: Checks, passage: Passage, notes: readonly Note[])
     anyFlexible ||= flexible;
     // The checks on the passage's own text cover what it declares.
     if (entity.local && entity.token >= first) continue;
-    checkEntity(checks, entity, flexible, context.tokens.site(note.token));
-    if (flexible && entity.kind === "symbol" && entity.symbol.type.kind !== "function")
-      checkStorage(checks, entity.origin, entity.local);
+    const site = context.tokens.site(note.token);
+    const isFunction = entity.kind === "symbol" && entity.symbol.type.kind === "function";
+    if (isFunction && context.unit.definedNames.has(entity.name)) continue;
+    if (entity.kind === "symbol" && passage.context !== checks.region.context && !isVisible(checks, entity)) {
+      checks.giveUp(`${entity.name} means something else where the loops stand`, site);
+    }
+    if (isFunction) continue;
+    requireDeclared(checks, entity.name, entity.origin, site);
+    checkEntity(checks, entity, flexible, site);
+    if (flexible && entity.kind === "symbol") checkStorage(checks, entity.origin, entity.local);
   }
   return anyFlexible;
 }
@@ -113,7 +121,10 @@ export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
       } else if (note.kind === "member") {
         const origin = fieldOrigins.get(note.expression.field);
         checkMember(checks, note.expression, anyFlexible || !!origin?.flexible, outer, site);
-        if (origin?.flexible) checkStorage(checks, origin, false);
+        if (origin?.flexible) {
+          requireDeclared(checks, note.expression.field.name, origin, site);
+          checkStorage(checks, origin, false);
+        }
       }
     }
     checkMacros(checks, passage, named);

@@ -7,6 +7,7 @@ import { spell, type Lexeme } from "../preprocess/lexer.js";
 import { substitute, type Macro } from "../preprocess/macro.js";
 import { within, type MacroUse, type Site } from "../preprocess/trace.js";
 import type { Checks, Passage } from "./checks.js";
+import { requireDefined } from "./existence.js";
 
 /** A cast binds tighter than any binary operator, so the size is 1 only if the name expands to one operand. */
 export function operandCheck(name: string, type: string): string {
@@ -53,7 +54,11 @@ function isNumber({ parameters, body, origin }: Macro): boolean {
   const text = body.map((token) => token.text).join("");
   return (
     origin === "compiler" ||
-    (!parameters && body.length <= 4 && /^(\(?)-?[\d.]*[1-9][\w.]*\)?$/.test(text) && isBalanced(body))
+    (!parameters &&
+      body.length <= 4 &&
+      text.length < 100 &&
+      /^(\(?)-?[\d.]*[1-9][\w.]*\)?$/.test(text) &&
+      isBalanced(body))
   );
 }
 
@@ -63,6 +68,7 @@ export function checkUse(checks: Checks, use: MacroUse, site: Site): void {
   if (name === "__COUNTER__") return checks.giveUp("__COUNTER__ would count otherwise in the optimized file", site);
   if (!macros.isFlexible(use.macro) || !checks.requireSteady(name, site)) return;
   if (isNumber(use.macro)) {
+    requireDefined(checks, use.macro, site);
     checks.conditions.add(`${operandCheck(name, `__typeof__(${spell(body)})`)} && ${name} == ${spell(body)}`);
     return;
   }

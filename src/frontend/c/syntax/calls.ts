@@ -3,7 +3,7 @@ import type { Span } from "../../../ir/source.js";
 import { DOUBLE, FLOAT } from "../../../ir/types.js";
 import type { CExpression, CSymbol, CType } from "./ast.js";
 import type { Context } from "./context.js";
-import { isTypeGeneric, libraryFunction } from "./library.js";
+import { headerOf, isTypeGeneric, libraryFunction } from "./library.js";
 import { assigned, decayed, promote } from "./operators.js";
 import { arithmetic, spell, unknown } from "./types.js";
 
@@ -35,6 +35,12 @@ function genericVariant(name: string, operands: readonly CExpression[]): string 
   return name + (names.includes("long double") ? "l" : names.every((type) => type === "float") ? "f" : "");
 }
 
+/** Generated code calls a function by its plain name, so its header must be there. */
+function withoutBuiltinPrefix({ unit }: Context, name: string): string {
+  const plain = name.replace(/^__builtin_/, "");
+  return unit.source.missingHeaders.has(headerOf(plain)) ? plain : name;
+}
+
 function signature(type: CType): string | undefined {
   return type.kind === "function"
     ? [type.result, ...(type.parameters ?? [])].map((part) => spell(part)).join()
@@ -62,7 +68,7 @@ export function buildCall(
       context.unit.source.missingHeaders.has("tgmath.h") &&
       isTypeGeneric(callee.name) &&
       context.tokens.text(token) !== "(";
-    const plain = generic ? genericVariant(callee.name, given) : callee.name.replace(/^__builtin_/, "");
+    const plain = generic ? genericVariant(callee.name, given) : withoutBuiltinPrefix(context, callee.name);
     const entity =
       libraryFunction(plain, context.unit.model) && !context.find(plain) ? context.resolve(plain, token) : undefined;
     if (entity?.kind === "symbol") callee = entity.symbol;

@@ -54,7 +54,7 @@ export class Context {
   readonly tokens: TokenList;
   readonly notes: Note[] = [];
   /** The blocks and `for` statements, in the order of their first tokens. */
-  readonly blocks: { readonly range: Range; readonly scope: Scope }[] = [];
+  private readonly blocks: { readonly first: number; readonly scope: Scope }[] = [];
   readonly locals: Entity[] = [];
   /** Names that other flags may declare anew in the function. */
   readonly redeclarable = new Set<string>();
@@ -101,6 +101,12 @@ export class Context {
     }
   }
 
+  /** Records that the present scope reaches over these tokens. */
+  enterBlock({ first, last }: Range): void {
+    this.scope.last = last;
+    this.blocks.push({ first, scope: this.scope });
+  }
+
   get atFileScope(): boolean {
     return this.scope === this.unit.fileScope;
   }
@@ -111,10 +117,9 @@ export class Context {
 
   /** What a name means just before a token, once the function is built. */
   findBefore(name: string, token: number): Entity | undefined {
-    let index = countBefore(this.blocks, ({ range }) => range.first < token) - 1;
-    while (index > 0 && this.blocks[index]!.range.last < token) index--;
-    for (let scope: Scope | undefined = this.blocks[index]?.scope; scope; scope = scope.parent) {
-      const entity = scope.own(name);
+    const nearest = this.blocks[countBefore(this.blocks, ({ first }) => first < token) - 1];
+    for (let scope = nearest?.scope; scope; scope = scope.parent) {
+      const entity = scope.last >= token ? scope.own(name) : undefined;
       if (entity && entity.token < token) return entity;
     }
     return this.unit.implied.get(name);

@@ -4,9 +4,11 @@ import type { Context } from "./context.js";
 import { buildValue } from "./expressions.js";
 import { SyntaxTrouble, type Node } from "./grammar.js";
 import { QUALIFIERS } from "./keywords.js";
+import { isScalar } from "./operators.js";
 import { Scope, type Origin } from "./scope.js";
 import { meaningfulAttribute, readSpecifiers } from "./specifiers.js";
-import { pointerTo, qualified, unknown, unqualified } from "./types.js";
+import type { Range } from "./token-list.js";
+import { INT_TYPE, pointerTo, qualified, unknown, unqualified } from "./types.js";
 
 export interface Declared {
   /** Empty in an abstract declarator. */
@@ -82,6 +84,28 @@ function readDeclarator(context: Context, base: CType, outermost: Node | undefin
   return { ...shape, type: limited(shape.type) };
 }
 
+/** An array without a length has one element for each item of a plain initializer list. */
+function completedBy({ tokens, vocabulary }: Context, type: CType, initializer: Node): CType | undefined {
+  if (type.kind !== "array" || type.length || tokens.text(initializer.first) !== "{") return undefined;
+  const items = tokens.split(",", tokens.inside(initializer.first));
+  const isElement = ({ first, last }: Range): boolean => {
+    if (!isScalar(type.element)) return tokens.text(first) === "{";
+    const undeclared =
+      first === last && tokens.isIdentifier(first) && vocabulary.classify(tokens.text(first)) === "undeclared";
+    return (
+      tokens.text(first) !== "[" &&
+      !undeclared &&
+      (type.element.kind === "pointer" || tokens.all[first]!.kind !== "string")
+    );
+  };
+  if (!items.every(isElement)) return undefined;
+  const span = tokens.span(initializer);
+  return {
+    ...type,
+    length: { kind: "integer", type: INT_TYPE, span, value: BigInt(items.length), text: `${items.length}` },
+  };
+}
+
 /** Calls `take` for each declarator in turn, so that a name is in scope for those after it. */
 export function readDeclared(context: Context, declaration: Node, take: (declared: Declared & Shape) => void): void {
   const [specifiers, ...rest] = declaration.children;
@@ -103,14 +127,16 @@ export function readDeclared(context: Context, declaration: Node, take: (declare
   for (const part of parts) {
     const [declarator, , initializer] = part?.type === "init_declarator" ? part.children : [part];
     const references = context.flexibleReferences;
-    const shape = readDeclarator(context, base, declarator, specifiers.first);
+    const written = readDeclarator(context, base, declarator, specifiers.first);
+    const counted = initializer && completedBy(context, written.type, initializer);
+    const shape = counted ? { ...written, type: counted } : written;
     const last = declarator?.last ?? specifiers.last;
     const trailer = context.tokens.skipAttributes(last + 1);
     const range = {
       first: declarator?.first ?? last,
       last: /^(?:__)?asm/.test(context.tokens.text(trailer)) ? trailer : trailer - 1,
     };
-    const own = context.origin(range, shared.flexible || context.flexibleReferences > references);
+    const own = context.origin(counted ? part! : range, shared.flexible || context.flexibleReferences > references);
     const attribute = sharedAttribute ?? meaningfulAttribute(context, range);
     const doubt = attribute === undefined ? undefined : unknown(`the attribute ${attribute} is not modelled`);
     const type = !doubt ? shape.type : shape.type.kind === "function" ? { ...shape.type, result: doubt } : doubt;

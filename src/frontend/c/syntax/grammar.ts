@@ -58,33 +58,42 @@ export async function loadGrammar(): Promise<ParseOutline> {
   };
 }
 
-function parseText(parser: Parser, text: string): Parse {
-  // Recovery from errors can take quadratic time, and we need only the first one.
-  let furthest = 0;
-  let reportsInError = 0;
-  const tree = parser.parse(text, null, {
-    progressCallback: ({ hasError, currentOffset }) => {
-      if (!hasError) furthest = currentOffset;
-      return hasError && ++reportsInError > 200;
-    },
-  });
-  const pieceAt = (offset: number): number => text.slice(0, offset + 1).split(" ").length - 1;
-  if (!tree) {
-    parser.reset();
-    return { piece: pieceAt(furthest / 2) };
-  }
-  try {
-    return tree.rootNode.hasError ? { piece: pieceAt(firstError(tree)) } : flatten(tree);
-  } finally {
-    tree.delete();
-  }
+/** Undefined at the first error, since recovering from many can take quadratic time. */
+function parseStrictly(parser: Parser, text: string): Tree | undefined {
+  const tree = parser.parse(text, null, { progressCallback: ({ hasError }) => hasError });
+  if (tree && !tree.rootNode.hasError) return tree;
+  tree?.delete();
+  parser.reset();
+  return undefined;
 }
 
-function firstError(tree: Tree): number {
-  for (let node = tree.rootNode; ;) {
-    const inner = node.children.find((child) => child.hasError || child.isMissing);
-    if (!inner) return node.isMissing ? Math.max(0, node.startIndex - 1) : node.startIndex;
-    node = inner;
+/**
+ * The piece that no reading of those before it can be continued with. Error nodes only show how the parser recovered,
+ * so we follow its log: it reports each position that it works at, and `resume` once all readings have failed.
+ */
+function firstError(parser: Parser, text: string): number {
+  let offset = 0;
+  let failed = false;
+  parser.setLogger((message) => {
+    if (message.startsWith("resume version")) failed = true;
+    else if (!failed && message.startsWith("process version"))
+      offset = Math.max(offset, Number(/col:(\d+)/.exec(message)?.[1] ?? 0));
+  });
+  try {
+    parseStrictly(parser, text);
+  } finally {
+    parser.setLogger(null);
+  }
+  // The log counts the bytes of UTF-16.
+  return text.slice(0, offset / 2 + 1).split(" ").length - 1;
+}
+
+function parseText(parser: Parser, text: string): Parse {
+  const tree = parseStrictly(parser, text);
+  try {
+    return tree ? flatten(tree) : { piece: firstError(parser, text) };
+  } finally {
+    tree?.delete();
   }
 }
 

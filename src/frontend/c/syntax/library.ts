@@ -59,6 +59,12 @@ export function libraryFunction(name: string, model: DataModel): CType | undefin
   return result && { kind: "function", result, parameters };
 }
 
+/** Of a library function. */
+export function headerOf(name: string): string {
+  if (/^(?:mem|str)/.test(name)) return "string.h";
+  return Object.values(OTHERS).some((names) => names.split(" ").includes(name)) ? "stdlib.h" : "math.h";
+}
+
 /** Under `<tgmath.h>` such a name picks its function by the arguments' types. */
 export function isTypeGeneric(name: string): boolean {
   return name !== "modf" && SIGNATURES.has(name) && SIGNATURES.has(`${name}f`) && SIGNATURES.has(`${name}l`);

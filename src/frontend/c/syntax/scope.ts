@@ -27,6 +27,8 @@ export type Entity = {
 export const BUILT_IN: Origin = { stretch: { from: -1, to: -1 }, flexible: false };
 
 export class Scope {
+  /** The token at which it ends. */
+  last: number = Infinity;
   private readonly entities = new Map<string, Entity>();
 
   constructor(readonly parent?: Scope) {}

@@ -44,13 +44,13 @@ function buildBody(context: Context, node: Node): CStatement {
 /** In the present scope. */
 export function buildBlock(context: Context, node: Node): CStatement {
   const body: CStatement[] = [];
-  context.blocks.push({ range: node, scope: context.scope });
+  context.enterBlock(node);
   for (const child of node.children.slice(1, -1)) addStatements(context, child, body);
   return { kind: "block", body, ...placed(context, node) };
 }
 
 function buildFor(context: Context, node: Node): CStatement {
-  context.blocks.push({ range: node, scope: context.scope });
+  context.enterBlock(node);
   const clauses: (Node | undefined)[] = [undefined];
   for (const child of node.children.slice(2, -2)) {
     if (child.type !== ";") clauses[clauses.length - 1] = child;

@@ -1,6 +1,7 @@
 /** The arithmetic types of a target, their conversions (C17 6.3.1), and the sizes and spellings of all types. */
 import { DOUBLE, FLOAT, INT, unsignedOf, type DataModel, type ScalarType } from "../../../ir/types.js";
-import type { CExpression, CType, Qualifiers } from "./ast.js";
+import { LIMITS } from "../preprocess/limits.js";
+import type { CExpression, CField, CRecord, CType, Qualifiers } from "./ast.js";
 import { constantValue } from "./constant.js";
 
 const RANKS = ["_Bool", "char", "short", "int", "long", "long long", "float", "double", "long double"];
@@ -95,7 +96,14 @@ export function commonScalar(first: ScalarType, second: ScalarType): ScalarType 
   return high.kind === "float" || low.signed || high.bits > low.bits ? high : unsignedOf(high);
 }
 
-function layoutOf(type: CType, model: DataModel, depth: number): { size: bigint; alignment: bigint } | undefined {
+interface Layout {
+  readonly size: bigint;
+  readonly alignment: bigint;
+}
+
+const recordLayouts = new WeakMap<CRecord, Layout | undefined>();
+
+function layoutOf(type: CType, model: DataModel, depth: number): Layout | undefined {
   if (type.kind === "arithmetic" || type.kind === "pointer") {
     const size = BigInt((type.kind === "pointer" ? model.pointerBits : type.scalar.bits) / 8);
     return { size, alignment: size };
@@ -105,10 +113,19 @@ function layoutOf(type: CType, model: DataModel, depth: number): { size: bigint;
     const length = type.length && constantValue(type.length);
     return element && length !== undefined ? { ...element, size: element.size * length } : undefined;
   }
-  if (type.kind !== "record" || !type.record.fields || depth > 3) return undefined;
+  if (type.kind !== "record" || !type.record.fields || depth > LIMITS.nesting) return undefined;
+  if (!recordLayouts.has(type.record)) {
+    // A record that holds itself has no layout.
+    recordLayouts.set(type.record, undefined);
+    recordLayouts.set(type.record, layoutOfFields(type.record.fields, model, depth));
+  }
+  return recordLayouts.get(type.record);
+}
+
+function layoutOfFields(fields: readonly CField[], model: DataModel, depth: number): Layout | undefined {
   const roundUp = (size: bigint, to: bigint): bigint => ((size + to - 1n) / to) * to;
   let [size, alignment] = [0n, 1n];
-  for (const field of type.record.fields) {
+  for (const field of fields) {
     const layout = layoutOf(field.type, model, depth + 1);
     if (!layout || field.overlaps) return undefined;
     size = roundUp(size, layout.alignment) + layout.size;
