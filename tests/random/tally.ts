@@ -23,6 +23,8 @@ export class Tally {
   readonly transformations = new Map<string, Count>();
   /** The seeds for each reason code. */
   readonly reasons = new Map<string, number[]>();
+  /** The seeds of transformed programs whose generated code never ran, as under a target with other type sizes. */
+  readonly neverFast: number[] = [];
   readonly failures: Outcome[] = [];
   readonly calls = { all: 0, fast: 0, notFinite: 0 };
 
@@ -47,6 +49,8 @@ export class Tally {
     for (const code of new Set(regions.flatMap(({ reasons }) => reasons.map((reason) => reason.code)))) {
       this.reasons.set(code, [...(this.reasons.get(code) ?? []), program.seed]);
     }
+    const idle = regions.some(({ status }) => status === "optimized") && !calls.some(({ fast }) => fast);
+    if (idle && !failure) this.neverFast.push(program.seed);
     this.calls.all += calls.length;
     this.calls.fast += calls.filter(({ fast }) => fast).length;
     this.calls.notFinite += calls.filter(({ finite }) => !finite).length;
@@ -71,6 +75,7 @@ export class Tally {
         (code) =>
           `${row(`  ${code}`, this.reasons.get(code)?.length ?? 0)}  ${this.reasons.get(code)?.slice(0, 6).join(" ") ?? ""}`,
       ),
+      `transformed, but no generated code ran: ${this.neverFast.length}, first ${this.neverFast.slice(0, 30).join(" ") || "none"}`,
       `${this.calls.all} calls agreed; ${this.calls.fast} ran generated code; ${this.calls.notFinite} gave an infinity or a NaN`,
     ].join("\n");
   }
