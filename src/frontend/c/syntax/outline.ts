@@ -81,7 +81,11 @@ class Outliner {
     const startsStatement = setting === "statement" && this.bracket.kind === "block";
     if (tokens.skipAttributes(at) > at) return tokens.skipAttributes(at);
     if (ASM.has(text) && this.bracket.declaration?.inDeclarator) return tokens.after(at + 1);
-    if (text === "#pragma") return startsStatement && !this.elseFollows(at) ? this.addLabel(at, at) : at + 1;
+    if (text === "#pragma") {
+      if (startsStatement && !this.elseFollows(at)) return this.addLabel(at, at);
+      // Other pragmas may stand inside a statement, but a region can't end there.
+      return /^endscop\b/.test(tokens.all[at]!.text) ? this.add("@", at) : at + 1;
+    }
     const labelEnd = startsStatement ? this.labelEnd(at) : -1;
     if (labelEnd >= 0) return this.addLabel(at, labelEnd);
 

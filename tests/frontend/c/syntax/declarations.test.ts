@@ -12,15 +12,15 @@ async function symbolX(text: string) {
 describe("declared types", () => {
   it.each([
     ["long unsigned const long x;", "const unsigned long long"],
-    ["double typedef real; static volatile real *const x[2][3];", "volatile double *const[2][3]"],
+    ["double typedef real; static volatile real *const x[2][3];", "volatile double *const [2][3]"],
     ["typedef int row[4]; const row *x;", "const int (*)[4]"],
     ["int a, *b, (*x)[5], (*g)(int x);", "int (*)[5]"],
     ["__attribute__((aligned(64))) float * __restrict__ x __attribute__((unused));", "float *__restrict"],
     ["_Atomic(int) x;", "_Atomic int"],
     ["short y; __typeof__(y + y) x;", "int"],
     ["enum e { A } x;", "unsigned int"],
-    ["extern uint16_t x[]; uint16_t x[7];", "unsigned short[7]"],
-    ["int x[] = { [9] = 1 };", "int[]"],
+    ["extern uint16_t x[]; uint16_t x[7];", "unsigned short [7]"],
+    ["int x[] = { [9] = 1 };", "int []"],
     ["typedef float v4 __attribute__((vector_size(16))); v4 x;", "unknown type"],
     ["__attribute__((mode(QI))) int x;", "unknown type"],
     ['int x __asm__("y");', "unknown type"],

@@ -94,7 +94,10 @@ describe("functions", () => {
       "void f(int i) {\n#pragma scop\nfor (i = 0; i < 9) i++;\n#pragma endscop\n}",
       "main.c:3:18: syntax error near ')' inside #pragma scop",
     ],
-    ["void f(int i) {\n#pragma scop\ni++\n#pragma endscop\n}", "main.c:5:1: syntax error near '}' inside #pragma scop"],
+    [
+      "void f(int i) {\n#pragma scop\ni++\n#pragma endscop\n}",
+      "main.c:4:1: syntax error near '#pragma' inside #pragma scop",
+    ],
     ['#include "each.h"\nvoid f(int i) {\n#pragma scop\nEACH(i) i++;\n#pragma endscop\n}', "accepted"],
   ])("refuses malformed input, case %#", async (text, expected) => {
     expect(await refusalOf(() => parseC(inputOf(text)))).toBe(expected);
