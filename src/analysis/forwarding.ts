@@ -26,7 +26,7 @@ export function forwardDefinition(scop: Scop, array: ScopArray): Scop | undefine
   if (uses.some((use) => use.writes || use.place === place)) return undefined;
 
   const isRepeated = uses.some((use) => use.place.loops.length > scalar.depth);
-  const isMoved = !isRepeated && uses.length === 1 && uses[0]!.accesses.length === 1;
+  const isMoved = !isRepeated && uses.length === 1 && (uses[0]!.accesses.length === 1 || isCheap(value));
   if (nodesOf(value).length > MOST_NODES || !(isMoved || (isRepeated && isCheap(value)))) return undefined;
   if (!accompanies(scop, place, uses)) return undefined;
 

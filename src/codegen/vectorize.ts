@@ -72,6 +72,7 @@ export function vectorized(body: readonly Node[], counter: string, lanes: number
     if (!operandsOf(node).every((operand) => hasVectorForm(operand.type))) return false;
     switch (node.kind) {
       case "convert":
+      case "call":
         return true;
       case "unary":
         return node.operator !== "!";

@@ -2,6 +2,7 @@
 import { explainSerialLoops } from "../analysis/blockers.js";
 import { certify } from "../analysis/certificate.js";
 import { computeDependences } from "../analysis/dependences.js";
+import { convertBranches } from "../analysis/if-conversion.js";
 import { expandTemporaries } from "../analysis/temporaries.js";
 import { generateAst } from "../codegen/generate.js";
 import { guardOf } from "../codegen/guard.js";
@@ -36,7 +37,9 @@ function unchanged(scop: Scop, code: ReasonCode, message: string, others: readon
 }
 
 function analyze(source: Scop, { options, target }: Job): Site {
-  const scop = attempt(ANALYSIS_BUDGET / 2, () => expandTemporaries(source, { reuseDestinations: true })) ?? source;
+  const scop =
+    attempt(ANALYSIS_BUDGET / 2, () => expandTemporaries(convertBranches(source), { reuseDestinations: true })) ??
+    source;
   const dependences = computeDependences(scop, { reassociate: options.fp === "reassociate" });
   // Threads that were asked for are wanted even where this machine has one core.
   const model = costModelOf(

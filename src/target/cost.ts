@@ -129,7 +129,12 @@ function fits(model: CostModel, bytes: number, level: number, { threads }: Path)
 function leafCost(model: CostModel, id: string, position: Position, path: Path): Cost {
   const box = position.get(id)!;
   const copies: InnerLoops["copies"][number][] = [];
-  let inner: Omit<InnerLoops, "copies" | "packed"> = { trips: 1, isIndependent: true, written: new Set() };
+  let inner: Omit<InnerLoops, "copies" | "packed"> = {
+    trips: 1,
+    isIndependent: true,
+    written: new Set(),
+    transient: new Set(),
+  };
   for (const { member, position: around } of path.loops.toReversed()) {
     const { iterators, advanced, trips } = around.get(id)!;
     const iterator = iterators[advanced];
@@ -145,12 +150,18 @@ function leafCost(model: CostModel, id: string, position: Position, path: Path):
         model.statements.get(other)!.accesses.filter(({ kind }) => kind !== "read"),
       );
       const isIndependent = mark?.kind === "simd" || (mark?.kind === "parallel" && mark.reductions.length === 0);
-      inner = { iterator, trips, isIndependent, written: new Set(writes.map(({ array }) => array)) };
+      const transient = writes.filter(
+        ({ array, subscripts }) =>
+          model.temporaries.get(array)?.every((user) => around.has(user)) &&
+          subscripts.some((value) => value && mentions(value, iterator)),
+      );
+      const namesOf = (accesses: typeof writes): Set<string> => new Set(accesses.map(({ array }) => array));
+      inner = { iterator, trips, isIndependent, written: namesOf(writes), transient: namesOf(transient) };
       break;
     }
   }
   const packs = path.packs.filter(({ statement }) => statement === id);
-  const key = `${id} ${inner.iterator} ${inner.trips} ${inner.isIndependent} ${inner.written.size} ${JSON.stringify(copies)} ${packs.map(({ buffer }) => buffer).join()}`;
+  const key = `${id} ${inner.iterator} ${inner.trips} ${inner.isIndependent} ${inner.written.size} ${inner.transient.size} ${JSON.stringify(copies)} ${packs.map(({ buffer }) => buffer).join()}`;
   let cycles = model.instanceCycles.get(key);
   if (cycles === undefined) {
     const packed = new Set(packs.map(({ value }) => expressionKey(value)));

@@ -71,7 +71,12 @@ function typicalValues(
   hints: Readonly<Record<string, number>>,
   hulls: ReadonlyMap<Statement, readonly Constraint[]>,
 ): Map<string, number> {
-  const size = defaultSize(Math.max(0, ...scop.statements.map(({ iterators }) => iterators.length)));
+  const size = defaultSize(
+    Math.max(
+      0,
+      ...scop.statements.map((statement) => statement.iterators.filter((_, at) => !isWindow(statement, at)).length),
+    ),
+  );
   const values = new Map<string, number>();
   for (const { name, value, typical } of scop.parameters) {
     const source = value.kind === "convert" ? value.operand : value;

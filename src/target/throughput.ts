@@ -17,6 +17,8 @@ export interface InnerLoops {
   readonly isIndependent: boolean;
   /** The arrays that it writes. */
   readonly written: ReadonlySet<string>;
+  /** The temporaries that live for one of its iterations, and so in registers. */
+  readonly transient: ReadonlySet<string>;
   /** The loops inside it that are written out; `lanes` is 1 for scalar copies. */
   readonly copies: readonly { readonly iterator: string; readonly count: number; readonly lanes: number }[];
   /** The keys of the values that come from packed buffers. */
@@ -110,6 +112,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     const { key } = factsOf(node, statement);
     if (node.kind === "literal" || node.kind === "captured" || node.kind === "local" || (!isStore && seen.has(key)))
       return;
+    if (node.kind === "element" && loops.transient.has(node.array)) return;
     if (!isStore) seen.add(key);
     // What a copy or an iteration doesn't change is done once for all of them, unless it is an accumulation.
     const readsWritten =
@@ -149,7 +152,9 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
   for (const { target: cell, value } of loops.isIndependent || iterator === undefined ? [] : assignments) {
     const isAccumulator = !varies(cell, iterator);
     const isSource = (element: Element): boolean =>
-      isAccumulator ? factsOf(element, statement).key === factsOf(cell, statement).key : written.has(element.array);
+      isAccumulator
+        ? factsOf(element, statement).key === factsOf(cell, statement).key
+        : written.has(element.array) && !loops.transient.has(element.array);
     const chains = copies.reduce((product, copy) => product * (varies(cell, copy.iterator) ? copy.count : 1), 1);
     latency = Math.max(latency, (latencyFrom(value, isSource) + (isAccumulator ? 0 : STORE_TO_LOAD)) / chains);
     isIntegerReduction &&= isAccumulator && cell.type.kind === "integer";
@@ -175,6 +180,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
   const overhead =
     iterator === undefined
       ? 0
-      : ((lanes > 1 && !explicit ? 16 : 5) / loops.trips + 0.15 / (explicit ? 1 : lanes)) / perIteration;
+      : ((lanes > 1 && !explicit ? 30 : 8) / loops.trips + 0.15 / (explicit ? 1 : lanes)) / perIteration +
+        (lanes > 1 && !explicit ? (3 * units) / loops.trips : 0);
   return (Math.max(throughput, lanes > 1 && !explicit ? 0 : latency) + overhead) * (hasWhile(statement.body) ? 16 : 1);
 }

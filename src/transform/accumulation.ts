@@ -1,4 +1,5 @@
 /** Reads off a nest what a register tile needs: which loops accumulate into one cell, and which operands are reused. */
+import { expressionsOf } from "../ir/action.js";
 import { expressionKey, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
 import type { Member } from "../ir/schedule-tree.js";
 import { arrayNamed, isContiguous, iteratorNames, type Statement } from "../ir/scop.js";
@@ -7,12 +8,18 @@ import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { hasBand, type Nest, type Site } from "./site.js";
 
 /** Members by their place in the nest. */
-export interface Accumulation {
+interface Roles {
   /** The written cell doesn't move with these. */
   readonly reductions: readonly number[];
   /** It moves along its row with this one. */
   readonly lanes: number;
   readonly others: readonly number[];
+}
+
+export interface Accumulation extends Roles {
+  /** The statements that share a tile with the heaviest, and how many of them accumulate. */
+  readonly together: readonly Statement[];
+  readonly accumulators: number;
   /** The widest type in the arithmetic. */
   readonly bytes: number;
 }
@@ -36,11 +43,10 @@ export function assignmentOf({ body: [action, other] }: Statement): { target: El
     : undefined;
 }
 
-function accumulationIn(statement: Statement, nest: Nest, site: Site): Accumulation | undefined {
-  const assignment = assignmentOf(statement);
+function rolesIn(statement: Statement, nest: Nest, site: Site): Roles | undefined {
+  const target = assignmentOf(statement)?.target;
   const iterators = nest.members.map((member) => iteratorOf(member, statement));
-  if (!assignment || iterators.includes(undefined) || new Set(iterators).size < iterators.length) return undefined;
-  const { target, value } = assignment;
+  if (!target || iterators.includes(undefined) || new Set(iterators).size < iterators.length) return undefined;
   const last = target.subscripts.at(-1);
   if (last?.kind !== "index" || target.subscripts.some(({ kind }) => kind !== "index")) return undefined;
   const lanes = nest.members.findLastIndex(
@@ -50,23 +56,45 @@ function accumulationIn(statement: Statement, nest: Nest, site: Site): Accumulat
   );
   const places = [...nest.members.keys()];
   const reductions = places.filter((at) => !dependsOn(target, iterators[at]));
-  const types = nodesOf(value).flatMap((node) => (node.kind === "index" ? [] : [node.type]));
-  if (
-    lanes < 0 ||
-    reductions.length === 0 ||
-    !types.every(hasVectorForm) ||
-    !isContiguous(arrayNamed(site.setting.model.scop, target.array))
-  )
-    return undefined;
-  const bytes = Math.max(target.type.bits, ...types.map(({ bits }) => bits)) / 8;
-  return { reductions, lanes, others: places.filter((at) => at !== lanes && !reductions.includes(at)), bytes };
+  if (lanes < 0 || !isContiguous(arrayNamed(site.setting.model.scop, target.array))) return undefined;
+  return { reductions, lanes, others: places.filter((at) => at !== lanes && !reductions.includes(at)) };
 }
 
-/** The roles of the members, where all heavy statements agree on them. */
+/** The roles of the members, where the heavy statements agree on them or only compute temporaries for the others. */
 export function accumulationOf(nest: Nest, site: Site): Accumulation | undefined {
   if (hasBand(nest.body)) return undefined;
-  const [first, ...others] = nest.heavy.map((id) => accumulationIn(site.setting.model.statements.get(id)!, nest, site));
-  return others.every((other) => JSON.stringify(other) === JSON.stringify(first)) ? first : undefined;
+  const { scop, statements: byId } = site.setting.model;
+  const statements = nest.heavy.map((id) => byId.get(id)!);
+  const roles = statements.map((statement) => rolesIn(statement, nest, site));
+  const isIntermediate = (at: number): boolean =>
+    roles[at]?.reductions.length === 0 &&
+    arrayNamed(scop, assignmentOf(statements[at]!)!.target.array).layout.kind === "temporary";
+  const [first, ...others] = roles.filter((_, at) => !isIntermediate(at));
+  if (
+    !first ||
+    first.reductions.length === 0 ||
+    others.some((other) => JSON.stringify(other) !== JSON.stringify(first))
+  )
+    return undefined;
+  const types = statements
+    .flatMap((statement) => expressionsOf(statement.body))
+    .flatMap((root) => valueNodesOf(root).map(({ type }) => type));
+  if (!types.every(hasVectorForm)) return undefined;
+  // Statements of one source loop run in one tile, and share its registers.
+  const loopOf = ({ iterators }: Statement): number | undefined => iterators.at(-1)?.span.start;
+  const together = statements.filter((statement) => loopOf(statement) === loopOf(statements[0]!));
+  const accumulators = together.filter((statement) => !isIntermediate(statements.indexOf(statement))).length;
+  return {
+    ...first,
+    together,
+    accumulators: Math.max(1, accumulators),
+    bytes: Math.max(...types.map(({ bits }) => bits)) / 8,
+  };
+}
+
+/** The nodes of an expression but those of subscripts. */
+function valueNodesOf(node: Expression): Expression[] {
+  return [node, ...(node.kind === "element" ? [] : operandsOf(node).flatMap(valueNodesOf))];
 }
 
 /** Whether computing the node early, and for points that don't need it, is harmless. */

@@ -131,7 +131,7 @@ export function microKernel(
       ),
   );
   const fullCores = (): Core[] =>
-    isDraft ? nest.heavy.map((id) => ({ statements: [id], condition: [] })) : coresOf(nest, strips, inner, innermost);
+    isDraft ? [{ statements: nest.heavy, condition: [] }] : coresOf(nest, strips, inner, innermost);
   const choices = padded.length > 0 ? padded : chosen(fullCores(), false);
   if (choices.length === 0) return undefined;
 

@@ -10,7 +10,7 @@ import { registerTile } from "./register-tile.js";
 import { sink, sinkSteps } from "./sink.js";
 import { isThreaded, nestOf, siteOf, type Nest, type Plan, type Planner, type Site } from "./site.js";
 import { split, splitSteps } from "./split.js";
-import { tile, tileSteps } from "./tile.js";
+import { jamSteps, tile, tileSteps } from "./tile.js";
 
 /** A draft has the shape and the cost of the real thing, but lacks the conditions of its full tiles. */
 function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boolean): Plan | undefined {
@@ -57,17 +57,11 @@ interface Draft {
   readonly cycles: number;
 }
 
-/** The drafts for a nest, the best first. */
-function rankedDrafts(nest: Nest, site: Site): Draft[] {
+/** Jamming is tried on this many of the best tilings for each innermost loop. */
+const JAMMED_TILINGS = 3;
+
+function draftsOf(steps: readonly Step[], nest: Nest, site: Site): Draft[] {
   const { model, tileSizes } = site.setting;
-  const steps = [
-    ...loopSteps(nest, site),
-    ...splitSteps(nest, site),
-    ...sinkSteps(nest, site),
-    ...embedSteps(nest, site),
-    ...tileSteps(nest, site),
-    ...registerSteps(nest, site),
-  ];
   const threads = isThreaded(site) ? model.target.cores : 1;
   const drafts = steps.flatMap((step) => {
     spend(CANDIDATE_WORK * nest.statements.length);
@@ -80,6 +74,25 @@ function rankedDrafts(nest: Nest, site: Site): Draft[] {
     return [{ draft, cycles: (estimateCycles(model, draft.tree, site.position, threads) * wish) / MARGIN ** tiles }];
   });
   return drafts.sort((a, b) => a.cycles - b.cycles);
+}
+
+/** The drafts for a nest, the best first. */
+function rankedDrafts(nest: Nest, site: Site): Draft[] {
+  const tilings = draftsOf(tileSteps(nest, site), nest, site);
+  const steps = tilings.map(({ draft }) => draft.steps[0]!);
+  const rankOf = (step: Step): number =>
+    steps
+      .filter((other) => other.kind === "tile" && step.kind === "tile" && other.innermost === step.innermost)
+      .indexOf(step);
+  const others = [
+    ...loopSteps(nest, site),
+    ...splitSteps(nest, site),
+    ...sinkSteps(nest, site),
+    ...embedSteps(nest, site),
+    ...steps.filter((step) => rankOf(step) < JAMMED_TILINGS).flatMap((step) => jamSteps(step, nest, site)),
+    ...registerSteps(nest, site),
+  ];
+  return [...draftsOf(others, nest, site), ...tilings].sort((a, b) => a.cycles - b.cycles);
 }
 
 export const draftPlan: Planner = plannerOf((nest, site) => rankedDrafts(nest, site)[0]!.draft);

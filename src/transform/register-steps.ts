@@ -3,6 +3,7 @@
  * High-Performance BLIS": one strip of the lane operands stays in the first cache, a tile of the row operands in the
  * second, and a tile of the lane operands in the third.
  */
+import { expressionKey } from "../ir/expression.js";
 import type { Member } from "../ir/schedule-tree.js";
 import { gcd } from "../polyhedral/affine.js";
 import { accumulationOf, reusedOperands } from "./accumulation.js";
@@ -29,22 +30,28 @@ export function registerSteps(nest: Nest, site: Site): Step[] {
   const steps: RegisterStep[] = [];
   for (const row of [...roles.others.slice(-3), undefined]) {
     const rows = row === undefined ? undefined : members[row];
+    const reductions = roles.reductions.map((at) => members[at]!);
     const count = (along: Member, across: Member | undefined): number =>
       Math.max(
         1,
-        reusedOperands(
-          model.statements.get(nest.heavy[0]!)!,
-          along,
-          across,
-          roles.reductions.map((at) => members[at]!),
-        ).length,
+        new Set(
+          roles.together
+            .flatMap((statement) => reusedOperands(statement, along, across, reductions))
+            .map(expressionKey),
+        ).size,
       );
     const [laneOperands, rowOperands] = [count(lanes, rows), rows ? count(rows, lanes) : 0];
-    const vectors = Math.min(
-      rows ? (vectorRegisters > 16 ? 3 : 2) : 8,
-      Math.floor(extent(roles.lanes) / width / (rows ? 1 : 2)),
-    );
-    const free = Math.floor((vectorRegisters - vectors * laneOperands - 2) / vectors);
+    // Eight independent chains keep two pipes busy; with rows, the fewest loads need a tile that is not too narrow.
+    const wanted = rows
+      ? roles.accumulators > 1
+        ? 1
+        : vectorRegisters > 16
+          ? 3
+          : 2
+      : Math.max(1, Math.floor(8 / roles.together.length));
+    const vectors = Math.min(wanted, Math.floor(extent(roles.lanes) / width / (rows ? 1 : 2)));
+    const spare = vectorRegisters - vectors * laneOperands - 1 - Math.max(rowOperands, roles.together.length);
+    const free = Math.floor(spare / vectors / roles.accumulators);
     const height = row === undefined ? 1 : ROW_COUNTS.find((candidate) => candidate <= Math.min(free, extent(row)));
     if (vectors < 1 || width < 2 || height === undefined) continue;
     const columns = vectors * width;

@@ -2,10 +2,11 @@
  * Strip-mines a loop and moves its points into each of the parts below it. The parts become perfect nests, which can
  * be reordered, while a strip's data stays in cache from one part to the next.
  */
-import { bandOf, restrictTo, sequenceOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { stronglyConnected } from "../analysis/components.js";
+import { bandOf, restrictTo, sequenceOf, statementsOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { leadingIterator } from "../target/position.js";
 import { nameOf, tileOf } from "./members.js";
-import { separableGroups } from "./order.js";
+import { among } from "./order.js";
 import type { Step } from "./recipe.js";
 import {
   hasBand,
@@ -22,16 +23,44 @@ import {
 /** One strip for jammed rows, and two that hold whole register tiles and long vector loops. */
 const STRIPS = [8, 48, 384];
 
+/**
+ * The statements that go together: those of one inner loop, which its own nest may yet divide, and those that hand
+ * each other temporaries within an iteration.
+ */
+function partsOf(nest: Nest, site: Site): string[][] {
+  const { model, dependences } = site.setting;
+  const children = nest.body.kind === "sequence" ? nest.body.children : [nest.body];
+  const loops = children.filter(hasBand).map(statementsOf);
+  const leaves = nest.statements.filter((id) => !loops.some((loop) => loop.includes(id)));
+  const handovers = among(dependences, leaves)
+    .filter(({ kind, array }) => kind === "flow" && model.temporaries.has(array))
+    .map(({ source, target }) => [source.statement, target.statement])
+    .filter(
+      ([source, target]) =>
+        !children
+          .slice(...[source!, target!].map((id) => children.findIndex((child) => statementsOf(child).includes(id))))
+          .some(hasBand),
+    );
+  const ties = [...(children.length > 1 ? loops : []), ...handovers].flatMap((ids) =>
+    ids.flatMap(
+      (id) =>
+        [
+          [id, ids[0]!],
+          [ids[0]!, id],
+        ] as const,
+    ),
+  );
+  return stronglyConnected(nest.statements, [
+    ...site.open.map(({ source, target }) => [source.statement, target.statement] as const),
+    ...ties,
+  ]);
+}
+
 export function sinkSteps(nest: Nest, site: Site): Step[] {
   const { order, tileSizes } = site.setting;
   const member = nest.members[0]!;
   const isWorthIt = hasBand(nest.body) || nest.heavy.length > 1;
-  if (
-    !isWorthIt ||
-    nest.members.length + Number(hasBand(nest.body)) < 2 ||
-    separableGroups(site.open, nest.statements).length < 2
-  )
-    return [];
+  if (!isWorthIt || nest.members.length + Number(hasBand(nest.body)) < 2 || partsOf(nest, site).length < 2) return [];
   if (outerMembers(site).some(({ counter }) => counter === `${member.counter}_tile`))
     return [{ kind: "sink", size: 0, threads: false }];
   const box = site.position.get(nest.heavy[0]!)!;
@@ -55,9 +84,7 @@ export function sink(
       ? [tileOf(member, size, "tile", outerMembers(site))].map((tile) => (threads ? threaded(tile, nest, site) : tile))
       : [];
   const whole = bandOf(nest.members, nest.body);
-  const parts = separableGroups(site.open, nest.statements).map((group): ScheduleTree =>
-    restrictTo(whole, new Set(group))!,
-  );
+  const parts = partsOf(nest, site).map((group): ScheduleTree => restrictTo(whole, new Set(group))!);
   if (parts.length < 2) return undefined;
   const inner = plan(sequenceOf(parts), siteInside(site, ...strips));
   const how = strips.length > 0 ? ` within strips of ${size}${threads ? ", which run on threads" : ""}` : "";

@@ -66,6 +66,11 @@ export function nestOf(tree: ScheduleTree, { position }: Site): Nest {
   return { members, body, statements, heavy: ranked.filter((id) => weight(id) * 8 >= weight(ranked[0]!)) };
 }
 
+/** The nest's instances as a share of those of the region's heaviest statement. */
+export function shareOf(nest: Nest, { setting, position }: Site): number {
+  return instancesIn(position.get(nest.heavy[0]!)!) / Math.max(...[...setting.model.root.values()].map(instancesIn));
+}
+
 export function hasBand(tree: ScheduleTree): boolean {
   return subtreesOf(tree).some((node) => node.kind === "band");
 }

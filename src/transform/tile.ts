@@ -11,6 +11,7 @@ import {
   hasBand,
   mayStartThreads,
   outerMembers,
+  shareOf,
   siteInside,
   threaded,
   type Nest,
@@ -72,16 +73,13 @@ function tilings(nest: Nest, site: Site, innermost: number): (readonly number[])
   return [...new Map(shapes.map((sizes) => [sizes.join(), sizes])).values()];
 }
 
+/** The tilings without jamming. */
 export function tileSteps(nest: Nest, site: Site): Step[] {
   const { members } = nest;
   if (members.length < 2 || members.length > MAX_DEPTH) return [];
   const { order } = site.setting;
   const steps: TileStep[] = [];
   for (const innermost of hasBand(nest.body) ? [members.length - 1] : innermostCandidates(nest, site)) {
-    const rows = hasBand(nest.body) ? [] : [...members.keys()].filter((at) => at !== innermost).slice(-2);
-    const jams = rows.flatMap((member) =>
-      [4, 8].filter((count) => count <= extentOf(members[member]!, nest, site)).map((count) => ({ member, count })),
-    );
     for (const sizes of tilings(nest, site, innermost)) {
       const tiled = members.filter((_, at) => sizes[at]! > 1);
       const leading = tiled.length > 0 ? tiled : [members[innermost === 0 ? 1 : 0]!];
@@ -89,11 +87,21 @@ export function tileSteps(nest: Nest, site: Site): Step[] {
       if (mayStartThreads(site) && leading.some((member) => order.isParallel(site.open, member)))
         threadings.push("outer");
       else if (mayStartThreads(site) && tiled.length > 1) threadings.push("wavefront", "diamond");
-      for (const threads of threadings)
-        for (const jam of [undefined, ...jams]) steps.push({ kind: "tile", sizes, threads, innermost, jam });
+      for (const threads of threadings) steps.push({ kind: "tile", sizes, threads, innermost });
     }
   }
   return steps;
+}
+
+/** The same tiling with several iterations of an outer loop at once. */
+export function jamSteps(step: Step, nest: Nest, site: Site): Step[] {
+  if (step.kind !== "tile" || hasBand(nest.body) || shareOf(nest, site) < 0.01) return [];
+  const rows = [...nest.members.keys()].filter((at) => at !== step.innermost).slice(-2);
+  return rows.flatMap((member) =>
+    [4, 8]
+      .filter((count) => count <= (step.sizes[member] || extentOf(nest.members[member]!, nest, site)))
+      .map((count) => ({ ...step, jam: { member, count } })),
+  );
 }
 
 /** The loops over tiles, with a sentence on their threads. */

@@ -1,0 +1,149 @@
+import { describe, expect, test } from "vitest";
+import { optimize } from "../../src/index.js";
+import { compile, findGcc, outputOf, SANITIZERS } from "../support/c.js";
+
+const gcc = findGcc(SANITIZERS);
+
+/** `kernel` takes a size and four square arrays. The sizes lie around the edges of register tiles. */
+function program(body: string, type: string) {
+  return `#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+typedef ${type} T;
+void kernel(int n, T a[restrict n][n], T b[restrict n][n], T c[restrict n][n], T d[restrict n][n]) {
+${body}
+}
+int main(void) {
+  int sizes[] = {1, 2, 5, 8, 17, 48, 67, 161};
+  for (int s = 0; s < 8; s++) {
+    int n = sizes[s];
+    T *data[4];
+    unsigned state = 1;
+    for (int x = 0; x < 4; x++) {
+      data[x] = malloc(n * n * sizeof(T));
+      for (int at = 0; at < n * n; at++) {
+        state = state * 1664525u + 1013904223u;
+        data[x][at] = (T)(1 + (state >> 24)) / ((T)0.5 ? 256 * n : 8) + (at % (n + 1) == 0 ? 2 : 0);
+      }
+    }
+    kernel(n, (void *)data[0], (void *)data[1], (void *)data[2], (void *)data[3]);
+    for (int x = 0; x < 4; x++) {
+      for (size_t at = 0; at < n * n * sizeof(T); at++) state = state * 31 + ((unsigned char *)data[x])[at];
+      free(data[x]);
+    }
+    printf("%d %u\\n", n, state);
+  }
+}
+`;
+}
+
+const each = (counter: string, from = "0", to = "n") =>
+  `for (int ${counter} = ${from}; ${counter} < ${to}; ${counter}++) `;
+const [i, j, k] = ["i", "j", "k"].map((counter) => each(counter));
+const inner = each("i", "1", "n - 1") + each("j", "1", "n - 1");
+
+const KERNELS = [
+  {
+    name: "a product with a transposed operand gets a packed register tile",
+    body: `${i}${j}${k} c[i][j] += 1.5 * a[k][i] * b[j][k];`,
+    says: /register tile of 6 x 8 .* b and a are packed; loop i runs on threads/,
+  },
+  {
+    name: "a sum in a scalar becomes a register tile",
+    type: "float",
+    body: `${i}${j}{ T sum = 0; ${k} sum += a[i][k] * b[k][j]; c[i][j] = sum + d[i][j]; }`,
+    says: /register tile of 6 x 16/,
+  },
+  {
+    name: "a min-plus product of integers gets a register tile",
+    type: "int",
+    body: `${i}${j}${k} c[i][j] = a[i][k] + b[k][j] < c[i][j] ? a[i][k] + b[k][j] : c[i][j];`,
+    says: /register tile of \d+ x 16/,
+  },
+  {
+    name: "a triangle uses the same kernel on its diagonal",
+    body: `${i}${each("j", "0", "i + 1")}${k} c[i][j] += a[i][k] * a[j][k];`,
+    says: /register tile .* packed/,
+  },
+  {
+    name: "a factorization runs register tiles in wavefronts",
+    body: `${k}${each("i", "k + 1")}{ a[i][k] /= a[k][k]; ${each("j", "k + 1")} a[i][j] -= a[i][k] * a[k][j]; }`,
+    says: /register tile .* wavefronts/,
+  },
+  {
+    name: "temporaries of an accumulation stay in its register tile",
+    body: `${i}${j}${k}{ T gap = a[i][k] - b[j][k]; c[i][j] += gap * gap; }`,
+    says: /register tile/,
+  },
+  {
+    name: "dot products run several at once",
+    body: `${i}${j} c[0][i] += a[i][j] * b[0][j];`,
+    says: /iterations of loop i run together in loop j/,
+  },
+  {
+    name: "a sweep in place runs skewed rows at once",
+    body: `${each("t")}${inner} a[i][j] = (a[i - 1][j + 1] + a[i][j - 1] + a[i][j] + a[i + 1][j]) / 4;`,
+    says: /run together, skewed/,
+  },
+  {
+    name: "a stencil is tiled in time",
+    body: `${each("t")}{ ${inner} b[i][j] = (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]) / 4; ${inner} a[i][j] = b[i][j]; }`,
+    says: /t, i and j are tiled .* (wavefronts|diamonds)/,
+  },
+  {
+    name: "a pivot row and column are split off",
+    type: "int",
+    body: `${k}${i}${j} if (a[i][k] + a[k][j] < a[i][j]) a[i][j] = a[i][k] + a[k][j];`,
+    says: /loop i is split .* loop i runs on threads/,
+  },
+  {
+    name: "a dynamic program over intervals gets a vector loop",
+    type: "int",
+    body: `for (int i = n - 1; i >= 0; i--) ${each("j", "i + 1")}{
+      a[i][j] = a[i][j] > a[i + 1][j - 1] + 2 ? a[i][j] : a[i + 1][j - 1] + 2;
+      ${each("k", "i", "j")} a[i][j] = a[i][j] > a[i][k] + a[k + 1][j] ? a[i][j] : a[i][k] + a[k + 1][j];
+    }`,
+    says: /move into it.* vector loop/,
+  },
+  {
+    name: "a walk down the columns is interchanged",
+    body: `${j}${each("i", "1")} a[i][j] += a[i - 1][j];`,
+    says: /the loop order is i, j/,
+  },
+];
+
+describe.skipIf(!gcc)("transformed kernels keep their bits", () => {
+  test.concurrent.each(KERNELS)("$name", { timeout: 120_000 }, async ({ body, type = "double", says }) => {
+    const source = program(body, type);
+    const expected = await outputOf((await compile(gcc!, source, ["-O1"])).program);
+    for (const tileSizes of [[], [7, 9, 5]]) {
+      const { code, report } = await optimize({ source, options: { force: true, tileSizes } });
+      const region = report.regions.find((candidate) => candidate.function === "kernel")!;
+      expect(region.status).toBe("optimized");
+      if (tileSizes.length === 0) expect(region.transformations.join("; ")).toMatch(says);
+      expect(await outputOf((await compile(gcc!, code, ["-O1", "-fopenmp", ...SANITIZERS])).program)).toBe(expected);
+    }
+  });
+});
+
+describe("the cost model", () => {
+  const statusOf = async (source: string, options = {}) => (await optimize({ source, options })).report.regions[0]!;
+
+  test("leaves a loop alone that nothing would speed up", async () => {
+    const region = await statusOf("void f(int n, double *a) { for (int i = 1; i < n; i++) a[i] += a[i - 1]; }");
+    expect(region.status).toBe("unchanged");
+    expect(region.reasons.map(({ code }) => code)).toEqual(["no-gain", "carried-dependence"]);
+  });
+
+  test("starts no threads for a size that is said to be small", async () => {
+    const source = "void f(int n, double *restrict a, double *b) { for (int i = 0; i < n; i++) a[i] = 2 * b[i]; }";
+    expect((await statusOf(source)).parallel).toBe(true);
+    expect((await statusOf(source, { size: { n: 100 } })).status).toBe("unchanged");
+  });
+
+  test("takes the register tile's shape from the target", async () => {
+    const source = program(`${i}${j}${k} c[i][j] += a[i][k] * b[k][j];`, "double");
+    expect((await statusOf(source, { target: "x86-64-v4" })).transformations.join()).toContain("8 x 24 cells");
+    expect((await statusOf(source, { target: "x86-64-v2" })).transformations.join()).toContain("6 x 4 cells");
+  });
+});
