@@ -3,8 +3,7 @@
  * the arrays that are not temporary, in order, under the names that the Scop's expressions use for them.
  */
 import type { LoopProgram, Node } from "../../ir/loop-ast.js";
-import { sourceTypeOf } from "../../ir/parameter-type.js";
-import type { Parameter, Scop, ScopArray } from "../../ir/scop.js";
+import type { Scop, ScopArray } from "../../ir/scop.js";
 import { rootOf } from "../guard-footprint.js";
 import { printAffine } from "./affine.js";
 import { withParameters, writeBody, writeGuard, writeIfHead } from "./guarded.js";
@@ -24,7 +23,7 @@ export function printFunction(given: LoopProgram, options: { readonly runtime: s
     : { ...given, worthwhile: undefined, scop: { ...given.scop, assumptions: [] } };
   const { scop } = program;
   const arrays = scop.arrays.filter(({ layout }) => layout.kind !== "temporary");
-  const formals = [...scop.parameters.map(formalOf), ...arrays.map(identifierOf)];
+  const formals = [...formalsOf(scop).map(({ identifier }) => identifier), ...arrays.map(identifierOf)];
   const taken = new Set([scop.name, ...formals]);
   const support = new Support(supportPrefixFor(taken));
   const writer = new Writer({
@@ -72,8 +71,11 @@ function writeSourceOrder(nodes: readonly Node[], { buffers }: LoopProgram, writ
   writer.braced("} else", () => writer.line("__builtin_abort();"));
 }
 
-function formalOf({ name, value }: Parameter): string {
-  return value.kind === "captured" ? value.text : name;
+/** A parameter that is computed from earlier ones is no argument. */
+function formalsOf({ parameters }: Scop): { name: string; identifier: string; type: string }[] {
+  return parameters.flatMap(({ name, value }) =>
+    value.kind === "captured" ? [{ name, identifier: value.text, type: value.type.name }] : [],
+  );
 }
 
 /** A scalar that the function writes is reached through a pointer: its place is `(*name)`. */
@@ -84,9 +86,9 @@ function identifierOf(array: ScopArray): string {
 function printSignature(scop: Scop, arrays: readonly ScopArray[], setting: Setting): string {
   const names = new Names(new Set(), setting.support.prefix);
   const declarations = names.scoped(() => [
-    ...scop.parameters.map((parameter) => {
-      names.adopt("counter", parameter.name, formalOf(parameter));
-      return `${sourceTypeOf(parameter).name} ${formalOf(parameter)}`;
+    ...formalsOf(scop).map(({ name, identifier, type }) => {
+      names.adopt("counter", name, identifier);
+      return `${type} ${identifier}`;
     }),
     ...arrays.map((array) => {
       const { layout, type, extents } = array;

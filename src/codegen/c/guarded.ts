@@ -11,6 +11,7 @@ import { buffersOf, writeAllocation, writeBuffers, writeRelease } from "./heap.j
 import { writeOverlapChecks } from "./overlap.js";
 import { withoutThreads } from "./runtime-none.js";
 import { writeNodes } from "./statement.js";
+import { QUIET } from "./support-loops.js";
 import type { Setting, Writer } from "./writer.js";
 
 const LINE_WIDTH = 100;
@@ -92,9 +93,12 @@ export function writeBody(nodes: readonly Node[], writer: Writer): void {
   const body = writer.setting.runtime ? nodes : withoutThreads(nodes);
   const outsideTeams = (list: readonly Node[]): Node[] =>
     list.flatMap((node) => (node.kind === "team" ? [] : [mapBodies(node, outsideTeams)]));
+  const quiet = writer.setting.support.use(QUIET);
+  writer.line(quiet);
   writeInvariantCopies(body, writer);
   writeBuffers(body, outsideTeams(body), writer);
   writeNodes(body, writer);
+  writer.line(`${quiet}_end`);
   if (buffersOf(body, writer.setting.buffers).length > 0) writeRelease(writer);
 }
 

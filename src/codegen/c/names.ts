@@ -21,6 +21,8 @@ export class Names {
   constructor(
     private readonly taken: ReadonlySet<string>,
     private readonly supportPrefix: string,
+    /** Taken names that are free here all the same. */
+    private readonly released: ReadonlySet<string> = new Set(),
   ) {}
 
   /** What `work` declares is forgotten afterwards, so a sibling scope can reuse the identifiers. */
@@ -82,7 +84,8 @@ export class Names {
     const stem = /^[A-Za-z]/.test(plain) && !`${plain}_`.startsWith(this.supportPrefix) ? plain : `v${plain}`;
     for (let attempt = 0; ; attempt++) {
       const identifier = attempt === 0 ? stem : `${stem}_${attempt === 1 ? "" : attempt}`;
-      if (!this.taken.has(identifier) && !this.live.has(identifier) && !isReservedInC(identifier)) return identifier;
+      const isTaken = this.taken.has(identifier) && !this.released.has(identifier);
+      if (!isTaken && !this.live.has(identifier) && !isReservedInC(identifier)) return identifier;
     }
   }
 }

@@ -13,6 +13,7 @@ import { guardOf } from "../guard.js";
 import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
 import { Names, supportPrefixFor } from "./names.js";
 import { blockOpening, Output, type PrintedC } from "./output.js";
+import { ownCounters } from "./own-counters.js";
 import { runtimeNamed } from "./runtimes.js";
 import {
   BYTE_ORDER_MARK,
@@ -69,7 +70,11 @@ export function spliceC(
     const writer = new Writer({
       scop: program.scop,
       buffers: program.buffers,
-      names: new Names(model.takenNames, style.prefix),
+      names: new Names(
+        model.takenNames,
+        style.prefix,
+        ownCounters(program.scop, text.slice(region.span.start, region.span.end)),
+      ),
       support,
       runtime: runtimeNamed(options.runtime),
       hasLibrary: true,

@@ -56,3 +56,21 @@ export const MACRO_TEXT: Definition = {
   repeatable: true,
   text: "#define LOOPWRIGHT_TEXT_(...) #__VA_ARGS__\n#define LOOPWRIGHT_TEXT(...) LOOPWRIGHT_TEXT_(__VA_ARGS__)",
 };
+
+/**
+ * Tiles that are larger than a fixed array are dead code, and a copy may be of a variable that no iteration reads. A
+ * compiler sees neither and would warn. The original loops stay outside, so true warnings still come from there.
+ */
+export const QUIET: Definition = {
+  name: "quiet",
+  repeatable: true,
+  text: `
+#ifdef __clang__
+#define $quiet _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \\"-Warray-bounds\\"")
+#else
+#define $quiet _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \\"-Warray-bounds\\"") \\
+  _Pragma("GCC diagnostic ignored \\"-Wstringop-overflow\\"") _Pragma("GCC diagnostic ignored \\"-Wmaybe-uninitialized\\"") \\
+  _Pragma("GCC diagnostic ignored \\"-Waggressive-loop-optimizations\\"")
+#endif
+#define $quiet_end _Pragma("GCC diagnostic pop")`,
+};

@@ -57,3 +57,33 @@ export function vectorExtremum(operator: "min" | "max", type: ValueType, maskTyp
   const text = `#if defined __${feature}__ && !defined __clang__\n#define $${name}($a, $b) ${native}\n#else\n${portable}\n#endif`;
   return { ...definition, text };
 }
+
+/** The instruction itself where the compiler can name it. A call for each lane would have to set `errno`. */
+export function vectorSquareRoot(type: ValueType): Definition {
+  const vector = vectorType(type);
+  const name = `sqrt_${vector.name}`;
+  const bits = type.bits * type.lanes!;
+  const [, suffix, features] = X86[type.name]!;
+  const feature = features[Math.log2(bits / 128)];
+  const builtin = `__builtin_ia32_sqrt${suffix}${bits === 128 ? "" : bits}`;
+  const native = bits < 512 ? `${builtin}($a)` : `${builtin}_mask($a, ($${vector.name}){0}, -1, 4)`;
+  const scalar = type.name === "float" ? "__builtin_sqrtf" : "__builtin_sqrt";
+  const lanes = Array.from({ length: type.lanes! }, (_, lane) => `${scalar}($x[${lane}])`);
+  const lines = [
+    "#if defined __clang__ && __clang_major__ >= 18",
+    `#define $${name}($a) __builtin_elementwise_sqrt($a)`,
+    ...(feature ? [`#elif defined __${feature}__ && !defined __clang__`, `#define $${name}($a) ${native}`] : []),
+    "#else",
+    `#define $${name}($a) __extension__({ const $${vector.name} $x = ($a); ($${vector.name}){${lanes.join(", ")}}; })`,
+    "#endif",
+  ];
+  return { name, repeatable: true, needs: [vector], text: lines.join("\n") };
+}
+
+/** Clears the sign bits, which are all that -0.0 has. */
+export function vectorMagnitude(type: ValueType, maskType: ValueType): Definition {
+  const [vector, mask] = [vectorType(type), vectorType(maskType)];
+  const name = `fabs_${vector.name}`;
+  const text = `#define $${name}($a) (($${vector.name})(($${mask.name})($a) & ~($${mask.name})-($${vector.name}){0}))`;
+  return { name, repeatable: true, needs: [vector, mask], text };
+}

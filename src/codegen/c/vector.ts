@@ -4,7 +4,7 @@ import { INT, scalarOf, type ValueType } from "../../ir/types.js";
 import { printCell } from "./cell.js";
 import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
 import { calleeOf, printExpression, printTest } from "./expression.js";
-import { SELECT, SPLAT, vectorExtremum, vectorType } from "./support-vectors.js";
+import { SELECT, SPLAT, vectorExtremum, vectorMagnitude, vectorSquareRoot, vectorType } from "./support-vectors.js";
 import type { Setting } from "./writer.js";
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;
@@ -63,7 +63,7 @@ export function printVector(expression: Expression, setting: Setting): Code {
     case "conditional":
       return printSelection(expression, setting);
     case "call":
-      return printLanewiseCall(expression, setting);
+      return printCall(expression, setting);
     default:
       throw new Error(`a ${expression.kind} node cannot have a vector type`);
   }
@@ -125,6 +125,14 @@ function printSelection(selection: Of<"conditional">, setting: Setting): Code {
   }
   const types = [typeName(type, setting), typeName(maskTypeOf(type), setting)];
   return call(setting.support.use(SELECT), [...types, printMask(condition, type, setting), whenTrue, whenFalse], type);
+}
+
+function printCall(expression: Of<"call">, setting: Setting): Code {
+  const { type, callee, operands } = expression;
+  const operation = /^(?:__builtin_)?(sqrt|fabs)f?$/.exec(callee)?.[1];
+  if (!operation) return printLanewiseCall(expression, setting);
+  const definition = operation === "sqrt" ? vectorSquareRoot(type) : vectorMagnitude(type, maskTypeOf(type));
+  return call(setting.support.use(definition), [printVector(operands[0]!, setting)], type);
 }
 
 function printLanewiseCall(expression: Of<"call">, setting: Setting): Code {

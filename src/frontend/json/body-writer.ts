@@ -39,10 +39,15 @@ function writeAffine(value: Affine, spell: Spelling): Text {
   return { text, level: /^\w+$/.test(text) ? UNARY : LEVELS.findIndex((operators) => operators.includes("+")) };
 }
 
-/** Without a conversion on top that the reader makes by itself in an assignment, a subscript or a call. */
+/** Without a conversion on top that the reader makes by itself in an assignment or a call. */
 export function writeConverted(value: Expression, spell: Spelling): string {
   if (value.kind === "index" && value.type.name === INDEX.name) return writeAffine(value.value, spell).text;
   return write(value.kind === "convert" && value.implicit ? value.operand : value, spell).text;
+}
+
+function writeSubscript(value: Expression, spell: Spelling): string {
+  const widens = value.kind === "convert" && value.type.name === INDEX.name && value.operand.type.kind !== "float";
+  return widens ? write(value.operand, spell).text : writeConverted(value, spell);
 }
 
 function write(value: Expression, spell: Spelling): Text {
@@ -60,7 +65,7 @@ function write(value: Expression, spell: Spelling): Text {
     case "element":
       return unary(
         spell("array", value.array, type) +
-          value.subscripts.map((subscript) => `[${writeConverted(subscript, spell)}]`).join(""),
+          value.subscripts.map((subscript) => `[${writeSubscript(subscript, spell)}]`).join(""),
       );
     case "index": {
       const own = !isConstant(value.value) ? INDEX : Math.abs(value.value.constant) < 2 ** 31 ? INT : undefined;

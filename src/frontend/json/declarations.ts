@@ -3,6 +3,7 @@ import { isKeywordOfC, isReservedInC } from "../../ir/c-names.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Layout, Parameter, ScopArray } from "../../ir/scop.js";
 import type { DataModel, ScalarType } from "../../ir/types.js";
+import { mentions } from "../../polyhedral/affine.js";
 import { UNIVERSE } from "../../polyhedral/set.js";
 import { ExpressionParser } from "./expression-parser.js";
 import { at, readExtent } from "./notation.js";
@@ -65,12 +66,19 @@ export function readDeclarations(json: ScopJson, model: DataModel, place: Place)
     spelled.add(identifier);
     return identifier;
   };
-  const parameters = entries.map(({ name, type: spelling = "int", typical }, position): Parameter => {
+  const parameters = entries.map(({ name, type: spelling = "int", typical, value }, position): Parameter => {
     const here = place.at("parameters").at(position);
     const type = readType(spelling, model, here.at("type"));
     if (type.kind === "float")
       here.at("type").fail("a parameter is an integer; declare any other value as an array without extents");
-    return { name, value: { kind: "captured", type, text: declare(name, here) }, typical };
+    const text = declare(name, here);
+    if (value === undefined) return { name, value: { kind: "captured", type, text }, typical };
+    if (entries[position]!.type !== undefined) here.at("type").fail("a parameter with a value has no type of its own");
+    return {
+      name,
+      value: readOverParameters(value, names.slice(0, position), model, here.at("value"), "a parameter"),
+      typical,
+    };
   });
   const arrays = json.arrays.map((entry, position): ScopArray => {
     const here = place.at("arrays").at(position);
@@ -79,6 +87,13 @@ export function readDeclarations(json: ScopJson, model: DataModel, place: Place)
       extent === null ? undefined : readExtent(extent, names, here.at("extents").at(dimension)),
     );
     extents.forEach((extent, dimension) => {
+      const isSpelled = !entry.strides && !entry.rows && !entry.temporary;
+      const computed = entries.find(({ name, value }) => value !== undefined && extent && mentions(extent, name));
+      if (isSpelled && computed)
+        here
+          .at("extents")
+          .at(dimension)
+          .fail(`${computed.name} has a value, so the function's signature cannot use it`);
       if (extent?.terms.length === 0 && extent.constant < 1)
         here.at("extents").at(dimension).fail("an extent must be positive");
     });

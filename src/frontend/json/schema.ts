@@ -10,7 +10,15 @@ const Formula = Type.Union([Type.String(), Type.Integer()], { title: "an express
 const ParameterSchema = Type.Union(
   [
     Name,
-    Type.Object({ name: Name, type: Type.Optional(Type.String()), typical: Type.Optional(Type.Integer()) }, closed),
+    Type.Object(
+      {
+        name: Name,
+        type: Type.Optional(Type.String()),
+        typical: Type.Optional(Type.Integer()),
+        value: Type.Optional(Type.String()),
+      },
+      closed,
+    ),
   ],
   { title: "a C identifier, or an object with a name" },
 );

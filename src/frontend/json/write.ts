@@ -9,10 +9,11 @@ import { sourceTypeOf } from "../../ir/parameter-type.js";
 import { childrenOf, type ScheduleTree } from "../../ir/schedule-tree.js";
 import { iteratorNames, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
 import { INDEX, type ScalarType } from "../../ir/types.js";
-import { affine, ZERO, type Affine } from "../../polyhedral/affine.js";
+import { affine, minus, ZERO, type Affine, type Constraint } from "../../polyhedral/affine.js";
 import { islName, printAffine, printConstraints } from "../../polyhedral/notation.js";
-import { piecesOf, type IntegerSet } from "../../polyhedral/set.js";
+import { isSubset, piecesOf, UNIVERSE, type IntegerSet } from "../../polyhedral/set.js";
 import { writeBody, writeConverted, writeExpression, type Spelling } from "./body-writer.js";
+import { withFixedExtents } from "./fixed-extents.js";
 import { VERSION, type AccessJson, type ArrayJson, type ScopJson, type StatementJson } from "./schema.js";
 import { TYPE_WORD } from "./types.js";
 
@@ -22,7 +23,7 @@ const LINE_WIDTH = 100;
 export function writeScopJson(scops: readonly Scop[]): string {
   const taken = new Set<string>();
   const entries = scops.map((scop) =>
-    writeScop(scop, claim(isReservedInC(scop.name) ? `${scop.name}_` : scop.name, taken)),
+    writeScop(withFixedExtents(scop), claim(isReservedInC(scop.name) ? `${scop.name}_` : scop.name, taken)),
   );
   const document = entries.length === 1 ? { version: VERSION, ...entries[0] } : { version: VERSION, scops: entries };
   return `${layOut(document, "")}\n`;
@@ -63,6 +64,9 @@ function writeScop(scop: Scop, name: string): ScopJson {
     return spellings.get(key)!;
   };
   const parameters: NonNullable<ScopJson["parameters"]> = scop.parameters.map((parameter) => {
+    if (!nodesOf(parameter.value).some(({ kind }) => kind === "captured" || kind === "element")) {
+      return { name: spell("integer", parameter.name, INDEX), value: writeConverted(parameter.value, spell) };
+    }
     const entry = {
       name: spell("integer", parameter.name, INDEX),
       type: sourceTypeOf(parameter).name,
@@ -84,7 +88,7 @@ function writeScop(scop: Scop, name: string): ScopJson {
     writeStatement(statement, times.get(statement.id) ?? [], spell),
   );
   const guards = scop.assumptions.flatMap((fact) => {
-    if (fact.kind === "parameters") return [writeCondition(fact.set, spell)];
+    if (fact.kind === "parameters") return isSubset(UNIVERSE, fact.set) ? [] : [writeCondition(fact.set, spell)];
     const mentionsSource = fact.kind === "condition" && nodesOf(fact.condition).some(({ kind }) => kind === "captured");
     return fact.kind === "condition" && !mentionsSource ? [writeExpression(fact.condition, spell)] : [];
   });
@@ -106,12 +110,19 @@ function formula(value: Affine, spell: Spelling): string {
 }
 
 function writeCondition(set: IntegerSet, spell: Spelling): string {
-  const pieces = piecesOf(set).map((piece) =>
-    piece
-      .map(({ kind, expression }) => `${writeConverted(index(expression), spell)} ${kind === "zero" ? "==" : ">="} 0`)
-      .join(" && "),
+  const comparison = ({ kind, expression }: Constraint): string => {
+    const left = { terms: expression.terms.filter(({ coefficient }) => coefficient > 0), constant: 0 };
+    const sides = [left, minus(left, expression)].map((side) => writeConverted(index(side), spell));
+    if (kind === "zero") return sides.join(" == ");
+    return left.terms.length > 0
+      ? sides.join(" >= ")
+      : `${writeConverted(index(minus(expression.constant, expression)), spell)} <= ${expression.constant}`;
+  };
+  return (
+    piecesOf(set)
+      .map((piece) => piece.map(comparison).join(" && "))
+      .join(" || ") || "0"
   );
-  return pieces.map((piece) => piece || "1").join(" || ") || "0";
 }
 
 function writeArray(scop: Scop, array: ScopArray, spell: Spelling, newParameter: (hint: string) => string): ArrayJson {
@@ -177,6 +188,8 @@ function writeStatement(statement: Statement, times: readonly Affine[], spell: S
     domain: `{ ${tuple} : ${printConstraints(statement.domain, integer)} }`,
     schedule: map("", times),
     body: writeBody(statement.body, spell),
-    accesses: accesses.every((access) => access !== undefined) ? accesses : undefined,
+    accesses: accesses.every((access) => access !== undefined)
+      ? [...new Map(accesses.map((access) => [access.kind + access.relation, access])).values()]
+      : undefined,
   };
 }

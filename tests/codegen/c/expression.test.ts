@@ -160,7 +160,15 @@ int main(void) { double r[400]; f(4, r, -7, 2000000011, 4000000001u, 3, -9, 5000
         ),
         choose(binary("||", captured("never", INT), x), y, z),
         to({ ...binary("<", x, y), type: of(INT) }, scalar),
-        to({ kind: "call", type: of(DOUBLE), callee: "__builtin_fabs", operands: [to(x, DOUBLE)] }, scalar),
+        ...([DOUBLE, FLOAT] as const).map((base) => {
+          const apply = (name: string, operand: Expression): Expression => ({
+            kind: "call",
+            type: of(base),
+            callee: `__builtin_${name}${base === FLOAT ? "f" : ""}`,
+            operands: [operand],
+          });
+          return to(apply("sqrt", apply("fabs", apply("floor", to(x, base)))), scalar);
+        }),
       ];
     };
     const fill = (type: ValueType, name: string) =>
@@ -175,7 +183,7 @@ int main(void) { double r[400]; f(4, r, -7, 2000000011, 4000000001u, 3, -9, 5000
 #include <string.h>
 typedef ${scalar.name} T;
 static T x[17] = {0, 1, -2, 0.0, (T)-0.0, ${special}, 5, 7, 7, -3, 0, 8, 1, 2, 3, 4, 5}, y[17] = {0, 2, -3, (T)-0.0, 0.0, 1, ${special}, 7, 6};
-static T r[16][16], s[16][16];
+static T r[20][16], s[20][16];
 void f(T z, int never) { /*@<*/(void)z, (void)never;/*@>*/ }
 int main(void) { f((T)-0.0, 0); printf("%d %d\\n", memcmp(r, s, sizeof r), (int)r[3][1]); return 0; }`;
     const arrays = [

@@ -3,7 +3,7 @@ import { binary, type Expression } from "../../../src/ir/expression.js";
 import type { Node } from "../../../src/ir/loop-ast.js";
 import { DOUBLE, INDEX } from "../../../src/ir/types.js";
 import { parseConstraints } from "../../../src/polyhedral/notation.js";
-import { SANITIZERS } from "../../support/c.js";
+import { compile, SANITIZERS } from "../../support/c.js";
 import {
   array,
   assign,
@@ -62,6 +62,13 @@ test("names avoid the file's, the library's and each other, and sibling loops sh
   expect(code).toContain("lw2_min(n_, 8)");
 });
 
+test("a counter that the region declares keeps its name, unless that would hide something", () => {
+  const counted = { ...fill.scop, statements: [statement(["i"], "true")] };
+  const outer = { ...counted, arrays: [array("a", 1, { kind: "nested", base: "rows[i]", suffixes: [""] })] };
+  expect(splice(kernel("f"), [{ ...fill, scop: counted }]).code).toContain("a[i] = 2.0;");
+  expect(splice(kernel("f"), [{ ...fill, scop: outer }]).code).toContain("[i_] = 2.0;");
+});
+
 test("definitions are written once for functions that are compiled together", () => {
   expect(splice(kernel("f") + kernel("g"), [fill, fill]).code.match(/#ifndef lw_min/g)).toHaveLength(1);
 });
@@ -96,6 +103,17 @@ describe.skipIf(compilers.length === 0)("compiled", () => {
     const hinted = program(scop, [loop("@i", "n - 1", [stubborn], { simd: true })]);
     const source = `static void g(int, double *);\nvoid h(int n, double *a) { g(n, a); }\ninline ${kernel("f")}static ${kernel("g")}${main("a[0] = 0.75; h(1, a); b[0] = 0;")}`;
     expect(await runEverywhere(splice(source, [fill, hinted]).code, [["-O2"]])).toBe("3 0 16\n");
+  });
+
+  test("a tile that lies beyond a fixed array draws no warning, and the user's own code still does", async () => {
+    const beyond = program(scop, [loop("@i", "n - 100", [assign(cell("a", ["99"]), literal("2.0"))])]);
+    const source = (own: string) =>
+      `double a[8];\nvoid f(int n) { /*@<*/a[0] = n;/*@>*/ ${own} }\nint main(void) { f(1); return 0; }`;
+    await runEverywhere(splice(source(""), [beyond]).code, [["-O2"]]);
+    for (const compiler of compilers) {
+      const { warnings } = await compile(compiler, splice(source("a[9] = 1;"), [beyond]).code, ["-O2", "-Wall"]);
+      expect(warnings).toMatch(/program.c:2:.*array-bounds/);
+    }
   });
 
   test("exits are applied where their conditions hold", async () => {
