@@ -226,6 +226,8 @@ components:
                     type: string
                   typical:
                     type: integer
+                  value:
+                    type: string
         context:
           type: string
         guards:

@@ -19,6 +19,8 @@ export interface Run {
   readonly ending: string;
   /** Absent where the program did not exit by itself. */
   readonly status?: number;
+  /** It ran too long or printed too much. */
+  readonly stopped?: boolean;
   /** One character per byte. */
   readonly stdout: string;
   readonly stderr: string;
@@ -36,9 +38,10 @@ export function runProgram(command: string, args: readonly string[], invocation:
       const code = error ? error.code : 0;
       if (typeof code === "number") resolve({ ...run, status: code, ending: `exits with ${code}` });
       else if (signal?.aborted) reject(error);
-      else if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") resolve({ ...run, ending: "prints more than 256 MiB" });
+      else if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
+        resolve({ ...run, stopped: true, ending: "prints more than 256 MiB" });
       else if (code) reject(new CannotVerify(`cannot run ${command}: ${code === "ENOENT" ? "not found" : code}`));
-      else if (error?.killed) resolve({ ...run, ending: `runs past the --timeout of ${timeoutSeconds} s` });
+      else if (error?.killed) resolve({ ...run, stopped: true, ending: `still runs after ${timeoutSeconds} s` });
       else resolve({ ...run, ending: `is killed by ${error?.signal}` });
     });
     child.stdin?.end();

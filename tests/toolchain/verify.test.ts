@@ -65,6 +65,12 @@ describe.skipIf(!gcc).concurrent("the generated driver", () => {
 
   test.each([
     ["strides", `void f(int n, float *a, int ld) { ${loops} a[i * ld + j] += 1; }`, "a[0]"],
+    [
+      "lower bounds",
+      `void f(int top, int n, int left, int right, float a[][64]) {
+         for (int j = left; j < right; j++) for (int i = top; i < n; i++) a[i - top][j - left] += 1; }`,
+      "a[0][0]",
+    ],
     ["row pointers", `void f(int n, double **a) { ${loops} a[i][j] += 1; }`, "a[0][0]"],
     ["globals", `int n; static short g[50][50]; inline void f(void) { ${loops} g[i][j] += 1; }`, "g[0][0]"],
     ["negative subscripts", `void f(int n, long double *a) { for (int i = 0; i < n; i++) a[i - 9] += 1; }`, "a[-9]"],
@@ -118,6 +124,12 @@ describe.skipIf(!gcc).concurrent("the generated driver", () => {
     ]);
   });
 
+  test("keeps the timing short where the access sets understate the work", async () => {
+    const source = `volatile int v; void f(int n, double *a) { ${loops} v = i; for (int i = 0; i < n; i++) a[i] += 1; }`;
+    const [verdict] = await verdicts(source, undefined, { size: {} });
+    expect(verdict!.timing!.originalSeconds).toBeLessThan(5);
+  });
+
   test("does not pass a function whose work it cannot see", async () => {
     const source = `#include <stdlib.h>\ndouble *f(int n) { double *a = malloc(8L * n * n); ${loops} a[i * n + j] = i; return a; }`;
     expect(await verdicts(source)).toMatchObject([{ outcome: "not verified" }]);
@@ -157,7 +169,7 @@ describe.skipIf(!gcc).concurrent("the command", () => {
   test.each([
     [SCALE, ["--cc", "./no-such-cc"], "cannot run ./no-such-cc: not found"],
     [withMain("undefined();"), ["--cc", gcc!], "the original does not build"],
-    [withMain("for (;;);"), ["--cc", gcc!, "--timeout", "5"], "runs past the --timeout of 5 s"],
+    [withMain("for (;;);"), ["--cc", gcc!, "--timeout", "5"], "still runs after 5 s"],
   ])("exits with 2 where it cannot compare (%#)", async (input, flags, message) => {
     const { status, stdout, stderr } = await loopwright(["verify", "-", "--force", ...flags], { input });
     expect([status, stdout + stderr]).toEqual([2, expect.stringContaining(message)]);

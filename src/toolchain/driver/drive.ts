@@ -8,9 +8,9 @@ import { Undrivable } from "./declarations.js";
 import { writeHarness, type Harness } from "./harness.js";
 import { spellPath } from "./paths.js";
 import { DRIVER_INTERFACE, DRIVER_RUNTIME } from "./runtime.js";
-import { classifyInputs, edgeSamples, timingSample, type Sample } from "./samples.js";
+import { classifyInputs, edgeSamples, timingSamples, type Sample } from "./samples.js";
 import type { Subject } from "./subject.js";
-import { runTrial, type Bench, type Trial } from "./trial.js";
+import { largestAffordable, runTrial, type Bench, type Trial } from "./trial.js";
 
 /** Sources or built programs. `forced` is the output without size guards. */
 export interface Versions {
@@ -26,6 +26,8 @@ interface Driven {
 
 /** The file's own `main` steps aside. */
 const DRIVER_FLAGS = ["-w", "-Dmain=lwv_unused_main"];
+
+const MAX_ENDLESS_RUNS = 2;
 
 function withDriver(source: string, driven: readonly Driven[]): string {
   // The declaration makes a C99 inline definition an external one.
@@ -77,7 +79,7 @@ async function driveOne(
 ): Promise<Verdict> {
   const name = toText(subject.definition.name);
   const inputs = classifyInputs(subject, harness.slots);
-  const large = timingSample(inputs, options.size);
+  const large = await largestAffordable(bench, programs.original, timingSamples(inputs, options.size));
   // Under reassociation, data of one sign keeps the relative error small, and long sums are only timed.
   const edges = edgeSamples(inputs).map((sample) =>
     bench.tolerance === 0 ? sample : { ...sample, mixedSigns: false },
@@ -85,6 +87,8 @@ async function driveOne(
   const trials: { sample: Sample; trial: Trial }[] = [];
   for (const sample of large ? [...edges, large] : edges) {
     const timed = sample === large;
+    const endless = trials.filter(({ trial }) => trial.kind === "unusable" && trial.endless);
+    if (!timed && endless.length >= MAX_ENDLESS_RUNS) continue;
     const others = timed ? [programs.optimized] : [...new Set([programs.optimized, programs.forced])];
     const tolerance = timed && bench.tolerance > 0 ? Infinity : bench.tolerance;
     const trial = await runTrial({ ...bench, tolerance }, programs.original, others, sample, timed);
@@ -101,13 +105,13 @@ async function driveOne(
     const message = `${same.length > 0 ? "no call changed anything that the driver can see" : "the driver found no inputs that it runs on"}; give a main that calls it`;
     return { subject: name, outcome: "not verified", message, notes };
   }
-  const last = trials.at(-1)!.trial;
+  const last = trials.find(({ sample }) => sample === large)?.trial;
   const timing =
-    large && last.kind === "same"
+    large && last?.kind === "same"
       ? { workload: describe(large), originalSeconds: last.seconds[0]!, optimizedSeconds: last.seconds[1]! }
       : undefined;
   const agreement = bench.tolerance === 0 ? "the same bits" : `the same values, within a relative ${bench.tolerance},`;
-  const untimed = large ? [] : ["not timed: the sizes don't fit the function's arrays"];
+  const untimed = timing ? [] : ["not timed: the original does not run at the sizes for that; see --size"];
   return {
     subject: name,
     outcome: "same",

@@ -27,13 +27,16 @@ interface Inputs {
   readonly dataAsIndex: boolean;
 }
 
-/** Beside the tile edges: empty and tiny loops, and the edges of vectors and register tiles. */
-const BASIC_EDGES = [0, 1, 2, 3, 7, 8, 9, 16, 17, 33];
+/** Beside the tile edges: the edges of vectors and register tiles. */
+const BASIC_EDGES = [7, 8, 9, 16, 17, 33];
+/** Empty and tiny loops come last: they are the likeliest to break a precondition of the function. */
+const TINY_EDGES = [0, 1, 2, 3];
 const COMPANIONS = [13, 5, 35, 2, 19];
-const TIMING_SIZES = [3, 10, 20, 30, 50, 100, 200, 300, 500, 700, 1000, 1500, 2000, 3000, 1e4, 1e5, 1e6, 4e6];
+const TIMING_SIZES = [1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((scale) => [2, 3, 5, 7, 10, 15].map((n) => n * scale));
 const EDGE_LIMITS = { work: 5e7, cells: 2e6 };
 const TIMING_LIMITS = { work: 1.1e9, cells: 1.3e7 };
 const MAX_SPARE_CELLS = 2 ** 22;
+const MAX_SUBSETS = 200;
 const BUDGET = 5_000_000;
 
 function rolesIn(scop: Scop): (parameter: string) => Role {
@@ -112,51 +115,74 @@ function realize(
   return undefined;
 }
 
+function keyOf({ sizes, mixedSigns }: Sample): string {
+  return [...sizes.values(), mixedSigns].join();
+}
+
 function isWithin({ footprint }: Sample, limits: typeof EDGE_LIMITS): boolean {
   return footprint.work <= limits.work && footprint.cells <= limits.cells;
 }
 
+/** The bounds that give more work when they are small. Several loops may each need one before there is any work. */
+function lowerBounds(inputs: Inputs): number[] {
+  const bounds = [...inputs.integers.filter(({ role }) => role === "bound").keys()];
+  const workWith = (lower: readonly number[]): number =>
+    realize(inputs, { bound: (nth) => (lower.includes(nth) ? 1 : 10), variation: 0 })?.footprint.work ?? 0;
+  const subsets: number[][] = [[]];
+  for (const subset of subsets) {
+    if (subsets.length > MAX_SUBSETS) break;
+    for (const nth of bounds.slice((subset.at(-1) ?? -1) + 1)) subsets.push([...subset, nth]);
+  }
+  return bounds.reduce(
+    (lower, nth) => (workWith([...lower, nth]) > workWith(lower) ? [...lower, nth] : lower),
+    subsets.find((subset) => workWith(subset) > 0) ?? [],
+  );
+}
+
 /** Each edge is taken by all bounds at once, and by each bound in turn beside unequal small ones. */
 export function edgeSamples(inputs: Inputs): Sample[] {
-  const edges = new Set([...BASIC_EDGES, ...inputs.subject.tileSizes.flatMap((size) => [size - 1, size, size + 1])]);
+  const edges = new Set([
+    ...BASIC_EDGES,
+    ...inputs.subject.tileSizes.flatMap((size) => [size - 1, size, size + 1]),
+    ...TINY_EDGES,
+  ]);
   const boundCount = inputs.integers.filter(({ role }) => role === "bound").length;
   const samples = new Map<string, Sample>();
+  const lower = lowerBounds(inputs);
   let variation = 0;
-  for (const [position, edge] of [...edges].sort((a, b) => a - b).entries()) {
+  for (const [position, edge] of [...edges].entries()) {
     for (let chosen = -1; chosen < (boundCount > 1 ? boundCount : 0); chosen++) {
-      const bound = (nth: number): number =>
-        chosen < 0 || nth === chosen ? edge : COMPANIONS[(position + nth) % COMPANIONS.length]!;
+      const bound = (nth: number): number => {
+        if (nth !== chosen && lower.includes(nth)) return (position + nth) % 3;
+        return chosen < 0 || nth === chosen ? edge : COMPANIONS[(position + nth) % COMPANIONS.length]!;
+      };
       const sample = realize(inputs, { bound, variation: variation++ });
       if (sample && (boundCount === 0 || isWithin(sample, EDGE_LIMITS))) {
-        samples.set(`${[...sample.sizes.values()].join()} ${sample.mixedSigns}`, sample);
+        samples.set(keyOf(sample), sample);
       }
     }
   }
   return [...samples.values()];
 }
 
-/** The given sizes, and for the other bounds the most work that stays affordable. Lower bounds stay at 1. */
-export function timingSample(inputs: Inputs, given: Readonly<Record<string, number>>): Sample | undefined {
-  const at = (size: number, lower: ReadonlySet<number>, fixed: typeof given): Sample | undefined =>
-    realize(inputs, { bound: (nth) => (lower.has(nth) ? 1 : size), variation: 0, given: fixed });
-  const lower = new Set<number>();
-  const workWith = (candidates: ReadonlySet<number>): number => at(10, candidates, {})?.footprint.work ?? 0;
-  for (const nth of inputs.integers.filter(({ role }) => role === "bound").keys()) {
-    if (workWith(new Set([...lower, nth])) > workWith(lower)) lower.add(nth);
-  }
+/** Candidates for the timing, of growing size, with the given values in each. Lower bounds stay at 1. */
+export function timingSamples(inputs: Inputs, given: Readonly<Record<string, number>>): Sample[] {
+  const lower = lowerBounds(inputs);
+  const at = (size: number): Sample | undefined =>
+    realize(inputs, { bound: (nth) => (lower.includes(nth) ? 1 : size), variation: 0, given });
   // Bounds without a value take that of the others, as in a square problem.
   const stated = inputs.integers
     .flatMap(({ names, role }) => (role === "bound" ? names : []))
     .filter((name) => Object.hasOwn(given, name));
-  const like = stated.length > 0 ? at(Math.max(...stated.map((name) => given[name]!)), lower, given) : undefined;
-  if (like && isWithin(like, { work: 10 * TIMING_LIMITS.work, cells: 4 * TIMING_LIMITS.cells })) return like;
-  let best: Sample | undefined;
+  const like = stated.length > 0 ? at(Math.max(...stated.map((name) => given[name]!))) : undefined;
+  if (like && isWithin(like, { work: 10 * TIMING_LIMITS.work, cells: 4 * TIMING_LIMITS.cells })) return [like];
+  const samples: Sample[] = [];
   for (const size of TIMING_SIZES) {
-    const sample = at(size, lower, given);
-    if (best && sample && !isWithin(sample, TIMING_LIMITS)) break;
-    best = sample ?? best;
+    const sample = at(size);
+    if (samples.length > 0 && sample && !isWithin(sample, TIMING_LIMITS)) break;
+    if (sample && sample.footprint.work > 0 && !samples.map(keyOf).includes(keyOf(sample))) samples.push(sample);
   }
-  return best;
+  return samples;
 }
 
 /** The numbers for the slots. With `roomy`, and where no nest shows a pointer's extent, it gets spare cells. */

@@ -29,7 +29,7 @@ interface Call {
 }
 
 export type Trial =
-  | { readonly kind: "unusable"; readonly cause: string }
+  | { readonly kind: "unusable"; readonly cause: string; readonly endless?: boolean }
   | { readonly kind: "different"; readonly program: string; readonly lines: readonly string[] }
   | {
       readonly kind: "same";
@@ -42,6 +42,10 @@ export type Trial =
     };
 
 const TIMING_SECONDS = 0.5;
+const PATIENCE_SECONDS = 10;
+const SLOWEST_INSTANCES_PER_SECOND = 1e7;
+/** Sizes for the timing stop growing once the original takes this long. */
+const LONG_ENOUGH_SECONDS = 0.2;
 /** An odd number of threads divides no tile count evenly; waiting passively spares a machine with fewer cores. */
 const UNEVEN_THREADS = { OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" };
 
@@ -76,9 +80,26 @@ function differenceOf(expected: Call, actual: Call, exact: boolean): string[] | 
 }
 
 /**
- * Code outside the nests may reach past the cells that they touch. So a sample that fails is tried again with spare
- * cells, and a difference counts only if the original gives the same results twice.
+ * Code outside the nests may reach past the cells that they touch, so a sample that fails is tried again with spare
+ * cells. A loop that waits for convergence may never end on random data, so the wait is short unless the work is large.
  */
+async function callOriginal(
+  bench: Bench,
+  original: string,
+  sample: Sample,
+  timed: boolean,
+): Promise<{ expected: Call; roomy: boolean; endless: boolean }> {
+  const { limits } = bench.compiler;
+  const patience = Math.ceil(PATIENCE_SECONDS + sample.footprint.work / SLOWEST_INSTANCES_PER_SECOND);
+  const timeoutSeconds = timed ? limits.timeoutSeconds : Math.min(limits.timeoutSeconds, patience);
+  const impatient = { ...bench, compiler: { ...bench.compiler, limits: { ...limits, timeoutSeconds } } };
+  const tight = await call(impatient, original, "store", sample, timed, false);
+  const roomy = !tight.done && !tight.run.stopped;
+  const expected = roomy ? await call(impatient, original, "store", sample, timed, true) : tight;
+  return { expected, roomy, endless: expected.run.stopped === true };
+}
+
+/** A difference counts only if the original gives the same results twice. */
 export async function runTrial(
   bench: Bench,
   original: string,
@@ -86,13 +107,8 @@ export async function runTrial(
   sample: Sample,
   timed: boolean,
 ): Promise<Trial> {
-  let roomy = false;
-  let expected = await call(bench, original, "store", sample, timed, roomy);
-  if (!expected.done && expected.run.seconds < bench.compiler.limits.timeoutSeconds) {
-    roomy = true;
-    expected = await call(bench, original, "store", sample, timed, roomy);
-  }
-  if (!expected.done) return { kind: "unusable", cause: `the original ${expected.run.ending}` };
+  const { expected, roomy, endless } = await callOriginal(bench, original, sample, timed);
+  if (!expected.done) return { kind: "unusable", cause: `the original ${expected.run.ending}`, endless };
   const seconds = [expected.done.seconds];
   for (const program of others) {
     const actual = await call(bench, program, "compare", sample, timed, roomy);
@@ -107,4 +123,20 @@ export async function runTrial(
   }
   const { cells, notFinite, changed } = expected.done;
   return { kind: "same", cells, notFinite, visible: changed || expected.run.stdout !== "", seconds };
+}
+
+/** The access sets don't show all the work, such as that of a rejected outer loop, so the original is timed too. */
+export async function largestAffordable(
+  bench: Bench,
+  original: string,
+  samples: readonly Sample[],
+): Promise<Sample | undefined> {
+  if (samples.length === 1) return samples[0];
+  let largest: Sample | undefined;
+  for (const sample of samples) {
+    const { expected, endless } = await callOriginal(bench, original, sample, false);
+    if (expected.done) largest = sample;
+    if (endless || (expected.done?.seconds ?? 0) > LONG_ENOUGH_SECONDS) break;
+  }
+  return largest;
 }
