@@ -20,7 +20,7 @@ import type { Recipe } from "../transform/recipe.js";
 import type { Site } from "../transform/site.js";
 import { whenWorthwhile, withThreadThresholds } from "../transform/size-guards.js";
 import { buildVariant, rootSite, sourceCycles, variantsAround, type Variant } from "../transform/variants.js";
-import { promisingBases, rankVariants, scheduledBases, sourceBases, type Bases } from "./search.js";
+import { promisingBases, rankVariants, scheduledBases, type Bases } from "./search.js";
 
 /** In units of the work budget; about ten million take a second. */
 const ANALYSIS_BUDGET = 10_000_000;
@@ -62,7 +62,7 @@ function build(recipe: Recipe, bases: Bases, root: Site, { options }: Job): Regi
   const worthwhile = options.force ? undefined : whenWorthwhile(tree, model, buffers.length > 0);
   const base = {
     source: [],
-    distributed: ["loops are distributed"],
+
     rescheduled: ["loops are rescheduled"],
     fused: ["loops are rescheduled and fused"],
   }[recipe.base];
@@ -99,14 +99,14 @@ function forcedVariants(variants: readonly Variant[], bases: Bases, root: Site):
 }
 
 async function prepare(source: Scop, job: Job): Promise<{ root: Site; bases: Bases }> {
-  const { root, known } = withBudget(ANALYSIS_BUDGET, () => {
-    const site = analyze(source, job);
-    return { root: site, known: sourceBases(site) };
-  });
-  const wanted = attempt(ANALYSIS_BUDGET, () => promisingBases(root, known)) ?? [];
+  const root = withBudget(ANALYSIS_BUDGET, () => analyze(source, job));
+  const wanted = attempt(ANALYSIS_BUDGET, () => promisingBases(root)) ?? [];
   return {
     root,
-    bases: new Map([...known, ...(wanted.length > 0 ? scheduledBases(root, wanted, await loadSolver()) : [])]),
+    bases: new Map([
+      ["source", root.setting.model.scop.schedule],
+      ...(wanted.length > 0 ? scheduledBases(root, wanted, await loadSolver()) : []),
+    ]),
   };
 }
 

@@ -14,16 +14,8 @@ const PLAN_BUDGET = 10_000_000;
 
 export type Bases = ReadonlyMap<Base, ScheduleTree>;
 
-/** The bases that need no solver. */
-export function sourceBases({ setting: { model, order }, open }: Site): Bases {
-  return new Map([
-    ["source", model.scop.schedule],
-    ["distributed", distribute(model.scop.schedule, open, order)],
-  ]);
-}
-
 /** The bases for which the scheduler could find something new. */
-export function promisingBases(root: Site, known: Bases): Base[] {
+export function promisingBases(root: Site): Base[] {
   const { model } = root.setting;
   const { scop } = model;
   if (scop.statements.every(({ iterators }) => iterators.length === 0)) return [];
@@ -38,7 +30,9 @@ export function promisingBases(root: Site, known: Bases): Base[] {
     ),
   );
   return [
-    ...(isDeep && !isPermutable(known.get("distributed")!, root) ? ["rescheduled" as const] : []),
+    ...(isDeep && !isPermutable(distribute(scop.schedule, root.open, root.setting.order), root)
+      ? ["rescheduled" as const]
+      : []),
     ...(sharesData ? ["fused" as const] : []),
   ];
 }

@@ -6,7 +6,9 @@ import { affineKey, variablesOf } from "../polyhedral/affine.js";
 import { listed, nameOf, straightened } from "./members.js";
 import type { Step } from "./recipe.js";
 import {
+  extentOf,
   hasBand,
+  isLarge,
   mayStartThreads,
   outerMembers,
   placementsAt,
@@ -56,7 +58,8 @@ function reductionsOf(member: Member, nest: Nest, site: Site): Reduction[] | und
 
 export function loopSteps(nest: Nest, site: Site): Step[] {
   const mayThread = mayStartThreads(site) && reductionsOf(nest.members[0]!, nest, site) !== undefined;
-  return [{ kind: "loop", threads: false }, ...(mayThread ? [{ kind: "loop", threads: true } as const] : [])];
+  const isSure = isLarge(nest, site) && extentOf(nest.members[0]!, nest, site) >= 8 * site.setting.model.target.cores;
+  return (mayThread ? (isSure ? [true] : [false, true]) : [false]).map((threads) => ({ kind: "loop", threads }));
 }
 
 export function keepLoop(

@@ -58,7 +58,11 @@ interface Draft {
 }
 
 /** Jamming is tried on this many of the best tilings for each innermost loop. */
-const JAMMED_TILINGS = 3;
+const JAMMED_TILINGS = 2;
+
+function byCycles(a: Draft, b: Draft): number {
+  return a.cycles - b.cycles;
+}
 
 function draftsOf(steps: readonly Step[], nest: Nest, site: Site): Draft[] {
   const { model, tileSizes } = site.setting;
@@ -73,11 +77,20 @@ function draftsOf(steps: readonly Step[], nest: Nest, site: Site): Draft[] {
     const wish = tileSizes.length > 0 && !members.some(({ counter }) => counter.includes("_tile")) ? 1e6 : 1;
     return [{ draft, cycles: (estimateCycles(model, draft.tree, site.position, threads) * wish) / MARGIN ** tiles }];
   });
-  return drafts.sort((a, b) => a.cycles - b.cycles);
+  return drafts.sort(byCycles);
 }
 
-/** The drafts for a nest, the best first. */
-function rankedDrafts(nest: Nest, site: Site): Draft[] {
+/** The drafts for a nest, the best first. Unless `isThorough`, it stops at steps that nothing is known to beat. */
+function rankedDrafts(nest: Nest, site: Site, isThorough: boolean): Draft[] {
+  const sinks = sinkSteps(nest, site);
+  const sunk = draftsOf(sinks.steps, nest, site);
+  if (sinks.isObvious && !isThorough) return sunk;
+  const registers = draftsOf(registerSteps(nest, site), nest, site);
+  const isBlocked = ({ draft }: Draft): boolean =>
+    draft.steps.some((step) => step.kind === "registers" && step.rows && step.pack);
+  if (registers[0] && registers.some(isBlocked) && nest.members.length === 3 && !isThorough)
+    return [...registers, ...sunk].sort(byCycles);
+
   const tilings = draftsOf(tileSteps(nest, site), nest, site);
   const steps = tilings.map(({ draft }) => draft.steps[0]!);
   const rankOf = (step: Step): number =>
@@ -87,15 +100,15 @@ function rankedDrafts(nest: Nest, site: Site): Draft[] {
   const others = [
     ...loopSteps(nest, site),
     ...splitSteps(nest, site),
-    ...sinkSteps(nest, site),
     ...embedSteps(nest, site),
-    ...steps.filter((step) => rankOf(step) < JAMMED_TILINGS).flatMap((step) => jamSteps(step, nest, site)),
-    ...registerSteps(nest, site),
+    ...steps
+      .filter((step) => isThorough || rankOf(step) < JAMMED_TILINGS)
+      .flatMap((step) => jamSteps(step, nest, site)),
   ];
-  return [...draftsOf(others, nest, site), ...tilings].sort((a, b) => a.cycles - b.cycles);
+  return [...draftsOf(others, nest, site), ...sunk, ...registers, ...tilings].sort(byCycles);
 }
 
-export const draftPlan: Planner = plannerOf((nest, site) => rankedDrafts(nest, site)[0]!.draft);
+export const draftPlan: Planner = plannerOf((nest, site) => rankedDrafts(nest, site, false)[0]!.draft);
 
 /**
  * Builds the tree from a recipe's steps. Where one doesn't apply, as when a draft's full tiles turn out not to exist,
@@ -108,7 +121,7 @@ export function followSteps(steps: readonly Step[]): Planner {
     const planned = given && apply(given, nest, site, plan, false);
     if (planned) return planned;
     const later = given?.kind === "tile" || given?.kind === "registers" ? remaining : [];
-    for (const { draft } of rankedDrafts(nest, site)) {
+    for (const { draft } of rankedDrafts(nest, site, true)) {
       const [step, ...inner] = draft.steps;
       remaining = inner;
       const built = apply(step!, nest, site, plan, false);
@@ -129,11 +142,11 @@ export function neighboursOf(
   const total = estimateCycles(root.setting.model, draftPlan(tree, root).tree);
   let at = 0;
   plannerOf((nest, site, plan) => {
-    const [first, ...others] = rankedDrafts(nest, site);
+    const [first] = rankedDrafts(nest, site, false);
     const [before, after] = [best.slice(0, at), best.slice(at + first!.draft.steps.length)];
     // A nest that takes no time has no neighbours worth a measurement.
     const matters = first!.cycles * 20 >= total;
-    for (const { draft, cycles } of matters ? others : [])
+    for (const { draft, cycles } of matters ? rankedDrafts(nest, site, true) : [])
       found.push({ steps: [...before, ...draft.steps, ...after], extraCycles: cycles - first!.cycles });
     return apply(best[at++]!, nest, site, plan, true)!;
   })(tree, root);

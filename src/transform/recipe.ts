@@ -28,8 +28,8 @@ export type Step =
 
 export type RegisterStep = Extract<Step, { kind: "registers" }>;
 
-/** Where the loops come from: the source, the source with loops distributed, or the scheduler with a kind of fusion. */
-export type Base = "source" | "distributed" | "rescheduled" | "fused";
+/** Where the loops come from: the source, or the scheduler without or with fusion. */
+export type Base = "source" | "rescheduled" | "fused";
 
 export interface Recipe {
   readonly base: Base;

@@ -8,8 +8,7 @@ import type { Member } from "../ir/schedule-tree.js";
 import { gcd } from "../polyhedral/affine.js";
 import { accumulationOf, reusedOperands } from "./accumulation.js";
 import type { RegisterStep, Step } from "./recipe.js";
-import { mayStartThreads, outerMembers, type Nest, type Site } from "./site.js";
-import { extentOf } from "./tile.js";
+import { extentOf, isLarge, mayStartThreads, outerMembers, type Nest, type Site } from "./site.js";
 
 const ROW_COUNTS = [12, 8, 6, 4, 3, 2];
 
@@ -68,6 +67,7 @@ export function registerSteps(nest: Nest, site: Site): Step[] {
         shapes.push(["lanes", rowTile, Math.min(rows ? 256 : 2048, extent(roles.lanes) / (3 * cores)), depth]);
       else if (rows) shapes.push(["wavefront", 2 * rowTile, 2 * rowTile, 2 * rowTile]);
     }
+    if (shapes.some(([threads]) => threads === "rows") && isLarge(nest, site)) shapes.shift();
     for (const [threads, rowSize, laneSize, depthSize] of shapes) {
       const enclosing = (at: number): number | undefined =>
         outerMembers(site).find(({ counter }) => counter === `${members[at]!.counter}_tile`)?.tile;

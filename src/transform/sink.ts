@@ -4,11 +4,12 @@
  */
 import { stronglyConnected } from "../analysis/components.js";
 import { bandOf, restrictTo, sequenceOf, statementsOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { leadingIterator } from "../target/position.js";
+import { instancesIn } from "../target/position.js";
 import { nameOf, tileOf } from "./members.js";
 import { among } from "./order.js";
 import type { Step } from "./recipe.js";
 import {
+  extentOf,
   hasBand,
   mayStartThreads,
   outerMembers,
@@ -24,50 +25,62 @@ import {
 const STRIPS = [8, 48, 384];
 
 /**
- * The statements that go together: those of one inner loop, which its own nest may yet divide, and those that hand
- * each other temporaries within an iteration.
+ * The statements that go together: those that hand each other temporaries within an iteration, and those of one
+ * inner loop unless nothing could be divided otherwise.
  */
 function partsOf(nest: Nest, site: Site): string[][] {
   const { model, dependences } = site.setting;
   const children = nest.body.kind === "sequence" ? nest.body.children : [nest.body];
   const loops = children.filter(hasBand).map(statementsOf);
-  const leaves = nest.statements.filter((id) => !loops.some((loop) => loop.includes(id)));
-  const handovers = among(dependences, leaves)
+  const loopOf = (id: string): number | undefined => model.statements.get(id)!.iterators.at(-1)?.span.start;
+  const childOf = (id: string): number => children.findIndex((child) => statementsOf(child).includes(id));
+  const handovers = among(dependences, nest.statements)
     .filter(({ kind, array }) => kind === "flow" && model.temporaries.has(array))
     .map(({ source, target }) => [source.statement, target.statement])
     .filter(
       ([source, target]) =>
-        !children
-          .slice(...[source!, target!].map((id) => children.findIndex((child) => statementsOf(child).includes(id))))
-          .some(hasBand),
+        loopOf(source!) === loopOf(target!) && !children.slice(childOf(source!), childOf(target!)).some(hasBand),
     );
-  const ties = [...(children.length > 1 ? loops : []), ...handovers].flatMap((ids) =>
-    ids.flatMap(
-      (id) =>
-        [
-          [id, ids[0]!],
-          [ids[0]!, id],
-        ] as const,
-    ),
-  );
-  return stronglyConnected(nest.statements, [
-    ...site.open.map(({ source, target }) => [source.statement, target.statement] as const),
-    ...ties,
-  ]);
+  const edges = site.open.map(({ source, target }) => [source.statement, target.statement] as const);
+  const joining = (ties: readonly string[][]): string[][] =>
+    stronglyConnected(nest.statements, [
+      ...edges,
+      ...ties.flatMap((ids) =>
+        ids.flatMap(
+          (id) =>
+            [
+              [id, ids[0]!],
+              [ids[0]!, id],
+            ] as const,
+        ),
+      ),
+    ]);
+  const coarse = joining([...loops, ...handovers]);
+  return coarse.length > 1 ? coarse : joining(handovers);
 }
 
-export function sinkSteps(nest: Nest, site: Site): Step[] {
+/** Whether the parts pass so much data to each other that keeping it in cache could matter. */
+function sharesData(parts: readonly (readonly string[])[], { position, setting }: Site): boolean {
+  const isCut = (users: readonly string[]): boolean =>
+    parts.filter((part) => users.some((id) => part.includes(id))).length > 1;
+  const [first, second] = parts
+    .map((part) => Math.max(...part.map((id) => instancesIn(position.get(id)!))))
+    .sort((a, b) => b - a);
+  return second! * 100 >= first! || [...setting.model.temporaries.values()].some(isCut);
+}
+
+/** `isObvious` says that plain distribution loses nothing, so that no other step needs a look. */
+export function sinkSteps(nest: Nest, site: Site): { steps: Step[]; isObvious: boolean } {
   const { order, tileSizes } = site.setting;
   const member = nest.members[0]!;
-  const isWorthIt = hasBand(nest.body) || nest.heavy.length > 1;
-  if (!isWorthIt || nest.members.length + Number(hasBand(nest.body)) < 2 || partsOf(nest, site).length < 2) return [];
-  if (outerMembers(site).some(({ counter }) => counter === `${member.counter}_tile`))
-    return [{ kind: "sink", size: 0, threads: false }];
-  const box = site.position.get(nest.heavy[0]!)!;
-  const extent = box.extents[leadingIterator(box, member.schedule.get(nest.heavy[0]!)!)] ?? 1;
+  const parts = nest.members.length > 1 || hasBand(nest.body) ? partsOf(nest, site) : [];
+  if (parts.length < 2) return { steps: [], isObvious: false };
+  const whole: Step = { kind: "sink", size: 0, threads: false };
+  const isObvious = !sharesData(parts, site);
+  if (isObvious || outerMembers(site).some(({ tile }) => tile !== undefined)) return { steps: [whole], isObvious };
   const threads = mayStartThreads(site) && order.isParallel(site.open, member);
-  const sizes = tileSizes[0] ? [tileSizes[0]] : STRIPS.filter((size) => size * 2 <= extent);
-  return [{ kind: "sink", size: 0, threads: false }, ...sizes.map((size): Step => ({ kind: "sink", size, threads }))];
+  const sizes = tileSizes[0] ? [tileSizes[0]] : STRIPS.filter((size) => size * 2 <= extentOf(member, nest, site));
+  return { steps: [whole, ...sizes.map((size): Step => ({ kind: "sink", size, threads }))], isObvious };
 }
 
 export function sink(

@@ -12,7 +12,7 @@ import {
 } from "../ir/schedule-tree.js";
 import { isConstant, variablesOf } from "../polyhedral/affine.js";
 import type { CostModel } from "../target/cost.js";
-import { instancesIn, positionInMember, positionOf, type Position } from "../target/position.js";
+import { instancesIn, leadingIterator, positionInMember, positionOf, type Position } from "../target/position.js";
 import { among, type Order } from "./order.js";
 import type { Step } from "./recipe.js";
 
@@ -69,6 +69,17 @@ export function nestOf(tree: ScheduleTree, { position }: Site): Nest {
 /** The nest's instances as a share of those of the region's heaviest statement. */
 export function shareOf(nest: Nest, { setting, position }: Site): number {
   return instancesIn(position.get(nest.heavy[0]!)!) / Math.max(...[...setting.model.root.values()].map(instancesIn));
+}
+
+export function extentOf(member: Member, nest: Nest, site: Site): number {
+  const box = site.position.get(nest.heavy[0]!)!;
+  return box.extents[leadingIterator(box, member.schedule.get(nest.heavy[0]!)!)] ?? 1;
+}
+
+/** Whether one run of the nest has so much work that threads, where it can have them, are sure to pay. */
+export function isLarge(nest: Nest, { setting, position }: Site): boolean {
+  const box = position.get(nest.heavy[0]!)!;
+  return instancesIn(box) / box.runs >= 200 * setting.model.forkCycles;
 }
 
 export function hasBand(tree: ScheduleTree): boolean {

@@ -8,7 +8,9 @@ import { innermostLoops } from "./innermost.js";
 import { listed, nameOf, straightened, tileOf } from "./members.js";
 import type { Step } from "./recipe.js";
 import {
+  extentOf,
   hasBand,
+  isLarge,
   mayStartThreads,
   outerMembers,
   shareOf,
@@ -23,11 +25,6 @@ import { otherSideOf, wavefrontOf } from "./wavefront.js";
 type TileStep = Extract<Step, { kind: "tile" }>;
 
 const MAX_DEPTH = 5;
-
-export function extentOf(member: Member, nest: Nest, site: Site): number {
-  const box = site.position.get(nest.heavy[0]!)!;
-  return box.extents[leadingIterator(box, member.schedule.get(nest.heavy[0]!)!)] ?? 1;
-}
 
 /** The source's innermost loop, and those that walk along the rows of some array. */
 function innermostCandidates(nest: Nest, site: Site): number[] {
@@ -87,6 +84,7 @@ export function tileSteps(nest: Nest, site: Site): Step[] {
       if (mayStartThreads(site) && leading.some((member) => order.isParallel(site.open, member)))
         threadings.push("outer");
       else if (mayStartThreads(site) && tiled.length > 1) threadings.push("wavefront", "diamond");
+      if (threadings.includes("outer") && isLarge(nest, site)) threadings.shift();
       for (const threads of threadings) steps.push({ kind: "tile", sizes, threads, innermost });
     }
   }

@@ -73,10 +73,12 @@ export function variantsAround(variant: Variant, tree: ScheduleTree, root: Site)
   const { base, steps } = variant.recipe;
   return [
     variant,
-    ...neighboursOf(steps, tree, root).map((other) => ({
-      recipe: { base, steps: other.steps },
-      cycles: variant.cycles + other.extraCycles,
-    })),
+    ...neighboursOf(steps, tree, root)
+      .filter((other) => JSON.stringify(other.steps) !== JSON.stringify(steps))
+      .map((other) => ({
+        recipe: { base, steps: other.steps },
+        cycles: variant.cycles + other.extraCycles,
+      })),
   ];
 }
 
