@@ -10,6 +10,11 @@ export type { CInput };
 
 const GENERATED_BLOCK = "{ /* loopwright: ";
 
+/** Generated helpers mark their names as taken, with a macro that expands to itself. */
+function isHelper(input: CInput, { name }: CFunction): boolean {
+  return /^lw\d*_/.test(name) && input.text.includes(`#define ${name} ${name}`);
+}
+
 function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, marked: boolean): Region[] {
   const isGenerated = ({ kind, span }: CStatement): boolean =>
     kind === "block" && span.file === definition.span.file && input.text.startsWith(GENERATED_BLOCK, span.start);
@@ -37,7 +42,7 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
 /** Throws `InputError` for a file that cannot be read at all. */
 export async function readC(input: CInput): Promise<SourceModel> {
   const unit = await parseC(input);
-  const own = unit.functions.filter(({ inMainFile }) => inMainFile);
+  const own = unit.functions.filter((definition) => definition.inMainFile && !isHelper(input, definition));
   const marked = own.some(({ hasScop }) => hasScop);
   const regions = own
     .filter((definition) => (marked ? definition.hasScop : definition.firstLoop !== undefined))

@@ -4,8 +4,8 @@ import { cellVariable, type Access } from "../../../ir/scop.js";
 import { atLeast, atMost, equal, lessThan, type Affine, type Constraint } from "../../../polyhedral/affine.js";
 import { constrain, intersect, setOf, unite, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
 import type { Draft } from "./draft.js";
-import { expressionOfForm, type Form } from "./forms.js";
-import { intervalOf } from "./intervals.js";
+import { envelopeOf, type Envelope } from "./envelopes.js";
+import { expressionOfForm, type Form, type Piece } from "./forms.js";
 import { linearize } from "./parameters.js";
 import { asAffine, polynomial } from "./polynomial.js";
 import { boundOf } from "./ranges.js";
@@ -44,19 +44,15 @@ export function coordinateOf(
   const cell = cellVariable(dimension);
   const expression = form && expressionOfForm(form);
   if (extent) return { cells: setOf([atLeast(cell, 0), lessThan(cell, extent)]), bounded: true, expression };
-  const ranges = (): IntegerSet =>
-    unite(
-      ...form!.map(({ when, value }) => {
-        const [low, high] = ([-1, 1] as const).map((side) =>
-          linearize(draft, boundOf(draft, constrain(use.domain, when), value, side))!,
-        );
-        return setOf([atLeast(cell, low!), atMost(cell, high!)]);
-      }),
-    );
-  const interval = form ? undefined : intervalOf(draft, use.element.subscripts[position]!);
-  const cells = form
-    ? draft.tentatively(ranges)
-    : interval && setOf([atLeast(cell, interval[0]), atMost(cell, interval[1])]);
+  const between = ([low, high]: Envelope): IntegerSet =>
+    setOf([atLeast(cell, linearize(draft, low)!), atMost(cell, linearize(draft, high)!)]);
+  const ofPiece = ({ when, value }: Piece): Envelope => {
+    const domain = constrain(use.domain, when);
+    return [boundOf(draft, domain, value, -1), boundOf(draft, domain, value, 1)];
+  };
+  const cells =
+    (form && draft.tentatively(() => unite(...form.map(ofPiece).map(between)))) ??
+    draft.tentatively(() => between(envelopeOf(draft, use.element.subscripts[position]!, use)));
   return { cells: cells ?? UNIVERSE, bounded: cells !== undefined, expression };
 }
 

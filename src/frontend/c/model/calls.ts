@@ -1,10 +1,11 @@
 /** Calls inside expressions: the pure functions of the C library stay calls, and small pure functions are inlined. */
 import { convert } from "../../../ir/expression.js";
-import type { CFunction, CStatement } from "../syntax/ast.js";
+import type { CFunction, CStatement, CSymbol } from "../syntax/ast.js";
 import type { Draft } from "./draft.js";
-import { evaluate, evaluateCondition, evaluateNumber, perform, scalarTypeOf } from "./evaluate.js";
+import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown } from "./expressions.js";
 import { number, type Frame, type Value } from "./frame.js";
+import type { Place } from "./places.js";
 import { quote, reject } from "./rejection.js";
 import { bind, checkType, chooseValue, LOST, partsOf } from "./variables.js";
 import { statementsWithin, type CCall } from "./walk.js";
@@ -51,7 +52,13 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
 }
 
 function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction): Value {
-  const context = { depth: (caller.call?.depth ?? 0) + 1, name: definition.name, span: caller.call?.span ?? call.span };
+  const structs = new Map<CSymbol, Place>();
+  const context = {
+    structs,
+    depth: (caller.call?.depth ?? 0) + 1,
+    name: definition.name,
+    span: caller.call?.span ?? call.span,
+  };
   const refuse = (why: string): never =>
     reject("call-with-effects", `${definition.name} cannot be inlined: it ${why}`, context.span);
   const statements = statementsWithin(definition.body);
@@ -59,7 +66,11 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
   if (statements.length > MOST_STATEMENTS || statements.filter(({ kind }) => kind === "if").length > MOST_BRANCHES)
     refuse("is too large");
   if (definition.parameters.length !== call.operands.length) refuse("takes another number of arguments");
-  const operands = call.operands.map((operand) => evaluate(draft, caller, operand));
+  const operands = call.operands.map((operand, position) => {
+    if (operand.type.kind !== "record") return evaluate(draft, caller, operand);
+    structs.set(definition.parameters[position]!, placeOf(draft, caller, operand));
+    return undefined;
+  });
   const frame: Frame = {
     ...caller,
     variables: new Map(caller.variables),
@@ -67,7 +78,8 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
     call: context,
   };
   definition.parameters.forEach((parameter, position) => {
-    const [operand, { type }] = [operands[position]!, parameter];
+    const [operand, { type }] = [operands[position], parameter];
+    if (!operand) return;
     const fits =
       operand.kind === "number" ? type.kind === "arithmetic" : type.kind === "pointer" && type.target.kind !== "array";
     if (!fits) refuse(`takes ${parameter.name}, which is no number or plain pointer`);
@@ -82,7 +94,7 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
   const result = resultOf(draft, frame, [definition.body], refuse);
   if (call.type.kind !== "void" && partsOf(result).some(isUnknown)) refuse("has no single result");
   if (result.kind !== "number") return result;
-  // Binding checks the size. A return converts, whatever the expression around the call does.
+  // Binding checks the size.
   return bind(draft, frame, definition.symbol, result, call.span);
 }
 

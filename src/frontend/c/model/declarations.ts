@@ -67,6 +67,8 @@ export function declare(draft: Draft, frame: Frame, { symbol, initializer }: Dec
     markWritten(draft, target);
     return initialize(draft, frame, target, evaluateNumber(draft, frame, initializer), span);
   }
+  // A call in the initializer is the more useful cause.
+  if (initializer.kind === "call") evaluate(draft, frame, initializer);
   if (
     cell.kind !== "arithmetic" ||
     frame.actions ||

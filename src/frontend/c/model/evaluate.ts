@@ -134,6 +134,8 @@ type Target =
 function targetOf(draft: Draft, frame: Frame, node: CExpression): Target {
   if (node.kind !== "variable") return { kind: "place", place: placeOf(draft, frame, node) };
   const { symbol } = node;
+  const argument = frame.call?.structs.get(symbol);
+  if (argument) return { kind: "place", place: argument };
   checkVariable(draft, frame, symbol, node.span);
   const stored = frame.storage.get(symbol);
   if (stored) return stored.kind === "local" ? stored : { kind: "place", place: { root: stored, steps: [] } };
@@ -144,7 +146,7 @@ function targetOf(draft: Draft, frame: Frame, node: CExpression): Target {
     : { kind: "place", place: { root: rootOf(symbol), steps: [] } };
 }
 
-function placeOf(draft: Draft, frame: Frame, node: CExpression): Place {
+export function placeOf(draft: Draft, frame: Frame, node: CExpression): Place {
   if (node.kind === "opaque" || node.kind === "call") evaluate(draft, frame, node);
   checkType(draft, node.type, node.span);
   switch (node.kind) {

@@ -7,20 +7,10 @@
  */
 import { isTruthValued, type Expression } from "../../../ir/expression.js";
 import type { ScalarType } from "../../../ir/types.js";
-import {
-  atLeast,
-  floorDiv,
-  lessThan,
-  minus,
-  modulo,
-  plus,
-  times,
-  type Affine,
-  type Constraint,
-} from "../../../polyhedral/affine.js";
+import { atLeast, lessThan, type Affine, type Constraint } from "../../../polyhedral/affine.js";
 import { TooComplex } from "../../../polyhedral/budget.js";
 import { complement, constrain, piecesOf } from "../../../polyhedral/set.js";
-import { assumeNonnegative, isPossible, provesNonnegative, type Site } from "./assumptions.js";
+import { assumeNonnegative, isPossible, type Site } from "./assumptions.js";
 import { conditionOf } from "./conditions.js";
 import { NotAffine, type Draft } from "./draft.js";
 import {
@@ -31,8 +21,9 @@ import {
   type FittingConversion,
 } from "./expressions.js";
 import { addParameter, isFixed, limitsOf, linearize, parameterFor, pinIfConstant } from "./parameters.js";
-import { isZero } from "./places.js";
-import { add, asConstant, multiply, polynomial, type Polynomial } from "./polynomial.js";
+
+import { add, multiply, polynomial, type Polynomial } from "./polynomial.js";
+import { bySign, powerOfTwo, quotientOf } from "./quotients.js";
 import { demand } from "./ranges.js";
 
 export interface Piece {
@@ -57,7 +48,7 @@ export function within(site: Site, when: readonly Constraint[]): Site {
   return when.length === 0 ? site : { ...site, domain: constrain(site.domain, when) };
 }
 
-function whole(value: Polynomial): Form {
+export function whole(value: Polynomial): Form {
   return [{ when: [], value }];
 }
 
@@ -173,7 +164,7 @@ function analysed(draft: Draft, value: Expression, site: Site): Congruence | und
   }
 }
 
-type Binary = Extract<Expression, { kind: "binary" }>;
+export type Binary = Extract<Expression, { kind: "binary" }>;
 
 function operandOf(draft: Draft, value: Expression, site: Site): Form {
   return (neverWraps(value.type) ? formOf : residueOf)(draft, value, site);
@@ -228,14 +219,6 @@ function truthOf(draft: Draft, condition: Expression, site: Site): Form | undefi
   return selection(draft, condition, site, (truth) => whole(polynomial(Number(truth))));
 }
 
-/** `f(x)` where `x >= 0`, and `sign * f(-x)` elsewhere. */
-function bySign(x: Affine, f: (x: Affine) => Affine, sign: 1 | -1): Form {
-  return [
-    { when: [atLeast(x, 0)], value: polynomial(f(x)) },
-    { when: [lessThan(x, 0)], value: polynomial(times(f(times(x, -1)), sign)) },
-  ];
-}
-
 /** `max(0, trips)`, the only extremum that the front end builds. */
 function clamp(draft: Draft, trips: Polynomial, site: Site): Form {
   const x = affineOf(draft, trips);
@@ -247,17 +230,6 @@ function clamp(draft: Draft, trips: Polynomial, site: Site): Form {
   ];
 }
 
-function constantOf(draft: Draft, value: Polynomial): number | undefined {
-  pinIfConstant(draft, value);
-  return asConstant(value);
-}
-
-function powerOfTwo(draft: Draft, exponent: Polynomial): number {
-  const shift = constantOf(draft, exponent);
-  if (shift === undefined || shift < 0 || shift > 30) throw new NotAffine("shifts by a variable");
-  return 2 ** shift;
-}
-
 function ringOperation(draft: Draft, { operator, left, right }: Binary, site: Site): Form {
   const [first, second] = [operandOf(draft, left, site), operandOf(draft, right, site)];
   return refine(draft, first, site, (x, there) =>
@@ -266,58 +238,4 @@ function ringOperation(draft: Draft, { operator, left, right }: Binary, site: Si
       return whole(operator === "*" ? multiply(x, y) : add(x, y, operator === "+" ? 1 : -1));
     }),
   );
-}
-
-function quotientOf(draft: Draft, { operator, left, right }: Binary, site: Site): Form {
-  const [dividends, divisors] = [
-    (operator === "&" ? residueOf : formOf)(draft, left, site),
-    formOf(draft, right, site),
-  ];
-  const isFixedDividend = isFixed(draft, left) && !isZero(left);
-  return refine(draft, dividends, site, (dividend, outer) =>
-    refine(draft, divisors, outer, (divisor, there) => {
-      const x = affineOf(draft, dividend);
-      if (operator === ">>") return whole(polynomial(floorDiv(x, powerOfTwo(draft, divisor))));
-      const wrapped = operator === "%" && !isFixedDividend && periodic(draft, x, divisor, there);
-      if (wrapped) return wrapped;
-      const d = constantOf(draft, divisor);
-      if (d === undefined || d === 0) throw new NotAffine(operator === "&" ? "masks bits" : "divides by a variable");
-      if (operator === "&") return whole(polynomial(masked(x, d)));
-      const f = (y: Affine): Affine =>
-        operator === "%" ? modulo(y, Math.abs(d)) : times(floorDiv(y, Math.abs(d)), Math.sign(d));
-      const isNonnegative = assumeNonnegative(
-        draft,
-        there.domain,
-        x,
-        "a size that is divided is not negative",
-        "sizes",
-      );
-      return isNonnegative ? whole(polynomial(f(x))) : bySign(x, f, -1);
-    }),
-  );
-}
-
-/** `x & mask`, where the mask keeps or clears the low bits. */
-function masked(x: Affine, mask: number): Affine {
-  const modulus = mask > 0 ? mask + 1 : -mask;
-  if (2 ** Math.round(Math.log2(modulus)) !== modulus) throw new NotAffine("masks bits");
-  return mask > 0 ? modulo(x, modulus) : minus(x, modulo(x, modulus));
-}
-
-/** `x % n` for a parameter `n`, where `x` is known to be in the first few periods, as in `(i + n - 1) % n`. */
-function periodic(draft: Draft, x: Affine, divisor: Polynomial, site: Site): Form | undefined {
-  const n = asConstant(divisor) === undefined ? linearize(draft, divisor) : undefined;
-  if (!n || n.terms.some(({ atom }) => typeof atom !== "string" || draft.varies(atom))) return undefined;
-  const holds = (value: Affine): boolean =>
-    assumeNonnegative(draft, site.domain, value, "a period is long enough", "sizes");
-  return draft.tentatively(() => {
-    if (!holds(x) || !holds(plus(n, -1))) return undefined;
-    const below = (periods: number): Affine => minus(times(n, periods), plus(x, 1));
-    const count =
-      [1, 2].find((periods) => provesNonnegative(draft, site.domain, below(periods))) ?? (holds(below(3)) ? 3 : 0);
-    const pieces = Array.from({ length: count }, (_, period) => minus(x, times(n, period)));
-    return count > 0
-      ? pieces.map((rest) => ({ when: [atLeast(rest, 0), lessThan(rest, n)], value: polynomial(rest) }))
-      : undefined;
-  });
 }

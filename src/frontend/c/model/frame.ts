@@ -36,8 +36,13 @@ export interface Frame extends Site {
   readonly predicate?: Expression;
   /** The flag that a `break` clears. */
   readonly running?: Local;
-  /** Inside inlined functions: how many, and the outermost call. All their variables are in `variables`. */
-  readonly call?: { readonly depth: number; readonly name: string; readonly span: Span };
+  /** Inside inlined functions: how many, the outermost call, and the structs passed by value, which are not copied. */
+  readonly call?: {
+    readonly depth: number;
+    readonly name: string;
+    readonly span: Span;
+    readonly structs: ReadonlyMap<CSymbol, Place>;
+  };
 }
 
 const MOST_STATEMENTS = 240;

@@ -38,7 +38,9 @@ export function isStatic(draft: Draft, value: Expression): boolean {
   for (const node of nodesOf(value)) {
     if (node.kind === "local") return false;
     if (node.kind !== "element") continue;
-    const { root, key } = draft.memories.get(node.array)!;
+    const { root, steps, key } = draft.memories.get(node.array)!;
+    // A plain variable is in memory only if the region assigns it.
+    if (steps.length === 0) return false;
     if (root.kind === "temporary" || root.kind === "rows" || draft.decisions.written.has(key)) return false;
     if (mentionsCounter(draft, node)) return false;
     keys.push(key);

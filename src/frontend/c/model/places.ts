@@ -94,7 +94,7 @@ export function placeOfElement(draft: Draft, element: Element): Memory {
 }
 
 export function spanOfElement(draft: Draft, element: Element): Span {
-  return draft.spans[Number(element.access)]!;
+  return draft.spans[Number(element.access)] ?? draft.span;
 }
 
 /** The place as C, where its indices are plain expressions of variables that the region does not declare. */
@@ -105,7 +105,7 @@ export function textOfPlace({ root, steps }: Place): string | undefined {
     if ("field" in step) {
       text += (before && "index" in before && isZero(before.index) ? "->" : ".") + step.field;
     } else if (!(after && "field" in after && isZero(step.index))) {
-      const subscript = textOfIndex(step.index);
+      const subscript = textOfIndex(step.index.kind === "convert" ? step.index.operand : step.index);
       if (subscript === undefined) return undefined;
       text += `[${subscript}]`;
     }

@@ -74,13 +74,11 @@ function attempt(draft: Draft, statements: readonly CStatement[]): Region {
 }
 
 function settle(around: Surroundings, statements: readonly CStatement[]): Region {
+  const { file } = statements[0]!.span;
+  if (file !== around.function.span.file)
+    reject("macro-boundary", "the nest is in an included file", spanOf(statements));
   const span = around.unit.replaceable(statements[0]!, statements.at(-1)!);
-  if (!span)
-    reject(
-      "macro-boundary",
-      "the nest starts or ends inside a macro, a conditional or another file",
-      spanOf(statements),
-    );
+  if (!span) reject("macro-boundary", "the nest starts or ends inside a macro or a conditional", spanOf(statements));
   const declarators = statements
     .flatMap((top) => statementsWithin(top))
     .flatMap((inner) => (inner.kind === "declaration" ? inner.declarators : []));

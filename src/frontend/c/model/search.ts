@@ -196,7 +196,7 @@ class Search {
     // The `do { ... } while (0)` of a macro is no loop that its user wrote.
     const runsOnce = loop.kind === "do" && loop.condition.kind === "integer" && loop.condition.value === 0n;
     if (region.scop || !runsOnce) this.found.push(region);
-    if (!region.scop) this.inside(loop);
+    if (!region.scop && loop.span.file === this.around.function.span.file) this.inside(loop);
   }
 }
 

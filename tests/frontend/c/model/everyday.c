@@ -24,6 +24,14 @@ static inline int at(int row, int col, int width) { return row * width + col; }
 static inline int imin(int p, int q) { return p < q ? p : q; }
 static double get(const Matrix *s, int i, int j) { return s->data[i * s->stride + j] * gain; }
 
+static double pixel(Matrix s, int i, int j) {
+  if (i < 0 || j >= s.cols) return 0;
+  return s.data[i * s.stride + j];
+}
+static void kept_rows(double **rows, double *cells, int stride) {
+  for (int i = 0; i < 24; i++) rows[i] = cells + i * stride;
+}
+
 KERNEL(convolution) {
   int h = n + 2, w = m + 2;
   for (int c = 0; c < 3; c++)
@@ -343,6 +351,40 @@ KERNEL(early_stop) {
   for (i = m - 9; i >= -3 && i < n && i != 11; i++) a[i + 3] += 1;
   return i;
 }
+KERNEL(divided_subscripts) {
+  int group = m > 0 ? m : 1;
+  for (int i = 0; i < n * 5; i++) a[i] = b[i / group] * b[100 + i % group];
+  return 0;
+}
+KERNEL(triangular_numbers) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j <= i; j++) a[i * n + j] = b[i * (i + 1) / 2 + j];
+  return 0;
+}
+KERNEL(struct_by_value) {
+  Matrix in = {n, m, m, b, 2};
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) a[i * m + j] = pixel(in, i - 1, j) + pixel(in, i, j + 1);
+  return 0;
+}
+KERNEL(constant_locals) {
+  const int radius = 2, width = 30;
+  int block = 10;
+  for (int ii = 0; ii < n; ii += block)
+    for (int i = ii; i < ii + block && i < n; i++)
+      for (int d = -radius; d <= radius; d++) a[i * width + d + radius] += b[(i + d) * width + i / radius];
+  return 0;
+}
+KERNEL(shared_rows) {
+  double *rows[24], *other[24];
+  kept_rows(rows, a, m % 2 ? 30 : 3);
+  kept_rows(other, b, 30);
+  for (int i = 1; i < n; i++) {
+    double *row = rows[i];
+    for (int j = 0; j < m; j++) row[j] = 0.5 * (rows[0][j] + other[i - 1][j]);
+  }
+  return 0;
+}
 KERNEL(kept_packed_triangle) {
   int k = 0;
   for (int i = 0; i < n; i++)
@@ -409,9 +451,10 @@ static const struct {
   ENTRY(through_structs), ENTRY(complex_product), ENTRY(periodic), ENTRY(border_tests), ENTRY(zero_padding),
   ENTRY(clamped_window), ENTRY(predicated_loops), ENTRY(arg_max), ENTRY(escape_time), ENTRY(shared_counter),
   ENTRY(small_histogram), ENTRY(local_rows), ENTRY(chained), ENTRY(kept_wrapping_counter), ENTRY(shifts_and_masks),
-  ENTRY(fixed_tests), ENTRY(either_order), ENTRY(bytes_of_a_buffer), ENTRY(early_stop), ENTRY(kept_packed_triangle),
-  ENTRY(kept_compaction), ENTRY(kept_changing_bound), ENTRY(kept_swapped_buffers), ENTRY(kept_jumps),
-  ENTRY(kept_derived_from_restrict), ENTRY(kept_counter_behind_a_pointer),
+  ENTRY(fixed_tests), ENTRY(either_order), ENTRY(bytes_of_a_buffer), ENTRY(early_stop), ENTRY(divided_subscripts),
+  ENTRY(triangular_numbers), ENTRY(struct_by_value), ENTRY(constant_locals), ENTRY(shared_rows),
+  ENTRY(kept_packed_triangle), ENTRY(kept_compaction), ENTRY(kept_changing_bound), ENTRY(kept_swapped_buffers),
+  ENTRY(kept_jumps), ENTRY(kept_derived_from_restrict), ENTRY(kept_counter_behind_a_pointer),
 };
 
 enum { CELLS = 24000 };

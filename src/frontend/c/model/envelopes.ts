@@ -1,0 +1,75 @@
+/**
+ * Bounds over the parameters for subscripts that have no form, such as `i / width` or `i * (i + 1) / 2 + j`, so that
+ * the guard can still check their arrays for overlap. Interval arithmetic on polynomials; an operand that must not be
+ * negative for a rule to hold is assumed not to be.
+ */
+import { binary, index, type Expression } from "../../../ir/expression.js";
+import { plus, variablesOf, type Affine } from "../../../polyhedral/affine.js";
+import { assumeNonnegative, type Site } from "./assumptions.js";
+import { NotAffine, type Draft } from "./draft.js";
+import { choose, neverWraps } from "./expressions.js";
+import { formOf } from "./forms.js";
+import { intervalOf } from "./intervals.js";
+import { addParameter, linearize } from "./parameters.js";
+import { add, asConstant, multiply, polynomial, polynomialKey, type Polynomial } from "./polynomial.js";
+import { boundOf } from "./ranges.js";
+
+/** The least and the greatest value. */
+export type Envelope = readonly [Polynomial, Polynomial];
+
+function isPoint([low, high]: Envelope): boolean {
+  return polynomialKey(low) === polynomialKey(high);
+}
+
+function requireAtLeast(draft: Draft, site: Site, value: Polynomial, least: number): void {
+  const slack = plus(linearize(draft, value)!, -least);
+  const description = least > 0 ? "a divisor is positive" : "a part of a subscript is not negative";
+  if (!assumeNonnegative(draft, site.domain, slack, description, "sizes")) throw new NotAffine("may be negative");
+}
+
+function quotientOf(draft: Draft, dividend: Polynomial, divisor: Polynomial): Polynomial {
+  if (dividend.length === 0) return dividend;
+  const [a, b] = [dividend, divisor].map((value) => linearize(draft, value)!) as [Affine, Affine];
+  const quotient = binary("/", index(a), index(b));
+  const value = (asConstant(divisor) ?? 0) > 0 ? quotient : choose(binary(">", index(b), index(0)), quotient, index(0));
+  return polynomial(addParameter(draft, `${[...variablesOf(a)].join(" ")} divided`, { value, role: "size" }));
+}
+
+/** Throws `NotAffine`. */
+export function envelopeOf(draft: Draft, value: Expression, site: Site): Envelope {
+  const direct = draft.tentatively((): Envelope | undefined => {
+    const [piece, other] = formOf(draft, value, site);
+    return other
+      ? undefined
+      : [boundOf(draft, site.domain, piece!.value, -1), boundOf(draft, site.domain, piece!.value, 1)];
+  });
+  if (direct) return direct;
+  const interval = intervalOf(draft, value);
+  if (interval) return [polynomial(interval[0]), polynomial(interval[1])];
+  if (value.kind === "convert" && neverWraps(value.type) && value.operand.type.kind === "integer") {
+    if (value.type.bits >= value.operand.type.bits && value.operand.type.signed)
+      return envelopeOf(draft, value.operand, site);
+  }
+  if (value.kind !== "binary" || !neverWraps(value.type)) throw new NotAffine("has no bounds");
+  const [a, b] = [envelopeOf(draft, value.left, site), envelopeOf(draft, value.right, site)];
+  switch (value.operator) {
+    case "+":
+      return [add(a[0], b[0]), add(a[1], b[1])];
+    case "-":
+      return [add(a[0], b[1], -1), add(a[1], b[0], -1)];
+    case "*":
+      // A fixed factor keeps the order of the other's bounds, whatever their signs.
+      if (!isPoint(b)) requireAtLeast(draft, site, a[0], 0);
+      if (isPoint(b) || !isPoint(a)) requireAtLeast(draft, site, b[0], 0);
+      return [multiply(a[0], b[0]), multiply(a[1], b[1])];
+    case "/":
+    case "%":
+      requireAtLeast(draft, site, a[0], 0);
+      requireAtLeast(draft, site, b[0], 1);
+      return value.operator === "%"
+        ? [[], add(b[1], polynomial(-1))]
+        : [quotientOf(draft, a[0], b[1]), quotientOf(draft, a[1], b[0])];
+    default:
+      throw new NotAffine("has no bounds");
+  }
+}
