@@ -157,5 +157,7 @@ export function footprintAt({ scops, aliases }: Subject, sizes: Sizes): Footprin
       }
     }
   }
-  return { ranges, work, cells };
+  // Long strides make a block far larger than the cells that are touched in it.
+  const allocated = [...ranges.values()].reduce((sum, range) => sum + widthOf(range), 0);
+  return { ranges, work, cells: Math.max(cells, allocated) };
 }
