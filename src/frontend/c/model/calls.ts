@@ -1,13 +1,13 @@
 /** Calls inside expressions: the pure functions of the C library stay calls, and small pure functions are inlined. */
 import { convert } from "../../../ir/expression.js";
-import type { CFunction, CStatement, CSymbol } from "../syntax/ast.js";
+import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../syntax/ast.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown } from "./expressions.js";
 import { number, type Frame, type Value } from "./frame.js";
 import type { Place } from "./places.js";
 import { quote, reject } from "./rejection.js";
-import { bind, checkType, chooseValue, LOST, partsOf } from "./variables.js";
+import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
 import { statementsWithin, type CCall } from "./walk.js";
 
 /** Each also with the suffixes `f` and `l`. `lgamma` is missing because it sets `signgam`. */
@@ -91,11 +91,18 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
     bind(draft, frame, parameter, value, call.span);
   });
   draft.inlined.add(definition);
-  const result = resultOf(draft, frame, [definition.body], refuse);
+  const result = resultOf(draft, frame, [definition.body], call.type, refuse);
   if (call.type.kind !== "void" && partsOf(result).some(isUnknown)) refuse("has no single result");
   if (result.kind !== "number") return result;
   // Binding checks the size.
   return bind(draft, frame, definition.symbol, result, call.span);
+}
+
+/** `return` converts to the function's type, and the tree has no node for that. */
+function returned(draft: Draft, frame: Frame, operand: CExpression | undefined, type: CType): Value {
+  if (!operand) return { kind: "none" };
+  const value = evaluate(draft, frame, { kind: "convert", type, operand, implicit: true, span: operand.span });
+  return mapParts(value, explicit);
 }
 
 /** Both sides of a branch run to their `return`, so the result is a tree of conditional expressions. */
@@ -103,15 +110,16 @@ function resultOf(
   draft: Draft,
   frame: Frame,
   statements: readonly CStatement[],
+  type: CType,
   refuse: (why: string) => never,
 ): Value {
   for (const [position, statement] of statements.entries()) {
     const rest = statements.slice(position + 1);
     switch (statement.kind) {
       case "return":
-        return statement.value ? evaluate(draft, frame, statement.value) : { kind: "none" };
+        return returned(draft, frame, statement.value, type);
       case "block":
-        return resultOf(draft, frame, [...statement.body, ...rest], refuse);
+        return resultOf(draft, frame, [...statement.body, ...rest], type, refuse);
       case "if": {
         const condition = evaluateCondition(draft, frame, statement.condition);
         const [a, b] = [statement.whenTrue, statement.whenFalse].map((arm) =>
@@ -119,6 +127,7 @@ function resultOf(
             draft,
             { ...frame, variables: new Map(frame.variables), certain: false },
             arm ? [arm, ...rest] : rest,
+            type,
             refuse,
           ),
         );

@@ -35,6 +35,8 @@ import { add, asConstant, polynomial, viewAsLinear, type Polynomial } from "./po
 import { demand } from "./ranges.js";
 
 const MOST_PIECES = 12;
+/** Enough for the six faces of a cube. */
+const MOST_PIECES_OF_A_DOMAIN = 6;
 
 /** A set that equals `set` inside `domain`, and is convex if its own constraints can say that: `i < min(a, b)`. */
 export function tidy(set: IntegerSet, domain: IntegerSet): IntegerSet {
@@ -53,6 +55,13 @@ export function tidy(set: IntegerSet, domain: IntegerSet): IntegerSet {
   const merged = coalesce(unite(...pieces.map(setOf)));
   if (piecesOf(merged).length > MOST_PIECES) throw new NotAffine("has too many cases");
   return merged;
+}
+
+/** The domain inside a condition's set. Throws `NotAffine` where the test is better left in the statement. */
+export function narrowed(domain: IntegerSet, set: IntegerSet): IntegerSet {
+  const inside = intersect(domain, set);
+  if (piecesOf(inside).length > MOST_PIECES_OF_A_DOMAIN) throw new NotAffine("has too many cases");
+  return inside;
 }
 
 /** Where the value is not zero; right inside the site's domain. Throws `NotAffine`. */

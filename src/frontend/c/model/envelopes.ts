@@ -35,6 +35,17 @@ function quotientOf(draft: Draft, dividend: Polynomial, divisor: Polynomial): Po
   return polynomial(addParameter(draft, `${[...variablesOf(a)].join(" ")} divided`, { value, role: "size" }));
 }
 
+/** A remainder has the sign of its dividend, which need not have bounds. */
+function remainderOf(draft: Draft, dividend: Expression, divisor: Envelope, site: Site): Envelope {
+  requireAtLeast(draft, site, divisor[0], 1);
+  const greatest = add(divisor[1], polynomial(-1));
+  const least = draft.tentatively((): Polynomial => {
+    requireAtLeast(draft, site, envelopeOf(draft, dividend, site)[0], 0);
+    return [];
+  });
+  return [least ?? add([], greatest, -1), greatest];
+}
+
 /** Throws `NotAffine`. */
 export function envelopeOf(draft: Draft, value: Expression, site: Site): Envelope {
   const direct = draft.tentatively((): Envelope | undefined => {
@@ -51,7 +62,9 @@ export function envelopeOf(draft: Draft, value: Expression, site: Site): Envelop
       return envelopeOf(draft, value.operand, site);
   }
   if (value.kind !== "binary" || !neverWraps(value.type)) throw new NotAffine("has no bounds");
-  const [a, b] = [envelopeOf(draft, value.left, site), envelopeOf(draft, value.right, site)];
+  const b = envelopeOf(draft, value.right, site);
+  if (value.operator === "%") return remainderOf(draft, value.left, b, site);
+  const a = envelopeOf(draft, value.left, site);
   switch (value.operator) {
     case "+":
       return [add(a[0], b[0]), add(a[1], b[1])];
@@ -63,12 +76,9 @@ export function envelopeOf(draft: Draft, value: Expression, site: Site): Envelop
       if (isPoint(b) || !isPoint(a)) requireAtLeast(draft, site, b[0], 0);
       return [multiply(a[0], b[0]), multiply(a[1], b[1])];
     case "/":
-    case "%":
       requireAtLeast(draft, site, a[0], 0);
       requireAtLeast(draft, site, b[0], 1);
-      return value.operator === "%"
-        ? [[], add(b[1], polynomial(-1))]
-        : [quotientOf(draft, a[0], b[1]), quotientOf(draft, a[1], b[0])];
+      return [quotientOf(draft, a[0], b[1]), quotientOf(draft, a[1], b[0])];
     default:
       throw new NotAffine("has no bounds");
   }

@@ -7,9 +7,9 @@ import type { Action } from "../../../ir/action.js";
 import { binary, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { spend } from "../../../polyhedral/budget.js";
-import { complement, intersect, isEmpty } from "../../../polyhedral/set.js";
+import { complement, isEmpty } from "../../../polyhedral/set.js";
 import type { CStatement } from "../syntax/ast.js";
-import { conditionOf, tidy } from "./conditions.js";
+import { conditionOf, narrowed, tidy } from "./conditions.js";
 import { runDataLoop } from "./data-loops.js";
 import { declare } from "./declarations.js";
 import type { Draft } from "./draft.js";
@@ -128,7 +128,7 @@ function branch(draft: Draft, frame: Frame, given: Branch): void {
     isKnown && !frame.actions
       ? draft.tentatively(() => {
           const holds = conditionOf(draft, condition, frame);
-          return [holds, tidy(complement(holds), frame.domain)].map((set) => intersect(frame.domain, set));
+          return [holds, tidy(complement(holds), frame.domain)].map((set) => narrowed(frame.domain, set));
         })
       : undefined;
   const arms = [given.whenTrue, given.whenFalse];

@@ -200,7 +200,11 @@ function enter(
   };
   const condition = evaluateCondition(draft, head, loop.condition!);
   if (inner.trees.length > 0) throw new NotAffine("writes to memory");
-  if (!isStatic(draft, condition)) throw new NotAffine("depends on data");
+  const isIrregular = [...usageOfExpression(loop.condition).exposed].some((symbol) =>
+    draft.decisions.dataVariables.has(symbol),
+  );
+  if (!isStatic(draft, condition))
+    throw new NotAffine(isIrregular ? "tests a variable that is no counter" : "depends on data");
   const holds = conditionOf(draft, condition, head);
   const trips = tripsOf(frame, started, holds, name, direction);
   const domain = intersect(frame.domain, trips);

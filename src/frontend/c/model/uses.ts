@@ -4,7 +4,7 @@ import { index, mapOperands, nodesOf, type Element, type Expression } from "../.
 import type { Span } from "../../../ir/source.js";
 import { complement, intersect, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
 import type { Site } from "./assumptions.js";
-import { conditionOf, tidy } from "./conditions.js";
+import { conditionOf, narrowed, tidy } from "./conditions.js";
 import type { Draft, DraftStatement } from "./draft.js";
 import type { FittingConversion } from "./expressions.js";
 import { asAffine } from "./polynomial.js";
@@ -41,13 +41,14 @@ function under(draft: Draft, at: Position, condition: Expression, truth: boolean
   if (condition.kind === "binary" && condition.operator === (truth ? "&&" : "||")) {
     return under(draft, under(draft, at, condition.left, truth), condition.right, truth);
   }
-  const narrow = (): IntegerSet => {
+  const narrow = (): Position => {
     const holds = conditionOf(draft, condition, at);
-    return truth ? holds : tidy(complement(holds), at.domain);
+    const set = truth ? holds : tidy(complement(holds), at.domain);
+    return { domain: narrowed(at.domain, set), when: intersect(at.when, set), certain: at.certain, conditional: true };
   };
-  const set = mentionsCounter(draft, condition) && isStatic(draft, condition) ? draft.tentatively(narrow) : undefined;
-  if (!set) return { ...at, certain: false, conditional: true };
-  return { domain: intersect(at.domain, set), when: intersect(at.when, set), certain: at.certain, conditional: true };
+  const inside =
+    mentionsCounter(draft, condition) && isStatic(draft, condition) ? draft.tentatively(narrow) : undefined;
+  return inside ?? { ...at, certain: false, conditional: true };
 }
 
 /** An `int` induction variable as one `index` node, where it is affine. */

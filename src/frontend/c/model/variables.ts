@@ -109,12 +109,17 @@ export function knownValueOf(draft: Draft, frame: Frame, symbol: CSymbol, span: 
   return demote(draft, symbol, span);
 }
 
+/** The value will stand in other places, where C would not convert it by itself. */
+export function explicit(value: Expression): Expression {
+  return value.kind === "convert" ? { ...value, implicit: false } : value;
+}
+
 export function bind(draft: Draft, frame: Frame, symbol: CSymbol, given: Value, span: Span): Value {
   const isLarge = partsOf(given).some((part) => nodesOf(part).length > MOST_NODES);
   if (frame.call && isLarge) reject("call-with-effects", `${frame.call.name} is too large to inline`, frame.call.span);
   const value = mapParts(given, (part) => {
-    if (frame.call) return part;
-    if (!isLarge && isStatic(draft, part)) return fold(draft, part);
+    if (frame.call) return explicit(part);
+    if (!isLarge && isStatic(draft, part)) return explicit(fold(draft, part));
     return given.kind === "pointer"
       ? spill(draft, frame, `${symbol.name}_offset`, part, span)
       : demote(draft, symbol, span);

@@ -28,6 +28,14 @@ static double pixel(Matrix s, int i, int j) {
   if (i < 0 || j >= s.cols) return 0;
   return s.data[i * s.stride + j];
 }
+static double ratio(double p, double q) { return p / q; }
+static float rounded(double v) { return v; }
+static unsigned char low_byte(int v) { return v > 3 ? v * 50 : -1; }
+static _Bool is_set(double v) { return v; }
+static int whole(double v) {
+  if (v > 1) return v * 9;
+  return 0.5;
+}
 static void kept_rows(double **rows, double *cells, int stride) {
   for (int i = 0; i < 24; i++) rows[i] = cells + i * stride;
 }
@@ -367,6 +375,16 @@ KERNEL(struct_by_value) {
     for (int j = 0; j < m; j++) a[i * m + j] = pixel(in, i - 1, j) + pixel(in, i, j + 1);
   return 0;
 }
+KERNEL(conversions_in_calls) {
+  for (int i = 0; i < n; i++) {
+    long wide = i;
+    unsigned wrapped = i - 3;
+    signed char cut = i * 40;
+    a[i] = ratio(i, 4) + rounded(b[i]) * 3 + low_byte(i) + is_set(b[i]) + whole(b[i]) / 2;
+    a[i + 40] = (wide << 33) + wrapped / 2 + cut;
+  }
+  return 0;
+}
 KERNEL(constant_locals) {
   const int radius = 2, width = 30;
   int block = 10;
@@ -452,9 +470,10 @@ static const struct {
   ENTRY(clamped_window), ENTRY(predicated_loops), ENTRY(arg_max), ENTRY(escape_time), ENTRY(shared_counter),
   ENTRY(small_histogram), ENTRY(local_rows), ENTRY(chained), ENTRY(kept_wrapping_counter), ENTRY(shifts_and_masks),
   ENTRY(fixed_tests), ENTRY(either_order), ENTRY(bytes_of_a_buffer), ENTRY(early_stop), ENTRY(divided_subscripts),
-  ENTRY(triangular_numbers), ENTRY(struct_by_value), ENTRY(constant_locals), ENTRY(shared_rows),
-  ENTRY(kept_packed_triangle), ENTRY(kept_compaction), ENTRY(kept_changing_bound), ENTRY(kept_swapped_buffers),
-  ENTRY(kept_jumps), ENTRY(kept_derived_from_restrict), ENTRY(kept_counter_behind_a_pointer),
+  ENTRY(triangular_numbers), ENTRY(struct_by_value), ENTRY(conversions_in_calls), ENTRY(constant_locals),
+  ENTRY(shared_rows), ENTRY(kept_packed_triangle), ENTRY(kept_compaction), ENTRY(kept_changing_bound),
+  ENTRY(kept_swapped_buffers), ENTRY(kept_jumps), ENTRY(kept_derived_from_restrict),
+  ENTRY(kept_counter_behind_a_pointer),
 };
 
 enum { CELLS = 24000 };

@@ -26,6 +26,15 @@ describe("domains", () => {
     expect(isSet(scop.statements[0]!.domain, "-n <= i < n and -2 <= i <= 2")).toBe(true);
   });
 
+  it("leaves a test in the statement where the domain would fall into many pieces", async () => {
+    const tests = [0, 1, 2, 3, 4].map((k) => `if (i == x[${k}] && j == x[${k + 5}]) a[i] = ${k}; else`).join(" ");
+    const { statements } = await scopOf(
+      kernel(`for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) ${tests} a[i] = 9;`),
+    );
+    expect(Math.max(...statements.map(({ domain }) => piecesOf(domain).length))).toBeLessThanOrEqual(6);
+    expect(statements.at(-1)!.body[0]!.kind).toBe("if");
+  });
+
   it("schedules a downward loop by the negated counter", async () => {
     const { schedule } = await scopOf(kernel("for (int i = n; i > 0; i--) a[i] = 0;"));
     const member = schedule.kind === "band" ? schedule.members[0] : undefined;
