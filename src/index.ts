@@ -4,12 +4,14 @@ import type { LoopProgram } from "./ir/loop-ast.js";
 import type { Region } from "./ir/region.js";
 import type { Scop } from "./ir/scop.js";
 import { readScops, readSource } from "./pipeline/model.js";
-import { optimizeRegion, withSourceOrder } from "./pipeline/region.js";
+import { withSourceOrder } from "./pipeline/region.js";
+import { optimizerFor } from "./pipeline/tuning.js";
 import type { RegionOutcome } from "./report.js";
 import { answerRequest, type Job, type OptimizeRequest, type ResultOf } from "./request.js";
 
 export { InputError } from "./ir/source.js";
 export type { Options } from "./options.js";
+export type { Tuning } from "./pipeline/tuning-format.js";
 export type { Report } from "./report.js";
 export type { OptimizeRequest, OptimizeResult } from "./request.js";
 export { RequestError } from "./validation.js";
@@ -26,10 +28,11 @@ async function writeScops(scops: readonly Scop[]): Promise<string> {
 
 async function optimizeSource(job: Job): Promise<Answer> {
   const model = await readSource(job);
+  const optimizeNest = optimizerFor(model.regions, job);
   const programs = new Map<Region, LoopProgram>();
   const outcomes: RegionOutcome[] = [];
   for (const region of model.regions) {
-    const result = region.scop && (await optimizeRegion(region.scop, job));
+    const result = region.scop && (await optimizeNest(region.scop));
     if (result?.program) programs.set(region, result.program);
     outcomes.push({
       ...region,
@@ -45,10 +48,14 @@ async function optimizeSource(job: Job): Promise<Answer> {
 
 async function optimizeScops(job: Job): Promise<Answer> {
   const scops = await readScops(job);
+  const optimizeNest = optimizerFor(
+    scops.map((scop) => ({ function: scop.name, scop })),
+    job,
+  );
   const functions: string[] = [];
   const outcomes: RegionOutcome[] = [];
   for (const scop of scops) {
-    const result = await optimizeRegion(scop, job);
+    const result = await optimizeNest(scop);
     functions.push(printFunction(withSourceOrder(scop, result.program, job), { runtime: job.options.runtime }).code);
     outcomes.push({ ...result, function: scop.name, span: scop.span });
   }

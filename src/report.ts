@@ -31,6 +31,7 @@ export const RegionReportSchema = Type.Object({
     description: "Whether the nest was rewritten, was modelled but left alone, or could not be modelled.",
   }),
   parallel: Type.Boolean({ description: "Whether the output runs one of its loops on several threads." }),
+  tuned: Type.Boolean({ description: "Whether a stored measurement decided, and not the cost model alone." }),
   transformations: Type.Array(Type.String(), {
     description: "Sentences on loop order, tiles, and vector and parallel loops.",
   }),
@@ -57,6 +58,7 @@ export interface RegionOutcome {
   readonly status: RegionReport["status"];
   readonly remarks: readonly Remark[];
   readonly parallel?: boolean;
+  readonly tuned?: boolean;
   readonly transformations?: readonly string[];
   readonly guards?: readonly string[];
   readonly tileSizes?: readonly number[];
@@ -83,6 +85,7 @@ export function reportRegion(outcome: RegionOutcome): RegionReport {
     ...placeOf(outcome.span),
     status: outcome.status,
     parallel: outcome.parallel ?? false,
+    tuned: outcome.tuned ?? false,
     transformations: (outcome.transformations ?? []).map(toText),
     guards: (outcome.guards ?? []).map(toText),
     tileSizes: [...(outcome.tileSizes ?? [])],

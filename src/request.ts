@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { toBytes, toByteText, toText } from "./bytes.js";
 import { InputError } from "./ir/source.js";
 import { resolveOptions, type Options, type ResolvedOptions } from "./options.js";
+import { checkTuning, type Tuning } from "./pipeline/tuning-format.js";
 import { reportRegion, type RegionOutcome, type Report } from "./report.js";
 import { PRESETS, type Target } from "./target/target.js";
 import { RequestError } from "./validation.js";
@@ -11,6 +12,8 @@ interface CommonRequest {
   readonly options?: Options;
   /** The machine that the target `native` stands for. Without it, that is x86-64-v3. */
   readonly host?: Target;
+  /** The parsed contents of a file that `loopwright tune` wrote. */
+  readonly tuning?: Tuning;
 }
 
 export interface SourceRequest<Source extends string | Uint8Array = string | Uint8Array> extends CommonRequest {
@@ -54,6 +57,8 @@ export interface Job {
   readonly readFile: (path: string) => string | undefined;
   readonly options: ResolvedOptions;
   readonly target: Target;
+  /** Unlike the rest, in proper text. */
+  readonly tuning?: Tuning;
 }
 
 const STARTS_WITH_BRACE = /^(?:\xEF\xBB\xBF)?[ \t\r\n]*\{/;
@@ -89,20 +94,21 @@ export function openRequest(request: OptimizeRequest): Job {
     includeDirectories: resolved.includeDirectories.map(toByteText),
   };
   const target = options.target === "native" ? (request.host ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
+  const tuning = request.tuning === undefined ? undefined : checkTuning(request.tuning, "/tuning");
   if ("source" in request === "scop" in request) throw new RequestError("", "expected either source or scop");
   if ("scop" in request) {
     const text = toByteText(serialize(request.scop));
-    return { language: "scop", path: "scop", text, readFile: () => undefined, options, target };
+    return { language: "scop", path: "scop", text, readFile: () => undefined, options, target, tuning };
   }
   if (!isContent(request.source)) throw new RequestError("/source", "expected a string or bytes");
   const text = toByteText(request.source);
   const language = STARTS_WITH_BRACE.test(text) ? "scop" : "c";
   const path = toByteText(request.path ?? (language === "c" ? "input.c" : "input.json"));
-  return { language, path, text, readFile: headerReader(request), options, target };
+  return { language, path, text, readFile: headerReader(request), options, target, tuning };
 }
 
 /** The same error in proper text. */
-function decodeError(error: unknown): unknown {
+export function decodeError(error: unknown): unknown {
   if (!(error instanceof InputError)) return error;
   const { file, line, column } = error.place;
   return new InputError(toText(error.message), { file: toText(file), line, column });

@@ -29,7 +29,7 @@ export function choicesOf(schema: TSchema): readonly string[] | undefined {
   return choices?.every((choice) => typeof choice === "string") ? choices : undefined;
 }
 
-function problemOf({ type, schema, message }: ValueError): string {
+export function problemOf({ type, schema, message }: ValueError): string {
   const choices = choicesOf(schema);
   if (choices) return `expected one of ${choices.join(", ")}`;
   if (type === ValueErrorType.StringPattern && schema.title) return `expected ${schema.title}`;

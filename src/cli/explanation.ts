@@ -24,7 +24,7 @@ function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): st
 
 function explainRegion(region: RegionReport, textOf: TextOf): string[] {
   return [
-    `${position(region)}: loop nest in ${region.function}: ${region.status}${region.parallel ? ", parallel" : ""}`,
+    `${position(region)}: loop nest in ${region.function}: ${region.status}${region.parallel ? ", parallel" : ""}${region.tuned ? ", tuned" : ""}`,
     ...region.transformations.map((sentence) => `   - ${sentence}`),
     ...(region.guards.length === 0 ? [] : ["   checked at run time, with the original loops as the fallback:"]),
     ...region.guards.map((guard) => `   - ${guard}`),

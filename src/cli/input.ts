@@ -1,9 +1,11 @@
 /** Makes a request from a file name and flags. */
 import { createReadStream, readFileSync, statSync } from "node:fs";
+import type { Tuning } from "../pipeline/tuning-format.js";
 import type { SourceRequest } from "../request.js";
 import { readHostTarget } from "../toolchain/host.js";
 import { systemMessage, UsageError } from "./failure.js";
 import { optionsFrom } from "./flags.js";
+import { parseTuning, tuningPathFor, type TuningFlags } from "./tuning-file.js";
 
 export const MAX_FILE_MEBIBYTES = 32;
 const MAX_FILE_BYTES = MAX_FILE_MEBIBYTES * 2 ** 20;
@@ -52,8 +54,23 @@ function readHeader(path: string): Uint8Array | undefined {
   }
 }
 
+/** Gives nothing where there is no such file. */
+export async function readTuning(path: string): Promise<Tuning | undefined> {
+  const content = readHeader(path);
+  return content && parseTuning(content, path);
+}
+
+/** The file beside the source may be missing; one that the flag names may not. */
+async function tuningFor(file: string, flags: TuningFlags): Promise<Tuning | undefined> {
+  const path = tuningPathFor(file, flags);
+  const tuning = path === undefined ? undefined : await readTuning(path);
+  if (!tuning && typeof flags.tuning === "string") throw new UsageError(`cannot read ${path}: no such regular file`);
+  return tuning;
+}
+
 export async function requestFor(file: string, flags: object): Promise<FileRequest> {
   const path = file === "-" ? "<stdin>" : file;
   const source = await readSource(file, path);
-  return { source, path, readFile: readHeader, options: optionsFrom(flags), host: readHostTarget() };
+  const tuning = await tuningFor(file, flags);
+  return { source, path, readFile: readHeader, options: optionsFrom(flags), host: readHostTarget(), tuning };
 }

@@ -3,6 +3,7 @@ import { optimize } from "../index.js";
 import { UsageError } from "./failure.js";
 import { requestFor } from "./input.js";
 import { checkWritable, isSameFile, writeOutput } from "./output.js";
+import { printable } from "./printable.js";
 import { summaryOf } from "./summary.js";
 
 export interface OptimizeFlags {
@@ -25,5 +26,9 @@ export async function runOptimize(file: string, flags: OptimizeFlags): Promise<v
   const { code, report } = await optimize(request);
   if (flags.report !== undefined) await writeOutput(flags.report, `${JSON.stringify(report, undefined, 2)}\n`);
   await writeOutput(output, code);
+  for (const { file: path, line, column, code: reason, message } of report.regions.flatMap(({ reasons }) => reasons)) {
+    if (reason !== "stale-tuning") continue;
+    process.stderr.write(`${printable(`${path}:${line}:${column}: remark: ${message} [${reason}]`)}\n`);
+  }
   if (process.stderr.isTTY) process.stderr.write(`${summaryOf(report)}; loopwright explain says more\n`);
 }

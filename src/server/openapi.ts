@@ -3,6 +3,7 @@ import type { TSchema } from "@sinclair/typebox";
 import { stringify } from "yaml";
 import { ScopListSchema, ScopSchema } from "../frontend/json/index.js";
 import { OptionsSchema } from "../options.js";
+import { RecipeSchema, TuningSchema } from "../pipeline/tuning-format.js";
 import { PlaceSchema, ReasonSchema, RegionReportSchema, ReportSchema } from "../report.js";
 import { choicesOf } from "../validation.js";
 import { VERSION } from "../version.js";
@@ -13,6 +14,8 @@ const COMPONENTS: Readonly<Record<string, TSchema>> = {
   Options: OptionsSchema,
   Scop: ScopSchema,
   ScopList: ScopListSchema,
+  Tuning: TuningSchema,
+  Recipe: RecipeSchema,
   Result: ResultSchema,
   Report: ReportSchema,
   Region: RegionReportSchema,

@@ -1,6 +1,7 @@
 /** The bodies of the HTTP API. */
 import { Type, type Static } from "@sinclair/typebox";
 import { OptionsSchema } from "../options.js";
+import { TuningSchema } from "../pipeline/tuning-format.js";
 import { ReportSchema } from "../report.js";
 
 /** The reader of SCoPs checks the rest, and words its faults better. */
@@ -25,6 +26,7 @@ export const RequestSchema = Type.Object(
     ),
     scop: Type.Optional(AnyScopSchema),
     options: Type.Optional(OptionsSchema),
+    tuning: Type.Optional(TuningSchema),
   },
   { additionalProperties: false, description: "Holds either source or scop." },
 );

@@ -1,6 +1,7 @@
 /** The HTTP service. It reads no file for a request, runs nobody's code, and logs no source text. */
 import { fastify, type FastifyBaseLogger, type FastifyInstance, type FastifyReply } from "fastify";
 import { InputError, optimize, RequestError } from "../index.js";
+import { checkTuning } from "../pipeline/tuning-format.js";
 import type { OptimizeRequest, OptimizeResult } from "../request.js";
 import { checkAgainst } from "../validation.js";
 import { openApiDocument } from "./openapi.js";
@@ -28,6 +29,9 @@ function withoutMessage(error: unknown): object {
 
 /** A SCoP arrives parsed, so its faults have a path in it, but no line that the caller would know. */
 async function answer(body: unknown): Promise<OptimizeResult> {
+  // Its own check knows versions, and words its faults better.
+  const tuning = (body as { tuning?: unknown } | null | undefined)?.tuning;
+  if (tuning !== undefined) checkTuning(tuning, "/tuning");
   const request = checkAgainst(RequestSchema, body, "") as OptimizeRequest;
   try {
     return await optimize(request);

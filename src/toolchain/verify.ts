@@ -21,16 +21,16 @@ export interface VerifySettings extends Limits {
   readonly driver: boolean;
 }
 
-type Request = SourceRequest<Uint8Array> & { readonly path: string };
+export type FileRequest = SourceRequest<Uint8Array> & { readonly path: string };
 
 /** A copy elsewhere that the compiler still takes for the user's file. */
-function relocated(content: Uint8Array, path: string): string {
+export function relocated(content: Uint8Array, path: string): string {
   const escape = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
   const name = toByteText(path).replace(/[^\w ./<>-]/g, escape);
   return `#line 1 "${name}"\n${toByteText(content).replace(/^\xEF\xBB\xBF/, "")}`;
 }
 
-function withUserFlags(compiler: Compiler, { path, options }: Request, settings: VerifySettings): Compiler {
+export function withUserFlags(compiler: Compiler, { path, options }: FileRequest, settings: VerifySettings): Compiler {
   const trailing = [
     ...["-iquote", dirname(path)],
     ...(options?.includeDirectories ?? []).flatMap((directory) => ["-I", directory]),
@@ -41,7 +41,7 @@ function withUserFlags(compiler: Compiler, { path, options }: Request, settings:
 }
 
 async function* compare(
-  request: Request,
+  request: FileRequest,
   output: { readonly code: Uint8Array; readonly report: Report },
   compiler: Compiler,
   settings: VerifySettings,
@@ -68,7 +68,7 @@ async function* compare(
 
 /** `output` is what `optimize` gave for the request. */
 export async function* verify(
-  request: Request,
+  request: FileRequest,
   output: { readonly code: Uint8Array; readonly report: Report },
   settings: VerifySettings,
 ): AsyncGenerator<Verdict> {

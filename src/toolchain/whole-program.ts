@@ -1,7 +1,7 @@
 /** Compares two versions of a program that has a `main`, by what they print and how they end. */
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { build, type Compiler } from "./compiler.js";
+import { build, type Build, type Compiler } from "./compiler.js";
 import { differenceBetween } from "./difference.js";
 import { runProgram, type Run } from "./process.js";
 import { EXACT_PRINTING, SILENT_MAIN, STEADY_CLOCKS } from "./shims.js";
@@ -13,20 +13,26 @@ const ENOUGH_SECONDS = 2;
 
 const subject = "program";
 
+/** A program whose output shows every bit and no time. */
+export function buildExactProgram(compiler: Compiler, name: string, source: string): Promise<Build> {
+  return build(compiler, name, [source, EXACT_PRINTING, STEADY_CLOCKS, SILENT_MAIN]);
+}
+
+/** All versions run under one name, in case they print it. */
+export function runUnderOneName(compiler: Compiler, program: string, args: readonly string[]): Promise<Run> {
+  copyFileSync(program, join(compiler.folder, "program"));
+  return runProgram(join(compiler.folder, "program"), args, compiler.limits);
+}
+
 /** Gives nothing where there is nothing to compare: no `main`, or one that prints nothing. */
 export async function comparePrograms(
   compiler: Compiler,
   sources: { readonly original: string; readonly optimized: string },
   programArguments: readonly string[],
 ): Promise<Verdict | undefined> {
-  const shims = [EXACT_PRINTING, STEADY_CLOCKS, SILENT_MAIN];
-  // Both run under one name, in case they print it.
-  const runAsSameName = (program: string): Promise<Run> => {
-    copyFileSync(program, join(compiler.folder, "program"));
-    return runProgram(join(compiler.folder, "program"), programArguments, compiler.limits);
-  };
+  const runAsSameName = (program: string): Promise<Run> => runUnderOneName(compiler, program, programArguments);
 
-  const original = await build(compiler, "original", [sources.original, ...shims]);
+  const original = await buildExactProgram(compiler, "original", sources.original);
   if (original.program === undefined) {
     return { subject, outcome: "not verified", message: "the original does not build", notes: [original.complaint] };
   }
@@ -36,7 +42,7 @@ export async function comparePrograms(
   const printed = expected.stdout.length + expected.stderr.length;
   if (printed === 0 && expected.status === 0) return undefined;
 
-  const optimized = await build(compiler, "optimized", [sources.optimized, ...shims]);
+  const optimized = await buildExactProgram(compiler, "optimized", sources.optimized);
   if (optimized.program === undefined) {
     return { subject, outcome: "different", message: "the output does not build", notes: [optimized.complaint] };
   }

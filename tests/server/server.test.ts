@@ -108,3 +108,12 @@ test("serve listens on loopback, refuses a taken port, and ends cleanly on SIGTE
   }
   expect(await once(child, "exit")).toEqual([0, null]);
 });
+
+test("a tuning comes as data, and a newer one is refused by its version", async () => {
+  const read = (name: string) => readFileSync(new URL(`../pipeline/${name}`, import.meta.url), "utf8");
+  const [{ post }, source] = [start(), read("tuning-v1.c").split("\n\n")[0]];
+  const tuned = await post({ source, tuning: JSON.parse(read("tuning-v1.json")) as object });
+  expect(tuned.json()).toMatchObject({ report: { regions: [{ tuned: true, tileSizes: [24, 40] }] } });
+  const newer = await post({ source, tuning: { version: 2 } });
+  expect(newer.json()).toMatchObject({ status: 400, pointer: "/tuning/version" });
+});

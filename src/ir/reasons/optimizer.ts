@@ -4,6 +4,9 @@ export const OPTIMIZER_REASONS = {
   "floating-point-order":
     "Only the order of a floating-point reduction keeps the loop serial; `--fp reassociate` frees it.",
   "no-gain": "The cost model expects no variant to beat the source; `--force` transforms it anyway.",
+  "no-measured-gain": "`loopwright tune` timed the nest, and the source was the fastest.",
+  "stale-tuning":
+    "The stored tuning is for an earlier form of the nest, another target or other options, so the cost model decides.",
   "too-complex": "The nest used up its work budget.",
   "internal-error": "The optimizer failed its own check, and kept the source. Please report it.",
 } as const;

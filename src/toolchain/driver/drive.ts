@@ -1,7 +1,7 @@
 /** Verifies functions one by one, from a driver that is appended to the file and so reaches its static names. */
 import { toText } from "../../bytes.js";
 import type { ResolvedOptions } from "../../options.js";
-import { build, type Compiler } from "../compiler.js";
+import { build, type Build, type Compiler } from "../compiler.js";
 import { EXACT_PRINTING } from "../shims.js";
 import type { Verdict } from "../verdict.js";
 import { Undrivable } from "./declarations.js";
@@ -47,11 +47,22 @@ function withDriver(source: string, driven: readonly Driven[]): string {
   ].join("\n");
 }
 
-function describe({ sizes }: Sample): string {
+/** `extra` is one more file to link. */
+export function buildDriver(
+  compiler: Compiler,
+  name: string,
+  source: string,
+  driven: readonly Driven[],
+  extra: string = EXACT_PRINTING,
+): Promise<Build> {
+  return build(compiler, name, [withDriver(source, driven), DRIVER_RUNTIME, extra], DRIVER_FLAGS);
+}
+
+export function describe({ sizes }: Sample): string {
   return [...sizes].map(([path, value]) => `${toText(spellPath(path))} = ${value}`).join(", ") || "the fixed sizes";
 }
 
-function toleranceFor({ scops }: Subject, options: ResolvedOptions): number {
+export function toleranceFor({ scops }: Subject, options: ResolvedOptions): number {
   if (options.fp === "exact") return 0;
   return scops.some(({ arrays }) => arrays.some(({ type }) => type.name === "float")) ? 1e-3 : 1e-8;
 }
@@ -127,8 +138,7 @@ async function* driveTogether(
   driven: readonly Driven[],
   options: ResolvedOptions,
 ): AsyncGenerator<Verdict> {
-  const buildOne = (name: keyof Versions): ReturnType<typeof build> =>
-    build(compiler, name, [withDriver(sources[name], driven), DRIVER_RUNTIME, EXACT_PRINTING], DRIVER_FLAGS);
+  const buildOne = (name: keyof Versions): Promise<Build> => buildDriver(compiler, name, sources[name], driven);
   const building = buildOne("optimized");
   const [original, optimized, forced] = await Promise.all([
     buildOne("original"),

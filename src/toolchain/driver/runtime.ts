@@ -1,9 +1,10 @@
 /**
  * The fixed half of the driver. The generated half visits every input cell of a function in a fixed order, once for
  * each pass: a pass either fills the cells and calls the function, or goes over the results. The original's run
- * stores its results in a file, and the output's run compares its own with that file.
+ * stores its results in a file, and the output's run compares its own with that file. A run that only times
+ * skips the results.
  *
- * Usage: program store|compare RESULTS OUTCOME FUNCTION SECONDS TOLERANCE SIGNED INDEX-LIMIT NUMBER...
+ * Usage: program store|compare|time RESULTS OUTCOME FUNCTION SECONDS TOLERANCE SIGNED INDEX-LIMIT NUMBER...
  * OUTCOME gets one line: `differs TEXT`, or `done CELLS NOT-FINITE CHANGED SECONDS`.
  */
 
@@ -38,7 +39,7 @@ enum { MAX_GUARDED = 4096, MAX_CALLS = 1000 };
 
 static enum { STARTING, FIRST_CALL, RESULTS, TIMED_CALL } pass;
 static FILE *results, *outcome;
-static int storing, mixed_signs, calls;
+static int storing, only_timing, mixed_signs, calls;
 static double wanted_seconds, tolerance, started, first_started, best = 1e300;
 static long long index_limit, cells, not_finite, *numbers;
 static uint64_t seed, hashes[TIMED_CALL + 1];
@@ -58,7 +59,7 @@ long long lwv_number(int slot) { return numbers[slot]; }
 /* A run that is to be timed goes on calling until its time is used. */
 int lwv_next_pass(void) {
   seed = 1, next_block = 0;
-  if (pass < RESULTS) pass++;
+  if (pass < (only_timing ? FIRST_CALL : RESULTS)) pass++;
   else if (calls < MAX_CALLS && now() - first_started < wanted_seconds) pass = TIMED_CALL;
   else return 0;
   return 1;
@@ -68,8 +69,11 @@ int lwv_start(void) {
   if (pass == FIRST_CALL) first_started = started;
   return pass != RESULTS;
 }
+/* A stopwatch that is linked in hears of each call. */
+__attribute__((weak)) void lwv_lap(void) {}
 void lwv_stop(void) {
   best = fmin(best, now() - started), calls++;
+  lwv_lap();
   /* What later calls print is dropped, as their number varies. */
   if (pass == FIRST_CALL && wanted_seconds > 0 && !(freopen("/dev/null", "w", stdout) && freopen("/dev/null", "w", stderr)))
     give_up("/dev/null");
@@ -166,8 +170,8 @@ void lwv_cell(const volatile void *place, char kind, int size, const char *label
 }
 
 int main(int argc, char **argv) {
-  storing = !strcmp(argv[1], "store");
-  if (!(results = fopen(argv[2], storing ? "wb" : "rb")) || !(outcome = fopen(argv[3], "w"))) give_up(argv[2]);
+  storing = !strcmp(argv[1], "store"), only_timing = !strcmp(argv[1], "time");
+  if (!(results = fopen(only_timing ? "/dev/null" : argv[2], storing ? "wb" : "rb")) || !(outcome = fopen(argv[3], "w"))) give_up(argv[2]);
   wanted_seconds = atof(argv[5]), tolerance = atof(argv[6]), mixed_signs = atoi(argv[7]), index_limit = atoll(argv[8]);
   if (!(numbers = calloc((size_t)argc, sizeof *numbers))) give_up("allocation");
   for (int i = 9; i < argc; i++) numbers[i - 9] = atoll(argv[i]);

@@ -2,6 +2,7 @@
 import { toText } from "../../bytes.js";
 import { parseC, type CFunction, type CSymbol, type TranslationUnit } from "../../frontend/c/syntax/index.js";
 import type { CExpression, CStatement, Declarator } from "../../frontend/c/syntax/index.js";
+import type { Region } from "../../ir/region.js";
 import type { Scop } from "../../ir/scop.js";
 import { readSource } from "../../pipeline/model.js";
 import type { Report } from "../../report.js";
@@ -58,21 +59,33 @@ function aliasesOf(definition: CFunction): Aliases {
   return aliases;
 }
 
-/** `forced` is the report under `--force`, whose tiles may differ. */
-export async function findSubjects(job: Job, report: Report, forced: Report): Promise<Subject[]> {
+/** The functions that hold one of the regions, as yet without tile sizes. */
+export async function subjectsOf(job: Job, regions: readonly Region[]): Promise<Subject[]> {
   const { defines, includeDirectories } = job.options;
-  const input = { ...job, defines, includeDirectories, dataModel: job.target.dataModel };
-  const unit = await parseC(input);
-  const { regions } = await readSource(job);
-  const changed = new Set(report.regions.filter(({ status }) => status === "optimized").map((entry) => entry.function));
-  const entries = [...report.regions, ...forced.regions];
+  const unit = await parseC({ ...job, defines, includeDirectories, dataModel: job.target.dataModel });
+  const names = new Set(regions.map((region) => region.function));
   return unit.functions
-    .filter(({ name, inMainFile }) => inMainFile && changed.has(toText(name)))
+    .filter(({ name, inMainFile }) => inMainFile && names.has(name))
     .map((definition) => ({
       definition,
       globals: globalsOf(unit, definition),
       aliases: aliasesOf(definition),
       scops: regions.flatMap((region) => (region.function === definition.name && region.scop ? [region.scop] : [])),
-      tileSizes: entries.flatMap((entry) => (entry.function === toText(definition.name) ? entry.tileSizes : [])),
+      tileSizes: [],
     }));
+}
+
+/** `forced` is the report under `--force`, whose tiles may differ. */
+export async function findSubjects(job: Job, report: Report, forced: Report): Promise<Subject[]> {
+  const { regions } = await readSource(job);
+  const changed = new Set(report.regions.filter(({ status }) => status === "optimized").map((entry) => entry.function));
+  const entries = [...report.regions, ...forced.regions];
+  const subjects = await subjectsOf(
+    job,
+    regions.filter((region) => changed.has(toText(region.function))),
+  );
+  return subjects.map((subject) => ({
+    ...subject,
+    tileSizes: entries.flatMap((entry) => (entry.function === toText(subject.definition.name) ? entry.tileSizes : [])),
+  }));
 }

@@ -14,9 +14,11 @@ export interface Bench {
   readonly slots: readonly Slot[];
   /** The relative error that counts as equal; 0 asks for the same bits. */
   readonly tolerance: number;
+  /** For how long a timed run repeats the call, and with which environment. */
+  readonly timing?: { readonly seconds: number; readonly env: Readonly<Record<string, string>> };
 }
 
-interface Call {
+export interface Call {
   readonly run: Run;
   readonly difference?: string;
   /** Absent where the call did not return. */
@@ -49,23 +51,24 @@ const LONG_ENOUGH_SECONDS = 0.2;
 /** An odd number of threads divides no tile count evenly; waiting passively spares a machine with fewer cores. */
 const UNEVEN_THREADS = { OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" };
 
-async function call(
+export async function call(
   bench: Bench,
   program: string,
-  mode: "store" | "compare",
+  mode: "store" | "compare" | "time",
   sample: Sample,
   timed: boolean,
   roomy: boolean,
 ): Promise<Call> {
   const { folder, limits } = bench.compiler;
+  const { timing = { seconds: TIMING_SECONDS, env: {} } } = bench;
   const outcome = join(folder, "outcome");
   rmSync(outcome, { force: true });
   const numbers = [
-    ...[bench.index, timed ? TIMING_SECONDS : 0, bench.tolerance, Number(sample.mixedSigns), sample.indexLimit],
+    ...[bench.index, timed ? timing.seconds : 0, bench.tolerance, Number(sample.mixedSigns), sample.indexLimit],
     ...slotValues(bench.slots, sample, roomy),
   ];
   const args = [mode, join(folder, "results"), outcome, ...numbers.map(String)];
-  const run = await runProgram(program, args, { ...limits, cwd: folder, env: timed ? {} : UNEVEN_THREADS });
+  const run = await runProgram(program, args, { ...limits, cwd: folder, env: timed ? timing.env : UNEVEN_THREADS });
   const [word, ...rest] = (existsSync(outcome) ? readFileSync(outcome, "utf8") : "").trim().split(" ");
   if (word === "differs") return { run, difference: rest.join(" ") };
   if (word !== "done" || run.status !== 0) return { run };
@@ -73,7 +76,7 @@ async function call(
   return { run, done: { cells, notFinite, changed: changed === 1, seconds } };
 }
 
-function differenceOf(expected: Call, actual: Call, exact: boolean): string[] | undefined {
+export function differenceOf(expected: Call, actual: Call, exact: boolean): string[] | undefined {
   if (actual.difference !== undefined) return [actual.difference];
   if (!actual.done) return [`the original returns, but the output ${actual.run.ending}`];
   return exact ? differenceBetween(expected.run, actual.run) : undefined;
@@ -83,7 +86,7 @@ function differenceOf(expected: Call, actual: Call, exact: boolean): string[] | 
  * Code outside the nests may reach past the cells that they touch, so a sample that fails is tried again with spare
  * cells. A loop that waits for convergence may never end on random data, so the wait is short unless the work is large.
  */
-async function callOriginal(
+export async function callOriginal(
   bench: Bench,
   original: string,
   sample: Sample,
