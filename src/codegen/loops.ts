@@ -19,6 +19,7 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { isFeasible, simplify } from "../polyhedral/convex.js";
+import { carryValues } from "./carry.js";
 import { decidedConditions } from "./decide.js";
 import { guarded, hasLoop } from "./nodes.js";
 import { generatePadded } from "./padded.js";
@@ -27,6 +28,9 @@ import { keepInRegisters } from "./registers.js";
 import { assuming, type Scope } from "./scope.js";
 import { shareLoop } from "./threads.js";
 import { unrolled } from "./unroll.js";
+
+/** A register tile nearly fills the instruction decoder, so the counting of its loop is worth saving. */
+const KERNEL_UNROLL = 4;
 
 /** A placement with its range at this loop, simplified in the context. */
 interface Item {
@@ -90,8 +94,8 @@ function coreOf(items: readonly Item[], member: Member, child: ScheduleTree, sco
       scope.context,
     ),
   ];
-  const bounds = items.flatMap((item) => item.shadow).filter(({ expression }) => mentions(expression, counter));
-  if (bounds.some((bound) => bound.kind === "zero")) return [];
+  const bounds = items.flatMap((item) => item.shadow);
+  if (bounds.some(({ kind, expression }) => kind === "zero" && mentions(expression, counter))) return [];
   const decided = decidedConditions(
     items.map((item) => item.placement),
     counter,
@@ -210,9 +214,20 @@ function generateLoop(member: Member, child: ScheduleTree, items: readonly Item[
 
   const body = scope.output.generate(child, inner);
   if (body.length === 0) return [];
-  const loop: Loop = { ...header, body, simd: mark?.kind === "simd" && !hasLoop(body) };
+  const isKernel =
+    child.kind === "band" &&
+    child.members.length > 1 &&
+    child.members.at(-1)!.mark?.kind === "vector" &&
+    !hasLoop(body);
+  const loop: Loop = {
+    ...header,
+    body,
+    simd: mark?.kind === "simd" && !hasLoop(body),
+    unroll: isKernel ? KERNEL_UNROLL : undefined,
+  };
   const isPlain = range.lower.length > 0 && range.upper.length > 0 && !range.stride;
-  const nodes = scope.output.isGuarded ? keepInRegisters(loop, inner, isPlain) : [loop];
+  const carried = scope.output.isGuarded && isPlain ? carryValues(loop, inner) : { before: [], loop };
+  const nodes = scope.output.isGuarded ? [...carried.before, ...keepInRegisters(carried.loop, inner, isPlain)] : [loop];
   const entered = nodes.length > 1 ? simplify(whenEntered(range), outer.context) : [];
   return entered ? guarded([...range.guards, ...entered], nodes) : [];
 }

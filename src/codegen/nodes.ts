@@ -4,6 +4,7 @@ import { rewrite, type Element, type Expression } from "../ir/expression.js";
 import { descendantsOf, mapBodies, type Node } from "../ir/loop-ast.js";
 import { substitute, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { conditionOf } from "./condition.js";
+import type { Scope } from "./scope.js";
 
 /** The node over changed expressions, without entering its children. */
 export function mapOwnExpressions(node: Node, change: (expression: Expression) => Expression): Node {
@@ -64,4 +65,9 @@ export function guarded(constraints: readonly Constraint[], whenTrue: Node[], wh
   if (constraints.length === 0) return whenTrue;
   if (whenTrue.length + whenFalse.length === 0) return [];
   return [{ kind: "if", condition: conditionOf(constraints), whenTrue, whenFalse }];
+}
+
+/** A name for a local that holds the element's value. */
+export function localNameFor({ array }: Element, role: string, { output }: Scope): string {
+  return output.fresh(`${array.replace(/(_tile|_packed)?(#.*)?$/, "")}_${role}`);
 }

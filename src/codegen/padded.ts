@@ -3,14 +3,16 @@
  * copied to a scratch tile, the loop runs on all of that, and the cells that exist are copied back. So one kernel
  * serves all tiles. The other points compute on the zeros that packing left, and their results are dropped.
  */
-import type { Element } from "../ir/expression.js";
+import { index, type Element } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
-import { enter, valueIn, type Placement } from "../ir/placement.js";
+import { enter, valueIn, type Placement, type StripPoints } from "../ir/placement.js";
+import { arrayNamed } from "../ir/scop.js";
 import { subtreesOf, type Case, type Pack } from "../ir/schedule-tree.js";
 import {
   affine,
   mentions,
   minus,
+  plus,
   substituteConstraint,
   times,
   type Affine,
@@ -19,9 +21,31 @@ import {
 import { simplify } from "../polyhedral/convex.js";
 import { allocate, cellOf } from "./buffers.js";
 import { boxOf, generateCopy, stripsOf } from "./copy.js";
-import { guarded, withIndices } from "./nodes.js";
+import { guarded, withIndices, withValue } from "./nodes.js";
 import { rangeFrom, whenEntered } from "./range.js";
 import { assuming, type Scope } from "./scope.js";
+
+/** Asks for the cells of the tile below, which comes next, so that its loop needn't wait for memory. */
+function prefetchNext(cell: Element, [rows, lanes]: readonly StripPoints[], { output }: Scope): Node[] {
+  const { layout } = arrayNamed(output.scop, cell.array);
+  // A row pointer past the last row must not be read.
+  if (!rows || !lanes || layout.kind === "rows" || layout.kind === "temporary") return [];
+  const body = [0, lanes.count - 1].map((lane): Node => {
+    const element = withValue(cell, lanes.counter, plus(times(lanes.strip, lanes.count), lane)) as Element;
+    return { kind: "prefetch", element };
+  });
+  const first = times(plus(rows.strip, 1), rows.count);
+  return [
+    {
+      kind: "loop",
+      counter: rows.counter,
+      lower: index(first),
+      upper: index(plus(first, rows.count - 1)),
+      step: 1,
+      body,
+    },
+  ];
+}
 
 /** `placement` lies inside the loop of `counter`, whose range is `shadow`; `loopOver` generates that loop. */
 export function generatePadded(
@@ -74,6 +98,7 @@ export function generatePadded(
   return guarded(entered, [
     ...declaration,
     ...generateCopy({ ...copy, target: scratch, source: cell, fills: true }, scope),
+    ...prefetchNext(cell, strips, scope),
     ...loopOver({ ...placement, constraints: box }, { ...scope, promotions: [...scope.promotions, tile] }),
     ...generateCopy({ ...copy, target: cell, source: scratch, fills: false }, scope),
   ]);

@@ -8,9 +8,9 @@
  */
 import { expressionKey, operandsOf, rewrite, type Element, type Expression, type Local } from "../ir/expression.js";
 import type { Loop, Node } from "../ir/loop-ast.js";
-import { atMost, isConstant, mentions, minus, type Affine, type Constraint } from "../polyhedral/affine.js";
-import { isFeasible } from "../polyhedral/convex.js";
-import { hasLoop, mapExpressions, mapOwnExpressions } from "./nodes.js";
+import { mentions } from "../polyhedral/affine.js";
+import { hasLoop, localNameFor, mapExpressions, mapOwnExpressions } from "./nodes.js";
+import { affineSubscripts, mayOverlap } from "./overlap.js";
 import type { Scope } from "./scope.js";
 
 /** All uses of one element in a loop's body. */
@@ -43,7 +43,6 @@ function noteUses(nodes: readonly Node[], always: boolean, place: number, usage:
         isAlwaysWritten: false,
       };
       usage.cells.set(key, cell);
-
       cell.last = place;
       cell.isWritten ||= isWrite;
       cell.isAlwaysTouched ||= certain;
@@ -60,23 +59,6 @@ function noteUses(nodes: readonly Node[], always: boolean, place: number, usage:
     if (node.kind === "if") noteUses([...node.whenTrue, ...node.whenFalse], false, place, usage);
     else if ("body" in node) noteUses(node.body, always && node.kind === "instance", place, usage);
   }
-}
-
-function affineSubscripts({ subscripts }: Element): (Affine | undefined)[] {
-  return subscripts.map((subscript) => (subscript.kind === "index" ? subscript.value : undefined));
-}
-
-function mayOverlap(a: Element, b: Element, context: readonly Constraint[]): boolean {
-  const [first, second] = [affineSubscripts(a), affineSubscripts(b)];
-  const overlap: Constraint[] = [];
-  for (const [at, left] of first.entries()) {
-    const right = second[at];
-    if (!left || !right) continue;
-    const width = (element: Element): number => (at === first.length - 1 ? (element.type.lanes ?? 1) : 1);
-    overlap.push(atMost(minus(left, right), width(b) - 1), atMost(minus(right, left), width(a) - 1));
-  }
-  if (overlap.some(({ expression }) => isConstant(expression) && expression.constant < 0)) return false;
-  return isFeasible([...context, ...overlap]);
 }
 
 /** The loop, with loads before it and stores after it if `mayHoist`; those must run only if the loop does. */
@@ -112,7 +94,7 @@ export function keepInRegisters(loop: Loop, scope: Scope, mayHoist: boolean): No
     const local: Local = {
       kind: "local",
       type: element.type,
-      name: scope.output.fresh(`${element.array.replace(/(_tile|_packed)?(#.*)?$/, "")}_${isWritten ? "new" : "in"}`),
+      name: localNameFor(element, isWritten ? "new" : "in", scope),
     };
     locals.set(key, local);
     (isHoisted ? before : opening[cell.first]!).push({ kind: "declare", local, value: element });

@@ -32,7 +32,7 @@ function isHarmless(arm: Expression, evaluated: ReadonlySet<string>): boolean {
 }
 
 /** The subexpressions that are evaluated whenever the expression is. */
-function alwaysEvaluated(node: Expression): Expression[] {
+export function alwaysEvaluated(node: Expression): Expression[] {
   if (node.kind === "conditional") return [node, ...alwaysEvaluated(node.condition)];
   if (node.kind === "binary" && (node.operator === "&&" || node.operator === "||"))
     return [node, ...alwaysEvaluated(node.left)];

@@ -29,6 +29,8 @@ const DIVISION = { throughput: 4.5, latency: 13 };
 const CALL = 25;
 const LATENCY = 3.5;
 const STORE_TO_LOAD = 5;
+/** How many instructions can wait for their operands at once; it limits how many chains overlap. */
+const WAITING_INSTRUCTIONS = 64;
 const CHEAP_CALLS = /^(f?abs[fl]?|l?labs|fm(in|ax)[fl]?)$/;
 
 interface Facts {
@@ -64,6 +66,13 @@ export function isUnitStride(scop: Scop, element: Element, iterator: string): bo
   const isUnit =
     last.kind === "conditional" || (last.kind === "index" && Math.abs(coefficientOf(last.value, iterator)) === 1);
   return !moves(last) || (isUnit && isContiguous(arrayNamed(scop, element.array)));
+}
+
+/** Equal for elements that differ only by steps of the iterator. */
+function rowOf({ array, subscripts }: Element, iterator: string | undefined): string {
+  const moves = (subscript: Expression): boolean =>
+    subscript.kind === "index" && iterator !== undefined && mentions(subscript.value, iterator);
+  return `${array} ${subscripts.map((subscript) => (moves(subscript) ? "" : expressionKey(subscript))).join()}`;
 }
 
 /** The longest path from an element that `isSource` accepts up to the node; -Infinity where there is none. */
@@ -123,8 +132,12 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     work.isVectorizable &&= hasVectorForm(node.type);
     if (packed.has(key)) work.loads += share;
     else if (node.kind === "element") {
-      if (laneIterator !== undefined && !isUnitStride(scop, node, laneIterator)) work.scattered += share;
-      else work[isStore ? "stores" : "loads"] += share;
+      if (laneIterator !== undefined && !isUnitStride(scop, node, laneIterator)) {
+        // A gathered vector is carried from one iteration to the next, so only the first of a row counts.
+        const row = explicit ? `${isStore} ${rowOf(node, iterator)}` : `${isStore} ${key}`;
+        if (!seen.has(row)) work.scattered += share * (explicit ? 1.3 : 1);
+        seen.add(row);
+      } else work[isStore ? "stores" : "loads"] += share;
       for (const subscript of node.subscripts)
         if (subscript.kind !== "index" && subscript.kind !== "conditional") count(subscript, false, false);
     } else {
@@ -155,7 +168,9 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
       isAccumulator
         ? factsOf(element, statement).key === factsOf(cell, statement).key
         : written.has(element.array) && !loops.transient.has(element.array);
-    const chains = copies.reduce((product, copy) => product * (varies(cell, copy.iterator) ? copy.count : 1), 1);
+    const independent = copies.reduce((product, copy) => product * (varies(cell, copy.iterator) ? copy.count : 1), 1);
+    const instructions = work.operations + work.divisions + work.loads + work.stores + work.scattered;
+    const chains = Math.min(independent, Math.max(2, WAITING_INSTRUCTIONS / instructions) * (explicit?.lanes ?? 1));
     latency = Math.max(latency, (latencyFrom(value, isSource) + (isAccumulator ? 0 : STORE_TO_LOAD)) / chains);
     isIntegerReduction &&= isAccumulator && cell.type.kind === "integer";
   }

@@ -76,10 +76,8 @@ export function accumulationOf(nest: Nest, site: Site): Accumulation | undefined
     others.some((other) => JSON.stringify(other) !== JSON.stringify(first))
   )
     return undefined;
-  const types = statements
-    .flatMap((statement) => expressionsOf(statement.body))
-    .flatMap((root) => valueNodesOf(root).map(({ type }) => type));
-  if (!types.every(hasVectorForm)) return undefined;
+  const bytes = widestBytes(statements);
+  if (!bytes) return undefined;
   // Statements of one source loop run in one tile, and share its registers.
   const loopOf = ({ iterators }: Statement): number | undefined => iterators.at(-1)?.span.start;
   const together = statements.filter((statement) => loopOf(statement) === loopOf(statements[0]!));
@@ -88,8 +86,18 @@ export function accumulationOf(nest: Nest, site: Site): Accumulation | undefined
     ...first,
     together,
     accumulators: Math.max(1, accumulators),
-    bytes: Math.max(...types.map(({ bits }) => bits)) / 8,
+    bytes,
   };
+}
+
+/** The size of the widest type that the statements compute with, if they are assignments that have a vector form. */
+export function widestBytes(statements: readonly Statement[]): number | undefined {
+  const types = statements
+    .flatMap(({ body }) => expressionsOf(body))
+    .flatMap((root) => valueNodesOf(root).map(({ type }) => type));
+  return statements.every(assignmentOf) && types.every(hasVectorForm)
+    ? Math.max(...types.map(({ bits }) => bits)) / 8
+    : undefined;
 }
 
 /** The nodes of an expression but those of subscripts. */

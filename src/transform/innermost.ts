@@ -2,6 +2,7 @@
  * The innermost loop of a tile: distributed so that what can be a vector loop is one, and with several rows at once
  * (unroll-and-jam), which reuses loaded values and overlaps recurrences.
  */
+import { placementsOf } from "../ir/placement.js";
 import { bandOf, restrictTo, sequenceOf, type Case, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { mentions, type Constraint } from "../polyhedral/affine.js";
 import { coresOf, type Strip } from "./isolate.js";
@@ -9,16 +10,27 @@ import { nameOf, skewed, straightened } from "./members.js";
 import { among, separableGroups } from "./order.js";
 import { hasBand, outerMembers, siteInside, siteOf, type Nest, type Site } from "./site.js";
 
+export interface Rows extends Strip {
+  readonly lanes?: number;
+}
+
 export interface Part {
   readonly tree: ScheduleTree;
   readonly notes: readonly string[];
 }
 
 /** Neighbouring groups stay in one loop if they are alike and that costs no vector loop. */
-function groupsOf(inner: Member, nest: Nest, site: Site): string[][] {
+function groupsOf(inner: Member, nest: Nest, site: Site, staysWhole: boolean): string[][] {
   const { order } = site.setting;
   const isParallel = (group: readonly string[]): boolean => order.isParallel(among(site.open, group), inner);
   const isHeavy = (group: readonly string[]): boolean => group.some((id) => nest.heavy.includes(id));
+  // Statements with different ranges would need tests, or copies of the loop.
+  const rangeOf = (id: string): string =>
+    [...outerMembers(site), inner].map(({ schedule }) => schedule.get(id)!.constant).join() +
+    placementsOf(site.setting.model.statements.get(id)!)
+      .flatMap(({ constraints }) => constraints.map(({ expression }) => expression.constant))
+      .sort()
+      .join();
   const groups: string[][] = [];
   for (const group of separableGroups(site.open, nest.statements)) {
     const last = groups.at(-1);
@@ -26,8 +38,9 @@ function groupsOf(inner: Member, nest: Nest, site: Site): string[][] {
     const joins =
       last &&
       isHeavy(last) === isHeavy(group) &&
+      rangeOf(last[0]!) === rangeOf(group[0]!) &&
       order.allows(among(site.open, joined), inner) &&
-      (isParallel(joined) || (!isParallel(last) && !isParallel(group)));
+      (staysWhole || isParallel(joined) || (!isParallel(last) && !isParallel(group)));
     if (joins) groups[groups.length - 1] = joined;
     else groups.push(group);
   }
@@ -47,7 +60,7 @@ function plainLoop(inner: Member, group: readonly string[], body: ScheduleTree, 
 
 function jammedLoop(
   inner: Member,
-  rows: Strip,
+  rows: Rows,
   nest: Nest,
   body: ScheduleTree,
   site: Site,
@@ -58,23 +71,29 @@ function jammedLoop(
   if (!order.allows(site.open, inner) || hasBand(body)) return undefined;
   let member = straightened(inner, outerMembers(site), nest.statements);
   const isVector = order.isParallel(site.open, inner);
+  const lanes = isVector ? undefined : rows.lanes;
   // Where a row needs the one before it at the same step, it lags one more step behind, and the rows are independent.
   const isSkewed = !isVector && !order.isParallel(order.inside(site.open, inner), point);
-  if (isSkewed) member = skewed(member, point, 1);
+  // Values pass between lanes through memory, which takes a second step to hide.
+  if (isSkewed) member = skewed(member, point, lanes ? 2 : 1);
+  if (lanes && !order.isParallel(order.inside(site.open, member), point)) return undefined;
   if (isVector) member = { ...member, mark: { kind: "simd" } };
 
   const cores = isDraft
     ? [{ statements: nest.heavy, condition: [] }]
     : coresOf(nest, [rows], siteInside(site, member), member.counter);
   if (cores.length === 0) return undefined;
-  const copies: Member = { ...point, mark: { kind: "unroll", count: strip.tile! } };
+  const copies: Member = {
+    ...point,
+    mark: lanes ? { kind: "vector", count: strip.tile!, lanes } : { kind: "unroll", count: strip.tile! },
+  };
   const cases = cores.map(({ statements, condition }): Case => ({
     label: site.setting.label(),
     condition,
     child: bandOf([copies], restrictTo(body, new Set(statements))!),
   }));
   const jammed = bandOf([member], { kind: "choice", cases, otherwise: bandOf([point], body) });
-  const note = `${strip.tile} iterations of loop ${nameOf(point)} run together${isSkewed ? ", skewed," : ""} in ${isVector ? "vector " : ""}loop ${nameOf(inner)}`;
+  const note = `${strip.tile} iterations of loop ${nameOf(point)} run together${lanes ? " as vectors" : ""}${isSkewed ? ", skewed," : ""} in ${isVector ? "vector " : ""}loop ${nameOf(inner)}`;
 
   // Strips that are nowhere full run row by row.
   const isOuter = ({ expression }: Constraint): boolean => !mentions(expression, member.counter);
@@ -93,12 +112,12 @@ function jammedLoop(
 /** The site lies inside all other loops of the nest; with `rows`, inside their strip. */
 export function innermostLoops(
   inner: Member,
-  rows: Strip | undefined,
+  rows: Rows | undefined,
   nest: Nest,
   site: Site,
   isDraft: boolean,
 ): Part | undefined {
-  const parts = groupsOf(inner, nest, site).map((statements) => {
+  const parts = groupsOf(inner, nest, site, rows?.lanes !== undefined).map((statements) => {
     const body = restrictTo(nest.body, new Set(statements))!;
     const own = siteOf(site, statements);
     if (!rows) return plainLoop(inner, statements, body, own);

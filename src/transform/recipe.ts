@@ -15,7 +15,8 @@ export type Step =
       readonly sizes: readonly number[];
       readonly threads: "none" | "outer" | "wavefront" | "diamond";
       readonly innermost: number;
-      readonly jam?: { readonly member: number; readonly count: number };
+      /** With `lanes`, the iterations that run together fill vectors of that many. */
+      readonly jam?: { readonly member: number; readonly count: number; readonly lanes?: number };
     }
   | {
       readonly kind: "registers";

@@ -4,6 +4,7 @@ import { nodesOf } from "../ir/expression.js";
 import { bandOf, type Member } from "../ir/schedule-tree.js";
 import { mentions } from "../polyhedral/affine.js";
 import { leadingIterator } from "../target/position.js";
+import { widestBytes } from "./accumulation.js";
 import { innermostLoops } from "./innermost.js";
 import { listed, nameOf, straightened, tileOf } from "./members.js";
 import type { Step } from "./recipe.js";
@@ -95,10 +96,21 @@ export function tileSteps(nest: Nest, site: Site): Step[] {
 export function jamSteps(step: Step, nest: Nest, site: Site): Step[] {
   if (step.kind !== "tile" || hasBand(nest.body) || shareOf(nest, site) < 0.01) return [];
   const rows = [...nest.members.keys()].filter((at) => at !== step.innermost).slice(-2);
+  const { model, order } = site.setting;
+  const bytes = widestBytes(nest.heavy.map((id) => model.statements.get(id)!));
+  const lanes =
+    bytes && bytes >= 4 && !order.isParallel(site.open, nest.members[step.innermost]!)
+      ? model.target.vectorBytes / bytes
+      : 0;
+  const shapes = [
+    { count: 4 },
+    { count: 8 },
+    ...[8, 16].filter((count) => lanes > 1 && count >= lanes && count <= 4 * lanes).map((count) => ({ count, lanes })),
+  ];
   return rows.flatMap((member) =>
-    [4, 8]
-      .filter((count) => count <= (step.sizes[member] || extentOf(nest.members[member]!, nest, site)))
-      .map((count) => ({ ...step, jam: { member, count } })),
+    shapes
+      .filter(({ count }) => count <= (step.sizes[member] || extentOf(nest.members[member]!, nest, site)))
+      .map((shape) => ({ ...step, jam: { member, ...shape } })),
   );
 }
 
@@ -168,7 +180,13 @@ export function tile(step: TileStep, nest: Nest, site: Site, isDraft: boolean): 
     loops.push(loop);
     current = siteInside(current, loop);
   }
-  const part = innermostLoops(inner, point && strip && { point, strip }, nest, current, isDraft);
+  const part = innermostLoops(
+    inner,
+    point && strip && { point, strip, lanes: step.jam?.lanes },
+    nest,
+    current,
+    isDraft,
+  );
   if (!part) return undefined;
 
   const tiled = members.filter((_, at) => step.sizes[at]! > 1);
