@@ -105,6 +105,8 @@ components:
             - $ref: "#/components/schemas/ScopList"
         options:
           $ref: "#/components/schemas/Options"
+        tuning:
+          $ref: "#/components/schemas/Tuning"
     Options:
       type: object
       properties:
@@ -334,6 +336,321 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Scop"
+    Tuning:
+      additionalProperties: false
+      description: The contents of a file that loopwright tune wrote.
+      type: object
+      required:
+        - version
+        - entries
+      properties:
+        version:
+          const: 1
+          type: number
+        entries:
+          maxItems: 10000
+          type: array
+          items:
+            additionalProperties: false
+            type: object
+            required:
+              - function
+              - nest
+              - fingerprint
+              - target
+              - options
+              - macros
+              - winner
+            properties:
+              function:
+                maxLength: 4096
+                type: string
+              nest:
+                minimum: 1
+                description: Which of the function's modelled nests it was, from 1.
+                type: integer
+              fingerprint:
+                pattern: ^[0-9a-f]{32}$
+                title: 32 hexadecimal digits
+                type: string
+              target:
+                additionalProperties: false
+                type: object
+                required:
+                  - name
+                  - vectorBytes
+                  - vectorRegisters
+                  - fusedMultiplyAdd
+                  - caches
+                  - cores
+                properties:
+                  name:
+                    maxLength: 4096
+                    type: string
+                  vectorBytes:
+                    minimum: 0
+                    maximum: 9007199254740991
+                    type: integer
+                  vectorRegisters:
+                    minimum: 0
+                    maximum: 9007199254740991
+                    type: integer
+                  fusedMultiplyAdd:
+                    type: boolean
+                  caches:
+                    maxItems: 8
+                    type: array
+                    items:
+                      minimum: 0
+                      maximum: 9007199254740991
+                      type: integer
+                  cores:
+                    minimum: 0
+                    maximum: 9007199254740991
+                    type: integer
+              options:
+                additionalProperties: false
+                type: object
+                required:
+                  - fp
+                  - runtime
+                  - tileSizes
+                  - size
+                properties:
+                  fp:
+                    maxLength: 4096
+                    type: string
+                  runtime:
+                    maxLength: 4096
+                    type: string
+                  tileSizes:
+                    maxItems: 16
+                    type: array
+                    items:
+                      minimum: 1
+                      maximum: 1048576
+                      type: integer
+                  size:
+                    additionalProperties: false
+                    maxProperties: 1024
+                    type: object
+                    patternProperties:
+                      ^(.*)$:
+                        minimum: 0
+                        maximum: 1099511627776
+                        type: integer
+              macros:
+                additionalProperties: false
+                maxProperties: 1024
+                type: object
+                patternProperties:
+                  ^(.*)$:
+                    type: integer
+              winner:
+                title: '"source", "model" or a recipe'
+                anyOf:
+                  - const: source
+                    type: string
+                  - const: model
+                    type: string
+                  - $ref: "#/components/schemas/Recipe"
+              measured:
+                additionalProperties: false
+                type: object
+                required:
+                  - workload
+                  - sourceSeconds
+                  - winnerSeconds
+                properties:
+                  workload:
+                    maxLength: 4096
+                    type: string
+                  sourceSeconds:
+                    minimum: 0
+                    type: number
+                  winnerSeconds:
+                    minimum: 0
+                    type: number
+    Recipe:
+      additionalProperties: false
+      type: object
+      required:
+        - base
+        - steps
+      properties:
+        base:
+          type: string
+          enum:
+            - source
+            - rescheduled
+            - fused
+        steps:
+          maxItems: 1024
+          type: array
+          items:
+            anyOf:
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - threads
+                properties:
+                  kind:
+                    const: loop
+                    type: string
+                  threads:
+                    type: boolean
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                properties:
+                  kind:
+                    const: split
+                    type: string
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - member
+                properties:
+                  kind:
+                    const: embed
+                    type: string
+                  member:
+                    minimum: 0
+                    maximum: 31
+                    type: integer
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - size
+                  - threads
+                properties:
+                  kind:
+                    const: sink
+                    type: string
+                  size:
+                    minimum: 0
+                    maximum: 1048576
+                    type: integer
+                  threads:
+                    type: boolean
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - sizes
+                  - threads
+                  - innermost
+                properties:
+                  kind:
+                    const: tile
+                    type: string
+                  sizes:
+                    maxItems: 32
+                    type: array
+                    items:
+                      minimum: 0
+                      maximum: 1048576
+                      type: integer
+                  threads:
+                    type: string
+                    enum:
+                      - none
+                      - outer
+                      - wavefront
+                      - diamond
+                  innermost:
+                    minimum: 0
+                    maximum: 31
+                    type: integer
+                  jam:
+                    additionalProperties: false
+                    type: object
+                    required:
+                      - member
+                      - count
+                    properties:
+                      member:
+                        minimum: 0
+                        maximum: 31
+                        type: integer
+                      count:
+                        minimum: 2
+                        maximum: 64
+                        type: integer
+                      lanes:
+                        minimum: 2
+                        maximum: 64
+                        type: integer
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - lanes
+                  - depth
+                  - threads
+                  - pack
+                properties:
+                  kind:
+                    const: registers
+                    type: string
+                  lanes:
+                    additionalProperties: false
+                    type: object
+                    required:
+                      - member
+                      - count
+                      - tile
+                    properties:
+                      member:
+                        minimum: 0
+                        maximum: 31
+                        type: integer
+                      count:
+                        minimum: 2
+                        maximum: 512
+                        type: integer
+                      tile:
+                        minimum: 1
+                        maximum: 1048576
+                        type: integer
+                  rows:
+                    additionalProperties: false
+                    type: object
+                    required:
+                      - member
+                      - count
+                      - tile
+                    properties:
+                      member:
+                        minimum: 0
+                        maximum: 31
+                        type: integer
+                      count:
+                        minimum: 1
+                        maximum: 32
+                        type: integer
+                      tile:
+                        minimum: 1
+                        maximum: 1048576
+                        type: integer
+                  depth:
+                    minimum: 0
+                    maximum: 1048576
+                    type: integer
+                  threads:
+                    type: string
+                    enum:
+                      - none
+                      - outer
+                      - rows
+                      - lanes
+                      - wavefront
+                  pack:
+                    type: boolean
     Result:
       type: object
       required:
@@ -366,6 +683,7 @@ components:
         - end
         - status
         - parallel
+        - tuned
         - transformations
         - guards
         - tileSizes
@@ -398,6 +716,9 @@ components:
           description: Whether the nest was rewritten, was modelled but left alone, or could not be modelled.
         parallel:
           description: Whether the output runs one of its loops on several threads.
+          type: boolean
+        tuned:
+          description: Whether a stored measurement decided, and not the cost model alone.
           type: boolean
         transformations:
           description: Sentences on loop order, tiles, and vector and parallel loops.

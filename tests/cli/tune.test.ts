@@ -59,7 +59,7 @@ describe.skipIf(!gcc).concurrent("tune", () => {
     expect(status).toBe(0);
     expect(stdout).toContain("stored 1 winner in a.c.tuning.json");
     expect(stderr).toMatch(/^\[ *\d+\/1 s\] \* .* the source$/m);
-    expect(stderr).not.toContain("\r");
+    expect(stderr).not.toMatch(/\r|dropped|DIFFERENT/);
     const { entries } = JSON.parse(readFileSync(join(cwd, "a.c.tuning.json"), "utf8")) as Tuning;
     expect(entries.slice(0, -1)).toEqual((JSON.parse(FROZEN) as Tuning).entries);
     expect(entries.at(-1)).toMatchObject({ function: "transpose", target: { name: "native" } });

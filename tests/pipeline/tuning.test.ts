@@ -101,6 +101,12 @@ describe("a faulty file", () => {
   });
 });
 
+test("a register tile that holds no whole vectors is ignored", async () => {
+  const step = { kind: "registers", lanes: { member: 1, count: 6, tile: 60 }, depth: 0, threads: "none", pack: false };
+  const [product] = await regionsOf(SOURCE.split("\n\n")[1]!, {}, withWinner({ base: "source", steps: [step] }, 1));
+  expect(product!.transformations.join()).not.toContain("tile of 6 cells");
+});
+
 test("every variant that is offered can be stored", async () => {
   const job = openRequest({ source: SOURCE });
   const variants = await listVariants((await readSource(job)).regions[1]!.scop!, job);

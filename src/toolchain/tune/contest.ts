@@ -73,10 +73,13 @@ function scoreOf({ heat, final }: Runner): number {
   return final.toSorted((a, b) => a - b)[final.length >> 1] ?? heat;
 }
 
-function finalistsOf(runners: readonly Runner[], holder: Runner | undefined): Runner[] {
+/** One disturbed heat must not oust the cost model's choice, so it is always there. A slow source would cost too much. */
+function finalistsOf(runners: readonly Runner[], { source, model }: Field): Runner[] {
   const ranked = runners.toSorted((a, b) => a.heat - b.heat);
-  const close = ranked.filter(({ heat }) => heat <= WITHIN_REACH * ranked[0]!.heat);
-  return close.filter((runner, place) => place < LEADERS || runner === holder);
+  const isClose = ({ heat }: Runner): boolean => heat <= WITHIN_REACH * ranked[0]!.heat;
+  return ranked.filter(
+    (runner, place) => runner.candidate === model || (isClose(runner) && (place < LEADERS || runner.candidate === source)),
+  );
 }
 
 function roundCost(finalists: readonly Runner[]): number {
@@ -124,7 +127,7 @@ export async function runContest(
   // One more heat must leave time for the final and for the winner's check, which costs about as much as a heat.
   const hasTime = (): boolean => {
     const typical = heatCosts.reduce((sum, cost) => sum + cost) / heatCosts.length;
-    return judge.now() + 2 * typical + MIN_ROUNDS * roundCost(finalistsOf(runners, holder())) < deadline;
+    return judge.now() + 2 * typical + MIN_ROUNDS * roundCost(finalistsOf(runners, field)) < deadline;
   };
   while (hasTime()) {
     const candidate = await field.next();
@@ -134,7 +137,7 @@ export async function runContest(
   const timed = runners.length;
 
   for (;;) {
-    const finalists = finalistsOf(runners, holder());
+    const finalists = finalistsOf(runners, field);
     if (finalists.length > 1) tell({ kind: "final", finalists: finalists.length });
     for (let round = 0; round < MAX_ROUNDS && finalists.length > 1; round++) {
       if (round >= MIN_ROUNDS && judge.now() + roundCost(finalists) + heatCosts.at(-1)! > deadline) break;

@@ -5,7 +5,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { spliceC } from "../../codegen/c/index.js";
-import { blockOpening } from "../../codegen/c/output.js";
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
 import type { Job } from "../../request.js";
@@ -88,5 +87,5 @@ export function splicedWith(job: Job, model: SourceModel, region: Region, progra
 
 /** What `splicedWith` gave, with watch 0 on the nest. */
 export function watchedCandidate(code: string): string {
-  return code.replace(blockOpening(SUMMARY), (opening) => opening + watch(0));
+  return code.replace(`${SUMMARY} */`, (opening) => opening + watch(0));
 }

@@ -45,6 +45,10 @@ test("one disturbed timing in the final does not lose", async () => {
   expect((await contest({ source: [4], a: [1, 9, 1], b: [1.2] })).label).toBe("a");
 });
 
+test("one disturbed heat does not oust the cost model's choice", async () => {
+  expect((await contest({ source: [4], model: [9, 1], a: [2] })).label).toBe("model");
+});
+
 test("a narrow lead does not displace what optimize does anyway", async () => {
   expect((await contest({ source: [4], model: [1], a: [0.99] })).label).toBe("model");
   expect((await contest({ source: [1], a: [0.99] })).label).toBe("source");

@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { readSource } from "../../../src/pipeline/model.js";
+import { optimizeRegion } from "../../../src/pipeline/region.js";
 import { openRequest } from "../../../src/request.js";
 import { findCompiler } from "../../../src/toolchain/compiler.js";
 import { subjectsOf } from "../../../src/toolchain/driver/subject.js";
-import { watchedSource } from "../../../src/toolchain/tune/stopwatch.js";
+import { splicedWith, watchedCandidate, watchedSource } from "../../../src/toolchain/tune/stopwatch.js";
 import { driverWorkload, programWorkload } from "../../../src/toolchain/tune/workload.js";
 import { findGcc, scratchFolder } from "../../support/c.js";
 
@@ -38,10 +39,13 @@ describe.skipIf(!gcc).concurrent("a workload", () => {
     const source = `#include <stdio.h>\n${SCALE}${SCALE.replace("scale", "unused")}
 static double a[300][300] = {{5}};
 int main(void) { scale(300, a); printf("%.2f\\n", a[0][0]); }\n`;
-    const { model, compiler } = await open(source);
+    const { job, model, compiler } = await open(source);
     const workload = (await programWorkload(compiler, asItIs, source, []))!;
     await expect(workload.check(inexact(source))).rejects.toMatchObject({ isWrong: true });
     const time = await workload.prepareTiming(watchedSource(source, model, model.regions), 2);
     expect((await time()).map((seconds) => seconds > 0)).toEqual([true, false]);
+    const { program } = await optimizeRegion(model.regions[0]!.scop!, { ...job, options: { ...job.options, force: true } });
+    const candidate = watchedCandidate(splicedWith(job, model, model.regions[0]!, program!));
+    expect((await (await workload.prepareTiming(candidate, 1))())[0]).toBeGreaterThan(0);
   });
 });
