@@ -30,6 +30,7 @@ const values = Type.Record(Type.String(), Type.Integer(), { additionalProperties
 const StepSchema = Type.Union([
   closed({ kind: Type.Literal("loop"), threads: Type.Boolean() }),
   closed({ kind: Type.Literal("split") }),
+  closed({ kind: Type.Literal("flatten") }),
   closed({ kind: Type.Literal("embed"), member }),
   closed({ kind: Type.Literal("sink"), size, threads: Type.Boolean() }),
   closed({

@@ -78,7 +78,8 @@ function finalistsOf(runners: readonly Runner[], { source, model }: Field): Runn
   const ranked = runners.toSorted((a, b) => a.heat - b.heat);
   const isClose = ({ heat }: Runner): boolean => heat <= WITHIN_REACH * ranked[0]!.heat;
   return ranked.filter(
-    (runner, place) => runner.candidate === model || (isClose(runner) && (place < LEADERS || runner.candidate === source)),
+    (runner, place) =>
+      runner.candidate === model || (isClose(runner) && (place < LEADERS || runner.candidate === source)),
   );
 }
 
@@ -148,18 +149,19 @@ export async function runContest(
       }
     }
     const score = (runner: Runner): number => scoreOf(runner) * (runner === holder() ? CLEAR_WIN : 1);
-    for (const best of finalists.filter((one) => runners.includes(one)).sort((a, b) => score(a) - score(b))) {
-      const { candidate } = best;
-      if (candidate !== field.source && !(await passes(candidate, () => judge.confirm(candidate)))) continue;
-      const model = runnerOf(field.model);
-      const sourceSeconds = scoreOf(runnerOf(field.source)!);
-      return {
-        winner: candidate,
-        winnerSeconds: scoreOf(best),
-        sourceSeconds,
-        modelSeconds: model && scoreOf(model),
-        timed,
-      };
-    }
+    // Where a finalist has dropped out, others may now be within reach, so the final is held again.
+    if (!finalists.every((runner) => runners.includes(runner))) continue;
+    const best = finalists.reduce((leader, runner) => (score(runner) < score(leader) ? runner : leader));
+    const { candidate } = best;
+    if (candidate !== field.source && !(await passes(candidate, () => judge.confirm(candidate)))) continue;
+    const model = runnerOf(field.model);
+    const sourceSeconds = scoreOf(runnerOf(field.source)!);
+    return {
+      winner: candidate,
+      winnerSeconds: scoreOf(best),
+      sourceSeconds,
+      modelSeconds: model && scoreOf(model),
+      timed,
+    };
   }
 }

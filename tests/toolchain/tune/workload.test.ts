@@ -44,7 +44,10 @@ int main(void) { scale(300, a); printf("%.2f\\n", a[0][0]); }\n`;
     await expect(workload.check(inexact(source))).rejects.toMatchObject({ isWrong: true });
     const time = await workload.prepareTiming(watchedSource(source, model, model.regions), 2);
     expect((await time()).map((seconds) => seconds > 0)).toEqual([true, false]);
-    const { program } = await optimizeRegion(model.regions[0]!.scop!, { ...job, options: { ...job.options, force: true } });
+    const { program } = await optimizeRegion(model.regions[0]!.scop!, {
+      ...job,
+      options: { ...job.options, force: true },
+    });
     const candidate = watchedCandidate(splicedWith(job, model, model.regions[0]!, program!));
     expect((await (await workload.prepareTiming(candidate, 1))())[0]).toBeGreaterThan(0);
   });
