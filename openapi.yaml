@@ -512,6 +512,14 @@ components:
                 type: object
                 required:
                   - kind
+                properties:
+                  kind:
+                    const: flatten
+                    type: string
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
                   - member
                 properties:
                   kind:
