@@ -4,12 +4,9 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import { toText } from "../bytes.js";
-import { mapExpressions } from "../codegen/nodes.js";
-import { nodesOf } from "../ir/expression.js";
 import type { Remark } from "../ir/remark.js";
 import type { Scop } from "../ir/scop.js";
 import type { Job } from "../request.js";
-import type { Recipe } from "../transform/recipe.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { optimizeRegion, type RegionResult } from "./region.js";
 import { TUNING_VERSION, type Tuning, type TuningEntry } from "./tuning-format.js";
@@ -126,22 +123,6 @@ async function ignoring(cause: string, scop: Scop, job: Job): Promise<RegionResu
   return { ...result, remarks: [...result.remarks, remark] };
 }
 
-/**
- * What the certificate leaves to the planner, and an edited recipe may break: a register tile holds whole vectors, and
- * threads are wanted. A nest with vectors of several lengths is held to all of them.
- */
-export function isUsable({ steps }: Recipe, { program, parallel }: RegionResult, { options }: Job): boolean {
-  if (!program || (parallel && options.runtime === "none")) return false;
-  const lengths = new Set<number>();
-  mapExpressions(program.body, (root) => {
-    for (const { type } of nodesOf(root)) lengths.add(type.lanes ?? 1);
-    return root;
-  });
-  return steps.every(
-    (step) => step.kind !== "registers" || [...lengths].every((lanes) => step.lanes.count % lanes === 0),
-  );
-}
-
 /** The entry's sizes guide the size guards and thread thresholds again, so the code is the one that was measured. */
 async function following({ winner, options }: TuningEntry, scop: Scop, job: Job): Promise<RegionResult> {
   if (winner === "source") {
@@ -153,9 +134,8 @@ async function following({ winner, options }: TuningEntry, scop: Scop, job: Job)
   const asMeasured = { ...job, options: { ...job.options, size } };
   if (winner === "model") return { ...(await optimizeRegion(scop, asMeasured)), tuned: true };
   const result = await optimizeRegion(scop, asMeasured, winner);
-  return isUsable(winner, result, job)
-    ? { ...result, tuned: true }
-    : ignoring("its recipe does not fit the nest", scop, job);
+  const isUsable = result.program && !(result.parallel && job.options.runtime === "none");
+  return isUsable ? { ...result, tuned: true } : ignoring("its recipe does not fit the nest", scop, job);
 }
 
 /** Gives the function that optimizes each of the nests: as the job's tuning says, or else by the cost model. */

@@ -4,7 +4,6 @@ import { toText } from "../../bytes.js";
 import type { Region, SourceModel } from "../../ir/region.js";
 import { listVariants, optimizeRegion, type RegionResult } from "../../pipeline/region.js";
 import { isStorable } from "../../pipeline/tuning-format.js";
-import { isUsable } from "../../pipeline/tuning.js";
 import { TooComplex } from "../../polyhedral/budget.js";
 import type { Job } from "../../request.js";
 import type { Recipe } from "../../transform/recipe.js";
@@ -45,7 +44,7 @@ export async function fieldFor(site: Site, deadline: number, signal?: AbortSigna
   let order: RecipeOrder | undefined;
   const candidateOf = async (recipe?: Recipe): Promise<Candidate | undefined> => {
     const result = await optimizeRegion(region.scop!, job, recipe);
-    if (!result.program || (recipe && !isUsable(recipe, result, job))) return undefined;
+    if (!result.program) return undefined;
     const code = splicedWith(job, model, region, result.program);
     const twin = seen.get(code);
     if (twin && recipe && times.has(twin)) order?.record(recipe, times.get(twin)!);
