@@ -18,14 +18,20 @@ export function callerOf(printed: Printed): string {
   const nextValue = (): string => `values[${used++}]`;
   const sizes = sizeValues(printed, calls[0]!).map(nextValue);
   const arrays = printed.passed.flatMap((shape, index) => {
+    if (shape.variable.layout === "global") return [];
     const extents = passedExtents(shape).map(nextValue);
     if (shape.variable.layout !== "struct") return [...extents, `arrays[${index}]`];
     return [`&(${structName(shape, seed)}){${[`arrays[${index}]`, ...extents].join(", ")}}`];
   });
   const all = [...sizes, ...arrays, `arrays[${printed.passed.length}]`].join(", ");
+  const globals = printed.passed.flatMap(({ variable, name }, index) =>
+    variable.layout === "global" ? [{ name, block: `arrays[${index}]` }] : [],
+  );
   return [
     `${UNCHECKED}static void call_${seed}(int optimized, void **arrays, const long *values) {`,
+    ...globals.map(({ name, block }) => `  memcpy(&${name}, ${block}, sizeof ${name});`),
     `  (optimized ? kernel_${seed} : original_${seed})(${all});`,
+    ...globals.map(({ name, block }) => `  memcpy(${block}, &${name}, sizeof ${name});`),
     "}\n",
   ].join("\n");
 }

@@ -2,10 +2,20 @@
 import type { Options } from "../../src/options.js";
 import { Dice } from "./dice.js";
 import { freeNest } from "./families/free-nest.js";
+import { pairForces, rowBlocks, sparseRows, windowExtremes } from "./families/everyday.js";
 import { contraction, convolution, matrixVector, product } from "./families/products.js";
-import { dynamicProgram, factorization, shortestPaths } from "./families/solvers.js";
+import { dynamicProgram, factorization, intervalProgram, shortestPaths } from "./families/solvers.js";
 import { pipeline, recurrence, sweep, timeStencil } from "./families/stencils.js";
-import { cellsOf, isWritten, type Call, type Program, type Sizes, type Statement, type Variable } from "./program.js";
+import {
+  cellsOf,
+  isWritten,
+  placesOf,
+  type Call,
+  type Program,
+  type Sizes,
+  type Statement,
+  type Variable,
+} from "./program.js";
 import { isFloating, Sketch } from "./sketch.js";
 
 const FAMILIES = {
@@ -21,6 +31,11 @@ const FAMILIES = {
   sweep,
   pipeline,
   recurrence,
+  intervalProgram,
+  sparseRows,
+  rowBlocks,
+  windowExtremes,
+  pairForces,
 };
 
 const SHARES: Record<keyof typeof FAMILIES, number> = {
@@ -36,6 +51,11 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   sweep: 2,
   pipeline: 1,
   recurrence: 2,
+  intervalProgram: 2,
+  sparseRows: 2,
+  rowBlocks: 2,
+  windowExtremes: 3,
+  pairForces: 4,
 };
 
 /** Consecutive seeds share a file, and so their options. */
@@ -62,13 +82,18 @@ function sizesOf(dice: Dice, scale: "tiny" | "mixed" | "large", least: number): 
     : sizes;
 }
 
-/** Signed integers stay apart: fed their own results, they would overflow. */
+/** Signed integers stay apart: fed their own results, they would overflow. So do the operands of `memcpy`. */
 function aliasOf(dice: Dice, variables: readonly Variable[], body: readonly Statement[]): Call["alias"] {
   const used = new Set(cellsOf(body).map(({ variable }) => variable));
+  for (const { statement } of placesOf(body)) {
+    if (statement.kind !== "loop" || statement.spelling !== "library") continue;
+    for (const { variable } of cellsOf(statement.body).slice(1)) used.delete(variable);
+  }
   const candidates = variables.filter(
     ({ name, type, layout, restrict, fill }) =>
       used.has(name) &&
       layout !== "local" &&
+      layout !== "global" &&
       !restrict &&
       fill !== "dominant" &&
       (isFloating(type) || type.startsWith("u")),

@@ -38,6 +38,10 @@ describe("the generator", () => {
     "_next++",
     "_row0",
     "% 2]",
+    "break;",
+    "memset(",
+    "memcpy(",
+    "_of_",
     "exits[0] = ",
   ])("writes programs that contain `%s`", (text) =>
     expect(programs.some((program) => textOf(program).includes(text))).toBe(true),

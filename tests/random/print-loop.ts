@@ -9,6 +9,8 @@ export interface LoopSetting {
   /** The lower bound never exceeds the upper one, so that `!=` ends the loop. */
   readonly ordered: boolean;
   readonly hasContinue: boolean;
+  /** The text of the loop's `fromData`. */
+  readonly dataBounds?: readonly string[];
 }
 
 /** With unsigned operands, each subtracted term moves to the other side. */
@@ -22,8 +24,12 @@ export function indented(lines: readonly string[]): string[] {
   return lines.map((line) => `  ${line}`);
 }
 
-function controlOf(loop: Loop, { unsigned, ordered }: LoopSetting): { first: string; test: string; next: string } {
+function controlOf(
+  loop: Loop,
+  { unsigned, ordered, dataBounds }: LoopSetting,
+): { first: string; test: string; next: string } {
   const { counter, lower, upper, atLeast, below, step, spelling } = loop;
+  if (dataBounds) return { first: dataBounds[0]!, test: `${counter} < ${dataBounds[1]}`, next: `${counter}++` };
   const compare = (left: Linear, operator: string, right: Linear): string =>
     printComparison(left, operator, right, unsigned);
   const test = (operator: string, bound: Linear, offset = 0): string =>

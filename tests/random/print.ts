@@ -13,6 +13,7 @@ export const PRELUDE = [
   "#include <math.h>",
   "#include <stddef.h>",
   "#include <stdint.h>",
+  "#include <string.h>",
   "#define MIN(a, b) ((a) < (b) ? (a) : (b))",
   "#define MAX(a, b) ((a) > (b) ? (a) : (b))",
   "static inline double halfway(double a, double b) { return 0.5 * (a + b); }",
@@ -51,7 +52,7 @@ class BodyPrinter {
         case "loop":
           return this.loop(statement, loops);
         case "continue":
-          return [`if (${this.value(statement.test)}) continue;`];
+          return [`if (${this.value(statement.test)}) ${statement.breaks ? "break" : "continue"};`];
         case "if": {
           const [body, otherwise] = [statement.body, statement.otherwise].map((list) =>
             indented(this.statements(list, loops).flat()),
@@ -82,15 +83,37 @@ class BodyPrinter {
   }
 
   private loop(loop: Loop, loops: readonly Loop[]): string[] {
+    const ordered = isNeverNegative(plus(loop.upper, loop.lower, -1), loops, this.program);
+    const call = loop.spelling === "library" && ordered ? this.libraryCall(loop) : undefined;
+    if (call) return [`${call}${MARK};`];
+    const dataBounds = loop.fromData?.map((cell) => this.value(cell));
     const rows = this.nameRows(loop);
     const lines = printLoop(loop, this.statements(loop.body, [...loops, loop]), {
       unsigned: this.unsigned,
       declaration: this.program.counters === "in-loops" ? `${this.indexType} ` : "",
-      ordered: isNeverNegative(plus(loop.upper, loop.lower, -1), loops, this.program),
+      ordered,
+      dataBounds,
       hasContinue: loop.body.some(({ kind }) => kind === "continue"),
     });
     for (const cell of cellsOf(loop.body)) this.rowNames.delete(cell);
     return [...rows, ...lines];
+  }
+
+  /** For a loop that clears or copies one row. */
+  private libraryCall({ counter, lower, upper, body }: Loop): string | undefined {
+    const [only, other] = body;
+    if (only?.kind !== "assign" || other) return undefined;
+    const startOf = (cell: Cell): string | undefined => {
+      const last = cell.subscripts.at(-1)!;
+      const { layout } = this.shapes.get(cell.variable)!.variable;
+      if (isCell(last) || last.value[counter] !== 1 || layout === "fields") return undefined;
+      const value = plus(plus(last.value, linear(counter), -1), lower);
+      return `&${this.value({ ...cell, subscripts: cell.subscripts.with(-1, { value }) })}`;
+    };
+    const [to, from] = [startOf(only.target), only.value.kind === "cell" ? startOf(only.value) : "0"];
+    const { type } = this.shapes.get(only.target.variable)!.variable;
+    const bytes = `(${printLinear(plus(upper, lower, -1))}) * sizeof(${type})`;
+    return to && from && `${from === "0" ? "memset" : "memcpy"}(${to}, ${from}, ${bytes})`;
   }
 
   /** Declares a pointer to each row that an innermost loop stays in. */

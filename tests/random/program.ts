@@ -33,6 +33,7 @@ export interface Variable {
     | "rows" // T **a
     | "struct" // a->data[i * a->stride + j]
     | "fields" // a[i * n + j].value
+    | "global" // declared in the file; the caller copies it in and out
     | "local" // declared in the function
     | "walking" // *a++
     | "running"; // a[a_next++]
@@ -75,9 +76,12 @@ export interface Loop {
   /** Further bounds, which only narrow the range. */
   readonly atLeast?: Linear;
   readonly below?: Linear;
+  /** Cells of a `position` array, which stand for the two bounds. */
+  readonly fromData?: readonly [Cell, Cell];
   readonly step: number;
   readonly down: boolean;
-  readonly spelling: "<" | "<=" | "!=" | "while" | "do";
+  /** `library` asks for `memset` or `memcpy`. */
+  readonly spelling: "<" | "<=" | "!=" | "while" | "do" | "library";
   readonly body: readonly Statement[];
 }
 
@@ -90,7 +94,7 @@ export type Statement =
       readonly body: readonly Statement[];
       readonly otherwise: readonly Statement[];
     }
-  | { readonly kind: "continue"; readonly test: Value };
+  | { readonly kind: "continue"; readonly test: Value; readonly breaks?: boolean };
 
 export type Sizes = Readonly<Record<string, number>>;
 
@@ -147,7 +151,7 @@ export function partsOf(value: Value): Value[] {
 
 /** The values in the statement itself and all their parts, without those of its children. */
 export function valuesOf(statement: Statement): Value[] {
-  if (statement.kind === "loop") return [];
+  if (statement.kind === "loop") return [...(statement.fromData ?? [])];
   return (statement.kind === "assign" ? [statement.target, statement.value] : [statement.test]).flatMap(partsOf);
 }
 

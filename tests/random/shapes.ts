@@ -18,6 +18,8 @@ export interface Dimension {
 export interface Shape {
   readonly variable: Variable;
   readonly dimensions: readonly Dimension[];
+  /** In C. That of a global holds the seed, since programs share a file. */
+  readonly name: string;
 }
 
 function extreme(value: Linear, loops: readonly Loop[], sign: 1 | -1, sizes: Sizes): number {
@@ -49,7 +51,7 @@ function mostTrips(loops: readonly Loop[], sizes: Sizes): number {
 }
 
 /** For the variables that the body uses. */
-export function shapesOf({ body, variables, calls }: Program): Map<string, Shape> {
+export function shapesOf({ seed, body, variables, calls }: Program): Map<string, Shape> {
   const accesses = placesOf(body).flatMap(({ statement, loops }) =>
     valuesOf(statement).flatMap((cell) => (cell.kind === "cell" ? [{ cell, loops }] : [])),
   );
@@ -78,7 +80,8 @@ export function shapesOf({ body, variables, calls }: Program): Map<string, Shape
           },
         ]
       : Array.from({ length: variable.rank }, (_, position) => dimensionAt(position));
-    shapes.set(variable.name, { variable, dimensions });
+    const name = variable.layout === "global" ? `${variable.name}_of_${seed}` : variable.name;
+    shapes.set(variable.name, { variable, dimensions, name });
   }
   return shapes;
 }

@@ -3,7 +3,7 @@ import type { Call } from "./program.js";
 import type { Shape } from "./shapes.js";
 
 function isFixed({ variable }: Shape): boolean {
-  return variable.layout === "fixed" || variable.layout === "local";
+  return ["fixed", "global", "local"].includes(variable.layout);
 }
 
 /** The C text of the extent of a dimension. */
@@ -16,7 +16,7 @@ function extentText(shape: Shape, position: number): string {
 
 export function extentValue(shape: Shape, position: number, call: Call, index: number): number {
   const { extents, size } = shape.dimensions[position]!;
-  if (position === 0) return extents[index]!;
+  if (position === 0 && shape.variable.layout !== "global") return extents[index]!;
   if (isFixed(shape)) return Math.max(...extents);
   if (size) return call.sizes[size]!;
   const mayOverlap = !["vla", "rows"].includes(shape.variable.layout) && shape.variable.fill !== "dominant";
@@ -25,7 +25,7 @@ export function extentValue(shape: Shape, position: number, call: Call, index: n
 
 /** The number of cells up to the last one used; in `fields`, one cell is a whole struct. */
 export function cellCount(shape: Shape, call: Call, index: number): number {
-  const wholeRows = ["vla", "fixed", "rows"].includes(shape.variable.layout);
+  const wholeRows = ["vla", "fixed", "global", "rows"].includes(shape.variable.layout);
   const last = shape.dimensions.reduce((offset, { extents }, position) => {
     const extent = extentValue(shape, position, call, index);
     return offset * extent + (wholeRows ? Math.max(extent, extents[index]!) : extents[index]!) - 1;
@@ -49,6 +49,7 @@ export function structName({ variable }: Shape, seed: number): string {
 
 export function typeDefinition(shape: Shape, seed: number, indexType: string): string[] {
   const { layout, type } = shape.variable;
+  if (layout === "global") return [`static ${declarator(shape)};`];
   if (layout === "fields") return [`typedef struct { ${type} value, other; } ${structName(shape, seed)};`];
   if (layout !== "struct") return [];
   const extents = passedExtents(shape).map((position) => ` ${indexType} extent${position};`);
@@ -57,6 +58,7 @@ export function typeDefinition(shape: Shape, seed: number, indexType: string): s
 
 export function parameters(shape: Shape, seed: number, indexType: string, written: boolean): string[] {
   const { name, type, layout, restrict } = shape.variable;
+  if (layout === "global") return [];
   if (layout === "struct") return [`const ${structName(shape, seed)} *${name}`];
   if (layout === "rows") return [`${type} **${name}`];
   const extents = passedExtents(shape).map((position) => `${indexType} ${extentText(shape, position)}`);
@@ -66,10 +68,13 @@ export function parameters(shape: Shape, seed: number, indexType: string, writte
   return [...extents, `${element} ${name}[${restrict ? "restrict" : ""}]${inner.join("")}`];
 }
 
-export function localDeclaration(shape: Shape): string {
-  const { name, type, rank } = shape.variable;
+function declarator(shape: Shape): string {
   const extents = shape.dimensions.map((_, position) => `[${extentText(shape, position)}]`);
-  return `${type} ${name}${extents.join("")} = ${rank === 0 ? "1" : "{0}"};`;
+  return `${shape.variable.type} ${shape.name}${extents.join("")}`;
+}
+
+export function localDeclaration(shape: Shape): string {
+  return `${declarator(shape)} = ${shape.variable.rank === 0 ? "1" : "{0}"};`;
 }
 
 function grouped(text: string): string {
@@ -99,6 +104,6 @@ export function cellText(shape: Shape, subscripts: readonly string[]): string {
     case "row-names":
       return subscripts.length === 0 ? `*${name}` : `${name}[${offset}]`;
     default:
-      return name + subscripts.map((subscript) => `[${subscript}]`).join("");
+      return shape.name + subscripts.map((subscript) => `[${subscript}]`).join("");
   }
 }

@@ -189,3 +189,36 @@ export function dynamicProgram(sketch: Sketch): Statement[] {
   );
   return [downward(sketch.loop("i", 0, "n", sketch.loop("j", "i+1", "n", dice.chance(0.5) ? pair : [], splits)))];
 }
+
+/** The best score of each interval, from its ends and from each way to split it, as in RNA folding. */
+export function intervalProgram(sketch: Sketch): Statement[] {
+  const { dice } = sketch;
+  const type = dice.pick(["int", "int", "int", "int16_t", "int64_t", "unsigned"]);
+  const [table, letter] = [sketch.array(2, type), sketch.array(1, "int8_t")];
+  const [best, better] = dice.pick([
+    ["MAX", ">"],
+    ["MAX", ">"],
+    ["MIN", "<"],
+  ]);
+  const cell = table("i", "j");
+  const into = dice.chance(0.25) ? sketch.scalar(type) : cell;
+  const improve = (value: Value): Statement =>
+    dice.pick([
+      assign(into, "=", formula(`${best}($0, $1)`, into, value)),
+      assign(into, "=", formula(`$0 ${better}= $1 ? $0 : $1`, into, value)),
+      when(formula(`$1 ${better} $0`, into, value), assign(into, "=", value)),
+    ]);
+  const paired = formula("$0 + ($1 + $2 > 3 ? 1 : 0)", table("i+1", "j-1"), letter("i"), letter("j"));
+  const ends = [
+    improve(table("i", "j-1")),
+    improve(table("i+1", "j")),
+    when(compare("i", "<", "j-1"), improve(paired), dice.chance(0.5) ? improve(table("i+1", "j-1")) : []),
+  ].filter(() => dice.chance(0.6));
+  const split = formula("$0 + $1", table("i", "k"), table("k+1", "j"));
+  const splits = downward(sketch.loop("k", dice.pick(["i", "i+1"]), "j", improve(split)), dice.chance(0.1));
+  const steps = dice.chance(0.7) ? [...ends, splits] : [splits, ...ends];
+  const body = into === cell ? steps : [assign(into, "=", cell), ...steps, assign(cell, "=", into)];
+  return dice.chance(0.7)
+    ? [downward(sketch.loop("i", 0, "n", sketch.loop("j", "i+1", "n", body)))]
+    : [sketch.loop("j", 0, "n", downward(sketch.loop("i", 0, "j", body)))];
+}
