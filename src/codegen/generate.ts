@@ -57,6 +57,9 @@ function generate(tree: ScheduleTree, outer: Scope): Node[] {
     case "promote": {
       // One promote node may be generated several times, even into one list.
       const own = { ...tree, buffer: tree.dimensions.length === 0 ? scope.output.fresh(tree.buffer) : tree.buffer };
+      if (own.role === "pack" && scope.promotions.some(({ buffer }) => buffer === own.buffer)) {
+        return generate(tree.child, { ...scope, promotions: [...scope.promotions, own] });
+      }
       const type = own.role === "pack" ? own.value.type : arrayNamed(scope.output.scop, own.array).type;
       const declaration = allocate(own, type, scope);
       const body = generate(tree.child, { ...scope, promotions: [...scope.promotions, own] });

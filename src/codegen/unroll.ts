@@ -38,7 +38,8 @@ export function unrolled(
   if (!first) return undefined;
   const body = output.generate(child, inner);
   if (flatten(body).some((node) => node.kind === "let" || node.kind === "buffer")) return undefined;
-  const vectors = mark.kind === "vector" ? vectorized(body, counter, mark.lanes, output) : undefined;
+  const vectors =
+    mark.kind === "vector" && mark.count % mark.lanes === 0 ? vectorized(body, counter, mark.lanes, output) : undefined;
   const step = vectors && mark.kind === "vector" ? mark.lanes : 1;
   const copies: Node[] = [];
   for (let offset = 0; offset < mark.count; offset += step) {

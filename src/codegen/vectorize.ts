@@ -3,6 +3,7 @@
  * the same values as before. What has no vector form is computed lane by lane.
  */
 import {
+  convert,
   expressionKey,
   isTruthValued,
   mapOperands,
@@ -15,7 +16,7 @@ import {
 } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
 import { isContiguous } from "../ir/scop.js";
-import { hasVectorForm, type ValueType } from "../ir/types.js";
+import { hasVectorForm, INT, SHORT, type ValueType } from "../ir/types.js";
 import { addScaled, affine, mentions, plus } from "../polyhedral/affine.js";
 import { flatten, withValue } from "./nodes.js";
 import type { Output } from "./scope.js";
@@ -83,10 +84,24 @@ export function vectorized(body: readonly Node[], counter: string, lanes: number
     }
   };
 
+  const byLanes = (node: Expression): Expression => ({
+    kind: "vector",
+    type: vectorOf(node.type),
+    operands: Array.from({ length: lanes }, (_, lane) => inLane(node, lane)),
+  });
+
   const widen = (node: Expression): Expression => {
     const type = vectorOf(node.type);
     if (!varies(node)) return { kind: "splat", type, operand: node };
     if (node.kind === "local" || (node.kind === "element" && isConsecutive(node))) return { ...node, type };
+    // gcc converts lane by lane where a narrow integer more than doubles.
+    if (node.kind === "convert" && node.operand.type.bits < INT.bits && type.bits > 2 * node.operand.type.bits) {
+      return {
+        ...node,
+        type,
+        operand: widen(convert(node.operand, node.operand.type.bits < SHORT.bits ? SHORT : INT)),
+      };
+    }
     if (hasVectorOperation(node)) return { ...mapOperands(node, widen), type };
     if (node.kind === "conditional" && node.condition.kind === "binary") {
       const { operator, left, right } = node.condition;
@@ -108,7 +123,7 @@ export function vectorized(body: readonly Node[], counter: string, lanes: number
         return { ...node, type, condition, whenTrue: widen(node.whenTrue), whenFalse: widen(node.whenFalse) };
       }
     }
-    return { kind: "vector", type, operands: Array.from({ length: lanes }, (_, lane) => inLane(node, lane)) };
+    return byLanes(node);
   };
 
   const widenNode = (node: Node): Node[] => {

@@ -105,7 +105,8 @@ export type Promote = { readonly kind: "promote"; readonly buffer: string; reado
     /**
      * Holds the values of `value`, a node of the statement's body, computed at the start of the run for the instances
      * in the case `within`. Nothing in the run may write what such an instance reads there before it does. Positions are
-     * over the counters, inner ones too, and instances at one position read the same cells.
+     * over the counters, inner ones too, and instances at one position read the same cells. Nested packs of one
+     * value for one case may name one buffer, which is then filled once.
      */
     | {
         readonly role: "pack";

@@ -24,6 +24,7 @@ export interface DataModel {
 
 export const LP64: DataModel = { longBits: 64, pointerBits: 64, longDoubleBits: 128, charIsSigned: true };
 
+export const SHORT: ScalarType = { kind: "integer", name: "short", bits: 16, signed: true };
 export const INT: ScalarType = { kind: "integer", name: "int", bits: 32, signed: true };
 export const FLOAT: ScalarType = { kind: "float", name: "float", bits: 32, signed: true };
 export const DOUBLE: ScalarType = { kind: "float", name: "double", bits: 64, signed: true };

@@ -7,7 +7,7 @@
 import { expressionKey, nodesOf } from "../ir/expression.js";
 import { statementsOf, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
 import { iteratorNames, type Scop, type Statement } from "../ir/scop.js";
-import { mentions } from "../polyhedral/affine.js";
+import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { footprintOf, streamsOf, type Stream } from "./footprint.js";
 import {
   instancesIn,
@@ -44,7 +44,7 @@ const LEVELS = [
 ] as const;
 const MEMORY_SCALING = 0.7;
 const PACK_CYCLES = 1;
-const FRESH_PAGE_CYCLES_PER_BYTE = 0.8;
+const FRESH_PAGE_CYCLES_PER_BYTE = 2;
 
 export function costModelOf(scop: Scop, target: Target, hints: Readonly<Record<string, number>>): CostModel {
   const extents = estimateExtents(scop, hints);
@@ -131,6 +131,7 @@ function leafCost(model: CostModel, id: string, position: Position, path: Path):
   const copies: InnerLoops["copies"][number][] = [];
   let inner: Omit<InnerLoops, "copies" | "packed"> = {
     trips: 1,
+    lag: 0,
     isIndependent: true,
     written: new Set(),
     transient: new Set(),
@@ -156,12 +157,16 @@ function leafCost(model: CostModel, id: string, position: Position, path: Path):
           subscripts.some((value) => value && mentions(value, iterator)),
       );
       const namesOf = (accesses: typeof writes): Set<string> => new Set(accesses.map(({ array }) => array));
-      inner = { iterator, trips, isIndependent, written: namesOf(writes), transient: namesOf(transient) };
+      const lag = Math.max(
+        0,
+        ...copies.map((copy) => (copy.count - 1) * Math.abs(coefficientOf(member.schedule.get(id)!, copy.iterator))),
+      );
+      inner = { iterator, trips, lag, isIndependent, written: namesOf(writes), transient: namesOf(transient) };
       break;
     }
   }
   const packs = path.packs.filter(({ statement }) => statement === id);
-  const key = `${id} ${inner.iterator} ${inner.trips} ${inner.isIndependent} ${inner.written.size} ${inner.transient.size} ${JSON.stringify(copies)} ${packs.map(({ buffer }) => buffer).join()}`;
+  const key = `${id} ${inner.iterator} ${inner.trips} ${inner.lag} ${inner.isIndependent} ${inner.written.size} ${inner.transient.size} ${JSON.stringify(copies)} ${packs.map(({ buffer }) => buffer).join()}`;
   let cycles = model.instanceCycles.get(key);
   if (cycles === undefined) {
     const packed = new Set(packs.map(({ value }) => expressionKey(value)));
@@ -188,7 +193,9 @@ function loopCost(
   if (member.mark?.kind === "parallel") {
     const [id, box] = [...inner].reduce((a, b) => (instancesIn(b[1]) > instancesIn(a[1]) ? b : a));
     const { cores } = model.target;
-    const tasks = box.width === Infinity ? box.trips : Math.min(box.width, box.trips) * 0.7;
+    const expected = box.width === Infinity ? box.trips : Math.min(box.width, box.trips) * 0.7;
+    // A loop of unknown length may well be shorter than guessed, and small tasks then still balance.
+    const tasks = model.extents.get(id)![box.advanced]?.isGuess ? Math.min(expected, 2 + expected / 4) : expected;
     threads = Math.max(1, tasks / (tasks / cores + 0.5 * (1 - 1 / cores)));
     overhead = position.get(id)!.runs * model.forkCycles;
   }

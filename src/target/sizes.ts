@@ -24,6 +24,8 @@ import { simpleHull } from "../polyhedral/set.js";
 export interface Extent {
   /** The mean trip count at typical sizes. */
   readonly typical: number;
+  /** Whether that rests on a parameter of which nothing is known. */
+  readonly isGuess: boolean;
   /** The number of values that the iterator takes over the whole domain, as a function of the parameters. */
   readonly span?: Affine;
 }
@@ -66,9 +68,19 @@ function isWindow(statement: Statement, at: number): boolean {
   return !isWritten && statement.accesses.some((access) => access.subscripts.some(slides));
 }
 
+function knownValues(scop: Scop, hints: Readonly<Record<string, number>>): Map<string, number> {
+  const values = new Map<string, number>();
+  for (const { name, value, typical } of scop.parameters) {
+    const source = value.kind === "convert" ? value.operand : value;
+    const known = hints[name] ?? (source.kind === "captured" ? hints[source.text] : undefined) ?? typical;
+    if (known !== undefined) values.set(name, known);
+  }
+  return values;
+}
+
 function typicalValues(
   scop: Scop,
-  hints: Readonly<Record<string, number>>,
+  known: ReadonlyMap<string, number>,
   hulls: ReadonlyMap<Statement, readonly Constraint[]>,
 ): Map<string, number> {
   const size = defaultSize(
@@ -77,12 +89,7 @@ function typicalValues(
       ...scop.statements.map((statement) => statement.iterators.filter((_, at) => !isWindow(statement, at)).length),
     ),
   );
-  const values = new Map<string, number>();
-  for (const { name, value, typical } of scop.parameters) {
-    const source = value.kind === "convert" ? value.operand : value;
-    const known = hints[name] ?? (source.kind === "captured" ? hints[source.text] : undefined) ?? typical;
-    if (known !== undefined) values.set(name, known);
-  }
+  const values = new Map(known);
   // A parameter that raises an upper bound is a size, and any other is an offset.
   for (const [statement, hull] of hulls) {
     const names = iteratorNames(statement);
@@ -99,7 +106,8 @@ function typicalValues(
 /** For each statement, the extent of each iterator. */
 export function estimateExtents(scop: Scop, hints: Readonly<Record<string, number>>): Map<string, readonly Extent[]> {
   const hulls = new Map(scop.statements.map((statement) => [statement, hullOf(statement)]));
-  const parameters = typicalValues(scop, hints, hulls);
+  const known = knownValues(scop, hints);
+  const parameters = typicalValues(scop, known, hulls);
   return new Map(
     [...hulls].map(([statement, hull]) => {
       const names = iteratorNames(statement);
@@ -112,13 +120,13 @@ export function estimateExtents(scop: Scop, hints: Readonly<Record<string, numbe
         const isBounded = Number.isFinite(first) && Number.isFinite(last);
         middles.set(name, isBounded ? Math.round((first + last) / 2) : 0);
         const isGuess = [...lower, ...upper].some((bound) =>
-          [...variablesOf(bound)].some((variable) => !names.includes(variable)),
+          [...variablesOf(bound)].some((variable) => !names.includes(variable) && !known.has(variable)),
         );
         const typical = isBounded && last >= first ? last - first + 1 : isGuess ? defaultSize(names.length) : 1;
         const whole = boundsOf(shadow(projected, names.slice(0, at)), name);
         const spans = whole.lower.flatMap((low) => whole.upper.map((high) => plus(minus(high, low), 1)));
         const span = spans.find(isConstant) ?? spans.sort((a, b) => valueOf(a) - valueOf(b))[0];
-        return { typical, span };
+        return { typical, isGuess, span };
       });
       return [statement.id, extents];
     }),

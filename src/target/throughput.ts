@@ -14,6 +14,8 @@ export interface InnerLoops {
   /** The innermost loop that remains a loop. */
   readonly iterator?: string;
   readonly trips: number;
+  /** How far the last of skewed copies lags behind the first. For so many iterations they run one by one. */
+  readonly lag: number;
   readonly isIndependent: boolean;
   /** The arrays that it writes. */
   readonly written: ReadonlySet<string>;
@@ -29,6 +31,8 @@ const DIVISION = { throughput: 4.5, latency: 13 };
 const CALL = 25;
 const LATENCY = 3.5;
 const STORE_TO_LOAD = 5;
+const MAX_STREAMS = 12;
+const EDGE_CYCLES = 5;
 /** How many instructions can wait for their operands at once; it limits how many chains overlap. */
 const WAITING_INSTRUCTIONS = 64;
 const CHEAP_CALLS = /^(f?abs[fl]?|l?labs|fm(in|ax)[fl]?)$/;
@@ -113,6 +117,8 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     stores: 0,
     scattered: 0,
     bits: 8,
+    rows: new Set<string>(),
+    streams: 0,
     isVectorizable: true,
   };
   const seen = new Set<string>();
@@ -132,6 +138,12 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     work.isVectorizable &&= hasVectorForm(node.type);
     if (packed.has(key)) work.loads += share;
     else if (node.kind === "element") {
+      if (iterator !== undefined && varies(node, iterator) && !work.rows.has(rowOf(node, iterator))) {
+        work.rows.add(rowOf(node, iterator));
+        const isApart = (copy: InnerLoops["copies"][number]): boolean =>
+          varies(node, copy.iterator) && !isUnitStride(scop, node, copy.iterator);
+        work.streams += copies.reduce((product, copy) => product * (isApart(copy) ? copy.count : 1), 1);
+      }
       if (laneIterator !== undefined && !isUnitStride(scop, node, laneIterator)) {
         // A gathered vector is carried from one iteration to the next, so only the first of a row counts.
         const row = explicit ? `${isStore} ${rowOf(node, iterator)}` : `${isStore} ${key}`;
@@ -145,6 +157,9 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
       if (node.kind === "call" && !CHEAP_CALLS.test(node.callee))
         work.calls += share * (node.callee.startsWith("sqrt") ? 0.25 : 1);
       else if (operator === "/" || operator === "%") work.divisions += share;
+      // Compilers widen whole vectors well in their own loops, but take each of our half vectors apart.
+      else if (node.kind === "convert" && explicit && node.operand.type.bits < node.type.bits)
+        work.operations += 4 * share;
       else if (!(isFused && operator === "*")) work.operations += share;
       const fuses = target.fusedMultiplyAdd && node.type.kind === "float" && (operator === "+" || operator === "-");
       const product = fuses
@@ -197,5 +212,9 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
       ? 0
       : ((lanes > 1 && !explicit ? 30 : 8) / loops.trips + 0.15 / (explicit ? 1 : lanes)) / perIteration +
         (lanes > 1 && !explicit ? (3 * units) / loops.trips : 0);
-  return (Math.max(throughput, lanes > 1 && !explicit ? 0 : latency) + overhead) * (hasWhile(statement.body) ? 16 : 1);
+  // Copies that walk along many rows run out of address registers and of ways in the first cache.
+  const crowding = work.streams > work.rows.size ? Math.max(1, work.streams / MAX_STREAMS) ** 0.5 : 1;
+  const edges = (loops.lag / loops.trips) * (units + EDGE_CYCLES) * (lanes > 1 && !explicit ? 1 : 2);
+  const steady = Math.max(throughput, lanes > 1 && !explicit ? 0 : latency) * crowding;
+  return (steady + overhead + edges) * (hasWhile(statement.body) ? 16 : 1);
 }

@@ -1,7 +1,7 @@
 /** The inside of a register tile's cache tile: its strips, its full tiles, and its packed operands. */
-import { nodesOf, type Expression } from "../ir/expression.js";
+import { expressionKey, nodesOf, type Expression } from "../ir/expression.js";
 import { bandOf, restrictTo, type Case, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
-import { atLeast, atMost, mentions, type Affine } from "../polyhedral/affine.js";
+import { affineKey, atLeast, atMost, mentions, type Affine } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
 import { mayPad, reusedOperands } from "./accumulation.js";
 import { coresOf, paddedCoreOf, type Core, type Strip } from "./isolate.js";
@@ -65,6 +65,17 @@ function packsOf(
     { own: rows, across: lanes, levels: kernel.packs === "all" ? [after(rows.tile, lanes.tile, depth)] : [] },
   ];
   const inner = siteInside(site, ...loops);
+  // Statements that run alike and read the same value share its buffer.
+  const buffers = new Map<string, string>();
+  const bufferOf = (statement: string, value: Expression, level: number): string => {
+    const schedules = [...outerMembers(inner), lanes.point, rows.point].map(({ schedule }) =>
+      affineKey(schedule.get(statement)!),
+    );
+    const key = `${level} ${expressionKey(value)} ${schedules.join()}`;
+    const { array } = nodesOf(value).find((node) => node.kind === "element")!;
+    if (!buffers.has(key)) buffers.set(key, `${array}_packed#${site.setting.label()}`);
+    return buffers.get(key)!;
+  };
   return core.statements.flatMap((statement) =>
     sides.flatMap(({ own, across, levels }) =>
       reusedOperands(site.setting.model.statements.get(statement)!, own.point, across.point, reductions).flatMap(
@@ -80,7 +91,7 @@ function packsOf(
           const pack: PlacedPack["pack"] = {
             kind: "promote",
             role: "pack",
-            buffer: `${nodesOf(value).find((node) => node.kind === "element")!.array}_packed#${site.setting.label()}`,
+            buffer: bufferOf(statement, value, level),
             statement,
             value,
             within: label,

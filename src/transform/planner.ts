@@ -3,6 +3,7 @@ import { sequenceOf, statementsOf, subtreesOf, type ScheduleTree } from "../ir/s
 import { spend } from "../polyhedral/budget.js";
 import { estimateCycles } from "../target/cost.js";
 import { embed, embedSteps } from "./embed.js";
+import { flatten, MAX_COPIES } from "./flatten.js";
 import { keepLoop, loopSteps } from "./keep-loop.js";
 import type { Step } from "./recipe.js";
 import { registerSteps } from "./register-steps.js";
@@ -20,6 +21,8 @@ function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boole
         return keepLoop(step, nest, site, plan);
       case "split":
         return split(nest, site, plan);
+      case "flatten":
+        return flatten(nest, site, MAX_COPIES);
       case "embed":
         return embed(step, nest, site, plan);
       case "sink":
@@ -99,6 +102,7 @@ function rankedDrafts(nest: Nest, site: Site, isThorough: boolean): Draft[] {
       .indexOf(step);
   const others = [
     ...loopSteps(nest, site),
+    { kind: "flatten" } as const,
     ...splitSteps(nest, site),
     ...embedSteps(nest, site),
     ...steps

@@ -5,6 +5,8 @@ export type Step =
   | { readonly kind: "loop"; readonly threads: boolean }
   /** Splits the first loop at the one iteration that is in the way. */
   | { readonly kind: "split" }
+  /** The first loop becomes a vector loop, with the short loops inside it written out. */
+  | { readonly kind: "flatten" }
   /** Moves the statements beside the one inner loop into it, to where its counter equals `member`. */
   | { readonly kind: "embed"; readonly member: number }
   /** Moves the first loop, or strips of `size` of it, into each of the loops below. */

@@ -71,7 +71,10 @@ export function registerTile(step: RegisterStep, nest: Nest, site: Site, isDraft
     isDraft,
   };
   const { rows, depth } = kernel;
-  if (!isLegal(kernel, others, site)) return undefined;
+  const isWhole =
+    step.lanes.count % kernel.lanesPerVector === 0 &&
+    [step.lanes, step.rows].every((side) => !side || side.tile % side.count === 0);
+  if (!isWhole || !isLegal(kernel, others, site)) return undefined;
 
   const outside = siteInside(site, ...others);
   const shared = {

@@ -4,6 +4,7 @@ import type { Dependence } from "../ir/dependence.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { estimateCycles, type CostModel } from "../target/cost.js";
 import { contractTemporaries } from "./contract.js";
+import { flatten } from "./flatten.js";
 import { keepLoop } from "./keep-loop.js";
 import { orderOf } from "./order.js";
 import { draftPlan, followSteps, neighboursOf, plannerOf } from "./planner.js";
@@ -44,10 +45,16 @@ export function hasThreads(tree: ScheduleTree): boolean {
   );
 }
 
+/** Compilers write out about this many statements of short loops by themselves. */
+const COMPILER_COPIES = 40;
+
 /** The cost of the source as a C compiler builds it: in its order, with vector loops where it can have them. */
 export function sourceCycles(root: Site): number {
   const { model } = root.setting;
-  const asItIs = plannerOf((nest, site, plan) => keepLoop({ kind: "loop", threads: false }, nest, site, plan)!);
+  const asItIs = plannerOf(
+    (nest, site, plan) =>
+      flatten(nest, site, COMPILER_COPIES) ?? keepLoop({ kind: "loop", threads: false }, nest, site, plan)!,
+  );
   return estimateCycles(model, asItIs(model.scop.schedule, root).tree);
 }
 
