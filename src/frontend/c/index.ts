@@ -1,5 +1,6 @@
 /** From a C file to its regions: each loop nest as a Scop, or with the reason why it has none. */
 import type { Region, SourceModel } from "../../ir/region.js";
+import { expandCalls } from "./model/expand-calls.js";
 import { provenanceIn } from "./model/provenance.js";
 import { rejected } from "./model/region.js";
 import { findRegions } from "./model/search.js";
@@ -8,11 +9,11 @@ import { parseC, type CFunction, type CInput, type CStatement, type TranslationU
 
 export type { CInput };
 
-const GENERATED_BLOCK = "{ /* loopwright: ";
+const GENERATED_BLOCK = "{ /* loopwright:";
 
-/** Generated helpers mark their names as taken, with a macro that expands to itself. */
-function isHelper(input: CInput, { name }: CFunction): boolean {
-  return /^lw\d*_/.test(name) && input.text.includes(`#define ${name} ${name}`);
+/** A generated helper starts with the macro for its linkage. */
+function isHelper(input: CInput, { span }: CFunction): boolean {
+  return /^lw\d*_(extern_)?inline /.test(input.text.slice(span.start, span.start + 32));
 }
 
 function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, marked: boolean): Region[] {
@@ -25,8 +26,9 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
       const message = `${definition.name} cannot be parsed: ${body.cause}`;
       return [rejected({ function: definition }, span, { code: "unsupported-syntax", message, span: body.span })];
     }
-    const [isLive, provenance] = [livenessIn(definition), provenanceIn(unit, definition)];
-    return findRegions({ unit, function: definition, isLive, provenance, isGenerated }, marked);
+    const expanded = expandCalls(unit, definition);
+    const [isLive, provenance] = [livenessIn(expanded), provenanceIn(unit, definition)];
+    return findRegions({ unit, function: definition, isLive, provenance, isGenerated }, expanded, marked);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     return [

@@ -93,7 +93,7 @@ function extentsOf(draft: Draft, memory: Memory, path: Path): (Affine | undefine
     const quotient = `sizeof ${array} / sizeof ${array}[0]`;
     const mayBeEmpty = suffix === "" && dimension < path.dimensions.length - 1;
     const guarded = mayBeEmpty ? `sizeof ${array} / (sizeof ${array}[0] + !sizeof ${array}[0])` : quotient;
-    const value: Expression = { kind: "captured", type: INDEX, text: `((long long)(${guarded}))` };
+    const value: Expression = { kind: "captured", type: INDEX, text: `(long long)(${guarded})` };
     const safeWhen = draft.safety.get(root.text);
     const typical = number !== undefined && Number.isSafeInteger(Number(number)) ? Number(number) : undefined;
     return affine(

@@ -1,6 +1,7 @@
 /** Calls inside expressions: the pure functions of the C library stay calls, and small pure functions are inlined. */
 import { convert } from "../../../ir/expression.js";
 import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../syntax/ast.js";
+import { assumeAsserted } from "./asserts.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown } from "./expressions.js";
@@ -40,6 +41,10 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
   if (callee && call.library && isPure(callee.name)) {
     const operands = call.operands.map((operand) => evaluateNumber(draft, frame, operand));
     return number({ kind: "call", type: scalarTypeOf(draft, call), callee: callee.name, operands });
+  }
+  if (call.library && callee?.name === "assert") {
+    assumeAsserted(draft, frame, call, call.operands[0]!);
+    return { kind: "none" };
   }
   const definition = callee && draft.around.unit.definitionOf(callee);
   if (definition) return inline(draft, frame, call, definition);

@@ -11,6 +11,7 @@ import { initialize, newLocal, type Frame } from "./frame.js";
 import { elementAt, type Root } from "./places.js";
 import { quote, reject } from "./rejection.js";
 import { fillWithZeros } from "./rows.js";
+import { copyStruct } from "./structs.js";
 import { bind, checkType, isTracked, LOST } from "./variables.js";
 import { hasEffects } from "./walk.js";
 
@@ -67,6 +68,8 @@ export function declare(draft: Draft, frame: Frame, { symbol, initializer }: Dec
     markWritten(draft, target);
     return initialize(draft, frame, target, evaluateNumber(draft, frame, initializer), span);
   }
+  if (type.kind === "record" && initializer.kind !== "opaque")
+    return copyStruct(draft, frame, { place: () => place, span: symbol.span, isNew: true }, initializer, span);
   // A call in the initializer is the more useful cause.
   if (initializer.kind === "call") evaluate(draft, frame, initializer);
   if (

@@ -11,7 +11,7 @@ import type { Iterator, Parameter } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
 import type { Constraint } from "../../../polyhedral/affine.js";
 import type { IntegerSet } from "../../../polyhedral/set.js";
-import type { CFunction, CStatement, CSymbol, TranslationUnit } from "../syntax/ast.js";
+import type { CExpression, CFunction, CStatement, CSymbol, TranslationUnit } from "../syntax/ast.js";
 import type { Memory, Watch } from "./places.js";
 import type { Provenance } from "./provenance.js";
 import type { Liveness } from "./usage.js";
@@ -101,6 +101,9 @@ export class Draft {
   /** The variables among `numbers`. Where their values are relied on, the guard compares them. */
   readonly guessed: Set<string> = new Set();
   readonly inlined: Set<CFunction> = new Set();
+  /** The structs that are copied as a whole. */
+  readonly copied: Set<CExpression> = new Set();
+  hasAsserts: boolean = false;
   readonly iteratorNames: Set<string> = new Set();
   readonly storageNames: Set<string> = new Set();
   private readonly journal: (() => void)[] = [];

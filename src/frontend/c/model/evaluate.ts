@@ -18,6 +18,7 @@ import { emit, number, spill, type Frame, type Pointer, type Value } from "./fra
 import { elementAt, FIRST, type Place } from "./places.js";
 import { advance, cast, irregular, isNonNull, loadPointer, relate } from "./pointers.js";
 import { quote, reject } from "./rejection.js";
+import { copyStruct } from "./structs.js";
 import { bind, checkType, checkVariable, chooseValue, isTracked, knownValueOf, partsOf, rootOf } from "./variables.js";
 import { hasEffects } from "./walk.js";
 
@@ -56,7 +57,10 @@ export function evaluateCondition(draft: Draft, frame: Frame, node: CExpression)
 export function perform(draft: Draft, frame: Frame, node: CExpression): void {
   if (node.kind === "comma") [node.left, node.right].forEach((part) => perform(draft, frame, part));
   else if (node.kind === "convert" && node.type.kind === "void") perform(draft, frame, node.operand);
-  else if (node.kind === "assign" || node.kind === "update") store(draft, frame, node, false);
+  else if (node.kind === "assign" && node.type.kind === "record" && !frame.call) {
+    const target = { place: (): Place => placeOf(draft, frame, node.target), span: node.target.span, isNew: false };
+    copyStruct(draft, frame, target, node.value, node.span);
+  } else if (node.kind === "assign" || node.kind === "update") store(draft, frame, node, false);
   else evaluate(draft, frame, node);
 }
 

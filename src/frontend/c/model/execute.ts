@@ -8,7 +8,7 @@ import { binary, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { spend } from "../../../polyhedral/budget.js";
 import { complement, isEmpty } from "../../../polyhedral/set.js";
-import type { CStatement } from "../syntax/ast.js";
+import type { CFunction, CStatement } from "../syntax/ast.js";
 import { conditionOf, narrowed, tidy } from "./conditions.js";
 import { runDataLoop } from "./data-loops.js";
 import { declare } from "./declarations.js";
@@ -18,7 +18,7 @@ import { literal, not } from "./expressions.js";
 import { emit, spill, type Frame } from "./frame.js";
 import { runAffineLoop } from "./loops.js";
 import { isStatic } from "./parameters.js";
-import { reject } from "./rejection.js";
+import { reject, Rejection } from "./rejection.js";
 import { runRowCall } from "./rows.js";
 import { usageOf } from "./usage.js";
 import { chooseValue, currentValueOf, LOST } from "./variables.js";
@@ -51,7 +51,9 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
         reject("unsupported-syntax", "the nest declares a type", span, "declare it before the loop");
       return statement.declarators.forEach((declarator) => declare(draft, frame, declarator, span));
     case "block":
-      return run(draft, frame, [...statement.body, ...rest]);
+      return statement.inlines
+        ? runInlined(draft, frame, statement.inlines, statement.body, span)
+        : run(draft, frame, [...statement.body, ...rest]);
     case "if": {
       const condition = evaluateCondition(draft, frame, statement.condition);
       const [whenTrue, whenFalse] = [
@@ -96,6 +98,20 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
       return reject("unsupported-syntax", "the nest holds a switch", span, "write it with if and else");
     case "opaque":
       return reject("unsupported-syntax", `the statement is not understood: ${statement.cause}`, span);
+  }
+}
+
+/** No jump leaves such a body. A cause inside it is reported at the call. */
+function runInlined(draft: Draft, frame: Frame, definition: CFunction, body: readonly CStatement[], call: Span): void {
+  draft.inlined.add(definition);
+  try {
+    run(draft, frame, body);
+  } catch (error) {
+    if (!(error instanceof Rejection)) throw error;
+    const { span, message, related = [] } = error.remark;
+    if (span.file === call.file && call.start <= span.start && span.end <= call.end) throw error;
+    const moved = { message: `in ${definition.name}, ${message}`, span: call, related: [span, ...related] };
+    throw new Rejection({ ...error.remark, ...moved });
   }
 }
 

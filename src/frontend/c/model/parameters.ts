@@ -70,7 +70,7 @@ export function addParameter(
   draft.record(draft.parametersByName, name, parameter);
   if (!limits && !type.signed) {
     const constraint = atLeast(name, 0);
-    const description = `${name} is in the range of a signed integer`;
+    const description = `${hint.replace(/^from /, "a function of ")} is in the range of a signed integer`;
     draft.record(draft.assumptions, `signed ${name}`, { description, set: setOf([constraint]), constraint });
   }
   return name;

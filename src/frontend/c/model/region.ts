@@ -30,7 +30,7 @@ export function rejected(around: Pick<Surroundings, "function">, span: Span, rem
 }
 
 function environmentCheck(text: string, description: string): Assumption {
-  return { kind: "environment", description, condition: { kind: "captured", type: INT, text: `(${text})` } };
+  return { kind: "environment", description, condition: { kind: "captured", type: INT, text } };
 }
 
 function attempt(draft: Draft, statements: readonly CStatement[]): Region {
@@ -55,6 +55,8 @@ function attempt(draft: Draft, statements: readonly CStatement[]): Region {
     span,
     inlined: [...draft.inlined],
     fixedConstants,
+    copied: [...draft.copied],
+    hasAsserts: draft.hasAsserts,
   });
   if (doubt) reject("unknown-configuration", doubt.message, doubt.span);
   const environment = [
@@ -78,7 +80,12 @@ function settle(around: Surroundings, statements: readonly CStatement[]): Region
   if (file !== around.function.span.file)
     reject("macro-boundary", "the nest is in an included file", spanOf(statements));
   const span = around.unit.replaceable(statements[0]!, statements.at(-1)!);
-  if (!span) reject("macro-boundary", "the nest starts or ends inside a macro or a conditional", spanOf(statements));
+  if (!span)
+    reject(
+      "macro-boundary",
+      "the nest starts or ends inside a macro or a conditional, or is included again",
+      spanOf(statements),
+    );
   const declarators = statements
     .flatMap((top) => statementsWithin(top))
     .flatMap((inner) => (inner.kind === "declaration" ? inner.declarators : []));

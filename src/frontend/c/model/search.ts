@@ -23,6 +23,12 @@ function isPragma(statement: CStatement, text: string): boolean {
   return statement.kind === "pragma" && statement.text.trim() === text;
 }
 
+/** In the source, it holds no other statement. */
+function isSimple(statement: CStatement): boolean {
+  const { kind } = statement;
+  return kind === "expression" || kind === "declaration" || (kind === "block" && statement.inlines !== undefined);
+}
+
 function sizeOf(statement: CStatement): number {
   return statementsWithin(statement).filter(({ kind }) => kind === "expression" || kind === "declaration").length;
 }
@@ -112,8 +118,7 @@ class Search {
     let [start, size] = [0, 0];
     let directive: Pragma | undefined;
     this.list.forEach((statement, position) => {
-      const fitsInRun =
-        !directive && (isLoop(statement) || statement.kind === "expression" || statement.kind === "declaration");
+      const fitsInRun = !directive && (isLoop(statement) || isSimple(statement));
       const own = fitsInRun ? sizeOf(statement) : 0;
       if (!fitsInRun || size + own > LARGEST_RUN) {
         this.run(start, position);
@@ -146,6 +151,7 @@ class Search {
   }
 
   inside(statement: CStatement): void {
+    if (isSimple(statement)) return;
     if (this.around.isGenerated(statement)) {
       this.report([statement], {
         code: "already-optimized",
@@ -200,9 +206,9 @@ class Search {
   }
 }
 
-export function findRegions(around: Surroundings, marked: boolean): Region[] {
+export function findRegions(around: Surroundings, body: CStatement, marked: boolean): Region[] {
   const found: Region[] = [];
-  const search = new Search(around, [around.function.body], found);
+  const search = new Search(around, [body], found);
   if (marked) search.marked();
   else search.automatic();
   return found;

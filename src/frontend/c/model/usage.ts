@@ -4,7 +4,7 @@
  * Summaries compose over the syntax tree, so no control-flow graph is needed. They err towards liveness: `exposed`
  * and `assigned` may be too large, `killed` too small.
  */
-import type { CExpression, CFunction, CStatement, CSymbol } from "../syntax/ast.js";
+import type { CExpression, CStatement, CSymbol } from "../syntax/ast.js";
 import { isLoop, ownExpressionsOf, statementsWithin, subexpressionsOf, substatementsOf, type CLoop } from "./walk.js";
 
 export interface Usage {
@@ -125,9 +125,9 @@ export function isShared(symbol: CSymbol): boolean {
 /** Whether the value that a variable has after a statement may be read. */
 export type Liveness = (symbol: CSymbol, after: CStatement) => boolean;
 
-export function livenessIn(definition: CFunction): Liveness {
+export function livenessIn(body: CStatement): Liveness {
   const parents = new Map<CStatement, { readonly parent: CStatement; readonly position: number }>();
-  for (const parent of statementsWithin(definition.body)) {
+  for (const parent of statementsWithin(body)) {
     substatementsOf(parent).forEach((child, position) => parents.set(child, { parent, position }));
   }
   return (symbol, after) => {

@@ -130,3 +130,60 @@ export function findJump(statement: CStatement, kind: "break" | "continue"): CSt
 export function keywordOf(loop: CLoop): CLoop["span"] {
   return { ...loop.span, end: Math.min(loop.span.end, loop.span.start + loop.kind.length) };
 }
+
+/** The same node over changed operands. */
+export function mapSubexpressions(node: CExpression, change: (operand: CExpression) => CExpression): CExpression {
+  switch (node.kind) {
+    case "subscript":
+      return { ...node, base: change(node.base), index: change(node.index) };
+    case "member":
+      return { ...node, base: change(node.base) };
+    case "dereference":
+    case "address":
+    case "decay":
+    case "convert":
+    case "unary":
+      return { ...node, operand: change(node.operand) };
+    case "binary":
+    case "comma":
+      return { ...node, left: change(node.left), right: change(node.right) };
+    case "conditional": {
+      const { condition, whenTrue, whenFalse } = node;
+      return { ...node, condition: change(condition), whenTrue: change(whenTrue), whenFalse: change(whenFalse) };
+    }
+    case "assign":
+    case "update":
+      return { ...node, target: change(node.target), value: change(node.value) };
+    case "call":
+      return {
+        ...node,
+        pointer: node.pointer && change(node.pointer),
+        operands: node.operands.map((one) => change(one)),
+      };
+    default:
+      return node;
+  }
+}
+
+/** The same node over changed children. Only a child of a block may become several statements. */
+export function mapSubstatements(statement: CStatement, change: (child: CStatement) => CStatement[]): CStatement {
+  const one = (child: CStatement): CStatement => change(child)[0]!;
+  switch (statement.kind) {
+    case "block":
+      return { ...statement, body: statement.body.flatMap((child) => change(child)) };
+    case "if":
+      return {
+        ...statement,
+        whenTrue: one(statement.whenTrue),
+        whenFalse: statement.whenFalse && one(statement.whenFalse),
+      };
+    case "for":
+      return { ...statement, initial: statement.initial && one(statement.initial), body: one(statement.body) };
+    case "while":
+    case "do":
+    case "switch":
+      return { ...statement, body: one(statement.body) };
+    default:
+      return statement;
+  }
+}

@@ -191,7 +191,8 @@ export class Reader {
     if (this.allowance.tokens < 0) fail(site, "the file's repeated includes pass the limit on tokens");
     const base = site.position + site.end - site.start + 1;
     this.open.push({
-      file,
+      // Where the main file includes itself, that text counts as a header's.
+      file: file === this.files.main ? { ...file, source: { ...file.source } } : file,
       directory,
       conditionalDepth: this.conditionals.depth,
       marks: new LineMarks(file.source),

@@ -23,6 +23,8 @@ export class Checks {
     readonly source: Preprocessed,
     /** The region. The checks are evaluated at its start. */
     readonly region: Passage,
+    /** The source may then compile without a name that it spells out. */
+    readonly hasAsserts: boolean,
   ) {}
 
   get position(): number {

@@ -9,8 +9,8 @@ import type { Origin } from "../syntax/scope.js";
 import type { Checks } from "./checks.js";
 
 /** The region's source text has the name, other than in the arguments of a macro that other flags may change. */
-function isSpelledOut({ source, region }: Checks, name: string, site: Site): boolean {
-  if (site.position < region.stretch.from || site.position >= region.stretch.to) return false;
+function isSpelledOut({ source, region, hasAsserts }: Checks, name: string, site: Site): boolean {
+  if (hasAsserts || site.position < region.stretch.from || site.position >= region.stretch.to) return false;
   const [invocation] = within(
     source.invocations,
     { from: site.position, to: site.position + 1 },

@@ -5,7 +5,7 @@
 import type { Span } from "../../../ir/source.js";
 import type { DataModel } from "../../../ir/types.js";
 import { countBefore } from "../preprocess/source-file.js";
-import type { CFunction, TranslationUnit } from "../syntax/ast.js";
+import type { CExpression, CFunction, TranslationUnit } from "../syntax/ast.js";
 import type { Note } from "../syntax/context.js";
 import { contextOf } from "../syntax/index.js";
 import type { Entity } from "../syntax/scope.js";
@@ -14,7 +14,7 @@ import { checkConditionals, checkEdges, checkStorage } from "./conditionals.js";
 import { checkConstant, isVisible, valueCheck } from "./constants.js";
 import { requireDeclared } from "./existence.js";
 import { checkMacros } from "./macros.js";
-import { checkEntity, checkMember } from "./types.js";
+import { checkCopy, checkEntity, checkMember } from "./types.js";
 
 export interface Reliance {
   readonly function: CFunction;
@@ -29,6 +29,10 @@ export interface Reliance {
    * matter. The lengths of the arrays that the region names count as printed by name, or as `sizeof` quotients.
    */
   readonly fixedConstants: ReadonlyMap<string, bigint>;
+  /** Structs that are copied field by field. */
+  readonly copied?: readonly CExpression[];
+  /** The operands of `assert` were relied on, which `NDEBUG` takes away. */
+  readonly hasAsserts?: boolean;
 }
 
 export interface Recheck {
@@ -95,7 +99,7 @@ export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
     .map(contextOf)
     .map((inner) => ({ context: inner, stretch: tokens.stretch(inner.range) }));
   const passages = [region, ...(reliance.alsoRead ?? []).map(passageOf), ...inlined];
-  const checks = new Checks(source, region);
+  const checks = new Checks(source, region, reliance.hasAsserts ?? false);
   checkEdges(checks);
 
   const regionStart = tokens.rangeIn(region.stretch).first;
@@ -129,6 +133,7 @@ export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
     }
     checkMacros(checks, passage, named);
   }
+  for (const struct of reliance.copied ?? []) checkCopy(checks, struct, anyFlexible, outer, tokens.site(regionStart));
   // Elsewhere `size_t` may be `unsigned int` or `unsigned long long`, and then its width follows the pointer's.
   if (unit.dataModel.longBits !== 64) checks.conditions.add(`sizeof(void *) == ${unit.dataModel.pointerBits / 8}`);
   for (const [name, value] of reliance.fixedConstants) {

@@ -9,6 +9,7 @@ import type { Entity } from "../syntax/scope.js";
 import { pointerTo, spell } from "../syntax/types.js";
 import type { Checks } from "./checks.js";
 import { isVisible, spellLength } from "./constants.js";
+import { requireDeclared } from "./existence.js";
 
 /** `object` is an lvalue of the type. It is not evaluated, except where its size is known only at run time. */
 function checkType(checks: Checks, object: string, type: CType, flexible: boolean, site: Site): void {
@@ -90,4 +91,32 @@ export function checkMember(
     );
   }
   checkType(checks, object ?? member.field.name, member.type, flexible, site);
+}
+
+/** A copy names each field, so each must exist with its type, and there must be no other. */
+export function checkCopy(
+  checks: Checks,
+  struct: CExpression,
+  flexible: boolean,
+  outer: ReadonlySet<unknown>,
+  site: Site,
+): void {
+  if (struct.type.kind !== "record") return;
+  const { record } = struct.type;
+  const { recordNames, fieldOrigins } = checks.region.context.unit;
+  const name = recordNames.get(record);
+  const object =
+    sample(checks, struct, outer) ?? (name && isVisible(checks, name) ? `(*(${name.name} *)0)` : undefined);
+  const fields = record.fields!;
+  const varies = fields.some((field) => fieldOrigins.get(field)?.flexible);
+  if (object === undefined || (flexible && !varies))
+    return checks.giveUp("other flags may change the fields of a struct that the loops copy", site);
+  for (const field of fields) {
+    const origin = fieldOrigins.get(field);
+    // The source does not spell the field out, as if it stood elsewhere.
+    if (origin) requireDeclared(checks, field.name, origin, { ...site, position: -1 });
+    if (varies)
+      checks.conditions.add(`__builtin_types_compatible_p(__typeof__(${object}.${field.name}), ${spell(field.type)})`);
+  }
+  checks.conditions.add(`sizeof ${object} == ${fields.length} * sizeof ${object}.${fields[0]!.name}`);
 }

@@ -134,6 +134,7 @@ export type CExpression = { readonly type: CType; readonly span: Span } & (
   /**
    * `callee` is absent in a call through a pointer. Arguments have their parameters' types. `library` says that this
    * is the C library's function of that name: its prototype is a built-in one and the file does not define it.
+   * `assert` from `<assert.h>` is such a call too.
    */
   | {
       readonly kind: "call";
@@ -168,7 +169,8 @@ export type CStatement = Placed &
     | { readonly kind: "expression"; readonly expression: CExpression }
     /** `declaresTypes` says that it also brings a typedef, a tag or enumerators into scope. */
     | { readonly kind: "declaration"; readonly declarators: readonly Declarator[]; readonly declaresTypes: boolean }
-    | { readonly kind: "block"; readonly body: readonly CStatement[] }
+    /** `inlines` marks a block that the model has put in the place of a call of that function. */
+    | { readonly kind: "block"; readonly body: readonly CStatement[]; readonly inlines?: CFunction }
     | {
         readonly kind: "if";
         readonly condition: CExpression;

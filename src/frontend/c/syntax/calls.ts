@@ -5,7 +5,7 @@ import type { CExpression, CSymbol, CType } from "./ast.js";
 import type { Context } from "./context.js";
 import { headerOf, isTypeGeneric, libraryFunction } from "./library.js";
 import { assigned, decayed, promote } from "./operators.js";
-import { arithmetic, spell, unknown } from "./types.js";
+import { arithmetic, spell, unknown, VOID } from "./types.js";
 
 /** What `INFINITY`, `HUGE_VAL` and `NAN` expand to. */
 function floatingConstant(
@@ -73,6 +73,10 @@ export function buildCall(
       libraryFunction(plain, context.unit.model) && !context.find(plain) ? context.resolve(plain, token) : undefined;
     if (entity?.kind === "symbol") callee = entity.symbol;
   }
+  const isAssert =
+    callee?.name === "assert" && !context.find("assert") && context.unit.source.missingHeaders.has("assert.h");
+  if (isAssert && given.length === 1)
+    return { kind: "call", type: VOID, span, callee, library: true, operands: given.map(decayed) };
   const pointer = callee ? undefined : decayed(target);
   const called = pointer?.type.kind === "pointer" ? pointer.type.target : (callee ?? target).type;
   const parameters = called.kind === "function" ? (called.parameters ?? []) : [];

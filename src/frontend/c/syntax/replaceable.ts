@@ -1,9 +1,21 @@
 /** The text that generated code can stand in for. */
 import type { Span } from "../../../ir/source.js";
 import { spanIn } from "../preprocess/source-file.js";
-import { conditionalsAround } from "../preprocess/trace.js";
+import { conditionalsAround, type Preprocessed } from "../preprocess/trace.js";
 import type { CStatement } from "./ast.js";
 import type { Unit } from "./context.js";
+
+const rereadOffsets = new WeakMap<Preprocessed, readonly number[]>();
+
+/** Whether the main file includes itself, and so reads this text once more with other macros. */
+function isReread(source: Preprocessed, start: number, end: number): boolean {
+  const { main, tokens } = source;
+  const offsets =
+    rereadOffsets.get(source) ??
+    tokens.filter(({ site }) => site.file !== main && site.file.path === main.path).map(({ site }) => site.start);
+  rereadOffsets.set(source, offsets);
+  return offsets.some((offset) => start <= offset && offset < end);
+}
 
 export function replaceableSpan({ source, tokens }: Unit, first: CStatement, last: CStatement): Span | undefined {
   if (!first.cleanStart || !last.cleanEnd) return undefined;
@@ -13,6 +25,7 @@ export function replaceableSpan({ source, tokens }: Unit, first: CStatement, las
   const [atStart, atEnd] = [conditionalsAround(tokens.site(range.first)), conditionalsAround(tokens.site(range.last))];
   const start = atStart.findLast((conditional) => !atEnd.includes(conditional))?.opening.start ?? first.span.start;
   const end = atEnd.findLast((conditional) => !atStart.includes(conditional))?.endOffset ?? last.span.end;
+  if (isReread(source, start, end)) return undefined;
   const widened = rangeOf(start, end);
   const attributed =
     tokens.skipAttributes(range.first - 1) >= range.first ||

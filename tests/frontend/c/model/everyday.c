@@ -1,5 +1,6 @@
 // Loops in everyday styles. Each function has the same parameters, and main calls each with many sizes and overlaps.
 // The functions named kept_* may be rejected in whole or in part; all the others must be modelled.
+#include <assert.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -35,6 +36,35 @@ static _Bool is_set(double v) { return v; }
 static int whole(double v) {
   if (v > 1) return v * 9;
   return 0.5;
+}
+typedef struct { int w, h; double *cells; } Image;
+static void put(Matrix *s, int i, int j, double v) { s->data[i * s->stride + j] = v; }
+static void paint(Image to, int col, int row, double v) {
+  if (col < 0 || col >= to.w) return;
+  to.cells[row * to.w + col] = v;
+}
+static double look(Image from, int col, int row) {
+  assert(col < from.w && row < from.h);
+  return from.cells[row * from.w + col];
+}
+static void kept_axpy(int count, double factor, const double *from, double *to) {
+  while (count-- > 0) *to++ += factor * *from++;
+}
+static float kept_dot(int count, const double *p, const double *q) {
+  double sum = 0;
+  for (int k = 0; k < count; k++) sum += p[k] * q[k];
+  return sum;
+}
+static int narrower(Image copy) {
+  copy.w--;
+  return copy.w;
+}
+static int take(void) { return gk++; }
+static Complex times(Complex p, Complex q) {
+  Complex r;
+  r.re = p.re * q.re - p.im * q.im;
+  r.im = p.re * q.im + p.im * q.re;
+  return r;
 }
 static void kept_rows(double **rows, double *cells, int stride) {
   for (int i = 0; i < 24; i++) rows[i] = cells + i * stride;
@@ -375,6 +405,51 @@ KERNEL(struct_by_value) {
     for (int j = 0; j < m; j++) a[i * m + j] = pixel(in, i - 1, j) + pixel(in, i, j + 1);
   return 0;
 }
+KERNEL(setter_functions) {
+  Matrix in = {n, m, m, b, 2}, out = {m, n, n, a, 1};
+  Matrix *from = &in, *to = &out;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) put(to, j, i, get(from, i, j));
+  return 0;
+}
+KERNEL(early_return_and_assert) {
+  Image in = {m, n, b}, out = {m, n, a};
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) paint(out, j - 1, i, look(in, j, i));
+  return 0;
+}
+KERNEL(helpers_with_loops) {
+  for (int i = 0; i < n; i++) {
+    const double weight = kept_dot(m, b + i * m, b);
+    kept_axpy(m, weight / 50, b, a + i * m);
+    kept_axpy(m, 0.5, b + i * m, a + i * m);
+  }
+  return 0;
+}
+KERNEL(helper_that_counts) {
+  gk = 3;
+  for (int i = 0; i < n; i++) x[i] = take();
+  return gk;
+}
+KERNEL(struct_copies) {
+  Complex *p = (Complex *)a, *q = (Complex *)b, held = {0, 0};
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      Complex old = p[i * m + j];
+      held = times(times(old, q[j]), q[i]);
+      p[i * m + j] = held;
+    }
+  return held.re * 1000;
+}
+KERNEL(kept_struct_that_moves_itself) {
+  typedef struct { int next, value; } Link;
+  Link links[100], at = {1, 0};
+  memcpy(links, y, sizeof links);
+  for (int i = 0; i < n; i++) at = links[at.next];
+  Image in = {m, n, b};
+  for (int i = 0; i < n; i++) x[i] = narrower(in);
+  return at.value + in.w;
+}
 KERNEL(conversions_in_calls) {
   for (int i = 0; i < n; i++) {
     long wide = i;
@@ -470,7 +545,9 @@ static const struct {
   ENTRY(clamped_window), ENTRY(predicated_loops), ENTRY(arg_max), ENTRY(escape_time), ENTRY(shared_counter),
   ENTRY(small_histogram), ENTRY(local_rows), ENTRY(chained), ENTRY(kept_wrapping_counter), ENTRY(shifts_and_masks),
   ENTRY(fixed_tests), ENTRY(either_order), ENTRY(bytes_of_a_buffer), ENTRY(early_stop), ENTRY(divided_subscripts),
-  ENTRY(triangular_numbers), ENTRY(struct_by_value), ENTRY(conversions_in_calls), ENTRY(constant_locals),
+  ENTRY(triangular_numbers), ENTRY(struct_by_value), ENTRY(setter_functions), ENTRY(early_return_and_assert),
+  ENTRY(helpers_with_loops), ENTRY(helper_that_counts), ENTRY(struct_copies), ENTRY(kept_struct_that_moves_itself),
+  ENTRY(conversions_in_calls), ENTRY(constant_locals),
   ENTRY(shared_rows), ENTRY(kept_packed_triangle), ENTRY(kept_compaction), ENTRY(kept_changing_bound),
   ENTRY(kept_swapped_buffers), ENTRY(kept_jumps), ENTRY(kept_derived_from_restrict),
   ENTRY(kept_counter_behind_a_pointer),
