@@ -6,10 +6,11 @@
  * no pointer is followed until all facts on the parameters hold. `worthwhile` comes as early as that allows, so a tiny
  * call pays for little else.
  */
-import { binary, index, type Expression } from "../ir/expression.js";
+import { binary, index, isTruthValued, type Expression } from "../ir/expression.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
 import { sourceTypeOf } from "../ir/parameter-type.js";
 import { arrayNamed, type Parameter, type Scop } from "../ir/scop.js";
+import { INDEX } from "../ir/types.js";
 import { allOf, conditionOfSet, TRUE } from "./condition.js";
 import { footprintOf, type Footprint } from "./guard-footprint.js";
 import { checkMagnitudes, isWide, PARAMETER_LIMIT } from "./guard-magnitude.js";
@@ -68,8 +69,12 @@ function planGuard(program: LoopProgram): Guard {
   const worthwhile = program.worthwhile ? [program.worthwhile] : [];
 
   const bounded = (expressions: readonly Expression[]): Expression[] => {
+    if (!scop.parameters.some(isWide)) return [];
     const used = variablesIn(expressions);
-    return scop.parameters.filter((parameter) => used.has(parameter.name)).flatMap(boundsOf);
+    const computed = variablesIn(expressions.flatMap(withoutPlainComparisons));
+    return scop.parameters
+      .filter((parameter) => (sourceTypeOf(parameter).signed ? computed : used).has(parameter.name))
+      .flatMap(boundsOf);
   };
   const rechecked = new Set(wordsIn(environment));
   const parameters = scop.parameters.map(({ name, value, safeWhen }): GuardedParameter => {
@@ -98,6 +103,17 @@ function planGuard(program: LoopProgram): Guard {
   const reading = parameters.flatMap((parameter) => [parameter.readWhen, parameter.value]);
   checkMagnitudes(scop, [...reading, ...worthwhile, ...afterwards], program.body);
   return { environment, parameters, conditions: distinct(conditions.flatMap(conjunctsOf)), separations, exits };
+}
+
+/** The parts of a condition that compute. A parameter that is only compared as it is needs no bound. */
+function withoutPlainComparisons(value: Expression): Expression[] {
+  if (value.kind !== "binary" || !isTruthValued(value.operator)) return [value];
+  const isPlain = (side: Expression): boolean => {
+    if (side.kind !== "index" || side.type.name !== INDEX.name || side.value.constant !== 0) return false;
+    const [term, other] = side.value.terms;
+    return !other && typeof term?.atom === "string" && term.coefficient === 1;
+  };
+  return [value.left, value.right].flatMap((side) => (isPlain(side) ? [] : withoutPlainComparisons(side)));
 }
 
 /** An unsigned value of 2^63 or more is negative in its 64-bit copy. */

@@ -35,6 +35,7 @@ export function printAffine(value: Affine, setting: Setting): Code {
     code: Math.abs(coefficient) === 1 ? code : infix("*", printInteger(Math.abs(coefficient)), code, INDEX),
     coefficient,
   });
+  pairUp(summands);
   const added = summands.filter(({ coefficient }) => coefficient > 0).map(scaled);
   const subtracted = summands.filter(({ coefficient }) => coefficient < 0);
   const constant =
@@ -48,6 +49,16 @@ export function printAffine(value: Affine, setting: Setting): Code {
     (sum, { code, coefficient }) => infix(coefficient > 0 ? "+" : "-", sum, code, INDEX),
     first.coefficient > 0 ? first.code : negated(first.code),
   );
+}
+
+/** `8 * k - 8 * k_tile` becomes `8 * (k - k_tile)`. */
+function pairUp(summands: Summand[]): void {
+  for (const added of summands.filter(({ coefficient }) => coefficient > 1)) {
+    const opposite = summands.findIndex(({ coefficient }) => coefficient === -added.coefficient);
+    if (opposite < 0) continue;
+    summands[summands.indexOf(added)] = { ...added, code: infix("-", added.code, summands[opposite]!.code, INDEX) };
+    summands.splice(opposite, 1);
+  }
 }
 
 function negated(code: Code): Code {

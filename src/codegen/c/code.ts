@@ -46,6 +46,7 @@ export function within(precedence: number, code: Code): string {
 
 /** Text from the user's file, of which we know only that it is an expression. */
 export function verbatim(text: string, type: ValueType): Code {
+  if (/^(?!sizeof|_Alignof|__alignof__)\w+$/.test(text)) return postfix(text, type);
   let outside = text;
   for (let before = ""; before !== outside;) {
     before = outside;

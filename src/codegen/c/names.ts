@@ -83,7 +83,7 @@ export class Names {
     const plain = words.join("_");
     const stem = /^[A-Za-z]/.test(plain) && !`${plain}_`.startsWith(this.supportPrefix) ? plain : `v${plain}`;
     for (let attempt = 0; ; attempt++) {
-      const identifier = attempt === 0 ? stem : `${stem}_${attempt === 1 ? "" : attempt}`;
+      const identifier = attempt === 0 ? stem : `${stem}_${attempt === 1 && !this.live.has(stem) ? "" : attempt}`;
       const isTaken = this.taken.has(identifier) && !this.released.has(identifier);
       if (!isTaken && !this.live.has(identifier) && !isReservedInC(identifier)) return identifier;
     }

@@ -57,8 +57,8 @@ export class Output {
   }
 }
 
-/** The start of a program's block. The summary can neither end the comment nor start another. */
-export function blockOpening(summary: string): string {
+/** The start of a program's block, with a line for each step. The summary can neither end the comment nor start one. */
+export function blockOpening(summary: string, lineBreak: string = "\n"): string {
   const inert = summary.replace(/\s+/g, " ").replace(/\*(?=\/)|\/(?=\*)|\?(?=\?)/g, "$& ");
-  return `{ /* loopwright: ${inert} */`;
+  return `{ /* loopwright: ${inert.replaceAll("; ", `;${lineBreak}   * `)} */`;
 }

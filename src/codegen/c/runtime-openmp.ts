@@ -5,18 +5,14 @@ import type { Definition } from "./support.js";
 
 const DIRECTIVE: Definition = {
   name: "omp",
-  repeatable: true,
-  text: `
-#ifdef _OPENMP
-#define $omp($directive) _Pragma($directive)
-#else
-#define $omp($directive)
-#endif`,
+  ifdef: "_OPENMP",
+  text: "#define $omp($directive) _Pragma($directive)",
+  otherwise: "#define $omp($directive)",
 };
 
 function query(name: string, callee: string, serial: number): Definition {
-  const text = `#ifdef _OPENMP\nint ${callee}(void);\n#define $${name}() ${callee}()\n#else\n#define $${name}() ${serial}\n#endif`;
-  return { name, repeatable: true, text };
+  const text = `int ${callee}(void);\n#define $${name}() ${callee}()`;
+  return { name, ifdef: "_OPENMP", text, otherwise: `#define $${name}() ${serial}` };
 }
 
 const THREAD_COUNT = query("thread_count", "omp_get_max_threads", 1);

@@ -28,7 +28,7 @@ import { printDefinitions, Support, type Definition, type SupportStyle } from ".
 import { Writer, type Line } from "./writer.js";
 
 export interface SpliceOptions {
-  /** The file's name. Marks don't repeat it, so messages and `__FILE__` name whichever file is compiled. */
+  /** The file's name, for the marks: messages and debuggers then lead to the user's own file. */
   readonly path?: string;
   readonly runtime: string;
 }
@@ -42,6 +42,7 @@ interface File {
   readonly text: string;
   readonly model: SourceModel;
   readonly style: SupportStyle;
+  readonly path: string | undefined;
 }
 
 const THREAD_LOCAL = ["__thread", "_Thread_local", "thread_local", "threadprivate"];
@@ -59,7 +60,7 @@ export function spliceC(
     .map((region) => before(region).split("{", 1)[0]!)
     .some((head) => /inline/i.test(head) && !/\bstatic\b/.test(head));
   const style = { prefix: supportPrefixFor(model.takenNames), indentation: indentationOf(text), forExternalInline };
-  const file = { text, model, style };
+  const file = { text, model, style, path: options.path };
   const hasThreadLocals = THREAD_LOCAL.some((word) => model.takenNames.has(word) || text.includes(word));
 
   const supports = new Map<number, Support>();
@@ -119,8 +120,12 @@ function guardedLines(program: LoopProgram, writer: Writer): Line[] {
   return writer.finish();
 }
 
-function mark({ model }: File, offset: number): string {
-  return `#line ${model.presumedPlace(offset).line}`;
+/** A name that the user's own `#line` has set stays in force, and `<stdin>` is no file. */
+function mark({ model, path }: File, offset: number): string {
+  const { line, file } = model.presumedPlace(offset);
+  if (file !== undefined || path === undefined || path.startsWith("<")) return `#line ${line}`;
+  const escaped = path.replace(/[^ -~]|["\\?]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  return `#line ${line} "${escaped}"`;
 }
 
 function blockInsertions(
@@ -133,7 +138,7 @@ function blockInsertions(
   const margin = /^[ \t]*/.exec(lead)![0];
   const inner = margin + file.style.indentation;
   const open = (output: Output): void => {
-    output.line(blockOpening(program.summary));
+    output.line(blockOpening(program.summary, output.lineEnd + margin));
     if (configuration !== undefined) output.line(`#if ${configuration}`);
     output.lines(lines, margin, program.scop);
     if (configuration === undefined) output.line(`${inner}} else {`);

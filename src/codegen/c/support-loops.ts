@@ -24,23 +24,16 @@ export const MODULO: Definition = {
 /** Clang warns where it cannot follow a loop hint, at whichever function the loop was inlined into. */
 export const QUIET_HINTS: Definition = {
   name: "quiet_hints",
-  repeatable: true,
-  text: `
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed"
-#endif`,
+  ifdef: "__clang__",
+  text: '#pragma clang diagnostic ignored "-Wpass-failed"',
 };
 
 export const SIMD: Definition = {
   name: "simd",
-  repeatable: true,
   needs: [QUIET_HINTS],
-  text: `
-#ifdef __clang__
-#define $simd _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define $simd _Pragma("GCC ivdep")
-#endif`,
+  ifdef: "__clang__",
+  text: '#define $simd _Pragma("clang loop vectorize(assume_safety)")',
+  otherwise: '#define $simd _Pragma("GCC ivdep")',
 };
 
 export const HINT: Definition = {
@@ -57,20 +50,28 @@ export const MACRO_TEXT: Definition = {
   text: "#define LOOPWRIGHT_TEXT_(...) #__VA_ARGS__\n#define LOOPWRIGHT_TEXT(...) LOOPWRIGHT_TEXT_(__VA_ARGS__)",
 };
 
+const QUIET_PARTS: Definition = {
+  name: "quiet_end",
+  repeatable: true,
+  text: `
+#define $pragma($words) _Pragma(#$words)
+#define $ignore($warning) $pragma(GCC diagnostic ignored $warning)
+#define $quiet_end _Pragma("GCC diagnostic pop")`,
+};
+
+const QUIET_START =
+  '#define $quiet _Pragma("GCC diagnostic push") $ignore("-Warray-bounds") $ignore("-Wtautological-compare") $ignore("-Wtype-limits")';
+
 /**
- * Tiles that are larger than a fixed array are dead code, and a copy may be of a variable that no iteration reads. A
- * compiler sees neither and would warn. The original loops stay outside, so true warnings still come from there.
+ * Tiles that are larger than a fixed array are dead code, a copy may be of a variable that no iteration reads, and
+ * inlined arguments can settle a comparison. A compiler would warn of each. The original loops stay outside, so true
+ * warnings still come from there.
  */
 export const QUIET: Definition = {
   name: "quiet",
-  repeatable: true,
-  text: `
-#ifdef __clang__
-#define $quiet _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \\"-Warray-bounds\\"")
-#else
-#define $quiet _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \\"-Warray-bounds\\"") \\
-  _Pragma("GCC diagnostic ignored \\"-Wstringop-overflow\\"") _Pragma("GCC diagnostic ignored \\"-Wmaybe-uninitialized\\"") \\
-  _Pragma("GCC diagnostic ignored \\"-Waggressive-loop-optimizations\\"")
-#endif
-#define $quiet_end _Pragma("GCC diagnostic pop")`,
+  needs: [QUIET_PARTS],
+  ifdef: "__clang__",
+  text: QUIET_START,
+  otherwise: `${QUIET_START} \\
+  $ignore("-Wstringop-overflow") $ignore("-Wmaybe-uninitialized") $ignore("-Waggressive-loop-optimizations")`,
 };

@@ -1,77 +1,50 @@
 /** Definitions for overlap checks and heap buffers. Addresses are integers here, so no pointer is ever out of bounds. */
-import type { Definition } from "./support.js";
+import { partOf, type Definition } from "./support.js";
 
 export const RANGE: Definition = {
   name: "range",
   text: `
 /* The addresses from low up to, but not including, high. */
-typedef struct { long long $low, $high; } $range;`,
-};
-
-export const NOWHERE: Definition = {
-  name: "nowhere",
-  needs: [RANGE],
-  text: `
-FUNCTION $range $nowhere(void) {
-  $range $r = {__LONG_LONG_MAX__, -__LONG_LONG_MAX__};
-  return $r;
-}`,
-};
-
-export const CELL: Definition = {
-  name: "cell",
-  needs: [RANGE],
-  text: `
-FUNCTION $range $cell(__UINTPTR_TYPE__ $address, long long $size) {
-  $range $r = {(long long)$address, (long long)$address + $size};
-  return $r;
-}`,
-};
-
-export const SWEEP: Definition = {
-  name: "sweep",
-  needs: [NOWHERE],
-  text: `
+typedef struct { long long $low, $high; } $range;
+FUNCTION int $apart($range $a, $range $b) { return $a.$high <= $b.$low || $b.$high <= $a.$low; }
+FUNCTION $range $between(long long $low, long long $high) { $range $r = {$low, $high}; return $r; }
+FUNCTION $range $nowhere(void) { return $between(__LONG_LONG_MAX__, -__LONG_LONG_MAX__); }
+FUNCTION $range $cell(__UINTPTR_TYPE__ $at, long long $size) { return $between((long long)$at, (long long)$at + $size); }
 /* What r covers when it is moved by first to last times stride * size bytes. On overflow, all memory. */
 FUNCTION $range $sweep($range $r, long long $first, long long $last, long long $stride, long long $size) {
-  $range $all = {-__LONG_LONG_MAX__, __LONG_LONG_MAX__};
   if ($first > $last || $r.$low > $r.$high) return $nowhere();
   if (__builtin_mul_overflow($stride, $size, &$stride) || __builtin_mul_overflow($first, $stride, &$first)
       || __builtin_mul_overflow($last, $stride, &$last)
       || __builtin_add_overflow($r.$low, $first < $last ? $first : $last, &$r.$low)
-      || __builtin_add_overflow($r.$high, $first < $last ? $last : $first, &$r.$high)) return $all;
+      || __builtin_add_overflow($r.$high, $first < $last ? $last : $first, &$r.$high))
+    return $between(-__LONG_LONG_MAX__, __LONG_LONG_MAX__);
   return $r;
 }`,
 };
 
-export const APART: Definition = {
-  name: "apart",
-  needs: [RANGE],
-  text: "FUNCTION int $apart($range $a, $range $b) { return $a.$high <= $b.$low || $b.$high <= $a.$low; }",
-};
+export const APART: Definition = partOf(RANGE, "apart");
+export const NOWHERE: Definition = partOf(RANGE, "nowhere");
+export const CELL: Definition = partOf(RANGE, "cell");
+export const SWEEP: Definition = partOf(RANGE, "sweep");
 
 export const ROWS: Definition = {
   name: "rows",
   needs: [RANGE],
   text: `
 /* The range row, counted from each of count pointers in a table. Without a table it stands for itself. */
-typedef struct { const void *$table; long long $count; $range $row; } $rows;`,
-};
-
-export const ROWS_OF: Definition = {
-  name: "rows_of",
-  needs: [ROWS],
-  text: `
+typedef struct { const void *$table; long long $count; $range $row; } $rows;
 FUNCTION $rows $rows_of(const void *$table, long long $count, $range $row) {
   $rows $r = {$table, $row.$low < $row.$high ? $count : 0, $row};
   return $r;
 }`,
 };
 
+export const ROWS_OF: Definition = partOf(ROWS, "rows_of");
+
 /** Heapsort needs no callback and has no bad case; the rows of one array all have one width, so their starts suffice. */
 export const ROWS_APART: Definition = {
   name: "rows_apart",
-  needs: [ROWS, CELL, APART],
+  needs: [ROWS],
   text: `
 FUNCTION long long $row_start($rows $a, long long $at) {
   __UINTPTR_TYPE__ $address = 0;
@@ -124,35 +97,21 @@ FUNCTION int $rows_apart($rows $a, $rows $b, int $self) {
 };
 
 /** 2^48 is more than any allocation, and sums of thousands of such sizes still fit. */
-export const TIMES: Definition = {
-  name: "times",
-  text: `
-/* A product of sizes: 0 if one is negative, and at most 2^48, which is never allocated. */
-FUNCTION long long $times(long long $a, long long $b) {
-  if ($a <= 0 || $b <= 0) return 0;
-  return __builtin_mul_overflow($a, $b, &$a) || $a > 1LL << 48 ? 1LL << 48 : $a;
-}`,
-};
-
-export const LINES: Definition = {
-  name: "lines",
-  needs: [TIMES],
-  text: `
-/* The bytes of count cells, rounded up to whole cache lines. */
-FUNCTION long long $lines(long long $count, long long $size) { return ($times($count, $size) + 63) / 64 * 64; }`,
-};
-
 export const ALLOCATE: Definition = {
   name: "allocate",
   text: `
+/* A product of sizes: 0 if one is negative, and at most 2^48, which is never allocated. */
+FUNCTION long long $times(long long $a, long long $b) {
+  return $a <= 0 || $b <= 0 ? 0 : __builtin_mul_overflow($a, $b, &$a) || $a > 1LL << 48 ? 1LL << 48 : $a;
+}
+/* Buffers are whole cache lines, placed from the first line boundary in the memory. */
+FUNCTION long long $lines(long long $count, long long $size) { return ($times($count, $size) + 63) / 64 * 64; }
+FUNCTION void *$place(char *$memory, long long $offset) { return $memory + (-(__UINTPTR_TYPE__)$memory & 63) + $offset; }
 FUNCTION char *$allocate(long long $bytes) {
   return $bytes < 1LL << 48 && $bytes < __PTRDIFF_MAX__ - 64 ? (char *)__builtin_malloc((__SIZE_TYPE__)$bytes + 64) : 0;
 }`,
 };
 
-export const PLACE: Definition = {
-  name: "place",
-  text: `
-/* The offset counts from the first cache line boundary in the memory. */
-FUNCTION void *$place(char *$memory, long long $offset) { return $memory + (-(__UINTPTR_TYPE__)$memory & 63) + $offset; }`,
-};
+export const TIMES: Definition = partOf(ALLOCATE, "times");
+export const LINES: Definition = partOf(ALLOCATE, "lines");
+export const PLACE: Definition = partOf(ALLOCATE, "place");

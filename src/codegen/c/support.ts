@@ -8,6 +8,14 @@ export interface Definition {
   readonly needs?: readonly Definition[];
   /** True for macros, which C lets us define again. All else gets an `#ifndef` around it. */
   readonly repeatable?: boolean;
+  /** For macros alone: `text` stands where this macro is defined, and `otherwise` where it is not. */
+  readonly ifdef?: string;
+  readonly otherwise?: string;
+}
+
+/** A name that a definition brings along with its own. */
+export function partOf(whole: Definition, name: string): Definition {
+  return { name, text: "", needs: [whole] };
 }
 
 export class Support {
@@ -20,7 +28,7 @@ export class Support {
   use(definition: Definition): string {
     if (!this.used.has(definition.name)) {
       for (const needed of definition.needs ?? []) this.use(needed);
-      this.used.set(definition.name, definition);
+      if (definition.text !== "") this.used.set(definition.name, definition);
     }
     return this.prefix + definition.name;
   }
@@ -33,16 +41,36 @@ export interface SupportStyle {
   readonly forExternalInline: boolean;
 }
 
+/** One `#ifdef` for all that depend on one macro. */
+function conditionalTexts(definitions: readonly Definition[]): string[] {
+  return [...new Set(definitions.flatMap(({ ifdef }) => ifdef ?? []))].flatMap((macro) => {
+    const own = definitions.filter(({ ifdef }) => ifdef === macro);
+    const others = own.flatMap(({ otherwise }) => otherwise ?? []);
+    return [
+      `#ifdef ${macro}`,
+      ...own.map(({ text }) => text),
+      ...(others.length > 0 ? ["#else", ...others] : []),
+      "#endif",
+    ];
+  });
+}
+
 /** They may be written again further down, or in another file of the same translation unit. */
 export function printDefinitions(definitions: readonly Definition[], style: SupportStyle): string[] {
-  const linkage = style.forExternalInline
-    ? "extern __inline__ __attribute__((__gnu_inline__, __always_inline__))"
-    : "static __inline__ __attribute__((__unused__))";
-  return definitions.flatMap(({ name, text, repeatable }) => {
-    const body = text.trim().replace(/^FUNCTION/gm, linkage);
-    return (repeatable ? body : `#ifndef $${name}\n#define $${name} $${name}\n${body}\n#endif`)
-      .replaceAll("$", style.prefix)
-      .split("\n")
-      .map((line) => line.replace(/^( {2})+/, (spaces) => style.indentation.repeat(spaces.length / 2)));
-  });
+  const [linkage, meaning] = style.forExternalInline
+    ? ["$extern_inline", "extern __inline__ __attribute__((__gnu_inline__, __always_inline__))"]
+    : ["$inline", "static __inline__ __attribute__((__unused__))"];
+  const texts = [
+    ...(definitions.some(({ text }) => /^FUNCTION/m.test(text)) ? [`#define ${linkage} ${meaning}`] : []),
+    ...conditionalTexts(definitions),
+    ...definitions
+      .filter(({ ifdef }) => !ifdef)
+      .map(({ name, text, repeatable }) =>
+        repeatable ? text : `#ifndef $${name}\n#define $${name} $${name}\n${text.trim()}\n#endif`,
+      ),
+  ];
+  return texts
+    .flatMap((text) => text.trim().split("\n"))
+    .map((line) => line.replace(/^FUNCTION/, () => linkage).replaceAll("$", style.prefix))
+    .map((line) => line.replace(/^( {2})+/, (spaces) => style.indentation.repeat(spaces.length / 2)));
 }

@@ -1,5 +1,6 @@
 /** A team of threads: the copies that it works from, its directive, and each thread's own buffers. */
 import type { Node } from "../../ir/loop-ast.js";
+import { variablesIn } from "../guard-uses.js";
 import { writeScalarCopies } from "./copies.js";
 import { printTest } from "./expression.js";
 import { writeThreadBuffers } from "./heap.js";
@@ -13,10 +14,6 @@ export function writeTeam({ body, when }: Extract<Node, { kind: "team" }>, write
   const lines = writer.aside(() =>
     names.scoped(() => {
       writeScalarCopies(body, writer);
-      // A variable of its own, so that the condition's parameters are used also where the directive is not compiled.
-      const threaded = when && names.declare("own", "threaded");
-      if (threaded)
-        writer.line(`const int ${threaded.identifier} = ${printTest(when, writer.setting).text};`, threaded);
       hasCopies = writer.lines.length > 0;
       let copied: string[] = [];
       writer.inTeam = true;
@@ -30,7 +27,13 @@ export function writeTeam({ body, when }: Extract<Node, { kind: "team" }>, write
         copied = captured.filter(({ copyable }) => copyable).map(({ identifier }) => identifier);
       });
       writer.inTeam = false;
-      writer.line(runtime.team(copied, threaded?.identifier, support));
+      const condition = when && printTest(when, writer.setting).text;
+      // Where the directive is not compiled, a parameter that only its condition names would be unused.
+      for (const name of variablesIn(when ? [when] : [])) {
+        const { identifier } = names.find("counter", name)!;
+        if (!copied.includes(identifier)) writer.line(`(void)${identifier};`);
+      }
+      writer.line(runtime.team(copied, condition, support));
       writer.append(block);
     }),
   );
