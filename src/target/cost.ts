@@ -43,7 +43,7 @@ const LEVELS = [
   { usable: 0.4, bandwidth: 7, start: 25 },
 ] as const;
 const MEMORY_SCALING = 0.7;
-const PACK_CYCLES = 1;
+const PACK_CYCLES = 0.5;
 const FRESH_PAGE_CYCLES_PER_BYTE = 2;
 
 export function costModelOf(scop: Scop, target: Target, hints: Readonly<Record<string, number>>): CostModel {

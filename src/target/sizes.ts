@@ -28,6 +28,8 @@ export interface Extent {
   readonly isGuess: boolean;
   /** The number of values that the iterator takes over the whole domain, as a function of the parameters. */
   readonly span?: Affine;
+  /** The share of the span that a typical run of the loop covers: a half in a triangle. */
+  readonly fill: number;
 }
 
 /** Deeper nests have shorter loops. */
@@ -126,7 +128,7 @@ export function estimateExtents(scop: Scop, hints: Readonly<Record<string, numbe
         const whole = boundsOf(shadow(projected, names.slice(0, at)), name);
         const spans = whole.lower.flatMap((low) => whole.upper.map((high) => plus(minus(high, low), 1)));
         const span = spans.find(isConstant) ?? spans.sort((a, b) => valueOf(a) - valueOf(b))[0];
-        return { typical, isGuess, span };
+        return { typical, isGuess, span, fill: span ? Math.min(1, typical / Math.max(1, valueOf(span))) : 1 };
       });
       return [statement.id, extents];
     }),

@@ -1,7 +1,7 @@
 /** The inside of a register tile's cache tile: its strips, its full tiles, and its packed operands. */
 import { expressionKey, nodesOf, type Expression } from "../ir/expression.js";
 import { bandOf, restrictTo, type Case, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
-import { affineKey, atLeast, atMost, mentions, type Affine } from "../polyhedral/affine.js";
+import { affineKey, atLeast, atMost, mentions, plus, type Affine } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
 import { mayPad, reusedOperands } from "./accumulation.js";
 import { coresOf, paddedCoreOf, type Core, type Strip } from "./isolate.js";
@@ -88,6 +88,8 @@ function packsOf(
           if (level === undefined) return [];
           const isBeforeThreads = loops.slice(level).some(({ mark }) => mark?.kind === "parallel");
           const strips = level < after(own.strip) ? [dimensionIn(own.tile, own.strip, own.tileNumber)] : [];
+          // One spare row keeps the strips, which are filled side by side, out of each other's cache sets.
+          const { position, size } = dimensionIn(depth, reductions[0]!);
           const pack: PlacedPack["pack"] = {
             kind: "promote",
             role: "pack",
@@ -96,7 +98,7 @@ function packsOf(
             value,
             within: label,
             copying: isBeforeThreads ? { kind: "parallel", balance: "even", reductions: [] } : undefined,
-            dimensions: [...strips, dimensionIn(depth, reductions[0]!), dimensionIn(own.strip, own.point)],
+            dimensions: [...strips, { position, size: plus(size, strips.length) }, dimensionIn(own.strip, own.point)],
           };
           return [{ level, pack }];
         },

@@ -16,7 +16,7 @@ import { instancesIn, positionInFilter, positionInMember, positionOf, type Posit
 /** Below this many cycles in all, waking or creating threads costs more than they save. */
 const THREADED_CYCLES = 600_000;
 /** Below this many instances, the guard and the remainder loops eat the gain; buffers cost more. */
-const INSTANCES = { plain: 40_000, buffered: 300_000 };
+const INSTANCES = { plain: 60_000, buffered: 300_000 };
 
 function heaviestIn(position: Position): string {
   return [...position].reduce((a, b) => (instancesIn(b[1]) > instancesIn(a[1]) ? b : a))[0];
@@ -29,8 +29,10 @@ function hasInstances(
   isCounted: (iterator: number) => boolean,
   least: number,
 ): Expression | undefined {
-  const spans = model.extents.get(id)!.flatMap(({ span }, at) => (isCounted(at) && span ? [span] : []));
-  const fixed = spans.filter(isConstant).reduce((product, span) => product * Math.max(1, span.constant), 1);
+  const counted = model.extents.get(id)!.filter((_, at) => isCounted(at));
+  const spans = counted.flatMap(({ span }) => span ?? []);
+  const fill = counted.reduce((product, extent) => product * Math.max(0.25, extent.fill), 1);
+  const fixed = spans.filter(isConstant).reduce((product, span) => product * Math.max(1, span.constant), fill);
   const factors = spans.filter((span) => !isConstant(span)).map((span) => convert(index(span), DOUBLE));
   if (factors.length === 0 || least <= fixed) return undefined;
   const threshold: Expression = {
@@ -77,10 +79,9 @@ export function withThreadThresholds(tree: ScheduleTree, model: CostModel): Sche
           { ...node, members: [{ ...member, mark: undefined }, ...node.members.slice(at + 1)] },
           around,
         ) / instancesIn(box);
-      const each =
-        box.runs > 1
-          ? hasInstances(model, id, (iterator) => box.extents[iterator]! > 1, (4 * model.forkCycles) / cycles)
-          : undefined;
+      const each = box.extents.some((extent, at) => extent === 1 && model.extents.get(id)![at]!.typical > 1)
+        ? hasInstances(model, id, (iterator) => box.extents[iterator]! > 1, (4 * model.forkCycles) / cycles)
+        : undefined;
       const mark: Mark = {
         ...member.mark,
         when: joined("&&", [hasInstances(model, id, () => true, THREADED_CYCLES / cycles), each]),
