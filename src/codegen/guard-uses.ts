@@ -30,6 +30,19 @@ export function expressionsOfProgram(nodes: readonly Node[]): Expression[] {
   return descendantsOf(nodes).flatMap(expressionsOfNode);
 }
 
+const knownLeaves = new WeakMap<readonly Node[], readonly Expression[]>();
+
+/** The elements and the captured text in a program. */
+export function referencesIn(nodes: readonly Node[]): readonly Expression[] {
+  let found = knownLeaves.get(nodes);
+  if (!found) {
+    const all: Expression[] = [];
+    for (const node of descendantsOf(nodes)) for (const expression of expressionsOfNode(node)) nodesOf(expression, all);
+    knownLeaves.set(nodes, (found = all.filter(({ kind }) => kind === "element" || kind === "captured")));
+  }
+  return found;
+}
+
 export function layoutExpressions({ layout }: ScopArray): Expression[] {
   return layout.kind === "flat" ? [...(layout.offset ? [layout.offset] : []), ...layout.strides] : [];
 }

@@ -5,19 +5,15 @@
  * team. A constant copy stays in a register. It is made by the thread that enters the region, so the others also see
  * that thread's value of a thread-local variable, and it takes no address, which a `register` variable would refuse.
  */
-import { nodesOf, type Expression } from "../../ir/expression.js";
+import type { Expression } from "../../ir/expression.js";
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import type { ScopArray } from "../../ir/scop.js";
 import { anyOf, TRUE } from "../condition.js";
 import { reachedWhen, rootOf } from "../guard-footprint.js";
-import { expressionsOfProgram } from "../guard-uses.js";
+import { referencesIn } from "../guard-uses.js";
 import { CONDITIONAL, POSTFIX, verbatim, within } from "./code.js";
 import { printTest } from "./expression.js";
 import type { Writer } from "./writer.js";
-
-function leavesOf(body: readonly Node[]): Expression[] {
-  return expressionsOfProgram(body).flatMap((expression) => nodesOf(expression));
-}
 
 function arraysIn(leaves: readonly Expression[], writer: Writer): ScopArray[] {
   const named = new Set(leaves.flatMap((leaf) => (leaf.kind === "element" ? [leaf.array] : [])));
@@ -43,7 +39,7 @@ export function writeInvariantCopies(body: readonly Node[], writer: Writer): voi
   const copiesAll = descendantsOf(body).some(hidesStores);
   const wanted = (text: string): boolean =>
     (copiesAll || !/^\w+$/.test(text)) && !writer.setting.names.find("copy", text);
-  const leaves = leavesOf(body);
+  const leaves = referencesIn(body);
   for (const leaf of leaves) {
     if (leaf.kind !== "captured" || !wanted(leaf.text)) continue;
     writeCopy(leaf.text, `const ${leaf.type.name}`, within(POSTFIX, verbatim(leaf.text, leaf.type)), writer);
@@ -66,7 +62,7 @@ export function writeScalarCopies(body: readonly Node[], writer: Writer): void {
       node.kind === "assign" && node.target.kind === "element" ? [node.target.array] : [],
     ),
   );
-  for (const array of arraysIn(leavesOf(body), writer)) {
+  for (const array of arraysIn(referencesIn(body), writer)) {
     if (array.layout.kind !== "scalar") continue;
     const { place } = array.layout;
     if (!written.has(array.name)) {

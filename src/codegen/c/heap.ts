@@ -2,9 +2,8 @@
  * Heap buffers: one allocation that the guard makes, cut into whole cache lines. The shared buffers come first, and
  * then one slice for each thread with all of that thread's buffers.
  */
-import { nodesOf } from "../../ir/expression.js";
 import type { HeapBuffer, Node } from "../../ir/loop-ast.js";
-import { expressionsOfProgram } from "../guard-uses.js";
+import { referencesIn } from "../guard-uses.js";
 import { printAssigned } from "./expression.js";
 import { ALLOCATE, LINES, PLACE, TIMES } from "./support-memory.js";
 import type { Setting, Writer } from "./writer.js";
@@ -12,8 +11,7 @@ import type { Setting, Writer } from "./writer.js";
 /** Those that the code mentions, in the order in which they lie in memory. */
 export function buffersOf(body: readonly Node[], buffers: readonly HeapBuffer[]): HeapBuffer[] {
   if (buffers.length === 0) return [];
-  const leaves = expressionsOfProgram(body).flatMap((expression) => nodesOf(expression));
-  const named = new Set(leaves.flatMap((leaf) => (leaf.kind === "element" ? [leaf.array] : [])));
+  const named = new Set(referencesIn(body).flatMap((leaf) => (leaf.kind === "element" ? [leaf.array] : [])));
   return buffers.filter(({ name }) => named.has(name)).sort((a, b) => Number(a.perThread) - Number(b.perThread));
 }
 

@@ -62,8 +62,9 @@ export class Names {
   }
 
   find(namespace: Namespace, key: string): Variable | undefined {
+    const binding = `${namespace} ${key}`;
     for (let depth = this.scopes.length - 1; depth >= 0; depth--) {
-      const variable = this.scopes[depth]!.bindings.get(`${namespace} ${key}`);
+      const variable = this.scopes[depth]!.bindings.get(binding);
       if (variable) return variable;
     }
     return undefined;

@@ -10,7 +10,7 @@ export const FRONTEND_REASONS = {
   "unsafe-load": "The guard would have to read memory that the source reads only under a condition.",
   "subscript-leaves-row": "A subscript of a multi-dimensional array always runs past its row.",
   "conflicting-assumptions": "No call could meet all the conditions under which the model holds.",
-  "unsupported-type": "The nest computes with a union, bit-field, whole struct, complex number or unknown type.",
+  "unsupported-type": "The nest computes with a union, bit-field, large struct, complex number or unknown type.",
   "unsupported-syntax": "The nest or its function holds a construct that is not understood, such as `asm` or `switch`.",
   "escaping-declaration": "A name that the region declares is used after it.",
   "macro-boundary": "The nest starts or ends inside a macro, a conditional directive or another file.",

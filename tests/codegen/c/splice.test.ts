@@ -185,7 +185,7 @@ int main(void) {
         [program({ parameters: [parameter("n"), parameter("big")], arrays }, [team], { buffers })],
         { runtime },
       );
-      expect(code.includes("omp")).toBe(runtime === "openmp");
+      expect(/\bomp\b/.test(code)).toBe(runtime === "openmp");
       expect(await runEverywhere(code, [["-O2", "-fopenmp"], ["-O3"], ["-O1", "-fopenmp", ...SANITIZERS]])).toBe(
         "14280.5 14280\n-1 0\n",
       );

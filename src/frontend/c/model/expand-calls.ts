@@ -244,5 +244,7 @@ class Expander {
 
 /** The function's body, in which those calls are blocks. */
 export function expandCalls(unit: TranslationUnit, definition: CFunction): CStatement {
+  const callsOwn = allExpressionsOf(definition.body).some((node) => node.kind === "call" && !node.library);
+  if (!callsOwn) return definition.body;
   return new Expander(unit, [definition]).inside(definition.body, false);
 }

@@ -53,14 +53,26 @@ function writing(symbol: CSymbol): Usage {
   return { ...NOTHING, killed: new Set([symbol]), assigned: new Set([symbol]) };
 }
 
+const summaries = new WeakMap<CStatement | CExpression, Usage>();
+const tripSummaries = new WeakMap<CLoop, Usage>();
+
+function remembered<Key extends object>(known: WeakMap<Key, Usage>, key: Key, compute: () => Usage): Usage {
+  let usage = known.get(key);
+  if (!usage) known.set(key, (usage = compute()));
+  return usage;
+}
+
 export function usageOfExpression(expression: CExpression | undefined): Usage {
-  if (!expression) return NOTHING;
+  return expression ? remembered(summaries, expression, () => summarizeExpression(expression)) : NOTHING;
+}
+
+function summarizeExpression(expression: CExpression): Usage {
   if (expression.kind === "variable") return { ...NOTHING, exposed: new Set([expression.symbol]) };
   if (expression.kind === "opaque") {
     const mentions = new Set(expression.mentions);
     return { ...NOTHING, exposed: mentions, assigned: mentions, wanders: true };
   }
-  const parts = subexpressionsOf(expression).map(usageOfExpression);
+  const parts = subexpressionsOf(expression).map(summarizeExpression);
   if ((expression.kind === "assign" || expression.kind === "update") && expression.target.kind === "variable") {
     return inSequence([...parts.slice(expression.kind === "assign" ? 1 : 0), writing(expression.target.symbol)]);
   }
@@ -71,17 +83,16 @@ export function usageOfExpression(expression: CExpression | undefined): Usage {
   return inSequence(parts);
 }
 
-const summaries = new WeakMap<CStatement, Usage>();
-
 export function usageOf(statement: CStatement | undefined): Usage {
-  if (!statement) return NOTHING;
-  let usage = summaries.get(statement);
-  if (!usage) summaries.set(statement, (usage = summarize(statement)));
-  return usage;
+  return statement ? remembered(summaries, statement, () => summarize(statement)) : NOTHING;
 }
 
 /** Any number of trips, each of which starts with the condition, even in a `do` loop. */
 export function usageOfTrips(loop: CLoop): Usage {
+  return remembered(tripSummaries, loop, () => summarizeTrips(loop));
+}
+
+function summarizeTrips(loop: CLoop): Usage {
   const step = usageOfExpression(loop.kind === "for" ? loop.step : undefined);
   const trip = inSequence([{ ...usageOf(loop.body), leaves: false }, step]);
   return inSequence([usageOfExpression(loop.condition), optional(trip)]);
