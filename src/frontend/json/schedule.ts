@@ -3,17 +3,21 @@
  * all have a constant there form a sequence, and any others share a loop.
  */
 import { primed } from "../../ir/dependence.js";
+import { enter, placementsOf } from "../../ir/placement.js";
 import { sequenceOf, type ScheduleTree } from "../../ir/schedule-tree.js";
 import { iteratorNames, type Statement } from "../../ir/scop.js";
 import {
   affine,
+  atomKey,
   equal,
   isConstant,
   lessThan,
+  mentions,
   substitute,
   variablesOf,
   ZERO,
   type Affine,
+  type Atom,
 } from "../../polyhedral/affine.js";
 import { attempt } from "../../polyhedral/budget.js";
 import { setIn, type Tuple } from "../../polyhedral/relation.js";
@@ -88,6 +92,22 @@ function breakTies({ statement, times }: Timed, counters: readonly string[]): Sc
     times.map((time) => equal(time, substitute(time, prime))),
   );
   const open = iterators.find((name) => !isEmpty(constrain(tied, [lessThan(name, primed(name))])));
-  if (open === undefined) return { kind: "leaf", statement: statement.id };
-  return treeOf([{ statement, times: [...times, affine(open)] }], times.length, counters);
+  const further = open === undefined ? unsolvedPart({ statement, times }) : affine(open);
+  if (!further) return { kind: "leaf", statement: statement.id };
+  return treeOf([{ statement, times: [...times, further] }], times.length, counters);
+}
+
+/**
+ * An iterator or a floor that the times fix only through inequalities, as `floor(i/2)` and `i mod 3` fix `i`. Code
+ * generation solves equations, so it needs a loop for that value.
+ */
+function unsolvedPart({ statement, times }: Timed): Affine | undefined {
+  const floorsOf = ({ terms }: Affine): Atom[] =>
+    terms.flatMap(({ atom }) => (typeof atom === "string" ? [] : [...floorsOf(atom.numerator), atom]));
+  const members = times.map((time, at) => ({ counter: `@time${at}`, schedule: new Map([[statement.id, time]]) }));
+  const placements = placementsOf(statement).map((placement) => members.reduce(enter, placement));
+  const atom = [...iteratorNames(statement), ...times.flatMap(floorsOf)].find((candidate) =>
+    placements.some(({ unknowns, values }) => unknowns.some((name) => mentions(values.get(atomKey(candidate))!, name))),
+  );
+  return atom === undefined ? undefined : { terms: [{ atom, coefficient: 1 }], constant: 0 };
 }
