@@ -7,7 +7,7 @@ import { affine, minus, substitute, type Affine } from "../polyhedral/affine.js"
 import { rangeOf } from "../polyhedral/convex.js";
 import { printAffine } from "../polyhedral/notation.js";
 import { exampleOf } from "./example-pair.js";
-import { isPartOf, updateOf } from "./reductions.js";
+import { isPartOf, updateOf, type Update } from "./reductions.js";
 import { commonDepth, placesOf, priming } from "./source-order.js";
 
 export interface SourceLoop {
@@ -56,12 +56,12 @@ export function explainSerialLoops(scop: Scop, dependences: readonly Dependence[
   };
   return [...sourceLoops(scop, dependences).values()].flatMap((loop) => {
     const blockers = loop.dependences
-      .filter((dependence) => !dependence.reduction)
       .map((dependence): Blocker => ({
         dependence,
         source: endOf(dependence.source),
         target: endOf(dependence.target),
-      }));
+      }))
+      .filter((blocker) => !blocker.dependence.reduction || isScattered(blocker));
     if (blockers.length === 0) return [];
     const hard = blockers.filter((blocker) => !isFloatingFold(blocker));
     const clearest = (hard.length > 0 ? hard : blockers).reduce((best, next) =>
@@ -82,8 +82,19 @@ interface Blocker {
   readonly target: End;
 }
 
-function isFloatingFold({ source, target }: Blocker): boolean {
-  const [first, second] = [source, target].map(({ statement }) => updateOf(statement, { reassociate: true }));
+/** Data choose the cell, as in a histogram, so threads cannot have accumulators of their own for it. */
+function isScattered({ source, target }: Blocker): boolean {
+  return [source, target].some(({ access }) => access.subscripts.includes(undefined));
+}
+
+function foldOf({ statement }: End): Update | undefined {
+  return updateOf(statement, { reassociate: true });
+}
+
+function isFloatingFold(blocker: Blocker): boolean {
+  const { source, target } = blocker;
+  if (isScattered(blocker)) return false;
+  const [first, second] = [source, target].map(foldOf);
   return isPartOf(first, source.access.id) && isPartOf(second, target.access.id) && first.operator === second.operator;
 }
 
@@ -121,9 +132,11 @@ function remarkOn(scop: Scop, blocker: Blocker, isOrderOnly: boolean, text: stri
   const place = { span: source.access.span, related: [target.access.span] };
   const notes = exampleNotes(scop, blocker, step, text);
   if (isOrderOnly) {
+    const selects = ["min", "max"].includes(foldOf(source)!.operator);
+    const risk = selects ? "choose another zero or NaN" : "round differently";
     return {
       code: "floating-point-order",
-      message: `not parallel: the iterations of ${counter} accumulate into ${spelled}, and another order could round differently`,
+      message: `not parallel: the iterations of ${counter} accumulate into ${spelled}, and another order could ${risk}`,
       ...place,
       notes,
       suggestion: "allow another order with --fp reassociate",

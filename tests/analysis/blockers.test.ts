@@ -81,3 +81,16 @@ test("a value that is stored from an accumulator is named by its cell", async ()
   );
   expect(lines[1]).toBe("for example, i = 0 writes a[0] and (i = 1, j = 0) reads it");
 });
+
+test.each(["int", "double"])("a histogram of %s is told why it stays serial, with no false way out", async (type) => {
+  const nest = `static ${type} h[256]; for (int i = 0; i < n; i++) h[at[i] & 255] += 1;`;
+  for (const reassociate of [false, true]) {
+    const { remarks } = await explain(nest, reassociate);
+    expect(remarks.map(({ code, suggestion }) => [code, suggestion])).toEqual([["carried-dependence", undefined]]);
+  }
+});
+
+test("a floating-point maximum is not said to round", async () => {
+  const { lines } = await explain("for (int i = 0; i < n; i++) a[0] = b[0][i] > a[0] ? b[0][i] : a[0];");
+  expect(lines[0]).toContain("another order could choose another zero or NaN");
+});
