@@ -32,6 +32,10 @@ function oldStyleBody(tokens: TokenList, open: number): number | undefined {
 }
 
 function readExternal(tokens: TokenList, first: number, start: number): External {
+  if (start === 0 && tokens.text(0) === "{") {
+    const { file, start: offset } = tokens.site(0);
+    throw errorAt(file, offset, "C cannot start with a brace, and a JSON SCoP can have no comment before it");
+  }
   let initialized = false;
   let tagged = false;
   let sawParameters = false;

@@ -58,3 +58,10 @@ describe("reasons", () => {
     expect(region!.remarks[0]!.suggestion).toMatch(/b and a with restrict/);
   });
 });
+
+it("refuses a file that starts with a block, such as JSON after a comment", async () => {
+  await expect(regionsOf('// exported\n{ "version": 1 }')).rejects.toMatchObject({
+    name: "InputError",
+    place: { line: 2, column: 1 },
+  });
+});
