@@ -22,9 +22,9 @@ import { whenWorthwhile, withThreadThresholds } from "../transform/size-guards.j
 import { buildVariant, rootSite, sourceCycles, variantsAround, type Variant } from "../transform/variants.js";
 import { promisingBases, rankVariants, scheduledBases, type Bases } from "./search.js";
 
-/** In units of the work budget; about ten million take a second. */
-const ANALYSIS_BUDGET = 10_000_000;
-const BUILD_BUDGET = 15_000_000;
+/** In units of the work budget; a few million take a second. */
+const ANALYSIS_BUDGET = 4_000_000;
+const BUILD_BUDGET = 5_000_000;
 /** A variant replaces the source if it is expected to take at most this share of its time. */
 const REQUIRED_SHARE = 0.8;
 

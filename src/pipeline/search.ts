@@ -9,8 +9,8 @@ import type { Base } from "../transform/recipe.js";
 import type { Site } from "../transform/site.js";
 import { bestVariant, isPermutable, type Variant } from "../transform/variants.js";
 
-const SCHEDULE_BUDGET = 10_000_000;
-const PLAN_BUDGET = 10_000_000;
+const SCHEDULE_BUDGET = 3_000_000;
+const PLAN_BUDGET = 5_000_000;
 
 export type Bases = ReadonlyMap<Base, ScheduleTree>;
 

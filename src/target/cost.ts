@@ -19,7 +19,7 @@ import {
   type Position,
 } from "./position.js";
 import { estimateExtents, type Extent } from "./sizes.js";
-import type { Target } from "./target.js";
+import { CACHE_LINE, type Target } from "./target.js";
 import { cyclesPerInstance, type InnerLoops } from "./throughput.js";
 
 export interface CostModel {
@@ -42,6 +42,8 @@ const LEVELS = [
   { usable: 0.7, bandwidth: 12, start: 12 },
   { usable: 0.4, bandwidth: 7, start: 25 },
 ] as const;
+/** Each row lies in a page of its own, and the first table of page translations holds about this many. */
+const NEAR_PAGES = 64;
 const MEMORY_SCALING = 0.7;
 const PACK_CYCLES = 0.5;
 const FRESH_PAGE_CYCLES_PER_BYTE = 2;
@@ -81,8 +83,9 @@ interface Cost {
   readonly compute: number;
   readonly traffic: readonly number[];
   readonly overhead: number;
-  /** The bytes that one run touches. */
+  /** The bytes that one run touches, and the most separate rows of one array among them. */
   readonly bytes: number;
+  readonly rows: number;
 }
 
 interface Path {
@@ -92,8 +95,9 @@ interface Path {
 }
 
 /** The bytes of one run, and the traffic if each run loads them once. */
-function touched(model: CostModel, position: Position, path: Path): Pick<Cost, "bytes" | "traffic"> {
+function touched(model: CostModel, position: Position, path: Path): Pick<Cost, "bytes" | "rows" | "traffic"> {
   const arrays = new Map<string, { bytes: number; moved: number; starts: number }>();
+  let rows = 0;
   for (const [id, box] of position) {
     const extents = sweptExtents(box);
     const packed = path.packs.flatMap((pack) => (pack.statement === id ? nodesOf(pack.value) : []));
@@ -101,7 +105,8 @@ function touched(model: CostModel, position: Position, path: Path): Pick<Cost, "
     for (const stream of model.streams.get(id)!) {
       const { bytes, runs } = footprintOf(stream, extents);
       const isPacked = packed.some((node) => node.kind === "element" && stream.accesses.includes(node.access ?? ""));
-      const size = isPacked ? bytes - runs * 56 : bytes;
+      const size = isPacked ? bytes - runs * (CACHE_LINE - stream.bytes) : bytes;
+      if (!isPacked) rows = Math.max(rows, runs);
       const sum = own.get(stream.array) ?? { bytes: 0, moved: 0, starts: 0 };
       own.set(stream.array, {
         bytes: sum.bytes + size,
@@ -115,6 +120,7 @@ function touched(model: CostModel, position: Position, path: Path): Pick<Cost, "
   const total = (field: "bytes" | "moved" | "starts"): number => sums.reduce((sum, array) => sum + array[field], 0);
   const speed = (level: number): number => (level === 2 ? path.threads ** MEMORY_SCALING : path.threads);
   return {
+    rows,
     bytes: total("bytes"),
     traffic: LEVELS.map(
       ({ bandwidth, start }, level) => (total("moved") / bandwidth + total("starts") * start) / speed(level),
@@ -122,7 +128,13 @@ function touched(model: CostModel, position: Position, path: Path): Pick<Cost, "
   };
 }
 
-function fits(model: CostModel, bytes: number, level: number, { threads }: Path): boolean {
+function fits(
+  model: CostModel,
+  { bytes, rows }: Pick<Cost, "bytes" | "rows">,
+  level: number,
+  { threads }: Path,
+): boolean {
+  if (level === 0 && rows > NEAR_PAGES) return false;
   return bytes * (level === 2 ? threads : 1) <= model.target.caches[level]! * LEVELS[level]!.usable;
 }
 
@@ -203,9 +215,9 @@ function loopCost(
   const body = loopCost(model, rest, child, inner, own);
   const whole = touched(model, position, own);
   const traffic = whole.traffic.map((once, level) =>
-    fits(model, body.bytes, level, own) ? Math.min(once, body.traffic[level]!) : body.traffic[level]!,
+    fits(model, body, level, own) ? Math.min(once, body.traffic[level]!) : body.traffic[level]!,
   );
-  return { compute: body.compute, overhead: body.overhead + overhead, traffic, bytes: whole.bytes };
+  return { ...whole, compute: body.compute, overhead: body.overhead + overhead, traffic };
 }
 
 /** The cells of a box that expressions over these iterators tell apart. */
@@ -270,16 +282,16 @@ function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: 
       const whole = touched(model, position, path);
       const traffic = whole.traffic.map((once, level) =>
         Math.min(
-          fits(model, whole.bytes, level, path) ? once : Infinity,
+          fits(model, whole, level, path) ? once : Infinity,
           sum((cost) => cost.traffic[level]!),
         ),
       );
       const buffers = tree.kind === "sequence" ? bufferCost(model, parts, position) : 0;
       return {
+        ...whole,
         compute: sum((cost) => cost.compute) + buffers,
         overhead: sum((cost) => cost.overhead),
         traffic,
-        bytes: whole.bytes,
       };
     }
   }

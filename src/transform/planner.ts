@@ -22,7 +22,7 @@ function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boole
       case "split":
         return split(nest, site, plan);
       case "flatten":
-        return flatten(nest, site, MAX_COPIES);
+        return flatten(nest, site, MAX_COPIES, isDraft);
       case "embed":
         return embed(step, nest, site, plan);
       case "sink":
@@ -124,7 +124,7 @@ export function followSteps(steps: readonly Step[]): Planner {
     const given = remaining.shift();
     const planned = given && apply(given, nest, site, plan, false);
     if (planned) return planned;
-    const later = given?.kind === "tile" || given?.kind === "registers" ? remaining : [];
+    const later = given && ["tile", "registers", "flatten"].includes(given.kind) ? remaining : [];
     for (const { draft } of rankedDrafts(nest, site, true)) {
       const [step, ...inner] = draft.steps;
       remaining = inner;

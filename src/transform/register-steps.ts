@@ -10,6 +10,8 @@ import { accumulationOf, reusedOperands } from "./accumulation.js";
 import type { RegisterStep, Step } from "./recipe.js";
 import { extentOf, isLarge, mayStartThreads, outerMembers, type Nest, type Site } from "./site.js";
 
+/** The shortest accumulating loop that repays loading a tile for it alone. */
+const MIN_DEPTH = 32;
 const ROW_COUNTS = [12, 8, 6, 4, 3, 2];
 
 function multipleOf(unit: number, size: number): number {
@@ -74,7 +76,9 @@ export function registerSteps(nest: Nest, site: Site): Step[] {
       const given = (at: number, size: number): number =>
         tileSizes[at] ?? tileSizes.at(-1) ?? (size > 0 && enclosing(at)! <= 2 * size ? enclosing(at)! : size);
       const unit = threads === "wavefront" && tileSizes.length === 0 ? (columns * height) / gcd(columns, height) : 1;
-      for (const pack of rows && roles.reductions.length === 1 ? [true, false] : [false]) {
+      for (const pack of rows && (roles.reductions.length === 1 || extent(roles.reductions.at(-1)!) >= MIN_DEPTH)
+        ? [true, false]
+        : [false]) {
         steps.push({
           kind: "registers",
           lanes: {
@@ -86,7 +90,10 @@ export function registerSteps(nest: Nest, site: Site): Step[] {
             row === undefined
               ? undefined
               : { member: row, count: height, tile: multipleOf(height, given(row, multipleOf(unit, rowSize))) },
-          depth: roles.reductions.length > 1 ? 0 : given(roles.reductions[0]!, rows ? multipleOf(unit, depthSize) : 0),
+          depth:
+            roles.reductions.length > 1 && !pack
+              ? 0
+              : given(roles.reductions.at(-1)!, rows ? multipleOf(unit, depthSize) : 0),
           threads,
           pack,
         });

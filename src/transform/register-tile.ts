@@ -57,8 +57,13 @@ export function registerTile(step: RegisterStep, nest: Nest, site: Site, isDraft
     strip: tileOf(members[member]!, count, "strip", outerMembers(site)),
     tile: tileOf(members[member]!, tile, "tile", outerMembers(site)),
   });
-  const reductions = roles.reductions.map((at) => members[at]!);
-  const others = roles.others.filter((at) => at !== step.rows?.member).map((at) => members[at]!);
+  // Only the last accumulating loop can be tiled; those before it then stand outside the tiles.
+  const outerCount = step.depth > 1 ? roles.reductions.length - 1 : 0;
+  const reductions = roles.reductions.slice(outerCount).map((at) => members[at]!);
+  const others = [
+    ...roles.others.filter((at) => at !== step.rows?.member),
+    ...roles.reductions.slice(0, outerCount),
+  ].map((at) => members[at]!);
   const lanes = sideOf(step.lanes);
   const tileNumber = step.threads === "wavefront" ? minus(frontCounter(site), lanes.tile.counter) : undefined;
   const kernel: Kernel = {

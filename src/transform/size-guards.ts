@@ -14,7 +14,7 @@ import { estimateCycles, type CostModel } from "../target/cost.js";
 import { instancesIn, positionInFilter, positionInMember, positionOf, type Position } from "../target/position.js";
 
 /** Below this many cycles in all, waking or creating threads costs more than they save. */
-const THREADED_CYCLES = 600_000;
+const THREADED_CYCLES = 1_000_000;
 /** Below this many instances, the guard and the remainder loops eat the gain; buffers cost more. */
 const INSTANCES = { plain: 60_000, buffered: 300_000 };
 

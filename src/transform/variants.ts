@@ -53,7 +53,7 @@ export function sourceCycles(root: Site): number {
   const { model } = root.setting;
   const asItIs = plannerOf(
     (nest, site, plan) =>
-      flatten(nest, site, COMPILER_COPIES) ?? keepLoop({ kind: "loop", threads: false }, nest, site, plan)!,
+      flatten(nest, site, COMPILER_COPIES, true) ?? keepLoop({ kind: "loop", threads: false }, nest, site, plan)!,
   );
   return estimateCycles(model, asItIs(model.scop.schedule, root).tree);
 }

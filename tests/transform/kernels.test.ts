@@ -61,6 +61,16 @@ const KERNELS = [
     says: /register tile of \d+ x 16/,
   },
   {
+    name: "a contraction over two loops packs for the inner one",
+    body: `${i}${j}${each("l", "0", "n - 150")}${k} c[i][j] += a[i][k] * d[l][k] * b[k][j];`,
+    says: /register tile .* packed/,
+  },
+  {
+    name: "a short window is written out in a vector loop",
+    body: `${inner}{ T sum = 0; ${each("y", "-1", "2")}${each("x", "-2", "3")} if (j + x >= 0 && j + x < n) sum += a[i + y][j + x] * a[i - y][j]; b[i][j] = sum; }`,
+    says: /y and x are written out in vector loop j/,
+  },
+  {
     name: "a triangle uses the same kernel on its diagonal",
     body: `${i}${each("j", "0", "i + 1")}${k} c[i][j] += a[i][k] * a[j][k];`,
     says: /register tile .* packed/,
