@@ -11,12 +11,13 @@ import { generateLoops } from "./loops.js";
 import { guarded } from "./nodes.js";
 import { generatePacking } from "./pack.js";
 import { scaleTiles } from "./scale-tiles.js";
-import { assuming, type Output, type Scope } from "./scope.js";
+import { assuming, type Liberties, type Output, type Scope } from "./scope.js";
 import { hoistTeams } from "./threads.js";
 
 export interface Generated {
   readonly body: readonly Node[];
   readonly buffers: readonly HeapBuffer[];
+  readonly notes: readonly string[];
 }
 
 function generateChoice({ cases: [first, ...others], otherwise }: Choice, scope: Scope): Node[] {
@@ -80,13 +81,14 @@ function withoutRepeatedBuffers(nodes: readonly Node[]): Node[] {
     .map((node) => mapBodies(node, withoutRepeatedBuffers));
 }
 
-export function generateAst(scop: Scop, tree: ScheduleTree, isGuarded: boolean): Generated {
+export function generateAst(scop: Scop, tree: ScheduleTree, liberties: Liberties): Generated {
   let names = 0;
   const output: Output = {
+    ...liberties,
     scop,
-    isGuarded,
     shapes: new Map(),
     heap: new Map(),
+    notes: new Set(),
     fresh: (hint) => `${hint}#${names++}`,
     generate,
   };
@@ -102,5 +104,6 @@ export function generateAst(scop: Scop, tree: ScheduleTree, isGuarded: boolean):
   return {
     body: hoistTeams(scaleTiles(linearize(withoutRepeatedBuffers(nodes), output))),
     buffers: [...output.heap.values()],
+    notes: [...output.notes],
   };
 }

@@ -26,6 +26,7 @@ import { generatePadded } from "./padded.js";
 import { extremum, hullOf, lowerBound, rangeFrom, upperBound, whenEntered, type Range } from "./range.js";
 import { keepInRegisters } from "./registers.js";
 import { assuming, type Scope } from "./scope.js";
+import { splitSums } from "./split-sums.js";
 import { shareLoop } from "./threads.js";
 import { unrolled } from "./unroll.js";
 
@@ -226,8 +227,17 @@ function generateLoop(member: Member, child: ScheduleTree, items: readonly Item[
     unroll: isKernel ? KERNEL_UNROLL : undefined,
   };
   const isPlain = range.lower.length > 0 && range.upper.length > 0 && !range.stride;
-  const carried = scope.output.isGuarded && isPlain ? carryValues(loop, inner) : { before: [], loop };
-  const nodes = scope.output.isGuarded ? [...carried.before, ...keepInRegisters(carried.loop, inner, isPlain)] : [loop];
+  const nodes = scope.output.isGuarded ? improved(loop, inner, isPlain) : [loop];
   const entered = nodes.length > 1 ? simplify(whenEntered(range), outer.context) : [];
   return entered ? guarded([...range.guards, ...entered], nodes) : [];
+}
+
+/** The passes on one loop. What they put around it must run only if it does, which `isPlain` bounds can tell. */
+function improved(loop: Loop, scope: Scope, isPlain: boolean): Node[] {
+  if (!isPlain) return keepInRegisters(loop, scope, false);
+  const { output } = scope;
+  const carried = carryValues(loop, scope);
+  return [...carried.before, ...keepInRegisters(carried.loop, scope, true)].flatMap((node) =>
+    node.kind === "loop" ? splitSums(node, output) : [node],
+  );
 }

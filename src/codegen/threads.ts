@@ -17,6 +17,7 @@ import { INT, unsignedOf, type ScalarType } from "../ir/types.js";
 import { inBuffers } from "./buffers.js";
 import { flatten } from "./nodes.js";
 import type { Scope } from "./scope.js";
+import { splitSharedSums } from "./split-sums.js";
 
 function identityOf(operator: ReductionOperator, type: ScalarType): Expression {
   const constant = (text: string): Expression => convert({ kind: "literal", type: INT, text }, type);
@@ -97,7 +98,7 @@ export function shareLoop(
   }
   const body = output.generate(child, { ...scope, inTeam: true, accumulators });
   if (body.length === 0) return [];
-  const loop: Loop = { ...header, body, shared: mark.balance };
+  const loop = splitSharedSums({ ...header, body, shared: mark.balance }, output);
   return [
     {
       kind: "team",

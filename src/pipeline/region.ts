@@ -47,7 +47,12 @@ function analyze(source: Scop, { options, target }: Job): Site {
     options.force ? { ...target, cores: Math.max(2, target.cores) } : target,
     options.size,
   );
-  return rootSite(model, dependences, options.runtime !== "none" && model.target.cores > 1, options.tileSizes);
+  return rootSite(
+    { ...model, splitsSums: options.fp === "reassociate" },
+    dependences,
+    options.runtime !== "none" && model.target.cores > 1,
+    options.tileSizes,
+  );
 }
 
 function build(recipe: Recipe, bases: Bases, root: Site, { options }: Job): RegionResult {
@@ -58,7 +63,10 @@ function build(recipe: Recipe, bases: Bases, root: Site, { options }: Job): Regi
   const fault = certify(scop, tree, { reassociate: options.fp === "reassociate" });
   if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
 
-  const { body, buffers } = generateAst(scop, tree, true);
+  const { body, buffers, notes } = generateAst(scop, tree, {
+    isGuarded: true,
+    sumVectorBytes: model.splitsSums ? model.target.vectorBytes : undefined,
+  });
   const worthwhile = options.force ? undefined : whenWorthwhile(tree, model, buffers.length > 0);
   const base = {
     source: [],
@@ -66,7 +74,7 @@ function build(recipe: Recipe, bases: Bases, root: Site, { options }: Job): Regi
     rescheduled: ["loops are rescheduled"],
     fused: ["loops are rescheduled and fused"],
   }[recipe.base];
-  const transformations = [...base, ...plan.notes];
+  const transformations = [...base, ...plan.notes, ...notes];
   const program: LoopProgram = {
     scop,
     body,
@@ -169,7 +177,7 @@ export function withSourceOrder(scop: Scop, optimized: LoopProgram | undefined, 
     const { body, buffers } = generateAst(
       scop,
       hasTemporaries ? contractTemporaries(scop.schedule, root()) : scop.schedule,
-      false,
+      { isGuarded: false },
     );
     if (!optimized) return { scop, body, buffers, summary: "the given order" };
     const added = buffers.filter(({ name }) => !optimized.buffers.some((buffer) => buffer.name === name));

@@ -32,6 +32,8 @@ export interface CostModel {
   readonly temporaries: ReadonlyMap<string, readonly string[]>;
   /** The cycles for starting a parallel loop and waiting for its end. */
   readonly forkCycles: number;
+  /** Whether floating-point sums may run in vectors. */
+  readonly splitsSums: boolean;
   readonly root: Position;
   readonly instanceCycles: Map<string, number>;
 }
@@ -72,6 +74,7 @@ export function costModelOf(scop: Scop, target: Target, hints: Readonly<Record<s
         .filter((array) => array.layout.kind === "temporary" && array.extents.length > 0)
         .map(({ name }) => [name, users(name)]),
     ),
+    splitsSums: false,
     forkCycles: 2500 + 150 * target.cores,
     root: new Map(scop.statements.map((statement) => [statement.id, boxOf(statement)])),
     instanceCycles: new Map(),
@@ -141,7 +144,7 @@ function fits(
 function leafCost(model: CostModel, id: string, position: Position, path: Path): Cost {
   const box = position.get(id)!;
   const copies: InnerLoops["copies"][number][] = [];
-  let inner: Omit<InnerLoops, "copies" | "packed"> = {
+  let inner: Omit<InnerLoops, "copies" | "packed" | "splitsSums"> = {
     trips: 1,
     lag: 0,
     isIndependent: true,
@@ -184,7 +187,12 @@ function leafCost(model: CostModel, id: string, position: Position, path: Path):
     const packed = new Set(packs.map(({ value }) => expressionKey(value)));
     model.instanceCycles.set(
       key,
-      (cycles = cyclesPerInstance(model.scop, model.target, model.statements.get(id)!, { ...inner, copies, packed })),
+      (cycles = cyclesPerInstance(model.scop, model.target, model.statements.get(id)!, {
+        ...inner,
+        copies,
+        packed,
+        splitsSums: model.splitsSums,
+      })),
     );
   }
   return { ...touched(model, position, path), compute: (instancesIn(box) * cycles) / path.threads, overhead: 0 };

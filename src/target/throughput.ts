@@ -25,6 +25,7 @@ export interface InnerLoops {
   readonly copies: readonly { readonly iterator: string; readonly count: number; readonly lanes: number }[];
   /** The keys of the values that come from packed buffers. */
   readonly packed: ReadonlySet<string>;
+  readonly splitsSums: boolean;
 }
 
 const DIVISION = { throughput: 4.5, latency: 13 };
@@ -176,7 +177,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     );
 
   let latency = 0;
-  let isIntegerReduction = assignments.length > 0;
+  let isVectorReduction = assignments.length > 0;
   for (const { target: cell, value } of loops.isIndependent || iterator === undefined ? [] : assignments) {
     const isAccumulator = !varies(cell, iterator);
     const isSource = (element: Element): boolean =>
@@ -187,12 +188,14 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     const instructions = work.operations + work.divisions + work.loads + work.stores + work.scattered;
     const chains = Math.min(independent, Math.max(2, WAITING_INSTRUCTIONS / instructions) * (explicit?.lanes ?? 1));
     latency = Math.max(latency, (latencyFrom(value, isSource) + (isAccumulator ? 0 : STORE_TO_LOAD)) / chains);
-    isIntegerReduction &&= isAccumulator && cell.type.kind === "integer";
+    isVectorReduction &&=
+      isAccumulator &&
+      (cell.type.kind === "integer" || (loops.splitsSums && value.kind === "binary" && "+-".includes(value.operator)));
   }
 
   const isStraight = statement.body.every((action) => action.kind === "assign" || action.kind === "declare");
   const isAutomatic =
-    (loops.isIndependent || isIntegerReduction) && iterator !== undefined && work.scattered < 0.5 && work.calls < 0.1;
+    (loops.isIndependent || isVectorReduction) && iterator !== undefined && work.scattered < 0.5 && work.calls < 0.1;
   const lanes =
     explicit?.lanes ??
     (isAutomatic && work.isVectorizable && isStraight

@@ -55,7 +55,10 @@ export function sourceCycles(root: Site): number {
     (nest, site, plan) =>
       flatten(nest, site, COMPILER_COPIES, true) ?? keepLoop({ kind: "loop", threads: false }, nest, site, plan)!,
   );
-  return estimateCycles(model, asItIs(model.scop.schedule, root).tree);
+  return estimateCycles(
+    { ...model, splitsSums: false, instanceCycles: new Map() },
+    asItIs(model.scop.schedule, root).tree,
+  );
 }
 
 /** Whether each nest is perfect and may be tiled as it stands, so that the scheduler could only fuse. */
