@@ -14,7 +14,7 @@ import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import type { RegionOutcome } from "../report.js";
 import type { Job } from "../request.js";
 import { loadSolver } from "../schedule/index.js";
-import { costModelOf } from "../target/cost.js";
+import { costModelOf } from "../target/model.js";
 import { contractTemporaries } from "../transform/contract.js";
 import type { Recipe } from "../transform/recipe.js";
 import type { Site } from "../transform/site.js";
@@ -70,7 +70,6 @@ function build(recipe: Recipe, bases: Bases, root: Site, { options }: Job): Regi
   const worthwhile = options.force ? undefined : whenWorthwhile(tree, model, buffers.length > 0);
   const base = {
     source: [],
-
     rescheduled: ["loops are rescheduled"],
     fused: ["loops are rescheduled and fused"],
   }[recipe.base];

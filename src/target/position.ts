@@ -111,3 +111,8 @@ export function sweptExtents({ extents, slides }: Box): readonly number[] {
     if (extents[iterator]! > 1) swept[iterator]! += factor * (extents[driver]! - 1);
   return swept;
 }
+
+/** The cells of a box that expressions over these iterators tell apart. */
+export function cellsIn(box: Box, isUsed: (iterator: string) => boolean): number {
+  return box.extents.reduce((product, extent, at) => product * (isUsed(box.iterators[at]!) ? extent : 1), 1);
+}

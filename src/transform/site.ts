@@ -11,7 +11,7 @@ import {
   type ScheduleTree,
 } from "../ir/schedule-tree.js";
 import { isConstant, variablesOf } from "../polyhedral/affine.js";
-import type { CostModel } from "../target/cost.js";
+import type { CostModel } from "../target/model.js";
 import { instancesIn, leadingIterator, positionInMember, positionOf, type Position } from "../target/position.js";
 import { among, type Order } from "./order.js";
 import type { Step } from "./recipe.js";

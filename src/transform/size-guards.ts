@@ -10,7 +10,8 @@ import {
 } from "../ir/schedule-tree.js";
 import { DOUBLE } from "../ir/types.js";
 import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
-import { estimateCycles, type CostModel } from "../target/cost.js";
+import { estimateCycles } from "../target/cost.js";
+import type { CostModel } from "../target/model.js";
 import { instancesIn, positionInFilter, positionInMember, positionOf, type Position } from "../target/position.js";
 
 /** Below this many cycles in all, waking or creating threads costs more than they save. */

@@ -2,7 +2,8 @@
 import { distinctDependences } from "../analysis/dependences.js";
 import type { Dependence } from "../ir/dependence.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { estimateCycles, type CostModel } from "../target/cost.js";
+import { estimateCycles } from "../target/cost.js";
+import type { CostModel } from "../target/model.js";
 import { contractTemporaries } from "./contract.js";
 import { flatten } from "./flatten.js";
 import { keepLoop } from "./keep-loop.js";

@@ -1,0 +1,70 @@
+/** Reads off the path to a statement which loops are innermost, and so what one instance costs. */
+import { expressionKey } from "../ir/expression.js";
+import type { Access } from "../ir/scop.js";
+import { coefficientOf, mentions } from "../polyhedral/affine.js";
+import type { CostModel, Path } from "./model.js";
+import { cyclesPerInstance, type InnerLoops } from "./throughput.js";
+
+/** Compilers write out loops of at most this fixed length. */
+const SHORT_LOOP = 5;
+
+function arraysOf(accesses: readonly Access[]): Set<string> {
+  return new Set(accesses.map(({ array }) => array));
+}
+
+function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops, "packed" | "splitsSums"> {
+  const copies: InnerLoops["copies"][number][] = [];
+  for (const { member, position } of path.loops.toReversed()) {
+    const { iterators, advanced, trips } = position.get(id)!;
+    const iterator = iterators[advanced];
+    const { mark } = member;
+    if (iterator === undefined) continue;
+    if (mark?.kind === "unroll" || mark?.kind === "vector") {
+      copies.push({ iterator, count: mark.count, lanes: mark.kind === "vector" ? mark.lanes : 1 });
+      continue;
+    }
+    if (
+      trips <= SHORT_LOOP &&
+      mark?.kind !== "parallel" &&
+      model.extents.get(id)![advanced]!.span?.terms.length === 0
+    ) {
+      copies.push({ iterator, count: trips, lanes: 1 });
+      continue;
+    }
+    const writes = [...position.keys()].flatMap((other) =>
+      model.statements.get(other)!.accesses.filter(({ kind }) => kind !== "read"),
+    );
+    const transient = writes.filter(
+      ({ array, subscripts }) =>
+        model.temporaries.get(array)?.every((user) => position.has(user)) &&
+        subscripts.some((value) => value && mentions(value, iterator)),
+    );
+    const lags = copies.map(
+      (copy) => (copy.count - 1) * Math.abs(coefficientOf(member.schedule.get(id)!, copy.iterator)),
+    );
+    return {
+      iterator,
+      trips,
+      copies,
+      lag: Math.max(0, ...lags),
+      isIndependent: mark?.kind === "simd" || (mark?.kind === "parallel" && mark.reductions.length === 0),
+      written: arraysOf(writes),
+      transient: arraysOf(transient),
+    };
+  }
+  return { trips: 1, copies, lag: 0, isIndependent: true, written: new Set(), transient: new Set() };
+}
+
+/** Many drafts share their innermost loops, so the model remembers the answers. */
+export function instanceCycles(model: CostModel, id: string, path: Path): number {
+  const loops = innerLoopsOf(model, id, path);
+  const packed = path.packs.flatMap(({ statement, value }) => (statement === id ? [expressionKey(value)] : []));
+  const key = JSON.stringify([id, loops, loops.written.size, loops.transient.size, packed]);
+  let cycles = model.instanceCycles.get(key);
+  if (cycles === undefined) {
+    const { scop, target, statements, splitsSums } = model;
+    cycles = cyclesPerInstance(scop, target, statements.get(id)!, { ...loops, packed: new Set(packed), splitsSums });
+    model.instanceCycles.set(key, cycles);
+  }
+  return cycles;
+}

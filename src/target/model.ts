@@ -1,0 +1,60 @@
+/** What the cost model knows of a region, and of the way to one place in its tree. */
+import type { Member, Pack } from "../ir/schedule-tree.js";
+import { iteratorNames, type Scop, type Statement } from "../ir/scop.js";
+import { streamsOf, type Stream } from "./footprint.js";
+import type { Box, Position } from "./position.js";
+import { estimateExtents, type Extent } from "./sizes.js";
+import type { Target } from "./target.js";
+
+export interface Path {
+  readonly loops: readonly { readonly member: Member; readonly position: Position }[];
+  readonly packs: readonly Pack[];
+  readonly threads: number;
+}
+
+export interface CostModel {
+  readonly scop: Scop;
+  readonly target: Target;
+  readonly statements: ReadonlyMap<string, Statement>;
+  readonly extents: ReadonlyMap<string, readonly Extent[]>;
+  readonly streams: ReadonlyMap<string, readonly Stream[]>;
+  /** For each temporary array with subscripts, the statements that use it. */
+  readonly temporaries: ReadonlyMap<string, readonly string[]>;
+  /** The cycles for starting a parallel loop and waiting for its end. */
+  readonly forkCycles: number;
+  /** Whether floating-point sums may run in vectors. */
+  readonly splitsSums: boolean;
+  readonly root: Position;
+  readonly instanceCycles: Map<string, number>;
+}
+
+export function costModelOf(scop: Scop, target: Target, hints: Readonly<Record<string, number>>): CostModel {
+  const extents = estimateExtents(scop, hints);
+  const users = (array: string): string[] =>
+    scop.statements.filter(({ accesses }) => accesses.some((access) => access.array === array)).map(({ id }) => id);
+  const boxOf = (statement: Statement): Box => ({
+    iterators: iteratorNames(statement),
+    extents: extents.get(statement.id)!.map(({ typical }) => typical),
+    slides: [],
+    runs: 1,
+    trips: 1,
+    advanced: -1,
+    width: Infinity,
+  });
+  return {
+    scop,
+    target,
+    extents,
+    statements: new Map(scop.statements.map((statement) => [statement.id, statement])),
+    streams: new Map(scop.statements.map((statement) => [statement.id, streamsOf(scop, statement)])),
+    temporaries: new Map(
+      scop.arrays
+        .filter((array) => array.layout.kind === "temporary" && array.extents.length > 0)
+        .map(({ name }) => [name, users(name)]),
+    ),
+    splitsSums: false,
+    forkCycles: 2500 + 150 * target.cores,
+    root: new Map(scop.statements.map((statement) => [statement.id, boxOf(statement)])),
+    instanceCycles: new Map(),
+  };
+}
