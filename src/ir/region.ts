@@ -21,6 +21,8 @@ export interface SourceModel {
   readonly regions: readonly Region[];
   /** Every identifier and macro name in the file and its headers, also in skipped branches. */
   readonly takenNames: ReadonlySet<string>;
+  /** Whether one of those names is a macro somewhere. */
+  readonly mayBeMacro: (name: string) => boolean;
   /** The line and file that `__LINE__` and `__FILE__` give at an offset, after the user's own `#line` directives. */
   readonly presumedPlace: (offset: number) => { readonly line: number; readonly file?: string };
 }

@@ -81,7 +81,8 @@ export function spliceC(
       hasLibrary: true,
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
     });
-    return blockInsertions(file, region, program, guardedLines(program, writer));
+    const lines = guardedLines(program, writer).flatMap((line) => withoutUserMacros(line, file));
+    return blockInsertions(file, region, program, lines);
   });
   const groups = conditionalGroupsOf(text);
   const insertions = [...quietStart(file, regions, supports), ...supportInsertions(file, supports, groups), ...blocks];
@@ -98,6 +99,18 @@ export function spliceC(
   }
   output.text(text.slice(copied));
   return output.finish();
+}
+
+/** OpenMP expands macros in its directives, so one of the user's that is called `single` must be out of force there. */
+function withoutUserMacros(line: Line, { model, style }: File): Line[] {
+  if (!line.text.startsWith(`${style.prefix}omp(`)) return [line];
+  const macros = [...new Set(line.text.match(/\w+/g))].filter(model.mayBeMacro);
+  const directives = (texts: string[]): Line[] => texts.map((text) => ({ depth: line.depth, text }));
+  return [
+    ...directives(macros.flatMap((name) => [`#pragma push_macro("${name}")`, `#undef ${name}`])),
+    line,
+    ...directives(macros.map((name) => `#pragma pop_macro("${name}")`)),
+  ];
 }
 
 /** Whether the place is a variable that the function declares `register`, or a field of one. */

@@ -49,5 +49,5 @@ export async function readC(input: CInput): Promise<SourceModel> {
   const regions = own
     .filter((definition) => (marked ? definition.hasScop : definition.firstLoop !== undefined))
     .flatMap((definition) => regionsOf(input, unit, definition, marked));
-  return { regions, takenNames: unit.takenNames, presumedPlace: unit.presumedPlace };
+  return { regions, takenNames: unit.takenNames, mayBeMacro: unit.mayBeMacro, presumedPlace: unit.presumedPlace };
 }

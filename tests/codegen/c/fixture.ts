@@ -76,7 +76,7 @@ export function splice(
     return { function: head[1]!, functionStart: head.index, span: own, remarks: [], configuration };
   });
   const presumedPlace = (offset: number) => ({ line: text.slice(0, offset).split("\n").length });
-  const model = { regions, takenNames: new Set(text.match(/[A-Za-z_]\w*/g)), presumedPlace };
+  const model = { regions, takenNames: new Set(text.match(/[A-Za-z_]\w*/g)), mayBeMacro: () => false, presumedPlace };
   return spliceC(text, model, new Map(regions.map((region, position) => [region, programs[position]!])), { runtime });
 }
 

@@ -70,6 +70,11 @@ export class MacroTable {
     return guessed || this.everVariable.has(macro.name) || this.mayBeOverridden(macro);
   }
 
+  /** Whether the name has a definition anywhere in the unit, taken or skipped. */
+  isEverDefined(name: string): boolean {
+    return this.definitions.has(name);
+  }
+
   inForceAt(name: string, position: number): Macro | undefined {
     const changes = this.history.get(name) ?? [];
     return changes[countBefore(changes, (change) => change.position < position) - 1]?.macro;

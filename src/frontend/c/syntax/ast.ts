@@ -161,6 +161,8 @@ export interface Declarator {
   readonly symbol: CSymbol;
   /** Of the symbol's type, or opaque. */
   readonly initializer?: CExpression;
+  /** Other flags may put something else in the place of the initializer's first call. */
+  readonly hasFlexibleCall?: boolean;
 }
 
 /** Conditions are any scalars, compared with zero. An empty statement is an empty block. */
@@ -219,7 +221,7 @@ export interface CFunction {
   readonly body: CStatement;
 }
 
-export interface TranslationUnit extends Pick<SourceModel, "takenNames" | "presumedPlace"> {
+export interface TranslationUnit extends Pick<SourceModel, "takenNames" | "mayBeMacro" | "presumedPlace"> {
   readonly dataModel: DataModel;
   /** In source order, those of headers included. */
   readonly functions: readonly CFunction[];

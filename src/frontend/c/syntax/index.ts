@@ -70,6 +70,7 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
     dataModel: input.dataModel,
     functions: built.map((one) => one.function),
     takenNames: source.takenNames,
+    mayBeMacro: (name) => source.macros.isEverDefined(name),
     presumedPlace: source.presumedPlace,
     definitionOf: (symbol) => definitions.get(symbol),
     replaceable: (first, last) => replaceableSpan(unit, first, last),
