@@ -4,7 +4,7 @@
  * Summaries compose over the syntax tree, so no control-flow graph is needed. They err towards liveness: `exposed`
  * and `assigned` may be too large, `killed` too small.
  */
-import type { CExpression, CStatement, CSymbol } from "../syntax/ast.js";
+import type { CExpression, CStatement, CSymbol, CType } from "../syntax/ast.js";
 import { isLoop, ownExpressionsOf, statementsWithin, subexpressionsOf, substatementsOf, type CLoop } from "./walk.js";
 
 export interface Usage {
@@ -15,7 +15,7 @@ export interface Usage {
   readonly assigned: ReadonlySet<CSymbol>;
   /** It may be left by `break` or `continue`. */
   readonly leaves: boolean;
-  /** It may jump to any label. */
+  /** It may jump to any label, or read variables that it does not name. */
   readonly wanders: boolean;
 }
 
@@ -66,6 +66,12 @@ export function usageOfExpression(expression: CExpression | undefined): Usage {
   return expression ? remembered(summaries, expression, () => summarizeExpression(expression)) : NOTHING;
 }
 
+/** A cast to `double (*)[n]` evaluates `n`. */
+function lengthsIn(type: CType): CExpression[] {
+  if (type.kind === "pointer") return lengthsIn(type.target);
+  return type.kind === "array" ? [...(type.length ? [type.length] : []), ...lengthsIn(type.element)] : [];
+}
+
 function summarizeExpression(expression: CExpression): Usage {
   if (expression.kind === "variable") return { ...NOTHING, exposed: new Set([expression.symbol]) };
   if (expression.kind === "opaque") {
@@ -75,6 +81,9 @@ function summarizeExpression(expression: CExpression): Usage {
   const parts = subexpressionsOf(expression).map(summarizeExpression);
   if ((expression.kind === "assign" || expression.kind === "update") && expression.target.kind === "variable") {
     return inSequence([...parts.slice(expression.kind === "assign" ? 1 : 0), writing(expression.target.symbol)]);
+  }
+  if (expression.kind === "convert" && !expression.implicit) {
+    return inSequence([...lengthsIn(expression.type).map((length) => optional(usageOfExpression(length))), ...parts]);
   }
   if (expression.kind === "conditional") return inSequence([parts[0]!, either(parts[1]!, parts[2]!)]);
   if (expression.kind === "binary" && (expression.operator === "&&" || expression.operator === "||")) {
@@ -121,6 +130,9 @@ function summarize(statement: CStatement): Usage {
       return { ...NOTHING, leaves: true };
     case "goto":
       return { ...NOTHING, wanders: true };
+    case "pragma":
+      // Its clauses read variables, and an assignment under it may be to a private copy.
+      return /^(?:omp|acc)\b/.test(statement.text) ? { ...NOTHING, wanders: true } : NOTHING;
     case "opaque":
       return { ...NOTHING, exposed: new Set(statement.mentions), assigned: new Set(statement.mentions), wanders: true };
     default:

@@ -86,6 +86,15 @@ describe("values after the region", () => {
     expect(await after(`${loop} i = 0; s = 1; a[i] = s;`)).toEqual([[], false]);
   });
 
+  it("are kept where an assignment may be to a private copy", async () => {
+    const overwritten = "\n#pragma omp parallel private(i, s)\n{ i = 0; s = 1; }\n";
+    expect(await after(`${loop}${overwritten}a[i] = s;`)).toEqual([["i"], true]);
+  });
+
+  it("are kept where the type of a cast reads them", async () => {
+    expect(await after(`${loop} ((int (*)[i + 1])x)[1][0] = 0;`)).toEqual([["i"], false]);
+  });
+
   it("are kept where a later statement may read them", async () => {
     expect(await after(`${loop} if (m) i = 0, s = 1; a[i] = s;`)).toEqual([["i"], true]);
   });
