@@ -55,8 +55,11 @@ function refuse(draft: Draft, open: ModelledArray, other: ModelledArray): never 
 export function disjointnessOf(draft: Draft, arrays: readonly ModelledArray[]): Assumption[] {
   return arrays.flatMap((a, position) => {
     if (!a.written) return [];
+    // The check of rows against themselves covers the table of their own pointers.
     const others = arrays.filter((b, at) =>
-      a === b ? a.root.kind === "rows" : (!b.written || at > position) && mayOverlap(draft, a.root, b.root),
+      a === b
+        ? a.root.kind === "rows"
+        : b !== a.table && (!b.written || at > position) && mayOverlap(draft, a.root, b.root),
     );
     for (const b of others) {
       if (a.unbounded) refuse(draft, a, b);

@@ -31,6 +31,8 @@ export interface ModelledArray {
   readonly label: string;
   readonly root: Root;
   readonly written: boolean;
+  /** For rows, the array of their pointers. */
+  readonly table?: ModelledArray;
   /** A use whose cells have no bound. */
   readonly unbounded?: Span;
   readonly span: Span;
@@ -233,15 +235,8 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
       subscripts: coordinates[position]!.map(({ expression }, dimension) => expression ?? path.skipped + dimension),
     })),
   };
-  return root.kind === "rows"
-    ? [
-        modelled,
-        tableOf(
-          draft,
-          root,
-          uses,
-          coordinates.map((all) => all[0]!),
-        ),
-      ]
-    : [modelled];
+  if (root.kind !== "rows") return [modelled];
+  const rows = coordinates.map((all) => all[0]!);
+  const table = tableOf(draft, root, uses, rows);
+  return [{ ...modelled, table }, table];
 }

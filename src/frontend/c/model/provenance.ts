@@ -53,12 +53,12 @@ export function provenanceIn(unit: TranslationUnit, definition: CFunction): Prov
     if (statement.kind === "opaque") obscure(statement.mentions);
     for (const expression of ownExpressionsOf(statement)) visit(expression, statement.kind !== "expression");
     if (statement.kind !== "declaration") continue;
-    for (const { symbol, initializer } of statement.declarators) {
+    for (const { symbol, initializer, hasFlexibleCall } of statement.declarators) {
       names.add(symbol.name);
       if (initializer) initializers.set(symbol, initializer);
       let source = initializer;
       while (source?.kind === "convert") source = source.operand;
-      const callee = source?.kind === "call" ? source.callee : undefined;
+      const callee = source?.kind === "call" && !hasFlexibleCall ? source.callee : undefined;
       if (callee && ALLOCATORS.has(callee.name) && !unit.definitionOf(callee)) allocated.add(symbol);
     }
   }

@@ -35,8 +35,10 @@ export function checkStorage(checks: Checks, { stretch }: Origin, local: boolean
   for (const conditional of governing(checks, stretch)) {
     if (adds(new Set(conditional.alternatives.flat().map(({ text }) => text)))) checks.requireOutcome(conditional);
   }
-  for (const { site, uses } of within(invocations, stretch, (one) => one.site.position)) {
-    for (const use of uses) if (adds(macros.possibleWords(use.macro.name))) checkUse(checks, use, site);
+  for (const { site, uses, result } of within(invocations, stretch, (one) => one.site.position)) {
+    // A flag may turn an empty macro into `static`, though no definition in the file does.
+    const mayBeStorage = local && result.length === 0;
+    for (const use of uses) if (mayBeStorage || adds(macros.possibleWords(use.macro.name))) checkUse(checks, use, site);
   }
 }
 

@@ -44,6 +44,12 @@ export function declareSymbol(context: Context, declared: Declared): CSymbol {
   return symbol;
 }
 
+function hasFlexibleCall({ tokens, unit }: Context, { first, last }: Node): boolean {
+  let callee = first;
+  while (callee < last && !(tokens.isIdentifier(callee) && tokens.text(callee + 1) === "(")) callee++;
+  return callee < last && unit.isFlexible(tokens.stretch({ first: first - 1, last: callee }), tokens.site(first), 0);
+}
+
 export function buildDeclaration(context: Context, declaration: Node): Declarator[] {
   const declarators: Declarator[] = [];
   readDeclared(context, declaration, (declared) => {
@@ -65,7 +71,10 @@ export function buildDeclaration(context: Context, declaration: Node): Declarato
     }
     const symbol = declareSymbol(context, declared);
     if (!initializer || context.atFileScope) declarators.push({ symbol });
-    else declarators.push({ symbol, initializer: assigned(buildValue(context, initializer), symbol.type) });
+    else {
+      const value = assigned(buildValue(context, initializer), symbol.type);
+      declarators.push({ symbol, initializer: value, hasFlexibleCall: hasFlexibleCall(context, initializer) });
+    }
   });
   return declarators;
 }

@@ -10,12 +10,14 @@ function textsOf(tokens: readonly Lexeme[]): string[] {
   return tokens.map(({ text }) => text);
 }
 
-/** Whether skipped text seems to hold a declaration outside its own brackets. */
+/** Whether skipped text seems to hold a declaration outside the brackets that it closes itself. */
 export function declaresSomething(text: readonly Lexeme[]): boolean {
+  // Backwards, counting the brackets that close further on.
   let depth = 0;
-  return text.some(({ kind, text: word }, at) => {
-    if (kind === "punctuator") depth += Number("([{".includes(word)) - Number(")]}".includes(word));
-    if (depth > 0 || kind !== "name" || !/^[;}]?$/.test(text[at - 1]?.text ?? "")) return false;
+  return text.toReversed().some(({ kind, text: word }, back) => {
+    const at = text.length - 1 - back;
+    if (kind === "punctuator") depth = Math.max(0, depth + Number(")]}".includes(word)) - Number("([{".includes(word)));
+    if (depth > 0 || kind !== "name" || !/^[;{}]?$/.test(text[at - 1]?.text ?? "")) return false;
     return (
       isSpecifierKeyword(word) || (!isKeyword(word) && (text[at + 1]?.kind === "name" || text[at + 1]?.text === "*"))
     );

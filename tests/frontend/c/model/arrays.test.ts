@@ -48,7 +48,17 @@ describe("overlap checks", () => {
       "struct s { int u, v; }; void f(int n, struct s *p) { for (int i = 0; i < n; i++) p[i].u = p[i].v; }",
       [],
     ],
-    ["rows", "void f(int n, int **p) { for (int i = 0; i < n; i++) p[i][0] = 0; }", ["p p", "p p_rows"]],
+    ["rows", "void f(int n, int **p) { for (int i = 0; i < n; i++) p[i][0] = 0; }", ["p p"]],
+    [
+      "an allocation that other flags may replace",
+      `#ifndef NEW\n#define NEW(n) malloc(n)\n#endif\nvoid f(int n, int *q) { int *p = NEW(99); ${copy} }`,
+      ["p q"],
+    ],
+    [
+      "an allocation whose size other flags may change",
+      `#ifndef N\n#define N 99\n#endif\nvoid f(int n, int *q) { int *p = malloc(N); ${copy} }`,
+      [],
+    ],
   ])("for %s", async (_, source, pairs) => {
     expect(checkedPairs(await scopOf(source))).toEqual(pairs);
   });

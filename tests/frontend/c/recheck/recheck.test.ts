@@ -143,6 +143,18 @@ describe.skipIf(COMPILERS.length === 0)("under other flags", { timeout: 60_000 }
       ["-DB"],
     ],
     [
+      "a local that becomes static",
+      `${optional("KEPT", "")}void kernel(double *a) { KEPT double t = 0; a[9] = t;\nfor (int i = 0; i < 9; i++) t += a[i]; a[0] = t; }`,
+      [],
+      ["-DKEPT=static"],
+    ],
+    [
+      "a name that is declared anew in a block that stays open",
+      "int g;\nvoid kernel(double *a) {\n#ifdef S\n{ float g = 1;\n#endif\nfor (int i = 0; i < 9; i++) a[i] = g / 2;\n#ifdef S\n}\n#endif\n}",
+      [],
+      ["-DS"],
+    ],
+    [
       "a name that is declared anew",
       "int g;\nvoid kernel(double *a) {\n#ifdef S\nfloat g = 1;\n#endif\nfor (int i = 0; i < 9; i++) a[i] = g / 2; }",
       [],
