@@ -94,6 +94,10 @@ export function variantsAround(variant: Variant, tree: ScheduleTree, root: Site)
 }
 
 export function buildVariant(recipe: Recipe, tree: ScheduleTree, root: Site): Plan {
+  // An iterator that counts trips, or whose name was taken, has a name of ours.
+  const iterators = root.setting.model.scop.statements.flatMap((statement) => statement.iterators);
+  const names = new Map(iterators.map(({ name, source }) => [name, source?.name ?? name]));
+  const inSourceNames = (note: string): string => note.replace(/\w+/g, (word) => names.get(word) ?? word);
   const plan = followSteps(recipe.steps)(tree, root);
-  return { ...plan, tree: contractTemporaries(plan.tree, root), notes: [...new Set(plan.notes)] };
+  return { ...plan, tree: contractTemporaries(plan.tree, root), notes: [...new Set(plan.notes.map(inSourceNames))] };
 }

@@ -151,6 +151,13 @@ describe("the cost model", () => {
     expect((await statusOf(source, { size: { n: 100 } })).status).toBe("unchanged");
   });
 
+  test("names a loop with a step as the source does", async () => {
+    const region = await statusOf("void f(int n, double *a) { for (int r = n; r > 0; r -= 2) a[r] *= 2; }", {
+      force: true,
+    });
+    expect(region.transformations).toEqual(["loop r runs on threads"]);
+  });
+
   test("takes the register tile's shape from the target", async () => {
     const source = program(`${i}${j}${k} c[i][j] += a[i][k] * b[k][j];`, "double");
     expect((await statusOf(source, { target: "x86-64-v4" })).transformations.join()).toContain("8 x 24 cells");
