@@ -81,7 +81,6 @@ function resultsOf(pieces: readonly Piece[], n: number): number[] {
   const state = { n, A: memory, B: memory.subarray(CELLS), s: memory.subarray(2 * CELLS) };
   const compile = (text: string): ((point: object) => number) => {
     const script = text.replaceAll("mod", "%").replaceAll("floor", "Math.floor").replace(/\bs\b/g, "s[0]");
-    // eslint-disable-next-line @typescript-eslint/no-implied-eval -- JavaScript is the independent reader of the text.
     return new Function("{ n, A, B, s, i, j }", script) as (point: object) => number;
   };
   const instances = pieces.flatMap(({ iterators, conditions, times, body }) => {
