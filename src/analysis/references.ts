@@ -52,7 +52,8 @@ export function referencesTo(array: string, places: readonly Place[]): Reference
       const cell = access.subscripts.map((subscript, at) => subscript ?? affine(cellVariable(at)));
       const values = new Map(cell.map((value, at) => [cellVariable(at), value]));
       const limits = piecesOf(substituteSet(access.cells, (name) => values.get(name)));
-      const key = `${cell.map(affineKey).join()}:${limits.map((piece) => piece.map(constraintKey).join()).join(";")}`;
+      // Nested lists tell no piece, which is no cell, from one without constraints, which is any.
+      const key = JSON.stringify([cell.map(affineKey), limits.map((piece) => piece.map(constraintKey))]);
       if (!groups.has(key)) groups.set(key, { cell, limits, accesses: [] });
       groups.get(key)!.accesses.push(access);
     }
