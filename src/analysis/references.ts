@@ -4,7 +4,6 @@ import { cellVariable, type Access, type Scop } from "../ir/scop.js";
 import {
   affine,
   affineKey,
-  constraintKey,
   equal,
   substitute,
   substituteConstraint,
@@ -12,6 +11,7 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { piecesOf, simpleHull, substituteSet } from "../polyhedral/set.js";
+import { piecesKey } from "../polyhedral/set-key.js";
 import { bodyFlowOf } from "./body-flow.js";
 import type { Place } from "./source-order.js";
 
@@ -52,8 +52,7 @@ export function referencesTo(array: string, places: readonly Place[]): Reference
       const cell = access.subscripts.map((subscript, at) => subscript ?? affine(cellVariable(at)));
       const values = new Map(cell.map((value, at) => [cellVariable(at), value]));
       const limits = piecesOf(substituteSet(access.cells, (name) => values.get(name)));
-      // Nested lists tell no piece, which is no cell, from one without constraints, which is any.
-      const key = JSON.stringify([cell.map(affineKey), limits.map((piece) => piece.map(constraintKey))]);
+      const key = `${cell.map(affineKey).join()}:${piecesKey(limits)}`;
       if (!groups.has(key)) groups.set(key, { cell, limits, accesses: [] });
       groups.get(key)!.accesses.push(access);
     }

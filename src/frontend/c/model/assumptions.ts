@@ -26,6 +26,7 @@ import {
   variablesOfSet,
   type IntegerSet,
 } from "../../../polyhedral/set.js";
+import { piecesKey } from "../../../polyhedral/set-key.js";
 import { NotAffine, type Draft } from "./draft.js";
 import type { Polynomial } from "./polynomial.js";
 
@@ -175,8 +176,7 @@ export function secure(draft: Draft, site: Site, key: string, what: string): Int
   const safe = coalesce(intersect(reached, ...premises.map(({ set }) => set)));
   draft.record(draft.safety, key, safe);
   if (variablesOfSet(reached).length > 0) {
-    const reachedKey = piecesOf(reached).map((piece) => piece.map(constraintKey).join());
-    draft.record(draft.assumptions, `reached ${reachedKey.join("|")}`, {
+    draft.record(draft.assumptions, `reached ${piecesKey(piecesOf(reached))}`, {
       description: `the source evaluates ${what}`,
       set: reached,
     });

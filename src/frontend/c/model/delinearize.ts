@@ -2,7 +2,7 @@
  * Gives a flat array several dimensions. Different subscripts are different cells if, for each stride, the subscripts
  * below it span less than that stride. This is assumed only for arrays that are written, since reads never conflict.
  */
-import { atLeast, constraintKey, equal, lessThan, minus, plus, ZERO, type Affine } from "../../../polyhedral/affine.js";
+import { atLeast, equal, lessThan, minus, plus, ZERO, type Affine } from "../../../polyhedral/affine.js";
 import {
   constrain,
   intersect,
@@ -13,6 +13,7 @@ import {
   variablesOfSet,
   type IntegerSet,
 } from "../../../polyhedral/set.js";
+import { piecesKey } from "../../../polyhedral/set-key.js";
 import { assumeNonnegative, isPossible, ordinaryValues, provesNonnegative } from "./assumptions.js";
 import type { Draft } from "./draft.js";
 import { linearize } from "./parameters.js";
@@ -190,11 +191,7 @@ function spansLessThan(
       variablesOfSet(withValue).filter((name) => name !== high && draft.varies(name)),
     );
   });
-  const ranges = distinct(all, (range) =>
-    piecesOf(range)
-      .map((piece) => piece.map(constraintKey).join())
-      .join("|"),
-  );
+  const ranges = distinct(all, (range) => piecesKey(piecesOf(range)));
   const inRow = (range: IntegerSet): boolean =>
     provesNonnegative(draft, range, plus(high)) && provesNonnegative(draft, range, minus(length, plus(high, 1)));
   if (ranges.every(inRow)) return true;
