@@ -43,7 +43,9 @@ export class Peaks {
     if (this.rates.size === 0) {
       execute([this.compiler, ...SPEED_FLAGS, "-fopenmp", join(HARNESS, "peak.c"), "-o", executable]);
     }
-    if (!this.rates.has(what)) this.rates.set(what, Number(execute([executable, what]).stdout));
+    // The run is short, and unbound threads may spend all of it on one core.
+    const environment = { OMP_PROC_BIND: "spread" };
+    if (!this.rates.has(what)) this.rates.set(what, Number(execute([executable, what], { environment }).stdout));
     return this.rates.get(what)!;
   }
 }
