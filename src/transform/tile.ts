@@ -27,20 +27,25 @@ type TileStep = Extract<Step, { kind: "tile" }>;
 
 const MAX_DEPTH = 5;
 
-/** The source's innermost loop, and those that walk along the rows of some array. */
+/** Whether the member moves along the rows of some array. */
+function walksRows(member: Member, nest: Nest, site: Site): boolean {
+  return nest.heavy.some((id) => {
+    const box = site.position.get(id)!;
+    const iterator = box.iterators[leadingIterator(box, member.schedule.get(id)!)];
+    return expressionsOf(site.setting.model.statements.get(id)!.body)
+      .flatMap((root) => nodesOf(root))
+      .some((node) => {
+        const last = node.kind === "element" ? node.subscripts.at(-1) : undefined;
+        return iterator !== undefined && last?.kind === "index" && mentions(last.value, iterator);
+      });
+  });
+}
+
+/** The source's innermost loop, and those that walk along rows. */
 function innermostCandidates(nest: Nest, site: Site): number[] {
-  const walksRows = (member: Member): boolean =>
-    nest.heavy.some((id) => {
-      const box = site.position.get(id)!;
-      const iterator = box.iterators[leadingIterator(box, member.schedule.get(id)!)];
-      return expressionsOf(site.setting.model.statements.get(id)!.body)
-        .flatMap((root) => nodesOf(root))
-        .some((node) => {
-          const last = node.kind === "element" ? node.subscripts.at(-1) : undefined;
-          return iterator !== undefined && last?.kind === "index" && mentions(last.value, iterator);
-        });
-    });
-  return nest.members.flatMap((member, at) => (at === nest.members.length - 1 || walksRows(member) ? [at] : []));
+  return nest.members.flatMap((member, at) =>
+    at === nest.members.length - 1 || walksRows(member, nest, site) ? [at] : [],
+  );
 }
 
 /** Tile sizes worth comparing. The innermost loop stays long, unless short ones make a transposition cheap. */
@@ -96,6 +101,9 @@ export function tileSteps(nest: Nest, site: Site): Step[] {
 export function jamSteps(step: Step, nest: Nest, site: Site): Step[] {
   if (step.kind !== "tile" || hasBand(nest.body) || shareOf(nest, site) < 0.01) return [];
   const rows = [...nest.members.keys()].filter((at) => at !== step.innermost).slice(-2);
+  // A walk down the columns waits for a new page in each iteration, however many columns it takes along.
+  const isByColumns = !walksRows(nest.members[step.innermost]!, nest, site);
+  if (isByColumns && nest.members.some((member) => walksRows(member, nest, site))) return [];
   const { model, order } = site.setting;
   const bytes = widestBytes(nest.heavy.map((id) => model.statements.get(id)!));
   const lanes =
