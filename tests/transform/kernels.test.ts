@@ -93,7 +93,7 @@ const KERNELS = [
   {
     name: "a sweep in place runs skewed rows at once",
     body: `${each("t")}${inner} a[i][j] = (a[i - 1][j + 1] + a[i][j - 1] + a[i][j] + a[i + 1][j]) / 4;`,
-    says: /run together, skewed/,
+    says: /run together as vectors, skewed/,
   },
   {
     name: "a stencil is tiled in time",
