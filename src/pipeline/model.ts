@@ -1,7 +1,7 @@
 /** The first stage: from the input to its regions. Each front end loads only when it is needed. */
 import type { SourceModel } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
-import { openRequest, type Job, type OptimizeRequest } from "../request.js";
+import type { Job } from "../request.js";
 
 export async function readSource({ path, text, readFile, options, target }: Job): Promise<SourceModel> {
   const { readC } = await import("../frontend/c/index.js");
@@ -12,8 +12,4 @@ export async function readSource({ path, text, readFile, options, target }: Job)
 export async function readScops({ path, text, target }: Job): Promise<readonly Scop[]> {
   const { readScopJson } = await import("../frontend/json/index.js");
   return readScopJson(text, path, target.dataModel);
-}
-
-export function readRegions(request: OptimizeRequest): Promise<SourceModel> {
-  return readSource(openRequest(request));
 }
