@@ -1,71 +1,55 @@
 /** The options, declared once. This schema gives the flags, the request validation, openapi.yaml and the reference. */
-import { Type, type Static } from "@sinclair/typebox";
-import { checkAgainst, oneOf } from "./validation.js";
+import { Type, type Static, type TSchema } from "@sinclair/typebox";
+import { BACK_END_OPTIONS } from "./options/back-ends.js";
+import { GENERAL_OPTIONS } from "./options/general.js";
+import { SCHEDULER_OPTIONS } from "./options/scheduler.js";
+import { TRANSFORMATION_OPTIONS } from "./options/transformations.js";
+import { checkAgainst, RequestError } from "./validation.js";
 
-const IDENTIFIER = "[A-Za-z_][A-Za-z0-9_]*";
+export const OPTION_GROUPS = {
+  General: GENERAL_OPTIONS,
+  "Back ends": BACK_END_OPTIONS,
+  Scheduler: SCHEDULER_OPTIONS,
+  Transformations: TRANSFORMATION_OPTIONS,
+};
 
 export const OptionsSchema = Type.Partial(
-  Type.Object({
-    emit: oneOf(["c", "scop"], { default: "c", description: "What to write: C, or the regions as JSON SCoPs." }),
-    runtime: oneOf(["openmp", "none"], {
-      default: "openmp",
-      description: "How loops run on threads; none keeps the code on one thread.",
-    }),
-    fp: oneOf(["exact", "reassociate"], {
-      default: "exact",
-      description: "Whether floating-point reductions may be reordered, which changes low bits.",
-    }),
-    target: oneOf(["native", "x86-64-v2", "x86-64-v3", "x86-64-v4", "armv7", "aarch64"], {
-      default: "native",
-      description: "The machine to tune for. In the service and the library, native means x86-64-v3.",
-    }),
-    tileSizes: Type.Array(Type.Integer({ minimum: 1, maximum: 65536 }), {
-      maxItems: 16,
-      description: "Tile sizes, outermost loop first, in place of the cost model's.",
-      examples: [[32, 32, 8]],
-    }),
-    size: Type.Record(Type.String({ pattern: `^${IDENTIFIER}$` }), Type.Integer({ minimum: 0, maximum: 2 ** 40 }), {
-      additionalProperties: false,
-      description: "Typical values of size parameters. They guide the cost model and are never assumed.",
-      examples: [{ n: 2000 }],
-    }),
-    force: Type.Boolean({ default: false, description: "Transform despite the cost model, and drop the size guards." }),
-    defines: Type.Array(
-      Type.String({
-        pattern: `^${IDENTIFIER}(\\([^()\\r\\n]*\\))?(=[^\\r\\n]*)?$`,
-        title: "NAME or NAME=VALUE, on one line",
-      }),
-      {
-        description: "Macros, as NAME or NAME=VALUE.",
-        examples: [["N=100"]],
-      },
-    ),
-    includeDirectories: Type.Array(Type.String({ minLength: 1 }), {
-      description: "Directories to search for headers. The service searches only the request's files.",
-      examples: [["include"]],
-    }),
-  }),
+  Type.Object({ ...GENERAL_OPTIONS, ...BACK_END_OPTIONS, ...SCHEDULER_OPTIONS, ...TRANSFORMATION_OPTIONS }),
   { additionalProperties: false },
 );
 
 export type Options = Static<typeof OptionsSchema>;
 
-/** An empty `tileSizes` leaves them to the cost model. `size` has no prototype, so any name can be looked up. */
-export type ResolvedOptions = Readonly<Required<Options>>;
+type WithoutDefault =
+  "schedule" | "chunkSize" | "threads" | "loopSchedule" | "tileSize" | "registerTileSize" | "prevectorWidth";
+
+/** An empty list of sizes leaves them to the cost model. `size` has no prototype, so any name can be looked up. */
+export type ResolvedOptions = Readonly<Required<Omit<Options, WithoutDefault>> & Pick<Options, WithoutDefault>>;
+
+function checkTogether({ emit, runtime, schedule, chunkSize, maxCoefficient }: ResolvedOptions): void {
+  const refuse = (name: keyof Options, problem: string): never => {
+    throw new RequestError(`/options/${name}`, problem);
+  };
+  if (emit === "llvm" && runtime === "openmp") refuse("runtime", "LLVM IR has no directives; use gomp, kmp or thrd");
+  if (runtime === "thrd" && schedule !== undefined && schedule !== "static")
+    refuse("schedule", "the runtime thrd gives each thread one block; use openmp, gomp or kmp");
+  if (chunkSize !== undefined && (runtime === "thrd" || schedule === "static" || schedule === "runtime"))
+    refuse("chunkSize", "only the schedules static-chunked, dynamic and guided have chunks");
+  if (maxCoefficient === 0) refuse("maxCoefficient", "expected -1 or at least 1");
+}
 
 /** Validates the options and fills in the defaults. Throws `RequestError`. */
 export function resolveOptions(given: unknown = {}): ResolvedOptions {
-  const options = checkAgainst(OptionsSchema, given, "/options");
-  const declared = OptionsSchema.properties;
-  return {
-    emit: options.emit ?? (declared.emit.default as ResolvedOptions["emit"]),
-    runtime: options.runtime ?? (declared.runtime.default as ResolvedOptions["runtime"]),
-    fp: options.fp ?? (declared.fp.default as ResolvedOptions["fp"]),
-    target: options.target ?? (declared.target.default as ResolvedOptions["target"]),
-    tileSizes: options.tileSizes ?? [],
+  const options: Readonly<Record<string, unknown>> & Options = checkAgainst(OptionsSchema, given, "/options");
+  const values = Object.entries<TSchema>(OptionsSchema.properties).map(([name, schema]) => [
+    name,
+    options[name] ?? (schema.type === "array" ? [] : (schema.default as unknown)),
+  ]);
+  const resolved = {
+    ...Object.fromEntries(values.filter(([, value]) => value !== undefined)),
+    runtime: options.runtime ?? (options.emit === "llvm" ? "gomp" : "openmp"),
     size: Object.assign(Object.create(null) as Record<string, number>, options.size),
-    force: options.force ?? false,
-    defines: options.defines ?? [],
-    includeDirectories: options.includeDirectories ?? [],
-  };
+  } as ResolvedOptions;
+  checkTogether(resolved);
+  return resolved;
 }

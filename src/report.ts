@@ -24,6 +24,16 @@ export const ReasonSchema = Type.Object({
   suggestion: Type.Optional(Type.String({ description: "A way out, where one exists." })),
 });
 
+export const PassesSchema = Type.Object(
+  {
+    pairs: Type.Integer({ description: "Pairs of products that became one multiply-accumulate." }),
+    hoisted: Type.Integer({ description: "Uniform values that moved out of a loop or a branch." }),
+    mergedConditions: Type.Integer({ description: "Conditions that joined the one around them." }),
+    slicedChains: Type.Integer({ description: "Independent multiply-add chains that were clustered or interleaved." }),
+  },
+  { description: "What the passes over the generated loops did." },
+);
+
 export const RegionReportSchema = Type.Object({
   function: Type.String({ description: "The enclosing function, or the name of the SCoP." }),
   ...place,
@@ -39,6 +49,7 @@ export const RegionReportSchema = Type.Object({
     description: "What the output checks at run time; where a check fails, the original loops run.",
   }),
   tileSizes: Type.Array(Type.Integer(), { description: "The sizes of the tiles in the output." }),
+  passes: PassesSchema,
   reasons: Type.Array(ReasonSchema, { description: "Why the nest, or one of its loops, stays as it is." }),
 });
 
@@ -48,6 +59,7 @@ export const ReportSchema = Type.Object({
 
 export type Place = Static<typeof PlaceSchema>;
 export type Reason = Static<typeof ReasonSchema>;
+export type Passes = Static<typeof PassesSchema>;
 export type RegionReport = Static<typeof RegionReportSchema>;
 export type Report = Static<typeof ReportSchema>;
 
@@ -62,6 +74,7 @@ export interface RegionOutcome {
   readonly transformations?: readonly string[];
   readonly guards?: readonly string[];
   readonly tileSizes?: readonly number[];
+  readonly passes?: Passes;
 }
 
 function placeOf({ file, line, column, start, end }: Span): Place {
@@ -89,6 +102,7 @@ export function reportRegion(outcome: RegionOutcome): RegionReport {
     transformations: (outcome.transformations ?? []).map(toText),
     guards: (outcome.guards ?? []).map(toText),
     tileSizes: [...(outcome.tileSizes ?? [])],
+    passes: outcome.passes ?? { pairs: 0, hoisted: 0, mergedConditions: 0, slicedChains: 0 },
     reasons: outcome.remarks.map(reasonOf),
   };
 }

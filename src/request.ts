@@ -3,8 +3,11 @@ import { posix } from "node:path";
 import { toBytes, toByteText, toText } from "./bytes.js";
 import { InputError } from "./ir/source.js";
 import { resolveOptions, type Options, type ResolvedOptions } from "./options.js";
+import { Clock } from "./pipeline/clock.js";
+import { languageOf } from "./pipeline/language.js";
+import type { Answer } from "./pipeline/stages.js";
 import { checkTuning, type Tuning } from "./pipeline/tuning-format.js";
-import { reportRegion, type RegionOutcome, type Report } from "./report.js";
+import { reportRegion, type Report } from "./report.js";
 import { PRESETS, type Target } from "./target/target.js";
 import { RequestError } from "./validation.js";
 
@@ -17,7 +20,7 @@ interface CommonRequest {
 }
 
 export interface SourceRequest<Source extends string | Uint8Array = string | Uint8Array> extends CommonRequest {
-  /** A C file, or a JSON SCoP if it starts with `{`. */
+  /** A C file, or SCoPs as JSON, JSCoP, OpenScop or in isl notation. The content tells which. */
   readonly source: Source;
   /** Its name in messages and `#line` marks, and the starting point of its quoted includes. */
   readonly path?: string;
@@ -36,6 +39,8 @@ export type OptimizeRequest = SourceRequest | ScopRequest;
 export interface OptimizeResult<Code extends string | Uint8Array = string | Uint8Array> {
   /** Bytes where the source was bytes. */
   readonly code: Code;
+  /** With LLVM IR: the C file that calls it. */
+  readonly host?: Code;
   readonly report: Report;
 }
 
@@ -51,17 +56,16 @@ export type ResultOf<Request extends OptimizeRequest> = OptimizeResult<
 
 /** A checked request. Every string in it, paths and defines included, has one character per byte. */
 export interface Job {
-  readonly language: "c" | "scop";
+  readonly language: ReturnType<typeof languageOf>;
   readonly path: string;
   readonly text: string;
   readonly readFile: (path: string) => string | undefined;
   readonly options: ResolvedOptions;
   readonly target: Target;
+  readonly clock: Clock;
   /** Unlike the rest, in proper text. */
   readonly tuning?: Tuning;
 }
-
-const STARTS_WITH_BRACE = /^(?:\xEF\xBB\xBF)?[ \t\r\n]*\{/;
 
 function isContent(value: unknown): value is string | Uint8Array {
   return typeof value === "string" || value instanceof Uint8Array;
@@ -92,19 +96,21 @@ export function openRequest(request: OptimizeRequest): Job {
     ...resolved,
     defines: resolved.defines.map(toByteText),
     includeDirectories: resolved.includeDirectories.map(toByteText),
+    loopSchedule: resolved.loopSchedule && toByteText(resolved.loopSchedule),
   };
   const target = options.target === "native" ? (request.host ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
   const tuning = request.tuning === undefined ? undefined : checkTuning(request.tuning, "/tuning");
   if ("source" in request === "scop" in request) throw new RequestError("", "expected either source or scop");
   if ("scop" in request) {
     const text = toByteText(serialize(request.scop));
-    return { language: "scop", path: "scop", text, readFile: () => undefined, options, target, tuning };
+    const language = languageOf(text) === "jscop" ? "jscop" : "scop";
+    return { language, path: "scop", text, readFile: () => undefined, options, target, tuning, clock: new Clock() };
   }
   if (!isContent(request.source)) throw new RequestError("/source", "expected a string or bytes");
   const text = toByteText(request.source);
-  const language = STARTS_WITH_BRACE.test(text) ? "scop" : "c";
-  const path = toByteText(request.path ?? (language === "c" ? "input.c" : "input.json"));
-  return { language, path, text, readFile: headerReader(request), options, target, tuning };
+  const language = languageOf(text);
+  const path = toByteText(request.path ?? (language === "scop" ? "input.json" : `input.${language}`));
+  return { language, path, text, readFile: headerReader(request), options, target, tuning, clock: new Clock() };
 }
 
 /** The same error in proper text. */
@@ -117,12 +123,13 @@ export function decodeError(error: unknown): unknown {
 /** Runs `work` on the checked request, and turns its code, its outcomes and its errors into what callers get. */
 export async function answerRequest<Request extends OptimizeRequest>(
   request: Request,
-  work: (job: Job) => Promise<{ readonly code: string; readonly outcomes: readonly RegionOutcome[] }>,
+  work: (job: Job) => Promise<Answer>,
 ): Promise<ResultOf<Request>> {
   try {
-    const { code, outcomes } = await work(openRequest(request));
-    const wantsBytes = "source" in request && typeof request.source !== "string";
-    const result = { code: wantsBytes ? toBytes(code) : toText(code), report: { regions: outcomes.map(reportRegion) } };
+    const { code, host, outcomes } = await work(openRequest(request));
+    const convert = "source" in request && typeof request.source !== "string" ? toBytes : toText;
+    const report = { regions: outcomes.map(reportRegion) };
+    const result = { code: convert(code), ...(host === undefined ? {} : { host: convert(host) }), report };
     return result as ResultOf<Request>;
   } catch (error) {
     throw decodeError(error);

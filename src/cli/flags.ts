@@ -11,6 +11,9 @@ export const OPTION_NAMES = Object.keys(OptionsSchema.properties) as readonly Na
 /** Where the option's name in kebab case is not the whole story. */
 const SPELLINGS: Partial<Record<Name, string>> = {
   tileSizes: "--tile-sizes <size,...>",
+  secondLevelTileSizes: "--second-level-tile-sizes <size,...>",
+  registerTileSizes: "--register-tile-sizes <size,...>",
+  loopSchedule: "--loop-schedule <text>",
   size: "--size <name=value>",
   defines: "-D, --define <name[=value]>",
   includeDirectories: "-I, --include-directory <dir>",
@@ -37,6 +40,8 @@ function parseBinding(text: string): [string, number] {
 
 /** Lists of names and maps grow with each use of the flag; a list of numbers is given at once. */
 function parseValue(schema: TSchema, text: string, previous: unknown): unknown {
+  if (schema.type === "string") return text;
+  if (schema.type === "integer") return parseInteger(text, "an integer");
   if (schema.type === "object") {
     return { ...(previous as object | undefined), ...Object.fromEntries(text.split(",").map(parseBinding)) };
   }
@@ -47,10 +52,18 @@ function parseValue(schema: TSchema, text: string, previous: unknown): unknown {
 export function flagOf(name: Name): Option {
   const schema: TSchema = OptionsSchema.properties[name];
   const long = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  if (schema.type === "boolean" && schema.default === true)
+    return new Option(
+      `--no-${long.slice(2)}`,
+      `Don't ${schema.description!.replace(/^./, (first) => first.toLowerCase())}`,
+    );
   if (schema.type === "boolean") return new Option(long, schema.description);
-  const flag = new Option(SPELLINGS[name] ?? `${long} <name>`, schema.description);
+  const flag = new Option(
+    SPELLINGS[name] ?? `${long} <${schema.type === "integer" ? "number" : "name"}>`,
+    schema.description,
+  );
   const choices = choicesOf(schema);
-  if (choices) return flag.choices(choices).default(schema.default);
+  if (choices) return flag.choices(choices);
   return flag.argParser((text: string, previous: unknown) => {
     const value = parseValue(schema, text, previous);
     try {
@@ -63,9 +76,11 @@ export function flagOf(name: Name): Option {
   });
 }
 
-/** The options among the values that commander parsed. */
+/** The options among the values that commander parsed. A switch that is on by default counts only when it is off. */
 export function optionsFrom(flags: object): Options {
   const values = flags as Record<string, unknown>;
-  const entries = OPTION_NAMES.map((name) => [name, values[flagOf(name).attributeName()]]);
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Options;
+  const entries = OPTION_NAMES.map((name) => [name, values[flagOf(name).attributeName()]] as const);
+  return Object.fromEntries(
+    entries.filter(([name, value]) => value !== undefined && !(value === true && flagOf(name).negate)),
+  ) as Options;
 }

@@ -9,6 +9,7 @@ import { summaryOf } from "./summary.js";
 export interface OptimizeFlags {
   readonly output?: string;
   readonly report?: string;
+  readonly host?: string;
 }
 
 function checkDestinations(file: string, output: string, report: string | undefined): void {
@@ -23,7 +24,8 @@ export async function runOptimize(file: string, flags: OptimizeFlags): Promise<v
   const output = flags.output ?? "-";
   const request = await requestFor(file, flags);
   checkDestinations(file, output, flags.report);
-  const { code, report } = await optimize(request);
+  const { code, host, report } = await optimize(request);
+  if (flags.host !== undefined && host !== undefined) await writeOutput(flags.host, host);
   if (flags.report !== undefined) await writeOutput(flags.report, `${JSON.stringify(report, undefined, 2)}\n`);
   await writeOutput(output, code);
   for (const { file: path, line, column, code: reason, message } of report.regions.flatMap(({ reasons }) => reasons)) {

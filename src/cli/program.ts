@@ -3,7 +3,7 @@ import { Command, Option } from "commander";
 import { VERSION } from "../version.js";
 import { flagOf, integerBetween, OPTION_NAMES } from "./flags.js";
 import type { OptimizeFlags } from "./optimize.js";
-import type { ServeFlags } from "./serve.js";
+import { declareService } from "./serve-flags.js";
 import type { TuneFlags } from "./tune.js";
 import type { VerifyFlags } from "./verify.js";
 
@@ -41,6 +41,7 @@ function declareOptimize(program: Command): void {
     .description("Write the file with its loop nests optimized.")
     .argument("<file>", FILE)
     .option("-o, --output <file>", "Where the code goes, in place of standard output.")
+    .option("--host <file>", "With --emit llvm: where the C file that calls the IR goes.")
     .option("--report <file>", "Also write the report, as JSON; - is standard output.")
     .action(async (file: string, flags: OptimizeFlags) => (await import("./optimize.js")).runOptimize(file, flags));
   addOptimizerFlags(command, { emits: true });
@@ -76,27 +77,12 @@ function declareTune(program: Command): void {
   addOptions(command, ["emit", "force"]);
 }
 
-function declareServe(program: Command): void {
-  program
-    .command("serve")
-    .description("Answer POST /v1/optimize over HTTP.")
-    .option("--port <number>", "The TCP port; 0 picks a free one.", integerBetween(0, 65_535), 8080)
-    .option("--host <address>", "The address to listen on.", "127.0.0.1")
-    .option("--body-limit <bytes>", "The size of the largest request.", integerBetween(1, 2 ** 28), 4 * 2 ** 20)
-    .addOption(
-      new Option("--log-level <level>", "How much to log, as JSON lines on standard output.")
-        .choices(["info", "warn", "error", "silent"])
-        .default("info"),
-    )
-    .action(async (flags: ServeFlags) => (await import("./serve.js")).runServe(flags));
-}
-
 export function createProgram(): Command {
   const program = new Command("loopwright")
     .description("A polyhedral loop optimizer: C in; tiled, vectorized, parallel C with the same bits out.")
     .version(VERSION)
     .configureOutput({ outputError: (text, write) => write(`loopwright: ${text}`) })
     .exitOverride();
-  for (const declare of [declareOptimize, declareExplain, declareVerify, declareTune, declareServe]) declare(program);
+  for (const declare of [declareOptimize, declareExplain, declareVerify, declareTune, declareService]) declare(program);
   return program;
 }

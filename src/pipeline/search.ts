@@ -1,21 +1,20 @@
-/** Compares the variants of a region. Each base has its own share of the work budget, so a hard one only drops out. */
+/** Compares the variants of a region. A base that is too hard for its work budget drops out. */
 import type { ScheduleTree } from "../ir/schedule-tree.js";
 import { attempt } from "../polyhedral/budget.js";
 import { printTree } from "../ir/print-tree.js";
-import { computeSchedule, type Solver } from "../schedule/index.js";
+import type { Job } from "../request.js";
+import { computeSchedule, loadSolver } from "../schedule/index.js";
 import { instancesIn } from "../target/position.js";
 import { distribute } from "../transform/distribute.js";
 import type { Base } from "../transform/recipe.js";
 import type { Site } from "../transform/site.js";
 import { bestVariant, isPermutable, type Variant } from "../transform/variants.js";
-
-const SCHEDULE_BUDGET = 3_000_000;
-const PLAN_BUDGET = 5_000_000;
+import { budgetsOf } from "./budgets.js";
 
 export type Bases = ReadonlyMap<Base, ScheduleTree>;
 
 /** The bases for which the scheduler could find something new. */
-export function promisingBases(root: Site): Base[] {
+function promisingBases(root: Site): Base[] {
   const { model } = root.setting;
   const { scop } = model;
   if (scop.statements.every(({ iterators }) => iterators.length === 0)) return [];
@@ -37,23 +36,26 @@ export function promisingBases(root: Site): Base[] {
   ];
 }
 
-export function scheduledBases(root: Site, wanted: readonly Base[], solver: Solver): Bases {
+/** The source's order, and the scheduler's. */
+export async function basesOf(root: Site, job: Job): Promise<Bases> {
   const { scop } = root.setting.model;
-  return new Map(
-    wanted.flatMap((base) => {
-      const tree = attempt(SCHEDULE_BUDGET, () =>
-        computeSchedule(scop, root.open, { fusion: base === "fused" ? "smart" : "none" }, solver),
-      );
-      return tree ? [[base, tree] as const] : [];
-    }),
-  );
+  const budgets = budgetsOf(job);
+  const bases = new Map<Base, ScheduleTree>([["source", scop.schedule]]);
+  for (const base of attempt(budgets.analysis, () => promisingBases(root)) ?? []) {
+    const solver = await loadSolver();
+    const tree = attempt(budgets.schedule, () =>
+      computeSchedule(scop, root.open, { fusion: base === "fused" ? "smart" : "none" }, solver),
+    );
+    if (tree) bases.set(base, tree);
+  }
+  return bases;
 }
 
 /** The best variant of each distinct base, the cheapest first. */
-export function rankVariants(bases: Bases, root: Site): Variant[] {
+export function rankVariants(bases: Bases, root: Site, job: Job): Variant[] {
   const distinct = new Map([...bases].toReversed().map(([base, tree]) => [printTree(tree), base]));
   return [...bases]
     .filter(([base]) => [...distinct.values()].includes(base))
-    .flatMap(([base, tree]) => attempt(PLAN_BUDGET, () => bestVariant(base, tree, root)) ?? [])
+    .flatMap(([base, tree]) => attempt(budgetsOf(job).plan, () => bestVariant(base, tree, root)) ?? [])
     .sort((a, b) => a.cycles - b.cycles);
 }

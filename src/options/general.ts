@@ -1,0 +1,40 @@
+/** Options on the input, the output and the machine. */
+import { Type } from "@sinclair/typebox";
+import { oneOf } from "../validation.js";
+import { offByDefault } from "./kinds.js";
+
+const IDENTIFIER = "[A-Za-z_][A-Za-z0-9_]*";
+
+export const GENERAL_OPTIONS = {
+  emit: oneOf(["c", "llvm", "opencl", "scop", "jscop", "openscop", "isl"], {
+    default: "c",
+    description: "What to write: C, LLVM IR, C that calls OpenCL kernels, or the regions in an exchange format.",
+  }),
+  fp: oneOf(["exact", "reassociate"], {
+    default: "exact",
+    description: "Whether floating-point reductions may be reordered, which changes low bits.",
+  }),
+  target: oneOf(["native", "x86-64-v2", "x86-64-v3", "x86-64-v4", "armv7", "aarch64", "cortex-m4"], {
+    default: "native",
+    description: "The machine to tune for. In the service and the library, native means x86-64-v3.",
+  }),
+  size: Type.Record(Type.String({ pattern: `^${IDENTIFIER}$` }), Type.Integer({ minimum: 0, maximum: 2 ** 40 }), {
+    additionalProperties: false,
+    description: "Typical values of size parameters. They guide the cost model and are never assumed.",
+    examples: [{ n: 2000 }],
+  }),
+  force: offByDefault("Transform despite the cost model, and drop the size guards."),
+  defines: Type.Array(
+    Type.String({
+      pattern: `^${IDENTIFIER}(\\([^()\\r\\n]*\\))?(=[^\\r\\n]*)?$`,
+      title: "NAME or NAME=VALUE, on one line",
+    }),
+    { description: "Macros, as NAME or NAME=VALUE.", examples: [["N=100"]] },
+  ),
+  includeDirectories: Type.Array(Type.String({ minLength: 1 }), {
+    description: "Directories to search for headers. The service searches only the request's files.",
+    examples: [["include"]],
+  }),
+  trees: offByDefault("Put each region's schedule tree at each stage into the report, in isl's YAML form."),
+  timings: offByDefault("Put the time of each stage into the report, which then differs from run to run."),
+};

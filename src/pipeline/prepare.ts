@@ -1,0 +1,44 @@
+/** What every plan for a region starts from: its dependences, its cost model, and the orders of its loops. */
+import { computeDependences } from "../analysis/dependences.js";
+import { convertBranches } from "../analysis/if-conversion.js";
+import { expandTemporaries } from "../analysis/temporaries.js";
+import type { Scop } from "../ir/scop.js";
+import { attempt, withBudget } from "../polyhedral/budget.js";
+import type { Job } from "../request.js";
+import { costModelOf } from "../target/model.js";
+import type { Site } from "../transform/site.js";
+import { rootSite } from "../transform/variants.js";
+import { budgetsOf } from "./budgets.js";
+import { basesOf, type Bases } from "./search.js";
+
+export interface Preparation {
+  /** Leaves the statements and arrays as they are: no temporary is expanded, and no branch converted. */
+  readonly keepsStatements?: boolean;
+}
+
+/** The region's root, without any run of the scheduler. */
+export function analyze(source: Scop, job: Job, { keepsStatements = false }: Preparation = {}): Site {
+  const { options, target } = job;
+  const budget = budgetsOf(job).analysis;
+  const rewrite = (): Scop => expandTemporaries(convertBranches(source), { reuseDestinations: true });
+  const rootOf = (): Site => {
+    const scop = keepsStatements ? source : (attempt(budget / 2, rewrite) ?? source);
+    const dependences = computeDependences(scop, { reassociate: options.fp === "reassociate" });
+    // Threads that were asked for are wanted even where this machine has one core.
+    const cores = options.threads ?? (options.force ? Math.max(2, target.cores) : target.cores);
+    const model = costModelOf(scop, { ...target, cores }, options.size);
+    const isWanted = options.runtime !== "none" && options.parallel && target.name !== "cortex-m4";
+    return rootSite(
+      { ...model, splitsSums: options.fp === "reassociate" },
+      dependences,
+      isWanted && (cores > 1 || options.force),
+      options.tileSizes,
+    );
+  };
+  return job.clock.time("analysis", () => withBudget(budget, rootOf));
+}
+
+export async function prepare(source: Scop, job: Job, how: Preparation = {}): Promise<{ root: Site; bases: Bases }> {
+  const root = analyze(source, job, how);
+  return { root, bases: await job.clock.timeAsync("scheduling", () => basesOf(root, job)) };
+}

@@ -1,0 +1,54 @@
+/** A job from its text to its answer: read the regions, optimize each, and write them out. */
+import type { Scop } from "../ir/scop.js";
+import type { RegionOutcome } from "../report.js";
+import type { Job } from "../request.js";
+import { emitExchange, emitFile, emitFunctions, type Emitted, type ScopResult } from "./emit.js";
+import type { RegionResult } from "./finish.js";
+import { readScops, readSource } from "./model.js";
+import { optimizerFor } from "./tuning.js";
+
+/** `scop` is the region as it was read, where it could be modelled. */
+export type Outcome = RegionOutcome & RegionResult & { readonly scop?: Scop };
+
+export interface Answer extends Emitted {
+  readonly outcomes: readonly Outcome[];
+}
+
+function modelled(outcomes: readonly Outcome[]): ScopResult[] {
+  return outcomes.flatMap((result) => (result.scop ? [{ scop: result.scop, result }] : []));
+}
+
+async function optimizeSource(job: Job): Promise<Answer> {
+  const model = await job.clock.timeAsync("reading", () => readSource(job));
+  const optimizeNest = optimizerFor(model.regions, job);
+  const outcomes: Outcome[] = [];
+  for (const region of model.regions) {
+    const result = region.scop && (await optimizeNest(region.scop));
+    const remarks = [...region.remarks, ...(result?.remarks ?? [])];
+    outcomes.push({ ...region, status: "rejected", ...result, remarks });
+  }
+  const programs = new Map(outcomes.flatMap(({ program }, at) => (program ? [[model.regions[at]!, program]] : [])));
+  const emit = async (): Promise<Emitted> =>
+    (await emitExchange(job, modelled(outcomes))) ?? emitFile(job, model, programs);
+  return { ...(await job.clock.timeAsync("printing", emit)), outcomes };
+}
+
+/** For SCoPs that have statement bodies and no source text. */
+export async function optimizeScops(scops: readonly Scop[], job: Job): Promise<Answer> {
+  const optimizeNest = optimizerFor(
+    scops.map((scop) => ({ function: scop.name, scop })),
+    job,
+  );
+  const outcomes: Outcome[] = [];
+  for (const scop of scops)
+    outcomes.push({ ...(await optimizeNest(scop)), scop, function: scop.name, span: scop.span });
+  const emit = async (): Promise<Emitted> =>
+    (await emitExchange(job, modelled(outcomes))) ?? emitFunctions(job, modelled(outcomes));
+  return { ...(await job.clock.timeAsync("printing", emit)), outcomes };
+}
+
+export async function runStages(job: Job): Promise<Answer> {
+  if (job.language === "c") return optimizeSource(job);
+  if (job.language === "scop") return optimizeScops(await job.clock.timeAsync("reading", () => readScops(job)), job);
+  return (await import("./exchange.js")).optimizeExchange(job);
+}
