@@ -1,21 +1,10 @@
 /** Sets and maps in isl's notation inside JSON strings. The list of parameters in front of the braces is optional. */
 import { variablesOf, type Affine } from "../../polyhedral/affine.js";
-import { TooComplex } from "../../polyhedral/budget.js";
-import { NotationError, parseAffine, parseConstraints, parseMap, parseSet } from "../../polyhedral/notation.js";
+import { parseAffine, parseConstraints, parseMap, parseSet } from "../../polyhedral/notation.js";
 import { setIn, type Tuple, type Union, type UnionMap, type UnionSet } from "../../polyhedral/relation.js";
 import { variablesOfSet, type IntegerSet } from "../../polyhedral/set.js";
-import { quoted, type Place } from "./place.js";
-
-/** Turns the errors of the set library into errors at this place. The first `shift` characters are not the user's. */
-export function at<T>(place: Place, work: () => T, shift: number = 0): T {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof NotationError) place.fail(error.reason, Math.max(0, error.offset - shift));
-    if (error instanceof TooComplex) place.fail(`too complex: ${error.message}`);
-    throw error;
-  }
-}
+import { at, quoted } from "../isl/document.js";
+import type { Place } from "./place.js";
 
 function checkParameters(names: Iterable<string>, parameters: readonly string[], place: Place): void {
   for (const name of names) if (!parameters.includes(name)) place.fail(`${quoted(name)} is not a parameter`);

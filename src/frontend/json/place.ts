@@ -2,36 +2,16 @@
 import type { Static, TSchema } from "@sinclair/typebox";
 import { Errors, ValueErrorType, type ValueError } from "@sinclair/typebox/errors";
 import { InputError, type Span } from "../../ir/source.js";
+import { Document, quoted } from "../isl/document.js";
 
-const BYTE_ORDER_MARK = "\xef\xbb\xbf";
+export { quoted };
+
 const DEPTH_LIMIT = 32;
 
 interface Extent {
   readonly start: number;
   end: number;
   readonly members: Map<string, Extent>;
-}
-
-class Document {
-  private readonly lineStarts: number[];
-
-  constructor(
-    readonly text: string,
-    readonly file: string,
-    first: number,
-  ) {
-    this.lineStarts = [first, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
-  }
-
-  span(start: number, end: number): Span {
-    let [low, high] = [0, this.lineStarts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if (this.lineStarts[middle]! <= start) low = middle;
-      else high = middle;
-    }
-    return { file: this.file, start, end, line: low + 1, column: start - this.lineStarts[low]! + 1 };
-  }
 }
 
 /** A value of the document. */
@@ -92,11 +72,6 @@ export class Place {
   }
 }
 
-/** Users' text in a message: short, and in printable ASCII. */
-export function quoted(text: string): string {
-  return `'${(text.length > 40 ? `${text.slice(0, 40)}...` : text).replace(/[^ -~]/g, "?")}'`;
-}
-
 function problemOf({ type, schema, message }: ValueError): string {
   if (type === ValueErrorType.ObjectRequiredProperty) return "this field is required";
   if (type === ValueErrorType.ObjectAdditionalProperties) {
@@ -106,9 +81,8 @@ function problemOf({ type, schema, message }: ValueError): string {
 }
 
 export function readJson(text: string, file: string): { value: unknown; root: Place } {
-  const first = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
-  const blanked = " ".repeat(first) + text.slice(first);
-  const document = new Document(blanked, file, first);
+  const document = new Document(text, file);
+  const blanked = document.text;
   let value: unknown;
   try {
     value = JSON.parse(blanked);

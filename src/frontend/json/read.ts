@@ -7,13 +7,15 @@ import { withBudget } from "../../polyhedral/budget.js";
 import { shadow } from "../../polyhedral/convex.js";
 import { setIn, type Tuple } from "../../polyhedral/relation.js";
 import { intersect, isEmpty, piecesOf, setOf, simpleHull, UNIVERSE, type IntegerSet } from "../../polyhedral/set.js";
+import { at } from "../isl/document.js";
+import { treeOf, type Timed } from "../isl/times.js";
 import { checkListedAccesses, extentProblem, withAccesses, withinExtents } from "./accesses.js";
 import { parseBody } from "./body-parser.js";
 import { checkName, readDeclarations, readOverParameters } from "./declarations.js";
 import { ExpressionParser } from "./expression-parser.js";
-import { at, readContext, readSet } from "./notation.js";
+import { readContext, readSet } from "./notation.js";
 import { quoted, readJson, type Place } from "./place.js";
-import { readTimes, treeOf, type Timed } from "./schedule.js";
+import { readTimes } from "./schedule.js";
 import { ScopListSchema, ScopSchema, type ScopJson, type StatementJson } from "./schema.js";
 import { Tokens } from "./tokens.js";
 

@@ -45,7 +45,16 @@ export function parseMap(text: string): UnionMap {
   return parseWhole(text, (tokens) => parseUnion(tokens, true)) as UnionMap;
 }
 
-function parseUnion(tokens: Tokens, isMap: boolean): Union {
+/** The members of a band: `[n] -> [{ S[i, j] -> [(i)] }, { S[i, j] -> [(j)] }]`. The list may have a name. */
+export function parseMapList(text: string): UnionMap[] {
+  return parseWhole(text, (tokens) => {
+    const parameters = /^\s*\[[^{}\]]*\]\s*->/.test(text) ? parseParameters(tokens) : new Set<string>();
+    if (tokens.current.kind === "name") tokens.next();
+    return bracketed(tokens, () => parseUnion(tokens, true, parameters) as UnionMap);
+  });
+}
+
+function parseParameters(tokens: Tokens, outer: ReadonlySet<string> = new Set()): Set<string> {
   const parameters = new Set<string>();
   if (tokens.at("[")) {
     bracketed(tokens, () => {
@@ -56,6 +65,11 @@ function parseUnion(tokens: Tokens, isMap: boolean): Union {
     });
     tokens.expect("->");
   }
+  return new Set([...outer, ...parameters]);
+}
+
+function parseUnion(tokens: Tokens, isMap: boolean, outer?: ReadonlySet<string>): Union {
+  const parameters = parseParameters(tokens, outer);
   tokens.expect("{");
   const parts: Part[] = [];
   while (!tokens.at("}")) {

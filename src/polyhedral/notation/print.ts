@@ -126,6 +126,12 @@ function spellings(names: readonly string[], taken: Set<string>, spell: NameOf):
   return spelled;
 }
 
+/** Gives each of the names a spelling of its own that isl accepts. */
+export function islSpelling(names: readonly string[]): NameOf {
+  const spelled = spellings(names, new Set(), islName);
+  return (name) => spelled.get(name) ?? name;
+}
+
 /** In tuples, isl also takes primes at the end of a name. */
 function primedName(name: string): string {
   const stem = name.replace(/(?<!')'+$/, "");
