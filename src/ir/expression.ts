@@ -59,7 +59,7 @@ export type Expression =
     }
   /** `implicit` says that C makes this conversion by itself in this place. */
   | { readonly kind: "convert"; readonly type: ValueType; readonly operand: Expression; readonly implicit: boolean }
-  /** A pure function of the C library, such as `sqrtf` or `abs`. */
+  /** A pure function of the C library, such as `sqrtf` or `abs`. In the loop AST, also an operation of `paired.ts`. */
   | {
       readonly kind: "call";
       readonly type: ValueType;
