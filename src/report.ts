@@ -15,6 +15,26 @@ const place = {
 
 export const PlaceSchema = Type.Object(place);
 
+const InstanceSchema = Type.Object({
+  statement: Type.String({ description: "The statement's id, as --emit isl shows it." }),
+  iterators: Type.Record(Type.String(), Type.Integer(), {
+    description: "The value of each iterator, outermost first.",
+  }),
+});
+
+const ExampleSchema = Type.Object(
+  {
+    kind: oneOf(["flow", "anti", "output"], {
+      description: "A read after a write, a write after a read, or two writes.",
+    }),
+    array: Type.String({ description: "The array in which both touch one cell." }),
+    source: InstanceSchema,
+    sink: InstanceSchema,
+    parameters: Type.Record(Type.String(), Type.Integer(), { description: "Sizes at which both instances exist." }),
+  },
+  { description: "Two statement instances whose order must stay: the source runs first." },
+);
+
 export const ReasonSchema = Type.Object({
   code: Type.String({ description: "A stable reason code. Later versions may add codes." }),
   message: Type.String({ description: "The cause, in the source's own names. Its wording may change." }),
@@ -22,6 +42,7 @@ export const ReasonSchema = Type.Object({
   related: Type.Array(PlaceSchema, { description: "Other places that belong to the cause." }),
   notes: Type.Array(Type.String(), { description: "Details, such as a concrete pair of iterations." }),
   suggestion: Type.Optional(Type.String({ description: "A way out, where one exists." })),
+  example: Type.Optional(ExampleSchema),
 });
 
 export const PassesSchema = Type.Object(
@@ -81,7 +102,7 @@ function placeOf({ file, line, column, start, end }: Span): Place {
   return { file: toText(file), line, column, start, end };
 }
 
-function reasonOf({ code, message, span, related = [], notes = [], suggestion }: Remark): Reason {
+function reasonOf({ code, message, span, related = [], notes = [], suggestion, example }: Remark): Reason {
   return {
     code,
     message: toText(message),
@@ -89,6 +110,7 @@ function reasonOf({ code, message, span, related = [], notes = [], suggestion }:
     related: related.map(placeOf),
     notes: notes.map(toText),
     ...(suggestion === undefined ? {} : { suggestion: toText(suggestion) }),
+    ...(example && { example }),
   };
 }
 

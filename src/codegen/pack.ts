@@ -1,13 +1,14 @@
 /** The loops that fill a packed buffer: those loops of the statement that its layout names, around one copy. */
 import { nodesOf, type Element, type Expression } from "../ir/expression.js";
-import type { Node } from "../ir/loop-ast.js";
+import { mapBodies, type Node } from "../ir/loop-ast.js";
 import { add, enter, restrict, shadowOf, valueIn, type Placement } from "../ir/placement.js";
 import { childrenOf, statementsOf, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
-import { mentions } from "../polyhedral/affine.js";
+import { arrayNamed } from "../ir/scop.js";
+import { mentions, plus, times } from "../polyhedral/affine.js";
 import { shadow } from "../polyhedral/convex.js";
 import { cellOf } from "./buffers.js";
-import { generateCopy } from "./copy.js";
-import { withIndices } from "./nodes.js";
+import { generateCopy, stripsOf } from "./copy.js";
+import { withIndices, withValue } from "./nodes.js";
 import type { Scope } from "./scope.js";
 
 interface Reader {
@@ -60,6 +61,38 @@ function inMemoryOrder(members: readonly Member[], value: Expression): Member[] 
   return [...outer.filter((member) => !isStrip(member)), ...outer.filter(isStrip), innermost];
 }
 
+/** The hardware's prefetcher finds no stream in pieces of rows that are this short, so later rows are asked for. */
+const SHORT_ROW_BYTES = 2048;
+const ROWS_AHEAD = 8;
+
+function withPrefetches(
+  copy: readonly Node[],
+  [row, strips, ...points]: readonly Member[],
+  source: Expression,
+  { dimensions }: Pack,
+  { output }: Scope,
+): readonly Node[] {
+  const [point] = stripsOf(points);
+  if (!row || !point || strips?.counter !== point.strip) return copy;
+  if ((dimensions[0]!.size.constant * point.count * source.type.bits) / 8 > SHORT_ROW_BYTES) return copy;
+  const prefetches = nodesOf(source).flatMap((node): Node[] => {
+    // A row pointer past the last row must not be read.
+    if (node.kind !== "element" || !["flat", "nested"].includes(arrayNamed(output.scop, node.array).layout.kind))
+      return [];
+    const ahead = withValue(node, row.counter, plus(row.counter, ROWS_AHEAD));
+    return [{ kind: "prefetch", element: withValue(ahead, point.counter, times(point.strip, point.count)) as Element }];
+  });
+  const visit = (node: Node): Node => {
+    if (node.kind !== "loop" || node.counter !== row.counter) return mapBodies(node, (body) => body.map(visit));
+    const whole = node.body.find((inner) => inner.kind === "loop" && inner.counter === point.strip);
+    const body = node.body.map((inner) =>
+      inner === whole ? mapBodies(inner, (stores) => [...prefetches, ...stores]) : inner,
+    );
+    return { ...node, body };
+  };
+  return copy.map(visit);
+}
+
 export function generatePacking(pack: Pack, scope: Scope): Node[] {
   return scope.placements.flatMap((outer) => {
     const reader =
@@ -81,6 +114,7 @@ export function generatePacking(pack: Pack, scope: Scope): Node[] {
       mark: at === 0 ? pack.copying : member.mark?.kind === "parallel" ? undefined : member.mark,
     }));
     const domain = shadow(shadowOf(placement), dropped.reverse());
-    return generateCopy({ statement: outer.statement, target, source, members, domain, fills: true }, scope);
+    const copy = generateCopy({ statement: outer.statement, target, source, members, domain, fills: true }, scope);
+    return withPrefetches(copy, members, source, pack, scope);
   });
 }

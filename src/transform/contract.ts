@@ -118,11 +118,15 @@ function pointOf(member: Member): Member {
   return values.every(numerator) ? mapSchedule(member, (value) => numerator(value)!) : member;
 }
 
+/** Whether the array may get a buffer for each iteration of the member. */
+type MayEnter = (member: Member, array: string) => boolean;
+
 function place(
   tree: ScheduleTree,
   array: ScopArray,
   users: readonly string[],
   flows: readonly Dependence[],
+  mayEnter: MayEnter,
   site: Site,
 ): ScheduleTree {
   const present = statementsOf(tree).filter((id) => users.includes(id));
@@ -147,10 +151,11 @@ function place(
       return promoted(tree);
     case "band": {
       const member = tree.members[0]!;
-      if (!site.setting.order.isParallel(among(flows, present), pointOf(member))) return promoted(tree);
+      if (!mayEnter(member, array.name) || !site.setting.order.isParallel(among(flows, present), pointOf(member)))
+        return promoted(tree);
       return bandOf(
         [member],
-        place(bandOf(tree.members.slice(1), tree.child), array, users, flows, {
+        place(bandOf(tree.members.slice(1), tree.child), array, users, flows, mayEnter, {
           ...site,
           path: [...site.path, member],
         }),
@@ -161,18 +166,25 @@ function place(
       const [first, last] = [tree.children.findIndex(isUser), tree.children.findLastIndex(isUser)];
       const middle =
         first === last
-          ? place(tree.children[first]!, array, users, flows, site)
+          ? place(tree.children[first]!, array, users, flows, mayEnter, site)
           : promoted(sequenceOf(tree.children.slice(first, last + 1)));
       return sequenceOf([...tree.children.slice(0, first), middle, ...tree.children.slice(last + 1)]);
     }
     default:
       return mapChildren(tree, (child) =>
-        place(child, array, users, flows, tree.kind === "filter" ? { ...site, path: [...site.path, tree] } : site),
+        place(
+          child,
+          array,
+          users,
+          flows,
+          mayEnter,
+          tree.kind === "filter" ? { ...site, path: [...site.path, tree] } : site,
+        ),
       );
   }
 }
 
-export function contractTemporaries(tree: ScheduleTree, root: Site): ScheduleTree {
+export function contractTemporaries(tree: ScheduleTree, root: Site, mayEnter: MayEnter = () => true): ScheduleTree {
   const { model, dependences } = root.setting;
   return model.scop.arrays
     .filter(({ layout }) => layout.kind === "temporary")
@@ -185,6 +197,7 @@ export function contractTemporaries(tree: ScheduleTree, root: Site): ScheduleTre
         array,
         users,
         dependences.filter((dependence) => dependence.kind === "flow" && dependence.array === array.name),
+        mayEnter,
         root,
       );
     }, tree);

@@ -21,7 +21,7 @@ import {
 } from "./site.js";
 
 /** The reduction on an array, if the nest uses one cell of it, and only to update it with one operator. */
-function reductionOn(array: string, nest: Nest, site: Site): Reduction | undefined {
+export function reductionOn(array: string, nest: Nest, site: Site): Reduction | undefined {
   const found = new Map<string, Reduction>();
   for (const id of nest.statements) {
     const statement = site.setting.model.statements.get(id)!;

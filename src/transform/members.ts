@@ -35,7 +35,12 @@ export function unusedCounter(counter: string, outer: readonly Member[]): string
 }
 
 /** The loop over the member's tiles or strips. */
-export function tileOf(member: Member, size: number, role: "tile" | "strip", outer: readonly Member[]): Member {
+export function tileOf(
+  member: Member,
+  size: number,
+  role: "tile" | "subtile" | "group" | "strip",
+  outer: readonly Member[],
+): Member {
   return {
     ...mapSchedule(member, (value) => floorDiv(value, size)),
     counter: unusedCounter(`${member.counter}_${role}`, outer),

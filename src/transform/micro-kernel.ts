@@ -5,6 +5,7 @@ import { affineKey, atLeast, atMost, mentions, plus, type Affine } from "../poly
 import { isFeasible } from "../polyhedral/convex.js";
 import { mayPad, reusedOperands } from "./accumulation.js";
 import { coresOf, paddedCoreOf, type Core, type Strip } from "./isolate.js";
+import { tileOf } from "./members.js";
 import { among } from "./order.js";
 import { dimensionIn, mayPack, pairsInCore } from "./pack.js";
 import { outerMembers, siteInside, type Nest, type Site } from "./site.js";
@@ -107,6 +108,12 @@ function packsOf(
   );
 }
 
+/**
+ * A walk straight down the result's columns uses a line or two of each row, and where the rows are a power of two
+ * long, these all fall into a few cache sets. So this many strips side by side are finished before the next rows.
+ */
+const GROUP = 4;
+
 /** The tree of `tiles`, the loops that remain outside the strips, and all inside them. */
 export function microKernel(
   kernel: Kernel,
@@ -114,9 +121,31 @@ export function microKernel(
   nest: Nest,
   site: Site,
 ): ScheduleTree | undefined {
+  const { lanes, rows, packs, isDraft } = kernel;
+  const size = GROUP * lanes.strip.tile!;
+  const grouped =
+    rows && packs === "all" && !isDraft && size < lanes.tile.tile!
+      ? stripLoops(
+          kernel,
+          tiles,
+          [tileOf(lanes.point, size, "group", outerMembers(site)), rows.strip, lanes.strip],
+          nest,
+          site,
+        )
+      : undefined;
+  return grouped ?? stripLoops(kernel, tiles, [lanes.strip, ...(rows ? [rows.strip] : [])], nest, site);
+}
+
+function stripLoops(
+  kernel: Kernel,
+  tiles: readonly Member[],
+  stripOrder: readonly Member[],
+  nest: Nest,
+  site: Site,
+): ScheduleTree | undefined {
   const { lanes, rows, reductions, isDraft } = kernel;
   const { order, model, label: newLabel } = site.setting;
-  const loops = [...tiles, lanes.strip, ...(rows ? [rows.strip] : []), ...reductions];
+  const loops = [...tiles, ...stripOrder, ...reductions];
   const inner = siteInside(site, ...loops);
   const atLanes = rows ? siteInside(inner, rows.point) : inner;
   const strips = rows ? [rows, lanes] : [lanes];
@@ -146,7 +175,9 @@ export function microKernel(
   const fullCores = (): Core[] =>
     isDraft ? [{ statements: nest.heavy, condition: [] }] : coresOf(nest, strips, inner, innermost);
   const choices = padded.length > 0 ? padded : chosen(fullCores(), false);
-  if (choices.length === 0) return undefined;
+  // A strip that is packed by itself must serve all rows.
+  const isRepacked = ({ level }: PlacedPack): boolean => rows !== undefined && level > loops.indexOf(rows.strip);
+  if (choices.length === 0 || choices.some(({ packs }) => packs.some(isRepacked))) return undefined;
 
   // The choice stands right inside the last loop that its conditions name, so that accumulators outlive the others.
   const isNamed = ({ counter }: Member): boolean =>

@@ -4,7 +4,7 @@
  * accumulating loops run in their own order, so the bits stay. The loops, from the outside:
  *
  *     others, lanes tile, depth tile, [pack lane operands], rows tile, [pack row operands],
- *     lanes strip, rows strip, reductions, rows (unrolled), lanes (vectors)
+ *     group of lanes strips, rows strip, lanes strip, reductions, rows (unrolled), lanes (vectors)
  *
  * Where the nest writes its own operands, all three tile loops come before the packing.
  */
