@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { toByteText } from "../bytes.js";
 import { optimize } from "../index.js";
-import type { Report } from "../report.js";
-import { openRequest, type SourceRequest } from "../request.js";
+import { openRequest, type OptimizeResult, type SourceRequest } from "../request.js";
+import { withIr, withRuntime } from "./companions.js";
 import { findCompiler, type Compiler } from "./compiler.js";
 import { driveFunctions } from "./driver/drive.js";
 import { findSubjects } from "./driver/subject.js";
@@ -42,14 +42,20 @@ export function withUserFlags(compiler: Compiler, { path, options }: FileRequest
 
 async function* compare(
   request: FileRequest,
-  output: { readonly code: Uint8Array; readonly report: Report },
-  compiler: Compiler,
+  output: OptimizeResult<Uint8Array>,
+  plain: Compiler,
   settings: VerifySettings,
 ): AsyncGenerator<Verdict> {
   const job = openRequest(request);
+  const linkedWith = async (
+    base: Compiler,
+    name: string,
+    { code, host }: OptimizeResult<Uint8Array>,
+  ): Promise<Compiler> => (host ? withIr(base, name, code) : base);
+  const compiler = await linkedWith(await withRuntime(plain, job.options.runtime), "optimized", output);
   const sources = {
     original: relocated(request.source, request.path),
-    optimized: relocated(output.code, request.path),
+    optimized: relocated(output.host ?? output.code, request.path),
   };
   // Reassociation changes low bits, and only the driver can allow for that.
   const tryProgram = !settings.driver && job.options.fp === "exact";
@@ -63,23 +69,27 @@ async function* compare(
     ? output
     : await optimize({ ...request, options: { ...request.options, force: true } });
   const subjects = await findSubjects(job, output.report, forced.report);
-  yield* driveFunctions(compiler, { ...sources, forced: relocated(forced.code, request.path) }, subjects, job.options);
+  const versions = { ...sources, forced: relocated(forced.host ?? forced.code, request.path) };
+  yield* driveFunctions(await linkedWith(compiler, "forced", forced), versions, subjects, job.options);
 }
 
 /** `output` is what `optimize` gave for the request. */
 export async function* verify(
   request: FileRequest,
-  output: { readonly code: Uint8Array; readonly report: Report },
+  output: OptimizeResult<Uint8Array>,
   settings: VerifySettings,
 ): AsyncGenerator<Verdict> {
-  if (openRequest(request).language !== "c") {
+  const { language, options } = openRequest(request);
+  if (language !== "c") {
     throw new CannotVerify("a JSON SCoP has no original program to compare with; verify takes C");
   }
+  if (options.emit !== "c" && options.emit !== "llvm") throw new CannotVerify("verify takes --emit c or --emit llvm");
   if (!output.report.regions.some((region) => region.status === "optimized")) return;
   const folder = mkdtempSync(join(tmpdir(), "loopwright-"));
   try {
     const compiler = withUserFlags(await findCompiler(settings.cc, folder, settings), request, settings);
-    const threads = compiler.command.includes("-fopenmp") ? [] : ["the compiler lacks OpenMP, so one thread ran"];
+    const lacksThreads = options.runtime === "openmp" && !compiler.command.includes("-fopenmp");
+    const threads = lacksThreads ? ["the compiler lacks OpenMP, so one thread ran"] : [];
     for await (const verdict of compare(request, output, compiler, settings)) {
       yield { ...verdict, notes: [...(verdict.notes ?? []), ...threads] };
     }

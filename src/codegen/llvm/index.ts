@@ -1,0 +1,116 @@
+/** LLVM IR output: one function for each region, and the C file that guards and calls them. */
+import { createHash } from "node:crypto";
+import { rewrite } from "../../ir/expression.js";
+import { descendantsOf, type LoopProgram, type Node } from "../../ir/loop-ast.js";
+import type { Region, SourceModel } from "../../ir/region.js";
+import type { Threading } from "../../ir/threading.js";
+import type { Target } from "../../target/target.js";
+import { VERSION } from "../../version.js";
+import type { BackEnd } from "../c/back-end.js";
+import { printFunction, spliceC, type Mapping } from "../c/index.js";
+import { withoutThreads } from "../c/runtime-none.js";
+import { THRD } from "../c/support-thrd.js";
+import { mapExpressions } from "../nodes.js";
+import { outline, type Outlined } from "../outline.js";
+import { aliasScopes } from "./aliasing.js";
+import { constantOf } from "./constants.js";
+import { DebugInfo } from "./debug-info.js";
+import { defineFunction, hasContractibleSums } from "./function.js";
+import { writeHostCall } from "./host.js";
+import { machineOf, typeOf, type Machine } from "./machine.js";
+import { Module } from "./module.js";
+
+export interface LlvmOptions {
+  readonly path: string;
+  /** Its runtime is not `openmp`. */
+  readonly threading: Threading;
+  readonly target: Target;
+}
+
+export interface PrintedLlvm {
+  /** The IR. */
+  readonly code: string;
+  /** The C file that it links with. */
+  readonly host: string;
+  /** Of the IR. */
+  readonly sourceMap: readonly Mapping[];
+}
+
+const FINGERPRINT_DIGITS = 12;
+
+/** The user's file, with each program's guard and a call in the place of its region. */
+export function spliceLlvm(
+  text: string,
+  model: SourceModel,
+  programs: ReadonlyMap<Region, LoopProgram>,
+  options: LlvmOptions,
+): PrintedLlvm {
+  const { module, backEnd } = startModule(options);
+  const host = spliceC(text, model, programs, { ...options, backEnd: backEnd(true) }).code;
+  return { ...module.finish(), host };
+}
+
+/** For Scops that have no source text: the host has a C function for each. */
+export function printLlvmFunctions(programs: readonly LoopProgram[], options: LlvmOptions): PrintedLlvm {
+  const { module, backEnd } = startModule(options);
+  const functions = programs.map((program) => {
+    // A program in source order runs without a guard, also on arrays that overlap.
+    const isGuarded = program.fallback !== undefined;
+    return printFunction(program, { ...options, backEnd: backEnd(isGuarded) }).code;
+  });
+  return { ...module.finish(), host: functions.join("\n") };
+}
+
+function startModule({ path, threading, target }: LlvmOptions): {
+  module: Module;
+  backEnd: (isGuarded: boolean) => BackEnd;
+} {
+  const machine = machineOf(target);
+  const module = new Module(path, machine.triple);
+  const debugInfo = new DebugInfo(module);
+  const defined = new Set<string>();
+  const backEnd =
+    (isGuarded: boolean): BackEnd =>
+    (program, writer) => {
+      const body = threading.runtime === "none" ? withoutThreads(program.body) : program.body;
+      const outlined = outline(withReadableLiterals(body, machine), program);
+      const hasBothForms = target.fusedMultiplyAdd && hasContractibleSums(outlined);
+      const name = nameOf(program, outlined, [machine, threading, isGuarded, hasBothForms]);
+      if (threading.runtime === "thrd" && descendantsOf(body).some(({ kind }) => kind === "team"))
+        writer.setting.support.use(THRD);
+      writeHostCall(name, outlined, hasBothForms, writer);
+      if (defined.has(name)) return;
+      defined.add(name);
+      let teams = 0;
+      const nameTeam = (): string => `${name}.team${++teams}`;
+      const aliasing = isGuarded ? aliasScopes(name, outlined, module) : (): string => "";
+      defineFunction(
+        { name, program, outlined, machine, threading, debugInfo, aliasing, nameTeam },
+        hasBothForms,
+        module,
+      );
+    };
+  return { module, backEnd };
+}
+
+/** The host passes the value of each constant that only a C compiler can read. */
+function withReadableLiterals(nodes: readonly Node[], machine: Machine): Node[] {
+  return mapExpressions(nodes, (expression) =>
+    rewrite(expression, (node) =>
+      node.kind === "literal" && !constantOf(node.text, typeOf(node.type, machine))
+        ? { ...node, kind: "captured" }
+        : undefined,
+    ),
+  );
+}
+
+/**
+ * The name ends in a hash of all that decides what the function does. So the outputs for any number of files link into
+ * one program, and a host does not link with IR that was made for other loops.
+ */
+function nameOf({ scop }: LoopProgram, { captures, body }: Outlined, circumstances: readonly unknown[]): string {
+  const signature = captures.map((capture) => ({ ...capture, source: undefined }));
+  const hash = createHash("sha256").update(JSON.stringify([VERSION, circumstances, scop.span, signature, body]));
+  const words = scop.name.match(/[A-Za-z0-9]+/g) ?? [];
+  return ["loopwright", ...words, hash.digest("hex").slice(0, FINGERPRINT_DIGITS)].join("_");
+}

@@ -1,0 +1,37 @@
+/** What the IR needs of a thread runtime. */
+import type { Loop } from "../../ir/loop-ast.js";
+import type { Threading } from "../../ir/threading.js";
+import type { Builder } from "./builder.js";
+import type { Machine } from "./machine.js";
+import type { Value } from "./value.js";
+
+export interface RuntimeSetting {
+  readonly builder: Builder;
+  readonly machine: Machine;
+  readonly threading: Threading;
+}
+
+/** The running thread, in the function of its team. */
+export interface Member {
+  /** An `i32`, from 0. */
+  number(): Value;
+  barrier(): void;
+  /** One thread at a time runs what `body` writes. */
+  inTurn(body: () => void): void;
+  /** Divides the iterations from 0 to `last`, which is not negative. `run` gets both ends of a share, maybe empty. */
+  share(last: Value, balance: NonNullable<Loop["shared"]>, run: (first: Value, last: Value) => void): void;
+}
+
+export interface Runtime {
+  /** Runs the function `work` on a team, and waits for it. `threads` is an `i32`, in which 0 means the default. */
+  fork(work: Value, data: Value, threads: Value, setting: RuntimeSetting): void;
+  /** Starts the function of a team. `data` is one of its parameters. */
+  enter(setting: RuntimeSetting): { parameters: Value[]; data: Value; member: Member };
+}
+
+export function scheduleFor(
+  balance: NonNullable<Loop["shared"]>,
+  { schedule, chunkSize = 1 }: Threading,
+): { kind: NonNullable<Threading["schedule"]>; chunk: number } {
+  return { kind: schedule ?? (balance === "even" ? "static" : "dynamic"), chunk: chunkSize };
+}
