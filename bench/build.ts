@@ -46,7 +46,7 @@ export class Builder {
   }
 
   /** The same text serves both purposes, so that the code that is checked is the code that is timed. */
-  private rewritten(program: Program, { rewriter }: Variant): string {
+  private rewritten(program: Program, { rewriter, optimizerFlags = [] }: Variant): string {
     if (!rewriter) return program.source;
     const name = basename(program.source);
     if (rewriter === "polycc") {
@@ -54,7 +54,7 @@ export class Builder {
       const copy = (folder: string): void => copyFileSync(program.source, join(folder, "input.c"));
       return this.make(name, ["polycc", "input.c", "--tile", "--parallel"], program.source, copy);
     }
-    const flags = [...this.preprocessorFlags(program, "time"), ...this.settings.optimizerFlags];
+    const flags = [...this.preprocessorFlags(program, "time"), ...optimizerFlags, ...this.settings.optimizerFlags];
     return this.make(name, [...LOOPWRIGHT, "optimize", program.source, ...flags]);
   }
 

@@ -46,7 +46,7 @@ function positive(text: string): number {
 function selectVariants({ variants, gcc, clang }: Flags): Variant[] {
   const all = allVariants(gcc, clang);
   const known = all.map(({ name }) => name);
-  const names = variants?.split(",") ?? known;
+  const names = variants?.split(",") ?? all.filter(({ onRequest }) => !onRequest).map(({ name }) => name);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new Error(`unknown variant "${unknown}"; choose from ${known.join(", ")}`);
   return all.filter(({ name }) => names.includes(name));

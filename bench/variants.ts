@@ -12,6 +12,10 @@ export interface Variant {
   readonly libraries: readonly string[];
   /** What rewrites the source before the compiler sees it. */
   readonly rewriter?: "loopwright" | "polycc";
+  /** For `loopwright optimize`. */
+  readonly optimizerFlags?: readonly string[];
+  /** It runs only where the command line names it. */
+  readonly onRequest?: boolean;
   readonly environment?: Readonly<Record<string, string | undefined>>;
 }
 
@@ -54,6 +58,15 @@ export function allVariants(gcc: string, clang: string): Variant[] {
     { ...ours, name: "ours-gcc", compiler: gcc },
     { ...ours, name: "ours-clang", compiler: clang },
     { ...ours, name: "ours-1-thread", compiler: gcc, environment: { OMP_NUM_THREADS: "1" } },
+    ...Object.entries({ gomp: "-lgomp", kmp: "-lomp", thrd: "-pthread" }).map(([runtime, library]) => ({
+      ...ours,
+      name: `ours-${runtime}`,
+      compiler: gcc,
+      flags: [],
+      libraries: [library],
+      optimizerFlags: ["--runtime", runtime],
+      onRequest: true,
+    })),
   ];
 }
 

@@ -81,7 +81,7 @@ describe.skipIf(!gcc)("generated loops run each instance once, in the schedule's
     const [scop] = await readScopJson(JSON.stringify(document), "scan.json", LP64);
     const program = { scop, ...generateAst(scop, scop.schedule, { isGuarded: false }), summary: "as given" };
     const calls = SIZES.map((n) => `{ unsigned hash = 1; scan(${n}, &hash); printf("%u\\n", hash); }`).join("\n");
-    const source = `#include <stdio.h>\n${printFunction(program, { runtime: "none" }).code}\nint main(void) { ${calls} }`;
+    const source = `#include <stdio.h>\n${printFunction(program, { threading: { runtime: "none" } }).code}\nint main(void) { ${calls} }`;
     expect(await compileAndRun(gcc!, source)).toBe(SIZES.map((n) => `${enumerated(statements, n)}\n`).join(""));
   });
 });

@@ -1,9 +1,9 @@
 /** The cells of arrays and buffers in C, by each layout. */
-import { binary, convert, index, type Element, type Expression } from "../../ir/expression.js";
-import { arrayNamed, type Layout, type ScopArray } from "../../ir/scop.js";
-import { INDEX, scalarOf } from "../../ir/types.js";
-import { addScaled, isConstant, ZERO, type Affine } from "../../polyhedral/affine.js";
+import { index, type Element, type Expression } from "../../ir/expression.js";
+import { arrayNamed, type ScopArray } from "../../ir/scop.js";
+import { scalarOf } from "../../ir/types.js";
 import { rootOf } from "../guard-footprint.js";
+import { flatPosition } from "../outline-layout.js";
 import { POSTFIX, postfix, verbatim, within, type Code } from "./code.js";
 import { printExpression, printSubscript } from "./expression.js";
 import type { Setting } from "./writer.js";
@@ -16,7 +16,8 @@ export function printCell(element: Element, setting: Setting, purpose: "read" | 
   const type = scalarOf(element.type);
   const subscript = (value: Expression): string => `[${printSubscript(value, setting).text}]`;
   if (names.find("array", element.array)) {
-    return postfix(names.use("array", element.array, purpose) + subscript(element.subscripts[0] ?? index(0)), type);
+    const subscripts = element.subscripts.length > 0 ? element.subscripts : [index(0)];
+    return postfix(names.use("array", element.array, purpose) + subscripts.map(subscript).join(""), type);
   }
   const array = arrayNamed(scop, element.array);
   const { layout } = array;
@@ -41,35 +42,6 @@ export function printRoot(array: ScopArray, { names }: Setting): string {
   if (names.find("copy", root)) return names.use("copy", root);
   if (names.find("copy", `&${root}`)) return `(*${names.use("copy", `&${root}`)})`;
   return within(POSTFIX, verbatim(root, array.type));
-}
-
-/** Terms with a constant stride are gathered, so `a[i * ld + j + 1]` has no `* 1`. */
-function flatPosition(layout: Extract<Layout, { kind: "flat" }>, subscripts: readonly Expression[]): Expression {
-  const affineOf = (value: Expression): Affine | undefined =>
-    value.kind === "index" && value.type.name === INDEX.name ? value.value : undefined;
-  const products: Expression[] = [];
-  let gathered = ZERO;
-  const add = (factor: Expression, stride: Expression): void => {
-    const [a, b] = [affineOf(factor), affineOf(stride)];
-    if (a && b && isConstant(b)) gathered = addScaled(gathered, a, b.constant);
-    else if (a && b && isConstant(a)) gathered = addScaled(gathered, b, a.constant);
-    else if (b && isConstant(b) && b.constant === 1) products.push(convert(factor, INDEX));
-    else if (!a || !isConstant(a) || a.constant !== 0) products.push(binary("*", convert(factor, INDEX), stride));
-  };
-  if (layout.offset) add(layout.offset, index(1));
-  subscripts.forEach((subscript, at) => add(subscript, layout.strides[at]!));
-  if (products.length === 0) return index(gathered);
-  const terms = [
-    ...gathered.terms.map((term) => ({ terms: [term], constant: 0 })),
-    { terms: [], constant: gathered.constant },
-  ];
-  return terms.reduce(
-    (sum: Expression, term: Affine) => {
-      const sign = Math.sign(term.terms[0]?.coefficient ?? term.constant);
-      return sign === 0 ? sum : binary(sign > 0 ? "+" : "-", sum, index(addScaled(ZERO, term, sign)));
-    },
-    products.reduce((sum, product) => binary("+", sum, product)),
-  );
 }
 
 /** How the subscripts of a `nested` or `flat` array move through memory, in terms that follow no pointer but the base. */

@@ -6,6 +6,7 @@
  * trusted for the result, and passes may move subtrees freely.
  */
 import { isTruthValued, type Expression } from "../../ir/expression.js";
+import { isPaired } from "../../ir/paired.js";
 import { INDEX, INT, type ValueType } from "../../ir/types.js";
 import { isConstant, minus } from "../../polyhedral/affine.js";
 import { printAffine } from "./affine.js";
@@ -24,6 +25,7 @@ import {
   within,
   type Code,
 } from "./code.js";
+import { printPaired } from "./dsp.js";
 import { MACRO_TEXT, MAX, MIN } from "./support-loops.js";
 import { isVectorValued, printVector } from "./vector.js";
 import type { Setting } from "./writer.js";
@@ -77,6 +79,7 @@ function keepsValue({ type: from, text }: Code, to: ValueType): boolean {
 
 /** Code whose conversion to the expression's type is the expression. */
 function printLoosely(expression: Expression, setting: Setting): Code {
+  if (isPaired(expression)) return printPaired(expression, setting);
   if (isVectorValued(expression)) return printVector(expression, setting);
   const { names, support } = setting;
   const { type } = expression;

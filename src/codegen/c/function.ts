@@ -2,22 +2,24 @@
  * A program as a C function of its own, for a Scop that has no source text. The function takes the parameters and then
  * the arrays that are not temporary, in order, under the names that the Scop's expressions use for them.
  */
-import type { LoopProgram, Node } from "../../ir/loop-ast.js";
+import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Scop, ScopArray } from "../../ir/scop.js";
 import { rootOf } from "../guard-footprint.js";
 import { printAffine } from "./affine.js";
+import type { BackEnd, PrintOptions } from "./back-end.js";
 import { withParameters, writeBody, writeGuard, writeIfHead } from "./guarded.js";
 import { buffersOf, writeAllocation } from "./heap.js";
 import { Names, supportPrefixFor } from "./names.js";
+import { writeFunctions } from "./outlined.js";
 import { blockOpening, Output, type PrintedC } from "./output.js";
-import { runtimeNamed } from "./runtimes.js";
+import { runtimeFor } from "./runtimes.js";
 import { printDefinitions, Support } from "./support.js";
 import { Writer, type Setting } from "./writer.js";
 
 const INDENTATION = "  ";
 
 /** A program without a `fallback` must be in source order itself. */
-export function printFunction(given: LoopProgram, options: { readonly runtime: string }): PrintedC {
+export function printFunction(given: LoopProgram, options: PrintOptions): PrintedC {
   const program = given.fallback
     ? given
     : { ...given, worthwhile: undefined, scop: { ...given.scop, assumptions: [] } };
@@ -25,17 +27,19 @@ export function printFunction(given: LoopProgram, options: { readonly runtime: s
   const arrays = scop.arrays.filter(({ layout }) => layout.kind !== "temporary");
   const formals = [...formalsOf(scop).map(({ identifier }) => identifier), ...arrays.map(identifierOf)];
   const taken = new Set([scop.name, ...formals]);
-  const support = new Support(supportPrefixFor(taken));
+  const support = new Support(supportPrefixFor(taken), scop.name);
   const writer = new Writer({
     scop,
     buffers: program.buffers,
     names: new Names(taken, support.prefix),
     support,
-    runtime: runtimeNamed(options.runtime),
+    runtime: runtimeFor(options.threading),
+    backEnd: options.backEnd,
     hasLibrary: false,
     mayBeThreadLocal: () => false,
+    isOwnVariable: () => false,
   });
-  writer.indented(() => withParameters(program, writer, () => writeAlternatives(program, writer)));
+  writer.indented(() => withParameters(program, writer, () => writeAlternatives(program, writer, options)));
   const lines = writer.finish();
   const signature = printSignature(scop, arrays, writer.setting);
   const mentioned = new Set(lines.flatMap(({ text }) => text.match(/\w+/g) ?? []));
@@ -43,6 +47,7 @@ export function printFunction(given: LoopProgram, options: { readonly runtime: s
   const output = new Output("\n", INDENTATION);
   const style = { prefix: support.prefix, indentation: INDENTATION, forExternalInline: false };
   for (const line of printDefinitions([...support.used.values()], style)) output.line(line);
+  writeFunctions(support, style, output);
   if (support.used.size > 0) output.line("");
   output.line(signature);
   output.line(blockOpening(program.summary));
@@ -52,22 +57,22 @@ export function printFunction(given: LoopProgram, options: { readonly runtime: s
   return output.finish();
 }
 
-function writeAlternatives(program: LoopProgram, writer: Writer): void {
-  if (!program.fallback) return writeSourceOrder(program.body, program, writer);
+function writeAlternatives(program: LoopProgram, writer: Writer, { backEnd, guard = writeGuard }: PrintOptions): void {
   const { fallback } = program;
-  const tests = writeGuard(program, writer);
-  if (tests.length === 0) return writeBody(program.body, writer);
+  if (!fallback) return writeSourceOrder(program, writer, backEnd);
+  const tests = guard(program, writer);
+  if (tests.length === 0) return writeBody(program, writer, backEnd);
   writeIfHead(tests, writer);
-  writer.indented(() => writeBody(program.body, writer));
-  writer.braced("} else", () => writeSourceOrder(fallback, program, writer));
+  writer.indented(() => writeBody(program, writer, backEnd));
+  writer.braced("} else", () => writeSourceOrder({ ...program, body: fallback }, writer));
 }
 
 /** It needs no guard, and has nothing to turn to if there is no memory for its temporaries. */
-function writeSourceOrder(nodes: readonly Node[], { buffers }: LoopProgram, writer: Writer): void {
-  const needed = buffersOf(nodes, buffers);
-  if (needed.length === 0) return writeBody(nodes, writer);
+function writeSourceOrder(program: LoopProgram, writer: Writer, backEnd?: BackEnd): void {
+  const needed = buffersOf(program.body, program.buffers);
+  if (needed.length === 0) return writeBody(program, writer, backEnd);
   writeIfHead([writeAllocation(needed, writer)], writer);
-  writer.indented(() => writeBody(nodes, writer));
+  writer.indented(() => writeBody(program, writer, backEnd));
   writer.braced("} else", () => writer.line("__builtin_abort();"));
 }
 

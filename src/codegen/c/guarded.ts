@@ -1,9 +1,11 @@
 /** A whole program: the copies of its parameters, then one `if` with the guard, the new loops and the exits. */
 import type { Expression, Local } from "../../ir/expression.js";
-import { mapBodies, type LoopProgram, type Node } from "../../ir/loop-ast.js";
+import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../../ir/loop-ast.js";
 import { INDEX, INT } from "../../ir/types.js";
 import { allOf, FALSE, TRUE } from "../condition.js";
 import { guardOf, type GuardedExit, type GuardedParameter } from "../guard.js";
+import type { BackEnd } from "./back-end.js";
+import { printLayoutTests } from "./call.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
 import { writeInvariantCopies } from "./copies.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";
@@ -61,10 +63,20 @@ function printParameter(parameter: GuardedParameter, { setting }: Writer): strin
 export function writeGuard(program: LoopProgram, writer: Writer): string[][] {
   const { environment, conditions, separations } = guardOf(program);
   const all = environment.length > 0 ? [AS_ANALYZED, ...conditions] : conditions;
-  const tests = all.map((condition) => [printConjunct(condition, writer.setting)]);
+  const layoutTests = isOutlined(program.body, writer.setting) ? printLayoutTests(program.body, writer) : [];
+  const tests = [...all.map((condition) => printConjunct(condition, writer.setting)), ...layoutTests].map((test) => [
+    test,
+  ]);
   const buffers = buffersOf(program.body, program.buffers);
   const overlaps = writeOverlapChecks(separations, writer);
   return [...tests, ...overlaps, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];
+}
+
+/** Whether some of the nodes will stand in another function. */
+function isOutlined(nodes: readonly Node[], { backEnd, runtime }: Setting): boolean {
+  return (
+    backEnd !== undefined || (runtime?.outlines === true && descendantsOf(nodes).some(({ kind }) => kind === "team"))
+  );
 }
 
 /** `if (tests) {`, on as many lines as it needs. */
@@ -89,17 +101,22 @@ export function writeIfHead(tests: readonly (readonly string[])[], writer: Write
 }
 
 /** The nodes with their copies and buffers. The buffers are allocated already, and are released here. */
-export function writeBody(nodes: readonly Node[], writer: Writer): void {
-  const body = writer.setting.runtime ? nodes : withoutThreads(nodes);
+export function writeBody(program: LoopProgram, writer: Writer, backEnd?: BackEnd): void {
+  const { setting } = writer;
+  const body = setting.runtime ? program.body : withoutThreads(program.body);
   const outsideTeams = (list: readonly Node[]): Node[] =>
     list.flatMap((node) => (node.kind === "team" ? [] : [mapBodies(node, outsideTeams)]));
-  const quiet = writer.setting.support.use(QUIET);
+  const writeLoops = (): void => {
+    writeInvariantCopies(setting.runtime?.outlines ? outsideTeams(body) : body, writer);
+    writeNodes(body, writer);
+  };
+  const quiet = setting.support.use(QUIET);
   writer.line(quiet);
-  writeInvariantCopies(body, writer);
-  writeBuffers(body, outsideTeams(body), writer);
-  writeNodes(body, writer);
+  writeBuffers(body, isOutlined(body, setting) ? body : outsideTeams(body), writer);
+  if (backEnd) backEnd(body === program.body ? program : { ...program, body }, writer, writeLoops);
+  else writeLoops();
   writer.line(`${quiet}_end`);
-  if (buffersOf(body, writer.setting.buffers).length > 0) writeRelease(writer);
+  if (buffersOf(body, setting.buffers).length > 0) writeRelease(writer);
 }
 
 export function writeExits(exits: readonly GuardedExit[], writer: Writer): void {

@@ -25,7 +25,8 @@ function allocated({ buffers, names }: Setting): HeapBuffer[] {
   return held.sort((a, b) => Number(a.perThread) - Number(b.perThread));
 }
 
-function sliceBytes(setting: Setting): string {
+/** The bytes from one thread's buffers to the next thread's. */
+export function printThreadPitch(setting: Setting): string {
   return bytesOf(
     allocated(setting).filter(({ perThread }) => perThread),
     setting,
@@ -52,37 +53,51 @@ export function writeAllocation(buffers: readonly HeapBuffer[], writer: Writer):
     setting,
   );
   if (parts.length < buffers.length) {
-    const slice = sliceBytes(setting);
+    const slice = printThreadPitch(setting);
     parts.push(runtime ? `${support.use(TIMES)}(${slice}, ${runtime.threadCount(support)})` : slice);
   }
   return [...steps, `(${memory} = ${support.use(ALLOCATE)}(${parts.join(" + ")})) != 0`];
 }
 
-function writePointer(buffer: HeapBuffer, shift: readonly string[], writer: Writer): void {
-  const { setting } = writer;
-  const { names, support } = setting;
+function printPlace(buffer: HeapBuffer, shift: readonly string[], setting: Setting): string {
   const all = allocated(setting);
   const offset = [...bytesOf(all.slice(0, all.indexOf(buffer)), setting), ...shift].join(" + ") || "0";
-  const place = `${support.use(PLACE)}(${names.use("own", "memory")}, ${offset})`;
-  const variable = names.declare("array", buffer.name);
-  variable.used = true;
-  writer.line(`${buffer.type.name} *const ${variable.identifier} = __builtin_assume_aligned(${place}, 64);`);
+  return `${setting.support.use(PLACE)}(${setting.names.use("own", "memory")}, ${offset})`;
+}
+
+function writePointer(buffer: HeapBuffer, place: string, writer: Writer): void {
+  const variable = writer.setting.names.declare("array", buffer.name);
+  writer.line(`${buffer.type.name} *const ${variable.identifier} = __builtin_assume_aligned(${place}, 64);`, variable);
 }
 
 /** The pointers for code outside teams, which uses the first thread's slice. */
 export function writeBuffers(body: readonly Node[], outsideTeams: readonly Node[], writer: Writer): void {
   const outside = buffersOf(outsideTeams, writer.setting.buffers);
   for (const buffer of buffersOf(body, writer.setting.buffers)) {
-    if (!buffer.perThread || outside.includes(buffer)) writePointer(buffer, [], writer);
+    if (!buffer.perThread || outside.includes(buffer))
+      writePointer(buffer, printPlace(buffer, [], writer.setting), writer);
   }
 }
 
 export function writeThreadBuffers(body: readonly Node[], writer: Writer): void {
   const { setting } = writer;
   for (const buffer of buffersOf(body, setting.buffers).filter(({ perThread }) => perThread)) {
-    const slice = sliceBytes(setting);
-    const shift = `${setting.runtime!.threadNumber(setting.support)} * ${slice.includes("+") ? `(${slice})` : slice}`;
-    writePointer(buffer, [shift], writer);
+    const thread = setting.runtime!.threadNumber(setting.support);
+    const captured = setting.outlined?.captures.find(({ kind, name }) => kind === "pointer" && name === buffer.name);
+    if (captured?.kind === "pointer") {
+      const [first, pitch] = [
+        setting.names.use("array", buffer.name),
+        setting.names.use("counter", captured.threadPitch!),
+      ];
+      writePointer(buffer, `(char *)${first} + ${thread} * ${pitch}`, writer);
+    } else {
+      const pitch = printThreadPitch(setting);
+      writePointer(
+        buffer,
+        printPlace(buffer, [`${thread} * ${pitch.includes("+") ? `(${pitch})` : pitch}`], setting),
+        writer,
+      );
+    }
   }
 }
 

@@ -25,6 +25,11 @@ export class Names {
     private readonly released: ReadonlySet<string> = new Set(),
   ) {}
 
+  /** For another function, which sees none of these variables. */
+  unnested(): Names {
+    return new Names(this.taken, this.supportPrefix);
+  }
+
   /** What `work` declares is forgotten afterwards, so a sibling scope can reuse the identifiers. */
   scoped<T>(work: () => T): T {
     this.scopes.push({ bindings: new Map(), identifiers: [] });

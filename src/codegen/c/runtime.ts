@@ -1,16 +1,26 @@
 /** How teams of threads are written for one thread runtime. */
-import type { Loop } from "../../ir/loop-ast.js";
+import type { Loop, Node } from "../../ir/loop-ast.js";
+import type { Threading } from "../../ir/threading.js";
 import type { Support } from "./support.js";
+import type { Writer } from "./writer.js";
+
+export type Team = Extract<Node, { kind: "team" }>;
+export type Coordination = Extract<Node, { kind: "single" | "reduce" | "barrier" }>;
+export type Schedule = NonNullable<Threading["schedule"]>;
 
 export interface ThreadRuntime {
-  /** The line before the block that each thread runs. `copied` are the variables that it only reads. Where `when` is false, no threads start. */
-  team(copied: readonly string[], when: string | undefined, support: Support): string;
-  /** The line before a loop that the team divides. */
-  share(loop: Loop, support: Support): string;
-  /** The line before the block of a `single` or `reduce` node, or the whole of a barrier. */
-  coordinate(kind: "single" | "reduce" | "barrier", support: Support): string;
+  /** Whether a team's body becomes a function of ours, which knows none of the user's types. */
+  readonly outlines: boolean;
+  writeTeam(team: Team, writer: Writer): void;
+  /** A loop that the team divides. */
+  writeSharedLoop(loop: Loop, writer: Writer): void;
+  writeCoordination(node: Coordination, writer: Writer): void;
   /** An expression for the most threads that the next team can have. */
   threadCount(support: Support): string;
   /** An expression for the number of the running thread in its team, from 0. */
   threadNumber(support: Support): string;
+}
+
+export function scheduleOf({ shared }: Loop, { schedule }: Threading): Schedule {
+  return schedule ?? (shared === "even" ? "static" : "dynamic");
 }

@@ -55,3 +55,18 @@ export function conditionalGroupsOf(text: string): ConditionalGroup[] {
   }
   return groups;
 }
+
+/** Whether the place is a variable that the function declares `register`, or a field of one. */
+export function isRegister(place: string, functionText: string): boolean {
+  const variable = /^(\w+)(\.\w+)*$/.exec(place)?.[1];
+  return variable !== undefined && new RegExp(`\\bregister\\b[^;{]*\\b${variable}\\b`).test(functionText);
+}
+
+/** The same for any variable of the function. It may miss one, but none that is `register`. */
+export function isDeclaredIn(place: string, functionText: string): boolean {
+  const variable = /^(\w+)(\.\w+)*$/.exec(place)?.[1];
+  if (variable === undefined) return false;
+  const start = `(?:^|[;{}(,])\\s*(?!(?:return|else|do|goto|extern|static)\\b)(?:\\w+\\s+)+`;
+  const declaration = new RegExp(`${start}(?:[^;{}()]*,\\s*)?${variable}\\s*[=,;)]`);
+  return isRegister(place, functionText) || declaration.test(functionText);
+}

@@ -10,15 +10,19 @@
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
 import { guardOf } from "../guard.js";
+import type { PrintOptions } from "./back-end.js";
 import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
 import { Names, supportPrefixFor } from "./names.js";
+import { writeFunctions } from "./outlined.js";
 import { blockOpening, Output, type PrintedC } from "./output.js";
 import { ownCounters } from "./own-counters.js";
-import { runtimeNamed } from "./runtimes.js";
+import { runtimeFor } from "./runtimes.js";
 import {
   BYTE_ORDER_MARK,
   conditionalGroupsOf,
   indentationOf,
+  isDeclaredIn,
+  isRegister,
   lineBefore,
   lineEndOf,
   type ConditionalGroup,
@@ -27,10 +31,9 @@ import { QUIET_HINTS } from "./support-loops.js";
 import { printDefinitions, Support, type Definition, type SupportStyle } from "./support.js";
 import { Writer, type Line } from "./writer.js";
 
-export interface SpliceOptions {
+export interface SpliceOptions extends PrintOptions {
   /** The file's name, for the marks: messages and debuggers then lead to the user's own file. */
   readonly path?: string;
-  readonly runtime: string;
 }
 
 interface Insertion {
@@ -64,9 +67,10 @@ export function spliceC(
   const hasThreadLocals = THREAD_LOCAL.some((word) => model.takenNames.has(word) || text.includes(word));
 
   const supports = new Map<number, Support>();
+  const given = new Set<string>();
   const blocks = regions.flatMap((region) => {
     const program = programs.get(region)!;
-    const support = supports.get(region.functionStart) ?? new Support(style.prefix);
+    const support = supports.get(region.functionStart) ?? new Support(style.prefix, region.function, given);
     supports.set(region.functionStart, support);
     const writer = new Writer({
       scop: program.scop,
@@ -77,11 +81,13 @@ export function spliceC(
         ownCounters(program.scop, text.slice(region.span.start, region.span.end)),
       ),
       support,
-      runtime: runtimeNamed(options.runtime),
+      runtime: runtimeFor(options.threading),
+      backEnd: options.backEnd,
       hasLibrary: true,
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
+      isOwnVariable: (place) => isDeclaredIn(place, before(region)),
     });
-    const lines = guardedLines(program, writer).flatMap((line) => withoutUserMacros(line, file));
+    const lines = guardedLines(program, writer, options).flatMap((line) => withoutUserMacros(line, file));
     return blockInsertions(file, region, program, lines);
   });
   const groups = conditionalGroupsOf(text);
@@ -113,19 +119,13 @@ function withoutUserMacros(line: Line, { model, style }: File): Line[] {
   ];
 }
 
-/** Whether the place is a variable that the function declares `register`, or a field of one. */
-function isRegister(place: string, functionText: string): boolean {
-  const variable = /^(\w+)(\.\w+)*$/.exec(place)?.[1];
-  return variable !== undefined && new RegExp(`\\bregister\\b[^;{]*\\b${variable}\\b`).test(functionText);
-}
-
 /** Up to the closing brace of the `if`, which is left to the caller. */
-function guardedLines(program: LoopProgram, writer: Writer): Line[] {
+function guardedLines(program: LoopProgram, writer: Writer, { guard = writeGuard }: PrintOptions): Line[] {
   writer.indented(() =>
     withParameters(program, writer, () => {
-      writeIfHead(writeGuard(program, writer), writer);
+      writeIfHead(guard(program, writer), writer);
       writer.indented(() => {
-        writeBody(program.body, writer);
+        writeBody(program, writer, writer.setting.backEnd);
         writeExits(guardOf(program).exits, writer);
       });
     }),
@@ -171,14 +171,16 @@ function blockInsertions(
 }
 
 /** Whole lines before `offset`, and a mark after them. */
-function linesAt(file: File, wanted: number, lines: readonly string[]): Insertion {
+function linesAt(file: File, wanted: number, lines: readonly string[], support?: Support): Insertion {
   const offset = file.text.startsWith(BYTE_ORDER_MARK) ? Math.max(wanted, BYTE_ORDER_MARK.length) : wanted;
   const lead = lineBefore(file.text, offset);
   const startsLine = /^[ \t]*$/.test(lead);
   return {
     offset: startsLine ? offset - lead.length : offset,
     write(output) {
-      for (const line of [...(startsLine ? [] : [""]), ...lines, mark(file, offset)]) output.line(line);
+      for (const line of [...(startsLine ? [] : [""]), ...lines]) output.line(line);
+      if (support) writeFunctions(support, file.style, output, (line) => withoutUserMacros(line, file));
+      output.line(mark(file, offset));
     },
   };
 }
@@ -190,12 +192,13 @@ function supportInsertions(
   groups: readonly ConditionalGroup[],
 ): Insertion[] {
   const visibleUntil = new Map<string, number>();
-  return [...supports].flatMap(([offset, { used }]) => {
+  return [...supports].flatMap(([offset, support]) => {
+    const { used, functions } = support;
     const missing: Definition[] = [...used.values()].filter(({ name }) => (visibleUntil.get(name) ?? 0) <= offset);
-    if (missing.length === 0) return [];
+    if (missing.length + functions.size === 0) return [];
     const group = groups.find(({ start, end }) => start <= offset && offset < end);
     for (const { name } of missing) visibleUntil.set(name, group?.end ?? Infinity);
-    return [linesAt(file, offset, printDefinitions(missing, file.style))];
+    return [linesAt(file, offset, printDefinitions(missing, file.style), support)];
   });
 }
 

@@ -1,6 +1,6 @@
 /** The nodes of the loop AST as C statements. */
 import type { Assign, If } from "../../ir/action.js";
-import { index, isTruthValued, type Expression } from "../../ir/expression.js";
+import { binary, index, isTruthValued, type Expression } from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { INDEX } from "../../ir/types.js";
 import { plus } from "../../polyhedral/affine.js";
@@ -9,7 +9,6 @@ import { printAddress, printCell } from "./cell.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";
 import { HINT, SIMD } from "./support-loops.js";
-import { writeTeam } from "./team.js";
 import { printVectorCell, typeName } from "./vector.js";
 import type { Setting, Writer } from "./writer.js";
 
@@ -19,7 +18,7 @@ export function writeNodes(nodes: readonly Node[], writer: Writer): void {
 
 function writeNode(node: Node, writer: Writer): void {
   const { setting } = writer;
-  const { names, runtime, support } = setting;
+  const { names, runtime } = setting;
   switch (node.kind) {
     case "assign":
       return writer.line(printAssignment(node, setting));
@@ -48,7 +47,7 @@ function writeNode(node: Node, writer: Writer): void {
     case "while":
       return writeControlled(`while (${printTest(node.condition, setting).text})`, node.body, writer);
     case "loop":
-      return writeLoop(node, writer);
+      return runtime && writer.inTeam && node.shared ? runtime.writeSharedLoop(node, writer) : writeLoop(node, writer);
     case "instance": {
       const outer = writer.statement;
       writer.statement = node.statement;
@@ -61,13 +60,14 @@ function writeNode(node: Node, writer: Writer): void {
       return address === undefined ? undefined : writer.line(`__builtin_prefetch((const void *)(${address}));`);
     }
     case "team":
-      return writeTeam(node, writer);
+      if (!runtime || writer.inTeam) throw new Error("a team needs a thread runtime, and cannot be inside another");
+      return runtime.writeTeam(node, writer);
     case "barrier":
     case "single":
     case "reduce":
       // Outside our own team, a directive would bind to one of the caller's.
-      if (runtime && writer.inTeam) writer.line(runtime.coordinate(node.kind, support));
-      if (node.kind !== "barrier") writer.braced("", () => writeNodes(node.body, writer));
+      if (runtime && writer.inTeam) runtime.writeCoordination(node, writer);
+      else if (node.kind !== "barrier") writer.braced("", () => writeNodes(node.body, writer));
   }
 }
 
@@ -127,9 +127,15 @@ function successorOf(bound: Expression): Expression | undefined {
   return operands.every((operand) => operand !== undefined) ? { ...bound, operands } : undefined;
 }
 
-function writeLoop(loop: Loop, writer: Writer): void {
+/** The exclusive bound. */
+export function endOf({ upper }: Loop): Expression {
+  return successorOf(upper) ?? binary("+", upper, index(1));
+}
+
+/** A `directed` loop follows an OpenMP directive. The bounds of a `chunk` are variables whose addresses are taken. */
+export function writeLoop(loop: Loop, writer: Writer, role?: "directed" | "chunk"): void {
   const { setting } = writer;
-  const { names, runtime, support } = setting;
+  const { names, support } = setting;
   const { upper, step, unroll = 1 } = loop;
   const endsPlainly = (bound: Expression): boolean =>
     bound.kind === "extremum"
@@ -139,13 +145,13 @@ function writeLoop(loop: Loop, writer: Writer): void {
   const first = printAssigned(loop.lower, setting).text;
   const bound =
     (end ?? upper).kind === "index" ? printAssigned(end ?? upper, setting) : printExpression(end ?? upper, setting);
-  const isShared = runtime !== undefined && writer.inTeam && loop.shared !== undefined;
-  if (isShared) writer.line(runtime.share(loop, support));
-  else if (loop.simd) writer.line(support.use(SIMD));
+  const isShared = role === "directed";
+  if (!isShared && loop.simd) writer.line(support.use(SIMD));
   if (!isShared && unroll > 1) writer.line(`${support.use(HINT)}("GCC unroll ${unroll}")`);
   // OpenMP evaluates a bound once by itself. gcc drops a hint, and warns, if the test of a loop has branches.
   const hoists =
-    !isShared && !/^\w+$/.test(bound.text) && (loop.simd === true || unroll > 1 || bound.text.includes("("));
+    role === "chunk" ||
+    (!isShared && !/^\w+$/.test(bound.text) && (loop.simd === true || unroll > 1 || bound.text.includes("(")));
   names.scoped(() => {
     const counter = names.declare("counter", loop.counter).identifier;
     const limit = hoists ? names.declare("own", `${counter}_${end ? "end" : "last"}`).identifier : undefined;

@@ -60,7 +60,7 @@ const QUIET_PARTS: Definition = {
 };
 
 const QUIET_START =
-  '#define $quiet _Pragma("GCC diagnostic push") $ignore("-Warray-bounds") $ignore("-Wtautological-compare") $ignore("-Wtype-limits")';
+  '#define $quiet _Pragma("GCC diagnostic push") $ignore("-Warray-bounds") $ignore("-Wtautological-compare") $ignore("-Wtype-limits") \\\n  $ignore("-Wuninitialized")';
 
 /**
  * Tiles that are larger than a fixed array are dead code, a copy may be of a variable that no iteration reads, and
@@ -72,6 +72,5 @@ export const QUIET: Definition = {
   needs: [QUIET_PARTS],
   ifdef: "__clang__",
   text: QUIET_START,
-  otherwise: `${QUIET_START} \\
-  $ignore("-Wstringop-overflow") $ignore("-Wmaybe-uninitialized") $ignore("-Waggressive-loop-optimizations")`,
+  otherwise: `${QUIET_START} $ignore("-Wstringop-overflow") $ignore("-Wmaybe-uninitialized") $ignore("-Waggressive-loop-optimizations")`,
 };

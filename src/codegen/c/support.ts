@@ -1,4 +1,6 @@
 /** The small definitions that generated code relies on. Each is written only where it is used. */
+import type { Scop } from "../../ir/scop.js";
+import type { Line } from "./writer.js";
 
 export interface Definition {
   /** Without the prefix. */
@@ -22,7 +24,28 @@ export class Support {
   /** Each after those that it needs. */
   readonly used: Map<string, Definition> = new Map();
 
-  constructor(readonly prefix: string) {}
+  /** Outlined bodies by their names, each after those that it calls. */
+  readonly functions: Map<string, { readonly lines: readonly Line[]; readonly scop: Scop }> = new Map();
+  /** The name of the user's function, as far as it can be part of ours. */
+  readonly owner: string;
+
+  constructor(
+    readonly prefix: string,
+    owner: string = "region",
+    /** The names that `fresh` has given in this file. */
+    private readonly given: Set<string> = new Set(),
+  ) {
+    this.owner = owner.replace(/\W/g, "_");
+  }
+
+  /** A name for a definition, without the prefix, that is unique in the file. */
+  fresh(hint: string): string {
+    const stem = `${this.owner}_${hint}`;
+    let name = stem;
+    for (let number = 2; this.given.has(name); number++) name = `${stem}${number}`;
+    this.given.add(name);
+    return name;
+  }
 
   /** The identifier of the definition. */
   use(definition: Definition): string {

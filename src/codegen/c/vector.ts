@@ -1,8 +1,10 @@
 /** Expressions on GNU vectors. A comparison gives a mask there: -1 or 0 in lanes as wide as its operands'. */
 import { isTruthValued, operandsOf, type Element, type Expression } from "../../ir/expression.js";
+import { isPaired } from "../../ir/paired.js";
 import { INT, scalarOf, type ValueType } from "../../ir/types.js";
 import { printCell } from "./cell.js";
 import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
+import { printPaired } from "./dsp.js";
 import { calleeOf, printExpression, printTest } from "./expression.js";
 import { SELECT, SPLAT, vectorExtremum, vectorMagnitude, vectorSquareRoot, vectorType } from "./support-vectors.js";
 import type { Setting } from "./writer.js";
@@ -36,6 +38,7 @@ export function printVectorCell(element: Element, purpose: "read" | "store", set
 }
 
 export function printVector(expression: Expression, setting: Setting): Code {
+  if (isPaired(expression)) return printPaired(expression, setting);
   const type = { ...expression.type, lanes: lanesOf(expression) };
   const print = (operand: Expression): Code => printVector(operand, setting);
   const name = (): string => typeName(type, setting);

@@ -1,6 +1,8 @@
 /** Collects the lines of one block of C, with the state that its parts share. */
 import type { HeapBuffer } from "../../ir/loop-ast.js";
 import type { Scop } from "../../ir/scop.js";
+import type { Outlined } from "../outline.js";
+import type { BackEnd } from "./back-end.js";
 import type { Names, Variable } from "./names.js";
 import type { ThreadRuntime } from "./runtime.js";
 import type { Support } from "./support.js";
@@ -21,10 +23,15 @@ export interface Setting {
   readonly support: Support;
   /** Undefined for code without threads. */
   readonly runtime: ThreadRuntime | undefined;
+  readonly backEnd?: BackEnd;
+  /** The function whose body this is, unless it is the user's. */
+  readonly outlined?: Outlined;
   /** False where no header declares the C library's functions. */
   readonly hasLibrary: boolean;
   /** Whether the user's variable of this name, or the one that this expression starts from, may differ by thread. */
   readonly mayBeThreadLocal: (place: string) => boolean;
+  /** Whether the place is, by the look of it, a variable that the user's function declares, or a field of one. */
+  readonly isOwnVariable: (place: string) => boolean;
 }
 
 export class Writer {
@@ -66,8 +73,8 @@ export class Writer {
   }
 
   /** The lines, with no declaration that a compiler would warn of as unused. */
-  finish(): Line[] {
-    return this.lines.map((line) =>
+  finish(lines: readonly Line[] = this.lines): Line[] {
+    return lines.map((line) =>
       line.declares && !line.declares.used ? { ...line, text: `__attribute__((__unused__)) ${line.text}` } : line,
     );
   }

@@ -49,7 +49,7 @@ const SLOWEST_INSTANCES_PER_SECOND = 1e7;
 /** Sizes for the timing stop growing once the original takes this long. */
 const LONG_ENOUGH_SECONDS = 0.2;
 /** An odd number of threads divides no tile count evenly; waiting passively spares a machine with fewer cores. */
-const UNEVEN_THREADS = { OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" };
+const UNEVEN_THREADS = { OMP_NUM_THREADS: "3", LOOPWRIGHT_THREADS: "3", OMP_WAIT_POLICY: "passive" };
 
 export async function call(
   bench: Bench,

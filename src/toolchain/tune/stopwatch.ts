@@ -82,7 +82,9 @@ const SUMMARY = randomUUID();
 /** The file with this one nest replaced. */
 export function splicedWith(job: Job, model: SourceModel, region: Region, program: LoopProgram): string {
   const programs = new Map([[region, { ...program, summary: SUMMARY }]]);
-  return spliceC(job.text, model, programs, { path: job.path, runtime: job.options.runtime }).code;
+  const { runtime, schedule, chunkSize, threads } = job.options;
+  return spliceC(job.text, model, programs, { path: job.path, threading: { runtime, schedule, chunkSize, threads } })
+    .code;
 }
 
 /** What `splicedWith` gave, with watch 0 on the nest. */

@@ -12,6 +12,7 @@ import { readSource } from "../../pipeline/model.js";
 import type { TuningEntry } from "../../pipeline/tuning-format.js";
 import { entryFor, tuningKeys, type TuningKey } from "../../pipeline/tuning.js";
 import { decodeError, openRequest, type Job } from "../../request.js";
+import { withRuntime } from "../companions.js";
 import { findCompiler, type Compiler } from "../compiler.js";
 import { Undrivable } from "../driver/declarations.js";
 import { subjectsOf } from "../driver/subject.js";
@@ -183,8 +184,11 @@ export async function* tune(
   if (regions.length === 0) return;
   const folder = mkdtempSync(join(tmpdir(), "loopwright-"));
   try {
-    const compiler = withUserFlags(await findCompiler(settings.cc, folder, settings), request, settings);
-    if (job.options.runtime !== "none" && !compiler.command.includes("-fopenmp")) {
+    const compiler = await withRuntime(
+      withUserFlags(await findCompiler(settings.cc, folder, settings), request, settings),
+      job.options.runtime,
+    );
+    if (job.options.runtime === "openmp" && !compiler.command.includes("-fopenmp")) {
       throw new CannotVerify(`${settings.cc} lacks OpenMP, so threads cannot be timed; try --runtime none`);
     }
     yield* tuneAll({ job, model, compiler, settings, deadline, tell }, regions);

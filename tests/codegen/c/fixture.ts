@@ -5,6 +5,7 @@ import { index, type Element, type Expression } from "../../../src/ir/expression
 import type { Loop, LoopProgram, Node } from "../../../src/ir/loop-ast.js";
 import type { Region } from "../../../src/ir/region.js";
 import type { Layout, Parameter, Scop, ScopArray, Statement } from "../../../src/ir/scop.js";
+import type { Threading } from "../../../src/ir/threading.js";
 import { DOUBLE, INT, type ScalarType, type ValueType } from "../../../src/ir/types.js";
 import { parseAffine, parseConstraints } from "../../../src/polyhedral/notation.js";
 import { equal } from "../../../src/polyhedral/affine.js";
@@ -68,7 +69,7 @@ export function program(scop: Partial<Scop>, body: Node[], rest: Partial<LoopPro
 export function splice(
   text: string,
   programs: LoopProgram[],
-  { runtime = "openmp", configuration = undefined as string | undefined } = {},
+  { threading = { runtime: "openmp" } as Threading, configuration = undefined as string | undefined } = {},
 ) {
   const regions = [...text.matchAll(/(?<=\/\*@<\*\/)[^]*?(?=\/\*@>\*\/)/g)].map((match): Region => {
     const head = [...text.slice(0, match.index).matchAll(/(?:static |inline )*void (\w+)\(/g)].at(-1)!;
@@ -77,7 +78,7 @@ export function splice(
   });
   const presumedPlace = (offset: number) => ({ line: text.slice(0, offset).split("\n").length });
   const model = { regions, takenNames: new Set(text.match(/[A-Za-z_]\w*/g)), mayBeMacro: () => false, presumedPlace };
-  return spliceC(text, model, new Map(regions.map((region, position) => [region, programs[position]!])), { runtime });
+  return spliceC(text, model, new Map(regions.map((region, position) => [region, programs[position]!])), { threading });
 }
 
 /** What the program prints, which must be the same, and free of warnings, under each compiler and set of flags. */

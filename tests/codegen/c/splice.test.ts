@@ -183,7 +183,7 @@ int main(void) {
       const { code } = splice(
         source,
         [program({ parameters: [parameter("n"), parameter("big")], arrays }, [team], { buffers })],
-        { runtime },
+        { threading: { runtime } },
       );
       expect(/\bomp\b/.test(code)).toBe(runtime === "openmp");
       expect(await runEverywhere(code, [["-O2", "-fopenmp"], ["-O3"], ["-O1", "-fopenmp", ...SANITIZERS]])).toBe(

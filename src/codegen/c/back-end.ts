@@ -1,0 +1,18 @@
+/** What the caller of a C printer chooses: the threads, and who writes the new code. */
+import type { LoopProgram } from "../../ir/loop-ast.js";
+import type { Threading } from "../../ir/threading.js";
+import type { Writer } from "./writer.js";
+
+/**
+ * Writes what stands inside the guard, in place of the new loops: mostly a call, with `writeCall`. The heap buffers are
+ * allocated and named by then, and their release and the exits follow. Definitions go to `writer.setting.support`.
+ * `writeLoops` writes the loops in C after all.
+ */
+export type BackEnd = (program: LoopProgram, writer: Writer, writeLoops: () => void) => void;
+
+export interface PrintOptions {
+  readonly threading: Threading;
+  readonly backEnd?: BackEnd;
+  /** Stands in for `writeGuard`, for a back end that can still fail after it and must then reach the original. */
+  readonly guard?: (program: LoopProgram, writer: Writer) => string[][];
+}

@@ -1,0 +1,69 @@
+/**
+ * What the `thrd` runtime needs of the C library, under names of our own. A header in the middle of the user's file
+ * would bring its names along, fall prey to the user's macros, and settle the feature macros too early.
+ */
+import type { Definition } from "./support.js";
+
+/** `extern type $name(parameters)` for the linker's symbol. */
+export function printImport(type: string, name: string, parameters: string, symbol: string = name): string {
+  return `${type} $${name}(${parameters}) $symbol("${symbol}");`.replace("* $", "*$");
+}
+
+const IMPORTS: readonly (readonly [string, string, string])[] = [
+  ["char *", "getenv", "const char *"],
+  ["int", "pthread_create", "__UINTPTR_TYPE__ *, const void *, void *(*)(void *), void *"],
+  ["int", "pthread_join", "__UINTPTR_TYPE__, void **"],
+  ["int", "pthread_atfork", "void (*)(void), void (*)(void), void (*)(void)"],
+  ["int", "pthread_setcancelstate", "int, int *"],
+  ["int", "pthread_key_create", "$posix_key *, void (*)(void *)"],
+  ["int", "pthread_key_delete", "$posix_key"],
+  ["int", "pthread_setspecific", "$posix_key, const void *"],
+  ["int", "pthread_mutex_init", "void *, const void *"],
+  ["int", "pthread_mutex_lock", "void *"],
+  ["int", "pthread_mutex_unlock", "void *"],
+  ["int", "pthread_cond_init", "void *, const void *"],
+  ["int", "pthread_cond_wait", "void *, void *"],
+  ["int", "pthread_cond_broadcast", "void *"],
+];
+
+export const SYMBOL: Definition = {
+  name: "symbol",
+  repeatable: true,
+  text: `
+#define $quoted($words) #$words
+#define $expanded($words) $quoted($words)
+#define $symbol($name) __asm__($expanded(__USER_LABEL_PREFIX__) $name)`,
+};
+
+export const POSIX: Definition = {
+  name: "posix",
+  needs: [SYMBOL],
+  text: `
+#ifdef __APPLE__
+typedef unsigned long $posix_key;
+enum { $cancel_disable = 0 };
+#else
+typedef unsigned $posix_key;
+enum { $cancel_disable = 1 };
+#endif
+/* Room for a mutex or a condition variable of any system. */
+typedef struct { long long $words[16]; } $posix_object;
+${IMPORTS.map(([type, name, parameters]) => printImport(type, name, parameters)).join("\n")}
+#ifdef __linux__
+${printImport("int", "sched_getaffinity", "int, __SIZE_TYPE__, void *")}
+#elif defined __APPLE__ || defined __FreeBSD__
+${printImport("long", "sysconf", "int")}
+#endif
+/* The processors that this thread may use, or 1 where we cannot ask. */
+static __attribute__((__unused__)) int $processors(void) {
+  int $count = 0;
+#ifdef __linux__
+  unsigned long $mask[256] = {0};
+  if ($sched_getaffinity(0, sizeof $mask, $mask) == 0)
+    for (int $at = 0; $at < 256; $at++) $count += __builtin_popcountl($mask[$at]);
+#elif defined __APPLE__ || defined __FreeBSD__
+  $count = (int)$sysconf(58); /* _SC_NPROCESSORS_ONLN */
+#endif
+  return $count > 0 ? $count : 1;
+}`,
+};

@@ -1,0 +1,190 @@
+/**
+ * Lowers nodes of the loop AST to a function of the values that they take from outside, for any output language.
+ *
+ * The function's body holds none of the user's text and knows no layout. Each element has one subscript, its distance
+ * in cells from a captured pointer or from the start of a buffer; where that pointer leads to a table of rows, a first
+ * subscript picks the row. `a[i][j] += alpha * p[j].x` becomes
+ *
+ *     a[i * a_stride + j] += alpha * p_x[j * p_x_stride]
+ *
+ * and the call site works out `a_stride` with `sizeof`, so it is right however the caller's types are declared.
+ */
+import { index, mapOperands, type Element, type Expression, type Local } from "../ir/expression.js";
+import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../ir/loop-ast.js";
+import type { ScopArray } from "../ir/scop.js";
+import { INDEX, scalarOf, type ScalarType, type ValueType } from "../ir/types.js";
+import { variablesOf } from "../polyhedral/affine.js";
+import { mapOwnExpressions } from "./nodes.js";
+import { addressingOf, type Measure } from "./outline-layout.js";
+
+/** How the call site gets a value. */
+export type ValueSource =
+  /** Its counter, parameter or local of the same name. */
+  | { readonly kind: "variable" }
+  /** A `captured` expression. */
+  | { readonly kind: "expression"; readonly value: Expression }
+  /** The value of a scalar in memory that the body only reads. */
+  | { readonly kind: "scalar"; readonly array: ScopArray }
+  | ({ readonly kind: "stride" } & Measure)
+  /** The bytes from one thread's copy of a heap buffer to the next thread's. */
+  | { readonly kind: "thread-pitch" };
+
+/** How the call site gets a pointer. */
+export type PointerSource =
+  /** Its heap buffer, stack buffer or captured pointer of the same name. */
+  | { readonly kind: "variable" }
+  /** The address of its local, which the body writes. */
+  | { readonly kind: "local"; readonly local: Local }
+  /** The address of a scalar, the table of a `rows` layout, or else the cell at distance 0, which need not exist. */
+  | { readonly kind: "array"; readonly array: ScopArray };
+
+/** By value. A `counter` is named by `index` nodes and has the type `INDEX`; a `local` is named by `local` nodes. */
+export interface ValueCapture {
+  readonly kind: "counter" | "local";
+  readonly name: string;
+  readonly type: ValueType;
+  readonly source: ValueSource;
+}
+
+/** Named by elements. Cells that are written through one pointer are reached through no other. */
+export interface PointerCapture {
+  readonly kind: "pointer";
+  readonly name: string;
+  /** Of a cell. */
+  readonly type: ScalarType;
+  /** It points to pointers to cells, and its elements have two subscripts. */
+  readonly rows: boolean;
+  readonly written: boolean;
+  /** For a per-thread buffer, a captured counter: inside a team, thread `t` adds `t` times that many bytes. */
+  readonly threadPitch?: string;
+  readonly source: PointerSource;
+}
+
+export type Capture = ValueCapture | PointerCapture;
+
+export interface Outlined {
+  /** Counters, then locals, then pointers. Names are hints as in the loop AST, and are unique within each kind. */
+  readonly captures: readonly Capture[];
+  readonly body: readonly Node[];
+}
+
+const VARIABLE = { kind: "variable" } as const;
+const THREAD_PITCH = "thread_pitch#outlined";
+
+/** Where the nodes are part of an outlined body, that is `enclosing`; all sources are then `variable` or `local`. */
+export function outline(
+  nodes: readonly Node[],
+  { scop, buffers }: Pick<LoopProgram, "scop" | "buffers">,
+  enclosing?: Outlined,
+): Outlined {
+  const captures = new Map<string, Capture>();
+  const capture = (wanted: Capture): void => {
+    const key = `${wanted.kind} ${wanted.name}`;
+    if (!captures.has(key)) captures.set(key, wanted);
+  };
+  const written = writtenIn(nodes);
+  const arrayOf = (name: string): ScopArray | undefined =>
+    enclosing ? undefined : scop.arrays.find((array) => array.name === name && array.layout.kind !== "temporary");
+  const byValue = (name: string, type: ValueType, source: ValueSource): Local => {
+    capture({ kind: "local", name, type, source });
+    return { kind: "local", type, name };
+  };
+
+  const captureBuffer = ({ array: name, type }: Element): void => {
+    const outer = enclosing?.captures.find(
+      (other): other is PointerCapture => other.kind === "pointer" && other.name === name,
+    );
+    const threadPitch = buffers.some((buffer) => buffer.name === name && buffer.perThread) ? THREAD_PITCH : undefined;
+    if (threadPitch) {
+      const source = enclosing ? VARIABLE : ({ kind: "thread-pitch" } as const);
+      capture({ kind: "counter", name: threadPitch, type: INDEX, source });
+    }
+    const facts = { rows: outer?.rows ?? false, written: written.has(`array ${name}`), threadPitch };
+    capture({ kind: "pointer", name, type: outer?.type ?? scalarOf(type), ...facts, source: VARIABLE });
+  };
+
+  const lowerElement = (element: Element, bound: ReadonlySet<string>): Expression => {
+    const inner = (subscripts: readonly Expression[]): Element => ({
+      ...element,
+      subscripts: subscripts.map((subscript) => lower(subscript, bound)),
+    });
+    const isOwn = bound.has(`array ${element.array}`);
+    const array = isOwn ? undefined : arrayOf(element.array);
+    if (!array) {
+      if (!isOwn) captureBuffer(element);
+      return inner(element.subscripts.length > 0 ? element.subscripts : [index(0)]);
+    }
+    const { name, type, layout } = array;
+    const isWritten = written.has(`array ${name}`);
+    if (layout.kind === "scalar" && !isWritten) return byValue(`${name}#scalar`, type, { kind: "scalar", array });
+    const { measures, subscriptsAt } = addressingOf(array);
+    for (const measure of measures) {
+      if (measure.cells === undefined)
+        capture({ kind: "counter", name: measure.name, type: INDEX, source: { kind: "stride", ...measure } });
+    }
+    const rows = layout.kind === "rows";
+    capture({ kind: "pointer", name, type, rows, written: isWritten, source: { kind: "array", array } });
+    return inner(subscriptsAt(element.subscripts));
+  };
+
+  const lower = (node: Expression, bound: ReadonlySet<string>): Expression => {
+    const { type } = node;
+    switch (node.kind) {
+      case "element":
+        return lowerElement(node, bound);
+      case "captured":
+        return byValue(`${hintFor(node.text)}#captured ${type.name} ${node.text}`, type, {
+          kind: "expression",
+          value: node,
+        });
+      case "index":
+        for (const name of variablesOf(node.value, new Set())) {
+          if (!bound.has(`counter ${name}`)) capture({ kind: "counter", name, type: INDEX, source: VARIABLE });
+        }
+        return node;
+      case "local": {
+        if (bound.has(`local ${node.name}`)) return node;
+        if (!written.has(`local ${node.name}`)) return byValue(node.name, type, VARIABLE);
+        const name = `${node.name}#address`;
+        const source = { kind: "local", local: node } as const;
+        capture({ kind: "pointer", name, type: scalarOf(type), rows: false, written: true, source });
+        return { kind: "element", type, array: name, subscripts: [index(0)] };
+      }
+      default:
+        return mapOperands(node, (operand) => lower(operand, bound));
+    }
+  };
+
+  const lowerList = (list: readonly Node[], bound: Set<string>): Node[] =>
+    list.flatMap((node): Node[] => {
+      if (node.kind === "instance") return [{ ...node, body: lowerList(node.body, bound) }];
+      if (node.kind === "prefetch" && /^(rows|scalar)$/.test(arrayOf(node.element.array)?.layout.kind ?? "")) return [];
+      if (node.kind === "declare") {
+        const value = node.value && lower(node.value, bound);
+        bound.add(`local ${node.local.name}`);
+        return [{ ...node, value }];
+      }
+      const own =
+        node.kind === "team"
+          ? { ...node, when: node.when && lower(node.when, bound) }
+          : mapOwnExpressions(node, (expression) => lower(expression, bound));
+      if (node.kind === "let") bound.add(`counter ${node.counter}`);
+      if (node.kind === "buffer") bound.add(`array ${node.name}`);
+      const counter = node.kind === "loop" ? [`counter ${node.counter}`] : [];
+      return [mapBodies(own, (body) => lowerList(body, new Set([...bound, ...counter])))];
+    });
+
+  const body = lowerList(nodes, new Set());
+  const ofKind = (kind: Capture["kind"]): Capture[] => [...captures.values()].filter((one) => one.kind === kind);
+  return { captures: [...ofKind("counter"), ...ofKind("local"), ...ofKind("pointer")], body };
+}
+
+function writtenIn(nodes: readonly Node[]): Set<string> {
+  const targets = descendantsOf(nodes).flatMap((node) => (node.kind === "assign" ? [node.target] : []));
+  return new Set(targets.map((target) => (target.kind === "local" ? `local ${target.name}` : `array ${target.array}`)));
+}
+
+/** `m_scale` for `m->scale`. */
+function hintFor(text: string): string {
+  return (text.match(/[A-Za-z]\w*/g) ?? ["value"]).slice(0, 3).join("_");
+}
