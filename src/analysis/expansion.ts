@@ -26,6 +26,7 @@ export function expandWeb(
     extents: [...leading.map(() => undefined), ...original.extents],
     layout: { kind: "temporary" },
     liveOut: false,
+    expands: original.expands ?? original.name,
   };
   const shifted = new Map(original.extents.map((_, at) => [cellVariable(at), cellVariable(at + leading.length)]));
   const move = (access: Access): Access => ({
@@ -82,7 +83,7 @@ function withCopyBack(
   const [read, write] = [freshName(`${id}_read`, accessIds), freshName(`${id}_write`, accessIds)];
   const statement: Statement = {
     id,
-    iterators: [...outer, ...names.map((name) => ({ name, span: outer.at(-1)!.span }))],
+    iterators: [...outer, ...names.map((name) => ({ name, label: `${original.name}[]`, span: outer.at(-1)!.span }))],
     domain: coalesce(substituteSet(lastValues, (name) => renamed.get(name))),
     body: [
       {

@@ -133,6 +133,11 @@ function nameFloors(placement: Placement, value: Affine): [Placement, Affine] {
     const name = atomKey(atom);
     if (typeof atom !== "string" && !current.values.has(name)) {
       const [inner, numerator] = nameFloors(current, atom.numerator);
+      if (!inner.unknowns.some((unknown) => mentions(numerator, unknown))) {
+        // Such a floor is known already, and no member would ever solve for it.
+        [current, result] = [inner, addScaled(result, floorDiv(numerator, atom.denominator), coefficient)];
+        continue;
+      }
       const first = times(name, atom.denominator);
       current = {
         ...add(inner, [atLeast(numerator, first), atMost(numerator, plus(first, atom.denominator - 1))]),

@@ -1,9 +1,27 @@
 /** What we tell users about a nest. One type feeds the terminal, the report and the editor. */
+import type { DIRECTED_REASONS } from "./reasons/directed.js";
 import type { FRONTEND_REASONS } from "./reasons/frontend.js";
 import type { OPTIMIZER_REASONS } from "./reasons/optimizer.js";
 import type { Span } from "./source.js";
 
-export type ReasonCode = keyof typeof FRONTEND_REASONS | keyof typeof OPTIMIZER_REASONS;
+export type ReasonCode = keyof typeof FRONTEND_REASONS | keyof typeof OPTIMIZER_REASONS | keyof typeof DIRECTED_REASONS;
+
+/** One run of a statement. */
+export interface ExampleInstance {
+  readonly statement: string;
+  /** By the names of the Scop's iterators, outermost first. */
+  readonly iterators: Readonly<Record<string, number>>;
+}
+
+/** Two instances that touch one cell, and whose order must stay: `source` runs first. */
+export interface DependenceExample {
+  readonly kind: "flow" | "anti" | "output";
+  readonly array: string;
+  readonly source: ExampleInstance;
+  readonly sink: ExampleInstance;
+  /** Values at which both instances exist. */
+  readonly parameters: Readonly<Record<string, number>>;
+}
 
 export interface Remark {
   readonly code: ReasonCode;
@@ -14,6 +32,8 @@ export interface Remark {
   readonly related?: readonly Span[];
   /** Further lines, such as a concrete pair of iterations. */
   readonly notes?: readonly string[];
+  /** The pair of iterations in the notes, as data. */
+  readonly example?: DependenceExample;
   /** A way out, where one exists. */
   readonly suggestion?: string;
 }

@@ -2,6 +2,7 @@
 import type { Affine } from "../polyhedral/affine.js";
 import type { IntegerSet } from "../polyhedral/set.js";
 import type { Action } from "./action.js";
+import type { Directions } from "./directive.js";
 import type { Expression } from "./expression.js";
 import type { ScheduleTree } from "./schedule-tree.js";
 import type { Span } from "./source.js";
@@ -48,6 +49,8 @@ export interface ScopArray {
   readonly layout: Layout;
   /** False where nothing can read its contents after the region, not even the region's next run. */
   readonly liveOut: boolean;
+  /** Set on a temporary that the optimizer made: the array whose values it holds, for messages. */
+  readonly expands?: string;
 }
 
 /** The variable that stands for a subscript in `Access.cells`. */
@@ -78,8 +81,15 @@ export interface Iterator {
   readonly name: string;
   /** The source's counter and its value, for messages: `i` is `2 + 3 * name`. */
   readonly source?: { readonly name: string; readonly value: Affine };
+  /** Where it stands for no counter of the source, what messages call its loop: a walking pointer, or `memset`. */
+  readonly label?: string;
   /** The loop's keyword. */
   readonly span: Span;
+}
+
+/** What the user calls the iterator's loop. */
+export function loopNameOf({ name, source, label }: Iterator): string {
+  return source?.name ?? label ?? name;
 }
 
 export interface Statement {
@@ -135,6 +145,12 @@ export interface Scop {
   readonly assumptions: readonly Assumption[];
   /** Applied in order, after all statements. */
   readonly exits: readonly Exit[];
+  /** Set where pragmas say how to transform the region. */
+  readonly directions?: Directions;
+}
+
+export function isDirected(scop: Scop): boolean {
+  return scop.directions !== undefined;
 }
 
 export function arrayNamed(scop: Scop, name: string): ScopArray {

@@ -4,6 +4,7 @@ import { expandCalls } from "./model/expand-calls.js";
 import { provenanceIn } from "./model/provenance.js";
 import { rejected } from "./model/region.js";
 import { findRegions } from "./model/search.js";
+import { withUnappliedPragmas } from "./model/unapplied.js";
 import { livenessIn } from "./model/usage.js";
 import { parseC, type CFunction, type CInput, type CStatement, type TranslationUnit } from "./syntax/index.js";
 
@@ -46,8 +47,9 @@ export async function readC(input: CInput): Promise<SourceModel> {
   const unit = await parseC(input);
   const own = unit.functions.filter((definition) => definition.inMainFile && !isHelper(input, definition));
   const marked = own.some(({ hasScop }) => hasScop);
-  const regions = own
+  const found = own
     .filter((definition) => (marked ? definition.hasScop : definition.firstLoop !== undefined))
     .flatMap((definition) => regionsOf(input, unit, definition, marked));
+  const regions = withUnappliedPragmas(unit, found, marked);
   return { regions, takenNames: unit.takenNames, mayBeMacro: unit.mayBeMacro, presumedPlace: unit.presumedPlace };
 }

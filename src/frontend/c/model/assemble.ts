@@ -17,6 +17,7 @@ import {
 import type { CStatement } from "../syntax/ast.js";
 import { disjointnessOf } from "./aliasing.js";
 import { modelArrays, type ModelledArray } from "./arrays.js";
+import { directionsOf } from "./directives.js";
 import type { Draft, DraftAssumption } from "./draft.js";
 import { exitsOf } from "./exits.js";
 import type { Frame } from "./frame.js";
@@ -180,5 +181,7 @@ export function assemble(draft: Draft, frame: Frame, last: CStatement): Scop {
     ],
     exits,
   };
-  return { ...scop, parameters: parametersOf(draft, scop, uses) };
+  const parameters = parametersOf(draft, scop, uses);
+  const directions = directionsOf(draft, statements, parameters);
+  return { ...scop, parameters, ...(directions && { directions }) };
 }

@@ -5,6 +5,7 @@
  * never written. Where that proves false, it records a decision and starts again. Decisions only grow, so it ends.
  */
 import type { Action } from "../../../ir/action.js";
+import type { Directive, WrittenLoop } from "../../../ir/directive.js";
 import type { Expression } from "../../../ir/expression.js";
 import type { Remark } from "../../../ir/remark.js";
 import type { Iterator, Parameter } from "../../../ir/scop.js";
@@ -86,6 +87,9 @@ export class Draft {
   /** For C text that could trap, the parameter values under which the source evaluates it too. */
   readonly safety: Map<string, IntegerSet> = new Map();
   readonly statements: Map<string, DraftStatement> = new Map();
+  /** These two are by their numbers, and the inner ones come first. */
+  readonly directives: Map<string, Directive> = new Map();
+  readonly loops: Map<string, WrittenLoop> = new Map();
   /** By name. */
   readonly memories: Map<string, Memory> = new Map();
   readonly memoriesByKey: Map<string, Memory> = new Map();

@@ -12,6 +12,7 @@ import type { CFunction, CStatement } from "../syntax/ast.js";
 import { conditionOf, narrowed, tidy } from "./conditions.js";
 import { runDataLoop } from "./data-loops.js";
 import { declare } from "./declarations.js";
+import { isDirected, remarkOnPragma, runDirected } from "./directives.js";
 import type { Draft } from "./draft.js";
 import { evaluateCondition, perform } from "./evaluate.js";
 import { literal, not } from "./expressions.js";
@@ -51,6 +52,8 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
         reject("unsupported-syntax", "the nest declares a type", span, "declare it before the loop");
       return statement.declarators.forEach((declarator) => declare(draft, frame, declarator, span));
     case "block":
+      if (isDirected(statement))
+        return runDirected(draft, frame, statement, () => run(draft, frame, [statement.body.at(-1)!, ...rest]));
       return statement.inlines
         ? runInlined(draft, frame, statement.inlines, statement.body, span)
         : run(draft, frame, [...statement.body, ...rest]);
@@ -93,7 +96,7 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
     case "label":
       return reject("jump", "a label lets control enter the nest", span);
     case "pragma":
-      return reject("user-directive", `the nest holds #pragma ${statement.text.trim()}`, span);
+      throw new Rejection(remarkOnPragma(statement, "the nest holds"));
     case "switch":
       return reject("unsupported-syntax", "the nest holds a switch", span, "write it with if and else");
     case "opaque":

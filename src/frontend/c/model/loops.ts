@@ -25,6 +25,7 @@ import type { CSymbol } from "../syntax/ast.js";
 import type { Demand } from "./assumptions.js";
 import { conditionOf, tidy } from "./conditions.js";
 import { giveUpOnLoop } from "./data-loops.js";
+import { noteLoop } from "./directives.js";
 import { NotAffine, type Draft } from "./draft.js";
 import { evaluateCondition, perform } from "./evaluate.js";
 import { run } from "./execute.js";
@@ -87,6 +88,7 @@ export function runAffineLoop(draft: Draft, frame: Frame, loop: CLoop): void {
     for (const { symbol, start } of inductions) frame.variables.set(symbol, start);
     return perform(draft, frame, loop.condition);
   }
+  const count = draft.statements.size;
   finishTrip(draft, body, loop, true);
   for (const { symbol } of inductions) {
     const next = mapParts(atHead.get(symbol)!, (part) =>
@@ -95,6 +97,7 @@ export function runAffineLoop(draft: Draft, frame: Frame, loop: CLoop): void {
     confirm(draft, body, symbol, next, span);
   }
   closeLoop(frame, course.iterator, course.direction, body.trees);
+  noteLoop(draft, frame, course, count);
 
   const isNeeded = assigned.some((symbol) => draft.around.isLive(symbol, loop));
   if (!isNeeded) return assigned.forEach((symbol) => frame.variables.set(symbol, LOST));
@@ -164,10 +167,16 @@ function countingOf(draft: Draft, frame: Frame, loop: CLoop, inductions: readonl
     const trip = scaleBy(index(direction), offsetBy(index(name), first ? index(first) : start, -1));
     return { iterator, direction, trip, first, counter: counter.symbol };
   }
-  const name = newIteratorName(draft, frame, `${(counter ?? tested[0])?.symbol.name ?? ""} trip`);
+  const label = (counter ?? tested[0])?.symbol.name;
+  const name = newIteratorName(draft, frame, `${label ?? ""} trip`);
   const source =
     first && step !== undefined ? { name: counter!.symbol.name, value: plus(first, times(name, step)) } : undefined;
-  return { iterator: { name, span, ...(source && { source }) }, direction: 1, trip: index(name), first: affine(0) };
+  return {
+    iterator: { name, span, ...(source ? { source } : { label: label ?? loop.kind }) },
+    direction: 1,
+    trip: index(name),
+    first: affine(0),
+  };
 }
 
 function enter(

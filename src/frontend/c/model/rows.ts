@@ -40,10 +40,10 @@ function repeat(
   draft: Draft,
   frame: Frame,
   count: Affine,
-  span: Span,
+  { label, span }: Pick<Iterator, "label" | "span">,
   body: (inner: Frame, position: Expression) => void,
 ): void {
-  const iterator: Iterator = { name: newIteratorName(draft, frame, "cell"), span };
+  const iterator: Iterator = { name: newIteratorName(draft, frame, "cell"), label, span };
   const domain = constrain(frame.domain, [atLeast(iterator.name, 0), lessThan(iterator.name, count)]);
   const inner: Frame = { ...frame, domain, iterators: [...frame.iterators, iterator], trees: [] };
   body(inner, index(iterator.name));
@@ -60,7 +60,7 @@ export function fillWithZeros(
 ): void {
   const [count, ...inner] = counts;
   if (!count) return assign(draft, frame, elementAt(draft, place, type, span), literal(draft, 0, type), span);
-  repeat(draft, frame, count, span, (body, position) =>
+  repeat(draft, frame, count, { label: "{0}", span }, (body, position) =>
     fillWithZeros(draft, body, { root: place.root, steps: [...place.steps, { index: position }] }, inner, type, span),
   );
 }
@@ -90,7 +90,7 @@ export function runRowCall(draft: Draft, frame: Frame, call: CCall): void {
   const count =
     draft.tentatively(() => countOf(draft, frame, bytes, type)) ??
     refuse("its size is no affine number of whole cells");
-  repeat(draft, frame, count, call.span, (body, position) => {
+  repeat(draft, frame, count, { label: name, span: call.span }, (body, position) => {
     const value = source
       ? elementAt(draft, source.at(position), type, second.span)
       : isZeroFill

@@ -1,10 +1,12 @@
 /**
  * Finds the regions of a function: those between `#pragma scop` and `#pragma endscop`, or else each largest run of
  * loops that can be modelled. A run that fails is cut at the statement to blame, and a nest that fails is searched.
+ * A nest that pragmas direct is a region by itself, so that its neighbours are still optimized.
  */
 import type { Region } from "../../../ir/region.js";
 import type { Remark } from "../../../ir/remark.js";
-import type { CStatement, CSymbol } from "../syntax/ast.js";
+import type { CPragma, CStatement, CSymbol } from "../syntax/ast.js";
+import { isDirected, pragmasOf, remarkOnPragma } from "./directives.js";
 import type { Surroundings } from "./draft.js";
 import { modelRegion, rejected, spanOf } from "./region.js";
 import { expressionsWithin, isLoop, keywordOf, ownExpressionsOf, statementsWithin, substatementsOf } from "./walk.js";
@@ -13,14 +15,23 @@ import { expressionsWithin, isLoop, keywordOf, ownExpressionsOf, statementsWithi
 const LARGEST_RUN = 60;
 const LARGEST_NEST = 100;
 
-type Pragma = Extract<CStatement, { kind: "pragma" }>;
-
 const STANDS_ALONE =
   /^(omp\s+(barrier|flush|taskwait|taskyield|cancel|threadprivate|declare|target\s+(update|enter|exit))|acc\s+(wait|update|enter|exit)|(GCC|clang)\s+diagnostic|message|warning|region|endregion|STDC|(push|pop)_macro|(end)?scop)\b/;
-const OWNS_ITS_BLOCK = /^(omp|acc)\b/;
+const OWNS_ITS_BLOCK = /^(omp|acc|loopwright\s+off)\b/;
 
 function isPragma(statement: CStatement, text: string): boolean {
   return statement.kind === "pragma" && statement.text.trim() === text;
+}
+
+function isNest(statement: CStatement): boolean {
+  return isLoop(statement) || isDirected(statement);
+}
+
+/** Whether a pragma in the statement asks for a transformation, or for none. */
+function hasDirections(statement: CStatement): boolean {
+  return statementsWithin(statement).some(
+    (inner) => inner.kind === "pragma" && inner.directive !== undefined && inner.directive.kind !== "ignored",
+  );
 }
 
 /** In the source, it holds no other statement. */
@@ -70,12 +81,18 @@ class Search {
     this.found.push(rejected(this.around, spanOf(statements), remark));
   }
 
+  private isOff(position: number): boolean {
+    const before = this.list[position - 1];
+    return before?.kind === "pragma" && before.directive?.kind === "off";
+  }
+
   marked(): void {
     const { list, around } = this;
     for (let position = 0; position < list.length; position++) {
       const statement = list[position]!;
       if (!isPragma(statement, "scop")) {
-        if (!around.isGenerated(statement)) new Search(around, substatementsOf(statement), this.found).marked();
+        if (!around.isGenerated(statement) && !this.isOff(position))
+          new Search(around, substatementsOf(statement), this.found).marked();
         continue;
       }
       const start = position + 1;
@@ -94,12 +111,9 @@ class Search {
     const statements = this.list.slice(start, end);
     const before = this.list[start - 2];
     if (before?.kind === "pragma" && !STANDS_ALONE.test(before.text.trim()) && statements.length > 0) {
-      return this.report(statements, {
-        code: "user-directive",
-        message: `the region is under #pragma ${before.text.trim()}`,
-        span: before.span,
-      });
+      return this.report(statements, remarkOnPragma(before, "the region is under"));
     }
+    if (statements.some(hasDirections)) return this.automatic(start, end);
     const symbol = statements.map((_, offset) => this.escaping(start + offset, end)).find((escapes) => escapes);
     if (symbol) {
       const message = `${symbol.name} is declared in the region and used after it`;
@@ -114,11 +128,12 @@ class Search {
     }
   }
 
-  automatic(): void {
-    let [start, size] = [0, 0];
-    let directive: Pragma | undefined;
-    this.list.forEach((statement, position) => {
-      const fitsInRun = !directive && (isLoop(statement) || isSimple(statement));
+  automatic(from: number = 0, to: number = this.list.length): void {
+    let [start, size] = [from, 0];
+    let directive: CPragma | undefined;
+    this.list.slice(from, to).forEach((statement, offset) => {
+      const position = from + offset;
+      const fitsInRun = !directive && (isNest(statement) ? !hasDirections(statement) : isSimple(statement));
       const own = fitsInRun ? sizeOf(statement) : 0;
       if (!fitsInRun || size + own > LARGEST_RUN) {
         this.run(start, position);
@@ -129,29 +144,30 @@ class Search {
         const text = statement.text.trim();
         if (!STANDS_ALONE.test(text) && !OWNS_ITS_BLOCK.test(directive?.text.trim() ?? "")) directive = statement;
       } else if (statement.kind !== "label") {
-        if (directive) this.directed(statement, directive);
+        if (directive) this.under(statement, directive);
+        else if (!fitsInRun && isNest(statement)) this.nest(statement);
         else if (!fitsInRun) this.inside(statement);
         directive = undefined;
       }
     });
-    this.run(start, this.list.length);
+    this.run(start, to);
   }
 
-  private directed(statement: CStatement, directive: Pragma): void {
+  private under(statement: CStatement, directive: CPragma): void {
     const text = directive.text.trim();
     const owned = OWNS_ITS_BLOCK.test(text);
-    if (isLoop(statement) || (owned && statementsWithin(statement).some(isLoop))) {
-      this.report([statement], {
-        code: "user-directive",
-        message: `the loop is under #pragma ${text}`,
-        span: directive.span,
-      });
-    }
+    if (isNest(statement) || (owned && statementsWithin(statement).some(isLoop)))
+      this.report([statement], remarkOnPragma(directive, "the loop is under"));
     if (!owned) this.inside(statement);
   }
 
   inside(statement: CStatement): void {
     if (isSimple(statement)) return;
+    if (isDirected(statement)) {
+      // A compiler that knows an OpenMP transformation needs the loops under it as they are written.
+      const isOwned = pragmasOf(statement).some(({ text }) => OWNS_ITS_BLOCK.test(text));
+      return isOwned ? undefined : this.inside(statement.body.at(-1)!);
+    }
     if (this.around.isGenerated(statement)) {
       this.report([statement], {
         code: "already-optimized",
@@ -170,8 +186,8 @@ class Search {
   private run(from: number, to: number): void {
     const { list } = this;
     let [start, end] = [from, to];
-    while (start < end && !isLoop(list[start]!)) start++;
-    while (start < end && !isLoop(list[end - 1]!)) end--;
+    while (start < end && !isNest(list[start]!)) start++;
+    while (start < end && !isNest(list[end - 1]!)) end--;
     if (start === end) return;
     if (end - start === 1) return this.nest(list[start]!);
     const statements = list.slice(start, end);

@@ -132,7 +132,7 @@ function summarize(statement: CStatement): Usage {
       return { ...NOTHING, wanders: true };
     case "pragma":
       // Its clauses read variables, and an assignment under it may be to a private copy.
-      return /^(?:omp|acc)\b/.test(statement.text) ? { ...NOTHING, wanders: true } : NOTHING;
+      return !statement.directive && /^(?:omp|acc)\b/.test(statement.text) ? { ...NOTHING, wanders: true } : NOTHING;
     case "opaque":
       return { ...NOTHING, exposed: new Set(statement.mentions), assigned: new Set(statement.mentions), wanders: true };
     default:

@@ -33,6 +33,10 @@ function truth(holds: boolean): Value {
 }
 
 export function evaluateCondition(tokens: readonly Lexeme[], oracle: Oracle): boolean {
+  return evaluateInteger(tokens, oracle) !== 0n;
+}
+
+export function evaluateInteger(tokens: readonly Lexeme[], oracle: Oracle): bigint {
   let next = 0;
   let depth = 0;
   const unexpected = (): never =>
@@ -121,5 +125,5 @@ export function evaluateCondition(tokens: readonly Lexeme[], oracle: Oracle): bo
   }
 
   const { value } = conditional(true);
-  return next < tokens.length ? unexpected() : value !== 0n;
+  return next < tokens.length ? unexpected() : value;
 }

@@ -3,6 +3,7 @@ import { expand } from "./expander.js";
 import type { CInput } from "./input.js";
 import type { Lexeme, SourceToken } from "./lexer.js";
 import { unquote } from "./literals.js";
+import { directsLoops, wordsOf } from "./loop-pragmas.js";
 import { Reader } from "./reader.js";
 import { errorAt } from "./source-file.js";
 import type { Invocation, PendingToken, Preprocessed, Site, Token } from "./trace.js";
@@ -17,13 +18,22 @@ export function preprocess(input: CInput): Preprocessed {
   const tokens: Token[] = [];
   const invocations: Invocation[] = [];
 
-  function emit({ kind, text, spaced, mark }: PendingToken, site: Site): void {
+  function emitPragma(text: string, skipped: boolean | undefined, site: Site): void {
+    const token: Token = { kind: "pragma", text, spaced: true, mark: undefined, site };
+    if (skipped || !directsLoops(text)) tokens.push({ ...token, skipped });
+    else if (input.pragmas !== false) tokens.push({ ...token, words: wordsOf(text, reader.surroundings(site)) });
+    // A compiler binds these to the next statement, so they must stay with it. Ours mean nothing to a compiler.
+    else if (!text.startsWith("loopwright")) tokens.push({ ...token, words: "ignored" });
+  }
+
+  function emit({ kind, text, spaced, mark, skipped }: PendingToken, site: Site): void {
+    if (kind === "pragma") return emitPragma(text, skipped, site);
     if (kind === "stray") refuseStray(text, site);
     if (text === ")" && tokens.at(-3)?.text === "_Pragma" && tokens.at(-1)!.kind === "string") {
       const [operator, , operand] = tokens.splice(-3) as [Token, Token, Token];
       const whole =
         operator.site === site || operator.site.file !== site.file ? site : { ...operator.site, end: site.end };
-      tokens.push({ kind: "pragma", text: unquote(operand.text).trim(), spaced: true, mark: undefined, site: whole });
+      emitPragma(unquote(operand.text).trim(), false, whole);
     } else tokens.push({ kind, text, spaced, mark, site });
   }
 

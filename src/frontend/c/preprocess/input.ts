@@ -9,4 +9,6 @@ export interface CInput {
   readonly defines: readonly string[];
   readonly readFile: (path: string) => string | undefined;
   readonly dataModel: DataModel;
+  /** False passes over the pragmas that direct loops. */
+  readonly pragmas?: boolean;
 }

@@ -7,6 +7,8 @@ export interface Lexeme {
   readonly text: string;
   /** White space precedes it. */
   readonly spaced: boolean;
+  /** Marks a pragma in a branch that only other flags select. */
+  readonly skipped?: boolean;
 }
 
 export interface SourceToken extends Lexeme {

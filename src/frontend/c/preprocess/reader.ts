@@ -120,7 +120,8 @@ export class Reader {
     if (directive === "pragma") {
       const text = spell(operands);
       const passed = taken ? !this.obeyPragma(operands, site) : BINDING_PRAGMA.test(text);
-      return passed ? { kind: "pragma", text, spaced: true, start: site.start, end: site.end } : undefined;
+      const { start, end } = site;
+      return passed ? { kind: "pragma", text, spaced: true, skipped: !taken, start, end } : undefined;
     }
     if (directive === "define" || directive === "undef") this.changeMacro(directive, operands, site, taken);
     else if (INCLUDES.has(directive)) this.include(directive, operands, site, taken);

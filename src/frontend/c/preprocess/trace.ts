@@ -42,6 +42,8 @@ export interface PendingToken extends Lexeme {
 
 export interface Token extends PendingToken {
   readonly site: Site;
+  /** Of a pragma that directs loops: its tokens with expanded operands, unless such pragmas are passed over. */
+  readonly words?: readonly Lexeme[] | "ignored";
 }
 
 /** An outermost use of a macro. */

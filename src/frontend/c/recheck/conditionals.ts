@@ -17,8 +17,17 @@ function governing(checks: Checks, stretch: Stretch): Conditional[] {
   return [...around.filter((conditional) => !checks.encloses(conditional)), ...conditionalsIn(checks, stretch)];
 }
 
+/** Such a conditional hides pragmas from compilers that don't know them. The loops compute the same either way. */
+function holdsOnlyDirectives(checks: Checks, { opening, endPosition, alternatives }: Conditional): boolean {
+  const { tokens } = checks.region.context;
+  const inside = tokens.slice(tokens.rangeIn({ from: opening.position, to: endPosition }));
+  const hasText = alternatives.some((text) => text.length > 0);
+  return !hasText && inside.length > 0 && inside.every(({ words }) => words !== undefined);
+}
+
 export function checkConditionals(checks: Checks, { stretch }: Passage): void {
-  for (const conditional of governing(checks, stretch)) checks.requireOutcome(conditional);
+  for (const conditional of governing(checks, stretch))
+    if (!holdsOnlyDirectives(checks, conditional)) checks.requireOutcome(conditional);
 }
 
 /** What a comparison of types can't see: which object a name stands for, and whether fields overlap. */

@@ -1,4 +1,5 @@
 /** A C file after preprocessing, name resolution and typing. Typedefs are resolved, and every conversion is a node. */
+import type { Transformation } from "../../../ir/directive.js";
 import type { ArithmeticOperator, BinaryOperator } from "../../../ir/expression.js";
 import type { SourceModel } from "../../../ir/region.js";
 import type { Span } from "../../../ir/source.js";
@@ -165,14 +166,34 @@ export interface Declarator {
   readonly hasFlexibleCall?: boolean;
 }
 
+/** What a pragma that directs loops says. */
+export type CDirective =
+  /** In the order in which they apply. */
+  | { readonly kind: "steps"; readonly steps: readonly Transformation[] }
+  /** The next statement stays as it is. */
+  | { readonly kind: "off" }
+  /** The request passes over such pragmas. */
+  | { readonly kind: "ignored" }
+  | { readonly kind: "malformed"; readonly message: string };
+
+export type CPragma = Extract<CStatement, { kind: "pragma" }>;
+
 /** Conditions are any scalars, compared with zero. An empty statement is an empty block. */
 export type CStatement = Placed &
   (
     | { readonly kind: "expression"; readonly expression: CExpression }
     /** `declaresTypes` says that it also brings a typedef, a tag or enumerators into scope. */
     | { readonly kind: "declaration"; readonly declarators: readonly Declarator[]; readonly declaresTypes: boolean }
-    /** `inlines` marks a block that the model has put in the place of a call of that function. */
-    | { readonly kind: "block"; readonly body: readonly CStatement[]; readonly inlines?: CFunction }
+    /**
+     * `inlines` marks a block that the model has put in the place of a call of that function. A `directed` block has
+     * no braces in the source: it joins a loop or a block to the pragmas before it that direct loops.
+     */
+    | {
+        readonly kind: "block";
+        readonly body: readonly CStatement[];
+        readonly inlines?: CFunction;
+        readonly directed?: boolean;
+      }
     | {
         readonly kind: "if";
         readonly condition: CExpression;
@@ -198,7 +219,7 @@ export type CStatement = Placed &
      * `#pragma` or `_Pragma`; `text` is what follows, such as `omp parallel for`. Where a pragma or label stands before
      * an unbraced body, the body is a block of both. An `omp` or `acc` pragma in a skipped branch is listed too.
      */
-    | { readonly kind: "pragma"; readonly text: string }
+    | { readonly kind: "pragma"; readonly text: string; readonly directive?: CDirective; readonly skipped?: boolean }
     /** `asm`, a computed `goto` and the like. It may do anything and jump anywhere. */
     | { readonly kind: "opaque"; readonly cause: string; readonly mentions: readonly CSymbol[] }
   );
@@ -225,6 +246,8 @@ export interface TranslationUnit extends Pick<SourceModel, "takenNames" | "mayBe
   readonly dataModel: DataModel;
   /** In source order, those of headers included. */
   readonly functions: readonly CFunction[];
+  /** The pragmas of the main file that direct loops, wherever they stand. They are read in the file scope. */
+  readonly loopPragmas: readonly CPragma[];
   /** The one definition of a function, unless the linker may replace it. */
   readonly definitionOf: (symbol: CSymbol) => CFunction | undefined;
   /**

@@ -11,6 +11,7 @@ import { attempt, readFunction, type BuiltFunction } from "./functions.js";
 import { loadGrammar } from "./grammar.js";
 import { replaceableSpan } from "./replaceable.js";
 import { Scope } from "./scope.js";
+import { buildPragma } from "./statements.js";
 import { TokenList } from "./token-list.js";
 
 export type { CInput };
@@ -69,6 +70,11 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
   return {
     dataModel: input.dataModel,
     functions: built.map((one) => one.function),
+    loopPragmas: source.tokens.flatMap(({ words, site }, at) =>
+      words && words !== "ignored" && site.file === source.main
+        ? [buildPragma(new Context(unit, { first: at, last: at }), at)]
+        : [],
+    ),
     takenNames: source.takenNames,
     mayBeMacro: (name) => source.macros.isEverDefined(name),
     presumedPlace: source.presumedPlace,

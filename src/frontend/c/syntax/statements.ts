@@ -1,7 +1,8 @@
 /** From the grammar's statement nodes to typed ones. */
-import type { CExpression, CStatement, Placed } from "./ast.js";
+import type { CExpression, CPragma, CStatement, Placed } from "./ast.js";
 import type { Context } from "./context.js";
 import { buildDeclaration } from "./declarations.js";
+import { readDirective } from "./directives.js";
 import { buildValue, describeOpaque } from "./expressions.js";
 import { SyntaxTrouble, type Node } from "./grammar.js";
 import { mentionedIn } from "./operands.js";
@@ -17,6 +18,28 @@ export function placed({ tokens, unit }: Context, range: Range): Placed {
   };
 }
 
+export function buildPragma(context: Context, token: number): CPragma {
+  const { text, words, skipped } = context.tokens.all[token]!;
+  const enumerator = (name: string): bigint | undefined => {
+    const entity = context.find(name);
+    return entity?.kind === "enumerator" ? entity.value : undefined;
+  };
+  const directive = words === "ignored" ? { kind: words } : words && readDirective(words, enumerator);
+  return { kind: "pragma", text, directive, skipped, ...placed(context, { first: token, last: token }) };
+}
+
+/** Joins the last statement of the list, which is `node`, to the pragmas directly before it that direct loops. */
+function bindDirectives(context: Context, node: Node, list: CStatement[]): void {
+  if (!/^(?:for|while|do|compound)_statement$/.test(node.type) || list.at(-1)!.kind === "switch") return;
+  const directs = (statement: CStatement | undefined): boolean =>
+    statement?.kind === "pragma" && statement.directive !== undefined && statement.directive.kind !== "off";
+  let count = 0;
+  while (directs(list.at(-2 - count))) count++;
+  if (count === 0) return;
+  const where = placed(context, { first: node.first - count, last: node.last });
+  list.push({ kind: "block", directed: true, body: list.splice(-1 - count), ...where });
+}
+
 /** Appends a statement and the labels and pragmas before it. */
 function addStatements(context: Context, outermost: Node, list: CStatement[]): CStatement[] {
   const { tokens } = context;
@@ -24,15 +47,16 @@ function addStatements(context: Context, outermost: Node, list: CStatement[]): C
   for (; node.type === "labeled_statement"; node = node.children[2]!) {
     const label = node.children[0]!;
     const { kind, text } = tokens.all[label.first]!;
-    const where = placed(context, label);
     list.push(
       kind === "pragma"
-        ? { kind, text, ...where }
-        : { kind: "label", name: tokens.isIdentifier(label.first) ? text : undefined, ...where },
+        ? buildPragma(context, label.first)
+        : { kind: "label", name: tokens.isIdentifier(label.first) ? text : undefined, ...placed(context, label) },
     );
   }
   // The outline puts a `;` between a label and a closing brace.
-  if (tokens.text(node.first) !== "}") list.push(buildStatement(context, node));
+  if (tokens.text(node.first) === "}") return list;
+  list.push(buildStatement(context, node));
+  bindDirectives(context, node, list);
   return list;
 }
 

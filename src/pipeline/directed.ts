@@ -1,0 +1,133 @@
+/** A region whose schedule the user directs, by pragmas or as a whole. It is checked and followed, with nothing on top. */
+import { convertBranches } from "../analysis/if-conversion.js";
+import { expandTemporaries } from "../analysis/temporaries.js";
+import { remarkOnViolation } from "../analysis/violation-remark.js";
+import type { Directions, Directive } from "../ir/directive.js";
+import type { Remark } from "../ir/remark.js";
+import { subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import type { Scop } from "../ir/scop.js";
+import { isConstant } from "../polyhedral/affine.js";
+import { attempt, withBudget } from "../polyhedral/budget.js";
+import type { Job } from "../request.js";
+import { contractTemporaries } from "../transform/contract.js";
+import { followDirections, type Followed } from "../transform/directed/follow.js";
+import { followSchedule } from "../transform/directed/given.js";
+import { withWrappingUpdates } from "../transform/directed/wrapping.js";
+import type { Site } from "../transform/site.js";
+import { budgetsOf } from "./budgets.js";
+import { finish, type RegionResult } from "./finish.js";
+import { givenScheduleOf, SCHEDULE_PATH } from "./given-schedules.js";
+import { analyze } from "./prepare.js";
+
+export { checkScheduleTargets } from "./given-schedules.js";
+
+/** The outcome for one form of the region's statements. */
+type Trial = { readonly root: Site } & (Followed | { readonly kind: "refused"; readonly remark: Remark });
+type Follow = (root: Site, hasThreads: boolean) => Followed | Remark;
+
+function tried(scop: Scop, follow: Follow, job: Job): Trial {
+  // As under `force`, threads that were asked for are wanted even where this machine has one core.
+  const root = analyze(scop, { ...job, options: { ...job.options, force: true } }, { keepsStatements: true });
+  return job.clock.time("planning", () =>
+    withBudget(budgetsOf(job).plan, (): Trial => {
+      const verdict = follow(root, root.setting.mayUseThreads);
+      if ("code" in verdict) return { kind: "refused", remark: verdict, root };
+      return { ...verdict, tree: contractTemporaries(verdict.tree, root), root };
+    }),
+  );
+}
+
+function expanded(source: Scop, reuseDestinations: boolean, job: Job): Scop {
+  const rewrite = (): Scop => expandTemporaries(convertBranches(source), { reuseDestinations });
+  return job.clock.time("analysis", () => attempt(budgetsOf(job).analysis / 2, rewrite) ?? source);
+}
+
+/** Where the order of a signed sum is in the way, it tries again with arithmetic that wraps. */
+function triedWithSums(scop: Scop, follow: Follow, job: Job): Trial {
+  const trial = tried(scop, follow, job);
+  if (trial.kind === "followed" || trial.remark.code !== "illegal-transformation") return trial;
+  const wrapping = withWrappingUpdates(scop);
+  return wrapping === scop ? trial : tried(wrapping, follow, job);
+}
+
+/** The number of buffers whose size grows with the problem. */
+function largeBuffersIn(tree: ScheduleTree): number {
+  return subtreesOf(tree).filter(
+    (node) => node.kind === "promote" && node.dimensions.some(({ size }) => !isConstant(size)),
+  ).length;
+}
+
+function resultOf(trial: Trial, job: Job, others: readonly Remark[] = []): RegionResult {
+  const { root } = trial;
+  if (trial.kind === "refused") {
+    const { model, dependences } = root.setting;
+    const stages = { scop: model.scop, dependences, original: model.scop.schedule, final: model.scop.schedule };
+    return { status: "unchanged", remarks: [trial.remark, ...others], stages };
+  }
+  const plan = { tree: trial.tree, notes: trial.notes, isUnconditional: true };
+  const result = withBudget(budgetsOf(job).build, () => finish(plan, root, job));
+  return { ...result, remarks: [...result.remarks, ...trial.remarks, ...others] };
+}
+
+/** The pragmas stay in the text, so the user must know what a compiler will make of them. */
+function withWarning(remark: Remark, { text }: Directive): Remark {
+  if (!text.startsWith("omp")) return remark;
+  const warning = "a compiler that knows this OpenMP directive applies it without a check";
+  return { ...remark, notes: [...(remark.notes ?? []), warning] };
+}
+
+function followPragmas(source: Scop, directions: Directions, job: Job): RegionResult {
+  const follow: Follow = (root, hasThreads) => {
+    const verdict = followDirections(source, directions, root, hasThreads);
+    if (verdict.kind === "followed") return verdict;
+    const { directive } = verdict;
+    const [subject, span] = [`#pragma ${directive.text}`, directive.span];
+    if (verdict.kind === "illegal") {
+      const remark = remarkOnViolation(verdict.violation, root.setting.model.scop, job.text, { subject, span });
+      return withWarning(remark, directive);
+    }
+    const { message, suggestion } = verdict.misfit;
+    return { code: "misplaced-directive", message: `${subject} is refused: ${message}`, span, suggestion };
+  };
+  const trial = triedWithSums(expanded(source, false, job), follow, job);
+  const buffers = trial.kind === "followed" ? largeBuffersIn(trial.tree) : 0;
+  if (buffers === 0) return resultOf(trial, job);
+  // An accumulator that lives in its destination needs no buffer. That form may lack statements that pragmas direct.
+  const lean = expanded(source, true, job);
+  const isWhole = directions.directives.every(({ statements }) =>
+    lean.statements.some(({ id }) => statements.includes(id)),
+  );
+  const other = isWhole ? attempt(budgetsOf(job).plan, () => triedWithSums(lean, follow, job)) : undefined;
+  const isBetter =
+    other?.kind === "followed" &&
+    trial.kind === "followed" &&
+    other.notes.join() === trial.notes.join() &&
+    largeBuffersIn(other.tree) < buffers;
+  return resultOf(isBetter ? other : trial, job);
+}
+
+async function followGiven(source: Scop, text: string, job: Job): Promise<RegionResult> {
+  const { parseIslSchedule } = await import("../frontend/isl/tree.js");
+  const given = parseIslSchedule(text, source, SCHEDULE_PATH);
+  const follow: Follow = (root, hasThreads) => {
+    const verdict = followSchedule(given, root, hasThreads);
+    if (verdict.kind === "followed") return verdict;
+    const place = { subject: "the given schedule", span: source.span };
+    return remarkOnViolation(verdict.violation, root.setting.model.scop, job.text, place);
+  };
+  const overruled = (source.directions?.directives ?? []).map(({ text: pragma, span }): Remark => ({
+    code: "directive-not-applied",
+    message: `#pragma ${pragma} is not applied: the region has a given schedule`,
+    span,
+  }));
+  const trial = tried(source, follow, job);
+  const final = trial.kind === "followed" ? trial : triedWithSums(expanded(source, false, job), follow, job);
+  return resultOf(final, job, overruled);
+}
+
+/** Undefined where the region has no directions. Throws `InputError` for a schedule that cannot be read. */
+export async function directRegion(scop: Scop, job: Job): Promise<RegionResult | undefined> {
+  const text = givenScheduleOf(scop, job);
+  if (text !== undefined) return followGiven(scop, text, job);
+  return scop.directions && followPragmas(scop, scop.directions, job);
+}
