@@ -1,22 +1,58 @@
 /** `loopwright serve` */
-import { pino } from "pino";
+import { readFileSync } from "node:fs";
+import type { AddressInfo } from "node:net";
 import { createServer } from "../server/server.js";
 import { systemMessage, UsageError } from "./failure.js";
+import { checkRedisUrl, drainOnSignal, sharedSettings, type SharedFlags } from "./serve-process.js";
 
-export interface ServeFlags {
+export interface ServeFlags extends SharedFlags {
   readonly port: number;
   readonly host: string;
+  readonly tokenFile?: string;
+  readonly corsOrigin?: readonly string[];
+  readonly rateLimit: number;
   readonly bodyLimit: number;
-  readonly logLevel: string;
+  readonly queueLimit: number;
+  readonly deadline: number;
+  readonly redis?: string;
 }
 
-export async function runServe({ port, host, bodyLimit, logLevel }: ServeFlags): Promise<void> {
-  const server = createServer({ bodyLimit, logger: pino({ level: logLevel }) });
-  // Requests in progress get their answers; a second signal ends the process at once.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void server.close());
+/** A source of tokens that holds none is an error, since the service would silently be open. */
+function tokensIn(text: string, origin: string): string[] {
+  const tokens = text.split(/[\r\n,]/).flatMap((line) => line.trim() || []);
+  if (tokens.length === 0) throw new UsageError(`${origin} holds no token`);
+  if (tokens.some((token) => !/^[!-~]+$/.test(token)))
+    throw new UsageError(`${origin} holds a token with a space or a character outside ASCII`);
+  return tokens;
+}
+
+function readTokenFile(file: string): string[] {
   try {
-    await server.listen({ port, host });
+    return tokensIn(readFileSync(file, "utf8"), file);
   } catch (error) {
+    const cause = systemMessage(error);
+    throw cause === undefined ? error : new UsageError(`cannot read ${file}: ${cause}`);
+  }
+}
+
+export async function runServe(flags: ServeFlags): Promise<void> {
+  const { port, host, tokenFile, corsOrigin = [] } = flags;
+  const variable = process.env.LOOPWRIGHT_TOKENS;
+  const tokens = [
+    ...(variable === undefined ? [] : tokensIn(variable, "LOOPWRIGHT_TOKENS")),
+    ...(tokenFile === undefined ? [] : readTokenFile(tokenFile)),
+  ];
+  const redis = flags.redis ? checkRedisUrl(flags.redis) : undefined;
+  const settings = { ...flags, ...sharedSettings(flags), tokens, corsOrigin, redis };
+  const { http, drain } = await createServer(settings);
+  drainOnSignal(drain, settings.logger);
+  try {
+    await http.listen({ port, host });
+  } catch (error) {
+    await drain();
     throw new UsageError(`cannot listen on ${host}, port ${port}: ${systemMessage(error) ?? String(error)}`);
   }
+  const { address } = http.server.address() as AddressInfo;
+  if (tokens.length === 0 && !/^(?:127\.|::1$)/.test(address))
+    settings.logger.warn("listening beyond loopback without tokens: whoever reaches the port can use the service");
 }

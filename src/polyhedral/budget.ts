@@ -10,11 +10,26 @@ export class TooComplex extends Error {
 
 let spent = 0;
 let ceiling = Infinity;
+let nextPoll = Infinity;
+let poll: (() => void) | undefined;
+
+/** A few milliseconds of work. */
+const POLL_INTERVAL = 10_000;
 
 /** One unit is about one row operation on a small system. */
 export function spend(units: number): void {
   spent += units;
   if (spent > ceiling) throw new TooComplex("the work budget is used up");
+  if (spent > nextPoll) {
+    poll?.();
+    nextPoll = spent + POLL_INTERVAL;
+  }
+}
+
+/** Has `check` called now and then during all later work. It stops that work by throwing, for as long as it throws. */
+export function pollDuringWork(check: () => void): void {
+  poll = check;
+  nextPoll = spent;
 }
 
 /** Runs synchronous work that may spend at most `units`, and no more than the enclosing budget has left. */

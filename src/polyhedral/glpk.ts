@@ -33,6 +33,12 @@ const WORK_PER_SOLVE = 2000;
 const WORK_PER_ROW = 20;
 
 let loading: Promise<Solver> | undefined;
+let timeouts = 0;
+
+/** A counter that only grows. Work during which it grew may end otherwise on another run. */
+export function solverTimeouts(): number {
+  return timeouts;
+}
 
 /** Loads the WebAssembly module on the first call. */
 export function loadSolver(): Promise<Solver> {
@@ -64,8 +70,9 @@ function minimize(glpk: GLPK, program: IntegerProgram, column: number): Outcome 
   const { result, time } = glpk.solve(problemOf(glpk, program, column), options);
   if (result.status === glpk.GLP_NOFEAS) return "infeasible";
   if (result.status !== glpk.GLP_OPT) {
-    if (time >= TIME_LIMIT_SECONDS) throw new TooComplex("the ILP solver ran out of time");
-    return "unreliable";
+    if (time < TIME_LIMIT_SECONDS) return "unreliable";
+    timeouts++;
+    throw new TooComplex("the ILP solver ran out of time");
   }
   const point = program.lower.map((_, at) => Math.round(result.vars[nameOf(at)] ?? NaN) + 0);
   return isPointOf(program, point) ? point : "unreliable";

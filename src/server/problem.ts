@@ -1,22 +1,41 @@
 /** Turns errors into RFC 9457 problems. */
-import type { FastifyError } from "fastify";
 import { STATUS_CODES } from "node:http";
 import { InputError } from "../ir/source.js";
 import { RequestError } from "../validation.js";
 import type { Problem } from "./schemas.js";
 
 export function problem(status: number, detail: string): Problem {
-  return { title: STATUS_CODES[status] ?? "Error", status, detail };
+  return { type: "about:blank", title: STATUS_CODES[status] ?? "Error", status, detail };
 }
 
-export function problemOf(error: unknown, bodyLimit: number): Problem {
+/** The service will not do the work, or has given it up. The message never quotes the request. */
+export class Refusal extends Error {
+  override readonly name: string = "Refusal";
+  constructor(
+    readonly status: number,
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
+
+export function problemOf(error: unknown): Problem {
+  if (error instanceof Refusal) return problem(error.status, error.message);
   if (error instanceof RequestError) return { ...problem(400, error.message), pointer: error.pointer };
   if (error instanceof InputError) {
     const { file, line, column } = error.place;
     return { ...problem(400, `${file}:${line}:${column}: ${error.message}`), file, line, column };
   }
-  const { statusCode = 500, message } = error as FastifyError;
-  if (statusCode === 413) return problem(413, `the body is larger than the limit of ${bodyLimit} bytes`);
-  if (statusCode === 415) return problem(415, "send the body with Content-Type: application/json");
-  return statusCode < 500 ? problem(statusCode, message) : problem(500, "the optimizer failed; please report it");
+  return problem(500, "the optimizer failed; please report it");
+}
+
+export function isExpected(error: unknown): boolean {
+  return error instanceof Refusal || error instanceof RequestError || error instanceof InputError;
+}
+
+/** What may be logged of an error. Its message may quote the source, so only its name and its stack frames are. */
+export function withoutMessage(error: unknown): object {
+  if (!(error instanceof Error)) return { name: typeof error };
+  const frames = (error.stack ?? "").split("\n").slice(error.message.split("\n").length);
+  return { name: error.name, code: (error as NodeJS.ErrnoException).code, frames: frames.map((frame) => frame.trim()) };
 }

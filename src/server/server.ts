@@ -1,73 +1,81 @@
-/** The HTTP service. It reads no file for a request, runs nobody's code, and logs no source text. */
-import { fastify, type FastifyBaseLogger, type FastifyInstance, type FastifyReply } from "fastify";
-import { InputError, optimize, RequestError } from "../index.js";
-import { checkTuning } from "../pipeline/tuning-format.js";
-import type { OptimizeRequest, OptimizeResult } from "../request.js";
-import { checkAgainst } from "../validation.js";
-import { openApiDocument } from "./openapi.js";
-import { problem, problemOf } from "./problem.js";
-import { RequestSchema, type Problem } from "./schemas.js";
+/** The service, put together. It reads no file for a request, runs nobody's code, and logs no source text. */
+import type { FastifyInstance } from "fastify";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import { collectDefaultMetrics } from "prom-client";
+import { Engine, type EngineParts } from "./engine.js";
+import { createHttp, type HttpSettings } from "./http.js";
+import type { Jobs, JobSettings } from "./jobs.js";
+import { LocalJobs } from "./local-jobs.js";
+import { Metrics } from "./metrics.js";
+import { Pool, type PoolSettings } from "./pool.js";
+import { withoutMessage } from "./problem.js";
+import type { Service } from "./routes/route.js";
 
-export interface ServerSettings {
-  readonly bodyLimit: number;
-  readonly logger: FastifyBaseLogger;
+/** Times are in seconds. */
+export interface ServerSettings extends HttpSettings, PoolSettings, JobSettings {
+  readonly logger: Logger;
+  readonly deadline: number;
+  readonly drainTimeout: number;
+  /** In MiB. */
+  readonly cacheSize: number;
+  readonly redis?: string;
 }
 
-/** For receiving a whole request. */
-const REQUEST_TIMEOUT_MS = 60_000;
-
-function sendProblem(reply: FastifyReply, found: Problem): FastifyReply {
-  return reply.code(found.status).type("application/problem+json").send(found);
+export interface Server {
+  /** Not yet listening. */
+  readonly http: FastifyInstance;
+  /** Refuses new work, finishes what it has, and closes. Probes and polls are answered meanwhile. */
+  drain(): Promise<void>;
 }
 
-/** An error's message may quote the source, so only its name and its stack frames are logged. */
-function withoutMessage(error: unknown): object {
-  if (!(error instanceof Error)) return { name: typeof error };
-  const frames = (error.stack ?? "").split("\n").slice(error.message.split("\n").length);
-  return { name: error.name, frames: frames.map((frame) => frame.trim()) };
-}
+const DRAIN_POLL_MS = 20;
 
-/** A SCoP arrives parsed, so its faults have a path in it, but no line that the caller would know. */
-async function answer(body: unknown): Promise<OptimizeResult> {
-  // Its own check knows versions, and words its faults better.
-  const tuning = (body as { tuning?: unknown } | null | undefined)?.tuning;
-  if (tuning !== undefined) checkTuning(tuning, "/tuning");
-  const request = checkAgainst(RequestSchema, body, "") as OptimizeRequest;
-  try {
-    return await optimize(request);
-  } catch (error) {
-    throw "scop" in request && error instanceof InputError ? new RequestError("/scop", error.message) : error;
+async function backEndOf(parts: EngineParts, settings: ServerSettings): Promise<{ engine: Engine; jobs: Jobs }> {
+  if (settings.redis === undefined) {
+    const engine = new Engine(parts);
+    return { engine, jobs: new LocalJobs(engine, settings) };
   }
+  const [{ impatientConnection }, { cacheIn }, { RedisJobs }] = await Promise.all([
+    import("./redis/connection.js"),
+    import("./redis/layout.js"),
+    import("./redis/queue.js"),
+  ]);
+  const redis = await impatientConnection(settings.redis, settings.logger);
+  const engine = new Engine({ ...parts, shared: cacheIn(redis, settings.cacheSize) });
+  return { engine, jobs: new RedisJobs(redis, settings) };
 }
 
-export function createServer({ bodyLimit, logger }: ServerSettings): FastifyInstance {
-  const server = fastify({ bodyLimit, loggerInstance: logger, requestTimeout: REQUEST_TIMEOUT_MS });
-  server.removeContentTypeParser("text/plain");
-
-  server.post("/v1/optimize", async (request) => {
-    const result = await answer(request.body);
-    request.log.info({ statuses: countBy(result.report.regions.map((region) => region.status)) }, "optimized");
-    return result;
-  });
-  server.get("/healthz", () => ({ status: "ok" }));
-  server.get("/openapi.yaml", (_request, reply) => reply.type("application/yaml").send(openApiDocument()));
-
-  server.setNotFoundHandler((request, reply) => {
-    const url = request.url.split("?")[0]!;
-    const allowed = ["GET", "POST"].find((method) => server.hasRoute({ method, url }));
-    if (allowed) return sendProblem(reply.header("allow", allowed), problem(405, `${url} takes ${allowed}`));
-    return sendProblem(reply, problem(404, "there is no such route; GET /openapi.yaml lists them"));
-  });
-  server.setErrorHandler((error, request, reply) => {
-    const found = problemOf(error, bodyLimit);
-    if (found.status >= 500) request.log.error({ failure: withoutMessage(error) }, "internal error");
-    return sendProblem(reply, found);
-  });
-  return server;
+function addGauges({ metrics, engine, jobs }: Service): void {
+  const { pool } = engine.parts;
+  collectDefaultMetrics({ register: metrics.registry });
+  metrics.gauge("workers", "The threads that may work at once.", () => pool.settings.workers);
+  metrics.gauge("workers_busy", "The threads that are working.", () => pool.running);
+  metrics.gauge("queue_length", "The computations that wait for a thread.", () => pool.waiting);
+  metrics.gauge("cache_bytes", "The size of the cache in this process.", () => engine.cachedBytes);
+  metrics.gauge("jobs_unfinished", "The jobs that are queued or running.", () => jobs.unfinished().catch(() => NaN));
 }
 
-function countBy(values: readonly string[]): Record<string, number> {
-  const counts: Record<string, number> = {};
-  for (const value of values) counts[value] = (counts[value] ?? 0) + 1;
-  return counts;
+/** Resolves when the threads are warm. */
+export async function createServer(settings: ServerSettings): Promise<Server> {
+  const { logger, cacheSize, deadline } = settings;
+  const pool = new Pool(settings, (error) => logger.error({ failure: withoutMessage(error) }, "a thread failed"));
+  const metrics = new Metrics();
+  const { engine, jobs } = await backEndOf({ pool, cacheSize, logger, metrics }, settings);
+  const service: Service = { engine, jobs, metrics, deadline, isDraining: false };
+  addGauges(service);
+  const [http] = await Promise.all([createHttp(settings, service), pool.start()]);
+
+  async function drain(): Promise<void> {
+    service.isDraining = true;
+    const end = performance.now() + 1000 * settings.drainTimeout;
+    const cutOff = setTimeout(() => http.server.closeAllConnections(), 1000 * settings.drainTimeout);
+    while ((pool.running > 0 || jobs.holdsWork()) && performance.now() < end) await sleep(DRAIN_POLL_MS);
+    if (performance.now() >= end) http.server.closeAllConnections();
+    await http.close();
+    clearTimeout(cutOff);
+    await jobs.close();
+    await pool.close();
+  }
+  return { http, drain };
 }

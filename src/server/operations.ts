@@ -1,0 +1,27 @@
+/** What the service computes. An entry here is all it takes for a route `POST /v1/NAME` with the pool and the cache. */
+import type { TSchema } from "@sinclair/typebox";
+import { DependenceReportSchema, reportDependences } from "../pipeline/dependence-report.js";
+import type { OptimizeRequest } from "../request.js";
+import { ResultSchema } from "./schemas.js";
+
+export interface Operation {
+  readonly summary: string;
+  readonly result: TSchema;
+  /** Runs on a thread of the pool. Members of the result that are bytes go out in base64. */
+  readonly run: (request: OptimizeRequest) => Promise<object>;
+}
+
+export const OPERATIONS = {
+  optimize: {
+    summary: "Optimize the loop nests of a C file, or SCoPs.",
+    result: ResultSchema,
+    run: async (request) => (await import("../index.js")).optimize(request),
+  },
+  dependences: {
+    summary: "List the dependences of each loop nest.",
+    result: DependenceReportSchema,
+    run: reportDependences,
+  },
+} as const satisfies Record<string, Operation>;
+
+export type OperationName = keyof typeof OPERATIONS;

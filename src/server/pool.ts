@@ -1,0 +1,116 @@
+/**
+ * The threads that do the work, on piscina, with a bounded queue before them.
+ *
+ * A task that nobody wants any more is first asked to stop, which keeps its thread warm; only a thread that does not
+ * listen is ended. There is one thread more than may work at once, so a warm one steps in while another is replaced.
+ */
+import { Piscina } from "piscina";
+import { LIMITS } from "./limits.js";
+import type { Performance } from "./perform.js";
+import { Refusal } from "./problem.js";
+import type { Task } from "./task.js";
+import { STARTED, STOP, type Assignment } from "./thread-protocol.js";
+import { Turns } from "./turns.js";
+
+export interface PoolSettings {
+  readonly workers: number;
+  /** In MiB, for each thread's heap. */
+  readonly memoryLimit: number;
+  readonly queueLimit: number;
+  /** In place of thread.ts. */
+  readonly threadFile?: string;
+}
+
+const STOP_GRACE_MS = 250;
+
+/** In the bundle, this module lies in a folder beside server/. Under tsx, each thread registers the loader again. */
+function threadOptions(): { filename: string; execArgv?: string[] } {
+  if (!import.meta.url.endsWith(".ts")) return { filename: new URL("../server/thread.js", import.meta.url).href };
+  const register = `import { register } from ${JSON.stringify(import.meta.resolve("tsx/esm/api"))}; register();`;
+  const execArgv = ["--import", `data:text/javascript,${encodeURIComponent(register)}`];
+  return { filename: new URL("thread.ts", import.meta.url).href, execArgv };
+}
+
+export class Pool {
+  readonly #threads: Piscina<Assignment | undefined, Performance>;
+  readonly #turns: Turns;
+  #waitingBytes = 0;
+
+  constructor(
+    readonly settings: PoolSettings,
+    onError: (error: unknown) => void,
+  ) {
+    this.#turns = new Turns(settings.workers);
+    this.#threads = new Piscina({
+      ...(settings.threadFile === undefined ? threadOptions() : { filename: settings.threadFile }),
+      minThreads: settings.workers + 1,
+      maxThreads: settings.workers + 1,
+      // A thread that sleeps in Atomics.wait runs none of the collector's tasks.
+      atomics: "disabled",
+      recordTiming: false,
+      resourceLimits: { maxOldGenerationSizeMb: settings.memoryLimit },
+    });
+    this.#threads.on("error", onError);
+  }
+
+  /** Resolves when every thread is warm. */
+  async start(): Promise<void> {
+    await Promise.all(this.#threads.threads.map(() => this.#threads.run(undefined)));
+  }
+
+  get running(): number {
+    return this.#turns.taken;
+  }
+
+  get waiting(): number {
+    return this.#turns.waiting;
+  }
+
+  /** Throws `Refusal` if a new task would have to wait and the queue is full. */
+  checkRoom(): void {
+    const { workers, queueLimit } = this.settings;
+    if (this.running >= workers && (this.waiting >= queueLimit || this.#waitingBytes >= LIMITS.queueBytes))
+      throw new Refusal(503, "the queue is full; try again later");
+  }
+
+  /** Rejects with the signal's reason once the task has stopped, and with `Refusal` where it ran out of memory. */
+  async run(task: Task, signal: AbortSignal, onStart: () => void): Promise<Performance> {
+    this.#waitingBytes += task.request.length;
+    await this.#turns.take(signal).finally(() => (this.#waitingBytes -= task.request.length));
+    try {
+      signal.throwIfAborted();
+      onStart();
+      return await this.#assign(task, signal, this.settings.workers + 1);
+    } finally {
+      this.#turns.giveBack();
+    }
+  }
+
+  async #assign(task: Task, signal: AbortSignal, retries: number): Promise<Performance> {
+    const flags = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+    const end = new AbortController();
+    let grace: NodeJS.Timeout | undefined;
+    const stop = (): void => {
+      Atomics.store(flags, STOP, 1);
+      grace = setTimeout(() => end.abort(), STOP_GRACE_MS);
+    };
+    signal.addEventListener("abort", stop);
+    try {
+      const performance = await this.#threads.run({ task, flags }, { signal: end.signal });
+      signal.throwIfAborted();
+      return performance;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (Atomics.load(flags, STARTED) === 0 && retries > 0) return this.#assign(task, signal, retries - 1);
+      if ((error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+      throw new Refusal(422, `the work needs more memory than the limit of ${this.settings.memoryLimit} MiB`);
+    } finally {
+      clearTimeout(grace);
+      signal.removeEventListener("abort", stop);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#threads.destroy();
+  }
+}

@@ -1,0 +1,90 @@
+/** A checked request on its way to a thread, and what comes back. */
+import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
+import { resolveOptions } from "../options.js";
+import { checkTuning } from "../pipeline/tuning-format.js";
+import { checkAgainst, RequestError } from "../validation.js";
+import { VERSION } from "../version.js";
+import type { OperationName } from "./operations.js";
+import { problemOf } from "./problem.js";
+import { RequestSchema, type WireRequest } from "./schemas.js";
+
+export interface Task {
+  readonly operation: OperationName;
+  /** A `WireRequest` as JSON, which crosses to a thread or to Redis in one copy. */
+  readonly request: string;
+  /** Equal for tasks that have the same answer. */
+  readonly key: string;
+}
+
+export interface Answer {
+  /** 200 with a result, or the status of a problem. */
+  readonly status: number;
+  /** JSON in UTF-8. */
+  readonly body: Uint8Array;
+}
+
+const encoder = new TextEncoder();
+
+/** The bytes have a buffer of their own, so a stored answer keeps no more alive than its size. */
+export function answerOf(status: number, value: object): Answer {
+  return { status, body: encoder.encode(JSON.stringify(value)) };
+}
+
+export function failureOf(error: unknown): Answer {
+  const found = problemOf(error);
+  return answerOf(found.status, found);
+}
+
+/** The JSON object of `members` with the answer as its `result` or `problem`. The answer is not parsed again. */
+export function wrapAnswer(members: object, { status, body }: Answer): Buffer {
+  const opening = JSON.stringify({ ...members, [status === 200 ? "result" : "problem"]: 0 }).slice(0, -"0}".length);
+  return Buffer.concat([Buffer.from(opening), body, Buffer.from("}")]);
+}
+
+function sorted<Value>(record: Readonly<Record<string, Value>>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** Node's decoder skips what it does not know, which would silently change the source. */
+function checkBase64(text: string, pointer: string): void {
+  if (!/^[A-Za-z0-9+/]*={0,2}$/.test(text) || text.length % 4 !== 0)
+    throw new RequestError(pointer, "expected base64 with padding and without line breaks");
+}
+
+function checkRequest(body: unknown): WireRequest {
+  // Its own check knows versions, and words its faults better.
+  const tuning = (body as { tuning?: unknown } | null | undefined)?.tuning;
+  if (tuning !== undefined) checkTuning(tuning, "/tuning");
+  const request: WireRequest = checkAgainst(RequestSchema, body, "");
+  if ("source" in request === "scop" in request) throw new RequestError("", "expected either source or scop");
+  if (request.encoding === "base64") {
+    if (request.source === undefined) throw new RequestError("/encoding", "only a source can be in base64");
+    checkBase64(request.source, "/source");
+    for (const [name, content] of Object.entries(request.files ?? {}))
+      checkBase64(content, `/files/${name.replaceAll("~", "~0").replaceAll("/", "~1")}`);
+  }
+  return request;
+}
+
+function serialize(request: WireRequest): string {
+  try {
+    return JSON.stringify(request);
+  } catch {
+    throw new RequestError("/scop", "expected JSON data that is not deeply nested");
+  }
+}
+
+/** The order of members does not enter the key, nor does whether a default is spelled out. Throws `RequestError`. */
+export function taskOf(operation: OperationName, body: unknown): Task {
+  const { options = {}, machine, files = {}, encoding = "text", ...rest } = checkRequest(body);
+  const resolved = resolveOptions(options);
+  const target = resolved.target === "native" ? (machine ?? "x86-64-v3") : resolved.target;
+  const content = serialize(sorted({ ...rest, encoding, files: sorted(files) }));
+  const settings = JSON.stringify([VERSION, operation, { ...resolved, size: sorted(resolved.size), target }]);
+  return {
+    operation,
+    request: `${JSON.stringify({ options, machine }).slice(0, -1)},${content.slice(1)}`,
+    key: createHash("sha256").update(settings).update(content).digest("hex"),
+  };
+}
