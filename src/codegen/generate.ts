@@ -36,7 +36,7 @@ function generateChoice({ cases: [first, ...others], otherwise }: Choice, scope:
   return guarded(condition, taken, generateChoice(rest, failures.length === 1 ? assuming(scope, failures) : scope));
 }
 
-function generate(tree: ScheduleTree, outer: Scope): Node[] {
+export function generate(tree: ScheduleTree, outer: Scope): Node[] {
   const present = new Set(statementsOf(tree));
   const scope = { ...outer, placements: outer.placements.filter(({ statement }) => present.has(statement.id)) };
   if (scope.placements.length === 0) return [];
@@ -71,7 +71,7 @@ function generate(tree: ScheduleTree, outer: Scope): Node[] {
 }
 
 /** A stack buffer that stands twice in one list is declared once. */
-function withoutRepeatedBuffers(nodes: readonly Node[]): Node[] {
+export function withoutRepeatedBuffers(nodes: readonly Node[]): Node[] {
   return nodes
     .filter(
       (node, at) =>
@@ -81,7 +81,8 @@ function withoutRepeatedBuffers(nodes: readonly Node[]): Node[] {
     .map((node) => mapBodies(node, withoutRepeatedBuffers));
 }
 
-export function generateAst(scop: Scop, tree: ScheduleTree, liberties: Liberties): Generated {
+/** The scope outside all loops, with an empty output. */
+export function rootScope(scop: Scop, liberties: Liberties): Scope {
   let names = 0;
   const output: Output = {
     ...liberties,
@@ -92,7 +93,7 @@ export function generateAst(scop: Scop, tree: ScheduleTree, liberties: Liberties
     fresh: (hint) => `${hint}#${names++}`,
     generate,
   };
-  const nodes = generate(tree, {
+  return {
     output,
     placements: scop.statements.flatMap(placementsOf),
     context: simpleHull(scop.context),
@@ -100,7 +101,13 @@ export function generateAst(scop: Scop, tree: ScheduleTree, liberties: Liberties
     cases: [],
     inTeam: false,
     accumulators: new Map(),
-  });
+  };
+}
+
+export function generateAst(scop: Scop, tree: ScheduleTree, liberties: Liberties): Generated {
+  const scope = rootScope(scop, liberties);
+  const { output } = scope;
+  const nodes = generate(tree, scope);
   return {
     body: hoistTeams(scaleTiles(linearize(withoutRepeatedBuffers(nodes), output))),
     buffers: [...output.heap.values()],

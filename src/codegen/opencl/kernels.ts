@@ -1,0 +1,74 @@
+/** A `team` of the device's loop AST as a kernel: its grid, its body, and what it needs from the host. */
+import { nodesOf, type Expression } from "../../ir/expression.js";
+import { descendantsOf, type Node } from "../../ir/loop-ast.js";
+import { INDEX, type ScalarType } from "../../ir/types.js";
+import { variablesOf } from "../../polyhedral/affine.js";
+import { expressionsOfProgram } from "../guard-uses.js";
+import type { GridLoop } from "./generate.js";
+
+export type Team = Extract<Node, { kind: "team" }>;
+
+/** A buffer of the device, a value that the host computed, or a parameter or counter of the host. */
+export interface Argument {
+  readonly namespace: "array" | "local" | "counter";
+  readonly name: string;
+  readonly type: ScalarType;
+  readonly isWritten: boolean;
+}
+
+export interface Kernel {
+  readonly name: string;
+  /** Outermost first. It is empty for a kernel of one work-item. */
+  readonly grid: readonly GridLoop[];
+  readonly body: readonly Node[];
+  readonly arguments: readonly Argument[];
+}
+
+/** The loops of the grid, and the body of one work-item. */
+export function partsOf(team: Team): Pick<Kernel, "grid" | "body"> {
+  const grid: GridLoop[] = [];
+  let { body } = team;
+  for (let loop = body[0]; loop?.kind === "loop" && (loop as GridLoop).axis; loop = body[0]) {
+    grid.push(loop);
+    ({ body } = loop);
+  }
+  return { grid, body };
+}
+
+function argumentsOf(expressions: readonly Expression[], nodes: readonly Node[]): Argument[] {
+  const own = new Set(
+    nodes.flatMap((node) => {
+      if (node.kind === "loop" || node.kind === "let") return [`counter ${node.counter}`];
+      if (node.kind === "buffer") return [`array ${node.name}`];
+      return node.kind === "declare" ? [`local ${node.local.name}`] : [];
+    }),
+  );
+  const written = new Set(
+    nodes.flatMap((node) => (node.kind === "assign" && node.target.kind === "element" ? [node.target.array] : [])),
+  );
+  const found = new Map<string, Argument>();
+  const note = (namespace: Argument["namespace"], name: string, type: ScalarType): void => {
+    const key = `${namespace} ${name}`;
+    if (!own.has(key)) found.set(key, { namespace, name, type, isWritten: written.has(name) });
+  };
+  for (const node of expressions.flatMap((root) => nodesOf(root))) {
+    if (node.kind === "element") note("array", node.array, node.type);
+    else if (node.kind === "local") note("local", node.name, node.type);
+    else if (node.kind === "index") for (const name of variablesOf(node.value)) note("counter", name, INDEX);
+  }
+  const all = [...found.values()];
+  return ["array", "local", "counter"].flatMap((kind) => all.filter(({ namespace }) => namespace === kind));
+}
+
+export function kernelOf(team: Team, name: string): Kernel {
+  const { grid, body } = partsOf(team);
+  const expressions = [...grid.map(({ lower }) => lower), ...expressionsOfProgram(body)];
+  return { name, grid, body, arguments: argumentsOf(expressions, descendantsOf(team.body)) };
+}
+
+/** The work-items of a group on each of the three axes. */
+export function groupShapeOf({ grid }: Kernel): number[] {
+  const sizes = [1, 1, 1];
+  for (const { axis } of grid) if (axis?.level === "item") sizes[axis.number] = axis.size;
+  return sizes;
+}

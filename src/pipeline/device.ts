@@ -1,0 +1,148 @@
+/** One region for an OpenCL device: its transfers, a mapping of its loops, the certificate, and host code with kernels. */
+import { explainSerialLoops } from "../analysis/blockers.js";
+import { certify } from "../analysis/certificate.js";
+import { guardOf } from "../codegen/guard.js";
+import { deviceProgramOf } from "../codegen/opencl/program.js";
+import { hasKernel, membersOf, NotForDevice, type Transfer } from "../ir/device.js";
+import { binary, convert, index, type Expression } from "../ir/expression.js";
+import type { Remark } from "../ir/remark.js";
+import type { ScheduleTree } from "../ir/schedule-tree.js";
+import type { Scop } from "../ir/scop.js";
+import { DOUBLE } from "../ir/types.js";
+import { isConstant } from "../polyhedral/affine.js";
+import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
+import type { Job } from "../request.js";
+import type { CostModel } from "../target/model.js";
+import { instancesIn } from "../target/position.js";
+import { LAUNCH_CYCLES, transferCycles } from "../transform/device-cost.js";
+import { transfersOf } from "../transform/device-data.js";
+import { planForDevice, statementsInKernels, withDeviceBuffers, type DevicePlan } from "../transform/device-plan.js";
+import type { Site } from "../transform/site.js";
+import { sourceCycles } from "../transform/variants.js";
+import { budgetsOf } from "./budgets.js";
+import type { RegionResult } from "./finish.js";
+import { prepare } from "./prepare.js";
+import type { Bases } from "./search.js";
+
+/** A plan replaces the source if it is expected to take at most this share of its time. */
+const REQUIRED_SHARE = 0.8;
+/** With fewer instances, the source is done before a device has its data. */
+const LEAST_INSTANCES = 2 ** 22;
+/** Under `--force` launches count for less and less, until the heaviest statement runs in parallel. */
+const FORCED_LAUNCH_CYCLES = [LAUNCH_CYCLES, 200, 0];
+
+interface Candidate extends DevicePlan {
+  readonly rescheduled?: ScheduleTree;
+}
+
+function heaviestIn({ root }: CostModel): string {
+  return [...root].reduce((a, b) => (instancesIn(b[1]) > instancesIn(a[1]) ? b : a))[0];
+}
+
+/** The best plan of each base, the cheapest first. */
+function rankedPlans(bases: Bases, root: Site, job: Job): Candidate[] {
+  const heaviest = heaviestIn(root.setting.model);
+  let plans: Candidate[] = [];
+  for (const launchCycles of job.options.force ? FORCED_LAUNCH_CYCLES : [LAUNCH_CYCLES]) {
+    plans = [...bases]
+      .flatMap(([base, tree]): Candidate[] => {
+        const plan = attempt(budgetsOf(job).plan, () => planForDevice(tree, root, launchCycles));
+        if (!plan || base === "source") return plan ? [plan] : [];
+        return [{ ...plan, rescheduled: tree, notes: ["loops are rescheduled", ...plan.notes] }];
+      })
+      .sort((a, b) => a.cycles - b.cycles);
+    if (!plans[0]) throw new TooComplex("the work budget is used up");
+    if (statementsInKernels(plans[0].tree).includes(heaviest)) break;
+  }
+  return plans;
+}
+
+function whenLarge(model: CostModel): Expression | undefined {
+  const extents = model.extents.get(heaviestIn(model))!;
+  const spans = extents.flatMap(({ span }) => (span && !isConstant(span) ? [convert(index(span), DOUBLE)] : []));
+  const fixed = extents.reduce(
+    (product, { span, typical }) => product * (span && !isConstant(span) ? 1 : Math.max(1, typical)),
+    1,
+  );
+  if (spans.length === 0) return undefined;
+  const least: Expression = { kind: "literal", type: DOUBLE, text: Math.ceil(LEAST_INSTANCES / fixed).toFixed(1) };
+  return binary(
+    ">=",
+    spans.reduce((a, b) => binary("*", a, b)),
+    least,
+  );
+}
+
+function build(plan: Candidate, transfers: readonly Transfer[], root: Site, job: Job): RegionResult {
+  const { options, clock } = job;
+  const { model, dependences } = root.setting;
+  const { scop } = model;
+  const tree = clock.time("planning", () => withDeviceBuffers(plan.tree, root));
+  const fault = clock.time("certificate", () => certify(scop, tree, { reassociate: options.fp === "reassociate" }));
+  if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
+
+  // An iterator that counts trips, or whose name was taken, has a name of ours.
+  const iterators = scop.statements.flatMap((statement) => statement.iterators);
+  const names = new Map(iterators.map(({ name, source }) => [name, source?.name ?? name]));
+  const notes = hasKernel(tree) ? plan.notes : ["the nest runs on the device in one work-item"];
+  const transformations = [...new Set(notes.map((note) => note.replace(/\w+/g, (word) => names.get(word) ?? word)))];
+  const worthwhile = options.force ? undefined : whenLarge(model);
+  const { remarks, ...generated } = clock.time("generation", () => deviceProgramOf(scop, tree, transfers));
+  const program = { ...generated, worthwhile, summary: ["OpenCL", ...transformations].join("; ") };
+  guardOf(program);
+  return {
+    status: "optimized",
+    program,
+    stages: { scop, dependences, original: scop.schedule, rescheduled: plan.rescheduled, final: tree },
+    remarks,
+    transformations,
+    parallel: hasKernel(tree),
+    tileSizes: [...new Set(membersOf(tree).flatMap(({ tile }) => tile ?? []))],
+    guards: [
+      ...new Set(scop.assumptions.map(({ description }) => description)),
+      ...(worthwhile ? ["the sizes are large enough to gain"] : []),
+      "an OpenCL device with exact arithmetic has the memory, and runs the kernels",
+    ],
+  };
+}
+
+function mapToDevice(root: Site, bases: Bases, job: Job): RegionResult {
+  const budgets = budgetsOf(job);
+  const { model } = root.setting;
+  const { span } = model.scop;
+  const transfers = job.clock.time("analysis", () => withBudget(budgets.analysis, () => transfersOf(model.scop)));
+  let plans = job.clock.time("planning", () => rankedPlans(bases, root, job));
+  if (!job.options.force) {
+    if (!hasKernel(plans[0]!.tree))
+      throw new NotForDevice({ code: "no-gain", message: "no loop has enough parallel work for a device", span });
+    const limit = withBudget(budgets.analysis, () => sourceCycles(root)) * REQUIRED_SHARE;
+    plans = plans.filter(({ cycles }) => cycles + transferCycles(model, transfers) < limit);
+    if (plans.length === 0) {
+      const message = "moving the data and starting the kernels is expected to take longer than the loops";
+      throw new NotForDevice({ code: "no-gain", message, span });
+    }
+  }
+  for (const plan of plans.slice(0, -1)) {
+    const result = attempt(budgets.build, () => build(plan, transfers, root, job));
+    if (result) return result;
+  }
+  return withBudget(budgets.build, () => build(plans.at(-1)!, transfers, root, job));
+}
+
+export async function optimizeForDevice(scop: Scop, job: Job): Promise<RegionResult> {
+  const { root, bases } = await prepare(scop, job);
+  const { model, dependences } = root.setting;
+  const blockers: readonly Remark[] = job.clock.time(
+    "analysis",
+    () => attempt(budgetsOf(job).analysis, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [],
+  );
+  try {
+    if (model.scop.statements.length === 0)
+      throw new NotForDevice({ code: "no-gain", message: "the nest has no work for a device", span: scop.span });
+    const result = mapToDevice(root, bases, job);
+    return { ...result, remarks: [...result.remarks, ...blockers] };
+  } catch (error) {
+    if (error instanceof NotForDevice) return { status: "unchanged", remarks: [error.remark, ...blockers] };
+    throw error;
+  }
+}
