@@ -71,3 +71,22 @@ export function at<T>(place: Origin, work: () => T, shift: number = 0): T {
     throw error;
   }
 }
+
+export interface Edit {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** The edits don't overlap. Those at one offset keep their order. */
+export function spliced(text: string, edits: readonly Edit[]): string {
+  let done = 0;
+  const parts = edits
+    .toSorted((a, b) => a.start - b.start)
+    .map((edit) => {
+      const part = text.slice(done, edit.start) + edit.text;
+      done = edit.end;
+      return part;
+    });
+  return parts.join("") + text.slice(done);
+}

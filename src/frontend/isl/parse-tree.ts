@@ -39,17 +39,24 @@ interface Walk {
   readonly mark?: string;
 }
 
+/** Whether a text is YAML, and not a bare map. */
+export function isTree(text: string): boolean {
+  const gap = /\s+|#[^\r\n]*|---/y;
+  let start = 0;
+  while (gap.test(text)) start = gap.lastIndex;
+  return /^(?:\{\s*)?"?\w+"?\s*:/.test(text.slice(start));
+}
+
 /** `text` has one character per byte. Throws `InputError`. */
 export function parseIslSchedule(text: string, scop: Scop, path: string): ScheduleTree {
   const document = new Document(text, path);
   const whole = document.excerpt(document.start, text.length);
-  const isTree = /^(?:\s|#.*(?![^\r\n])|---)*(?:\{\s*)?"?\w+"?\s*:/.test(whole.text);
-  const [root, other] = isTree ? readYaml(document) : [whole];
+  const [root, other] = isTree(whole.text) ? readYaml(document) : [whole];
   other?.fail("expected one schedule");
-  return readSchedule(root!, scop, vocabularyOf(scop));
+  return readSchedule(root!, scop.statements, vocabularyOf(scop));
 }
 
-export function readSchedule(node: YamlNode, { statements }: Scop, vocabulary: Vocabulary): ScheduleTree {
+export function readSchedule(node: YamlNode, statements: readonly Statement[], vocabulary: Vocabulary): ScheduleTree {
   const arrivals = new Map(
     statements.map((statement): [Statement, Arrival] => {
       const instances = sets.intersect(statement.domain, vocabulary.context);

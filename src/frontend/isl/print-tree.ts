@@ -20,13 +20,15 @@ import { printInstance, printParts, printWhere, spellingOf, type Spelling } from
 
 interface Printing {
   readonly statements: ReadonlyMap<string, Statement>;
+  readonly tuples: ReadonlyMap<string, string>;
   readonly spelling: Spelling;
   readonly counters: Counters;
 }
 
-export function printIslTree(scop: Scop, tree: ScheduleTree): string {
+/** `tuples` names the statements that are pieces of one; their domains then tell them apart. */
+export function printIslTree(scop: Scop, tree: ScheduleTree, tuples: ReadonlyMap<string, string> = new Map()): string {
   const statements = new Map(scop.statements.map((statement) => [statement.id, statement]));
-  const printing: Printing = { statements, spelling: spellingOf(scop), counters: new Map() };
+  const printing: Printing = { statements, tuples, spelling: spellingOf(scop), counters: new Map() };
   const domain = printInstances(tree, (id) => statements.get(id)!.domain, printing);
   return `${[`domain: ${domain}`, ...asChild(linesOf(tree, printing))].join("\n")}\n`;
 }
@@ -39,12 +41,21 @@ function marked(text: string, lines: readonly string[]): string[] {
   return [`mark: "${text.replace(/[^ -~]|["\\]/g, "_")}"`, ...asChild(lines)];
 }
 
+/** A part of a set, or with `image` of a map. */
+function printPart(
+  id: string,
+  image: string,
+  condition: IntegerSet,
+  { statements, tuples, spelling }: Printing,
+): string {
+  const statement = statements.get(id)!;
+  const where = tuples.has(id) ? intersect(condition, statement.domain) : condition;
+  return printInstance({ ...statement, id: tuples.get(id) ?? id }, spelling) + image + printWhere(where, spelling);
+}
+
 function printInstances(tree: ScheduleTree, setOf: (id: string) => IntegerSet, printing: Printing): string {
-  const { statements, spelling } = printing;
-  const parts = statementsOf(tree).map(
-    (id) => printInstance(statements.get(id)!, spelling) + printWhere(setOf(id), spelling),
-  );
-  return `"${printParts(parts, spelling)}"`;
+  const parts = statementsOf(tree).map((id) => printPart(id, "", setOf(id), printing));
+  return `"${printParts(parts, printing.spelling)}"`;
 }
 
 function linesOf(tree: ScheduleTree, printing: Printing): string[] {
@@ -85,14 +96,14 @@ function instancesBelow(tree: ScheduleTree, id: string, counters: Counters): Int
 }
 
 function bandLines(band: Band, outer: Printing): string[] {
-  const { statements, spelling } = outer;
+  const { spelling } = outer;
   const counters = withCounters(outer.counters, band);
   const ids = statementsOf(band);
   if (ids.length === 0) return [];
   const members = band.members.map(({ schedule }) => {
     const parts = ids.map((id) => {
       const value = substitute(schedule.get(id)!, (name) => counters.get(name)?.get(id));
-      return `${printInstance(statements.get(id)!, spelling)} -> [(${printAffine(value, spelling.variable)})]`;
+      return printPart(id, ` -> [(${printAffine(value, spelling.variable)})]`, UNIVERSE, outer);
     });
     return `{ ${parts.join("; ")} }`;
   });

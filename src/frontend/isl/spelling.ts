@@ -1,7 +1,6 @@
 /** The names of a Scop in isl's notation, and its sets and maps as text. */
 import { iteratorNames, type Scop, type Statement } from "../../ir/scop.js";
-import type { Affine } from "../../polyhedral/affine.js";
-import { islSpelling, printAffine, printConstraints } from "../../polyhedral/notation.js";
+import { islSpelling, printConstraints } from "../../polyhedral/notation.js";
 import type { IntegerSet } from "../../polyhedral/set.js";
 
 export interface Spelling {
@@ -32,10 +31,6 @@ export function printInstance(statement: Statement, { variable, tuple }: Spellin
 export function printWhere(condition: IntegerSet, { variable }: Spelling): string {
   const text = printConstraints(condition, variable);
   return text === "true" ? "" : ` : ${text}`;
-}
-
-export function printVector(values: readonly Affine[], { variable }: Spelling): string {
-  return `[${values.map((value) => printAffine(value, variable)).join(", ")}]`;
 }
 
 export function printParts(parts: readonly string[], { prefix }: Spelling): string {

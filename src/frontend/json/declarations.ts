@@ -9,7 +9,7 @@ import { at } from "../isl/document.js";
 import { ExpressionParser } from "./expression-parser.js";
 import { readExtent } from "./notation.js";
 import { quoted, type Place } from "./place.js";
-import type { ArrayJson, ScopJson } from "./schema.js";
+import type { ArrayJson, DeclarationsJson } from "./schema.js";
 import { Tokens } from "./tokens.js";
 import { TYPE_WORD, typeNamed } from "./types.js";
 
@@ -52,7 +52,7 @@ function readType(spelling: string, model: DataModel, place: Place): ScalarType 
   );
 }
 
-export function readDeclarations(json: ScopJson, model: DataModel, place: Place): Declarations {
+export function readDeclarations(json: DeclarationsJson, model: DataModel, place: Place): Declarations {
   const entries = (json.parameters ?? []).map((entry) => (typeof entry === "string" ? { name: entry } : entry));
   const names = entries.map(({ name }) => name);
   const spelled = new Set([...names, ...json.arrays.map(({ name }) => name)]);

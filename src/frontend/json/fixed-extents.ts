@@ -42,7 +42,11 @@ export function withFixedExtents(scop: Scop): Scop {
       ...statement,
       domain: substituteSet(statement.domain, valueOf),
       body: statement.body.map((action) => mapAction(action, inExpression)),
-      accesses: statement.accesses.map((access) => ({ ...access, subscripts: access.subscripts.map(inAffine) })),
+      accesses: statement.accesses.map((access) => ({
+        ...access,
+        cells: substituteSet(access.cells, valueOf),
+        subscripts: access.subscripts.map(inAffine),
+      })),
     })),
   };
 }

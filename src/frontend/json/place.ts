@@ -11,6 +11,8 @@ const DEPTH_LIMIT = 32;
 interface Extent {
   readonly start: number;
   end: number;
+  /** Text that stands in another format, without quotes and escapes. */
+  readonly isRaw?: boolean;
   readonly members: Map<string, Extent>;
 }
 
@@ -37,6 +39,7 @@ export class Place {
   /** Of a part of a string, by offsets into its value. */
   spanOf(start: number, end: number): Span {
     const { text } = this.document;
+    if (this.extent.isRaw) return this.document.span(this.extent.start + start, this.extent.start + end);
     if (text[this.extent.start] !== '"') return this.span;
     const advance = (from: number, characters: number): number => {
       let at = from;
@@ -80,18 +83,29 @@ function problemOf({ type, schema, message }: ValueError): string {
   return schema.title ? `expected ${schema.title}` : message.charAt(0).toLowerCase() + message.slice(1);
 }
 
+export function placeOfText(document: Document, { start, end }: Span): Place {
+  return new Place(document, { start, end, isRaw: true, members: new Map() }, "");
+}
+
 export function readJson(text: string, file: string): { value: unknown; root: Place } {
-  const document = new Document(text, file);
-  const blanked = document.text;
+  return readJsonIn(new Document(text, file), { start: 0, end: text.length });
+}
+
+/** The JSON text in a part of a document. */
+export function readJsonIn(document: Document, part: Pick<Span, "start" | "end">): { value: unknown; root: Place } {
+  const text = document.text.slice(part.start, part.end);
   let value: unknown;
   try {
-    value = JSON.parse(blanked);
+    value = JSON.parse(text);
   } catch {
-    const offset = syntaxErrorOffset(blanked);
+    const offset = syntaxErrorOffset(text);
     const found = offset < text.length ? quoted(text[offset]!) : "end of the text";
-    throw new InputError(`not valid JSON: unexpected ${found}`, document.span(offset, offset));
+    throw new InputError(
+      `not valid JSON: unexpected ${found}`,
+      document.span(part.start + offset, part.start + offset),
+    );
   }
-  return { value, root: new Place(document, extentsOf(document), "") };
+  return { value, root: new Place(document, extentsOf(document, part), "") };
 }
 
 /** `JSON.parse` does not always say where it stopped, but its complaint shows whether a prefix is merely unfinished. */
@@ -116,13 +130,14 @@ function syntaxErrorOffset(text: string): number {
 }
 
 /** The text is valid JSON. */
-function extentsOf(document: Document): Extent {
+function extentsOf(document: Document, part: Pick<Span, "start" | "end">): Extent {
   const { text } = document;
   const top: Extent = { start: 0, end: text.length, members: new Map() };
   const open = [top];
   let key: string | undefined;
   const token = /[{}[\]"]|[^\s{}[\]",:]+/g;
-  for (let match = token.exec(text); match; match = token.exec(text)) {
+  token.lastIndex = part.start;
+  for (let match = token.exec(text); match && match.index < part.end; match = token.exec(text)) {
     const start = match.index;
     if (match[0] === '"') {
       let at = start + 1;

@@ -72,9 +72,12 @@ const content = {
 const version = Type.Optional(Type.Literal(VERSION, { title: `${VERSION}, the only version that this release reads` }));
 
 export const ScopSchema = Type.Object({ version, ...content }, closed);
+/** What OpenScop has no place for. */
+export const DeclarationsSchema = Type.Omit(ScopSchema, ["context", "statements"], closed);
 export const ScopListSchema = Type.Object({ version, scops: Type.Array(ScopSchema) }, closed);
 
 export type ArrayJson = Static<typeof ArraySchema>;
 export type AccessJson = Static<typeof AccessSchema>;
 export type StatementJson = Static<typeof StatementSchema>;
+export type DeclarationsJson = Static<typeof DeclarationsSchema>;
 export type ScopJson = Static<typeof ScopSchema>;

@@ -6,12 +6,12 @@ import { expressionsOf, type Action } from "../../ir/action.js";
 import { isKeywordOfC, isReservedInC } from "../../ir/c-names.js";
 import { index, nodesOf, type Element } from "../../ir/expression.js";
 import { sourceTypeOf } from "../../ir/parameter-type.js";
-import { childrenOf, type ScheduleTree } from "../../ir/schedule-tree.js";
-import { iteratorNames, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
+import { iteratorNames, type Access, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
 import { INDEX, type ScalarType } from "../../ir/types.js";
-import { affine, minus, ZERO, type Affine, type Constraint } from "../../polyhedral/affine.js";
+import { minus, variablesOf, type Affine, type Constraint } from "../../polyhedral/affine.js";
 import { islName, printAffine, printConstraints } from "../../polyhedral/notation.js";
-import { isSubset, piecesOf, UNIVERSE, type IntegerSet } from "../../polyhedral/set.js";
+import { isSubset, piecesOf, UNIVERSE, variablesOfSet, type IntegerSet } from "../../polyhedral/set.js";
+import { routesOf } from "../isl/routes.js";
 import { writeBody, writeConverted, writeExpression, type Spelling } from "./body-writer.js";
 import { withFixedExtents } from "./fixed-extents.js";
 import { VERSION, type AccessJson, type ArrayJson, type ScopJson, type StatementJson } from "./schema.js";
@@ -19,18 +19,29 @@ import { TYPE_WORD } from "./types.js";
 
 const LINE_WIDTH = 100;
 
+export interface Description {
+  /** With numbers for the extents that are known. */
+  readonly scop: Scop;
+  readonly json: ScopJson;
+  readonly spell: Spelling;
+}
+
+export function describeScops(scops: readonly Scop[]): Description[] {
+  const taken = new Set<string>();
+  return scops.map((scop) =>
+    describeScop(withFixedExtents(scop), claim(isReservedInC(scop.name) ? `${scop.name}_` : scop.name, taken)),
+  );
+}
+
 /** One document, which holds a list unless there is exactly one Scop. */
 export function writeScopJson(scops: readonly Scop[]): string {
-  const taken = new Set<string>();
-  const entries = scops.map((scop) =>
-    writeScop(withFixedExtents(scop), claim(isReservedInC(scop.name) ? `${scop.name}_` : scop.name, taken)),
-  );
+  const entries = describeScops(scops).map(({ json }) => json);
   const document = entries.length === 1 ? { version: VERSION, ...entries[0] } : { version: VERSION, scops: entries };
   return `${layOut(document, "")}\n`;
 }
 
 /** As `JSON.stringify` with indentation, but a short list or object stays on one line. */
-function layOut(value: unknown, margin: string): string {
+export function layOut(value: unknown, margin: string): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const isList = Array.isArray(value);
   const members = Object.entries(value)
@@ -51,7 +62,7 @@ function claim(hint: string, taken: Set<string>): string {
   return name;
 }
 
-function writeScop(scop: Scop, name: string): ScopJson {
+function describeScop(scop: Scop, name: string): Description {
   const taken = new Set<string>();
   const spellings = new Map<string, string>();
   const captured: ArrayJson[] = [];
@@ -83,22 +94,24 @@ function writeScop(scop: Scop, name: string): ScopJson {
   const arrays = scop.arrays
     .filter((array) => used.has(array.name))
     .map((array) => writeArray(scop, array, spell, newParameter));
-  const times = timesOf(scop.schedule);
+  const times = new Map(routesOf(scop.schedule).map((route) => [route.statement, route.times]));
+  const names = scop.parameters.map((parameter) => parameter.name);
   const statements = scop.statements.map((statement) =>
-    writeStatement(statement, times.get(statement.id) ?? [], spell),
+    writeStatement(statement, times.get(statement.id) ?? [], names, spell),
   );
   const guards = scop.assumptions.flatMap((fact) => {
     if (fact.kind === "parameters") return isSubset(UNIVERSE, fact.set) ? [] : [writeCondition(fact.set, spell)];
     const mentionsSource = fact.kind === "condition" && nodesOf(fact.condition).some(({ kind }) => kind === "captured");
     return fact.kind === "condition" && !mentionsSource ? [writeExpression(fact.condition, spell)] : [];
   });
-  return {
+  const json = {
     name,
     parameters,
     guards: guards.length > 0 ? guards : undefined,
     arrays: [...arrays, ...captured],
     statements,
   };
+  return { scop, json, spell };
 }
 
 function elementsOf(body: readonly Action[]): Element[] {
@@ -151,41 +164,36 @@ function writeArray(scop: Scop, array: ScopArray, spell: Spelling, newParameter:
   };
 }
 
-/** Vectors of one length, as isl's schedules have. */
-function timesOf(schedule: ScheduleTree): Map<string, Affine[]> {
-  const times = new Map<string, Affine[]>();
-  const visit = (tree: ScheduleTree, path: readonly ((statement: string) => Affine)[]): void => {
-    if (tree.kind === "leaf")
-      times.set(
-        tree.statement,
-        path.map((time) => time(tree.statement)),
-      );
-    const members = tree.kind === "band" ? tree.members.map((member) => (id: string) => member.schedule.get(id)!) : [];
-    childrenOf(tree).forEach((child, position) =>
-      visit(child, [...path, ...(tree.kind === "sequence" ? [() => affine(position)] : members)]),
-    );
-  };
-  visit(schedule, []);
-  const length = Math.max(0, ...[...times.values()].map((vector) => vector.length));
-  for (const vector of times.values()) while (vector.length < length) vector.push(ZERO);
-  return times;
+/** A front end also models reads that no body spells, such as those of the pointers to rows. */
+export function spelledAccesses({ body, accesses }: Statement): Access[] {
+  const spelled = new Set(elementsOf(body).map(({ access }) => access));
+  return accesses.filter(({ id }) => spelled.has(id));
 }
 
-function writeStatement(statement: Statement, times: readonly Affine[], spell: Spelling): StatementJson {
+function writeStatement(
+  statement: Statement,
+  times: readonly Affine[],
+  parameters: readonly string[],
+  spell: Spelling,
+): StatementJson {
   const integer = (name: string): string => spell("integer", name, INDEX);
   const tuple = `${islName(statement.id)}[${iteratorNames(statement).map(integer).join(", ")}]`;
+  /** isl wants the parameters that a set mentions listed in front of it. */
+  const braced = (text: string, variables: readonly string[]): string => {
+    const listed = parameters.filter((name) => variables.includes(name)).map(integer);
+    return `${listed.length > 0 ? `[${listed.join(", ")}] -> ` : ""}{ ${tuple} ${text} }`;
+  };
   const map = (name: string, values: readonly Affine[]): string =>
-    `{ ${tuple} -> ${name}[${values.map((value) => formula(value, spell)).join(", ")}] }`;
-  // A front end also models reads that no body spells, such as those of the pointers to rows.
-  const spelled = new Set(elementsOf(statement.body).map(({ access }) => access));
-  const accesses = statement.accesses
-    .filter(({ id }) => spelled.has(id))
-    .map(({ kind, array, subscripts }): AccessJson | undefined => {
-      if (!subscripts.every((subscript) => subscript !== undefined)) return undefined;
-      return { kind: kind === "read" ? "read" : "write", relation: map(spell("array", array, INDEX), subscripts) };
-    });
+    braced(
+      `-> ${name}[${values.map((value) => formula(value, spell)).join(", ")}]`,
+      values.flatMap((value) => [...variablesOf(value)]),
+    );
+  const accesses = spelledAccesses(statement).map(({ kind, array, subscripts }): AccessJson | undefined => {
+    if (!subscripts.every((subscript) => subscript !== undefined)) return undefined;
+    return { kind: kind === "read" ? "read" : "write", relation: map(spell("array", array, INDEX), subscripts) };
+  });
   return {
-    domain: `{ ${tuple} : ${printConstraints(statement.domain, integer)} }`,
+    domain: braced(`: ${printConstraints(statement.domain, integer)}`, variablesOfSet(statement.domain)),
     schedule: map("", times),
     body: writeBody(statement.body, spell),
     accesses: accesses.every((access) => access !== undefined)

@@ -200,7 +200,7 @@ export class FormulaParser {
   /** Such as `2`, `2i` or `2floor(i/2)`. */
   private numberWithFactor(): Quantity {
     const number = Number(this.tokens.current.text);
-    if (!Number.isSafeInteger(number)) this.tokens.fail("a number must be below 2^53");
+    if (!Number.isSafeInteger(number)) this.tokens.giveUp("a number must be below 2^53");
     this.tokens.next();
     const { kind, word } = this.tokens.current;
     const hasFactor = kind === "name" && (FUNCTIONS.has(word) || !RESERVED.has(word));

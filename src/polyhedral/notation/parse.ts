@@ -18,7 +18,7 @@ function parseWhole<T>(text: string, parse: (tokens: Tokens) => T): T {
     const result = withBudget(BASE_BUDGET + BUDGET_PER_CHARACTER * text.length, () => parse(tokens));
     return tokens.current.kind === "end" ? result : tokens.expected("the end");
   } catch (error) {
-    if (error instanceof TooComplex) tokens.fail(`too complex: ${error.message}`);
+    if (error instanceof TooComplex) tokens.giveUp(`too complex: ${error.message}`);
     throw error;
   }
 }

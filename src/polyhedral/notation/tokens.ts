@@ -11,6 +11,8 @@ export class NotationError extends Error {
     readonly reason: string,
     text: string,
     readonly offset: number,
+    /** The text may be in the notation, but is past what we can compute with. */
+    readonly isLimit: boolean = false,
   ) {
     const lines = text.slice(0, offset).split("\n");
     const column = lines.at(-1)!.length + 1;
@@ -112,6 +114,10 @@ export class Tokens {
 
   fail(reason: string, token: Token = this.current): never {
     throw new NotationError(reason, this.text, token.offset);
+  }
+
+  giveUp(reason: string): never {
+    throw new NotationError(reason, this.text, this.current.offset, true);
   }
 
   private read(start: number): Token {

@@ -1,0 +1,107 @@
+/**
+ * A new order for a SCoP whose code someone else generates, or whose statements are only text. The planner works as
+ * usual, less the steps that rewrite statements or need buffers, and its tree is certified in the form that leaves.
+ */
+import { certify } from "../analysis/certificate.js";
+import { remarkOnViolation } from "../analysis/violation-remark.js";
+import { parseIslSchedule } from "../frontend/isl/tree.js";
+import type { ReasonCode } from "../ir/remark.js";
+import { mapChildren, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import type { Scop } from "../ir/scop.js";
+import { InputError } from "../ir/source.js";
+import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
+import type { Job } from "../request.js";
+import { followSchedule } from "../transform/directed/given.js";
+import { hasBand, type Site } from "../transform/site.js";
+import { withThreadThresholds } from "../transform/size-guards.js";
+import { buildVariant, hasThreads } from "../transform/variants.js";
+import { budgetsOf } from "./budgets.js";
+import type { FinalPlan, RegionResult } from "./finish.js";
+import { givenScheduleOf, SCHEDULE_PATH } from "./given-schedules.js";
+import { analyze, prepare } from "./prepare.js";
+import { BASE_NOTES, promisingRecipes } from "./region.js";
+
+/** The same loops in the same order, with only those marks that ask nothing of the statements. */
+function plain(tree: ScheduleTree): ScheduleTree {
+  if (tree.kind === "promote") return plain(tree.child);
+  if (tree.kind === "choice") return plain(tree.otherwise);
+  if (tree.kind !== "band") return mapChildren(tree, plain);
+  const members = tree.members.map(({ mark, ...member }, at) => {
+    const isInnermost = at === tree.members.length - 1 && !hasBand(tree.child);
+    const stays = mark?.kind === "parallel" ? mark.reductions.length === 0 : mark?.kind === "simd" && isInnermost;
+    return stays ? { ...member, mark } : member;
+  });
+  return { ...tree, members, child: plain(tree.child) };
+}
+
+function certified(plan: FinalPlan, root: Site, job: Job): RegionResult {
+  const { model, dependences } = root.setting;
+  const { scop } = model;
+  const final =
+    (plan.isUnconditional ?? job.options.force) ? plain(plan.tree) : withThreadThresholds(plain(plan.tree), model);
+  const fault = job.clock.time("certificate", () => certify(scop, final, { reassociate: false }));
+  if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
+  const members = subtreesOf(final).flatMap((node) => (node.kind === "band" ? node.members : []));
+  return {
+    status: "optimized",
+    remarks: [],
+    stages: { scop, dependences, original: scop.schedule, rescheduled: plan.rescheduled, final },
+    transformations: plan.notes,
+    parallel: hasThreads(final),
+    tileSizes: [...new Set(members.flatMap(({ tile }) => (tile && tile > 1 ? [tile] : [])))],
+  };
+}
+
+export function keptInOrder(scop: Scop, code: ReasonCode, message: string): RegionResult {
+  const stages = { scop, dependences: [], original: scop.schedule, final: scop.schedule };
+  return { status: "unchanged", remarks: [{ code, message, span: scop.span }], stages };
+}
+
+function followGiven(scop: Scop, text: string, job: Job): RegionResult {
+  const given = parseIslSchedule(text, scop, SCHEDULE_PATH);
+  const root = analyze(scop, { ...job, options: { ...job.options, force: true } }, { keepsStatements: true });
+  return withBudget(budgetsOf(job).build, () => {
+    const verdict = followSchedule(given, root, root.setting.mayUseThreads);
+    if (verdict.kind === "followed")
+      return { ...certified({ ...verdict, isUnconditional: true }, root, job), remarks: verdict.remarks };
+    // No access of these formats has a source text to quote.
+    const remark = remarkOnViolation(verdict.violation, scop, "", { subject: "the given schedule", span: scop.span });
+    return { ...keptInOrder(scop, remark.code, remark.message), remarks: [remark] };
+  });
+}
+
+async function search(scop: Scop, job: Job): Promise<RegionResult> {
+  const given = givenScheduleOf(scop, job);
+  if (given !== undefined) return followGiven(scop, given, job);
+  if (scop.statements.length === 0) return keptInOrder(scop, "no-gain", "no statement ever runs");
+  const { root, bases } = await prepare(scop, job, { keepsStatements: true });
+  const recipes = job.clock.time("planning", () => promisingRecipes(bases, root, job));
+  for (const [at, recipe] of recipes.entries()) {
+    const result = (at < recipes.length - 1 ? attempt : withBudget)(budgetsOf(job).build, () => {
+      const base = bases.get(recipe.base)!;
+      const { tree, notes } = job.clock.time("planning", () => buildVariant(recipe, base, root));
+      const rescheduled = recipe.base === "source" ? undefined : base;
+      return certified({ tree, rescheduled, notes: [...BASE_NOTES[recipe.base], ...notes] }, root, job);
+    });
+    if (result) return result;
+  }
+  const kept = keptInOrder(scop, "no-gain", "no variant is expected to be faster");
+  return { ...kept, stages: { ...kept.stages!, dependences: root.setting.dependences } };
+}
+
+/** The result has `stages`, whose final tree is over `scop` itself, and no program. */
+export async function reorder(scop: Scop, job: Job): Promise<RegionResult> {
+  const options = { ...job.options, fp: "exact" as const, registerTiling: false, productKernel: false };
+  try {
+    return await search(scop, { ...job, options });
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    if (error instanceof TooComplex)
+      return keptInOrder(scop, "too-complex", `the nest is too complex: ${error.message}`);
+    return keptInOrder(
+      scop,
+      "internal-error",
+      `internal error: ${error instanceof Error ? error.message : String(error)}`,
+    );
+  }
+}
