@@ -22,6 +22,20 @@ function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): st
   ];
 }
 
+function explainTrees({ trees }: RegionReport): string[] {
+  return Object.entries(trees ?? {}).flatMap(([stage, text]) => [
+    `   ${stage} schedule tree:`,
+    ...text.trimEnd().split("\n").map((line) => `      ${line}`),
+  ]);
+}
+
+function explainStatistics({ statistics }: Report): string[] {
+  const words = (name: string): string => name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  const show = (value: number | Readonly<Record<string, number>>): string =>
+    typeof value === "number" ? String(value) : Object.entries(value).map((entry) => entry.join(" ")).join(", ");
+  return Object.entries(statistics ?? {}).map(([name, value]) => `   ${words(name)}: ${show(value)}`);
+}
+
 function explainRegion(region: RegionReport, textOf: TextOf): string[] {
   return [
     `${position(region)}: loop nest in ${region.function}: ${region.status}${region.parallel ? ", parallel" : ""}${region.tuned ? ", tuned" : ""}`,
@@ -29,11 +43,12 @@ function explainRegion(region: RegionReport, textOf: TextOf): string[] {
     ...(region.guards.length === 0 ? [] : ["   checked at run time, with the original loops as the fallback:"]),
     ...region.guards.map((guard) => `   - ${guard}`),
     ...region.reasons.flatMap((reason) => explainReason(reason, region, textOf)),
+ ...explainTrees(region),
     "",
   ];
 }
 
 export function explainReport(report: Report, textOf: TextOf): string {
-  const lines = [...report.regions.flatMap((region) => explainRegion(region, textOf)), summaryOf(report)];
+  const lines = [...report.regions.flatMap((region) => explainRegion(region, textOf)), summaryOf(report), ...explainStatistics(report)];
   return lines.map((line) => `${printable(line)}\n`).join("");
 }

@@ -3,6 +3,7 @@ import { CommanderError } from "commander";
 import { getSystemErrorMap } from "node:util";
 import { InputError } from "../ir/source.js";
 import { CannotVerify } from "../toolchain/verdict.js";
+import { RequestError } from "../validation.js";
 import { printable } from "./printable.js";
 
 export const EXIT = { done: 0, finding: 1, badInput: 2, internal: 70 } as const;
@@ -25,6 +26,13 @@ export function reportFailure(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   if (error instanceof InputError) {
     say(`${error.place.file}:${error.place.line}:${error.place.column}: error: ${error.message}`);
+    return EXIT.badInput;
+  }
+  if (error instanceof RequestError) {
+    const name = /^\/options\/(\w+)/
+      .exec(error.pointer)?.[1]
+      ?.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    say(`loopwright: error: ${name === undefined ? error.message : `--${name}: ${error.problem}`}`);
     return EXIT.badInput;
   }
   if (error instanceof UsageError || error instanceof CannotVerify || systemMessage(error) !== undefined) {

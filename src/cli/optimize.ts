@@ -1,7 +1,7 @@
 /** `loopwright optimize` */
-import { optimize } from "../index.js";
+import type { OptimizeResult } from "../request.js";
 import { UsageError } from "./failure.js";
-import { requestFor } from "./input.js";
+import { requestFor, type FileRequest } from "./input.js";
 import { checkWritable, isSameFile, writeOutput } from "./output.js";
 import { printable } from "./printable.js";
 import { summaryOf } from "./summary.js";
@@ -10,21 +10,35 @@ export interface OptimizeFlags {
   readonly output?: string;
   readonly report?: string;
   readonly host?: string;
+  readonly server?: string;
 }
 
-function checkDestinations(file: string, output: string, report: string | undefined): void {
-  checkWritable(output);
-  if (report === undefined) return;
-  checkWritable(report);
-  if (isSameFile(report, output)) throw new UsageError("the code and the report need different places; see -o");
-  if (file !== "-" && isSameFile(report, file)) throw new UsageError(`the report would overwrite ${file}`);
+function checkDestinations(file: string, { output = "-", report, host }: OptimizeFlags): void {
+  const places = Object.entries({ code: output, report, "host file": host }).flatMap(([what, path]) =>
+    path === undefined ? [] : { what, path },
+  );
+  for (const [at, { what, path }] of places.entries()) {
+    checkWritable(path);
+    const twin = places.slice(0, at).find((earlier) => isSameFile(earlier.path, path));
+    if (twin) throw new UsageError(`the ${twin.what} and the ${what} need different places; see -o`);
+    if (at > 0 && file !== "-" && isSameFile(path, file)) throw new UsageError(`the ${what} would overwrite ${file}`);
+  }
+}
+
+async function answer(request: FileRequest, server: string | undefined): Promise<OptimizeResult<Uint8Array>> {
+  if (!server) return (await import("../index.js")).optimize(request);
+  const { closeRequest, optimizeRemotely } = await import("./client.js");
+  return optimizeRemotely(server, await closeRequest(request));
 }
 
 export async function runOptimize(file: string, flags: OptimizeFlags): Promise<void> {
   const output = flags.output ?? "-";
   const request = await requestFor(file, flags);
-  checkDestinations(file, output, flags.report);
-  const { code, host, report } = await optimize(request);
+  if (flags.host !== undefined && request.options?.emit !== "llvm") throw new UsageError("--host needs --emit llvm");
+  checkDestinations(file, flags);
+  const { code, host, report } = await answer(request, flags.server);
+  if (flags.host !== undefined && host === undefined)
+    throw new UsageError(`${request.path} has no host file: it is not C`);
   if (flags.host !== undefined && host !== undefined) await writeOutput(flags.host, host);
   if (flags.report !== undefined) await writeOutput(flags.report, `${JSON.stringify(report, undefined, 2)}\n`);
   await writeOutput(output, code);

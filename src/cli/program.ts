@@ -1,6 +1,8 @@
 /** The commands and their flags. Each command loads its code only when it runs. */
 import { Command, Option } from "commander";
 import { VERSION } from "../version.js";
+import type { CcFlags } from "./cc.js";
+import type { CheckFlags } from "./check/check.js";
 import { flagOf, integerBetween, OPTION_NAMES } from "./flags.js";
 import type { OptimizeFlags } from "./optimize.js";
 import { declareService } from "./serve-flags.js";
@@ -10,6 +12,13 @@ import type { VerifyFlags } from "./verify.js";
 const FILE = "A C file or a JSON SCoP; - reads standard input.";
 
 function addOptions(command: Command, leftOut: readonly string[]): void {
+  command
+    .addOption(
+      new Option("--config <file>", "The configuration, in place of the nearest loopwright.json.").env(
+        "LOOPWRIGHT_CONFIG",
+      ),
+    )
+    .option("--no-config", "Read no configuration.");
   for (const name of OPTION_NAMES) if (!leftOut.includes(name)) command.addOption(flagOf(name));
 }
 
@@ -18,6 +27,12 @@ function addOptimizerFlags(command: Command, { emits }: { readonly emits: boolea
     .option("--tuning <file>", "The file that tune wrote, in place of FILE.tuning.json.")
     .option("--no-tuning", "Read no tuning file.");
   addOptions(command, emits ? [] : ["emit"]);
+}
+
+function serverFlag(): Option {
+  return new Option("--server <url>", "Let this service optimize; LOOPWRIGHT_TOKEN holds its token.").env(
+    "LOOPWRIGHT_SERVER",
+  );
 }
 
 function collect(text: string, previous: string[] = []): string[] {
@@ -43,6 +58,7 @@ function declareOptimize(program: Command): void {
     .option("-o, --output <file>", "Where the code goes, in place of standard output.")
     .option("--host <file>", "With --emit llvm: where the C file that calls the IR goes.")
     .option("--report <file>", "Also write the report, as JSON; - is standard output.")
+    .addOption(serverFlag())
     .action(async (file: string, flags: OptimizeFlags) => (await import("./optimize.js")).runOptimize(file, flags));
   addOptimizerFlags(command, { emits: true });
 }
@@ -62,7 +78,7 @@ function declareVerify(program: Command): void {
     .action(async (file: string, compilerArguments: string[], flags: VerifyFlags) =>
       (await import("./verify.js")).runVerify(file, compilerArguments, flags),
     );
-  addOptimizerFlags(command, { emits: false });
+  addOptimizerFlags(command, { emits: true });
 }
 
 function declareTune(program: Command): void {
@@ -77,12 +93,55 @@ function declareTune(program: Command): void {
   addOptions(command, ["emit", "force"]);
 }
 
+function declareCheck(program: Command): void {
+  const command = program
+    .command("check")
+    .description("List what happens to a project's loop nests, and fail if one lost what the baseline records.")
+    .argument("<files...>", "C files, compilation databases, or folders that hold a compile_commands.json.")
+    .addOption(new Option("--format <name>", "What to write.").choices(["text", "json", "sarif"]).default("text"))
+    .option("-o, --output <file>", "Where it goes, in place of standard output.")
+    .option("--baseline <file>", "The baseline, in place of the configuration's.")
+    .option("--update-baseline", "Store the present state in the baseline, and compare nothing.")
+    .option("--no-tuning", "Read no tuning file.")
+    .action(async (files: string[], flags: CheckFlags) => (await import("./check/check.js")).runCheck(files, flags));
+  addOptions(command, ["emit"]);
+}
+
+function declareCc(program: Command): void {
+  const command = program
+    .command("cc")
+    .description("Run a C compiler, with the loops of its sources optimized. Its own flags come before the compiler.")
+    .argument("<compiler>", "gcc, clang or one like them, perhaps behind ccache.")
+    .argument("[compiler-args...]", "The compiler's arguments.")
+    .passThroughOptions()
+    .addOption(serverFlag())
+    .addOption(
+      new Option("--report <file>", "Add a line of JSON for each source to this file.").env("LOOPWRIGHT_REPORT"),
+    )
+    .option("--verbose", "Say what became of each source.")
+    .option("--no-tuning", "Read no tuning file.")
+    .action(async (compiler: string, rest: string[], flags: CcFlags) =>
+      (await import("./cc.js")).runCc([compiler, ...rest], flags),
+    );
+  addOptions(command, ["emit", "defines", "includeDirectories", "trees", "timings"]);
+}
+
 export function createProgram(): Command {
   const program = new Command("loopwright")
     .description("A polyhedral loop optimizer: C in; tiled, vectorized, parallel C with the same bits out.")
     .version(VERSION)
     .configureOutput({ outputError: (text, write) => write(`loopwright: ${text}`) })
+    .enablePositionalOptions()
     .exitOverride();
-  for (const declare of [declareOptimize, declareExplain, declareVerify, declareTune, declareService]) declare(program);
+  const commands = [
+    declareOptimize,
+    declareExplain,
+    declareVerify,
+    declareTune,
+    declareCheck,
+    declareCc,
+    declareService,
+  ];
+  for (const declare of commands) declare(program);
   return program;
 }

@@ -65,7 +65,10 @@ export async function runTune(file: string, compilerArguments: readonly string[]
   const path = tuningPathFor(file, flags);
   if (path === undefined || path === "-") throw new UsageError("the winners need a file; name one with --tuning");
   if (file !== "-" && isSameFile(path, file)) throw new UsageError(`the tuning would overwrite ${file}`);
-  const request = { ...(await requestFor(file, { ...flags, tuning: false })), tuning: await readTuning(path) };
+  const request = {
+    ...(await requestFor(file, { ...flags, tuning: false, force: false })),
+    tuning: await readTuning(path),
+  };
   checkWritable(path);
   const progress = progressOn(process.stderr, flags.budget);
   const counts = { stored: 0, skipped: 0, wrong: 0 };

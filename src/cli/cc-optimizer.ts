@@ -1,0 +1,40 @@
+/** The launcher's way with a file that has loops: the configuration, then the cache, the optimizer or a service. */
+import type { CommandLine } from "../toolchain/launcher/command-line.js";
+import type { Optimized } from "../toolchain/launcher/launch.js";
+import { EXCLUDED, type Cause } from "../toolchain/launcher/passing.js";
+import { prepare, withoutPrelude } from "../toolchain/launcher/request.js";
+import type { Unit } from "../toolchain/launcher/unit.js";
+import { describeError, optimizeInChild } from "./cc-child.js";
+import type { CcFlags } from "./cc.js";
+import { configurationFor, isExcluded, optionsFor } from "./configuration.js";
+import { optionsFrom } from "./flags.js";
+import { tuningFor } from "./input.js";
+import { throughCache } from "./result-cache.js";
+
+interface Subject {
+  readonly line: CommandLine;
+  readonly path: string;
+  readonly unit: Unit;
+}
+
+export async function optimizeUnit(
+  { line, path, unit }: Subject,
+  flags: CcFlags,
+  signal: AbortSignal,
+): Promise<Optimized | Cause> {
+  try {
+    const configuration = await configurationFor(path, flags);
+    if (isExcluded(configuration, path)) return EXCLUDED;
+    const prepared = prepare(line, path, unit, optionsFor(configuration, path, optionsFrom(flags)));
+    if (prepared.cause) return prepared.cause;
+    const request = { ...prepared.request, tuning: await tuningFor(path, flags as object) };
+    signal.throwIfAborted();
+    const { cached, ...result } = flags.server
+      ? { ...(await (await import("./client.js")).optimizeRemotely(flags.server, request, signal)), cached: false }
+      : await throughCache(request, unit, optimizeInChild);
+    const { code, report } = withoutPrelude(result, prepared);
+    return { code: Buffer.compare(result.code, request.source) === 0 ? undefined : code, report, cached };
+  } catch (error) {
+    throw new Error(describeError(error), { cause: error });
+  }
+}

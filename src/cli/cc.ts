@@ -1,0 +1,82 @@
+/** `loopwright cc`. What this file imports is loaded for every file of a build. */
+import { appendFileSync, writeSync } from "node:fs";
+import { constants } from "node:os";
+import { forwardSignals, type Ending } from "../toolchain/launcher/children.js";
+import { launch, type Optimizer, type Outcome } from "../toolchain/launcher/launch.js";
+import { printable } from "./printable.js";
+import { summaryOf } from "./summary.js";
+
+export interface CcFlags {
+  readonly server?: string;
+  readonly config?: string | false;
+  readonly report?: string;
+  readonly verbose?: boolean;
+}
+
+/** Starts the command as the process that optimizes for a launcher. */
+export const CHILD_ARGUMENT = "--optimize-for-parent";
+const REPORT_VERSION = 1;
+
+/** Gives nothing unless this is `cc` with only the flags of `CcFlags`; commander reads the rest. */
+export function readPlainCall([name, ...words]: readonly string[]): { command: string[]; flags: CcFlags } | undefined {
+  if (name !== "cc") return undefined;
+  const { LOOPWRIGHT_SERVER: server, LOOPWRIGHT_CONFIG: config, LOOPWRIGHT_REPORT: report } = process.env;
+  let flags: CcFlags = { server, config, report };
+  while (words[0]?.startsWith("-")) {
+    const word = words.shift()!;
+    const [, key, value] = /^--(server|config|report)(?:=(.*))?$/s.exec(word) ?? [];
+    if (key !== undefined) flags = { ...flags, [key]: value ?? words.shift() };
+    else if (word === "--verbose") flags = { ...flags, verbose: true };
+    else return undefined;
+  }
+  return words[0] ? { command: words, flags } : undefined;
+}
+
+/** Not through `process.stderr`, which would change the mode of a pipe that the whole build shares. */
+function say(text: string): void {
+  try {
+    writeSync(2, `loopwright: ${printable(text)}\n`);
+  } catch {
+    // Nobody is reading.
+  }
+}
+
+function tell({ file, status, cause, cached, regions = [], headersWithLoops = [] }: Outcome, flags: CcFlags): void {
+  if (status === "failed") return say(`warning: ${file} is compiled as it is: ${cause!.message}`);
+  if (!flags.verbose) return;
+  say(`${file}: ${cause ? `passed through: ${cause.message}` : summaryOf({ regions })}${cached ? " (cached)" : ""}`);
+  for (const header of headersWithLoops) say(`${file}: passed through: the loops in ${header}`);
+}
+
+/** One write in append mode, so that the lines of parallel jobs don't mix. */
+function addToReport(path: string, outcomes: readonly Outcome[]): void {
+  const lines = outcomes.map((outcome) => ({ version: REPORT_VERSION, directory: process.cwd(), ...outcome }));
+  try {
+    appendFileSync(path, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  } catch (error) {
+    say(`warning: cannot write the report: ${(error as Error).message}`);
+  }
+}
+
+/** As a shell would for a program that it cannot start, and as the compiler did otherwise. */
+function endLike({ status, signal, error }: Ending, program: string): void {
+  const isMissing = error?.code === "ENOENT";
+  if (error) say(`error: cannot run ${program}: ${isMissing ? "not found" : (error.code ?? error.message)}`);
+  process.exitCode = error ? (isMissing ? 127 : 126) : (status ?? 128 + constants.signals[signal!]);
+  // Node would take SIGUSR1 as a call for its debugger.
+  if (signal === null || signal === "SIGUSR1") return;
+  process.removeAllListeners(signal);
+  process.kill(process.pid, signal);
+}
+
+export async function runCc(command: readonly string[], flags: CcFlags): Promise<void> {
+  const signal = forwardSignals();
+  const optimizer: Optimizer = async (line, path, unit) =>
+    (await import("./cc-optimizer.js")).optimizeUnit({ line, path, unit }, flags, signal);
+
+  const { ending, outcomes } = await launch(command, optimizer, signal);
+  if (signal.aborted) return endLike({ status: null, signal: signal.reason as NodeJS.Signals }, command[0]!);
+  for (const outcome of outcomes) tell(outcome, flags);
+  if (flags.report && outcomes.length > 0) addToReport(flags.report, outcomes);
+  endLike(ending, command[0]!);
+}

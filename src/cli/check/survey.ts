@@ -1,0 +1,144 @@
+/** Runs the optimizer on each file that `check` is given. Paths in the result start from the working folder. */
+import { statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { optimize, type Options } from "../../index.js";
+import { InputError } from "../../ir/source.js";
+import type { Place, RegionReport } from "../../report.js";
+import {
+  lastFlag,
+  operandsOf,
+  readCommandLine,
+  sourcesOf,
+  type CommandLine,
+} from "../../toolchain/launcher/command-line.js";
+import { causeInFlags, EXCLUDED, otherLanguage, type Cause } from "../../toolchain/launcher/passing.js";
+import { prepare, runtimeFor, withoutPrelude } from "../../toolchain/launcher/request.js";
+import { CompilerFailure, preprocess } from "../../toolchain/launcher/unit.js";
+import { RequestError } from "../../validation.js";
+import { configurationFor, isExcluded, optionsFor, type ConfigurationFlags } from "../configuration.js";
+import { UsageError } from "../failure.js";
+import { readRegularFile, readSource } from "../files.js";
+import { optionsFrom } from "../flags.js";
+import { requestFor, tuningFor } from "../input.js";
+import { throughCache } from "../result-cache.js";
+import type { TuningFlags } from "../tuning-file.js";
+import { readDatabase, type Compilation } from "./database.js";
+
+export interface Surveyed {
+  readonly file: string;
+  /** Absent where the file was not analyzed. */
+  readonly source?: Uint8Array;
+  readonly regions: readonly RegionReport[];
+  /** What a build passes through, of this file or its headers, and what limited the analysis. */
+  readonly notes: readonly Cause[];
+  readonly error?: { readonly message: string } & Partial<Pick<Place, "file" | "line" | "column">>;
+}
+
+type Flags = ConfigurationFlags & TuningFlags;
+type Findings = Omit<Surveyed, "file">;
+
+const skipped = (cause: Cause): Findings => ({ regions: [], notes: [cause] });
+
+function relocated(regions: readonly RegionReport[], directory: string): RegionReport[] {
+  const moved = <Some extends Place>(place: Some): Some => ({
+    ...place,
+    file: relative(".", resolve(directory, place.file)),
+  });
+  return regions.map((region) => ({
+    ...moved(region),
+    reasons: region.reasons.map((reason) => ({ ...moved(reason), related: reason.related.map(moved) })),
+  }));
+}
+
+/** A baseline must not depend on the machine, so the host counts only where `native` is asked for by name. */
+async function surveyFile(file: string, flags: Flags): Promise<Findings> {
+  const language = sourcesOf(readCommandLine(["cc", resolve(file)], "."))[0]?.language ?? "c";
+  if (language !== "c" && language !== "header") return skipped(otherLanguage(language));
+  const { host, ...request } = await requestFor(file, flags);
+  const { report } = await optimize({ ...request, host: request.options?.target === "native" ? host : undefined });
+  return { source: request.source, regions: relocated(report.regions, "."), notes: [] };
+}
+
+/** For a database from another machine or container. */
+async function surveyWithoutCompiler(
+  file: string,
+  line: CommandLine,
+  options: Options,
+  flags: Flags,
+): Promise<Findings> {
+  const undefines = operandsOf(line, "-U");
+  const source = await readSource(file, file);
+  const { report } = await optimize({
+    source,
+    path: file,
+    readFile: readRegularFile,
+    tuning: await tuningFor(file, flags),
+    options: {
+      ...options,
+      runtime: runtimeFor(line, options),
+      defines: operandsOf(line, "-D").filter((define) => !undefines.includes(define.split(/[=(]/)[0]!)),
+      includeDirectories: ["-iquote", "-I", "-isystem"]
+        .flatMap((flag) => operandsOf(line, flag))
+        .map((folder) => resolve(line.directory, folder)),
+    },
+  });
+  const processor = lastFlag(line, /^-m(?:arch|cpu)=/);
+  const message = `${line.arguments[0]!.words[0]} cannot be run, so its macros${processor ? ` and ${processor}` : ""} are unknown`;
+  return { source, regions: relocated(report.regions, "."), notes: [{ code: "no-compiler", message }] };
+}
+
+async function surveyCompilation(file: string, { line, source }: Compilation, flags: Flags): Promise<Findings> {
+  if (!source) return skipped({ code: "mode", message: "its command does not compile it" });
+  if (source.language !== "c") return skipped(otherLanguage(source.language!));
+  const options = optionsFor(await configurationFor(file, flags), file, optionsFrom(flags));
+  const unit = await preprocess(line, source).catch((error: unknown) => {
+    if (!(error instanceof CompilerFailure && error.isMissing)) throw error;
+  });
+  if (!unit) return surveyWithoutCompiler(file, line, options, flags);
+  if (unit.macros.has("__cplusplus")) return skipped(otherLanguage("c++"));
+  const prepared = prepare(line, source.words[0]!, unit, options);
+  const notes = unit.headersWithLoops.map((header) => ({
+    code: "header-loops",
+    message: `the loops in ${relative(".", resolve(line.directory, header))} are passed through`,
+  }));
+  const content = await readSource(file, file);
+  if (!unit.hasLoops) return { source: content, regions: [], notes };
+  const request = { ...prepared.request, tuning: await tuningFor(file, flags) };
+  const { report } = withoutPrelude(await throughCache(request, unit, optimize), prepared);
+  const cause = causeInFlags(line) ?? prepared.cause;
+  const passed = cause ? [{ ...cause, message: `this build passes it through: ${cause.message}` }] : [];
+  return { source: content, regions: relocated(report.regions, line.directory), notes: [...passed, ...notes] };
+}
+
+async function surveyOne(path: string, compilation: Compilation | undefined, flags: Flags): Promise<Surveyed> {
+  const file = path === "-" ? "<stdin>" : relative(".", path);
+  if (isExcluded(await configurationFor(path, flags), path)) return { file, ...skipped(EXCLUDED) };
+  try {
+    return { file, ...(await (compilation ? surveyCompilation(file, compilation, flags) : surveyFile(path, flags))) };
+  } catch (error) {
+    const isOfInput = [InputError, UsageError, CompilerFailure, RequestError].some((kind) => error instanceof kind);
+    if (!isOfInput) throw error;
+    const { message, place } = error as Partial<InputError> & Error;
+    const where = place && { ...place, file: relative(".", resolve(compilation?.line.directory ?? ".", place.file)) };
+    return { file, regions: [], notes: [], error: { message, ...where } };
+  }
+}
+
+/** A file that comes up twice counts once, with its first command. */
+export async function survey(inputs: readonly string[], flags: Flags): Promise<Surveyed[]> {
+  const wanted = new Map<string, Compilation | undefined>();
+  for (const input of inputs) {
+    const isFolder = statSync(input, { throwIfNoEntry: false })?.isDirectory();
+    const database = isFolder ? join(input, "compile_commands.json") : input.endsWith(".json") ? input : undefined;
+    const list = database === undefined ? [undefined] : await readDatabase(database);
+    for (const compilation of list) {
+      const path = compilation?.file ?? (input === "-" ? input : resolve(input));
+      if (!wanted.has(path)) wanted.set(path, compilation);
+    }
+  }
+  const results: Surveyed[] = [];
+  for (const [path, compilation] of wanted) {
+    results.push(await surveyOne(path === "-" ? path : relative(".", path), compilation, flags));
+  }
+  return results;
+}

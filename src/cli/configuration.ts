@@ -1,0 +1,102 @@
+/** loopwright.json: a project's settings, for every command. Paths in it start from its folder. */
+import { Type, type Static } from "@sinclair/typebox";
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { OptionsSchema, type Options } from "../options.js";
+import { checkAgainst } from "../validation.js";
+import { UsageError } from "./failure.js";
+import { readRegularFile } from "./files.js";
+import { checkVersion, parseJsonFile } from "./json-file.js";
+
+const FILE_NAME = "loopwright.json";
+const VERSION = 1;
+const CLOSED = { additionalProperties: false };
+
+/** What to write is a matter of each call. */
+const StoredOptions = Type.Omit(OptionsSchema, ["emit", "trees", "timings"], CLOSED);
+const Patterns = Type.Array(Type.String({ minLength: 1, maxLength: 4096 }));
+
+const ConfigurationSchema = Type.Object(
+  {
+    version: Type.Literal(VERSION),
+    options: Type.Optional(StoredOptions),
+    overrides: Type.Optional(Type.Array(Type.Object({ files: Patterns, options: StoredOptions }, CLOSED))),
+    exclude: Type.Optional(Patterns),
+    baseline: Type.Optional(Type.String({ minLength: 1 })),
+  },
+  CLOSED,
+);
+
+export interface Configuration extends Static<typeof ConfigurationSchema> {
+  readonly folder: string;
+  readonly matches: (file: string, patterns: readonly string[]) => boolean;
+}
+
+export interface ConfigurationFlags {
+  /** `false` under `--no-config`. */
+  readonly config?: string | false;
+}
+
+/** A repository's root ends the search, so that nothing outside a checkout bears on its build. */
+function nearest(folder: string): string | undefined {
+  if (existsSync(join(folder, FILE_NAME))) return relative(".", join(folder, FILE_NAME));
+  return existsSync(join(folder, ".git")) || dirname(folder) === folder ? undefined : nearest(dirname(folder));
+}
+
+async function read(path: string): Promise<Configuration> {
+  const content = readRegularFile(path);
+  if (!content) throw new UsageError(`cannot read ${path}: no such regular file`);
+  const stored = await parseJsonFile(content, path, (value) => {
+    checkVersion(value, VERSION);
+    return checkAgainst(ConfigurationSchema, value, "");
+  });
+  const { default: picomatch } = await import("picomatch");
+  const folder = dirname(path);
+  const matches = (file: string, patterns: readonly string[]): boolean => {
+    const name = relative(folder, file).replaceAll(sep, "/");
+    const withContents = patterns.flatMap((pattern) => [pattern, `${pattern.replace(/\/$/, "")}/**`]);
+    return picomatch.isMatch(name, withContents, { dot: true, nonegate: true });
+  };
+  return { ...stored, folder, matches };
+}
+
+/** The nearest above the source; `-` stands in the working folder. Throws `InputError` and `UsageError`. */
+export async function configurationFor(file: string, flags: ConfigurationFlags): Promise<Configuration | undefined> {
+  if (flags.config === false) return undefined;
+  const path = flags.config || nearest(dirname(resolve(file)));
+  return path === undefined ? undefined : read(path);
+}
+
+export function isExcluded(configuration: Configuration | undefined, file: string): boolean {
+  return configuration?.matches(file, configuration.exclude ?? []) ?? false;
+}
+
+export function pathIn({ folder }: Configuration, path: string): string {
+  return isAbsolute(path) ? path : join(folder, path);
+}
+
+/** Macros, folders and sizes add up, with the later ones winning. */
+function layered(under: Options, over: Options): Options {
+  return {
+    ...under,
+    ...over,
+    ...(under.size && { size: { ...under.size, ...over.size } }),
+    ...(under.defines && { defines: [...under.defines, ...(over.defines ?? [])] }),
+    ...(under.includeDirectories && {
+      includeDirectories: [...(over.includeDirectories ?? []), ...under.includeDirectories],
+    }),
+  };
+}
+
+/** The configuration's options, then its overrides for this file in their order, then the flags'. */
+export function optionsFor(configuration: Configuration | undefined, file: string, given: Options): Options {
+  if (!configuration) return given;
+  const { options = {}, overrides = [], matches } = configuration;
+  const layers: Options[] = [
+    options,
+    ...overrides.filter(({ files }) => matches(file, files)).map((one) => one.options),
+  ];
+  const stored = layers.reduce(layered);
+  const folders = stored.includeDirectories?.map((folder) => pathIn(configuration, folder));
+  return layered({ ...stored, ...(folders && { includeDirectories: folders }) }, given);
+}

@@ -1,0 +1,45 @@
+/** Where `cc` and `check` keep their results, and which ones. */
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import type { OptimizeResult } from "../request.js";
+import { keyOf, lookUp, store, type Cache } from "../toolchain/launcher/cache.js";
+import type { ClosedRequest } from "../toolchain/launcher/request.js";
+import type { Unit } from "../toolchain/launcher/unit.js";
+
+const DEFAULT_MEBIBYTES = 256;
+
+type Result = OptimizeResult<Uint8Array>;
+
+function cacheFromEnvironment(): Cache | undefined {
+  const { LOOPWRIGHT_CACHE_DIR: folder, LOOPWRIGHT_CACHE_SIZE: size = "", XDG_CACHE_HOME: caches = "" } = process.env;
+  const limitBytes = (/^\d+$/.test(size) ? Number(size) : DEFAULT_MEBIBYTES) * 2 ** 20;
+  if (limitBytes === 0) return undefined;
+  try {
+    return {
+      folder: folder || join(isAbsolute(caches) ? caches : join(homedir(), ".cache"), "loopwright"),
+      limitBytes,
+    };
+  } catch {
+    // A container's user may have no home.
+    return undefined;
+  }
+}
+
+/** The solver's limit on time is the one thing that a busy machine can change. */
+function isRepeatable({ report }: Result): boolean {
+  return !report.regions.some(({ reasons }) => reasons.some(({ message }) => message.includes("ran out of time")));
+}
+
+export async function throughCache(
+  request: ClosedRequest,
+  { macros }: Unit,
+  work: (request: ClosedRequest) => Promise<Result>,
+): Promise<Result & { readonly cached: boolean }> {
+  const cache = request.options.timings ? undefined : cacheFromEnvironment();
+  const key = keyOf(request, macros.get("__VERSION__")?.definition ?? "");
+  const known = cache && lookUp(cache, key);
+  if (known) return { ...known, cached: true };
+  const result = await work(request);
+  if (cache && isRepeatable(result)) store(cache, key, result);
+  return { ...result, cached: false };
+}

@@ -1,0 +1,22 @@
+/** Parses the command line and runs its command. */
+import { setFlagsFromString } from "node:v8";
+import { CHILD_ARGUMENT } from "./cc.js";
+import { reportFailure } from "./failure.js";
+import { createProgram } from "./program.js";
+
+export async function start(): Promise<void> {
+  // In a run of a second, V8 spends more on optimizing lukewarm functions than they repay. The flag is Node 20's.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
+
+  // A reader that has seen enough, such as `head`, closes the pipe; that is no failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    process.exit(error.code === "EPIPE" ? process.exitCode : reportFailure(error));
+  });
+
+  try {
+    if (process.send && process.argv[2] === CHILD_ARGUMENT) (await import("./cc-child.js")).answerParent();
+    else await createProgram().parseAsync();
+  } catch (error) {
+    process.exitCode = reportFailure(error);
+  }
+}

@@ -1,0 +1,50 @@
+/**
+ * Makes every line of an optimized file a line of the original, for debuggers and profilers. The optimizer only inserts,
+ * and ends each insertion with a `#line` mark. So between two marks come first the user's lines, in their order, and
+ * then generated ones. Each of these gets the line that the next mark names: that of its nest, or of its function.
+ */
+
+export const BYTE_ORDER_MARK = /^(?:\xEF\xBB\xBF)?/;
+const MARK = /^#line (\d+)\b/;
+const OWN_MARK = /^[ \t]*#[ \t]*(?:line\b|\d)/m;
+const COMMENTS_AND_STRINGS = /\/\*.*?\*\/|\/\/.*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/g;
+
+function pinned(lines: readonly string[], number: string): string[] {
+  let inComment = false;
+  let isContinued = true;
+  return lines.flatMap((line) => {
+    const startsCode = !inComment && !isContinued && !/^\s*#/.test(line);
+    inComment = (inComment ? `/*${line}` : line).replace(COMMENTS_AND_STRINGS, "").includes("/*");
+    isContinued = /\\\r?$/.test(line);
+    return startsCode ? [`#line ${number}`, line] : [line];
+  });
+}
+
+function pinGeneratedLines(code: string, source: string): string {
+  const original = source.split("\n");
+  const pieces: string[][] = [];
+  let [stretch, first] = [[] as string[], 0];
+  for (const line of code.split("\n")) {
+    const number = MARK.exec(line)?.[1];
+    if (number === undefined) {
+      stretch.push(line);
+      continue;
+    }
+    // The first line after a mark may be the rest of one of the user's, and the first that differs may start with one.
+    const differs = stretch.findIndex((text, at) => at > 0 && text !== original[first + at]);
+    const from = differs < 0 ? stretch.length : differs;
+    const opensComment = /\/\* loopwright:(?!.*\*\/)/.test(stretch[from - 1] ?? "");
+    const start = opensComment ? from - 1 : from;
+    pieces.push(stretch.slice(0, start), pinned(stretch.slice(start), number), [line]);
+    [stretch, first] = [[], Number(number) - 1];
+  }
+  return [...pieces, stretch].flat().join("\n");
+}
+
+/** All three have one character per byte. A source with marks of its own gets only the first. */
+export function pointAtOriginal(code: string, source: string, path: string): string {
+  const escaped = path.replace(/[^ -~]|["\\?]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
+  const [plainCode, plainSource] = [code, source].map((text) => text.replace(BYTE_ORDER_MARK, "")) as [string, string];
+  const isPlain = !OWN_MARK.test(plainSource) && !/\r(?!\n)/.test(plainSource);
+  return `#line 1 "${escaped}"\n${isPlain ? pinGeneratedLines(plainCode, plainSource) : plainCode}`;
+}

@@ -1,0 +1,73 @@
+/** The target and the dialect, as the compiler's predefined macros tell them. */
+import type { DataModel } from "../../ir/types.js";
+import type { Options } from "../../options.js";
+import { PRESETS, type Target } from "../../target/target.js";
+import { readHostTarget } from "../host.js";
+import { lastFlag, type CommandLine } from "./command-line.js";
+import { otherLanguage, type Cause } from "./passing.js";
+import type { Unit } from "./unit.js";
+
+type Preset = keyof typeof PRESETS;
+
+function numberOf({ macros }: Unit, name: string): number {
+  return parseInt(macros.get(name)?.definition.slice(name.length + 1) ?? "");
+}
+
+/** Gives nothing for a family that has no preset. */
+function presetOf({ macros }: Unit): Preset | undefined {
+  const has = (...names: string[]): boolean => names.every((name) => macros.has(`__${name}__`));
+  if (has("aarch64")) return "aarch64";
+  if (has("arm"))
+    return /=(?:77|'M')$/.test(macros.get("__ARM_ARCH_PROFILE")?.definition ?? "") ? "cortex-m4" : "armv7";
+  if (has("AVX512F", "AVX512BW", "AVX512DQ", "AVX512VL")) return "x86-64-v4";
+  if (has("AVX2")) return "x86-64-v3";
+  return has("x86_64") || has("i386") ? "x86-64-v2" : undefined;
+}
+
+function dataModelOf(unit: Unit): DataModel {
+  const width = (name: string): 32 | 64 => (numberOf(unit, name) === 8 ? 64 : 32);
+  return {
+    longBits: width("__SIZEOF_LONG__"),
+    pointerBits: width("__SIZEOF_POINTER__"),
+    longDoubleBits: numberOf(unit, "__SIZEOF_LONG_DOUBLE__") === 8 ? 64 : 128,
+    charIsSigned: !unit.macros.has("__CHAR_UNSIGNED__"),
+  };
+}
+
+/** Other families get the most modest preset, without what is special to x86. */
+const GENERIC: Target = { ...PRESETS["x86-64-v2"], name: "generic", pairedInstructions: [], unalignedLoads: false };
+
+/** A flag for the processor wins over `wanted`, which only picks among x86's levels. The types are the compiler's. */
+export function machineFor(line: CommandLine, unit: Unit, wanted: Options["target"]): Target {
+  const processor = lastFlag(line, /^-m(?:arch|cpu)=/);
+  const own = presetOf(unit);
+  const isFree = processor === undefined && own === "x86-64-v2";
+  const preset = isFree && wanted !== "native" && wanted?.startsWith("x86") ? wanted : own;
+  const plain: Target = preset === undefined ? GENERIC : PRESETS[preset];
+  const host = processor?.endsWith("=native") ? readHostTarget() : undefined;
+  const needsAlignment = unit.macros.has("__arm__") && !unit.macros.has("__ARM_FEATURE_UNALIGNED");
+  return {
+    ...(host?.vectorBytes === plain.vectorBytes ? host : plain),
+    ...(needsAlignment && { unalignedLoads: false }),
+    dataModel: dataModelOf(unit),
+  };
+}
+
+/** `text` is that of the source and the project's headers. */
+export function causeInDialect(line: CommandLine, unit: Unit, text: string): Cause | undefined {
+  const { macros } = unit;
+  if (macros.has("__cplusplus")) return otherLanguage("c++");
+  const hasShortEnums =
+    lastFlag(line, /^-f(?:no-)?short-enums$/) === "-fshort-enums" || numberOf(unit, "__ARM_SIZEOF_MINIMAL_ENUM") === 1;
+  const hasTrigraphs = macros.has("__STRICT_ANSI__") || lastFlag(line, /^--?f?trigraphs$/) !== undefined;
+  const message = [
+    !macros.has("__GNUC__") && "the compiler lacks the GNU extensions",
+    !(numberOf(unit, "__STDC_VERSION__") >= 199901) && "generated code needs C99",
+    (numberOf(unit, "__SIZEOF_INT__") !== 4 || numberOf(unit, "__SIZEOF_DOUBLE__") !== 8) &&
+      "int is not 32 bits wide, or double not 64",
+    [-1, 1, 2].includes(numberOf(unit, "__FLT_EVAL_METHOD__")) && "excess precision makes results depend on registers",
+    hasShortEnums && /\benum\b/.test(text) && "short enumerations are not modelled",
+    hasTrigraphs && /\?\?[=/'()!<>-]/.test(text) && "trigraphs are not modelled",
+  ].find((one) => one !== false);
+  return message === undefined ? undefined : { code: "dialect", message };
+}

@@ -1,0 +1,92 @@
+/** The calls and files that go to the compiler as they are, each with its cause. */
+import { readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { lastFlag, outputOf, sourcesOf, type Argument, type CommandLine } from "./command-line.js";
+
+export interface Cause {
+  /** Stable, for the report. */
+  readonly code: string;
+  readonly message: string;
+}
+
+export const NO_LOOPS: Cause = { code: "no-loops", message: "it has no loops" };
+
+export const EXCLUDED: Cause = { code: "excluded", message: "the configuration excludes it" };
+
+export function otherLanguage(language: string): Cause {
+  return { code: "not-c", message: `it is ${language === "c++" ? "C++" : language}, not C source` };
+}
+
+const NO_OBJECT =
+  /^(?:-[ESv]|-MM?|-###|-fsyntax-only|-emit-ast|--(?:analyze|assemble|preprocess|(?:user-)?dependencies|verbose|version|help.*)|-dump(?:(?:full)?version|machine|specs)|--?print-.*|--?save-temps.*)$/;
+const MEASURES_SOURCE =
+  /^(?:--?coverage|-ftest-coverage|-fcoverage-mapping|-f(?:cs-|auto-)?profile(?:$|=|-(?:arcs|(?:instr-|sample-)?(?:generate|use))))/;
+/** Each of these changes what C means, or takes away the allocator that generated code may call. */
+const OTHER_DIALECTS = [
+  "wrapv",
+  "trapv",
+  "rounding-math",
+  "single-precision-constant",
+  "pack-struct",
+  "exec-charset",
+  "freestanding",
+];
+
+function isSpecial(line: CommandLine, path: string): boolean {
+  try {
+    return path === "-" || /^\/(?:dev|proc)\/(?!shm\/)/.test(path) || !statSync(resolve(line.directory, path)).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Why the call is not one that can be repeated with other sources. */
+function causeInMode(line: CommandLine): Cause | undefined {
+  const mode = lastFlag(line, NO_OBJECT);
+  if (mode !== undefined) return { code: "mode", message: `the call has ${mode}` };
+  const unread = lastFlag(line, /^(?:@|--$|-I-$|-working-directory)/);
+  if (unread !== undefined) return { code: "mode", message: `the call has ${unread}` };
+  if (line.arguments.some(({ words }) => words.join().includes("\uFFFD"))) {
+    return { code: "mode", message: "an argument is not UTF-8" };
+  }
+  const paths = [outputOf(line) ?? [], ...sourcesOf(line).map(({ words }) => words)].flat();
+  const special = paths.find((path) => isSpecial(line, path));
+  return special === undefined ? undefined : { code: "mode", message: `${special} is no regular file` };
+}
+
+export function causeInFlags(line: CommandLine): Cause | undefined {
+  const level = lastFlag(line, /^-O/);
+  if (level === "-O0" || level === "-Og")
+    return { code: "debug-build", message: `${level} asks for the code as written` };
+  const measuring = lastFlag(line, MEASURES_SOURCE);
+  if (measuring !== undefined) return { code: "coverage", message: `${measuring} counts the source's own lines` };
+  const dialect = [
+    ...OTHER_DIALECTS.map((name) => lastFlag(line, new RegExp(`^-f(?:no-)?${name}(?:=|$)`))).filter(
+      (flag) => !flag?.startsWith("-fno-"),
+    ),
+    lastFlag(line, /^-(?:fno-strict-overflow|nostdlib|nodefaultlibs|nolibc|traditional(?:-cpp)?)$/),
+  ].find((flag) => flag !== undefined);
+  return dialect === undefined ? undefined : { code: "dialect", message: `${dialect} is not modelled` };
+}
+
+const LOOP_WORD = /\b(?:for|while|do)\b/;
+
+/** Errs towards yes: a macro from one of the project's headers may hold a loop. */
+function mayHaveLoops(line: CommandLine, path: string): boolean {
+  const flags = line.arguments.flatMap(({ words, language }) => (language === undefined ? words : [])).join(" ");
+  if (LOOP_WORD.test(flags) || /-include|-imacros/.test(flags)) return true;
+  const text = readFileSync(resolve(line.directory, path), "latin1");
+  const searches = /[ ,]-(?:I|isystem|idirafter)/.test(flags) || !!process.env.CPATH;
+  return LOOP_WORD.test(text) || (searches ? /\binclude\b/ : /\binclude\b(?!\s*<)/).test(text);
+}
+
+/** What can be told without running the compiler. */
+export function causeToPass(line: CommandLine, { words, language }: Argument): Cause | undefined {
+  if (language !== "c") return otherLanguage(language!);
+  const cause = causeInMode(line) ?? causeInFlags(line);
+  try {
+    return cause ?? (mayHaveLoops(line, words[0]!) ? undefined : NO_LOOPS);
+  } catch {
+    return { code: "mode", message: "it cannot be read" };
+  }
+}

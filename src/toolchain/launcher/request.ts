@@ -1,0 +1,115 @@
+/**
+ * Makes a request from what the compiler saw. It holds the text of each header and every macro that matters, and only
+ * files that the compiler read. So it stands for itself: it is the key of the cache, and a server can answer it.
+ */
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join, normalize, resolve, sep } from "node:path";
+import { toBytes, toByteText } from "../../bytes.js";
+import type { Options } from "../../options.js";
+import type { Place, Report } from "../../report.js";
+import type { OptimizeResult, SourceRequest } from "../../request.js";
+import { lastFlag, operandsOf, type CommandLine } from "./command-line.js";
+import { BYTE_ORDER_MARK } from "./line-marks.js";
+import { causeInDialect, machineFor } from "./machine.js";
+import type { Cause } from "./passing.js";
+import type { Header, Unit } from "./unit.js";
+
+export interface ClosedRequest extends Omit<SourceRequest<Uint8Array>, "readFile"> {
+  readonly path: string;
+  readonly files: Readonly<Record<string, Uint8Array>>;
+  readonly options: Options;
+}
+
+export interface Prepared {
+  readonly request: ClosedRequest;
+  /** The lines that stand in the request's source for `-include` and `-imacros`; one character per byte. */
+  readonly prelude: string;
+  /** Why a build should compile the original all the same. */
+  readonly cause?: Cause;
+}
+
+/** The C library's headers are built in, so of the system's only those under an `-isystem` without it are read. */
+function projectHeaders(line: CommandLine, { headers }: Unit): Header[] {
+  const libraries = operandsOf(line, "-isystem")
+    .map((folder) => resolve(line.directory, folder))
+    .filter((folder) => !["stdio.h", "stddef.h", "sys/types.h"].some((name) => existsSync(join(folder, name))));
+  return headers.filter(
+    ({ path, isSystem }) => !isSystem || libraries.some((one) => resolve(line.directory, path).startsWith(one + sep)),
+  );
+}
+
+/** The command line's macros, and the predefined ones that the text can reach. */
+function definesFor({ macros }: Unit, text: string): string[] {
+  const given = [...macros].flatMap(([name, { isPredefined }]) => (isPredefined ? [] : name));
+  const names = new Set([...given, ...(text.match(/\b(?:_\w+|linux|unix|i386)\b/g) ?? [])]);
+  for (const name of names) for (const word of macros.get(name)?.definition.match(/\w+/g) ?? []) names.add(word);
+  for (const builtIn of ["__STDC__", "__CHAR_BIT__"]) names.delete(builtIn);
+  return [...macros].flatMap(([name, { definition }]) => (names.has(name) && /^\w+$/.test(name) ? definition : []));
+}
+
+/** The optimizer has one search path, where the compiler keeps the `-iquote` folders from `<...>`. */
+function causeInSearch(unit: Unit, files: object, text: string): Cause | undefined {
+  const onlyQuoted = unit.quoteDirectories.filter((folder) => !unit.directories.includes(folder));
+  const name = [...text.matchAll(/\binclude\s*<([^>\n]+)>/g)]
+    .map((match) => match[1]!)
+    .find((one) => onlyQuoted.some((folder) => join(folder, one) in files));
+  return name === undefined ? undefined : { code: "dialect", message: `"${name}" and <${name}> may be two files` };
+}
+
+/** OpenMP's directives mean nothing without `-fopenmp`, and no other runtime is used unless it is named. */
+export function runtimeFor(line: CommandLine, { runtime = "openmp" }: Options, unit?: Unit): Options["runtime"] {
+  const hasOpenmp = unit?.macros.has("_OPENMP") ?? lastFlag(line, /^-f(?:no-)?openmp(?:=|$)/)?.startsWith("-fopenmp");
+  return runtime === "openmp" && !hasOpenmp ? "none" : runtime;
+}
+
+export function prepare(line: CommandLine, path: string, unit: Unit, options: Options): Prepared {
+  const read = (name: string): Buffer => readFileSync(resolve(line.directory, name));
+  const headers = projectHeaders(line, unit);
+  const files = Object.fromEntries(headers.map((header) => [normalize(header.path), read(header.path)]));
+  const source = toByteText(read(path));
+  const text = [source, ...Object.values(files).map(toByteText)].join("\n");
+
+  const forced = unit.headers.filter((header) => header.isForced && basename(header.path) !== "stdc-predef.h");
+  const includeOf = (header: Header): string =>
+    headers.includes(header) ? `#include <${header.path}>\n` : `#include <${basename(header.path)}>\n`;
+  const prelude = forced.length === 0 ? "" : toByteText(`${forced.map(includeOf).join("")}#line 1\n`);
+  const holdsHeader = (folder: string): boolean =>
+    headers.some((one) => one.path.startsWith(folder.replace(/\/*$/, "/")));
+  const searched = [...unit.quoteDirectories, ...unit.directories].filter(holdsHeader);
+
+  return {
+    request: {
+      source: toBytes(source.replace(BYTE_ORDER_MARK, (mark) => mark + prelude)),
+      path,
+      files,
+      host: machineFor(line, unit, options.target),
+      options: {
+        ...options,
+        target: "native",
+        runtime: runtimeFor(line, options, unit),
+        defines: definesFor(unit, text),
+        includeDirectories: forced.length === 0 ? searched : [...searched, "."],
+      },
+    },
+    prelude,
+    cause: causeInDialect(line, unit, text) ?? causeInSearch(unit, files, text),
+  };
+}
+
+/** The result as if the source had had no prelude. */
+export function withoutPrelude(
+  result: OptimizeResult<Uint8Array>,
+  { request, prelude }: Prepared,
+): OptimizeResult<Uint8Array> {
+  if (prelude === "") return result;
+  const lines = prelude.split("\n").length - 1;
+  const moved = <Some extends Place>(place: Some): Some =>
+    place.file === request.path
+      ? { ...place, line: place.line - lines, start: place.start - prelude.length, end: place.end - prelude.length }
+      : place;
+  const regions: Report["regions"] = result.report.regions.map((region) => ({
+    ...moved(region),
+    reasons: region.reasons.map((reason) => ({ ...moved(reason), related: reason.related.map(moved) })),
+  }));
+  return { code: toBytes(toByteText(result.code).replace(prelude, "")), report: { ...result.report, regions } };
+}

@@ -1,0 +1,129 @@
+/**
+ * Asks the compiler how it sees a source. One run of `-E -dD -v` gives its macros, its search path and each header that
+ * it read, so no flag, wrapper or variable that bears on them has to be understood here.
+ */
+import { complaintOf, runCaptured } from "./children.js";
+import { operandOf, withoutSideFiles, wordsOf, type Argument, type CommandLine } from "./command-line.js";
+
+export interface Header {
+  /** As the compiler spells it. */
+  readonly path: string;
+  readonly isSystem: boolean;
+  /** It comes from `-include` or `-imacros`. */
+  readonly isForced: boolean;
+}
+
+export interface Macro {
+  /** `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`. */
+  readonly definition: string;
+  readonly isPredefined: boolean;
+}
+
+export interface Unit {
+  /** In force at the start of the first file. */
+  readonly macros: ReadonlyMap<string, Macro>;
+  readonly headers: readonly Header[];
+  readonly quoteDirectories: readonly string[];
+  readonly directories: readonly string[];
+  /** In the source itself, once macros are expanded. */
+  readonly hasLoops: boolean;
+  /** Those of the project's headers that hold a loop. */
+  readonly headersWithLoops: readonly string[];
+  /** The preprocessor's output. */
+  readonly text: string;
+}
+
+export class CompilerFailure extends Error {
+  override readonly name: string = "CompilerFailure";
+  constructor(
+    message: string,
+    readonly isMissing = false,
+  ) {
+    super(message);
+  }
+}
+
+const MARKER = /^# \d+ "((?:[^"\\\n]|\\.)*)"((?: \d)*)\r?$/gm;
+const NOT_CODE = /^#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/gm;
+/** The `do ... while (0)` of a macro is no loop. */
+const LOOP = /\bfor\b|\bwhile\b(?!\s*\(\s*0\s*\))/;
+
+const decode = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
+
+function pathIn(marker: string): string {
+  const escape = /\\(?:([0-7]{3})|(.))/g;
+  return decode(
+    marker.replace(escape, (_, octal?: string, plain?: string) => plain ?? String.fromCharCode(parseInt(octal!, 8))),
+  );
+}
+
+function readMacros(text: string, isPredefined: boolean, macros: Map<string, Macro>): void {
+  for (const [, verb, name, parameters = "", value] of text.matchAll(/^#(define|undef) ([^\s(]+)(\(.*?\))? ?(.*)$/gm)) {
+    if (verb === "undef") macros.delete(name!);
+    else macros.set(name!, { definition: decode(`${name}${parameters}=${value}`), isPredefined });
+  }
+}
+
+function directoriesIn(log: string, opening: string): string[] {
+  const list = new RegExp(`^#include ${opening} search starts here:\\n((?: .*\\n)*)`, "m").exec(log)?.[1] ?? "";
+  return decode(list)
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => line.slice(1));
+}
+
+export function readUnit(text: string, log: string): Unit {
+  const macros = new Map<string, Macro>();
+  const headers = new Map<string, Header>();
+  const looping = new Set<Header | undefined>();
+  const open: Header[] = [];
+  const markers = [...text.matchAll(MARKER)];
+  let inPseudoFile = false;
+  for (const [at, { 0: whole, 1: name, 2: flags, index }] of markers.entries()) {
+    const isForced = inPseudoFile;
+    inPseudoFile = /^<.*>$/.test(name!);
+    if (flags!.includes("2")) open.pop();
+    if (flags!.includes("1")) {
+      const path = pathIn(name!);
+      open.push(headers.get(path) ?? { path, isSystem: flags!.includes("3"), isForced });
+      if (!inPseudoFile) headers.set(path, open.at(-1)!);
+    }
+    const body = text.slice(index + whole.length, markers[at + 1]?.index);
+    if (inPseudoFile) readMacros(body, name === "<built-in>", macros);
+    else if (!open.at(-1)?.isSystem && LOOP.test(body.replace(NOT_CODE, ""))) looping.add(open.at(-1));
+  }
+  return {
+    macros,
+    headers: [...headers.values()],
+    quoteDirectories: directoriesIn(log, '"..."'),
+    directories: directoriesIn(log, "<...>"),
+    hasLoops: looping.has(undefined),
+    headersWithLoops: [...looping].flatMap((header) => header?.path ?? []),
+    text,
+  };
+}
+
+/** The date is fixed so that two runs can be compared, and the language so that the search path can be found. */
+const STEADY = { SOURCE_DATE_EPOCH: "0", LC_ALL: "C" };
+const CHANGES_OUTPUT =
+  /^(?:-[cSP]|-CC?|-d[DIMNU]|-MM?|-fsyntax-only|-fdirectives-only|-fpch-preprocess|--?save-temps.*)$/;
+
+/** Throws `CompilerFailure`. */
+export async function preprocess(line: CommandLine, source: Argument): Promise<Unit> {
+  const kept = withoutSideFiles(line).filter((argument) =>
+    argument.language === undefined
+      ? !CHANGES_OUTPUT.test(argument.words[0]!) && operandOf(argument, "-o", "--output") === undefined
+      : argument === source,
+  );
+  const run = await runCaptured([...wordsOf(kept), "-E", "-dD", "-v", "-w"], line.directory, STEADY);
+  if (run.status !== 0) {
+    throw new CompilerFailure(`the compiler cannot preprocess it: ${complaintOf(run)}`, run.error !== undefined);
+  }
+  return readUnit(run.stdout, run.stderr);
+}
+
+/** Whether the compiler proper would get the same lines from both. */
+export function isSameCode(a: Unit, b: Unit): boolean {
+  const code = ({ text }: Unit): string => text.replace(MARKER, "").replace(/\s+/g, " ");
+  return code(a) === code(b);
+}
