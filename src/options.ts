@@ -4,6 +4,7 @@ import { BACK_END_OPTIONS } from "./options/back-ends.js";
 import { GENERAL_OPTIONS } from "./options/general.js";
 import { SCHEDULER_OPTIONS } from "./options/scheduler.js";
 import { TRANSFORMATION_OPTIONS } from "./options/transformations.js";
+import { MAX_PRESCRIBED_COPIES } from "./transform/wishes.js";
 import { checkAgainst, RequestError } from "./validation.js";
 
 export const OPTION_GROUPS = {
@@ -26,7 +27,8 @@ type WithoutDefault =
 /** An empty list of sizes leaves them to the cost model. `size` has no prototype, so any name can be looked up. */
 export type ResolvedOptions = Readonly<Required<Omit<Options, WithoutDefault>> & Pick<Options, WithoutDefault>>;
 
-function checkTogether({ emit, runtime, schedule, chunkSize, maxCoefficient }: ResolvedOptions): void {
+function checkTogether(options: ResolvedOptions): void {
+  const { emit, runtime, schedule, chunkSize, maxCoefficient, prevectorWidth = 2, registerTileSizes } = options;
   const refuse = (name: keyof Options, problem: string): never => {
     throw new RequestError(`/options/${name}`, problem);
   };
@@ -36,6 +38,9 @@ function checkTogether({ emit, runtime, schedule, chunkSize, maxCoefficient }: R
   if (chunkSize !== undefined && (runtime === "thrd" || schedule === "static" || schedule === "runtime"))
     refuse("chunkSize", "only the schedules static-chunked, dynamic and guided have chunks");
   if (maxCoefficient === 0) refuse("maxCoefficient", "expected -1 or at least 1");
+  if (!Number.isInteger(Math.log2(prevectorWidth))) refuse("prevectorWidth", "expected a power of two");
+  if (registerTileSizes.reduce((product, size) => product * size, 1) > MAX_PRESCRIBED_COPIES)
+    refuse("registerTileSizes", `expected sizes whose product is at most ${MAX_PRESCRIBED_COPIES}`);
 }
 
 /** Validates the options and fills in the defaults. Throws `RequestError`. */

@@ -3,6 +3,7 @@ import { Type, type Static } from "@sinclair/typebox";
 import { toText } from "./bytes.js";
 import type { Remark } from "./ir/remark.js";
 import type { Span } from "./ir/source.js";
+import { CountsSchema, TotalsSchema, TreesSchema } from "./report/statistics.js";
 import { oneOf } from "./validation.js";
 
 const place = {
@@ -72,10 +73,16 @@ export const RegionReportSchema = Type.Object({
   tileSizes: Type.Array(Type.Integer(), { description: "The sizes of the tiles in the output." }),
   passes: PassesSchema,
   reasons: Type.Array(ReasonSchema, { description: "Why the nest, or one of its loops, stays as it is." }),
+  statistics: Type.Optional({
+    ...CountsSchema,
+    description: "With the option statistics, where the nest was analyzed.",
+  }),
+  trees: Type.Optional({ ...TreesSchema, description: "With the option trees: schedule trees in isl's YAML form." }),
 });
 
 export const ReportSchema = Type.Object({
   regions: Type.Array(RegionReportSchema, { description: "One entry for each loop nest, in source order." }),
+  statistics: Type.Optional({ ...TotalsSchema, description: "With the option statistics: the sums over all regions." }),
 });
 
 export type Place = Static<typeof PlaceSchema>;
@@ -98,11 +105,11 @@ export interface RegionOutcome {
   readonly passes?: Passes;
 }
 
-function placeOf({ file, line, column, start, end }: Span): Place {
+export function placeOf({ file, line, column, start, end }: Span): Place {
   return { file: toText(file), line, column, start, end };
 }
 
-function reasonOf({ code, message, span, related = [], notes = [], suggestion, example }: Remark): Reason {
+export function reasonOf({ code, message, span, related = [], notes = [], suggestion, example }: Remark): Reason {
   return {
     code,
     message: toText(message),

@@ -120,15 +120,22 @@ export function decodeError(error: unknown): unknown {
   return new InputError(toText(error.message), { file: toText(file), line, column });
 }
 
+export async function reportOf(outcomes: Answer["outcomes"], job: Job): Promise<Report> {
+  const report = { regions: outcomes.map(reportRegion) };
+  if (!job.options.statistics && !job.options.trees) return report;
+  return (await import("./pipeline/statistics.js")).withDetails(report, outcomes, job);
+}
+
 /** Runs `work` on the checked request, and turns its code, its outcomes and its errors into what callers get. */
 export async function answerRequest<Request extends OptimizeRequest>(
   request: Request,
   work: (job: Job) => Promise<Answer>,
 ): Promise<ResultOf<Request>> {
   try {
-    const { code, host, outcomes } = await work(openRequest(request));
+    const job = openRequest(request);
+    const { code, host, outcomes } = await work(job);
     const convert = "source" in request && typeof request.source !== "string" ? toBytes : toText;
-    const report = { regions: outcomes.map(reportRegion) };
+    const report = await reportOf(outcomes, job);
     const result = { code: convert(code), ...(host === undefined ? {} : { host: convert(host) }), report };
     return result as ResultOf<Request>;
   } catch (error) {

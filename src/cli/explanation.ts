@@ -25,14 +25,21 @@ function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): st
 function explainTrees({ trees }: RegionReport): string[] {
   return Object.entries(trees ?? {}).flatMap(([stage, text]) => [
     `   ${stage} schedule tree:`,
-    ...text.trimEnd().split("\n").map((line) => `      ${line}`),
+    ...text
+      .trimEnd()
+      .split("\n")
+      .map((line) => `      ${line}`),
   ]);
 }
 
 function explainStatistics({ statistics }: Report): string[] {
   const words = (name: string): string => name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
   const show = (value: number | Readonly<Record<string, number>>): string =>
-    typeof value === "number" ? String(value) : Object.entries(value).map((entry) => entry.join(" ")).join(", ");
+    typeof value === "number"
+      ? String(value)
+      : Object.entries(value)
+          .map((entry) => entry.join(" "))
+          .join(", ");
   return Object.entries(statistics ?? {}).map(([name, value]) => `   ${words(name)}: ${show(value)}`);
 }
 
@@ -43,12 +50,16 @@ function explainRegion(region: RegionReport, textOf: TextOf): string[] {
     ...(region.guards.length === 0 ? [] : ["   checked at run time, with the original loops as the fallback:"]),
     ...region.guards.map((guard) => `   - ${guard}`),
     ...region.reasons.flatMap((reason) => explainReason(reason, region, textOf)),
- ...explainTrees(region),
+    ...explainTrees(region),
     "",
   ];
 }
 
 export function explainReport(report: Report, textOf: TextOf): string {
-  const lines = [...report.regions.flatMap((region) => explainRegion(region, textOf)), summaryOf(report), ...explainStatistics(report)];
+  const lines = [
+    ...report.regions.flatMap((region) => explainRegion(region, textOf)),
+    summaryOf(report),
+    ...explainStatistics(report),
+  ];
   return lines.map((line) => `${printable(line)}\n`).join("");
 }

@@ -55,7 +55,7 @@ export function flagOf(name: Name): Option {
   if (schema.type === "boolean" && schema.default === true)
     return new Option(
       `--no-${long.slice(2)}`,
-      `Don't ${schema.description!.replace(/^./, (first) => first.toLowerCase())}`,
+      `On by default: ${schema.description!.replace(/^./, (first) => first.toLowerCase())}`,
     );
   if (schema.type === "boolean") return new Option(long, schema.description);
   const flag = new Option(
@@ -76,11 +76,17 @@ export function flagOf(name: Name): Option {
   });
 }
 
-/** The options among the values that commander parsed. A switch that is on by default counts only when it is off. */
+/** A switch also has its opposite, which can undo a setting of the configuration. Neither has a default. */
+export function flagsOf(name: Name): Option[] {
+  const flag = flagOf(name);
+  if (OptionsSchema.properties[name].type !== "boolean") return [flag];
+  const opposite = new Option(flag.negate ? flag.long!.replace("no-", "") : flag.long!.replace("--", "--no-"));
+  return flag.negate ? [opposite.hideHelp(), flag] : [flag, opposite.hideHelp()];
+}
+
+/** The options among the values that commander parsed. */
 export function optionsFrom(flags: object): Options {
   const values = flags as Record<string, unknown>;
   const entries = OPTION_NAMES.map((name) => [name, values[flagOf(name).attributeName()]] as const);
-  return Object.fromEntries(
-    entries.filter(([name, value]) => value !== undefined && !(value === true && flagOf(name).negate)),
-  ) as Options;
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Options;
 }

@@ -36,5 +36,7 @@ export const GENERAL_OPTIONS = {
     examples: [["include"]],
   }),
   trees: offByDefault("Put each region's schedule tree at each stage into the report, in isl's YAML form."),
-  timings: offByDefault("Put the time of each stage into the report, which then differs from run to run."),
+  statistics: offByDefault(
+    "Put counts and the time of each stage into the report, which then differs from run to run.",
+  ),
 };

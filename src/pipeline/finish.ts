@@ -34,6 +34,8 @@ export interface FinalPlan {
   readonly notes: readonly string[];
   /** No size guard and no threshold for threads, as under `--force`. */
   readonly isUnconditional?: boolean;
+  /** The statement instances from which the plan pays, where that is less than usual. */
+  readonly leastInstances?: number;
 }
 
 /** Throws where the certificate fails. */
@@ -51,10 +53,11 @@ export function finish(plan: FinalPlan, root: Site, job: Job): RegionResult {
       isGuarded: true,
       sumVectorBytes: model.splitsSums ? model.target.vectorBytes : undefined,
     });
-    const worthwhile = isUnconditional ? undefined : whenWorthwhile(tree, model, buffers.length > 0);
-    const transformations = [...plan.notes, ...notes];
-    const summary = transformations.join("; ") || "the source order";
-    const { program, passes } = lower({ scop, body, buffers, worthwhile, summary }, job);
+    const worthwhile = isUnconditional
+      ? undefined
+      : whenWorthwhile(tree, model, buffers.length > 0, plan.leastInstances);
+    const summary = [...plan.notes, ...notes].join("; ") || "the source order";
+    const { program, passes, notes: lowered = [] } = lower({ scop, body, buffers, worthwhile, summary }, job);
     guardOf(program);
     const members = subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
     return {
@@ -63,7 +66,7 @@ export function finish(plan: FinalPlan, root: Site, job: Job): RegionResult {
       stages: { scop, dependences, original: scop.schedule, rescheduled: plan.rescheduled, final: tree },
       passes,
       remarks: [],
-      transformations,
+      transformations: [...plan.notes, ...notes, ...lowered],
       parallel: descendantsOf(body).some(({ kind }) => kind === "team"),
       tileSizes: [...new Set(members.flatMap(({ tile }) => (tile && tile > 1 ? [tile] : [])))],
       guards: [

@@ -1,7 +1,8 @@
 /** What every plan for a region starts from: its dependences, its cost model, and the orders of its loops. */
-import { computeDependences } from "../analysis/dependences.js";
+import { computeDependences, distinctDependences } from "../analysis/dependences.js";
 import { convertBranches } from "../analysis/if-conversion.js";
 import { expandTemporaries } from "../analysis/temporaries.js";
+import type { Dependence } from "../ir/dependence.js";
 import type { Scop } from "../ir/scop.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
@@ -10,10 +11,16 @@ import type { Site } from "../transform/site.js";
 import { rootSite } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
 import { basesOf, type Bases } from "./search.js";
+import { tileSizesOf, wishesOf } from "./wishes.js";
 
 export interface Preparation {
   /** Leaves the statements and arrays as they are: no temporary is expanded, and no branch converted. */
   readonly keepsStatements?: boolean;
+}
+
+/** What the scheduler and the planner start from. */
+export function openDependences(dependences: readonly Dependence[], { options }: Job): readonly Dependence[] {
+  return options.simplifyDependences ? distinctDependences(dependences) : dependences;
 }
 
 /** The region's root, without any run of the scheduler. */
@@ -24,16 +31,19 @@ export function analyze(source: Scop, job: Job, { keepsStatements = false }: Pre
   const rootOf = (): Site => {
     const scop = keepsStatements ? source : (attempt(budget / 2, rewrite) ?? source);
     const dependences = computeDependences(scop, { reassociate: options.fp === "reassociate" });
-    // Threads that were asked for are wanted even where this machine has one core.
+    // Threads that were asked for are wanted even where this machine has one core, but not on a bare one.
     const cores = options.threads ?? (options.force ? Math.max(2, target.cores) : target.cores);
+    const wishes = wishesOf(job);
     const model = costModelOf(scop, { ...target, cores }, options.size);
-    const isWanted = options.runtime !== "none" && options.parallel && target.name !== "cortex-m4";
-    return rootSite(
-      { ...model, splitsSums: options.fp === "reassociate" },
+    const isWanted = options.runtime !== "none" && options.parallel && target.heap !== false;
+    const root = rootSite(
+      { ...model, splitsSums: options.fp === "reassociate" && wishes.vectors },
       dependences,
       isWanted && (cores > 1 || options.force),
-      options.tileSizes,
+      tileSizesOf(job),
+      wishes,
     );
+    return options.simplifyDependences ? root : { ...root, open: dependences };
   };
   return job.clock.time("analysis", () => withBudget(budget, rootOf));
 }

@@ -1,5 +1,6 @@
 /** One region through the middle stages: dependences, schedules, transformations, the certificate, and the loop AST. */
 import { explainSerialLoops } from "../analysis/blockers.js";
+import type { LoopProgram } from "../ir/loop-ast.js";
 import type { ReasonCode, Remark } from "../ir/remark.js";
 import type { Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
@@ -21,7 +22,7 @@ export { prepare } from "./prepare.js";
 /** A variant replaces the source if it is expected to take at most this share of its time. */
 const REQUIRED_SHARE = 0.8;
 
-const BASE_NOTES = {
+export const BASE_NOTES = {
   source: [],
   rescheduled: ["loops are rescheduled"],
   fused: ["loops are rescheduled and fused"],
@@ -46,7 +47,7 @@ function forcedVariants(variants: readonly Variant[], bases: Bases, root: Site, 
 }
 
 /** The recipes that are expected to beat the source, the best first. */
-function promisingRecipes(bases: Bases, root: Site, job: Job): Recipe[] {
+export function promisingRecipes(bases: Bases, root: Site, job: Job): Recipe[] {
   const ranked = rankVariants(bases, root, job);
   if (ranked.length === 0) throw new TooComplex("the work budget is used up");
   const limit = withBudget(budgetsOf(job).analysis, () => sourceCycles(root)) * REQUIRED_SHARE;
@@ -54,6 +55,11 @@ function promisingRecipes(bases: Bases, root: Site, job: Job): Recipe[] {
     ? forcedVariants(ranked, bases, root, job)
     : ranked.filter(({ cycles }) => cycles < limit);
   return variants.map(({ recipe }) => recipe);
+}
+
+/** The guard sorts the rows of an array of row pointers in memory that it allocates. */
+function needsHeap({ buffers, scop }: LoopProgram): boolean {
+  return buffers.length > 0 || scop.arrays.some(({ layout }) => layout.kind === "rows");
 }
 
 async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
@@ -64,19 +70,21 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
     "analysis",
     () => attempt(budgets.analysis, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [],
   );
-  const paired = given ? undefined : attempt(budgets.build, () => pairedVariant(root, bases, job));
+  const isFree = !given && root.setting.tileSizes.length === 0 && job.options.postOptimizations;
+  const paired = !isFree ? undefined : attempt(budgets.build, () => pairedVariant(root, bases, job));
   if (paired) return { ...paired, remarks: [...paired.remarks, ...blockers] };
   const recipes =
     given && bases.has(given.base) ? [given] : job.clock.time("planning", () => promisingRecipes(bases, root, job));
-  if (recipes.length === 0) {
-    const stages = { scop: model.scop, dependences, original: model.scop.schedule, final: model.scop.schedule };
-    return { ...unchanged(source, "no-gain", "no variant is expected to be faster", blockers), stages };
+  let cause = "no variant is expected to be faster";
+  for (const [at, recipe] of recipes.entries()) {
+    const within = at < recipes.length - 1 ? attempt : withBudget;
+    const result = within(budgets.build, () => build(recipe, bases, root, job));
+    if (!result) continue;
+    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers };
+    cause = "each faster variant needs a heap, which the target lacks";
   }
-  for (const recipe of recipes.slice(0, -1)) {
-    const result = attempt(budgets.build, () => build(recipe, bases, root, job));
-    if (result) return { ...result, remarks: blockers };
-  }
-  return { ...withBudget(budgets.build, () => build(recipes.at(-1)!, bases, root, job)), remarks: blockers };
+  const stages = { scop: model.scop, dependences, original: model.scop.schedule, final: model.scop.schedule };
+  return { ...unchanged(source, "no-gain", cause, blockers), stages };
 }
 
 /** The variants that are worth a measurement, with the cycles that the cost model expects, the best first. */

@@ -1,9 +1,10 @@
 /** Compares the variants of a region. A base that is too hard for its work budget drops out. */
-import type { ScheduleTree } from "../ir/schedule-tree.js";
-import { attempt } from "../polyhedral/budget.js";
 import { printTree } from "../ir/print-tree.js";
+import type { ScheduleTree } from "../ir/schedule-tree.js";
+import { SOLVER_BOUND } from "../options/scheduler.js";
+import { attempt } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
-import { computeSchedule, loadSolver } from "../schedule/index.js";
+import { computeSchedule, loadSolver, type Fusion, type ScheduleOptions } from "../schedule/index.js";
 import { instancesIn } from "../target/position.js";
 import { distribute } from "../transform/distribute.js";
 import type { Base } from "../transform/recipe.js";
@@ -13,11 +14,10 @@ import { budgetsOf } from "./budgets.js";
 
 export type Bases = ReadonlyMap<Base, ScheduleTree>;
 
-/** The bases for which the scheduler could find something new. */
-function promisingBases(root: Site): Base[] {
-  const { model } = root.setting;
+/** The kinds of fusion under which the scheduler could find something new. */
+function promisingFusions(root: Site): Fusion[] {
+  const { model, order } = root.setting;
   const { scop } = model;
-  if (scop.statements.every(({ iterators }) => iterators.length === 0)) return [];
   const isDeep = scop.statements.some(({ iterators }) => iterators.length > 1);
   const most = Math.max(...[...model.root.values()].map(instancesIn));
   const heavy = scop.statements.filter(({ id }) => instancesIn(model.root.get(id)!) * 8 >= most);
@@ -28,27 +28,42 @@ function promisingBases(root: Site): Base[] {
         a.accesses.some(({ array }) => b.accesses.some((other) => other.array === array)),
     ),
   );
-  return [
-    ...(isDeep && !isPermutable(distribute(scop.schedule, root.open, root.setting.order), root)
-      ? ["rescheduled" as const]
-      : []),
-    ...(sharesData ? ["fused" as const] : []),
-  ];
+  const needsOrder = isDeep && !isPermutable(distribute(scop.schedule, root.open, order), root);
+  return [...(needsOrder ? ["none" as const] : []), ...(sharesData ? ["smart" as const] : [])];
 }
 
-/** The source's order, and the scheduler's. */
+export function scheduleOptionsOf({ options }: Job, fusion: Fusion): ScheduleOptions {
+  const { optimizeFor, maximizeBands, outerCoincidence } = options;
+  const lifted = (bound: number): number => (bound < 0 ? SOLVER_BOUND : bound);
+  const [maxCoefficient, maxConstant] = [lifted(options.maxCoefficient), lifted(options.maxConstant)];
+  return { fusion, optimizeFor, maximizeBands, outerCoincidence, maxCoefficient, maxConstant };
+}
+
+/** Who says how the scheduler should work wants its loops, and not the source's. */
+function insistsOnScheduler({ options }: Job): boolean {
+  const { fusion, optimizeFor, maximizeBands, outerCoincidence, postOptimizations } = options;
+  return fusion !== "model" || optimizeFor !== "all" || !maximizeBands || outerCoincidence || !postOptimizations;
+}
+
+/** The source's order and the scheduler's, as far as the options allow them. */
 export async function basesOf(root: Site, job: Job): Promise<Bases> {
   const { scop } = root.setting.model;
+  const { reschedule, fusion, optimizeFor } = job.options;
   const budgets = budgetsOf(job);
-  const bases = new Map<Base, ScheduleTree>([["source", scop.schedule]]);
-  for (const base of attempt(budgets.analysis, () => promisingBases(root)) ?? []) {
+  const source: Bases = new Map([["source", scop.schedule]]);
+  if (!reschedule || scop.statements.every(({ iterators }) => iterators.length === 0)) return source;
+  const insists = insistsOnScheduler(job);
+  const wanted: readonly Fusion[] = fusion === "model" ? ["none", "smart"] : [fusion];
+  // Simplification may leave a read after a write to another kind of dependence between the same instances.
+  const dependences = optimizeFor === "raw" ? root.setting.dependences : root.open;
+  const scheduled = new Map<Base, ScheduleTree>();
+  for (const kind of insists ? wanted : (attempt(budgets.analysis, () => promisingFusions(root)) ?? [])) {
     const solver = await loadSolver();
-    const tree = attempt(budgets.schedule, () =>
-      computeSchedule(scop, root.open, { fusion: base === "fused" ? "smart" : "none" }, solver),
-    );
-    if (tree) bases.set(base, tree);
+    const options = scheduleOptionsOf(job, kind);
+    const tree = attempt(budgets.schedule, () => computeSchedule(scop, dependences, options, solver));
+    if (tree) scheduled.set(kind === "none" ? "rescheduled" : "fused", tree);
   }
-  return bases;
+  return insists && scheduled.size > 0 ? scheduled : new Map([...source, ...scheduled]);
 }
 
 /** The best variant of each distinct base, the cheapest first. */

@@ -2,6 +2,7 @@
 import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../report.js";
 import type { Job } from "../request.js";
+import { checkScheduleTargets } from "./directed.js";
 import { emitExchange, emitFile, emitFunctions, type Emitted, type ScopResult } from "./emit.js";
 import type { RegionResult } from "./finish.js";
 import { readScops, readSource } from "./model.js";
@@ -20,6 +21,10 @@ function modelled(outcomes: readonly Outcome[]): ScopResult[] {
 
 async function optimizeSource(job: Job): Promise<Answer> {
   const model = await job.clock.timeAsync("reading", () => readSource(job));
+  checkScheduleTargets(
+    model.regions.flatMap(({ scop }) => scop ?? []),
+    job,
+  );
   const optimizeNest = optimizerFor(model.regions, job);
   const outcomes: Outcome[] = [];
   for (const region of model.regions) {
@@ -35,6 +40,7 @@ async function optimizeSource(job: Job): Promise<Answer> {
 
 /** For SCoPs that have statement bodies and no source text. */
 export async function optimizeScops(scops: readonly Scop[], job: Job): Promise<Answer> {
+  checkScheduleTargets(scops, job);
   const optimizeNest = optimizerFor(
     scops.map((scop) => ({ function: scop.name, scop })),
     job,

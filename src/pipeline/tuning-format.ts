@@ -72,6 +72,12 @@ const EntrySchema = closed({
     runtime: text,
     tileSizes: Type.Array(tile, { maxItems: 16 }),
     size: Type.Record(Type.String(), between(0, 2 ** 40), { additionalProperties: false, maxProperties: 1024 }),
+    others: Type.Optional(
+      Type.String({
+        maxLength: 4096,
+        description: "The scheduler's and the planner's other options that were set, as JSON.",
+      }),
+    ),
   }),
   macros: values,
   winner: Type.Union([Type.Literal("source"), Type.Literal("model"), RecipeSchema], {

@@ -5,9 +5,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { toText } from "../bytes.js";
 import type { Remark } from "../ir/remark.js";
-import type { Scop } from "../ir/scop.js";
+import { isDirected, type Scop } from "../ir/scop.js";
+import { OPTION_GROUPS, resolveOptions, type ResolvedOptions } from "../options.js";
 import type { Job } from "../request.js";
 import { fingerprintOf } from "./fingerprint.js";
+import { givenScheduleOf } from "./given-schedules.js";
 import { optimizeRegion, type RegionResult } from "./region.js";
 import { TUNING_VERSION, type Tuning, type TuningEntry } from "./tuning-format.js";
 
@@ -30,8 +32,23 @@ function sizesFor({ parameters }: Scop, hints: Readonly<Record<string, number>>)
   );
 }
 
-/** `nests` are all regions of a file, in source order. */
-export function tuningKeys(nests: readonly Nest[], { options, target }: Job): Map<Scop, TuningKey> {
+/** The further options that shape a recipe's tree, where any differ from their defaults. */
+function otherOptions(options: ResolvedOptions): { others?: string } {
+  const defaults = resolveOptions();
+  const names = Object.keys({
+    ...OPTION_GROUPS.Scheduler,
+    ...OPTION_GROUPS.Transformations,
+  }) as (keyof ResolvedOptions)[];
+  const set = names
+    .filter((name) => !["tileSizes", "loopSchedule", "pragmas", "workBudget"].includes(name))
+    .filter((name) => !isDeepStrictEqual(options[name], defaults[name]))
+    .sort();
+  return set.length > 0 ? { others: JSON.stringify(Object.fromEntries(set.map((name) => [name, options[name]]))) } : {};
+}
+
+/** A nest that its user directs has no key. `nests` are all regions of a file, in source order. */
+export function tuningKeys(nests: readonly Nest[], job: Job): Map<Scop, TuningKey> {
+  const { options, target } = job;
   const { name, vectorBytes, vectorRegisters, fusedMultiplyAdd, caches, cores } = target;
   const { fp, runtime, tileSizes } = options;
   const counts = new Map<string, number>();
@@ -39,6 +56,7 @@ export function tuningKeys(nests: readonly Nest[], { options, target }: Job): Ma
   for (const { function: owner, scop } of nests) {
     if (!scop) continue;
     counts.set(owner, (counts.get(owner) ?? 0) + 1);
+    if (isDirected(scop) || givenScheduleOf(scop, job) !== undefined) continue;
     const macros = scop.parameters.flatMap((one) =>
       one.typical === undefined ? [] : [[one.name, one.typical] as const],
     );
@@ -47,7 +65,7 @@ export function tuningKeys(nests: readonly Nest[], { options, target }: Job): Ma
       nest: counts.get(owner)!,
       fingerprint: fingerprintOf(scop),
       target: { name, vectorBytes, vectorRegisters, fusedMultiplyAdd, caches: [...caches], cores },
-      options: { fp, runtime, tileSizes: [...tileSizes], size: sizesFor(scop, options.size) },
+      options: { fp, runtime, tileSizes: [...tileSizes], size: sizesFor(scop, options.size), ...otherOptions(options) },
       macros: Object.fromEntries(macros),
     });
   }
@@ -66,6 +84,7 @@ function differences(entry: TuningKey, { target, options, macros }: TuningKey): 
     entry.options.fp !== options.fp && "with another --fp",
     entry.options.runtime !== options.runtime && "with another --runtime",
     !isSameData(entry.options.tileSizes, options.tileSizes) && "with other --tile-sizes",
+    entry.options.others !== options.others && "with other options of the scheduler or the transformations",
     !fitsSizes && "with another --size",
     !isSameData(entry.macros, macros) && "with other values of macros",
   ].filter((difference) => difference !== false);

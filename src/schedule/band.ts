@@ -17,6 +17,9 @@ import { findHyperplane, type Cluster, type Limits } from "./hyperplane.js";
 
 export interface Settings extends Limits {
   readonly outerCoincidence: boolean;
+  readonly maximizeBands: boolean;
+  /** Only the distances of reads after writes are kept short. */
+  readonly onlyFlows: boolean;
   readonly solver: Solver;
 }
 
@@ -38,15 +41,21 @@ export function groupOf(
   settings: Settings,
 ): Group {
   const graph = subgraph(whole, components.flat());
-  const edges = [...pairwise(graph.edges), ...alignments];
+  const mayBeLong = (edge: Edge): boolean => settings.onlyFlows && !edge.isFlow;
+  const edges = [
+    ...pairwise(graph.edges.filter((edge) => !mayBeLong(edge))),
+    ...pairwise(graph.edges.filter(mayBeLong)).map((edge) => ({ ...edge, mayBeLong: true })),
+    ...alignments,
+  ];
   const band: Hyperplane[] = [];
   let nodes = graph.nodes;
   while (nodes.some((node) => node.freedom.length > 0)) {
     const clusters = clustersOf(nodes, components);
     const wantsCoincidence = settings.outerCoincidence && band.length === 0;
+    const limits = settings.maximizeBands || band.length === 0 ? settings : { ...settings, maxSkew: 1 };
     const hyperplane =
       (wantsCoincidence ? findHyperplane(clusters, edges, settings, true, settings.solver) : undefined) ??
-      findHyperplane(clusters, edges, settings, false, settings.solver);
+      findHyperplane(clusters, edges, limits, false, settings.solver);
     if (!hyperplane) break;
     band.push(hyperplane);
     // A serial loop stands alone, so that the dependences it carries don't bind the loops inside it.

@@ -25,6 +25,8 @@ export interface Edge {
   readonly generators: readonly Generator[];
   /** True where the target reads what the source writes. */
   readonly isFlow?: boolean;
+  /** It must be respected, but its distance is no goal. */
+  readonly mayBeLong?: boolean;
 }
 
 export interface Graph {

@@ -106,10 +106,11 @@ function boundDistances(
     distances.forEach((distance, at) => {
       if (distance.columns.length === 0) return;
       problem.require(distance.columns, distance.coefficients);
+      if (edge.mayBeLong && !coincident) return;
       const weights = [problem.reach(distance), edge.generators[at]!.weight];
       problem.require([grows, bound, ...distance.columns], [...weights, ...negated(distance.coefficients)]);
     });
-    if (from.component === to.component) continue;
+    if (from.component === to.component || edge.mayBeLong) continue;
     objectives.push(
       mismatchOf(
         problem,

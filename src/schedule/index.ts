@@ -22,12 +22,16 @@ export interface ScheduleOptions {
   readonly fusion: Fusion;
   /** Schedule only these, under the dependences among them. */
   readonly statements?: readonly string[];
-  /** The greatest absolute coefficient of an iterator; 8 by default. */
+  /** The greatest absolute coefficient of an iterator; 20 by default. */
   readonly maxCoefficient?: number;
-  /** The greatest shift; 32 by default. */
+  /** The greatest shift; 20 by default. */
   readonly maxConstant?: number;
   /** Each band starts with a parallel loop, skewed if need be, or else is a single loop. */
   readonly outerCoincidence?: boolean;
+  /** True by default. Otherwise a band ends before a loop that would need skew. */
+  readonly maximizeBands?: boolean;
+  /** The dependences whose distances are kept short; all by default. */
+  readonly optimizeFor?: "all" | "raw";
 }
 
 interface Job {
@@ -43,10 +47,18 @@ export function computeSchedule(
   options: ScheduleOptions,
   solver: Solver,
 ): ScheduleTree {
-  const { fusion, maxCoefficient = 8, maxConstant = 32, outerCoincidence = false } = options;
+  const { fusion, maxCoefficient = 20, maxConstant = 20, outerCoincidence = false, maximizeBands = true } = options;
   const wanted = options.statements && new Set(options.statements);
   const statements = scop.statements.filter((statement) => wanted?.has(statement.id) ?? true);
-  const settings = { maxCoefficient, maxConstant, maxSkew: Infinity, outerCoincidence, solver };
+  const settings = {
+    maxCoefficient,
+    maxConstant,
+    maxSkew: Infinity,
+    outerCoincidence,
+    maximizeBands,
+    onlyFlows: options.optimizeFor === "raw",
+    solver,
+  };
   const graph = graphOf(statements, sourcePlaces(scop.schedule), dependences);
   return scheduleGraph(graph, [], { source: scop.schedule, fusion, settings });
 }

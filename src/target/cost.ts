@@ -7,6 +7,7 @@
 import { nodesOf } from "../ir/expression.js";
 import { statementsOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { mentions } from "../polyhedral/affine.js";
+import { handoverCycles } from "./handover.js";
 import { instanceCycles } from "./inner-loops.js";
 import type { CostModel, Path } from "./model.js";
 import { cellsIn, instancesIn, positionInFilter, positionInMember, positionOf, type Position } from "./position.js";
@@ -97,11 +98,12 @@ function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: 
           sum((cost) => cost.traffic[level]!),
         ),
       );
+      const forks = sum((cost) => cost.overhead);
       const buffers = tree.kind === "sequence" ? bufferCost(model, parts, position) : 0;
       return {
         ...whole,
         compute: sum((cost) => cost.compute) + buffers,
-        overhead: sum((cost) => cost.overhead),
+        overhead: forks + (tree.kind === "sequence" && forks > 0 ? handoverCycles(model, children, position) : 0),
         traffic,
       };
     }

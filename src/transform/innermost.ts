@@ -51,7 +51,8 @@ function plainLoop(inner: Member, group: readonly string[], body: ScheduleTree, 
   const { order } = site.setting;
   if (!order.allows(site.open, inner)) return undefined;
   const member = straightened(inner, outerMembers(site), group);
-  if (hasBand(body) || !order.isParallel(site.open, inner)) return { tree: bandOf([member], body), notes: [] };
+  if (!site.setting.wishes.vectors || hasBand(body) || !order.isParallel(site.open, inner))
+    return { tree: bandOf([member], body), notes: [] };
   return {
     tree: bandOf([{ ...member, mark: { kind: "simd" } }], body),
     notes: [`loop ${nameOf(inner)} is a vector loop`],
@@ -77,7 +78,8 @@ function jammedLoop(
   // Values pass between lanes through memory, which takes a second step to hide.
   if (isSkewed) member = skewed(member, point, lanes ? 2 : 1);
   if (lanes && !order.isParallel(order.inside(site.open, member), point)) return undefined;
-  if (isVector) member = { ...member, mark: { kind: "simd" } };
+  const isMarked = isVector && site.setting.wishes.vectors;
+  if (isMarked) member = { ...member, mark: { kind: "simd" } };
 
   const cores = isDraft
     ? [{ statements: nest.heavy, condition: [] }]
@@ -93,7 +95,7 @@ function jammedLoop(
     child: bandOf([copies], restrictTo(body, new Set(statements))!),
   }));
   const jammed = bandOf([member], { kind: "choice", cases, otherwise: bandOf([point], body) });
-  const note = `${strip.tile} iterations of loop ${nameOf(point)} run together${lanes ? " as vectors" : ""}${isSkewed ? ", skewed," : ""} in ${isVector ? "vector " : ""}loop ${nameOf(inner)}`;
+  const note = `${strip.tile} iterations of loop ${nameOf(point)} run together${lanes ? " as vectors" : ""}${isSkewed ? ", skewed," : ""} in ${isMarked ? "vector " : ""}loop ${nameOf(inner)}`;
 
   // Strips that are nowhere full run row by row.
   const isOuter = ({ expression }: Constraint): boolean => !mentions(expression, member.counter);

@@ -78,7 +78,7 @@ export function keepLoop(
     const parts =
       reductions.length > 0 ? `, each with its own part of ${listed(reductions.map(({ array }) => array))}` : "";
     notes.push(`loop ${nameOf(member)} runs on threads${parts}`);
-  } else if (!hasBand(rest) && site.setting.order.isParallel(site.open, member)) {
+  } else if (site.setting.wishes.vectors && !hasBand(rest) && site.setting.order.isParallel(site.open, member)) {
     member = { ...member, mark: { kind: "simd" } };
     notes.push(`loop ${nameOf(member)} is a vector loop`);
   }

@@ -12,6 +12,7 @@ import { sink, sinkSteps } from "./sink.js";
 import { isThreaded, nestOf, siteOf, type Nest, type Plan, type Planner, type Site } from "./site.js";
 import { split, splitSteps } from "./split.js";
 import { jamSteps, tile, tileSteps } from "./tile.js";
+import { isAllowed, prescribesStrips } from "./wishes.js";
 
 /** A draft has the shape and the cost of the real thing, but lacks the conditions of its full tiles. */
 function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boolean): Plan | undefined {
@@ -33,7 +34,7 @@ function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boole
         return registerTile(step, nest, site, isDraft);
     }
   };
-  const result = rewritten();
+  const result = isAllowed(step, site.setting.wishes) ? rewritten() : undefined;
   return result && { ...result, steps: [step, ...result.steps] };
 }
 
@@ -67,8 +68,19 @@ function byCycles(a: Draft, b: Draft): number {
   return a.cycles - b.cycles;
 }
 
+/** A draft counts as this many times slower for each kind of loop that the user gave sizes for and that it lacks. */
+const UNMET_WISH = 1e6;
+
+function wantedLoops({ setting: { tileSizes, wishes } }: Site): string[] {
+  return [
+    ...(tileSizes.length > 0 ? ["_tile"] : []),
+    ...(wishes.subtiles ? ["_subtile"] : []),
+    ...(prescribesStrips(wishes) ? ["_strip"] : []),
+  ];
+}
+
 function draftsOf(steps: readonly Step[], nest: Nest, site: Site): Draft[] {
-  const { model, tileSizes } = site.setting;
+  const { model } = site.setting;
   const threads = isThreaded(site) ? model.target.cores : 1;
   const drafts = steps.flatMap((step) => {
     spend(CANDIDATE_WORK * nest.statements.length);
@@ -76,8 +88,8 @@ function draftsOf(steps: readonly Step[], nest: Nest, site: Site): Draft[] {
     if (!draft) return [];
     const members = subtreesOf(draft.tree).flatMap((node) => (node.kind === "band" ? node.members : []));
     const tiles = new Set(members.flatMap(({ tile: size, counter }) => (size ? [counter] : []))).size;
-    // Who gives tile sizes wants tiles.
-    const wish = tileSizes.length > 0 && !members.some(({ counter }) => counter.includes("_tile")) ? 1e6 : 1;
+    const wish =
+      UNMET_WISH ** wantedLoops(site).filter((role) => !members.some(({ counter }) => counter.includes(role))).length;
     return [{ draft, cycles: (estimateCycles(model, draft.tree, site.position, threads) * wish) / MARGIN ** tiles }];
   });
   return drafts.sort(byCycles);
@@ -87,7 +99,7 @@ function draftsOf(steps: readonly Step[], nest: Nest, site: Site): Draft[] {
 function rankedDrafts(nest: Nest, site: Site, isThorough: boolean): Draft[] {
   const sinks = sinkSteps(nest, site);
   const sunk = draftsOf(sinks.steps, nest, site);
-  if (sinks.isObvious && !isThorough) return sunk;
+  if (sinks.isObvious && sunk.length > 0 && !isThorough) return sunk;
   const registers = draftsOf(registerSteps(nest, site), nest, site);
   const isBlocked = ({ draft }: Draft): boolean =>
     draft.steps.some((step) => step.kind === "registers" && step.rows && step.pack);

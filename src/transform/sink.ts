@@ -22,7 +22,7 @@ import {
 } from "./site.js";
 
 /** One strip for jammed rows, and two that hold whole register tiles and long vector loops. */
-const STRIPS = [8, 48, 384];
+const STRIPS = [8, 48, 144, 384];
 
 /**
  * The statements that go together: those that hand each other temporaries within an iteration, and those of one

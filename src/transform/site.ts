@@ -15,6 +15,7 @@ import type { CostModel } from "../target/model.js";
 import { instancesIn, leadingIterator, positionInMember, positionOf, type Position } from "../target/position.js";
 import { among, type Order } from "./order.js";
 import type { Step } from "./recipe.js";
+import type { Wishes } from "./wishes.js";
 
 /** What holds for a whole region. */
 export interface Setting {
@@ -25,6 +26,7 @@ export interface Setting {
   readonly mayUseThreads: boolean;
   /** The user's sizes, if any. */
   readonly tileSizes: readonly number[];
+  readonly wishes: Wishes;
   /** A new label for a case. */
   readonly label: () => string;
 }

@@ -95,7 +95,12 @@ export function withThreadThresholds(tree: ScheduleTree, model: CostModel): Sche
 }
 
 /** The condition under which the tree should beat the source. */
-export function whenWorthwhile(tree: ScheduleTree, model: CostModel, hasBuffers: boolean): Expression | undefined {
+export function whenWorthwhile(
+  tree: ScheduleTree,
+  model: CostModel,
+  hasBuffers: boolean,
+  leastInstances: number = INSTANCES.plain,
+): Expression | undefined {
   const id = heaviestIn(model.root);
   const { iterators } = model.root.get(id)!;
   // Loops that are written out or run in vectors need a few full rounds.
@@ -110,6 +115,6 @@ export function whenWorthwhile(tree: ScheduleTree, model: CostModel, hasBuffers:
   const rounds = [...least.values()].map(({ span, count }) => binary(">=", index(span), index(count)));
   return joined("&&", [
     ...rounds,
-    hasInstances(model, id, () => true, hasBuffers ? INSTANCES.buffered : INSTANCES.plain),
+    hasInstances(model, id, () => true, hasBuffers ? INSTANCES.buffered : leastInstances),
   ]);
 }

@@ -5,8 +5,9 @@ import { bandOf, type Member } from "../ir/schedule-tree.js";
 import { mentions } from "../polyhedral/affine.js";
 import { leadingIterator } from "../target/position.js";
 import { widestBytes } from "./accumulation.js";
-import { innermostLoops } from "./innermost.js";
+import { innermostLoops, type Part } from "./innermost.js";
 import { listed, nameOf, straightened, tileOf } from "./members.js";
+import { prescribedStrips } from "./prescribed-strips.js";
 import type { Step } from "./recipe.js";
 import {
   extentOf,
@@ -22,6 +23,7 @@ import {
   type Site,
 } from "./site.js";
 import { otherSideOf, wavefrontOf } from "./wavefront.js";
+import { prescribesStrips } from "./wishes.js";
 
 type TileStep = Extract<Step, { kind: "tile" }>;
 
@@ -53,7 +55,8 @@ function tilings(nest: Nest, site: Site, innermost: number): (readonly number[])
   const { members } = nest;
   const { tileSizes, model, order } = site.setting;
   const isFree = members.map((member) => order.allows(site.open, member));
-  if (tileSizes.length > 0) return [members.map((_, at) => (isFree[at] ? (tileSizes[at] ?? tileSizes.at(-1)!) : 0))];
+  if (tileSizes.length > 0 && members.length > 1)
+    return [members.map((_, at) => (isFree[at] ? (tileSizes[at] ?? tileSizes.at(-1)!) : 0))];
   const extents = members.map((member) => extentOf(member, nest, site));
   const sized = (first: number, middle: number, inner: number): number[] =>
     members
@@ -79,13 +82,13 @@ function tilings(nest: Nest, site: Site, innermost: number): (readonly number[])
 /** The tilings without jamming. */
 export function tileSteps(nest: Nest, site: Site): Step[] {
   const { members } = nest;
-  if (members.length < 2 || members.length > MAX_DEPTH) return [];
-  const { order } = site.setting;
+  const { order, wishes } = site.setting;
+  if (members.length < (prescribesStrips(wishes) ? 1 : 2) || members.length > MAX_DEPTH) return [];
   const steps: TileStep[] = [];
   for (const innermost of hasBand(nest.body) ? [members.length - 1] : innermostCandidates(nest, site)) {
     for (const sizes of tilings(nest, site, innermost)) {
       const tiled = members.filter((_, at) => sizes[at]! > 1);
-      const leading = tiled.length > 0 ? tiled : [members[innermost === 0 ? 1 : 0]!];
+      const leading = tiled.length > 0 ? tiled : [members[innermost === 0 ? 1 : 0] ?? members[0]!];
       const threadings: TileStep["threads"][] = ["none"];
       if (mayStartThreads(site) && leading.some((member) => order.isParallel(site.open, member)))
         threadings.push("outer");
@@ -161,49 +164,82 @@ function tileLoops(
   };
 }
 
-export function tile(step: TileStep, nest: Nest, site: Site, isDraft: boolean): Plan | undefined {
+/** The loops over the smaller tiles inside each tile, where the user asks for them. */
+function subtileLoops({ sizes }: TileStep, nest: Nest, site: Site): { loops: Member[]; notes: string[] } {
+  const { subtiles } = site.setting.wishes;
+  const loops = nest.members.flatMap((member, at) => {
+    const size = subtiles ? (subtiles.listed[at] ?? subtiles.others) : 1;
+    return size > 1 && size < sizes[at]! ? [tileOf(member, size, "subtile", outerMembers(site))] : [];
+  });
+  return {
+    loops,
+    notes: loops.length > 0 ? [`each tile is tiled by ${loops.map(({ tile }) => tile).join(" x ")}`] : [],
+  };
+}
+
+/** The loops over the points of a tile, in this order. With `sharesFirst`, the first runs on threads. */
+function pointLoops(
+  { jam }: TileStep,
+  sequence: readonly Member[],
+  sharesFirst: boolean,
+  nest: Nest,
+  site: Site,
+  isDraft: boolean,
+): Part | undefined {
   const { order } = site.setting;
-  const { members } = nest;
-  const tiles = tileLoops(step, nest, site);
-  const inner = members[step.innermost];
-  if (!tiles || !inner) return undefined;
-  const point = step.jam && members[step.jam.member];
-  const loops = [...tiles.loops];
-  const notes = [...tiles.notes];
-  let current = siteInside(site, ...loops);
-  const points = [...members.filter((member) => member !== inner && member !== point), ...(point ? [point] : [])];
-  let strip: Member | undefined;
-  for (const member of points) {
+  const point = jam && nest.members[jam.member];
+  const loops: Member[] = [];
+  const notes: string[] = [];
+  let current = site;
+  for (const member of sequence.slice(0, -1)) {
     if (!order.allows(current.open, member)) return undefined;
     let loop =
       member === point
-        ? tileOf(member, step.jam!.count, "strip", outerMembers(current))
+        ? tileOf(member, jam!.count, "strip", outerMembers(current))
         : straightened(member, outerMembers(current), nest.statements);
-    if (step.threads === "outer" && loops.length === 0) {
+    if (sharesFirst && loops.length === 0) {
       if (!order.isParallel(current.open, member)) return undefined;
       loop = threaded(loop, nest, current);
       notes.push(`loop ${nameOf(member)} runs on threads`);
     }
-    if (member === point) strip = loop;
     loops.push(loop);
     current = siteInside(current, loop);
   }
-  const part = innermostLoops(
+  const rows = point && { point, strip: loops.at(-1)!, lanes: jam.lanes };
+  const part = innermostLoops(sequence.at(-1)!, rows, nest, current, isDraft);
+  return part && { tree: bandOf(loops, part.tree), notes: [...notes, ...part.notes] };
+}
+
+export function tile(step: TileStep, nest: Nest, site: Site, isDraft: boolean): Plan | undefined {
+  const { members } = nest;
+  const tiles = tileLoops(step, nest, site);
+  const inner = members[step.innermost];
+  if (!tiles || !inner) return undefined;
+  const subtiles = subtileLoops(step, nest, site);
+  const loops = [...tiles.loops, ...subtiles.loops];
+  const inTile = siteInside(site, ...loops);
+  const point = step.jam && members[step.jam.member];
+  const sequence = [
+    ...members.filter((member) => member !== inner && member !== point),
+    ...(point ? [point] : []),
     inner,
-    point && strip && { point, strip, lanes: step.jam?.lanes },
-    nest,
-    current,
-    isDraft,
-  );
+  ];
+  const sharesFirst = step.threads === "outer" && loops.length === 0;
+  const part =
+    (prescribesStrips(site.setting.wishes) ? prescribedStrips(inner, sharesFirst, nest, inTile, isDraft) : undefined) ??
+    pointLoops(step, sequence, sharesFirst, nest, inTile, isDraft);
   if (!part) return undefined;
 
   const tiled = members.filter((_, at) => step.sizes[at]! > 1);
-  const sequence = [...points, inner];
-  if (tiled.length > 0)
-    notes.unshift(
-      `${listed(tiled.map(nameOf))} ${tiled.length > 1 ? "are" : "is"} tiled by ${step.sizes.filter((size) => size > 1).join(" x ")}`,
-    );
-  if (sequence.some((member, at) => member !== members[at]))
-    notes.unshift(`the loop order is ${sequence.map(nameOf).join(", ")}`);
-  return { tree: bandOf(loops, part.tree), steps: [], notes: [...notes, ...part.notes] };
+  const shape = step.sizes.filter((size) => size > 1).join(" x ");
+  const notes = [
+    ...(sequence.some((member, at) => member !== members[at])
+      ? [`the loop order is ${sequence.map(nameOf).join(", ")}`]
+      : []),
+    ...(tiled.length > 0 ? [`${listed(tiled.map(nameOf))} ${tiled.length > 1 ? "are" : "is"} tiled by ${shape}`] : []),
+    ...subtiles.notes,
+    ...tiles.notes,
+    ...part.notes,
+  ];
+  return { tree: bandOf(loops, part.tree), steps: [], notes };
 }

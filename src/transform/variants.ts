@@ -11,6 +11,7 @@ import { orderOf } from "./order.js";
 import { draftPlan, followSteps, neighboursOf, plannerOf } from "./planner.js";
 import type { Base, Recipe } from "./recipe.js";
 import { hasBand, nestOf, siteOf, type Plan, type Site } from "./site.js";
+import { ANYTHING, type Wishes } from "./wishes.js";
 
 export interface Variant {
   readonly recipe: Recipe;
@@ -23,6 +24,7 @@ export function rootSite(
   dependences: readonly Dependence[],
   mayUseThreads: boolean,
   tileSizes: readonly number[],
+  wishes: Wishes = ANYTHING,
 ): Site {
   let labels = 0;
   return {
@@ -31,6 +33,7 @@ export function rootSite(
       dependences,
       mayUseThreads,
       tileSizes,
+      wishes,
       order: orderOf(model.scop),
       label: () => `case${labels++}`,
     },
@@ -54,7 +57,8 @@ export function sourceCycles(root: Site): number {
   const { model } = root.setting;
   const asItIs = plannerOf(
     (nest, site, plan) =>
-      flatten(nest, site, COMPILER_COPIES, true) ?? keepLoop({ kind: "loop", threads: false }, nest, site, plan)!,
+      (site.setting.wishes.vectors ? flatten(nest, site, COMPILER_COPIES, true) : undefined) ??
+      keepLoop({ kind: "loop", threads: false }, nest, site, plan)!,
   );
   return estimateCycles(
     { ...model, splitsSums: false, instanceCycles: new Map() },

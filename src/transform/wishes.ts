@@ -1,0 +1,63 @@
+/** What the user, or a target without vectors, allows the planner, and what the user prescribes. */
+import type { Step } from "./recipe.js";
+
+/** Sizes for the loops of a nest, outermost first. */
+export interface Sizes {
+  readonly listed: readonly number[];
+  readonly others: number;
+}
+
+export interface Wishes {
+  readonly tiles: boolean;
+  readonly diamonds: boolean;
+  readonly jams: boolean;
+  readonly vectors: boolean;
+  readonly productKernels: boolean;
+  readonly distributes: boolean;
+  /** Without it, only marks are added to the loops. */
+  readonly reorders: boolean;
+  readonly subtiles?: Sizes;
+  readonly copies?: Sizes;
+  readonly vectorWidth?: number;
+}
+
+/** The most copies of a statement. A loop that would pass it stays rolled. */
+export const MAX_PRESCRIBED_COPIES = 256;
+
+export const ANYTHING: Wishes = {
+  tiles: true,
+  diamonds: true,
+  jams: true,
+  vectors: true,
+  productKernels: true,
+  distributes: true,
+  reorders: true,
+};
+
+/** Whether the loops inside the tiles are the user's to shape. */
+export function prescribesStrips({ copies, vectorWidth }: Wishes): boolean {
+  return copies !== undefined || vectorWidth !== undefined;
+}
+
+export function isAllowed(step: Step, wishes: Wishes): boolean {
+  const mayJam = wishes.jams && !prescribesStrips(wishes);
+  if (step.kind === "loop") return true;
+  if (!wishes.reorders) return false;
+  switch (step.kind) {
+    case "split":
+    case "embed":
+      return true;
+    case "sink":
+      return wishes.distributes && (wishes.tiles || step.size === 0);
+    case "flatten":
+      return mayJam && wishes.vectors;
+    case "registers":
+      return mayJam && wishes.vectors && wishes.tiles && wishes.productKernels && !wishes.subtiles;
+    case "tile":
+      return (
+        (wishes.tiles || step.sizes.every((size) => size <= 1)) &&
+        (wishes.diamonds || step.threads !== "diamond") &&
+        (!step.jam || (mayJam && (wishes.vectors || !step.jam.lanes)))
+      );
+  }
+}
