@@ -18,8 +18,10 @@ export type PairedOperation =
   | "repeat"
   /** `(vector)`: 8-bit lanes as 16-bit lanes of the same values. */
   | "widen"
-  /** `()`: 1 where the code is compiled for NEON, and else 0. */
-  | "hasNeon";
+  | Feature;
+
+/** `()`: 1 where the C compiler's flags allow these instructions, and else 0. Only C has it. */
+export type Feature = "NEON" | "AVX2" | "AVX512BW";
 
 export type Call = Extract<Expression, { kind: "call" }>;
 

@@ -3,7 +3,8 @@
  * macro promises it. They name builtins and instructions directly, since a header would bring its names into the
  * user's file.
  */
-import { INT, SHORT, unsignedOf, type ValueType } from "../../ir/types.js";
+import type { Feature } from "../../ir/paired.js";
+import { INT, unsignedOf, type ValueType } from "../../ir/types.js";
 import { vectorType } from "./support-vectors.js";
 import type { Definition } from "./support.js";
 
@@ -44,62 +45,40 @@ const ARM_DUAL = "defined __ARM_FEATURE_SIMD32 && defined __ARM_FEATURE_UNALIGNE
 const ARM_NEON = "defined __arm__ && defined __ARM_NEON";
 const AARCH64 = "defined __aarch64__ && defined __ARM_NEON";
 
-export const HAS_NEON: Definition = {
-  name: "has_neon",
-  ifdef: "__ARM_NEON",
-  text: "#define $has_neon 1",
-  otherwise: "#define $has_neon 0",
-};
+export function featureTest(feature: Feature): Definition {
+  const name = `has_${feature.toLowerCase()}`;
+  const ifdef = feature === "NEON" ? "__ARM_NEON" : `__${feature}__`;
+  return { name, ifdef, text: `#define $${name} 1`, otherwise: `#define $${name} 0` };
+}
 
 export const SHUFFLE: Definition = macro(
   "shuffle",
   "$type, $a, $b, ...",
   [["defined __clang__", "__builtin_shufflevector($a, $b, __VA_ARGS__)"]],
-  "__builtin_shuffle($a, $b, ($type){__VA_ARGS__})",
+  "__extension__({ $type $p = ($a), $q = ($b); __builtin_shuffle($p, $q, ($type){__VA_ARGS__}); })",
   [],
 );
-
-/** `pmaddwd`, for x86 alone. A vector that is wider than the compiler's flags allow is done in halves. */
-function multiplyAdd(lanes: number): Definition {
-  const [shorts, sums] = [
-    { ...SHORT, lanes },
-    { ...unsignedOf(INT), lanes: lanes / 2 },
-  ];
-  const bits = bitsOf(shorts);
-  const native = (suffix: string, more: string = ""): string =>
-    `((${spelled(sums)})__builtin_ia32_pmaddwd${bits}${suffix}($a, $b${more}))`;
-  const name = `pmaddwd${bits}`;
-  if (bits === 128) return macro(name, "$a, $b", [], native(""), typedefs(shorts, sums));
-  const half = multiplyAdd(lanes / 2);
-  const [halfShorts, halfSums, ints] = [
-    { ...shorts, lanes: lanes / 2 },
-    { ...sums, lanes: lanes / 4 },
-    { ...INT, lanes: lanes / 2 },
-  ];
-  const [x, y, r] = ["x", "y", "r"].map((letter) => `$${letter}${bits}`);
-  const feature = `defined __${X86_FEATURES[bits]}__`;
-  const masked: Form[] =
-    bits === 512 ? [[`${feature} && !defined __clang__`, native("_mask", `, (${spelled(ints)}){0}, -1`)]] : [];
-  const halves = block(
-    `const union { ${spelled(shorts)} $all; ${spelled(halfShorts)} $half[2]; } ${x} = {$a}, ${y} = {$b};`,
-    `const union { ${spelled(halfSums)} $half[2]; ${spelled(sums)} $all; } ${r} =`,
-    `  {{${[0, 1].map((at) => `$${half.name}(${x}.$half[${at}], ${y}.$half[${at}])`).join(", ")}}};`,
-    `${r}.$all;`,
-  );
-  return macro(name, "$a, $b", [...masked, [feature, native("")]], halves, [half, ...typedefs(shorts, sums, ints)]);
-}
 
 /**
  * Two products add up to anything from 65536 - 2^31 to 2^31, and the last does not fit in an `int`. For a 64-bit sum
  * a bias moves that range into the unsigned numbers.
  */
-function x86Form(sum: ValueType, instruction: Definition): Form {
-  const pairs = `$${instruction.name}($a, $b)`;
-  const wide = block(
-    `const ${spelled(sum)} $biased = (${spelled(sum)})(${pairs} + 0x7fff0000u);`,
-    "($sum) + (($biased & 0xffffffffu) + ($biased >> 32) - 0xfffe0000u);",
-  );
-  return ["defined __SSE2__", sum.bits === 32 ? `(($sum) + ${pairs})` : wide];
+function x86Forms(sum: ValueType, words: ValueType): Form[] {
+  const bits = bitsOf(sum);
+  const text = (builtin: string): string => {
+    const pairs = `(${spelled(words)})__builtin_ia32_pmaddwd${bits}${builtin}`;
+    if (sum.bits === 32) return `(($sum) + ${pairs})`;
+    return block(
+      `const ${spelled(sum)} $biased = (${spelled(sum)})(${pairs} + 0x7fff0000u);`,
+      "($sum) + (($biased & 0xffffffffu) + ($biased >> 32) - 0xfffe0000u);",
+    );
+  };
+  const feature = `defined __${X86_FEATURES[bits]}__`;
+  const masked: Form = [
+    `${feature} && !defined __clang__`,
+    text(`_mask($a, $b, (${spelled({ ...INT, lanes: 16 })}){0}, -1)`),
+  ];
+  return [...(bits === 512 ? [masked] : []), [feature, text("($a, $b)")]];
 }
 
 function dualForm(isCrossed: boolean, sum: ValueType, left: ValueType, right: ValueType): Form {
@@ -184,8 +163,8 @@ export function dotProduct(
     ]);
   if (!sum.lanes) return define([dualForm(kind === "crossed", sum, left, right)]);
   if (kind === "spread") return define(neonForms(sum, left));
-  const instruction = multiplyAdd(lanes);
-  return define([x86Form(sum, instruction)], instruction);
+  const words = { ...unsignedOf(INT), lanes: lanes / 2 };
+  return define(x86Forms(sum, words), ...typedefs(words, ...(lanes === 32 ? [{ ...INT, lanes: 16 }] : [])));
 }
 
 /** Each step adds the upper half of what is left to the lower. */
@@ -218,4 +197,10 @@ export function widening(from: ValueType, to: ValueType): Definition {
   const forms: Form[] = bits > 128 ? [[`defined __${X86_FEATURES[bits]}__ && !defined __clang__`, native]] : [];
   const portable = `__builtin_convertvector($a, ${spelled(to)})`;
   return macro(`widen_${vectorType(from).name}`, "$a", forms, portable, typedefs(from, to, bytes));
+}
+
+/** Four bytes in the opposite order. gcc would shuffle them one by one. */
+export function byteReversal(type: ValueType): Definition {
+  const text = `((${spelled(type)})__builtin_bswap32((unsigned)($a)))`;
+  return macro(`reverse_${vectorType(type).name}`, "$a", [], text, typedefs(type));
 }

@@ -2,7 +2,7 @@
 import { expressionKey, type Expression } from "../../ir/expression.js";
 import { exchangedPair, pairedOperationOf, shuffledLanes, type Call } from "../../ir/paired.js";
 import { call, postfix, type Code } from "./code.js";
-import { dotProduct, HAS_NEON, repetition, SHUFFLE, total, widening } from "./dsp-support.js";
+import { byteReversal, dotProduct, featureTest, repetition, SHUFFLE, total, widening } from "./dsp-support.js";
 import { printExpression } from "./expression.js";
 import type { Definition } from "./support.js";
 import { typeName } from "./vector.js";
@@ -33,11 +33,14 @@ export function printPaired(expression: Expression, setting: Setting): Code {
       return apply(repetition(first.type, type), first);
     case "widen":
       return apply(widening(first.type, type), first);
-    case "hasNeon":
-      return postfix(setting.support.use(HAS_NEON), type);
+    case "NEON":
+    case "AVX2":
+    case "AVX512BW":
+      return postfix(setting.support.use(featureTest(operation)), type);
     case "shuffle": {
       const name = typeName(type, setting);
       const lanes = shuffledLanes(expression as Call).map(String);
+      if (type.bits === 8 && lanes.join() === "3,2,1,0") return apply(byteReversal(type), first);
       const other = expressionKey(first) === expressionKey(second) ? `(${name}){0}` : print(second);
       return call(setting.support.use(SHUFFLE), [name, print(first), other, ...lanes], type);
     }

@@ -1,0 +1,66 @@
+/**
+ * Merges nested conditions: `if (a) { if (b) … }` becomes `if (a && b) …` where no store lies between the two tests.
+ * Where `b` is cheap and safe to evaluate anyway, the two become `a & b`, which is one branch to mispredict and not two.
+ */
+import { binary, expressionKey, isTruthValued, nodesOf, type Expression } from "../../ir/expression.js";
+import { mapBodies, type Node } from "../../ir/loop-ast.js";
+import { labelled, withInstances, withoutDeadLocals, type Labelled } from "../actions.js";
+import { TRUE } from "../condition.js";
+import { definitionsAfter, meets, readsOf, resolved, storageOf, type Definitions } from "../effects.js";
+import { alwaysEvaluated } from "../vectorize.js";
+import { isCostly, mayTrap } from "./speculation.js";
+
+type If = Extract<Node, { kind: "if" }>;
+
+const CHEAP_NODES = 12;
+
+/** A test on data whose value is 0 or 1. */
+function isComparison(condition: Expression): boolean {
+  if (condition.kind !== "binary") return false;
+  if (condition.operator === "&") return isComparison(condition.left) && isComparison(condition.right);
+  const isLazy = condition.operator === "&&" || condition.operator === "||";
+  return (
+    isTruthValued(condition.operator) && !isLazy && [...readsOf(condition)].some((key) => !key.startsWith("counter "))
+  );
+}
+
+function joined(outer: Expression, inner: Expression): Expression {
+  const nodes = nodesOf(inner);
+  const evaluated = new Set(alwaysEvaluated(outer).map(expressionKey));
+  const isFree = nodes.length <= CHEAP_NODES && !nodes.some(isCostly) && !mayTrap(inner, evaluated);
+  return binary(isFree && isComparison(outer) && isComparison(inner) ? "&" : "&&", outer, inner);
+}
+
+/** Values that are declared between the tests go into the inner one, and are declared again after it if still needed. */
+function merged(outer: If): Labelled | undefined {
+  const list = labelled(outer.whenTrue);
+  const last = list.at(-1);
+  const between = list.slice(0, -1);
+  if (last?.node.kind !== "if" || outer.whenFalse.length + last.node.whenFalse.length > 0) return undefined;
+  if (outer.condition === TRUE || last.node.condition === TRUE) return undefined;
+  let definitions: Definitions = new Map();
+  const declared = new Set<string>();
+  for (const { node } of between) {
+    if (node.kind !== "declare") return undefined;
+    declared.add(storageOf(node.local));
+    definitions = definitionsAfter(node, definitions, (value) => !value.type.lanes && !nodesOf(value).some(isCostly));
+  }
+  const condition = resolved(last.node.condition, definitions);
+  if (meets(readsOf(condition), declared)) return undefined;
+  const whenTrue = withInstances(withoutDeadLocals([...between, ...labelled(last.node.whenTrue, last.statement)]));
+  return { node: { ...outer, condition: joined(outer.condition, condition), whenTrue }, statement: last.statement };
+}
+
+export function mergeConditions(nodes: readonly Node[]): { body: readonly Node[]; count: number } {
+  let count = 0;
+  const visit = (list: readonly Node[]): Node[] =>
+    list.flatMap((given) => {
+      const node = mapBodies(given, visit);
+      const joint = node.kind === "if" ? merged(node) : undefined;
+      if (!joint) return [node];
+      count++;
+      return withInstances([joint]);
+    });
+  const body = visit(nodes);
+  return { body: count > 0 ? body : nodes, count };
+}

@@ -1,0 +1,45 @@
+/** The passes on a finished loop AST, for every back end: DSP pairing, then code motion. */
+import { pairProducts } from "../codegen/dsp/index.js";
+import { mergeConditions } from "../codegen/motion/conditions.js";
+import { hoistUniformWork } from "../codegen/motion/hoist.js";
+import { sliceChains } from "../codegen/motion/slicing.js";
+import type { LoopProgram, Node } from "../ir/loop-ast.js";
+import type { Passes } from "../report.js";
+import type { Job } from "../request.js";
+
+export interface Moved {
+  readonly body: readonly Node[];
+  readonly passes: Passes;
+}
+
+/** Where the nodes are the code of one work-item, `workItems` are the counters that tell it from the others. */
+export function moveCode(nodes: readonly Node[], { options, target }: Job, workItems?: ReadonlySet<string>): Moved {
+  const order = options.slicing === "auto" ? (target.chains ?? "none") : options.slicing;
+  const hoisted = options.hoist ? hoistUniformWork(nodes, workItems) : { body: nodes, count: 0 };
+  const merged = options.mergeConditions ? mergeConditions(hoisted.body) : { ...hoisted, count: 0 };
+  const sliced = order === "none" ? { ...merged, count: 0 } : sliceChains(merged.body, order);
+  return {
+    body: sliced.body,
+    passes: { pairs: 0, hoisted: hoisted.count, mergedConditions: merged.count, slicedChains: sliced.count },
+  };
+}
+
+export function mayUsePairing({ options }: Job): boolean {
+  return options.pairing && options.emit !== "opencl";
+}
+
+/** `notes` are sentences for the report; the program's summary has them too. */
+export function lower(
+  program: LoopProgram,
+  job: Job,
+): { program: LoopProgram; passes: Passes; notes: readonly string[] } {
+  const { body, pairs, notes } = mayUsePairing(job)
+    ? pairProducts(program.body, program.scop, job.target, job.options.emit === "llvm" ? "llvm" : "c")
+    : { body: program.body, pairs: 0, notes: [] };
+  const moved = moveCode(body, job);
+  return {
+    program: { ...program, body: moved.body, summary: [program.summary, ...notes].join("; ") },
+    passes: { ...moved.passes, pairs },
+    notes,
+  };
+}
