@@ -13,7 +13,7 @@ import {
 } from "../ir/scop.js";
 import { affine, substitute, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { printAffine } from "../polyhedral/notation.js";
-import { simpleHull } from "../polyhedral/set.js";
+import { setOf, simpleHull, variablesOfSet } from "../polyhedral/set.js";
 import { exampleOf } from "./example-pair.js";
 import { isPartOf, updateOf, type Update } from "./reductions.js";
 import { priming } from "./source-order.js";
@@ -93,8 +93,11 @@ export function spell({ statement, access }: End, scop: Scop, text: string): str
 
 /** `a[1][2]` for `a[i][j + 1]`, where the spelling has one bracket for each subscript of the model. */
 function concreteCell(spelled: string, { subscripts }: Access, valueOf: (value: Affine) => number): string | undefined {
-  const brackets = /\[[^[\]]*\]/g;
-  if (spelled.match(brackets)?.length !== subscripts.length || subscripts.includes(undefined)) return undefined;
+  // The model takes the `a[0]` of `a[0][j]` for an array, if the nest reaches no other row.
+  const brackets = [/\[[^[\]]*\]/g, /(?<=\[\d+\].*)\[(?!\d+\])[^[\]]*\]/g].find(
+    (pattern) => spelled.match(pattern)?.length === subscripts.length,
+  );
+  if (!brackets || subscripts.includes(undefined)) return undefined;
   let at = 0;
   return spelled.replace(brackets, () => `[${valueOf(subscripts[at++]!)}]`);
 }
@@ -108,7 +111,9 @@ export function illustrate(
 ): Pick<Remark, "notes" | "example"> {
   const { dependence, source, target } = blocker;
   const [before, after] = [iteratorNames(source.statement), iteratorNames(target.statement).map(primed)];
-  const parameters = scop.parameters.map((parameter) => parameter.name);
+  const sets = [setOf(dependence.constraints), ...scop.statements.map(({ domain }) => domain)];
+  const relevant = new Set(sets.flatMap(variablesOfSet));
+  const parameters = scop.parameters.map(({ name }) => name).filter((name) => relevant.has(name));
   const variables = [...before, ...after, ...parameters].map((name) => affine(name));
   const admitted = scop.assumptions.flatMap((fact) => (fact.kind === "parameters" ? simpleHull(fact.set) : []));
   const pairWith = (facts: readonly Constraint[]): ReturnType<typeof exampleOf> =>

@@ -2,7 +2,10 @@
 import type { Affine } from "../polyhedral/affine.js";
 import type { Span } from "./source.js";
 
-export type Transformation =
+export type Transformation = {
+  /** The number of levels between the loop under the pragma and the loop that is meant, if they differ. */
+  readonly inside?: number;
+} & (
   | { readonly kind: "tile"; readonly sizes: readonly number[] }
   /** Without a count, a short loop is written out in full and another in part. */
   | { readonly kind: "unroll"; readonly count?: number | "full" }
@@ -16,7 +19,8 @@ export type Transformation =
   | { readonly kind: "skew"; readonly factors: readonly number[] }
   | { readonly kind: "unroll-and-jam"; readonly count: number }
   | { readonly kind: "parallel" }
-  | { readonly kind: "vectorize" };
+  | { readonly kind: "vectorize" }
+);
 
 /** A C statement of the region, as a part of the source order. */
 export interface Extent {

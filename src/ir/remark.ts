@@ -19,7 +19,7 @@ export interface DependenceExample {
   readonly array: string;
   readonly source: ExampleInstance;
   readonly sink: ExampleInstance;
-  /** Values at which both instances exist. */
+  /** For those that the domains or the dependence mention, values at which both instances exist. */
   readonly parameters: Readonly<Record<string, number>>;
 }
 

@@ -16,7 +16,7 @@ import { withWrappingUpdates } from "../transform/directed/wrapping.js";
 import type { Site } from "../transform/site.js";
 import { budgetsOf } from "./budgets.js";
 import { finish, type RegionResult } from "./finish.js";
-import { givenScheduleOf, SCHEDULE_PATH } from "./given-schedules.js";
+import { givenScheduleOf } from "./given-schedules.js";
 import { analyze } from "./prepare.js";
 
 export { checkScheduleTargets } from "./given-schedules.js";
@@ -106,18 +106,16 @@ function followPragmas(source: Scop, directions: Directions, job: Job): RegionRe
   return resultOf(isBetter ? other : trial, job);
 }
 
-async function followGiven(source: Scop, text: string, job: Job): Promise<RegionResult> {
-  const { parseIslSchedule } = await import("../frontend/isl/tree.js");
-  const given = parseIslSchedule(text, source, SCHEDULE_PATH);
+function followGiven(source: Scop, given: ScheduleTree, job: Job): RegionResult {
   const follow: Follow = (root, hasThreads) => {
     const verdict = followSchedule(given, root, hasThreads);
     if (verdict.kind === "followed") return verdict;
     const place = { subject: "the given schedule", span: source.span };
     return remarkOnViolation(verdict.violation, root.setting.model.scop, job.text, place);
   };
-  const overruled = (source.directions?.directives ?? []).map(({ text: pragma, span }): Remark => ({
+  const overruled = (source.directions?.directives ?? []).map(({ text, span }): Remark => ({
     code: "directive-not-applied",
-    message: `#pragma ${pragma} is not applied: the region has a given schedule`,
+    message: `#pragma ${text} is not applied: the region has a given schedule`,
     span,
   }));
   const trial = tried(source, follow, job);
@@ -127,7 +125,7 @@ async function followGiven(source: Scop, text: string, job: Job): Promise<Region
 
 /** Undefined where the region has no directions. Throws `InputError` for a schedule that cannot be read. */
 export async function directRegion(scop: Scop, job: Job): Promise<RegionResult | undefined> {
-  const text = givenScheduleOf(scop, job);
-  if (text !== undefined) return followGiven(scop, text, job);
+  const given = await givenScheduleOf(scop, job);
+  if (given) return followGiven(scop, given, job);
   return scop.directions && followPragmas(scop, scop.directions, job);
 }

@@ -2,12 +2,13 @@
  * Which region each part of the `loopSchedule` option is for. A line `# region NAME:LINE` starts the schedule of one
  * region; the line number may be left out where the name is enough, and the whole header where there is one region.
  */
+import type { ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
 import type { Job } from "../request.js";
 
 /** Stands for the option's text in messages. */
-export const SCHEDULE_PATH = "<loop-schedule>";
+const SCHEDULE_PATH = "<loop-schedule>";
 
 interface Part {
   readonly name?: string;
@@ -17,7 +18,7 @@ interface Part {
   readonly lines: string[];
 }
 
-const HEADER = /^\s*#\s*region\s+(\S+?)(?::(\d+))?\s*$/;
+const HEADER = /^#\s*region\s+(\S+?)(?::(\d{1,9}))?$/;
 const MOST_LISTED = 10;
 
 function fail({ start }: Part, message: string): never {
@@ -30,7 +31,7 @@ function partsOf(text: string): Part[] {
     .replace(/^\xef\xbb\xbf/, "")
     .split(/\r\n?|\n/)
     .entries()) {
-    const [, name, number] = HEADER.exec(line) ?? [];
+    const [, name, number] = HEADER.exec(line.trim()) ?? [];
     if (name === undefined) parts.at(-1)!.lines.push(line);
     else parts.push({ name, line: number === undefined ? undefined : Number(number), start: at + 1, lines: [""] });
   }
@@ -40,22 +41,45 @@ function partsOf(text: string): Part[] {
   return fail(first, "a schedule stands before the first `# region` line");
 }
 
-function isFor({ name, line }: Part, scop: Scop): boolean {
-  return (name ?? scop.name) === scop.name && (line ?? scop.span.line) === scop.span.line;
+/** As a header spells it. */
+function nameOf({ name }: Scop): string {
+  return name.replace(/[^!-~]/g, "_");
 }
 
-/** The region's schedule, on the lines that it has in the option. */
-export function givenScheduleOf(scop: Scop, { options: { loopSchedule } }: Job): string | undefined {
+function isFor({ name, line }: Part, scop: Scop): boolean {
+  return (name === undefined || name === nameOf(scop)) && (line ?? scop.span.line) === scop.span.line;
+}
+
+/** The region's schedule, if it has one. Throws `InputError` where that cannot be read. */
+export async function givenScheduleOf(scop: Scop, job: Job): Promise<ScheduleTree | undefined> {
+  const { loopSchedule } = job.options;
   const part = loopSchedule === undefined ? undefined : partsOf(loopSchedule).find((each) => isFor(each, scop));
+  if (!part) return undefined;
+  const { parseIslSchedule } = await import("../frontend/isl/tree.js");
+  const blank = Math.max(
+    0,
+    part.lines.findIndex((line) => line.trim() !== ""),
+  );
   // The separator before the next header belongs to the next document.
-  return part && "\n".repeat(part.start - 1) + part.lines.join("\n").replace(/\n---\s*$/, "");
+  const text = part.lines
+    .slice(blank)
+    .join("\n")
+    .trimEnd()
+    .replace(/\n---$/, "");
+  try {
+    return parseIslSchedule(text, scop, SCHEDULE_PATH);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const { file, line, column } = error.place;
+    throw new InputError(error.message, { file, line: line + blank + part.start - 1, column });
+  }
 }
 
 /** Throws `InputError` unless each given schedule is for exactly one of the regions, and no two for the same. */
 export function checkScheduleTargets(scops: readonly Scop[], { options: { loopSchedule } }: Job): void {
   const taken = new Set<Scop>();
   const listed = (some: readonly Scop[]): string =>
-    [...some.slice(0, MOST_LISTED).map(({ name, span }) => `${name}:${span.line}`)]
+    [...some.slice(0, MOST_LISTED).map((scop) => `${nameOf(scop)}:${scop.span.line}`)]
       .concat(some.length > MOST_LISTED ? ["..."] : [])
       .join(", ");
   for (const part of loopSchedule === undefined ? [] : partsOf(loopSchedule)) {

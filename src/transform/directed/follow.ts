@@ -5,11 +5,10 @@ import type { Remark } from "../../ir/remark.js";
 import type { ScheduleTree } from "../../ir/schedule-tree.js";
 import type { Scop } from "../../ir/scop.js";
 import { times } from "../../polyhedral/affine.js";
-import { among } from "../order.js";
 import type { Site } from "../site.js";
 import { isDirectable, loopTreeOf, mapValues, Misfit, statementsIn, type Item, type Loop } from "./loop-tree.js";
 import { lower, withFullStrips, withoutIdleMarks, withReductions } from "./lower.js";
-import { interchange, skew, tile, type Rewrite } from "./nests.js";
+import { depthOf, interchange, skew, tile, type Rewrite } from "./nests.js";
 import { distribute, fuse } from "./sequences.js";
 import { unroll, unrollAndJam } from "./unroll.js";
 
@@ -69,11 +68,24 @@ function rewriteLoop(loop: Loop, step: Exclude<Transformation, { kind: "fuse" }>
   }
 }
 
-/** Where an earlier pragma has left several loops, the step applies to each. */
-function rewrite(items: readonly Item[], { transformation, depth }: Directive, root: Site): Rewrite[] {
-  if (transformation.kind === "fuse") return [fuse(items, transformation.range)];
-  if (!items.some(isDirectable)) throw new Misfit("the pragma below it leaves no loop");
-  return items.map((item) => (isDirectable(item) ? rewriteLoop(item, transformation, depth, root) : { items: [item] }));
+/** Where there are several loops at the level that is meant, the step applies to each. */
+function rewrite(items: readonly Item[], { transformation, depth }: Directive, root: Site, notes: string[]): Item[] {
+  const noted = (result: Rewrite): Item[] => {
+    if (result.note !== undefined) notes.push(result.note);
+    return [...result.items];
+  };
+  if (transformation.kind === "fuse") return noted(fuse(items, transformation.range));
+  const { inside = 0 } = transformation;
+  const deepest = Math.max(0, ...items.filter(isDirectable).map(depthOf));
+  if (deepest === 0) throw new Misfit("the pragma below it leaves no loop");
+  if (deepest <= inside) throw new Misfit(`there is no loop at depth ${inside + 1}`);
+  const visit = (list: readonly Item[], level: number): Item[] =>
+    list.flatMap((item) => {
+      if (!isDirectable(item)) return [item];
+      if (level < inside) return [{ ...item, body: visit(item.body, level + 1) }];
+      return noted(rewriteLoop(item, transformation, depth, root));
+    });
+  return visit(items, 0);
 }
 
 /** Inner pragmas come first, so the loops around a pragma are still those of the source. */
@@ -87,9 +99,7 @@ function applied(items: readonly Item[], directive: Directive, root: Site, notes
     );
   }
   const [start, end] = [items.findIndex(isConcerned), items.findLastIndex(isConcerned) + 1];
-  const rewrites = rewrite(items.slice(start, end), directive, root);
-  notes.push(...rewrites.flatMap(({ note }) => note ?? []));
-  return [...items.slice(0, start), ...rewrites.flatMap((each) => each.items), ...items.slice(end)];
+  return [...items.slice(0, start), ...rewrite(items.slice(start, end), directive, root, notes), ...items.slice(end)];
 }
 
 function withoutEffect({ text, span }: Directive, cause: string): Remark {
@@ -126,9 +136,7 @@ export function followDirections(
       const cause = kind === "fuse" ? "there is only one loop" : "the loop holds only one statement or loop";
       remarks.set(directive, withoutEffect(directive, cause));
     }
-    const concerned = items.map(statementsIn).filter((ids) => ids.some((id) => directive.statements.includes(id)));
-    const others = items.length > concerned.length ? dependences : among(dependences, concerned.flat());
-    const violation = findViolation(model.scop, others, tree);
+    const violation = findViolation(model.scop, dependences, tree);
     if (violation) return { kind: "illegal", directive, violation };
   }
 

@@ -21,6 +21,7 @@ import { Misfit, statementsIn, type Item, type Loop } from "./loop-tree.js";
 
 /** The most copies of one statement that unrolling may make. */
 const MOST_COPIES = 1024;
+const DEEPEST_NEST = 24;
 
 function holdsLoop({ body }: Loop): boolean {
   return body.some((item) => item.kind === "loop" && (item.copies === undefined || holdsLoop(item)));
@@ -39,6 +40,7 @@ function markOf(loop: Loop): Mark | undefined {
 /** Throws `Misfit`. */
 export function lower(items: readonly Item[], outer: readonly Member[] = [], copies: number = 1): ScheduleTree {
   if (copies > MOST_COPIES) throw new Misfit(`a statement would be written out more than ${MOST_COPIES} times`);
+  if (outer.length > DEEPEST_NEST) throw new Misfit(`the nest would be more than ${DEEPEST_NEST} loops deep`);
   return sequenceOf(
     items.map((item): ScheduleTree => {
       if (item.kind === "leaf") return { kind: "leaf", statement: item.statement };

@@ -27,7 +27,7 @@ interface Side {
   readonly after: readonly Item[];
 }
 
-function depthOf(loop: Loop): number {
+export function depthOf(loop: Loop): number {
   return 1 + Math.max(0, ...loop.body.filter(isDirectable).map(depthOf));
 }
 

@@ -23,6 +23,8 @@ import { polynomial } from "./polynomial.js";
 import { reject, Rejection } from "./rejection.js";
 import { isLoop } from "./walk.js";
 
+const MOST_ON_ONE_LOOP = 16;
+
 /** A block of pragmas that direct loops, and the loop or block that they stand before. */
 export type DirectedBlock = Extract<CStatement, { kind: "block" }> & { readonly directed: true };
 
@@ -86,6 +88,8 @@ export function runDirected(draft: Draft, frame: Frame, block: DirectedBlock, ru
   if (pragmas.every(({ directive }) => directive?.kind === "ignored")) return runTarget();
   checkTarget(pragmas, target);
   const { text, span } = pragmas.at(-1)!;
+  if (pragmas.length > MOST_ON_ONE_LOOP)
+    reject("region-too-large", `more than ${MOST_ON_ONE_LOOP} pragmas direct one loop`, pragmas[0]!.span);
   if (frame.actions || draft.decisions.dataLoops.has(target)) {
     const cause = draft.decisions.dataLoops.get(target)?.message ?? "the loop is inside one that depends on data";
     reject("directive-not-applied", `#pragma ${text} is not applied: ${cause}`, span);

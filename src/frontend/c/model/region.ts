@@ -16,7 +16,7 @@ import { reject, Rejection } from "./rejection.js";
 import { usageOf } from "./usage.js";
 import { statementsWithin } from "./walk.js";
 
-const BUDGET = 3_000_000;
+export const BUDGET = 3_000_000;
 const MOST_ATTEMPTS = 100;
 
 export function spanOf(statements: readonly CStatement[]): Span {

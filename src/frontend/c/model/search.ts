@@ -5,10 +5,11 @@
  */
 import type { Region } from "../../../ir/region.js";
 import type { Remark } from "../../../ir/remark.js";
+import { withBudget } from "../../../polyhedral/budget.js";
 import type { CPragma, CStatement, CSymbol } from "../syntax/ast.js";
 import { isDirected, pragmasOf, remarkOnPragma } from "./directives.js";
 import type { Surroundings } from "./draft.js";
-import { modelRegion, rejected, spanOf } from "./region.js";
+import { BUDGET, modelRegion, rejected, spanOf } from "./region.js";
 import { expressionsWithin, isLoop, keywordOf, ownExpressionsOf, statementsWithin, substatementsOf } from "./walk.js";
 
 /** Runs are cut at this many assignments, since the later stages take more than linear time in a region. */
@@ -81,18 +82,14 @@ class Search {
     this.found.push(rejected(this.around, spanOf(statements), remark));
   }
 
-  private isOff(position: number): boolean {
-    const before = this.list[position - 1];
-    return before?.kind === "pragma" && before.directive?.kind === "off";
-  }
-
   marked(): void {
     const { list, around } = this;
     for (let position = 0; position < list.length; position++) {
       const statement = list[position]!;
       if (!isPragma(statement, "scop")) {
-        if (!around.isGenerated(statement) && !this.isOff(position))
-          new Search(around, substatementsOf(statement), this.found).marked();
+        const before = list[position - 1];
+        if (before?.kind === "pragma" && before.directive?.kind === "off") this.under(statement, before);
+        else if (!around.isGenerated(statement)) new Search(around, substatementsOf(statement), this.found).marked();
         continue;
       }
       const start = position + 1;
@@ -218,7 +215,9 @@ class Search {
     // The `do { ... } while (0)` of a macro is no loop that its user wrote.
     const runsOnce = loop.kind === "do" && loop.condition.kind === "integer" && loop.condition.value === 0n;
     if (region.scop || !runsOnce) this.found.push(region);
-    if (!region.scop && loop.span.file === this.around.function.span.file) this.inside(loop);
+    if (region.scop || loop.span.file !== this.around.function.span.file) return;
+    // The levels of a nest that is too hard share one more budget, or else the time would grow with its depth.
+    withBudget(region.remarks[0]?.code === "too-complex" ? BUDGET : Infinity, () => this.inside(loop));
   }
 }
 

@@ -4,8 +4,10 @@ import type { Remark } from "../../../ir/remark.js";
 import type { Span } from "../../../ir/source.js";
 import type { CFunction, CPragma, TranslationUnit } from "../syntax/ast.js";
 import { isDirected, pragmasOf, remarkOnPragma } from "./directives.js";
-import { rejected } from "./region.js";
 import { statementsWithin } from "./walk.js";
+
+/** Stands for the function of a pragma that is in none. */
+const FILE_SCOPE = "(file scope)";
 
 function holds(outer: Span, inner: Span): boolean {
   return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
@@ -33,38 +35,46 @@ function causeIn(region: Region | undefined, marked: boolean): string {
   return "its nest stays as it is";
 }
 
+/** For places in ascending order, gives the innermost of the items, which are in the order of their starts. */
+function finderIn<Item extends { readonly span: Span }>(items: readonly Item[]): (place: Span) => Item | undefined {
+  const open: Item[] = [];
+  let next = 0;
+  return (place) => {
+    for (; next < items.length && items[next]!.span.start <= place.start; next++) open.push(items[next]!);
+    while (open.length > 0 && !holds(open.at(-1)!.span, place)) open.pop();
+    return open.at(-1);
+  };
+}
+
 /** `regions` are those of the whole file, in source order. `marked` says that the file has `#pragma scop`. */
 export function withUnappliedPragmas(unit: TranslationUnit, regions: readonly Region[], marked: boolean): Region[] {
+  const file = unit.loopPragmas[0]?.span.file;
+  const startsOf = (places: readonly { readonly span: Span }[]): number[] =>
+    places.flatMap(({ span }) => (span.file === file ? [span.start] : []));
   const explained = new Set(
-    regions.flatMap(({ scop, remarks }) =>
-      [...(scop?.directions?.directives ?? []), ...remarks].map(({ span }) => `${span.file}:${span.start}`),
-    ),
+    regions.flatMap(({ scop, remarks }) => startsOf([...(scop?.directions?.directives ?? []), ...remarks])),
   );
-  const result = [...regions];
+  const regionAt = finderIn(regions.filter(({ span }) => span.file === file));
+  const functionAt = finderIn(unit.functions.filter(({ inMainFile }) => inMainFile));
   const parsed = new Map<CFunction, ReturnType<typeof pragmasIn>>();
-  for (const written of unit.loopPragmas) {
+  const remarks = new Map(regions.map((region) => [region, [...region.remarks]]));
+  const added: Region[] = [];
+  for (const written of unit.loopPragmas.filter(({ span }) => !explained.has(span.start))) {
     const { span } = written;
-    if (explained.has(`${span.file}:${span.start}`)) continue;
-    const at = result.findLastIndex((region) => holds(region.span, span));
-    const region = result[at];
+    const [region, definition] = [regionAt(span), functionAt(span)];
     if (region?.remarks[0]?.code === "already-optimized") continue;
-    const definition = unit.functions.find((candidate) => holds(candidate.span, span));
     if (definition && !parsed.has(definition)) parsed.set(definition, pragmasIn(definition));
-    const { pragma = written, isBound = false } = (definition && parsed.get(definition)!.get(span.start)) ?? {};
+    const found = definition && parsed.get(definition)!.get(span.start);
+    const pragma = found?.pragma ?? written;
     const { kind } = pragma.directive!;
-    if (kind === "off" && definition) continue;
+    if (kind === "off" && found) continue;
 
     let remark = remarkOnPragma(pragma, "no statement follows");
     if (definition?.body.kind === "opaque") remark = notApplied(pragma, `${definition.name} cannot be parsed`);
-    else if (kind === "steps" && isBound) remark = notApplied(pragma, causeIn(region, marked));
-    if (region) result[at] = { ...region, remarks: [...region.remarks, remark] };
-    else {
-      const own = definition
-        ? rejected({ function: definition }, span, remark)
-        : { function: "", functionStart: 0, span, remarks: [remark] };
-      const before = result.findLastIndex((other) => other.span.file === span.file && other.span.start < span.start);
-      result.splice(before + 1, 0, own);
-    }
+    else if (kind === "steps" && found?.isBound) remark = notApplied(pragma, causeIn(region, marked));
+    if (region) remarks.get(region)!.push(remark);
+    else added.push({ function: definition?.name ?? FILE_SCOPE, functionStart: 0, span, remarks: [remark] });
   }
-  return result;
+  const all = [...remarks].map(([region, own]) => ({ ...region, remarks: own }));
+  return added.length === 0 ? all : [...all, ...added].sort((a, b) => a.span.start - b.span.start);
 }

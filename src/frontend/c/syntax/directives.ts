@@ -149,20 +149,24 @@ function readClang(options: readonly Clause[], lookup: Lookup): Transformation[]
   return steps.sort((a, b) => Number(a.kind === "unroll") - Number(b.kind === "unroll"));
 }
 
-function readOwn([head, other]: readonly Clause[], lookup: Lookup): CDirective {
+function readOwn(clauses: readonly Clause[], lookup: Lookup): CDirective {
   const expected = "expected skew, unroll_and_jam, parallel, vectorize or off";
-  if (!head) fail(expected);
-  const one = (transformation: Transformation): CDirective => ({ kind: "steps", steps: [transformation] });
-  const read = (): CDirective => {
-    const { name } = head;
-    if (name === "skew") return one({ kind: name, factors: integersOf(head, -LARGEST_COUNT, LARGEST_COUNT, lookup) });
-    if (name === "unroll_and_jam") return one({ kind: "unroll-and-jam", count: countOf(head, lookup) });
-    if (name !== "parallel" && name !== "vectorize" && name !== "off") fail(`${expected}, not ${name}`);
-    bare(head);
-    return name === "off" ? { kind: name } : one({ kind: name });
+  const head = clauses[0] ?? fail(expected);
+  const { name } = head;
+  const one = (transformation: Transformation): CDirective => {
+    const depth = soleClause(clauses, ["depth"]);
+    return {
+      kind: "steps",
+      steps: [depth ? { ...transformation, inside: countOf(depth, lookup) - 1 } : transformation],
+    };
   };
-  const directive = read();
-  return other ? fail(`unexpected ${other.name}; each transformation has a pragma of its own`) : directive;
+  if (name === "skew") return one({ kind: name, factors: integersOf(head, -LARGEST_COUNT, LARGEST_COUNT, lookup) });
+  if (name === "unroll_and_jam") return one({ kind: "unroll-and-jam", count: countOf(head, lookup) });
+  if (name !== "parallel" && name !== "vectorize" && name !== "off") fail(`${expected}, not ${name}`);
+  bare(head);
+  if (name !== "off") return one({ kind: name });
+  soleClause(clauses, []);
+  return { kind: name };
 }
 
 /** `words` are the tokens of a pragma that directs loops. */
