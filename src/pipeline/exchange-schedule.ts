@@ -4,7 +4,6 @@
  */
 import { certify } from "../analysis/certificate.js";
 import { remarkOnViolation } from "../analysis/violation-remark.js";
-import { parseIslSchedule } from "../frontend/isl/tree.js";
 import type { ReasonCode } from "../ir/remark.js";
 import { mapChildren, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
@@ -17,7 +16,7 @@ import { withThreadThresholds } from "../transform/size-guards.js";
 import { buildVariant, hasThreads } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
 import type { FinalPlan, RegionResult } from "./finish.js";
-import { givenScheduleOf, SCHEDULE_PATH } from "./given-schedules.js";
+import { givenScheduleOf } from "./given-schedules.js";
 import { analyze, prepare } from "./prepare.js";
 import { BASE_NOTES, promisingRecipes } from "./region.js";
 
@@ -57,8 +56,7 @@ export function keptInOrder(scop: Scop, code: ReasonCode, message: string): Regi
   return { status: "unchanged", remarks: [{ code, message, span: scop.span }], stages };
 }
 
-function followGiven(scop: Scop, text: string, job: Job): RegionResult {
-  const given = parseIslSchedule(text, scop, SCHEDULE_PATH);
+function followGiven(scop: Scop, given: ScheduleTree, job: Job): RegionResult {
   const root = analyze(scop, { ...job, options: { ...job.options, force: true } }, { keepsStatements: true });
   return withBudget(budgetsOf(job).build, () => {
     const verdict = followSchedule(given, root, root.setting.mayUseThreads);
@@ -71,7 +69,7 @@ function followGiven(scop: Scop, text: string, job: Job): RegionResult {
 }
 
 async function search(scop: Scop, job: Job): Promise<RegionResult> {
-  const given = givenScheduleOf(scop, job);
+  const given = await givenScheduleOf(scop, job);
   if (given !== undefined) return followGiven(scop, given, job);
   if (scop.statements.length === 0) return keptInOrder(scop, "no-gain", "no statement ever runs");
   const { root, bases } = await prepare(scop, job, { keepsStatements: true });
