@@ -1,10 +1,15 @@
 /** What we tell users about a nest. One type feeds the terminal, the report and the editor. */
 import type { DIRECTED_REASONS } from "./reasons/directed.js";
+import type { EXCHANGE_REASONS } from "./reasons/exchange.js";
 import type { FRONTEND_REASONS } from "./reasons/frontend.js";
 import type { OPTIMIZER_REASONS } from "./reasons/optimizer.js";
 import type { Span } from "./source.js";
 
-export type ReasonCode = keyof typeof FRONTEND_REASONS | keyof typeof OPTIMIZER_REASONS | keyof typeof DIRECTED_REASONS;
+export type ReasonCode =
+  | keyof typeof FRONTEND_REASONS
+  | keyof typeof OPTIMIZER_REASONS
+  | keyof typeof EXCHANGE_REASONS
+  | keyof typeof DIRECTED_REASONS;
 
 /** One run of a statement. */
 export interface ExampleInstance {
