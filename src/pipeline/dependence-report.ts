@@ -7,10 +7,12 @@ import type { Region } from "../ir/region.js";
 import type { Remark } from "../ir/remark.js";
 import { iteratorNames, statementNamed, type Scop } from "../ir/scop.js";
 import { TooComplex, withBudget } from "../polyhedral/budget.js";
-import { printMap } from "../polyhedral/notation.js";
-import { PlaceSchema, ReasonSchema, reportRegion } from "../report.js"; //TMP
+import { printConstraints, printMap } from "../polyhedral/notation.js";
+import { setOf } from "../polyhedral/set.js";
+import { placeOf, PlaceSchema, reasonOf, ReasonSchema } from "../report.js";
 import { decodeError, openRequest, type Job, type OptimizeRequest } from "../request.js";
 import { oneOf } from "../validation.js";
+import type { Entry } from "./exchange-input.js";
 import { readScops, readSource } from "./model.js";
 
 const BUDGET = 8_000_000;
@@ -130,9 +132,31 @@ function reportNest({ function: owner, span, scop, remarks }: Nest, job: Job): S
   }
 }
 
+function nestOf(scop: Scop): Nest {
+  return { function: scop.name, span: scop.span, scop, remarks: [] };
+}
+
+function nestOfEntry({ name, span, reading }: Entry): Nest {
+  const unsupported = (message: string, place = span): Nest => ({
+    function: name,
+    span,
+    remarks: [{ code: "unsupported-scop", message, span: place }],
+  });
+  if (!("model" in reading)) return unsupported(reading.message, reading.span);
+  const { scop } = reading.model;
+  if (reading.isFixed || scop.statements.every(({ accesses }) => accesses.length === 0))
+    return unsupported("the input does not say which cells the statements touch");
+  const set = reading.assumption && setOf(reading.assumption);
+  const added = set ? [{ kind: "parameters", set, description: printConstraints(set) } as const] : [];
+  return { function: name, span, scop: { ...scop, assumptions: [...scop.assumptions, ...added] }, remarks: [] };
+}
+
 async function nestsOf(job: Job): Promise<readonly Nest[]> {
   if (job.language === "c") return (await readSource(job)).regions;
-  return (await readScops(job)).map((scop) => ({ function: scop.name, span: scop.span, scop, remarks: [] }));
+  if (job.language === "scop") return (await readScops(job)).map(nestOf);
+  const input = await (await import("./exchange-input.js")).readExchange(job);
+  if ("typed" in input) return input.typed.map(nestOf);
+  return input.entries.map(nestOfEntry);
 }
 
 /** Rejects as `optimize` does. */
@@ -144,12 +168,3 @@ export async function reportDependences(request: OptimizeRequest): Promise<Depen
     throw decodeError(error);
   }
 }
-const placeOf = ({ file, line, column, start, end }: Region["span"]) => ({
-  file: toText(file),
-  line,
-  column,
-  start,
-  end,
-}); //TMP
-const reasonOf = (remark: Remark) =>
-  reportRegion({ function: "", span: remark.span, status: "rejected", remarks: [remark] }).reasons[0]!; //TMP

@@ -42,7 +42,7 @@ export async function perform({ operation, request }: Omit<Task, "key">): Promis
     const metFault = regions.some(({ reasons }) => reasons.some(({ code }) => code === "internal-error"));
     return {
       ...answerOf(200, withBase64(result)),
-      isRepeatable: solverTimeouts() === timeoutsBefore && !wire.options?.timings && !metFault,
+      isRepeatable: solverTimeouts() === timeoutsBefore && !wire.options?.statistics && !metFault,
       statuses: regions.map(({ status }) => status),
     };
   } catch (error) {

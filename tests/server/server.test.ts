@@ -1,119 +1,175 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { readFileSync } from "node:fs";
+/** The pool, the cache, jobs and guards, with threads that misbehave on request. */
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { Value } from "@sinclair/typebox/value";
-import { pino } from "pino";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
-import { ProblemSchema, ResultSchema } from "../../src/server/schemas.js";
-import { createServer } from "../../src/server/server.js";
 import { scratchFolder } from "../support/c.js";
-import { COMMAND, loopwright } from "../support/command.js";
+import { startService, until } from "./harness.js";
 
-const SOURCE = `void secret_name(int n, real a[n][n]) {
-  for (int j = 0; j < n; j++)
-    for (int i = 0; i < n; i++) a[i][j] *= 2; /* été */
+/** A source whose work lasts until `open` is called. */
+function gate() {
+  const file = join(scratchFolder(), "open");
+  return { source: `await ${file}`, open: () => writeFileSync(file, "") };
 }
-`;
-
-function start() {
-  const log: string[] = [];
-  const server = createServer({ bodyLimit: 100_000, logger: pino({}, { write: (line) => void log.push(line) }) });
-  const post = (payload: string | object, type = "application/json") =>
-    server.inject({ method: "POST", url: "/v1/optimize", payload, headers: { "content-type": type } });
-  return { server, post, log };
-}
-
-test("a source with its headers comes back optimized, in the documented form", async () => {
-  const files = { "inc/real.h": "typedef float real;" };
-  const options = { includeDirectories: ["inc"], force: true };
-  const result = (await start().post({ source: `#include "real.h"\n${SOURCE}`, files, options })).json();
-  expect([...Value.Errors(ResultSchema, result)]).toEqual([]);
-  expect(result.report.regions).toMatchObject([{ status: "optimized", line: 3 }]);
-  expect(result.code).toContain("/* été */");
-});
-
-test("the example in openapi.yaml works, and so does its SCoP", async () => {
-  const { server, post } = start();
-  const api = parse((await server.inject("/openapi.yaml")).body);
-  const { example } = api.paths["/v1/optimize"].post.requestBody.content["application/json"];
-  const scop = JSON.parse((await post({ ...example, options: { emit: "scop" } })).json().code);
-  expect((await post({ scop, options: { force: true } })).json().code).toMatch(/void scale\w*\(/);
-});
-
-test("a header on the server's disk is not read", async () => {
-  const folder = scratchFolder({ "real.h": "typedef float real;\n#error from the disk\n" });
-  const source = `#include "${join(folder, "real.h")}"\n#include "real.h"\n${SOURCE}`;
-  const { body } = await start().post({ source, path: join(folder, "a.c"), options: { includeDirectories: [folder] } });
-  expect(body).not.toMatch(/from the disk|"optimized"/);
-});
 
 test.each([
-  [{ source: "int x;\n /* open", path: "é.c" }, 400, { file: "é.c", line: 2, column: 2 }],
-  [{ source: "", options: { tileSizes: ["8"] } }, 400, { pointer: "/options/tileSizes/0" }],
-  [{ source: "", files: { "a.h": 1 } }, 400, { pointer: "/files/a.h" }],
-  [{ source: "", host: {} }, 400, { pointer: "/host" }],
-  [{ source: "", scop: {} }, 400, { detail: "the request: expected either source or scop" }],
-  [{ scop: { name: "f", arrays: 1, statements: [] } }, 400, { detail: "/scop: arrays: expected array" }],
-  [`{"scop": {"name": ${"[".repeat(40_000)}${"]".repeat(40_000)}}}`, 400, { pointer: "/scop" }],
-  [{}, 400, { detail: "the request: expected either source or scop" }],
-  ["[]", 400, { detail: "the request: expected object" }],
-  ['{"source": ', 400, { title: "Bad Request" }],
-  [{ source: " ".repeat(100_000) }, 413, { detail: "the body is larger than the limit of 100000 bytes" }],
-])("bad request %# gets a problem that says where", async (payload, status, members) => {
-  const response = await start().post(payload);
-  expect([response.statusCode, response.headers["content-type"]]).toEqual([
-    status,
-    "application/problem+json; charset=utf-8",
-  ]);
-  expect(response.json()).toMatchObject({ status, ...members });
-  expect(Value.Check(ProblemSchema, response.json())).toBe(true);
-});
-
-test("other media types, methods and routes get problems too", async () => {
-  const { server, post } = start();
-  expect((await post("int x;", "text/plain")).json()).toMatchObject({ status: 415 });
-  expect(await server.inject("/v1/optimize")).toMatchObject({ statusCode: 405, headers: { allow: "POST" } });
-  expect((await server.inject("/v2/optimize")).json()).toMatchObject({ status: 404 });
-});
-
-test("logs hold no source text, not even after an internal error", async () => {
-  const { server, post, log } = start();
-  server.get("/fail", () => Promise.reject(new Error("secret\n    at secret")));
-  await post({ source: `typedef float real;\n${SOURCE}`, path: "secret.c" });
-  await post({ source: "#error secret\n" });
-  await post('{"secret');
-  const failure = await server.inject("/fail");
-  expect(failure.statusCode).toBe(500);
-  expect(log.join("")).toContain("internal error");
-  expect(log.join("") + failure.body).not.toContain("secret");
-});
-
-test("serve listens on loopback, refuses a taken port, and ends cleanly on SIGTERM", async () => {
-  const child = spawn(process.execPath, [COMMAND, "serve", "--port", "0"]);
-  try {
-    const [line] = await once(createInterface(child.stdout), "line");
-    const url = new URL(/http:\S+/.exec(JSON.parse(line).msg)![0]);
-    expect(url.hostname).toBe("127.0.0.1");
-    const body = JSON.stringify({ source: readFileSync(new URL("../../examples/matmul.c", import.meta.url), "utf8") });
-    const headers = { "content-type": "application/json" };
-    const response = await fetch(new URL("/v1/optimize", url), { method: "POST", headers, body });
-    expect(await response.json()).toMatchObject({ report: { regions: [{ status: "optimized" }] } });
-    const second = await loopwright(["serve", "--port", url.port]);
-    expect(second).toMatchObject({ status: 2, stderr: expect.stringContaining("address already in use") });
-  } finally {
-    child.kill("SIGTERM");
+  ["spin", { deadline: 0.3 }, 504, "longer than the limit of 0.3 s"],
+  ["hog", { memoryLimit: 64 }, 422, "limit of 64 MiB"],
+  ["exit", {}, 500, "the optimizer failed"],
+  ["throw secret", {}, 500, "the optimizer failed"],
+])("a thread that is told to %s costs that one request", async (source, settings, status, detail) => {
+  const { optimize, log } = await startService(settings);
+  for (let round = 0; round < 3; round++) {
+    const [failed, behind] = await Promise.all([optimize({ source }), optimize({ source: `fine ${round}` })]);
+    expect(failed).toMatchObject({ body: { status, detail: expect.stringContaining(detail) } });
+    expect([failed.headers["x-cache"], behind.status]).toEqual(["miss", 200]);
   }
-  expect(await once(child, "exit")).toEqual([0, null]);
+  expect(log.join("").includes("internal error")).toBe(status === 500);
+  expect(log.join("")).not.toContain("secret");
 });
 
-test("a tuning comes as data, and a newer one is refused by its version", async () => {
-  const read = (name: string) => readFileSync(new URL(`../pipeline/${name}`, import.meta.url), "utf8");
-  const [{ post }, source] = [start(), read("tuning-v1.c").split("\n\n")[0]];
-  const tuned = await post({ source, tuning: JSON.parse(read("tuning-v1.json")) as object });
-  expect(tuned.json()).toMatchObject({ report: { regions: [{ tuned: true, tileSizes: [24, 40] }] } });
-  const newer = await post({ source, tuning: { version: 2 } });
-  expect(newer.json()).toMatchObject({ status: 400, pointer: "/tuning/version" });
+test("equal requests share one computation, which outlives the first client and is cached", async () => {
+  const { optimize, untilMetric, metric, log } = await startService({ workers: 2 });
+  const [{ source, open }, first] = [gate(), new AbortController()];
+  const left = optimize({ source }, { signal: first.signal }).catch(() => "left");
+  await untilMetric("workers_busy", 1);
+  const others = [optimize({ source }), optimize({ options: { fp: "exact" }, source })];
+  await untilMetric('cache_lookups_total{outcome="joined"}', 2);
+  first.abort();
+  await until(() => expect(log.join("")).toContain('"status":499'));
+  open();
+  const [a, b, c] = [...(await Promise.all(others)), await optimize({ source })];
+  expect([await left, ...[a, b, c].map(({ headers }) => headers["x-cache"])]).toEqual([
+    "left",
+    "joined",
+    "joined",
+    "hit",
+  ]);
+  expect([b.body, c.body]).toEqual([a.body, a.body]);
+  expect(await metric('work_duration_seconds_count{operation="optimize"}')).toBe(1);
+});
+
+test("work stops when its client leaves, also in the queue", async () => {
+  const { optimize, untilMetric, metric } = await startService();
+  const leave = new AbortController();
+  const both = ["spin 1", "spin 2"].map((source) => optimize({ source }, { signal: leave.signal }).catch(() => {}));
+  await untilMetric("queue_length", 1);
+  leave.abort();
+  await Promise.all(both);
+  await untilMetric("workers_busy", 0);
+  expect(await metric("queue_length")).toBe(0);
+  expect((await optimize({ source: "fine" })).status).toBe(200);
+});
+
+test("a full queue answers 503, but still serves the cache and the probes", async () => {
+  const { optimize, post, get, untilMetric } = await startService({ queueLimit: 1 });
+  await optimize({ source: "cached" });
+  const { source, open } = gate();
+  const accepted = [optimize({ source }), optimize({ source: `${source} again` })];
+  await untilMetric("queue_length", 1);
+  expect(await optimize({ source: "new" })).toMatchObject({ status: 503, headers: { "retry-after": "1" } });
+  expect((await post("/v1/batch", { requests: [{ source: "new" }] })).status).toBe(503);
+  expect([(await optimize({ source: "cached" })).status, (await get("/healthz")).status]).toEqual([200, 200]);
+  const jobs = [];
+  for (const source of ["a", "b", "c"]) jobs.push((await post("/v1/jobs", { source })).status);
+  expect(jobs).toEqual([202, 202, 503]);
+  open();
+  expect(await Promise.all(accepted)).toMatchObject([{ status: 200 }, { status: 200 }]);
+  await untilMetric("jobs_unfinished", 0);
+});
+
+test("the cache is bounded in bytes, drops the least used, and keeps no answer that may vary", async () => {
+  const { optimize, metric } = await startService({ cacheSize: 1 });
+  const outcomes = [];
+  for (const name of "abacab") outcomes.push((await optimize({ source: `pad 400000 ${name}` })).headers["x-cache"]);
+  expect(outcomes).toEqual(["miss", "miss", "hit", "miss", "hit", "miss"]);
+  expect(await metric("cache_bytes")).toBeLessThanOrEqual(2 ** 20);
+  expect((await optimize({ source: "vary" })).body).not.toEqual((await optimize({ source: "vary" })).body);
+});
+
+test("jobs leave a thread free, can be cancelled while queued or running, and expire", async () => {
+  const { submit, untilJob, untilMetric, call, get, optimize } = await startService({ workers: 2, jobExpiry: 1 });
+  const [running, queued] = [await submit("spin 1"), await submit("spin 2")];
+  await untilJob(running, "running");
+  expect((await optimize({ source: "fine" })).status).toBe(200);
+  expect((await get(queued)).body.status).toBe("queued");
+  for (const job of [queued, running]) expect((await call("DELETE", job)).body.status).toBe("cancelled");
+  await untilMetric("workers_busy", 0);
+  const done = await submit("fine");
+  await untilJob(done, "done");
+  expect((await call("DELETE", done)).body.status).toBe("done");
+  await until(async () => expect((await get(done)).status).toBe(404));
+});
+
+test("a job outlasts the deadline of a request that shares its work, and has its own", async () => {
+  const { submit, untilJob, optimize } = await startService({ deadline: 0.1 });
+  const { source, open } = gate();
+  const job = await submit(source);
+  expect((await optimize({ source })).status).toBe(504);
+  open();
+  await untilJob(job, "done");
+  const strict = await startService({ jobDeadline: 0.1 });
+  expect((await strict.untilJob(await strict.submit("spin"), "failed")).problem.status).toBe(504);
+});
+
+test("draining refuses new work and says so, and finishes requests and jobs", async () => {
+  const { optimize, submit, get, untilMetric, untilJob, drain } = await startService({ drainTimeout: 60 });
+  const [first, second] = [gate(), gate()];
+  const request = optimize({ source: first.source });
+  await untilMetric("workers_busy", 1);
+  const job = await submit(second.source);
+  const drained = drain();
+  const probes = [await get("/readyz"), await optimize({ source: "new" }), await get("/healthz")];
+  expect(probes.map(({ status }) => status)).toEqual([503, 503, 200]);
+  first.open();
+  expect((await request).status).toBe(200);
+  second.open();
+  await untilJob(job, "done");
+  await drained;
+  await expect(get("/healthz")).rejects.toThrow("fetch failed");
+});
+
+test("draining gives up a stuck request at its timeout", async () => {
+  const { optimize, untilMetric, drain } = await startService({ drainTimeout: 0.1 });
+  const request = optimize({ source: "spin" }).catch(() => "cut off");
+  await untilMetric("workers_busy", 1);
+  await drain();
+  expect(await request).toBe("cut off");
+});
+
+test("tokens guard the work and the metrics, but not the probes, and stay out of the log", async () => {
+  const { optimize, get, log } = await startService({ tokens: ["secret-1", "secret-2"] });
+  const bearing = (authorization: string) => optimize({ source: "fine" }, { headers: { authorization } });
+  for (const good of ["Bearer secret-2", "bearer secret-1"]) expect((await bearing(good)).status).toBe(200);
+  for (const bad of ["Bearer secret-3", "Bearer ", "secret-1"])
+    expect(await bearing(bad)).toMatchObject({ status: 401, headers: { "www-authenticate": "Bearer" } });
+  for (const path of ["/metrics", "/v1/jobs/x"]) expect((await get(path)).status).toBe(401);
+  for (const path of ["/healthz", "/readyz", "/version", "/docs"]) expect((await get(path)).status).toBe(200);
+  expect(log.join("")).not.toContain("secret");
+});
+
+test("past the rate, work is refused and probes are not", async () => {
+  const { optimize, post, get } = await startService({ rateLimit: 2 });
+  const source = "fine";
+  expect([(await optimize({ source })).status, (await post("/v1/jobs", { source })).status]).toEqual([200, 202]);
+  expect((await optimize({ source })).body).toMatchObject({
+    status: 429,
+    detail: expect.stringContaining("2 requests"),
+  });
+  expect((await get("/healthz")).status).toBe(200);
+});
+
+test("only the pages of named origins may call, and their preflight needs no token", async () => {
+  const allowed = "https://editor.example";
+  const [open, closed] = [await startService({ corsOrigin: [allowed], tokens: ["t"] }), await startService()];
+  const preflight = async ({ call }: typeof open, origin: string) => {
+    const headers = { origin, "access-control-request-method": "POST" };
+    return (await call("OPTIONS", "/v1/optimize", { headers })).headers["access-control-allow-origin"];
+  };
+  expect(await preflight(open, allowed)).toBe(allowed);
+  expect([await preflight(open, "https://other.example"), await preflight(closed, allowed)]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  const refused = await open.optimize({ source: "" }, { headers: { origin: allowed } });
+  expect(refused).toMatchObject({ status: 401, headers: { "access-control-allow-origin": allowed } });
 });

@@ -1,0 +1,65 @@
+/** The processes of a deployment, each on a free port of the loopback interface. */
+import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { createServer, type AddressInfo } from "node:net";
+import { createInterface } from "node:readline";
+
+const running = new Set<ChildProcess>();
+
+/** Resolves at the first line of output that matches. Later output is read and dropped. */
+async function start(command: string, args: string[], ready: RegExp, env: Record<string, string> = {}) {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("LOOPWRIGHT_"));
+  const child = spawn(command, args, {
+    stdio: ["ignore", "pipe", "inherit"],
+    env: { ...Object.fromEntries(inherited), ...env },
+  });
+  running.add(child);
+  child.once("exit", () => running.delete(child));
+  const lines = createInterface(child.stdout);
+  const match = await new Promise<string>((resolve, reject) => {
+    child.once("error", reject).once("exit", (status) => reject(new Error(`${command} ended with ${status}`)));
+    lines.on("line", (line) => ready.test(line) && resolve(ready.exec(line)![0]));
+  });
+  return { child, lines, match };
+}
+
+export async function stop(child: ChildProcess, signal: NodeJS.Signals = "SIGKILL"): Promise<number | null> {
+  if (running.has(child) && child.kill(signal)) await once(child, "exit");
+  return child.exitCode;
+}
+
+export async function stopAll(): Promise<void> {
+  await Promise.all([...running].map((child) => stop(child)));
+}
+
+export async function serve(command: string, flags: string[] = [], env?: Record<string, string>) {
+  const args = [command, "serve", "--port", "0", ...flags];
+  const { child, match } = await start(process.execPath, args, /http:\/\/[\d.:]+/, env);
+  return { child, url: match };
+}
+
+export function work(command: string, redis: string, flags: string[] = []) {
+  return start(process.execPath, [command, "worker", "--redis", redis, ...flags], /waiting for jobs/);
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** With its append-only file in `folder`. After `kill`, `restart` brings it back on the same port. */
+export async function startRedis(folder: string) {
+  const port = await freePort();
+  const flags = { port, bind: "127.0.0.1", dir: folder, appendonly: "yes", appendfsync: "always", save: "" };
+  const args = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, String(value)]);
+  const launch = async () => (await start("redis-server", args, /Ready to accept connections/)).child;
+  let child = await launch();
+  return {
+    url: `redis://127.0.0.1:${port}`,
+    kill: () => stop(child),
+    restart: async () => void (child = await launch()),
+  };
+}

@@ -1,0 +1,150 @@
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Queue } from "bullmq";
+import { Redis } from "ioredis";
+import { afterAll, afterEach, describe, expect, test } from "vitest";
+import { crashDrill } from "../../bench/service/crash.js";
+import { startRedis, stopAll } from "../../bench/service/processes.js";
+import { Store } from "../../src/server/redis/store.js";
+import { startWorker } from "../../src/server/redis/worker.js";
+import { scratchFolder } from "../support/c.js";
+import { COMMAND } from "../support/command.js";
+import { recordingLogger, SETTINGS, startService, until } from "./harness.js";
+
+const hasRedis = spawnSync("redis-server", ["--version"]).status === 0;
+if (!hasRedis && process.env.LOOPWRIGHT_REQUIRE_TOOLS) throw new Error("needs redis-server");
+
+const cleanUps: (() => unknown)[] = [];
+afterEach(async () => {
+  for (const cleanUp of cleanUps.splice(0)) await cleanUp();
+});
+afterAll(stopAll);
+
+async function deployment(settings = {}) {
+  const redis = await startRedis(scratchFolder());
+  const service = await startService({ redis: redis.url, ...settings });
+  cleanUps.push(service.drain);
+  const addWorker = async (more = {}) => {
+    const { log, logger } = recordingLogger();
+    const { drain } = await startWorker({ ...SETTINGS, redis: redis.url, logger, ...settings, ...more });
+    cleanUps.push(drain);
+    return { drain, log, started: () => log.filter((line) => line.includes("job started")).length };
+  };
+  const connect = () => {
+    const client = new Redis(redis.url);
+    cleanUps.push(() => client.disconnect());
+    return client;
+  };
+  return { ...service, redis, addWorker, connect };
+}
+
+describe.skipIf(!hasRedis)("with Redis", () => {
+  test("jobs wait for a worker, which shares its cache with every server", async () => {
+    const { submit, get, post, untilJob, optimize, addWorker } = await deployment({ queueLimit: 1 });
+    const job = await submit("fine");
+    expect((await get(job)).body.status).toBe("queued");
+    expect((await post("/v1/jobs", { source: "more" })).status).toBe(503);
+    await addWorker();
+    const { result } = await untilJob(job, "done");
+    expect(await optimize({ source: "fine" })).toMatchObject({ body: result, headers: { "x-cache": "hit" } });
+    const { body } = await optimize({ source: "other" });
+    expect((await untilJob(await submit("other"), "done")).result).toEqual(body);
+  });
+
+  test("a stuck or greedy thread costs a worker one job, whose lock is renewed meanwhile", async () => {
+    const { submit, untilJob, addWorker } = await deployment({ jobDeadline: 5, memoryLimit: 64 });
+    const workers = [await addWorker({ lockMs: 2000 }), await addWorker({ lockMs: 2000 })];
+    const [stuck, greedy, fine] = [await submit("spin"), await submit("hog"), await submit("fine")];
+    expect((await untilJob(stuck, "failed")).problem.status).toBe(504);
+    expect((await untilJob(greedy, "failed")).problem.status).toBe(422);
+    await untilJob(fine, "done");
+    expect(workers[0].started() + workers[1].started()).toBe(3);
+  });
+
+  test("a cancelled job leaves the queue, or frees its worker", async () => {
+    const { submit, call, get, untilJob, untilMetric, addWorker } = await deployment({ jobDeadline: 1000 });
+    const worker = await addWorker();
+    const [running, queued] = [await submit("spin 1"), await submit("spin 2")];
+    await until(() => expect(worker.started()).toBe(1));
+    for (const job of [queued, running]) expect((await call("DELETE", job)).body.status).toBe("cancelled");
+    await untilJob(await submit("fine"), "done");
+    await untilMetric("jobs_unfinished", 0);
+    expect([(await get(running)).body.status, worker.started()]).toEqual(["cancelled", 2]);
+  });
+
+  test("a draining worker finishes its job, and one that runs out of time leaves it to another", async () => {
+    const { submit, untilJob, addWorker } = await deployment();
+    const file = join(scratchFolder(), "open");
+    const hasty = await addWorker({ lockMs: 1000 });
+    const job = await submit(`await ${file}`);
+    await until(() => expect(hasty.started()).toBe(1));
+    await hasty.drain();
+    const patient = await addWorker({ lockMs: 1000, drainTimeout: 60 });
+    await until(() => expect(patient.started()).toBe(1));
+    const drained = patient.drain();
+    await sleep(100);
+    writeFileSync(file, "");
+    await drained;
+    await untilJob(job, "done");
+  });
+
+  test("while Redis is away the service is not ready and takes no jobs, but answers requests", async () => {
+    const { redis, get, post, optimize, submit, untilJob, addWorker } = await deployment();
+    const job = await submit("before");
+    await redis.kill();
+    const late = await startService({ redis: redis.url });
+    cleanUps.push(late.drain);
+    await addWorker();
+    const replies = [
+      await get("/readyz"),
+      await late.get("/readyz"),
+      await post("/v1/jobs", { source: "" }),
+      await get(job),
+    ];
+    expect(replies.map(({ status }) => status)).toEqual([503, 503, 503, 503]);
+    for (const { status } of [await optimize({ source: "fine" }), await get("/metrics")]) expect(status).toBe(200);
+    await redis.restart();
+    await until(async () => expect((await late.get("/readyz")).status).toBe(200));
+    await late.untilJob(job, "done");
+    await untilJob(job, "done");
+  });
+
+  test("stored values are bounded in bytes, expire, and keep their first value", async () => {
+    const client = (await deployment()).connect();
+    const store = new Store(client, "test", { bytes: 35_000, milliseconds: 60_000 });
+    for (const name of "abcdee") await store.put(name, Buffer.alloc(10_000, name));
+    await store.put("e", Buffer.from("second"));
+    expect(await Promise.all([..."abcde"].map((name) => store.has(name)))).toEqual([false, false, true, true, true]);
+    expect(await store.get("e")).toEqual(Buffer.alloc(10_000, "e"));
+    const brief = new Store(client, "brief", { bytes: 35_000, milliseconds: 50 });
+    await brief.put("a", Buffer.from("x"));
+    await until(async () => expect(await brief.has("a")).toBe(false));
+  });
+
+  test("version 1 of the stored forms is still read", async () => {
+    const { connect, get, untilJob, addWorker } = await deployment();
+    const [connection, ids] = [connect(), ["a", "b", "c"].map((digit) => digit.repeat(36))];
+    await connection.set(`loopwright:job-v1:${ids[0]}`, '200{"code":"int x;","report":{"regions":[]}}');
+    await connection.set(`loopwright:job-v1:${ids[1]}`, "cancelled");
+    const data = {
+      operation: "optimize",
+      request: '{"options":{},"encoding":"text","files":{},"source":""}',
+      requestId: "r",
+    };
+    await new Queue("queue-v1", { connection, prefix: "loopwright" }).add("optimize", data, { jobId: ids[2] });
+    await addWorker();
+    expect((await get(`/v1/jobs/${ids[0]}`)).body).toMatchObject({ status: "done", result: { code: "int x;" } });
+    expect((await get(`/v1/jobs/${ids[1]}`)).body.status).toBe("cancelled");
+    await untilJob(`/v1/jobs/${ids[2]}`, "done");
+  });
+
+  test("killing one of two workers in a job, and then Redis, loses no job", async () => {
+    expect(await crashDrill(COMMAND, scratchFolder(), 80)).toMatchObject({
+      accepted: 80,
+      done: 80,
+      isLastPending: true,
+    });
+  });
+});
