@@ -30,6 +30,9 @@ import { splitSums } from "./split-sums.js";
 import { shareLoop } from "./threads.js";
 import { unrolled } from "./unroll.js";
 
+/** The label of a case that stands in no tree: the iterations of a loop in which none of its conditions changes. */
+const STEADY_PART = "steady part";
+
 /** A register tile nearly fills the instruction decoder, so the counting of its loop is worth saving. */
 const KERNEL_UNROLL = 4;
 
@@ -103,7 +106,7 @@ function coreOf(items: readonly Item[], member: Member, child: ScheduleTree, sco
     [...hull, ...bounds],
   );
   const condition = simplify([...bounds, ...decided], hull);
-  return condition && condition.length > 0 ? [{ label: "", condition, child }] : [];
+  return condition && condition.length > 0 ? [{ label: STEADY_PART, condition, child }] : [];
 }
 
 /** Splits the loop into the iterations before the first case, those in it, and those after it. */
@@ -125,7 +128,7 @@ function splitByCases(
   );
   const condition = simplify(first.condition, [...scope.context, ...hull]);
   const rest = (remaining: Item[], where: Scope, possible: readonly Case[] = others): Node[] =>
-    possible.length > 0 || first.label === ""
+    possible.length > 0 || first.label === STEADY_PART
       ? splitByCases(member, possible, otherwise, remaining, where)
       : successiveGroups(remaining, counter, otherwise, where).flatMap((group) =>
           generateLoop(member, otherwise, group, where),
@@ -134,7 +137,12 @@ function splitByCases(
   const range = rangeFrom(condition, counter);
   if (range.stride || range.facts.some((fact) => !condition.includes(fact)) || range.facts.length < condition.length) {
     // The condition is no interval of the counter.
-    return generateLoop(member, first.label === "" ? otherwise : { kind: "choice", cases, otherwise }, items, scope);
+    return generateLoop(
+      member,
+      first.label === STEADY_PART ? otherwise : { kind: "choice", cases, otherwise },
+      items,
+      scope,
+    );
   }
 
   const inside = assuming(scope, range.guards);

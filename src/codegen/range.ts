@@ -1,4 +1,5 @@
 /** From the constraints on one counter to the bounds, step and guards of its loop. */
+import { boundsOf } from "../ir/bounds.js";
 import { index, type Expression } from "../ir/expression.js";
 import { inequalitiesOf } from "../ir/placement.js";
 import { INDEX } from "../ir/types.js";
@@ -89,12 +90,9 @@ export function rangeFrom(constraints: readonly Constraint[], counter: string): 
         guards.push(plain);
         continue;
       }
-      for (const { expression } of inequalitiesOf(plain)) {
-        const factor = coefficientOf(expression, counter);
-        const rest = addScaled(expression, affine(counter), -factor);
-        if (factor > 0) lower.push(ceilDiv(times(rest, -1), factor));
-        else upper.push(floorDiv(rest, -factor));
-      }
+      const bounds = boundsOf([plain], counter);
+      lower.push(...bounds.lower);
+      upper.push(...bounds.upper);
     }
   }
   return { guards, lower, upper, stride, facts };

@@ -10,7 +10,15 @@ import { mentions } from "../polyhedral/affine.js";
 import { handoverCycles } from "./handover.js";
 import { instanceCycles } from "./inner-loops.js";
 import type { CostModel, Path } from "./model.js";
-import { cellsIn, instancesIn, positionInFilter, positionInMember, positionOf, type Position } from "./position.js";
+import {
+  cellsIn,
+  heaviestIn,
+  instancesIn,
+  positionInFilter,
+  positionInMember,
+  positionOf,
+  type Position,
+} from "./position.js";
 import { bufferCost, fits, touched, type Traffic } from "./traffic.js";
 
 const PACK_CYCLES = 0.5;
@@ -39,7 +47,8 @@ function loopCost(
   let { threads } = path;
   let overhead = 0;
   if (member.mark?.kind === "parallel") {
-    const [id, box] = [...inner].reduce((a, b) => (instancesIn(b[1]) > instancesIn(a[1]) ? b : a));
+    const id = heaviestIn(inner);
+    const box = inner.get(id)!;
     const { cores } = model.target;
     const expected = box.width === Infinity ? box.trips : Math.min(box.width, box.trips) * 0.7;
     // A loop of unknown length may well be shorter than guessed, and small tasks then still balance.

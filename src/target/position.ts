@@ -30,6 +30,11 @@ export function instancesIn({ runs, extents }: Box): number {
   return extents.reduce((product, extent) => product * extent, runs);
 }
 
+/** The statement with the most instances; of equals, the first. */
+export function heaviestIn(position: Position): string {
+  return [...position].reduce((a, b) => (instancesIn(b[1]) > instancesIn(a[1]) ? b : a))[0];
+}
+
 export function leadingIterator({ iterators, extents }: Box, value: Affine): number {
   return iterators.findLastIndex((name, at) => extents[at]! > 1 && mentions(value, name));
 }

@@ -1,19 +1,14 @@
 /** How many iterations loops are likely to have. Only costs depend on these guesses. */
-import { placementsOf, inequalitiesOf } from "../ir/placement.js";
+import { boundsOf } from "../ir/bounds.js";
+import { placementsOf } from "../ir/placement.js";
 import { iteratorNames, type Scop, type Statement } from "../ir/scop.js";
 import {
-  addScaled,
-  affine,
-  ceilDiv,
-  coefficientOf,
   evaluate,
-  floorDiv,
   hasFloor,
   isConstant,
   mentions,
   minus,
   plus,
-  times,
   variablesOf,
   type Affine,
   type Constraint,
@@ -44,17 +39,6 @@ function hullOf(statement: Statement): readonly Constraint[] {
   const [only, other] = placementsOf(statement);
   const isPlain = only && !other && only.unknowns.length === statement.iterators.length;
   return (isPlain ? only.constraints : simpleHull(statement.domain)).filter(({ expression }) => !hasFloor(expression));
-}
-
-function boundsOf(constraints: readonly Constraint[], name: string): { lower: Affine[]; upper: Affine[] } {
-  const bounds = { lower: [] as Affine[], upper: [] as Affine[] };
-  for (const { expression } of constraints.flatMap(inequalitiesOf)) {
-    const factor = coefficientOf(expression, name);
-    const rest = addScaled(expression, affine(name), -factor);
-    if (factor > 0) bounds.lower.push(ceilDiv(times(rest, -1), factor));
-    if (factor < 0) bounds.upper.push(floorDiv(rest, -factor));
-  }
-  return bounds;
 }
 
 function isWindow(statement: Statement, at: number): boolean {

@@ -2,8 +2,9 @@
  * Array contraction: each temporary gets a buffer at the deepest place that none of its values leaves, and just large
  * enough for one run of that place. An expanded scalar thus becomes a scalar again, or one cell for each point of a tile.
  */
+import { boundsOf } from "../ir/bounds.js";
 import type { Dependence } from "../ir/dependence.js";
-import { inequalitiesOf, restrict, shadowOf, add, valueIn } from "../ir/placement.js";
+import { restrict, shadowOf, add, valueIn } from "../ir/placement.js";
 import {
   bandOf,
   mapChildren,
@@ -15,15 +16,13 @@ import {
 } from "../ir/schedule-tree.js";
 import { cellVariable, type ScopArray } from "../ir/scop.js";
 import {
-  addScaled,
   affine,
   affineKey,
-  coefficientOf,
   equal,
   hasFloor,
+  mentions,
   minus,
   plus,
-  times,
   type Affine,
   type Constraint,
 } from "../polyhedral/affine.js";
@@ -64,13 +63,13 @@ function touchedBy(
   });
 }
 
-/** The bounds of a cell variable that occur in the systems: lower ones for the sign 1, upper ones for -1. */
+/**
+ * The bounds of a cell variable that occur in the systems: lower ones for the sign 1, upper ones for -1. Those with
+ * divisions count only where there are no others.
+ */
 function boundsIn(systems: readonly (readonly Constraint[])[], cell: string, sign: 1 | -1): Affine[] {
-  const bounds = systems
-    .flat()
-    .flatMap(inequalitiesOf)
-    .filter(({ expression }) => coefficientOf(expression, cell) === sign && !hasFloor(expression))
-    .map(({ expression }) => times(addScaled(expression, affine(cell), -sign), -sign));
+  const all = boundsOf(systems.flat(), cell)[sign > 0 ? "lower" : "upper"].filter((bound) => !mentions(bound, cell));
+  const bounds = all.every(hasFloor) ? all : all.filter((bound) => !hasFloor(bound));
   return [...new Map(bounds.map((bound) => [affineKey(bound), bound])).values()];
 }
 

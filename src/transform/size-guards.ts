@@ -12,16 +12,19 @@ import { DOUBLE } from "../ir/types.js";
 import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
 import { estimateCycles } from "../target/cost.js";
 import type { CostModel } from "../target/model.js";
-import { instancesIn, positionInFilter, positionInMember, positionOf, type Position } from "../target/position.js";
+import {
+  heaviestIn,
+  instancesIn,
+  positionInFilter,
+  positionInMember,
+  positionOf,
+  type Position,
+} from "../target/position.js";
 
 /** Below this many cycles in all, waking or creating threads costs more than they save. */
 const THREADED_CYCLES = 1_000_000;
 /** Below this many instances, the guard and the remainder loops eat the gain; buffers cost more. */
 const INSTANCES = { plain: 60_000, buffered: 300_000 };
-
-function heaviestIn(position: Position): string {
-  return [...position].reduce((a, b) => (instancesIn(b[1]) > instancesIn(a[1]) ? b : a))[0];
-}
 
 /** `product of the spans >= least`, where `least` counts instances; undefined where it is always true or not known. */
 function hasInstances(

@@ -2,6 +2,7 @@
 import { distinctDependences } from "../analysis/dependences.js";
 import type { Dependence } from "../ir/dependence.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { loopNameOf } from "../ir/scop.js";
 import { estimateCycles } from "../target/cost.js";
 import type { CostModel } from "../target/model.js";
 import { contractTemporaries } from "./contract.js";
@@ -99,8 +100,13 @@ export function variantsAround(variant: Variant, tree: ScheduleTree, root: Site)
 
 export function buildVariant(recipe: Recipe, tree: ScheduleTree, root: Site): Plan {
   // An iterator that counts trips, or whose name was taken, has a name of ours.
-  const iterators = root.setting.model.scop.statements.flatMap((statement) => statement.iterators);
-  const names = new Map(iterators.map(({ name, source }) => [name, source?.name ?? name]));
+  const { statements, arrays } = root.setting.model.scop;
+  const names = new Map([
+    ...arrays.map(({ name, expands }) => [name, expands ?? name] as const),
+    ...statements.flatMap(({ iterators }) =>
+      iterators.map((iterator) => [iterator.name, loopNameOf(iterator)] as const),
+    ),
+  ]);
   const inSourceNames = (note: string): string => note.replace(/\w+/g, (word) => names.get(word) ?? word);
   const plan = followSteps(recipe.steps)(tree, root);
   return { ...plan, tree: contractTemporaries(plan.tree, root), notes: [...new Set(plan.notes.map(inSourceNames))] };
