@@ -15,6 +15,7 @@ import {
   equal,
   floorDiv,
   hasFloor,
+  isConstant,
   mentions,
   minus,
   modulo,
@@ -90,7 +91,31 @@ export function restrict(placement: Placement, constraints: readonly Constraint[
 /** The placement inside the member's loop. */
 export function enter(placement: Placement, member: Member): Placement {
   const [current, value] = nameFloors(placement, member.schedule.get(placement.statement.id)!);
-  return solve(current, minus(value, member.counter));
+  return withKnownFloors(solve(current, minus(value, member.counter)));
+}
+
+/** Removes each floor that no member solves for, once the counters determine its numerator. */
+function withKnownFloors(placement: Placement): Placement {
+  const { unknowns, constraints, statement } = placement;
+  for (const name of unknowns) {
+    if (statement.iterators.some((iterator) => iterator.name === name)) continue;
+    const own = constraints.filter(({ expression }) =>
+      unknowns.every((unknown) => mentions(expression, unknown) === (unknown === name)),
+    );
+    for (const { expression } of own) {
+      // The pair `0 <= numerator - divisor * name <= divisor - 1`.
+      const divisor = -coefficientOf(expression, name);
+      const isOtherSide = (other: Constraint): boolean => {
+        const sum = plus(expression, other.expression);
+        return isConstant(sum) && sum.constant === divisor - 1;
+      };
+      const numerator = addScaled(expression, affine(name), divisor);
+      if (divisor < 1 || mentions(numerator, name) || !own.some(isOtherSide)) continue;
+      const rest = { ...placement, unknowns: unknowns.filter((unknown) => unknown !== name) };
+      return withKnownFloors(replace(rest, name, floorDiv(numerator, divisor)));
+    }
+  }
+  return placement;
 }
 
 /** A superset of the values that the counters and parameters take. */

@@ -12,9 +12,9 @@ export type { CInput };
 
 const GENERATED_BLOCK = "{ /* loopwright:";
 
-/** A generated helper starts with the macro for its linkage. */
+/** A generated helper starts with the macro for its linkage, or with one more macro of ours before that. */
 function isHelper(input: CInput, { span }: CFunction): boolean {
-  return /^lw\d*_(extern_)?inline /.test(input.text.slice(span.start, span.start + 32));
+  return /^(?:lw\d*_\w+\s+)?lw\d*_(?:(?:extern_)?inline|outlined) /.test(input.text.slice(span.start, span.start + 64));
 }
 
 function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, marked: boolean): Region[] {

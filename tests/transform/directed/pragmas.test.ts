@@ -89,6 +89,11 @@ const FOLLOWED: [string, string, string[]][] = [
     ["loop i is reversed", "loop i runs on threads"],
   ],
   [
+    "tiles the tiles of a loop that starts at a quotient",
+    `${on("omp tile sizes(3, 4)")}${I}${on("omp tile sizes(2)")}for (int j = i >> 1; j < n; j++) A[i][j] += 1;`,
+    ["j is tiled by 2", "i and j_tile are tiled by 3 x 4"],
+  ],
+  [
     "names a pointer's loop after the pointer",
     `unsigned *p = A[0], *end = p + n;\n${on("omp reverse")}while (p < end) *p++ += 1;`,
     ["loop p is reversed"],
@@ -123,9 +128,17 @@ describe("legal pragmas", async () => {
     expect(warningsIn(after!.warnings)).toEqual(warningsIn(before!.warnings));
   });
 
-  it("write out the copies", () => {
-    const text = code.slice(code.indexOf("void kernel9("), code.indexOf("void kernel10("));
-    expect(text.slice(0, text.indexOf("else")).match(/A\w*\[i\]\[\d+\] \+?=/g)).toHaveLength(12);
+  it("are not applied again to the output", async () => {
+    const again = await optimize({ source: code, options: { defines: ["DIRECT"] } });
+    expect(again.code).toBe(code);
+    expect(again.report.regions.flatMap(({ reasons }) => reasons.map((reason) => reason.code))).toEqual(
+      bodies.map(() => "already-optimized"),
+    );
+  });
+
+  it("write out the copies", async () => {
+    const nest = `${on("omp unroll full")}for (int j = 0; j < LENGTH; j++) B[j][j] = A[j][j] * 7;`;
+    expect((await direct([nest], {}, PRELUDE)).code.match(/\* (?:\(unsigned int\))?7/g)).toHaveLength(12 + 1);
   });
 });
 
@@ -178,6 +191,12 @@ describe("illegal pragmas", () => {
       sink: { statement: "S0", iterators: { i: 1, j: 0 } },
       parameters: { n: 2 },
     });
+  });
+
+  it("counts the trips of a loop that has no counter", async () => {
+    const nest = `unsigned *p = A[0], *end = p + n;\n${on("omp reverse")}while (p < end) { p[1] += p[0]; p++; }`;
+    const [reason] = (await direct([nest])).regions[0]![0]!.reasons;
+    expect(reason!.notes[0]).toBe("for example, trip 0 of p writes p[1] and trip 1 of p reads it");
   });
 
   it("calls a private variable by its name in the source", async () => {
