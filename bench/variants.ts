@@ -62,7 +62,8 @@ export function allVariants(gcc: string, clang: string): Variant[] {
       ...ours,
       name: `ours-${runtime}`,
       compiler: gcc,
-      flags: [],
+      // As for `ours-gcc`, a harness with directives of its own has started the threads before the clock runs.
+      flags: runtime === "thrd" ? [] : ours.flags,
       libraries: [library],
       optimizerFlags: ["--runtime", runtime],
       onRequest: true,

@@ -1,8 +1,8 @@
 /** The layouts of arrays as distances in cells, for code that cannot name the user's types. */
 import { binary, convert, index, type Expression } from "../ir/expression.js";
-import type { ScopArray } from "../ir/scop.js";
+import type { Scop, ScopArray } from "../ir/scop.js";
 import { INDEX } from "../ir/types.js";
-import { addScaled, isConstant, ZERO, type Affine } from "../polyhedral/affine.js";
+import { addScaled, affine, isConstant, substitute, ZERO, type Affine } from "../polyhedral/affine.js";
 
 /** The size of one item of an array, in cells: of `a[0]` at depth 1, and of `a[0].row[0]` at depth 2. */
 export interface Measure {
@@ -27,6 +27,11 @@ export function suffixesOf({ layout, extents }: ScopArray): readonly string[] {
   return layout.kind === "rows" ? extents.map(() => "") : [];
 }
 
+/** Whether no struct lies between the array's base and its cells. */
+export function isPlain(array: ScopArray): boolean {
+  return suffixesOf(array).every((suffix) => suffix === "");
+}
+
 export function addressingOf(array: ScopArray): Addressing {
   const { layout, extents, name } = array;
   const suffixes = suffixesOf(array);
@@ -34,10 +39,10 @@ export function addressingOf(array: ScopArray): Addressing {
   const measures: Measure[] = [];
   const strides = suffixes.slice(first).map((_, position): Expression => {
     const depth = first + position + 1;
-    const isPlain = suffixes.slice(depth - 1).every((suffix) => suffix === "");
-    if (isPlain && depth === suffixes.length) return index(1);
+    const isBare = suffixes.slice(depth - 1).every((suffix) => suffix === "");
+    if (isBare && depth === suffixes.length) return index(1);
     const inner = extents.slice(depth);
-    const isFixed = isPlain && inner.every((extent) => extent && isConstant(extent));
+    const isFixed = isBare && inner.every((extent) => extent && isConstant(extent));
     const cells = isFixed ? inner.reduce((product, extent) => product * extent!.constant, 1) : undefined;
     const measure = { name: `${name}_stride#${depth}`, array, depth, cells };
     measures.push(measure);
@@ -49,6 +54,20 @@ export function addressingOf(array: ScopArray): Addressing {
     return isDirect ? [...brackets] : [...brackets.slice(0, first), flatPosition({ strides }, brackets.slice(first))];
   };
   return { measures, subscriptsAt };
+}
+
+const SMALL = 16;
+
+/** The measure, where the typical sizes give it and it is small enough to matter to a vectorizer. */
+export function smallSizeOf({ array, depth }: Measure, { parameters }: Scop): number | undefined {
+  const typicalOf = (name: string): Affine | undefined => {
+    const typical = parameters.find((parameter) => parameter.name === name)?.typical;
+    return typical === undefined ? undefined : affine(typical);
+  };
+  const values = array.extents.slice(depth).map((size) => size && substitute(size, typicalOf));
+  if (!isPlain(array) || !values.every((value) => value && isConstant(value))) return undefined;
+  const product = values.reduce((all, value) => all * value!.constant, 1);
+  return product <= SMALL ? product : undefined;
 }
 
 /** Terms with a constant stride are gathered, so `a[i * ld + j + 1]` has no `* 1`. */

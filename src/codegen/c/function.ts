@@ -35,6 +35,7 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
     support,
     runtime: runtimeFor(options.threading),
     backEnd: options.backEnd,
+    mayMoveCode: true,
     hasLibrary: false,
     mayBeThreadLocal: () => false,
     isOwnVariable: () => false,
@@ -64,7 +65,7 @@ function writeAlternatives(program: LoopProgram, writer: Writer, { backEnd, guar
   if (tests.length === 0) return writeBody(program, writer, backEnd);
   writeIfHead(tests, writer);
   writer.indented(() => writeBody(program, writer, backEnd));
-  writer.braced("} else", () => writeSourceOrder({ ...program, body: fallback }, writer));
+  writer.braced("} else", () => writeSourceOrder({ ...program, body: fallback, worthwhile: undefined }, writer));
 }
 
 /** It needs no guard, and has nothing to turn to if there is no memory for its temporaries. */

@@ -10,6 +10,7 @@ import { CONDITIONAL, infix, postfix, within } from "./code.js";
 import { writeInvariantCopies } from "./copies.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";
 import { buffersOf, writeAllocation, writeBuffers, writeRelease } from "./heap.js";
+import { movesOutOfLine, writeOutOfLine } from "./out-of-line.js";
 import { writeOverlapChecks } from "./overlap.js";
 import { withoutThreads } from "./runtime-none.js";
 import { writeNodes } from "./statement.js";
@@ -63,7 +64,7 @@ function printParameter(parameter: GuardedParameter, { setting }: Writer): strin
 export function writeGuard(program: LoopProgram, writer: Writer): string[][] {
   const { environment, conditions, separations } = guardOf(program);
   const all = environment.length > 0 ? [AS_ANALYZED, ...conditions] : conditions;
-  const layoutTests = isOutlined(program.body, writer.setting) ? printLayoutTests(program.body, writer) : [];
+  const layoutTests = isOutlined(program, writer) ? printLayoutTests(program.body, writer) : [];
   const tests = [...all.map((condition) => printConjunct(condition, writer.setting)), ...layoutTests].map((test) => [
     test,
   ]);
@@ -73,10 +74,10 @@ export function writeGuard(program: LoopProgram, writer: Writer): string[][] {
 }
 
 /** Whether some of the nodes will stand in another function. */
-function isOutlined(nodes: readonly Node[], { backEnd, runtime }: Setting): boolean {
-  return (
-    backEnd !== undefined || (runtime?.outlines === true && descendantsOf(nodes).some(({ kind }) => kind === "team"))
-  );
+function isOutlined(program: LoopProgram, writer: Writer): boolean {
+  const { backEnd, runtime } = writer.setting;
+  if (backEnd || movesOutOfLine(program, writer)) return true;
+  return runtime?.outlines === true && descendantsOf(program.body).some(({ kind }) => kind === "team");
 }
 
 /** `if (tests) {`, on as many lines as it needs. */
@@ -112,8 +113,9 @@ export function writeBody(program: LoopProgram, writer: Writer, backEnd?: BackEn
   };
   const quiet = setting.support.use(QUIET);
   writer.line(quiet);
-  writeBuffers(body, isOutlined(body, setting) ? body : outsideTeams(body), writer);
+  writeBuffers(body, isOutlined(program, writer) ? body : outsideTeams(body), writer);
   if (backEnd) backEnd(body === program.body ? program : { ...program, body }, writer, writeLoops);
+  else if (movesOutOfLine(program, writer)) writeOutOfLine(body, writer);
   else writeLoops();
   writer.line(`${quiet}_end`);
   if (buffersOf(body, setting.buffers).length > 0) writeRelease(writer);

@@ -11,16 +11,21 @@ export interface Frame {
   readonly before: readonly string[];
   readonly parameters: string;
   readonly opening: readonly string[];
-  readonly body: readonly Line[];
+  /** If there is one, it has the name, and the rest is an inline function whose name goes on with `_body`. */
+  readonly entry?: { readonly parameters: string; readonly body: readonly string[] };
 }
 
-export function namespaceOf({ kind }: Capture): "counter" | "local" | "array" {
+function lineOf(text: string): Line {
+  return { depth: text.startsWith("  ") ? 1 : 0, text: text.trim() };
+}
+
+function namespaceOf({ kind }: Capture): "counter" | "local" | "array" {
   return kind === "pointer" ? "array" : kind;
 }
 
 /**
  * Gives the function's name. That ends in a digest of its text, so files that meet in one translation unit or in one
- * program can share a function only where it is the same. `write` gets the identifier of each capture.
+ * program can share a function only where it is the same. `write` gets the identifier of each capture, and writes the body.
  */
 export function defineFunction(
   role: string,
@@ -41,14 +46,17 @@ export function defineFunction(
     );
   });
   const linesFor = (name: string): Line[] => {
-    const { before, parameters, opening, body } = frameFor(name);
+    const { before, parameters, opening, entry } = frameFor(name);
+    const head = (list: string): string => `${support.prefix}outlined void ${name}(${list}) {`;
+    const inlineHead = `static __inline__ __attribute__((__always_inline__)) void ${name}_body(${parameters}) {`;
     return [
       { depth: 0, text: quiet },
-      ...before.map((text) => ({ depth: text.startsWith("  ") ? 1 : 0, text: text.trim() })),
-      { depth: 0, text: `${support.prefix}outlined void ${name}(${parameters}) {` },
+      ...before.map(lineOf),
+      { depth: 0, text: entry ? inlineHead : head(parameters) },
       ...opening.map((text) => ({ depth: 1, text })),
-      ...inner.finish([...inner.lines, ...body]),
+      ...inner.finish(),
       { depth: 0, text: "}" },
+      ...(entry ? [head(entry.parameters), ...entry.body.map((text) => `  ${text}`), "}"].map(lineOf) : []),
       { depth: 0, text: `${quiet}_end` },
     ];
   };

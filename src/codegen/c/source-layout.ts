@@ -1,4 +1,5 @@
-/** How the user's file is laid out: its line ending, its indentation and its conditional groups. */
+/** How the user's file is laid out: its line ending, its indentation, its conditional groups and its functions. */
+import type { SourceModel } from "../../ir/region.js";
 
 export const BYTE_ORDER_MARK = "\xef\xbb\xbf";
 
@@ -69,4 +70,15 @@ export function isDeclaredIn(place: string, functionText: string): boolean {
   const start = `(?:^|[;{}(,])\\s*(?!(?:return|else|do|goto|extern|static)\\b)(?:\\w+\\s+)+`;
   const declaration = new RegExp(`${start}(?:[^;{}()]*,\\s*)?${variable}\\s*[=,;)]`);
   return isRegister(place, functionText) || declaration.test(functionText);
+}
+
+/** Whether the function may choose its own instruction set or floating-point rules, also through a macro. */
+export function steersCompiler(functionText: string, { takenNames, mayBeMacro }: SourceModel): boolean {
+  const attributes = ["target", "target_clones", "optimize"].flatMap((word) => [word, `__${word}__`]);
+  const head = functionText.split("{", 1)[0]!;
+  const hasMacro = (head.match(/\w+/g) ?? []).some(mayBeMacro);
+  return (
+    attributes.some((word) => new RegExp(`\\b${word}\\s*\\(`).test(head) || (hasMacro && takenNames.has(word))) ||
+    /pragma\W+(STDC|clang\s+fp|float_control)\b/i.test(functionText)
+  );
 }

@@ -25,6 +25,7 @@ import {
   isRegister,
   lineBefore,
   lineEndOf,
+  steersCompiler,
   type ConditionalGroup,
 } from "./source-layout.js";
 import { QUIET_HINTS } from "./support-loops.js";
@@ -83,6 +84,7 @@ export function spliceC(
       support,
       runtime: runtimeFor(options.threading),
       backEnd: options.backEnd,
+      mayMoveCode: !steersCompiler(before(region), model),
       hasLibrary: true,
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
       isOwnVariable: (place) => isDeclaredIn(place, before(region)),

@@ -11,6 +11,7 @@ export function printImport(type: string, name: string, parameters: string, symb
 
 const IMPORTS: readonly (readonly [string, string, string])[] = [
   ["char *", "getenv", "const char *"],
+  ["int", "sched_yield", "void"],
   ["int", "pthread_create", "__UINTPTR_TYPE__ *, const void *, void *(*)(void *), void *"],
   ["int", "pthread_join", "__UINTPTR_TYPE__, void **"],
   ["int", "pthread_atfork", "void (*)(void), void (*)(void), void (*)(void)"],

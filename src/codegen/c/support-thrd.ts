@@ -3,7 +3,8 @@
  *
  * Each file carries a copy as weak symbols, of which the linker keeps one. Their names end in the version of the pool's
  * layout and protocol, so any change to either needs a new version. One caller at a time owns the pool; any other, such
- * as a thread of an outer team, runs its work alone. Threads wait on a word, first spinning and then asleep.
+ * as a thread of an outer team, runs its work alone. Threads wait on a word, first spinning and then asleep; they
+ * hardly spin where they outnumber the processors.
  *
  * Uneven loops draw their trips from one counter that is never reset inside a team. All threads meet the same loops in
  * the same order, so each knows which tickets belong to its present loop, and none needs to wait for the others.
@@ -13,7 +14,7 @@ import type { Definition } from "./support.js";
 
 export const THRD_VERSION = "v1";
 /** The size of a team lies in the low 16 bits of the word that starts it. */
-export const THRD_MAX_THREADS = 4096;
+const THRD_MAX_THREADS = 4096;
 
 const WORK = "void (*)(void *, void *)";
 
@@ -40,7 +41,7 @@ typedef struct {
   int $arrived __attribute__((__aligned__(64)));
   void (*$work)(void *, void *) __attribute__((__aligned__(64)));
   void *$data;
-  int $spins, $workers, $processors, $wanted, $is_owned, $is_ready, $has_key, $watches_forks;
+  int $spins, $workers, $spinners, $wanted, $is_owned, $is_ready, $has_key, $watches_forks;
   $posix_key $key;
   $posix_object $reduction;
   __UINTPTR_TYPE__ $handles[${THRD_MAX_THREADS}];
@@ -54,6 +55,7 @@ static unsigned $thrd_await($thrd_event *$event, unsigned $old) {
   unsigned $now;
   for (int $spins = __atomic_load_n(&$pool.$spins, __ATOMIC_RELAXED); $spins > 0; $spins--) {
     if (($now = __atomic_load_n(&$event->$word, __ATOMIC_ACQUIRE)) != $old) return $now;
+    if ($spins % 2048 == 0) $sched_yield(); /* The awaited thread may be on this processor. */
 #if defined __x86_64__ || defined __i386__
     __builtin_ia32_pause();
 #elif defined __aarch64__
@@ -118,7 +120,8 @@ static int $thrd_prepare(void) {
   if (!$pool.$has_key) $pool.$has_key = !$pthread_key_create(&$pool.$key, $thrd_retire);
   if ($pool.$has_key) $pthread_setspecific($pool.$key, &$pool);
   if ($pool.$is_ready) return 1;
-  $pool.$processors = $processors();
+  const char *$policy = $getenv("OMP_WAIT_POLICY");
+  $pool.$spinners = $policy && (*$policy | 32) == 'p' ? 0 : $processors();
   return $pool.$is_ready = $pool.$watches_forks && !$pthread_mutex_init(&$pool.$reduction, 0)
       && !$pthread_mutex_init(&$pool.$start.$mutex, 0) && !$pthread_cond_init(&$pool.$start.$wakeup, 0)
       && !$pthread_mutex_init(&$pool.$passed.$mutex, 0) && !$pthread_cond_init(&$pool.$passed.$wakeup, 0);
@@ -149,7 +152,7 @@ $thrd_shared int $thrd_create(void (*$work)(void *, void *), void *$data, int $t
   if ($size == 1) return __atomic_store_n(&$pool.$is_owned, 0, __ATOMIC_RELEASE), 1;
   $pool.$work = $work, $pool.$data = $data;
   __atomic_store_n(&$pool.$ticket, 0, __ATOMIC_RELAXED);
-  __atomic_store_n(&$pool.$spins, $pool.$workers < $pool.$processors ? 100000 : 100, __ATOMIC_RELAXED);
+  __atomic_store_n(&$pool.$spins, $pool.$workers < $pool.$spinners ? 100000 : 100, __ATOMIC_RELAXED);
   $thrd_signal(&$pool.$start, (__atomic_load_n(&$pool.$start.$word, __ATOMIC_RELAXED) | 0xffff) + 1 + (unsigned)$size);
   return $size;
 }

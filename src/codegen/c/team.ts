@@ -6,12 +6,13 @@ import { index } from "../../ir/expression.js";
 import type { Loop } from "../../ir/loop-ast.js";
 import type { Threading } from "../../ir/threading.js";
 import { minus } from "../../polyhedral/affine.js";
-import { outline } from "../outline.js";
+import { smallSizeOf } from "../outline-layout.js";
+import { outline, type Outlined } from "../outline.js";
 import { printDeclaration, writeCall } from "./call.js";
 import { CONDITIONAL, within } from "./code.js";
 import { printAssigned, printTest } from "./expression.js";
 import { writeThreadBuffers } from "./heap.js";
-import { defineFunction } from "./outlined.js";
+import { defineFunction, type Frame } from "./outlined.js";
 import type { Team, ThreadRuntime } from "./runtime.js";
 import { endOf, writeLoop, writeNodes } from "./statement.js";
 import type { Support } from "./support.js";
@@ -45,6 +46,44 @@ export function printRange(loop: Loop, setting: Setting): string {
   return [loop.lower, endOf(loop), index(loop.step)].map((value) => printAssigned(value, setting).text).join(", ");
 }
 
+/** With short rows, such as the 3 colours of a pixel, the body is compiled twice: for those, and for any. */
+function frameOf(
+  name: string,
+  { captures }: Outlined,
+  identifiers: readonly string[],
+  parameters: string,
+  setting: Setting,
+): Frame {
+  const { prefix } = setting.support;
+  const members = captures.map((capture, at) => ({
+    field: `  ${printDeclaration(capture, identifiers[at]!, false, setting)};`,
+    constant: printDeclaration(capture, identifiers[at]!, true, setting),
+    value: `${prefix}captured->${identifiers[at]}`,
+    small: capture.source.kind === "stride" ? smallSizeOf(capture.source, setting.scop) : undefined,
+  }));
+  const before = [
+    `struct ${name} {`,
+    ...(members.length > 0 ? members.map(({ field }) => field) : ["  char none;"]),
+    "};",
+  ];
+  const unpack = `__attribute__((__unused__)) const struct ${name} *const ${prefix}captured = (const struct ${name} *)${prefix}data;`;
+  const opening = [
+    unpack,
+    ...members.flatMap(({ constant, value, small }) => (small === undefined ? `${constant} = ${value};` : [])),
+  ];
+  const known = members.filter(({ small }) => small !== undefined);
+  if (known.length === 0) return { before, parameters, opening };
+  const passed = parameters.match(/\w+(?=,|$)/g)!;
+  const call = (values: readonly unknown[]): string => `${name}_body(${[...passed, ...values].join(", ")});`;
+  const body = [
+    unpack,
+    `if (${known.map(({ value, small }) => `${value} == ${small}`).join(" && ")}) ${call(known.map(({ small }) => small))}`,
+    `else ${call(known.map(({ value }) => value))}`,
+  ];
+  const all = [parameters, ...known.map(({ constant }) => constant)].join(", ");
+  return { before, parameters: all, opening, entry: { parameters, body } };
+}
+
 export function runtimeOf(library: Library, { threads = 0 }: Threading): ThreadRuntime {
   let current: Team | undefined;
   const spell = (text: string, { setting }: Writer): string => text.replaceAll("$", setting.support.prefix);
@@ -58,27 +97,11 @@ export function runtimeOf(library: Library, { threads = 0 }: Threading): ThreadR
       const outlined = outline(team.body, setting, setting.outlined);
       current = { ...team, body: outlined.body };
       const work = defineFunction("team", outlined, writer, (inner, identifiers) => {
-        const { captures } = outlined;
-        const members = captures.map((capture, at) => printDeclaration(capture, identifiers[at]!, false, setting));
         for (const line of library.prologue(setting.support)) inner.line(spell(line, writer));
         inner.inTeam = true;
-        const body = inner.aside(() => {
-          writeThreadBuffers(outlined.body, inner);
-          writeNodes(outlined.body, inner);
-        });
-        return (name) => ({
-          before: [
-            `struct ${name} {`,
-            ...(members.length > 0 ? members : ["char none"]).map((member) => `  ${member};`),
-            "};",
-          ],
-          parameters: spell(library.parameters, writer),
-          opening: captures.map((capture, at) => {
-            const value = `((const struct ${name} *)${spell("$data", writer)})->${identifiers[at]}`;
-            return `${printDeclaration(capture, identifiers[at]!, true, setting)} = ${value};`;
-          }),
-          body,
-        });
+        writeThreadBuffers(outlined.body, inner);
+        writeNodes(outlined.body, inner);
+        return (name) => frameOf(name, outlined, identifiers, spell(library.parameters, writer), setting);
       });
       const condition = team.when && within(CONDITIONAL + 1, printTest(team.when, setting));
       writer.braced("", () =>

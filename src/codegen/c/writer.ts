@@ -26,6 +26,8 @@ export interface Setting {
   readonly backEnd?: BackEnd;
   /** The function whose body this is, unless it is the user's. */
   readonly outlined?: Outlined;
+  /** False where the user's function has attributes or pragmas that code outside it would lose. */
+  readonly mayMoveCode: boolean;
   /** False where no header declares the C library's functions. */
   readonly hasLibrary: boolean;
   /** Whether the user's variable of this name, or the one that this expression starts from, may differ by thread. */
@@ -73,8 +75,8 @@ export class Writer {
   }
 
   /** The lines, with no declaration that a compiler would warn of as unused. */
-  finish(lines: readonly Line[] = this.lines): Line[] {
-    return lines.map((line) =>
+  finish(): Line[] {
+    return this.lines.map((line) =>
       line.declares && !line.declares.used ? { ...line, text: `__attribute__((__unused__)) ${line.text}` } : line,
     );
   }

@@ -131,7 +131,13 @@ async function* tuneAll(session: Session, regions: readonly Region[]): AsyncGene
   const { job, model, settings, deadline, tell } = session;
   const keys = tuningKeys(model.regions, job);
   const isTuned = ({ scop }: Region): boolean => entryFor(keys.get(scop!)!, job.tuning?.entries ?? []) !== undefined;
-  const tasks = await survey(session, regions, isTuned);
+  const directed = regions.filter(({ scop }) => !keys.has(scop!));
+  for (const region of directed) tell({ kind: "skipped", region, cause: "its loops are directed" });
+  const tasks = await survey(
+    session,
+    regions.filter((region) => !directed.includes(region)),
+    isTuned,
+  );
   tasks.sort((a, b) => Number(isTuned(a.region)) - Number(isTuned(b.region)) || b.seconds - a.seconds);
   for (const [at, { region, workload, seconds }] of tasks.entries()) {
     const share = ((deadline - now()) * seconds) / tasks.slice(at).reduce((sum, task) => sum + task.seconds, 0);

@@ -124,7 +124,7 @@ describe.skipIf(compilers.length === 0)("compiled", () => {
     );
   });
 
-  test.each(["openmp", "none"])(
+  test.each(["openmp", "none"] as const)(
     "a team works with thread-local and register variables and heap buffers under %s",
     async (runtime) => {
       const part = { kind: "local", type: DOUBLE, name: "part" } as const;
