@@ -13,7 +13,7 @@ const VERSION = 1;
 const CLOSED = { additionalProperties: false };
 
 /** What to write is a matter of each call. */
-const StoredOptions = Type.Omit(OptionsSchema, ["emit", "trees", "timings"], CLOSED);
+const StoredOptions = Type.Omit(OptionsSchema, ["emit", "trees", "statistics"], CLOSED);
 const Patterns = Type.Array(Type.String({ minLength: 1, maxLength: 4096 }));
 
 const ConfigurationSchema = Type.Object(

@@ -3,7 +3,7 @@ import { Command, Option } from "commander";
 import { VERSION } from "../version.js";
 import type { CcFlags } from "./cc.js";
 import type { CheckFlags } from "./check/check.js";
-import { flagOf, integerBetween, OPTION_NAMES } from "./flags.js";
+import { flagsOf, integerBetween, OPTION_NAMES } from "./flags.js";
 import type { OptimizeFlags } from "./optimize.js";
 import { declareService } from "./serve-flags.js";
 import type { TuneFlags } from "./tune.js";
@@ -19,7 +19,7 @@ function addOptions(command: Command, leftOut: readonly string[]): void {
       ),
     )
     .option("--no-config", "Read no configuration.");
-  for (const name of OPTION_NAMES) if (!leftOut.includes(name)) command.addOption(flagOf(name));
+  for (const flag of OPTION_NAMES.filter((name) => !leftOut.includes(name)).flatMap(flagsOf)) command.addOption(flag);
 }
 
 function addOptimizerFlags(command: Command, { emits }: { readonly emits: boolean }): void {
@@ -123,7 +123,7 @@ function declareCc(program: Command): void {
     .action(async (compiler: string, rest: string[], flags: CcFlags) =>
       (await import("./cc.js")).runCc([compiler, ...rest], flags),
     );
-  addOptions(command, ["emit", "defines", "includeDirectories", "trees", "timings"]);
+  addOptions(command, ["emit", "defines", "includeDirectories", "trees", "statistics"]);
 }
 
 export function createProgram(): Command {

@@ -35,7 +35,7 @@ export async function throughCache(
   { macros }: Unit,
   work: (request: ClosedRequest) => Promise<Result>,
 ): Promise<Result & { readonly cached: boolean }> {
-  const cache = request.options.timings ? undefined : cacheFromEnvironment();
+  const cache = request.options.statistics ? undefined : cacheFromEnvironment();
   const key = keyOf(request, macros.get("__VERSION__")?.definition ?? "");
   const known = cache && lookUp(cache, key);
   if (known) return { ...known, cached: true };

@@ -1,5 +1,6 @@
 /** Parses the command line and runs its command. */
 import { setFlagsFromString } from "node:v8";
+import { expandAliases } from "./aliases.js";
 import { CHILD_ARGUMENT } from "./cc.js";
 import { reportFailure } from "./failure.js";
 import { createProgram } from "./program.js";
@@ -14,8 +15,10 @@ export async function start(): Promise<void> {
   });
 
   try {
-    if (process.send && process.argv[2] === CHILD_ARGUMENT) (await import("./cc-child.js")).answerParent();
-    else await createProgram().parseAsync();
+    const args = process.argv.slice(2);
+    if (process.send && args[0] === CHILD_ARGUMENT) return (await import("./cc-child.js")).answerParent();
+    const program = createProgram();
+    await program.parseAsync(expandAliases(args, program), { from: "user" });
   } catch (error) {
     process.exitCode = reportFailure(error);
   }

@@ -4,12 +4,13 @@ import { parseJsonFile } from "./json-file.js";
 
 export interface TuningFlags {
   /** `false` under `--no-tuning`. */
-  readonly tuning?: string | false;
+  readonly tuning?: string | boolean;
 }
 
 export function tuningPathFor(file: string, { tuning }: TuningFlags): string | undefined {
   if (tuning === false) return undefined;
-  return tuning ?? (file === "-" ? undefined : `${file}.tuning.json`);
+  if (typeof tuning === "string") return tuning;
+  return file === "-" ? undefined : `${file}.tuning.json`;
 }
 
 /** Throws `InputError`. */

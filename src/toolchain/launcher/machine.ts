@@ -60,12 +60,15 @@ export function causeInDialect(line: CommandLine, unit: Unit, text: string): Cau
   const hasShortEnums =
     lastFlag(line, /^-f(?:no-)?short-enums$/) === "-fshort-enums" || numberOf(unit, "__ARM_SIZEOF_MINIMAL_ENUM") === 1;
   const hasTrigraphs = macros.has("__STRICT_ANSI__") || lastFlag(line, /^--?f?trigraphs$/) !== undefined;
+  const hasExcessPrecision =
+    [-1, 1, 2].includes(numberOf(unit, "__FLT_EVAL_METHOD__")) ||
+    (macros.has("__i386__") && !macros.has("__SSE2_MATH__"));
   const message = [
     !macros.has("__GNUC__") && "the compiler lacks the GNU extensions",
     !(numberOf(unit, "__STDC_VERSION__") >= 199901) && "generated code needs C99",
     (numberOf(unit, "__SIZEOF_INT__") !== 4 || numberOf(unit, "__SIZEOF_DOUBLE__") !== 8) &&
       "int is not 32 bits wide, or double not 64",
-    [-1, 1, 2].includes(numberOf(unit, "__FLT_EVAL_METHOD__")) && "excess precision makes results depend on registers",
+    hasExcessPrecision && "excess precision makes results depend on registers",
     hasShortEnums && /\benum\b/.test(text) && "short enumerations are not modelled",
     hasTrigraphs && /\?\?[=/'()!<>-]/.test(text) && "trigraphs are not modelled",
   ].find((one) => one !== false);

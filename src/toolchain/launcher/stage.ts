@@ -1,13 +1,23 @@
 /**
  * Compiles optimized text in the place of its source. The text goes to a folder beside the output, under the source's
- * name. The folder's name follows from the output's, so ccache sees the same command each time. `-iquote` and prefix
- * maps make the copy stand for the original, and the compiler confirms that they do: an unchanged copy must preprocess
- * to the same code.
+ * name. The folder's name follows from the output's, so ccache sees the same command each time. The copy includes its
+ * neighbours by the way back to them, and prefix maps take both detours out of the object. The compiler confirms that
+ * this is enough: an unchanged copy must preprocess to the same code as the source.
  */
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
-import { toBytes, toByteText } from "../../bytes.js";
+import { basename, dirname, join, relative } from "node:path";
+import { toBytes, toByteText, toText } from "../../bytes.js";
 import { complaintOf, runCaptured } from "./children.js";
 import { operandOf, outputOf, withoutSideFiles, wordsOf, type Argument, type CommandLine } from "./command-line.js";
 import { pointAtOriginal } from "./line-marks.js";
@@ -23,7 +33,13 @@ interface Copy extends Replacement {
   readonly path: string;
   readonly text: string;
   readonly staged: Argument;
+  /** From the copy's folder to the source's. */
+  readonly wayBack: string;
 }
+
+const QUOTED_INCLUDE = /^([ \t]*#[ \t]*include[ \t]*")([^/"\r\n][^"\r\n]*)(?=")/gm;
+/** A header's name comes from a macro, or is only asked about. */
+const INDIRECT_INCLUDE = /^[ \t]*#[ \t]*include\b(?![ \t]*[<"])|__has_include(?!\s*\(\s*<)\s*\(/m;
 
 function makeFolder(output: string): string {
   const folder = join(dirname(output), `.${basename(output)}.loopwright`);
@@ -42,12 +58,16 @@ function copyOf(replacement: Replacement, folder: string): Copy {
   const climbs = (text.match(/"(?:\.\.\/)+/g) ?? []).reduce((most, run) => Math.max(most, (run.length - 1) / 3), 0);
   const staged = join(folder, "_/".repeat(climbs), basename(path));
   mkdirSync(dirname(staged), { recursive: true });
-  return { ...replacement, path, text, staged: { words: [staged], language: "c" } };
+  const wayBack = relative(realpathSync.native(dirname(staged)), realpathSync.native(dirname(path)));
+  return { ...replacement, path, text, staged: { words: [staged], language: "c" }, wayBack };
 }
 
-function write({ path, text, staged }: Copy, code: string): void {
+function write({ path, text, staged, wayBack }: Copy, code: string): void {
   const { atime, mtime } = statSync(path);
-  writeFileSync(staged.words[0]!, toBytes(pointAtOriginal(code, text, toByteText(path))));
+  const redirected = pointAtOriginal(code, text, toByteText(path)).replace(QUOTED_INCLUDE, (all, head, name: string) =>
+    existsSync(`${dirname(path)}/${toText(name)}`) ? `${head}${toByteText(wayBack)}/${name}` : all,
+  );
+  writeFileSync(staged.words[0]!, toBytes(redirected));
   utimesSync(staged.words[0]!, atime, mtime);
 }
 
@@ -59,25 +79,26 @@ function mapped(line: CommandLine, path: string, kind: "macro" | "debug"): strin
   return map ? map[2]! + path.slice(map[1]!.length) : path;
 }
 
-/** Under this name for the working folder, gcc's names of the headers there can be mapped back to bare ones. */
-const HERE = "././.";
+function prefixMaps(line: CommandLine, { path, staged, wayBack, unit }: Copy): string[] {
+  const [from, to] = [`${dirname(staged.words[0]!)}/`, path.slice(0, -basename(path).length)];
+  // Beside a.c, gcc finds a.h and clang ./a.h.
+  const neighbours = to === "" && unit.macros.has("__clang__") ? "./" : to;
+  const flags = (prefix: string, real: string): string[] => [
+    `-ffile-prefix-map=${prefix}=${mapped(line, real, "macro")}`,
+    `-fdebug-prefix-map=${prefix}=${mapped(line, real, "debug")}`,
+  ];
+  return [...flags(from, to), ...flags(`${from}${wayBack}/`, neighbours)];
+}
 
-function stagedLine(line: CommandLine, copies: readonly Copy[], folder: string): CommandLine {
-  const quoted = new Set<string>();
-  const maps = new Set<string>();
-  for (const { path, staged, unit } of copies) {
-    const [from, to] = [`${dirname(staged.words[0]!)}/`, path.slice(0, -basename(path).length)];
-    maps.add(`-ffile-prefix-map=${from}=${mapped(line, to, "macro")}`);
-    maps.add(`-fdebug-prefix-map=${from}=${mapped(line, to, "debug")}`);
-    quoted.add(to === "" && !unit.macros.has("__clang__") ? HERE : dirname(path));
-  }
-  if (quoted.has(HERE)) maps.add(`-ffile-prefix-map=${HERE}/=`);
+function stagedLine(line: CommandLine, copies: readonly Copy[]): CommandLine {
   const list = withoutSideFiles(line).map((one) => copies.find(({ source }) => source === one)?.staged ?? one);
   const firstQuoted = list.findIndex((one) => operandOf(one, "-iquote") !== undefined);
-  // gcc drops the last `-iquote` folder if the first `-I` folder is the same, so an empty one comes last.
-  const ours = [...quoted, folder].map((one) => ({ words: ["-iquote", one] }));
-  list.splice(firstQuoted < 0 ? list.length : firstQuoted, 0, ...ours);
-  return { ...line, arguments: [...list, ...[...maps].map((flag) => ({ words: [flag] }))] };
+  const quoted = copies
+    .filter(({ text }) => INDIRECT_INCLUDE.test(text))
+    .map(({ path }) => ({ words: ["-iquote", dirname(path)] }));
+  list.splice(firstQuoted < 0 ? list.length : firstQuoted, 0, ...quoted);
+  const maps = copies.flatMap((copy) => prefixMaps(line, copy)).map((flag) => ({ words: [flag] }));
+  return { ...line, arguments: [...list, ...maps] };
 }
 
 /** Throws `CompilerFailure`, after which the outputs of the call may be gone. */
@@ -89,7 +110,7 @@ export async function compileInstead(
   const folder = makeFolder(outputOf(line) ?? basename(replacements[0]!.source.words[0]!));
   try {
     const copies = replacements.map((replacement, at) => copyOf(replacement, join(folder, String(at))));
-    const staged = stagedLine(line, copies, folder);
+    const staged = stagedLine(line, copies);
     for (const copy of copies) {
       write(copy, copy.text);
       const unit = await preprocess(staged, copy.staged);

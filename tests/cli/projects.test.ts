@@ -1,0 +1,66 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { findGcc, run, scratchFolder } from "../support/c.js";
+import { COMMAND } from "../support/command.js";
+import { ENVIRONMENT, hasTool, SCALE, usesThreads } from "../support/launcher.js";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const canMake = findGcc() && hasTool("make");
+const CONFIGURE = [`-DLOOPWRIGHT_COMMAND=${process.execPath};${COMMAND}`, "-DCMAKE_C_COMPILER=gcc"];
+
+async function succeed(program: string, ...args: string[]): Promise<string> {
+  const env = { ...ENVIRONMENT, OMP_NUM_THREADS: "3", OMP_WAIT_POLICY: "passive" };
+  const { status, stdout, stderr } = await run(program, args, { env });
+  expect([status, stderr]).toEqual([0, ""]);
+  return stdout;
+}
+
+test.skipIf(!canMake)("the Make example builds in parallel with the launcher as CC, and prints the same", async () => {
+  const [plain, fast] = [scratchFolder(), scratchFolder()];
+  const make = ["-s", "-j4", "-C", join(ROOT, "examples/make")];
+  await succeed("make", ...make, `BUILD=${plain}`, "CC=gcc");
+  await succeed("make", ...make, `BUILD=${fast}`, `CC="${process.execPath}" "${COMMAND}" cc gcc`);
+  expect([await usesThreads(fast, "multiply.o"), await usesThreads(fast, "diffuse.o")]).toEqual([true, true]);
+  expect(await succeed(join(fast, "plate"), "301")).toBe(await succeed(join(plain, "plate"), "301"));
+});
+
+test.skipIf(!canMake || !hasTool("cmake"))("the CMake example builds in parallel, and prints the same", async () => {
+  const [source, plain, fast] = [join(ROOT, "examples/cmake"), scratchFolder(), scratchFolder()];
+  await succeed("cmake", "-S", source, "-B", fast, ...CONFIGURE);
+  await succeed("cmake", "--build", fast, "-j4");
+  const files = ["app/main.c", "filters/blur.c", "filters/covariance.c", "filters/image.c"].map((name) =>
+    join(source, name),
+  );
+  await succeed("gcc", "-ffp-contract=off", `-I${source}/filters`, ...files, "-o", join(plain, "patches"));
+  expect(await usesThreads(fast, "patches")).toBe(true);
+  expect(await succeed(join(fast, "patches"), "301")).toBe(await succeed(join(plain, "patches"), "301"));
+});
+
+test.skipIf(!canMake || !hasTool("cmake"))(
+  "the module chains a launcher once, for a target of another folder",
+  async () => {
+    const folder = scratchFolder({
+      "CMakeLists.txt": `cmake_minimum_required(VERSION 3.13)
+      project(p C)
+      include("${ROOT}/cmake/Loopwright.cmake")
+      add_subdirectory("my lib")
+      add_executable(main main.c)
+      target_link_libraries(main PRIVATE scale)
+      loopwright_optimize(p::scale FLAGS --report "\${CMAKE_SOURCE_DIR}/the report")
+      loopwright_optimize(scale)`,
+      "my lib/CMakeLists.txt": `set(CMAKE_C_COMPILER_LAUNCHER sh "\${CMAKE_SOURCE_DIR}/inner")
+      add_library(scale STATIC scale.c)
+      add_library(p::scale ALIAS scale)`,
+      "my lib/scale.c": SCALE,
+      "main.c": "void scale(int, void *);\nint main(void) { scale(0, 0); return 0; }\n",
+      inner: 'echo "$1" >>"$0.log"; exec "$@"',
+    });
+    await succeed("cmake", "-S", folder, "-B", join(folder, "build"), ...CONFIGURE);
+    await succeed("cmake", "--build", join(folder, "build"));
+    expect(await usesThreads(folder, "build/main")).toBe(true);
+    expect(readFileSync(join(folder, "inner.log"), "utf8")).toMatch(/^(.*gcc\n)+$/);
+    expect(JSON.parse(readFileSync(join(folder, "the report"), "utf8")).status).toBe("optimized");
+  },
+);

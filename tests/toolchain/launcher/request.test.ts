@@ -1,0 +1,66 @@
+import { describe, expect, test } from "vitest";
+import type { Options } from "../../../src/options.js";
+import { keyOf } from "../../../src/toolchain/launcher/cache.js";
+import { readCommandLine, sourcesOf } from "../../../src/toolchain/launcher/command-line.js";
+import { prepare } from "../../../src/toolchain/launcher/request.js";
+import { preprocess } from "../../../src/toolchain/launcher/unit.js";
+import { findClang, findGcc, scratchFolder } from "../../support/c.js";
+
+const [gcc, clang] = [findGcc(), findClang()];
+const folder = scratchFolder({
+  "a.c": '#include <stdio.h>\n#include "é.h"\nenum { V = __STDC_VERSION__ };\n#if 0\n#include "unread.h"\n#endif\n',
+  "inc/é.h": "",
+  "unread.h": "",
+  "both.c": '#include "h.h"\n#include <h.h>\n',
+  "q/h.h": "",
+  "inc/h.h": "",
+});
+
+async function prepared(command: string, options: Options = {}) {
+  const line = readCommandLine(`${command} -Iinc`.split(" "), folder);
+  const source = sourcesOf(line)[0]!;
+  return prepare(line, source.words[0]!, await preprocess(line, source), options);
+}
+
+describe.skipIf(!gcc)("a request", () => {
+  test("holds the project's headers that the compiler read, and the macros that can matter", async () => {
+    const { request } = await prepared("gcc a.c -std=c99 -DA -Wp,-DB=2 -DC -UC -DF(x)=x", { defines: ["IGNORED"] });
+    expect(Object.keys(request.files)).toEqual(["inc/é.h"]);
+    expect(request.options.includeDirectories).toEqual(["inc"]);
+    expect(request.options.defines!.sort()).toEqual(["A=1", "B=2", "F(x)=x", "__STDC_VERSION__=199901L"]);
+  });
+
+  test("has a key that follows what bears on the result, and nothing else", async () => {
+    const key = async (flags: string, compiler = "") => keyOf((await prepared(`gcc a.c ${flags}`)).request, compiler);
+    const flags = ["-O2", "-DN=1", "-std=c99", "-fopenmp", "-fsigned-char -DM", "-funsigned-char -DM"];
+    const keys = [...(await Promise.all(flags.map((flag) => key(flag)))), await key("-O2", "13.1")];
+    expect(new Set(keys).size).toBe(keys.length);
+    expect(await key("-O2 -Wall -g -o b.o")).toBe(keys[0]);
+  });
+
+  test.each(["a.c -std=c89", "a.c -fshort-enums", "both.c -iquote q"])("is not used for %s", async (flags) => {
+    expect((await prepared(`gcc ${flags}`)).cause?.code).toBe("dialect");
+  });
+});
+
+test.skipIf(!clang).each([
+  ["x86_64-linux-gnu", "", { name: "x86-64-v2" }],
+  [
+    "x86_64-linux-gnu -march=haswell -funsigned-char",
+    "x86-64-v4",
+    { name: "x86-64-v3", dataModel: { charIsSigned: false } },
+  ],
+  ["x86_64-linux-gnu", "x86-64-v4", { name: "x86-64-v4" }],
+  ["x86_64-linux-gnu -m32 -msse2", "", { dataModel: { longBits: 32, pointerBits: 32 } }],
+  ["aarch64-linux-gnu", "x86-64-v4", { name: "aarch64" }],
+  ["arm-none-eabi -mcpu=cortex-m4", "", { name: "cortex-m4" }],
+  ["arm-none-eabi -mcpu=cortex-a9 -mno-unaligned-access", "", { name: "armv7", unalignedLoads: false }],
+  ["riscv64-linux-gnu", "", { name: "generic", pairedInstructions: [] }],
+])("the machine for --target=%s, with %j configured, is the compiler's", async (flags, target, machine) => {
+  const { request, cause } = await prepared(`${clang} both.c --target=${flags}`, target ? ({ target } as Options) : {});
+  expect([request.host, cause]).toMatchObject([machine, undefined]);
+});
+
+test.skipIf(!clang).each(["i386-linux-gnu -march=i386", "msp430"])("--target=%s is passed through", async (flags) => {
+  expect((await prepared(`${clang} both.c --target=${flags}`)).cause?.code).toBe("dialect");
+});
