@@ -2,7 +2,7 @@
 import { explainSerialLoops } from "../analysis/blockers.js";
 import { certify } from "../analysis/certificate.js";
 import { guardOf } from "../codegen/guard.js";
-import { deviceProgramOf } from "../codegen/opencl/program.js";
+import { deviceProgramOf, type KernelPass } from "../codegen/opencl/program.js";
 import { hasKernel, membersOf, NotForDevice, type Transfer } from "../ir/device.js";
 import { binary, convert, index, type Expression } from "../ir/expression.js";
 import type { Remark } from "../ir/remark.js";
@@ -21,6 +21,7 @@ import type { Site } from "../transform/site.js";
 import { sourceCycles } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
 import type { RegionResult } from "./finish.js";
+import { moveCode } from "./lowering.js";
 import { prepare } from "./prepare.js";
 import type { Bases } from "./search.js";
 
@@ -87,13 +88,20 @@ function build(plan: Candidate, transfers: readonly Transfer[], root: Site, job:
   const notes = hasKernel(tree) ? plan.notes : ["the nest runs on the device in one work-item"];
   const transformations = [...new Set(notes.map((note) => note.replace(/\w+/g, (word) => names.get(word) ?? word)))];
   const worthwhile = options.force ? undefined : whenLarge(model);
-  const { remarks, ...generated } = clock.time("generation", () => deviceProgramOf(scop, tree, transfers));
+  const passes = { pairs: 0, hoisted: 0, mergedConditions: 0, slicedChains: 0 };
+  const improve: KernelPass = (body, items) => {
+    const moved = moveCode(body, job, items);
+    for (const pass of Object.keys(passes) as (keyof typeof passes)[]) passes[pass] += moved.passes[pass];
+    return moved.body;
+  };
+  const { remarks, ...generated } = clock.time("generation", () => deviceProgramOf(scop, tree, transfers, improve));
   const program = { ...generated, worthwhile, summary: ["OpenCL", ...transformations].join("; ") };
   guardOf(program);
   return {
     status: "optimized",
     program,
     stages: { scop, dependences, original: scop.schedule, rescheduled: plan.rescheduled, final: tree },
+    passes,
     remarks,
     transformations,
     parallel: hasKernel(tree),

@@ -2,8 +2,9 @@
  * Which cells must cross to a device and back. A cell goes there if some read may see its old value, and comes back if
  * the region writes it.
  *
- * Invariant: the host reads no cell that may not exist. A read that data can skip proves nothing about its cell, which
- * must therefore lie in the declared bounds of its array, or between cells that the source is sure to touch.
+ * Invariant: the host loads no cell that may not exist. A read that data can skip proves nothing about its cell. That
+ * exists if it lies in the declared bounds of its array, or between cells that the source is sure to touch. Otherwise
+ * the array is probed.
  */
 import { writtenArrays } from "../analysis/dependences.js";
 import { meetings, referencesTo, type Reference } from "../analysis/references.js";
@@ -13,14 +14,16 @@ import { primed } from "../ir/dependence.js";
 import { NotForDevice, type Transfer } from "../ir/device.js";
 import { nodesOf } from "../ir/expression.js";
 import { cellVariable, type Scop, type ScopArray } from "../ir/scop.js";
-import { atLeast, atMost, equal, lessThan, type Constraint } from "../polyhedral/affine.js";
+import { affine, atLeast, atMost, equal, lessThan, type Constraint } from "../polyhedral/affine.js";
 import { attempt } from "../polyhedral/budget.js";
-import { isFeasible } from "../polyhedral/convex.js";
+import { isFeasible, rangeOf } from "../polyhedral/convex.js";
 import * as sets from "../polyhedral/set.js";
 import type { IntegerSet } from "../polyhedral/set.js";
 
 /** For the exact flow into one array. Past it, all cells that are read go to the device. */
 const FLOW_BUDGET = 300_000;
+/** A longer fixed range of subscripts comes from their type, and says nothing of the array. */
+const MOST_PROBED = 2 ** 24;
 
 function unionOf(pieces: readonly (readonly Constraint[])[]): IntegerSet {
   return sets.unite(...pieces.map((piece) => sets.setOf(piece)));
@@ -68,17 +71,20 @@ function exposedInstances(read: Reference, killers: readonly Reference[]): Integ
   return exposed;
 }
 
+/** Whether the array's base, or the scalar itself, is reached without following a pointer. */
+function startsAtVariable({ layout }: ScopArray): boolean {
+  return layout.kind !== "temporary" && /^\w+(\.\w+)*$/.test(layout.kind === "scalar" ? layout.place : layout.base);
+}
+
 /** The cells that exist if those in `certain` do: whole rows of a known length, and the gaps in one row. */
 function existingCells(array: ScopArray, certain: IntegerSet): IntegerSet {
-  const { extents, layout } = array;
+  const { extents } = array;
   const open = extents.findLastIndex((extent) => !extent);
   const sized = [...extents.keys()].filter((at) => at > open);
   const bounds = sized.flatMap((at) => withinExtent(array, at));
   const rows = sets.projectOut(certain, sized.map(cellVariable));
   if (open < 0) {
-    const root = layout.kind === "scalar" ? layout.place : layout.kind === "temporary" ? "" : layout.base;
-    const isVariable = /^\w+(\.\w+)*$/.test(root);
-    return sets.unite(certain, isVariable ? sets.setOf(bounds) : sets.constrain(rows, bounds));
+    return sets.unite(certain, startsAtVariable(array) ? sets.setOf(bounds) : sets.constrain(rows, bounds));
   }
   const [cell, other] = [cellVariable(open), "$other"];
   const renamed = sets.substituteSet(rows, (name) => (name === cell ? other : undefined));
@@ -87,11 +93,32 @@ function existingCells(array: ScopArray, certain: IntegerSet): IntegerSet {
   return sets.unite(certain, sets.constrain(between, bounds));
 }
 
-function requireExisting(array: ScopArray, references: readonly Reference[], upload: IntegerSet): void {
+/** Whether the addresses of the cells can be computed without a load, and the range of no type is what bounds them. */
+function mayProbe(array: ScopArray, upload: IntegerSet): boolean {
+  const isVast = (piece: readonly Constraint[], dimension: number): boolean => {
+    const [least, greatest] = rangeOf(piece, affine(cellVariable(dimension))) ?? [0, 0];
+    return Number.isFinite(greatest - least) && greatest - least > MOST_PROBED;
+  };
+  return (
+    (array.layout.kind === "nested" || array.layout.kind === "flat") &&
+    startsAtVariable(array) &&
+    !sets.piecesOf(upload).some((piece) => array.extents.some((_, dimension) => isVast(piece, dimension)))
+  );
+}
+
+function needsProbes(
+  array: ScopArray,
+  references: readonly Reference[],
+  upload: IntegerSet,
+  guaranteed: IntegerSet,
+): boolean {
   const isCertain = ({ kills, accesses }: Reference): boolean =>
     kills || accesses.some(({ exact, conditional }) => exact && !conditional);
   const doubtful = references.find((reference) => reference.reads && !isCertain(reference));
-  if (!doubtful || sets.isSubset(upload, existingCells(array, cellsOf(array, references.filter(isCertain))))) return;
+  if (!doubtful) return false;
+  const existing = existingCells(array, cellsOf(array, references.filter(isCertain)));
+  if (sets.isSubset(sets.intersect(upload, guaranteed), existing)) return false;
+  if (mayProbe(array, upload)) return true;
   throw new NotForDevice({
     code: "unknown-footprint",
     message: `data decide which cells of ${array.name} are read, so it is not known which can be copied to a device`,
@@ -116,10 +143,10 @@ export function transfersOf(scop: Scop): Transfer[] {
     const upload =
       attempt(FLOW_BUDGET, () => cellsOf(array, reads, (read) => exposedInstances(read, killers))) ??
       cellsOf(array, reads);
-    requireExisting(array, references, sets.intersect(upload, guaranteed));
+    const isProbed = needsProbes(array, references, upload, guaranteed);
     const writes = array.liveOut ? references.filter((reference) => reference.writes) : [];
     const download = cellsOf(array, writes);
     const isFlagged = writes.some(({ kills }) => !kills) && !sets.isSubset(download, cellsOf(array, killers));
-    return [{ array, upload, download, isWritten: written.has(array.name), isFlagged }];
+    return [{ array, upload, isProbed, download, isWritten: written.has(array.name), isFlagged }];
   });
 }

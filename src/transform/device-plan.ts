@@ -122,9 +122,12 @@ export function withDeviceBuffers(tree: ScheduleTree, root: Site): ScheduleTree 
       arrayNamed(scop, array).type.bits / 8,
     ) <= PRIVATE_BYTES;
   const contracted = contractTemporaries(tree, root);
+  // A buffer may not part the members of a grid either.
   const large = kernelsIn(contracted)
     .flatMap((kernel) => subtreesOf(kernel))
-    .flatMap((node) => (node.kind === "promote" && node.role === "private" && !isSmall(node) ? [node.array] : []));
+    .flatMap((node) =>
+      node.kind === "promote" && node.role === "private" && (hasKernel(node) || !isSmall(node)) ? [node.array] : [],
+    );
   if (large.length === 0) return contracted;
   return contractTemporaries(tree, root, (member: DeviceMember, array) => !member.axis || !large.includes(array));
 }

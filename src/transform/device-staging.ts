@@ -6,11 +6,13 @@
  *
  * Invariant: the kernel writes no array that is staged, and each box holds all cells of the reads that it serves.
  */
+import { expressionsOf } from "../ir/action.js";
 import { cellsOfStage, type DeviceMember, type Stage } from "../ir/device.js";
+import { nodesOf } from "../ir/expression.js";
 import { valueIn } from "../ir/placement.js";
 import { bandOf, sequenceOf, statementsOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { arrayNamed, type Access } from "../ir/scop.js";
-import { hasFloor, minus, plus, substitute, times, type Affine } from "../polyhedral/affine.js";
+import { affineKey, hasFloor, minus, plus, substitute, times, type Affine } from "../polyhedral/affine.js";
 import { rangeOf } from "../polyhedral/convex.js";
 import { instancesIn, positionInMember } from "../target/position.js";
 import { tileOf } from "./members.js";
@@ -72,8 +74,12 @@ function stagesOf(reads: readonly Read[], run: Run): Stage[] {
     });
     if (!isJoined) groups.push({ reads: [read], box });
   }
-  const uses = (served: readonly Read[]): number =>
-    served.reduce((sum, { statement }) => sum + run.instances(statement), 0);
+  const uses = (served: readonly Read[]): number => {
+    const keyOf = ({ statement, access }: Read): string =>
+      `${statement} ${access.subscripts.map((at) => affineKey(at!))}`;
+    const distinct = new Map(served.map((read) => [keyOf(read), read.statement]));
+    return [...distinct.values()].reduce((sum, statement) => sum + run.instances(statement), 0);
+  };
   return groups
     .filter((group) => cellsOfStage(group) >= LEAST_CELLS && uses(group.reads) >= LEAST_REUSE * cellsOfStage(group))
     .map(({ reads: served, box }) => ({
@@ -90,8 +96,14 @@ export function withStages(items: readonly DeviceMember[], body: ScheduleTree, s
   const accessesIn = (tree: ScheduleTree): Read[] =>
     statementsOf(tree).flatMap((id) => statements.get(id)!.accesses.map((access) => ({ statement: id, access })));
   const written = new Set(accessesIn(body).flatMap(({ access }) => (access.kind === "read" ? [] : [access.array])));
+  // Other accesses stand for what the host reads on the way to a cell, such as row pointers.
+  const nodes = statementsOf(body).flatMap((id) =>
+    expressionsOf(statements.get(id)!.body).flatMap((root) => nodesOf(root)),
+  );
+  const elements = new Set(nodes.flatMap((node) => (node.kind === "element" ? [node.access] : [])));
   const staged = new Set<string>();
   const isCandidate = ({ access: { id, array, subscripts } }: Read): boolean =>
+    elements.has(id) &&
     !staged.has(id) &&
     !written.has(array) &&
     arrayNamed(scop, array).layout.kind !== "temporary" &&

@@ -1,4 +1,4 @@
-/** The loops and branches around nodes that the C printer has no text for: launches on the host, barriers in a kernel. */
+/** The loops and branches around nodes that the C printer has no text for: launches, probes and barriers. */
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import { INDEX } from "../../ir/types.js";
 import { infix, postfix } from "../c/code.js";
@@ -18,6 +18,7 @@ export function writeAround(own: OwnNodes, nodes: readonly Node[], writer: Write
   for (const node of nodes) {
     if (node.kind === own.kind) own.write(node);
     else if (!descendantsOf([node]).some(({ kind }) => kind === own.kind)) writeNodes([node], writer);
+    else if (node.kind === "instance") writeAround(own, node.body, writer);
     else if (node.kind === "if") {
       writer.line(`if (${printTest(node.condition, setting).text}) {`);
       writer.indented(() => writeAround(own, node.whenTrue, writer));

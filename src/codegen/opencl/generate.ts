@@ -10,7 +10,14 @@ import { hasKernel, membersOf, type Axis, type DeviceMember } from "../../ir/dev
 import { index } from "../../ir/expression.js";
 import type { HeapBuffer, Loop, Node } from "../../ir/loop-ast.js";
 import { enter, inequalitiesOf, restrict, shadowOf } from "../../ir/placement.js";
-import { bandOf, sequenceOf, statementsOf, type Promote, type ScheduleTree } from "../../ir/schedule-tree.js";
+import {
+  bandOf,
+  mapChildren,
+  sequenceOf,
+  statementsOf,
+  type Promote,
+  type ScheduleTree,
+} from "../../ir/schedule-tree.js";
 import { arrayNamed, type Scop } from "../../ir/scop.js";
 import { affine, atLeast, atMost, plus, times, type Constraint } from "../../polyhedral/affine.js";
 import { shadow, simplify } from "../../polyhedral/convex.js";
@@ -89,6 +96,7 @@ function generateKernel(tree: ScheduleTree, host: Scope, storage: Storage): Node
   let body = tree;
   for (; body.kind === "band" && membersOf(body)[0]!.axis; body = bandOf(body.members.slice(1), body.child))
     grid.push(body.members[0]!);
+  if (hasKernel(body)) throw new Error("the members of a grid must follow each other");
 
   const loops: Omit<GridLoop, "body">[] = [];
   const guards: Constraint[] = [];
@@ -147,6 +155,11 @@ function launchesOf(children: readonly ScheduleTree[]): ScheduleTree[] {
   return runs.map(sequenceOf);
 }
 
+/** The source order of a SCoP has buffers too, on the host. */
+function withOwnBuffers(tree: ScheduleTree): ScheduleTree {
+  return mapChildren(tree.kind === "promote" ? { ...tree, buffer: `${tree.buffer} device` } : tree, withOwnBuffers);
+}
+
 /** The buffers are those in the device's global memory. */
 export function generateDeviceAst(
   scop: Scop,
@@ -176,6 +189,6 @@ export function generateDeviceAst(
     return generateLoops(tree.members[0]!, bandOf(tree.members.slice(1), tree.child), scope);
   };
   // The passes that keep cells in registers must not move them to the host.
-  const nodes = onHost(root, { ...start, output: { ...output, isGuarded: false, generate: onHost } });
+  const nodes = onHost(withOwnBuffers(root), { ...start, output: { ...output, isGuarded: false, generate: onHost } });
   return { body: scaleTiles(linearize(withoutRepeatedBuffers(nodes), output)), buffers: [...output.heap.values()] };
 }

@@ -15,6 +15,8 @@ export interface Offload {
   readonly values: readonly Node[];
   readonly arrays: readonly DeviceArray[];
   readonly upload: readonly Node[];
+  /** Like `upload`, but the cells that its assignments read may not exist. */
+  readonly probes: readonly Node[];
   /** Each `team` in it is a launch. */
   readonly launches: readonly Node[];
   readonly download: readonly Node[];
@@ -25,16 +27,17 @@ export interface DeviceProgram extends LoopProgram {
   readonly offload?: Offload;
 }
 
-/** Rewrites the body of one work-item. */
-export type KernelPass = (body: readonly Node[]) => readonly Node[];
+/** Rewrites the body of one work-item. `items` are the counters that tell it from the others of its group. */
+export type KernelPass = (body: readonly Node[], items: ReadonlySet<string>) => readonly Node[];
 
 function inKernels(nodes: readonly Node[], change: KernelPass): Node[] {
   return nodes.map((node) => {
     if (node.kind !== "team") return mapBodies(node, (body) => inKernels(body, change));
     const { grid, body } = partsOf(node);
+    const items = new Set(grid.flatMap(({ axis, counter }) => (axis!.level === "item" ? [counter] : [])));
     return {
       ...node,
-      body: grid.reduceRight((inner: readonly Node[], loop) => [{ ...loop, body: inner }], change(body)),
+      body: grid.reduceRight((inner: readonly Node[], loop) => [{ ...loop, body: inner }], change(body, items)),
     };
   });
 }
@@ -44,17 +47,18 @@ export function deviceProgramOf(
   scop: Scop,
   tree: ScheduleTree,
   transfers: readonly Transfer[],
-  improve: KernelPass = (body) => body,
+  improve: KernelPass,
 ): Omit<DeviceProgram, "summary"> & { readonly remarks: readonly Remark[] } {
   const storage = storageOf(scop, transfers);
   const { body, buffers } = generateDeviceAst(scop, tree, storage);
   const lowering = new Lowering(scop, transfers, storage);
-  const launches = inKernels(body, (work) => lowering.nodes(improve(work)));
+  const launches = inKernels(body, (work, items) => lowering.nodes(improve(work, items)));
   const boxed = transfers.filter((transfer) => !isByValue(transfer));
   const offload: Offload = {
     values: [...storage.bounds, ...lowering.values],
     arrays: [...boxed.flatMap((transfer) => deviceArraysOf(transfer, storage)), ...buffers],
-    upload: boxed.flatMap((transfer) => uploadOf(scop, transfer, storage)),
+    upload: boxed.flatMap((transfer) => (transfer.isProbed ? [] : uploadOf(scop, transfer, storage))),
+    probes: boxed.flatMap((transfer) => (transfer.isProbed ? uploadOf(scop, transfer, storage) : [])),
     launches,
     download: boxed.flatMap((transfer) => downloadOf(scop, transfer, storage)),
   };
@@ -64,7 +68,7 @@ export function deviceProgramOf(
   return {
     scop,
     buffers: [],
-    body: [...offload.values, ...sizes, ...offload.upload, ...launches, ...offload.download],
+    body: [...offload.values, ...sizes, ...offload.upload, ...offload.probes, ...launches, ...offload.download],
     offload,
     remarks: [...lowering.remarks.values()],
   };

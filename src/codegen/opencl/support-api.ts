@@ -32,6 +32,7 @@ const FUNCTIONS: readonly (readonly [result: string, name: string, formals: stri
   ["int ", "clReleaseMemObject", "void *"],
   ["int ", "clReleaseCommandQueue", "void *"],
   ["char *", "getenv", "const char *"],
+  ["void ", "exit", "int"],
   ["int ", "getpid", "void"],
   ["int ", "usleep", "unsigned"],
   ["int ", "dprintf", "int, const char *, ..."],

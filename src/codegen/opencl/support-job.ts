@@ -124,6 +124,7 @@ FUNCTION int $cl_end($cl_job *$job, const char *$function, int $line) {
     if (!$clGetProgramBuildInfo($program->$handle, $program->$device, 0x1183, $length, $log, 0)) $cl_dprintf(2, "%s\\n", $log);
     __builtin_free($log);
   }
-  __builtin_exit(1);
+  $cl_exit(1);
+  return 0;
 }`,
 };
