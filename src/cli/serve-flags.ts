@@ -24,7 +24,7 @@ function addSharedFlags(command: Command): Command {
       "The threads that optimize; by default one for each core, up to 8.",
       integerBetween(1, 256),
     )
-    .option("--memory-limit <MiB>", "The heap of each thread.", integerBetween(64, 65_536), 1024)
+    .option("--memory-limit <MiB>", "The memory of each thread.", integerBetween(128, 65_536), 1024)
     .option("--cache-size <MiB>", "The size of the cache; 0 turns it off.", integerBetween(0, 65_536), 64)
     .option("--job-deadline <seconds>", "The limit for the work on one job.", integerBetween(1, DAY), 600)
     .option("--job-expiry <seconds>", "How long a finished job can be fetched.", integerBetween(1, 7 * DAY), 3600)

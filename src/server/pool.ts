@@ -6,15 +6,16 @@
  */
 import { Piscina } from "piscina";
 import { LIMITS } from "./limits.js";
+import { heapCapFor, MemoryWatch } from "./memory-watch.js";
 import type { Performance } from "./perform.js";
 import { Refusal } from "./problem.js";
 import type { Task } from "./task.js";
-import { STARTED, STOP, type Assignment } from "./thread-protocol.js";
+import { assignmentOf, STARTED, STOP, TOO_LARGE, type Assignment } from "./thread-protocol.js";
 import { Turns } from "./turns.js";
 
 export interface PoolSettings {
   readonly workers: number;
-  /** In MiB, for each thread's heap. */
+  /** In MiB, for each thread. */
   readonly memoryLimit: number;
   readonly queueLimit: number;
   /** In place of thread.ts. */
@@ -22,6 +23,7 @@ export interface PoolSettings {
 }
 
 const STOP_GRACE_MS = 250;
+const MEMORY_CHECK_MS = 100;
 
 /** In the bundle, this module lies in a folder beside server/. Under tsx, each thread registers the loader again. */
 function threadOptions(): { filename: string; execArgv?: string[] } {
@@ -34,6 +36,7 @@ function threadOptions(): { filename: string; execArgv?: string[] } {
 export class Pool {
   readonly #threads: Piscina<Assignment | undefined, Performance>;
   readonly #turns: Turns;
+  readonly #memory = new MemoryWatch();
   #waitingBytes = 0;
 
   constructor(
@@ -48,7 +51,7 @@ export class Pool {
       // A thread that sleeps in Atomics.wait runs none of the collector's tasks.
       atomics: "disabled",
       recordTiming: false,
-      resourceLimits: { maxOldGenerationSizeMb: settings.memoryLimit },
+      resourceLimits: { maxOldGenerationSizeMb: heapCapFor(settings.memoryLimit) },
     });
     this.#threads.on("error", onError);
   }
@@ -87,8 +90,11 @@ export class Pool {
   }
 
   async #assign(task: Task, signal: AbortSignal, retries: number): Promise<Performance> {
-    const flags = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+    const assignment = assignmentOf(task, this.settings.memoryLimit);
+    const { flags } = assignment;
     const end = new AbortController();
+    const isTooLarge = (): boolean => Atomics.load(flags, TOO_LARGE) !== 0;
+    const watch = setInterval(() => (isTooLarge() ? end.abort() : this.#memory.check()), MEMORY_CHECK_MS);
     let grace: NodeJS.Timeout | undefined;
     const stop = (): void => {
       Atomics.store(flags, STOP, 1);
@@ -96,21 +102,23 @@ export class Pool {
     };
     signal.addEventListener("abort", stop);
     try {
-      const performance = await this.#threads.run({ task, flags }, { signal: end.signal });
+      const performance = await this.#threads.run(assignment, { signal: end.signal });
       signal.throwIfAborted();
       return performance;
     } catch (error) {
       signal.throwIfAborted();
       if (Atomics.load(flags, STARTED) === 0 && retries > 0) return this.#assign(task, signal, retries - 1);
-      if ((error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
+      if (!isTooLarge() && (error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
       throw new Refusal(422, `the work needs more memory than the limit of ${this.settings.memoryLimit} MiB`);
     } finally {
       clearTimeout(grace);
+      clearInterval(watch);
       signal.removeEventListener("abort", stop);
     }
   }
 
-  close(): Promise<void> {
-    return this.#threads.destroy();
+  async close(): Promise<void> {
+    await this.#threads.destroy();
+    this.#memory.close();
   }
 }

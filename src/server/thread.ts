@@ -1,8 +1,8 @@
 /** The entry point of the pool's threads. A thread warms up while this module loads, before it gets a task. */
-import { resourceLimits } from "node:worker_threads";
 import { pollDuringWork } from "../polyhedral/budget.js";
 import { loadSolver } from "../polyhedral/glpk.js";
 import { MiB } from "./limits.js";
+import { watchMemoryFor } from "./memory-watch.js";
 import { perform, type Performance } from "./perform.js";
 import { STARTED, STOP, type Assignment } from "./thread-protocol.js";
 
@@ -27,14 +27,13 @@ void warm_up(int n, int steps, float *a, float *b, float *c, double u[N], double
 await loadSolver();
 await perform({ operation: "optimize", request: JSON.stringify({ source: WARM_UP }) });
 
+const externalAtStart = process.memoryUsage().external;
 let isWorn = false;
 
-/** WebAssembly's memory lies outside the heap's cap and never shrinks. */
-function holdsTooMuch(): boolean {
-  return process.memoryUsage().external > ((resourceLimits.maxOldGenerationSizeMb ?? Infinity) * MiB) / 2 + baseline;
+/** WebAssembly's memory never shrinks, and would count against every later task. */
+function holdsTooMuch({ memoryLimit }: Assignment): boolean {
+  return process.memoryUsage().external > externalAtStart + (memoryLimit * MiB) / 4;
 }
-
-const baseline = process.memoryUsage().external;
 
 /** Without an assignment, it only shows that the thread is ready. */
 export default async function serve(assignment?: Assignment): Promise<Performance | undefined> {
@@ -44,10 +43,11 @@ export default async function serve(assignment?: Assignment): Promise<Performanc
   const { task, flags } = assignment;
   const isStopped = (): boolean => Atomics.load(flags, STOP) !== 0;
   Atomics.store(flags, STARTED, 1);
+  watchMemoryFor(assignment);
   pollDuringWork(() => {
     if (isStopped()) throw new Error("the task was cancelled");
   });
   const performance = await perform(task);
-  isWorn = (performance.failure !== undefined && !isStopped()) || holdsTooMuch();
+  isWorn = (performance.failure !== undefined && !isStopped()) || holdsTooMuch(assignment);
   return performance;
 }

@@ -1,14 +1,19 @@
 /** Starts services on loopback. Every reply that a test gets is checked against the OpenAPI description. */
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { build } from "esbuild";
 import { pino } from "pino";
 import { afterAll, expect, vi } from "vitest";
 import { parse } from "yaml";
 import { openApiDocument } from "../../src/server/openapi.js";
 import { createServer, type ServerSettings } from "../../src/server/server.js";
+import { scratchFolder } from "../support/c.js";
 
 /** Does what the source says, in place of optimizing it. */
-export const SCRIPTED_THREAD = fileURLToPath(new URL("scripted-thread.js", import.meta.url));
+const SCRIPTED_THREAD = join(scratchFolder(), "thread.mjs");
+const entryPoints = [fileURLToPath(new URL("scripted-thread.ts", import.meta.url))];
+await build({ entryPoints, outfile: SCRIPTED_THREAD, bundle: true, format: "esm", platform: "node" });
 
 /** Objects are closed here, so that a member that the description lacks is a failure. */
 const api = parse(openApiDocument(), (_key, value) =>

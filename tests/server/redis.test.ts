@@ -56,7 +56,7 @@ describe.skipIf(!hasRedis)("with Redis", () => {
   test("a stuck or greedy thread costs a worker one job, whose lock is renewed meanwhile", async () => {
     const { submit, untilJob, addWorker } = await deployment({ jobDeadline: 5, memoryLimit: 64 });
     const workers = [await addWorker({ lockMs: 2000 }), await addWorker({ lockMs: 2000 })];
-    const [stuck, greedy, fine] = [await submit("spin"), await submit("hog"), await submit("fine")];
+    const [stuck, greedy, fine] = [await submit("spin"), await submit("hog 5000000"), await submit("fine")];
     expect((await untilJob(stuck, "failed")).problem.status).toBe(504);
     expect((await untilJob(greedy, "failed")).problem.status).toBe(422);
     await untilJob(fine, "done");

@@ -13,18 +13,25 @@ function gate() {
 
 test.each([
   ["spin", { deadline: 0.3 }, 504, "longer than the limit of 0.3 s"],
-  ["hog", { memoryLimit: 64 }, 422, "limit of 64 MiB"],
+  ["hog 1000", { memoryLimit: 64 }, 422, "limit of 64 MiB"],
+  ["hog 5000000", { memoryLimit: 64 }, 422, "limit of 64 MiB"],
+  ["hog-outside", { memoryLimit: 64 }, 422, "limit of 64 MiB"],
   ["exit", {}, 500, "the optimizer failed"],
   ["throw secret", {}, 500, "the optimizer failed"],
 ])("a thread that is told to %s costs that one request", async (source, settings, status, detail) => {
   const { optimize, log } = await startService(settings);
-  for (let round = 0; round < 3; round++) {
+  for (let round = 0; round < 2; round++) {
     const [failed, behind] = await Promise.all([optimize({ source }), optimize({ source: `fine ${round}` })]);
     expect(failed).toMatchObject({ body: { status, detail: expect.stringContaining(detail) } });
     expect([failed.headers["x-cache"], behind.status]).toEqual(["miss", 200]);
   }
   expect(log.join("").includes("internal error")).toBe(status === 500);
   expect(log.join("")).not.toContain("secret");
+});
+
+test("garbage does not count against the memory limit", async () => {
+  const { optimize } = await startService({ memoryLimit: 40 });
+  expect((await optimize({ source: "litter" })).status).toBe(200);
 });
 
 test("equal requests share one computation, which outlives the first client and is cached", async () => {

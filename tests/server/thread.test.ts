@@ -5,7 +5,7 @@ import { attempt, workSpent } from "../../src/polyhedral/budget.js";
 import { loadSolver } from "../../src/polyhedral/glpk.js";
 import { OPERATIONS } from "../../src/server/operations.js";
 import { taskOf } from "../../src/server/task.js";
-import { STOP } from "../../src/server/thread-protocol.js";
+import { assignmentOf, STOP } from "../../src/server/thread-protocol.js";
 import serve from "../../src/server/thread.js";
 import { PRESETS } from "../../src/target/target.js";
 
@@ -18,7 +18,7 @@ vi.mock("glpk.js/node", async (original) => {
 });
 
 function assignment(source: string, options = {}) {
-  return { task: taskOf("optimize", { source, options }), flags: new Int32Array(new SharedArrayBuffer(8)) };
+  return assignmentOf(taskOf("optimize", { source, options }), 4096);
 }
 
 test("a task that is told to stop does so within little work, and leaves the thread sound", async () => {
