@@ -54,10 +54,18 @@ function products(): Program[] {
   );
 }
 
+/** One program for each pass of code motion, timed with all passes and without each. */
+function motion(): Program[] {
+  const usualVariants = ["gcc", "ours-gcc", "ours-no-hoist", "ours-no-merge", "ours-no-slicing"];
+  const files = readdirSync(join(import.meta.dirname, "motion")).sort();
+  return files.map((file) => ({ ...ownProgram("motion", join("motion", file)), usualVariants }));
+}
+
 export function ownPrograms(): Program[] {
   const kernels = readdirSync(join(import.meta.dirname, "kernels")).sort();
   return [
     ...kernels.map((file) => ownProgram("kernels", join("kernels", file))),
+    ...motion(),
     ...products(),
     ownProgram("small", "products/small-product.c"),
   ];

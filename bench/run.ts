@@ -38,8 +38,10 @@ export function runBenchmark(plan: Plan, log: (line: string) => void): Results {
   const ours = variants.find(({ role }) => role === "ours");
   const peaks = ours && new Peaks(ours.compiler, plan.folder);
   const rows = plan.programs.map((program): Row => {
-    const usual = plan.usualVariantsOnly ? program.usualVariants : undefined;
-    const chosen = variants.filter((variant) => applies(variant, program) && (usual?.includes(variant.name) ?? true));
+    const isUsual = ({ name, onRequest }: Variant): boolean => program.usualVariants?.includes(name) ?? !onRequest;
+    const chosen = variants.filter(
+      (variant) => applies(variant, program) && (!plan.usualVariantsOnly || isUsual(variant)),
+    );
     const { timings, work, notes } = measure(program, chosen, builder, plan);
     for (const note of notes) remarks.add(note);
     const row = { name: program.name, suite: program.suite, timings, bound: work && peaks?.bound(work) };

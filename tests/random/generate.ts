@@ -4,6 +4,7 @@ import { Dice } from "./dice.js";
 import { freeNest } from "./families/free-nest.js";
 import { pairForces, rowBlocks, sparseRows, windowExtremes } from "./families/everyday.js";
 import { contraction, convolution, matrixVector, product } from "./families/products.js";
+import { narrowSums, uniformWork } from "./families/signals.js";
 import { dynamicProgram, factorization, intervalProgram, shortestPaths } from "./families/solvers.js";
 import { pipeline, recurrence, sweep, timeStencil } from "./families/stencils.js";
 import {
@@ -36,6 +37,8 @@ const FAMILIES = {
   rowBlocks,
   windowExtremes,
   pairForces,
+  narrowSums,
+  uniformWork,
 };
 
 const SHARES: Record<keyof typeof FAMILIES, number> = {
@@ -56,6 +59,8 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   rowBlocks: 2,
   windowExtremes: 3,
   pairForces: 4,
+  narrowSums: 5,
+  uniformWork: 3,
 };
 
 /** Consecutive seeds share a file, and so their options. */
@@ -147,6 +152,7 @@ export function generateOptions(seed: number): Options {
     ...(dice.chance(0.65)
       ? { tileSizes: dice.several(1, 4, () => dice.pick([1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16, 32])) }
       : {}),
+    slicing: dice.pick(["auto", "auto", "cluster"]),
     ...(dice.chance(0.15) ? { size: { n: dice.pick([8, 100, 4000]), m: dice.pick([8, 100, 4000]) } } : {}),
   };
 }

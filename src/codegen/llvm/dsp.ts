@@ -25,17 +25,10 @@ function extended(operand: Expression, bits: number, setting: Setting): Value {
   return setting.builder.cast(operand.type.signed ? "sext" : "zext", emitExpression(operand, setting), type);
 }
 
-/** One `smlad`, `smladx`, `smlald` or `smlaldx`. The last two take and give the sum in two words. */
+/** One `smlad`, `smladx`, `smlald` or `smlaldx`. */
 function dual(sum: Value, a: Value, b: Value, isCrossed: boolean, { builder }: Setting): Value {
-  const suffix = isCrossed ? "x" : "";
-  if (sum.type === "i32") return builder.call("i32", `llvm.arm.smlad${suffix}`, [a, b, sum]);
-  const shift = integer(64, 32);
-  const words = [sum, builder.binary("lshr", sum, shift)].map((word) => builder.cast("trunc", word, "i32"));
-  const both = builder.call("{ i32, i32 }", `llvm.arm.smlald${suffix}`, [a, b, ...words]);
-  const [low, high] = [0, 1].map((at) =>
-    builder.cast("zext", builder.compute("word", "i32", `extractvalue ${typed(both)}, ${at}`), "i64"),
-  );
-  return builder.binary("or", low!, builder.binary("shl", high!, shift));
+  const name = `llvm.arm.${sum.type === "i32" ? "smlad" : "smlald"}${isCrossed ? "x" : ""}`;
+  return builder.call(sum.type, name, [a, b, sum]);
 }
 
 function emitDual(sum: Value, left: Expression, right: Expression, setting: Setting): Value {

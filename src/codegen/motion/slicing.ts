@@ -1,6 +1,6 @@
 /**
- * Multiply-add slicing. A chain is the statements of an innermost body that hand values to each other; loads that feed
- * several chains belong to none. Interleaved chains hide each other's latency on a processor that issues in order, and
+ * Multiply-add slicing. A chain starts at a multiply-add of an innermost body, and follows its value from statement to
+ * statement. Loads belong to no chain. Interleaved chains hide each other's latency on a processor that issues in order, and
  * clustered ones need the fewest registers.
  *
  * The wanted order is only a wish: a statement is written after all earlier ones that it conflicts with.
@@ -10,7 +10,6 @@ import { mapBodies, type Node } from "../../ir/loop-ast.js";
 import { pairedOperationOf } from "../../ir/paired.js";
 import { isConstant, minus } from "../../polyhedral/affine.js";
 import { labelled, withInstances, type Labelled } from "../actions.js";
-import { storageOf } from "../effects.js";
 
 export type ChainOrder = "cluster" | "interleave";
 
@@ -74,24 +73,21 @@ function conflict(a: Step, b: Step): boolean {
   );
 }
 
-/** Each chain in its given order, and the chains in the order of their first steps. */
+/** A step continues the chain that last wrote its target, or else the only one that it reads. */
 function chainsOf(steps: readonly Step[]): Step[][] {
-  const assigned = new Set(
-    steps.flatMap(({ action, target }) => (action.node.kind === "assign" ? [storageOf(target)] : [])),
-  );
   const chains: Step[][] = [];
-  const holders = new Map<string, Step>();
+  const holders = new Map<string, Step[] | undefined>();
   for (const step of steps) {
-    const sources = [...step.reads, step.target].flatMap((place) => holders.get(expressionKey(place)) ?? []);
-    const joined = chains.filter((chain) => sources.some((source) => chain.includes(source)));
-    if (joined.length === 0 && !step.isMultiplyAdd && !assigned.has(storageOf(step.target))) continue;
-    const [first, ...others] = joined;
-    for (const other of others) first!.push(...chains.splice(chains.indexOf(other), 1)[0]!);
-    if (first) first.push(step);
-    else chains.push([step]);
-    holders.set(expressionKey(step.target), step);
+    const target = expressionKey(step.target);
+    const keys = step.reads.map(expressionKey);
+    const sources = [...new Set(keys.map((key) => holders.get(key)))].filter((chain) => chain !== undefined);
+    let chain =
+      (keys.includes(target) ? holders.get(target) : undefined) ?? (sources.length === 1 ? sources[0] : undefined);
+    if (!chain && step.isMultiplyAdd) chains.push((chain = []));
+    chain?.push(step);
+    holders.set(target, chain);
   }
-  return chains.map((chain) => steps.filter((step) => chain.includes(step)));
+  return chains;
 }
 
 /** The n-th multiply-add of each chain in turn, and then what the chains do with their results. */

@@ -4,10 +4,11 @@
  * that is uniform. A branch on a uniform value goes one way for all, so what it holds is reached under a condition that
  * can be tested outside the loop.
  */
-import { binary, nodesOf, type Expression } from "../../ir/expression.js";
+import { binary, index, nodesOf, type Expression } from "../../ir/expression.js";
 import type { Loop } from "../../ir/loop-ast.js";
 import { INT } from "../../ir/types.js";
-import { coefficientOf, hasFloor, plus } from "../../polyhedral/affine.js";
+import { atLeast, coefficientOf, hasFloor, plus, ZERO } from "../../polyhedral/affine.js";
+import { conditionOf } from "../condition.js";
 import { meets, readsOf } from "../effects.js";
 import { withValue } from "../nodes.js";
 import { mayTrap } from "./speculation.js";
@@ -36,13 +37,12 @@ function isOnCounters(value: Expression): boolean {
 }
 
 /** Whether the value is another in each iteration. */
-function isDistinct(value: Expression, { counter, step }: Loop, iterations: Iterations): boolean {
+function isDistinct(value: Expression, loop: Loop, iterations: Iterations): boolean {
+  const { counter, step } = loop;
   if (value.type.kind !== "integer" || value.type.bits < INT.bits) return false;
-  if (value.kind === "convert") return isDistinct(value.operand, iterations.loop!, iterations);
+  if (value.kind === "convert") return isDistinct(value.operand, loop, iterations);
   if (value.kind !== "index" || hasFloor(value.value) || step > 2 ** 30) return false;
-  return (
-    Math.abs(coefficientOf(value.value, counter)) === 1 && isUniform(withValue(value, counter, plus()), iterations)
-  );
+  return Math.abs(coefficientOf(value.value, counter)) === 1 && isUniform(withValue(value, counter, ZERO), iterations);
 }
 
 /** `j != id` fails in one iteration at most: some iteration passes if there are two, or if the first does. */
@@ -57,7 +57,11 @@ function reachBeyond(
   if (moving.length !== 1 || moving[0]!.type.kind !== "integer" || !isOnCounters(moving[0]!)) return undefined;
   if (reach.by !== "all" || loop?.lower.kind !== "index" || !isDistinct(moving[0]!, loop, iterations))
     return { ...reach, by: "likely" };
-  const hasTwo = binary("<=", { ...loop.lower, value: plus(loop.lower.value, loop.step) }, loop.upper);
+  const second = plus(loop.lower.value, loop.step);
+  const hasTwo =
+    loop.upper.kind === "index"
+      ? conditionOf([atLeast(loop.upper.value, second)])
+      : binary("<=", index(second), loop.upper);
   return {
     conditions: [...reach.conditions, binary("||", hasTwo, withValue(inequality, loop.counter, loop.lower.value))],
     by: "some",
