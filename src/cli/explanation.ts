@@ -32,7 +32,7 @@ function explainTrees({ trees }: RegionReport): string[] {
   ]);
 }
 
-function explainStatistics({ statistics }: Report): string[] {
+export function explainStatistics({ statistics }: Report): string[] {
   const words = (name: string): string => name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
   const show = (value: number | Readonly<Record<string, number>>): string =>
     typeof value === "number"
@@ -43,7 +43,7 @@ function explainStatistics({ statistics }: Report): string[] {
   return Object.entries(statistics ?? {}).map(([name, value]) => `   ${words(name)}: ${show(value)}`);
 }
 
-function explainRegion(region: RegionReport, textOf: TextOf): string[] {
+export function explainRegion(region: RegionReport, textOf: TextOf): string[] {
   return [
     `${position(region)}: loop nest in ${region.function}: ${region.status}${region.parallel ? ", parallel" : ""}${region.tuned ? ", tuned" : ""}`,
     ...region.transformations.map((sentence) => `   - ${sentence}`),

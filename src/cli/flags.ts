@@ -38,13 +38,16 @@ function parseBinding(text: string): [string, number] {
   return [name?.trim() ?? "", parseInteger(value, "NAME=INTEGER, such as n=2000")];
 }
 
+/** `n=8,m=4`, added to the bindings of earlier uses of the flag. */
+export function parseBindings(text: string, previous: unknown): Record<string, number> {
+  return { ...(previous as object | undefined), ...Object.fromEntries(text.split(",").map(parseBinding)) };
+}
+
 /** Lists of names and maps grow with each use of the flag; a list of numbers is given at once. */
 function parseValue(schema: TSchema, text: string, previous: unknown): unknown {
   if (schema.type === "string") return text;
   if (schema.type === "integer") return parseInteger(text, "an integer");
-  if (schema.type === "object") {
-    return { ...(previous as object | undefined), ...Object.fromEntries(text.split(",").map(parseBinding)) };
-  }
+  if (schema.type === "object") return parseBindings(text, previous);
   if ((schema.items as TSchema).type === "string") return [...((previous as string[] | undefined) ?? []), text];
   return text.split(",").map((part) => parseInteger(part, "integers with commas between them, such as 32,32,8"));
 }
