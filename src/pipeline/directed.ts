@@ -6,6 +6,7 @@ import type { Directions, Directive } from "../ir/directive.js";
 import type { Remark } from "../ir/remark.js";
 import { subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
+import { InputError } from "../ir/source.js";
 import { isConstant } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
@@ -123,9 +124,24 @@ function followGiven(source: Scop, given: ScheduleTree, job: Job): RegionResult 
   return resultOf(final, job, overruled);
 }
 
+/**
+ * The given schedule, with the form of the region whose statements it names. A schedule that we printed is over the
+ * optimizer's form, in which temporaries have taken statements away or added some.
+ */
+async function readGiven(source: Scop, job: Job): Promise<{ scop: Scop; tree: ScheduleTree | undefined }> {
+  try {
+    return { scop: source, tree: await givenScheduleOf(source, job) };
+  } catch (error) {
+    const scop = error instanceof InputError ? expanded(source, true, job) : source;
+    const tree = scop === source ? undefined : await givenScheduleOf(scop, job).catch(() => undefined);
+    if (!tree) throw error;
+    return { scop, tree };
+  }
+}
+
 /** Undefined where the region has no directions. Throws `InputError` for a schedule that cannot be read. */
 export async function directRegion(scop: Scop, job: Job): Promise<RegionResult | undefined> {
-  const given = await givenScheduleOf(scop, job);
-  if (given) return followGiven(scop, given, job);
+  const given = await readGiven(scop, job);
+  if (given.tree) return followGiven(given.scop, given.tree, job);
   return scop.directions && followPragmas(scop, scop.directions, job);
 }

@@ -41,6 +41,15 @@ describe("a given schedule", () => {
     expect(await resultsOf(gcc!, code, count)).toEqual(await resultsOf(gcc!, source, count, ["-O0"]));
   });
 
+  it.skipIf(!gcc)("may be one that was printed, where a temporary took a statement away", async () => {
+    const bodies = [`${I} { float sum = 0; ${J} sum += F[j][i]; H[0][i] = sum; }`];
+    const loopSchedule = (await direct(bodies, { emit: "isl", force: true })).code;
+    expect(loopSchedule).not.toContain("S2");
+    const { source, code, regions } = await direct(bodies, { loopSchedule });
+    expect(regions[0]).toMatchObject([{ transformations: ["the given schedule"] }]);
+    expect(await resultsOf(gcc!, code, 1)).toEqual(await resultsOf(gcc!, source, 1, ["-O0"]));
+  });
+
   it("is refused with a pair of iterations where it breaks a dependence", async () => {
     const { source, code, regions } = await direct([SWEEP], { loopSchedule: "{ S0[i, j] -> [j, i] }" });
     expect(code).toBe(source);
