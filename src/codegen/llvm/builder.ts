@@ -112,13 +112,13 @@ export class Builder {
   }
 
   /** Ends the current block with a branch, and starts the block `next`. */
-  branch(condition: Value, whenTrue: string, whenFalse: string, next: string, attachments: string = ""): void {
-    this.perform(`br ${typed(condition)}, label %${whenTrue}, label %${whenFalse}${attachments}`);
+  branch(condition: Value, whenTrue: string, whenFalse: string, next: string): void {
+    this.perform(`br ${typed(condition)}, label %${whenTrue}, label %${whenFalse}`);
     this.start(next);
   }
 
-  jump(target: string, next: string = target): void {
-    this.perform(`br label %${target}`);
+  jump(target: string, next: string = target, attachments: string = ""): void {
+    this.perform(`br label %${target}${attachments}`);
     this.start(next);
   }
 

@@ -12,6 +12,7 @@ import { Builder } from "./builder.js";
 import { isContractible } from "./expression.js";
 import { typeOf } from "./machine.js";
 import type { Module } from "./module.js";
+import { remaindersIn } from "./remainders.js";
 import { Scope, type RegionSetting } from "./setting.js";
 import { emitNodes } from "./statement.js";
 import { integer, typed } from "./value.js";
@@ -36,7 +37,9 @@ export function defineFunction(region: RegionSetting, hasBothForms: boolean, mod
     scope.bind(capture.kind, capture.name, { value });
     return value;
   });
-  const form = (contracts: boolean) => (): void => emitNodes(outlined.body, { ...region, builder, scope, contracts });
+  const remainders = remaindersIn(outlined.body);
+  const form = (contracts: boolean) => (): void =>
+    emitNodes(outlined.body, { ...region, builder, scope, remainders, contracts });
   if (hasBothForms) {
     const contracts = builder.register("contracts", "i32");
     parameters.push(contracts);

@@ -1,23 +1,30 @@
 /** What a loop's metadata tells LLVM's vectorizer and unroller. */
-import { nodesOf } from "../../ir/expression.js";
-import { descendantsOf, type Loop, type Node } from "../../ir/loop-ast.js";
+import { nodesOf, type Expression } from "../../ir/expression.js";
+import { descendantsOf, type Loop } from "../../ir/loop-ast.js";
 import { hasVectorForm } from "../../ir/types.js";
+import { isConstant, minus, type Affine } from "../../polyhedral/affine.js";
 import { expressionsOfProgram } from "../guard-uses.js";
-import { flatten, hasLoop } from "../nodes.js";
 import { hasVectorIntrinsic } from "./calls.js";
+import type { Machine } from "./machine.js";
+
+/** A shorter loop may not fill one vector. */
+const FEWEST_TRIPS = 16;
 
 /** `group` holds the accesses of a loop whose iterations are independent. */
-export function hintsFor(loop: Loop, group: string | undefined, isRemainder: boolean): string[] {
+export function hintsFor(loop: Loop, group: string | undefined, isRemainder: boolean, machine: Machine): string[] {
   const hints = ['!"llvm.loop.mustprogress"'];
   if (group) hints.push(`!"llvm.loop.parallel_accesses", ${group}`);
   if (isRemainder) hints.push('!"llvm.loop.vectorize.enable", i1 false');
-  else if (group && isSureToVectorize(loop)) hints.push('!"llvm.loop.vectorize.enable", i1 true');
+  else if (group && shouldVectorize(loop, machine)) hints.push('!"llvm.loop.vectorize.enable", i1 true');
   if ((loop.unroll ?? 1) > 1) hints.push(`!"llvm.loop.unroll.count", i32 ${loop.unroll}`);
   return hints;
 }
 
 /** LLVM warns of a request that it cannot follow, and IR has no way to switch that off. Other loops are its choice. */
-function isSureToVectorize({ body }: Loop): boolean {
+function shouldVectorize(loop: Loop, { architecture }: Machine): boolean {
+  const { body } = loop;
+  // 32-bit ARM may have no vector unit, and NEON would flush subnormal numbers there.
+  if (architecture === "arm" || mostTripsOf(loop) < FEWEST_TRIPS) return false;
   const nodes = expressionsOfProgram(body).flatMap((expression) => nodesOf(expression));
   return (
     descendantsOf(body).every(({ kind }) => !["loop", "while", "buffer", "prefetch"].includes(kind)) &&
@@ -28,17 +35,13 @@ function isSureToVectorize({ body }: Loop): boolean {
   );
 }
 
-/** The innermost loops of a list that take what a loop in vectors before them has left of their counter's range. */
-export function remaindersIn(nodes: readonly Node[]): Set<Node> {
-  const remainders = new Set<Node>();
-  const inVectors = new Set<string>();
-  for (const node of flatten(nodes)) {
-    if (node.kind === "loop" && node.step === 1 && inVectors.has(node.counter) && !hasLoop(node.body))
-      remainders.add(node);
-    for (const loop of node.kind === "if" ? node.whenTrue : [node]) {
-      if (loop.kind !== "loop" || loop.step === 1 || hasLoop(loop.body)) continue;
-      if (expressionsOfProgram(loop.body).some(({ type }) => type.lanes)) inVectors.add(loop.counter);
-    }
-  }
-  return remainders;
+/** As far as the bounds show it by themselves. */
+function mostTripsOf({ lower, upper, step }: Loop): number {
+  const partsOf = (bound: Expression, operator: "min" | "max"): Affine[] => {
+    if (bound.kind === "index") return [bound.value];
+    const holdsAll = bound.kind === "extremum" && bound.operator === operator;
+    return holdsAll ? bound.operands.flatMap((operand) => partsOf(operand, operator)) : [];
+  };
+  const lengths = partsOf(upper, "min").flatMap((last) => partsOf(lower, "max").map((first) => minus(last, first)));
+  return Math.min(...lengths.filter(isConstant).map(({ constant }) => Math.floor(constant / step) + 1));
 }

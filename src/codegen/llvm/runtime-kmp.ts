@@ -20,12 +20,11 @@ function locationFor(purpose: keyof typeof PURPOSES, { module }: Builder): Value
 export const KMP: Runtime = {
   fork(work, data, threads, { builder }) {
     const location = locationFor("call", builder);
-    if (threads.text !== "0") {
-      builder.when(builder.compare("icmp ne", threads, integer(32, 0)), () => {
-        const thread = builder.call("i32", "__kmpc_global_thread_num", [location]);
-        builder.call("void", "__kmpc_push_num_threads", [location, thread, threads]);
-      });
-    }
+    // In a program that links libgomp too, that may have answered the host's question how many buffers to allocate.
+    const isDefault = builder.compare("icmp eq", threads, integer(32, 0));
+    const size = builder.select(isDefault, builder.call("i32", "omp_get_max_threads", []), threads);
+    const thread = builder.call("i32", "__kmpc_global_thread_num", [location]);
+    builder.call("void", "__kmpc_push_num_threads", [location, thread, size]);
     builder.module.global("declare void @__kmpc_fork_call(ptr, i32, ptr, ...)");
     const operands = [location, integer(32, 1), work, data].map(typed).join(", ");
     builder.perform(`call void (ptr, i32, ptr, ...) @__kmpc_fork_call(${operands})`);

@@ -1,5 +1,5 @@
 /** The state that the parts of the IR printer share while they write one function. */
-import type { LoopProgram } from "../../ir/loop-ast.js";
+import type { Loop, LoopProgram } from "../../ir/loop-ast.js";
 import type { Threading } from "../../ir/threading.js";
 import type { Outlined } from "../outline.js";
 import type { Builder } from "./builder.js";
@@ -52,6 +52,7 @@ export interface RegionSetting {
 export interface Setting extends RegionSetting {
   readonly builder: Builder;
   readonly scope: Scope;
+  readonly remainders: ReadonlySet<Loop>;
   /** Whether a product and a sum may be rounded once. */
   readonly contracts: boolean;
   /** Inside a loop whose iterations are independent, the group of its accesses. */

@@ -2,7 +2,6 @@
 import type { Node } from "../../ir/loop-ast.js";
 import { TRUE } from "../condition.js";
 import { emitExpression, emitTest } from "./expression.js";
-import { remaindersIn } from "./loop-hints.js";
 import { emitLoop } from "./loop.js";
 import { typeOf } from "./machine.js";
 import { emitAddress, emitWrite } from "./memory.js";
@@ -12,21 +11,18 @@ import { integer, zeroOf, type Value } from "./value.js";
 
 const BUFFER_ALIGNMENT = 64;
 
-interface List {
-  readonly remainders: ReadonlySet<Node>;
-  /** The size and the address of each stack buffer, which dies at the end of the list. */
-  readonly buffers: Value[][];
-}
+/** The size and the address of each stack buffer of a list. They die at its end. */
+type Buffers = Value[][];
 
 /** The nodes in a scope of their own. */
 export function emitNodes(nodes: readonly Node[], outer: Setting): void {
   const setting = { ...outer, scope: new Scope(outer.scope) };
-  const list: List = { remainders: remaindersIn(nodes), buffers: [] };
-  for (const node of nodes) emitNode(node, list, setting);
-  for (const buffer of list.buffers) setting.builder.call("void", "llvm.lifetime.end.p0", buffer);
+  const buffers: Buffers = [];
+  for (const node of nodes) emitNode(node, buffers, setting);
+  for (const buffer of buffers) setting.builder.call("void", "llvm.lifetime.end.p0", buffer);
 }
 
-function emitNode(node: Node, list: List, setting: Setting): void {
+function emitNode(node: Node, buffers: Buffers, setting: Setting): void {
   const { builder, machine, member, scope } = setting;
   const nested = (nodes: readonly Node[]) => (): void => emitNodes(nodes, setting);
   switch (node.kind) {
@@ -45,7 +41,7 @@ function emitNode(node: Node, list: List, setting: Setting): void {
       const address = builder.allocate(node.name, `[${size} x ${typeOf(node.type, machine)}]`, BUFFER_ALIGNMENT);
       const buffer = [integer(64, (size * node.type.bits) / 8), address];
       builder.call("void", "llvm.lifetime.start.p0", buffer);
-      list.buffers.push(buffer);
+      buffers.push(buffer);
       return scope.bind("pointer", node.name, { value: address, reusedBy: setting.accessGroup });
     }
     case "if": {
@@ -56,13 +52,13 @@ function emitNode(node: Node, list: List, setting: Setting): void {
     case "while":
       return builder.repeat(() => emitTest(node.condition, setting), nested(node.body));
     case "loop":
-      return emitLoop(node, list.remainders.has(node), setting);
+      return emitLoop(node, setting);
     case "instance": {
       const { place } = builder;
       // A statement that analysis derived has its origin's id, a space and more. Its instances name the origin.
       const span = setting.program.scop.statements.find(({ id }) => id.split(" ")[0] === node.statement)?.span;
       if (span) builder.place = { span, statement: node.statement };
-      for (const inner of node.body) emitNode(inner, list, setting);
+      for (const inner of node.body) emitNode(inner, buffers, setting);
       builder.place = place;
       return;
     }

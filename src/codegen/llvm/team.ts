@@ -5,6 +5,7 @@ import { outline, type Capture, type Outlined } from "../outline.js";
 import { Builder } from "./builder.js";
 import { emitTest } from "./expression.js";
 import { emitRead } from "./memory.js";
+import { remaindersIn } from "./remainders.js";
 import { GOMP } from "./runtime-gomp.js";
 import { KMP } from "./runtime-kmp.js";
 import { THRD } from "./runtime-thrd.js";
@@ -60,7 +61,7 @@ function defineWork({ captures, body }: Outlined, types: readonly string[], runt
     }
     scope.bind(capture.kind, capture.name, { value });
   });
-  emitNodes(body, { ...outer, builder, scope, member });
+  emitNodes(body, { ...outer, builder, scope, member, remainders: remaindersIn(body) });
   builder.finish(`internal void @${name}(${parameters.map(typed).join(", ")})`, "What each thread of a team runs.");
   return { type: "ptr", text: `@${name}` };
 }
