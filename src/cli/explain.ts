@@ -1,16 +1,49 @@
 /** `loopwright explain` */
 import { toByteText } from "../bytes.js";
-import { optimize } from "../index.js";
+import { printSvg } from "../picture/svg.js";
+import { optimizeKeepingStages } from "../pipeline/inspect.js";
+import { pictureFor } from "../pipeline/pictures.js";
+import { explainAsHtml, titleOf } from "./explain-html.js";
 import { explainReport } from "./explanation.js";
+import { UsageError } from "./failure.js";
 import { requestFor } from "./input.js";
+import { checkWritable, isSameFile, writeOutput } from "./output.js";
 
-export async function runExplain(file: string, flags: object): Promise<void> {
+export interface ExplainFlags {
+  readonly svg?: string | true;
+  readonly html?: string | true;
+  readonly pictureSize?: Readonly<Record<string, number>>;
+}
+
+function checkDestinations(file: string, paths: readonly string[]): void {
+  for (const path of paths) {
+    checkWritable(path);
+    if (path !== "-" && isSameFile(path, file)) throw new UsageError(`the picture would overwrite ${file}`);
+  }
+  if (paths.length === 2 && isSameFile(paths[0]!, paths[1]!))
+    throw new UsageError("--svg and --html need different places");
+}
+
+export async function runExplain(file: string, flags: ExplainFlags): Promise<void> {
+  const [svg, html] = [flags.svg, flags.html].map((path) => (path === true ? "-" : path));
   const request = await requestFor(file, flags);
-  const { report } = await optimize(request);
+  const paths = [svg, html].filter((path) => path !== undefined);
+  checkDestinations(file, paths);
+  const { result, answer } = await optimizeKeepingStages(request);
+  const { report } = result;
   const texts = new Map([[request.path, toByteText(request.source)]]);
   const textOf = (path: string): string => {
     if (!texts.has(path)) texts.set(path, toByteText(request.readFile(path) ?? ""));
     return texts.get(path)!;
   };
-  process.stdout.write(explainReport(report, textOf));
+  if (!paths.includes("-")) process.stdout.write(explainReport(report, textOf));
+  if (paths.length === 0) return;
+
+  const pictures = answer.outcomes.map((outcome) => pictureFor(outcome, flags.pictureSize ?? {}));
+  if (html !== undefined) await writeOutput(html, explainAsHtml(request.path, report, pictures, textOf));
+  if (svg === undefined) return;
+  const titled = pictures.map((pictured, at) => ({ ...pictured, title: titleOf(report.regions[at]!) }));
+  for (const each of titled)
+    if ("noPicture" in each) process.stderr.write(`${each.title}: no picture: ${each.noPicture}\n`);
+  await writeOutput(svg, printSvg(titled.filter((each) => "picture" in each)));
 }

@@ -3,7 +3,8 @@ import { Command, Option } from "commander";
 import { VERSION } from "../version.js";
 import type { CcFlags } from "./cc.js";
 import type { CheckFlags } from "./check/check.js";
-import { flagsOf, integerBetween, OPTION_NAMES } from "./flags.js";
+import type { ExplainFlags } from "./explain.js";
+import { flagsOf, integerBetween, OPTION_NAMES, parseBindings } from "./flags.js";
 import type { OptimizeFlags } from "./optimize.js";
 import { declareService } from "./serve-flags.js";
 import type { TuneFlags } from "./tune.js";
@@ -68,7 +69,10 @@ function declareExplain(program: Command): void {
     .command("explain")
     .description("Say what happens to each loop nest, and why.")
     .argument("<file>", FILE)
-    .action(async (file: string, flags: object) => (await import("./explain.js")).runExplain(file, flags));
+    .option("--svg [file]", "Draw the iterations of each nest, before and after; without a file, to standard output.")
+    .option("--html [file]", "Write the explanation and the pictures as one page; without a file, to standard output.")
+    .option("--picture-size <name=value>", "A size of the loops in the pictures, such as n=8.", parseBindings)
+    .action(async (file: string, flags: ExplainFlags) => (await import("./explain.js")).runExplain(file, flags));
   addOptimizerFlags(command, { emits: false });
 }
 

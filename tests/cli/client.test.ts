@@ -2,7 +2,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { optimizeRemotely } from "../../src/cli/client.js";
 import { findGcc, scratchFolder } from "../support/c.js";
 import { COMMAND, loopwright } from "../support/command.js";
@@ -22,7 +22,7 @@ describe("with a service", () => {
     server = spawn(process.execPath, [COMMAND, "serve", "--port", "0", "--workers", "1"], options);
     let log = "";
     server.stdout.on("data", (chunk) => (log += chunk));
-    await expect.poll(() => (url = /http:\/\/127.0.0.1:\d+/.exec(log)?.[0] ?? ""), { timeout: 60_000 }).not.toBe("");
+    url = await vi.waitUntil(() => /http:\/\/127.0.0.1:\d+/.exec(log)?.[0] ?? "", { timeout: 60_000 });
   });
   afterAll(() => void server.kill("SIGKILL"));
 
