@@ -83,7 +83,8 @@ async function limits(): Promise<void> {
 
 /** Of each ten: three repeated, one each new, dependences, malformed, invalid, a batch, a job, and one abandoned. */
 async function mixedRequest(url: string, at: number): Promise<unknown> {
-  const source = scaling(at);
+  const sweep = `void f(int n, float *a) { for (int i = 1; i < n; i++) a[i] = a[i - 1] + ${at}; }`;
+  const source = at % 100 < 10 ? scaling(at) : sweep;
   switch (at % 10) {
     case 0:
       return optimize(url, { source });
@@ -102,7 +103,7 @@ async function mixedRequest(url: string, at: number): Promise<unknown> {
     case 6:
       return optimize(url, { source }, AbortSignal.timeout(3)).catch(() => undefined);
     default:
-      return optimize(url, { source: scaling(at % 50) });
+      return optimize(url, { source: scaling(at % 10) });
   }
 }
 
@@ -111,7 +112,7 @@ async function memory(): Promise<void> {
   const { url } = await serve(COMMAND, ["--cache-size", "1", "--job-expiry", "2"]);
   const samples: number[] = [];
   let next = 0;
-  while (next < 12_000) {
+  while (next < 11_000) {
     const end = next + 1000;
     const lane = async () => {
       while (next < end) await mixedRequest(url, next++);

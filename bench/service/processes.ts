@@ -34,7 +34,9 @@ export async function stopAll(): Promise<void> {
 
 export async function serve(command: string, flags: string[] = [], env?: Record<string, string>) {
   const args = [command, "serve", "--port", "0", ...flags];
-  const { child, match } = await start(process.execPath, args, /http:\/\/[\d.:]+/, env);
+  const { child, lines, match } = await start(process.execPath, args, /http:\/\/[\d.:]+/, env);
+  lines.close();
+  child.stdout.resume();
   return { child, url: match };
 }
 

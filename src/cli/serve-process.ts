@@ -1,6 +1,7 @@
 /** What `serve` and `worker` share as processes: their settings, their log and their end. */
 import { availableParallelism } from "node:os";
-import { pino, type Logger } from "pino";
+import { setFlagsFromString } from "node:v8";
+import { destination, pino, type Logger } from "pino";
 import { UsageError } from "./failure.js";
 
 export interface SharedFlags {
@@ -16,10 +17,28 @@ export interface SharedFlags {
 /** Each thread holds its own copy of the optimizer, and a container often sees more cores than it may use. */
 const MAX_DEFAULT_WORKERS = 8;
 
-export function sharedSettings({ workers, logLevel }: SharedFlags): { workers: number; logger: Logger } {
+/** The lines of one turn of the event loop go out in one write, which is a large part of a cached request's cost. */
+function createLogger(level: string): Logger {
+  const output = destination({ sync: true });
+  let pending = "";
+  const flush = (): void => {
+    if (pending !== "") output.write(pending);
+    pending = "";
+  };
+  process.on("exit", flush);
+  const write = (line: string): void => {
+    if (pending === "") setImmediate(flush);
+    pending += line;
+  };
+  return pino({ level }, { write });
+}
+
+export function prepareProcess({ workers, logLevel }: SharedFlags): { workers: number; logger: Logger } {
+  // The command starts with V8 tuned for a run of a second; a long-lived process wants Node 20's default back.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=67584");
   return {
     workers: workers ?? Math.min(availableParallelism(), MAX_DEFAULT_WORKERS),
-    logger: pino({ level: logLevel }),
+    logger: createLogger(logLevel),
   };
 }
 

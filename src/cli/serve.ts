@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { createServer } from "../server/server.js";
 import { systemMessage, UsageError } from "./failure.js";
-import { checkRedisUrl, drainOnSignal, sharedSettings, type SharedFlags } from "./serve-process.js";
+import { checkRedisUrl, drainOnSignal, prepareProcess, type SharedFlags } from "./serve-process.js";
 
 export interface ServeFlags extends SharedFlags {
   readonly port: number;
@@ -43,7 +43,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
     ...(tokenFile === undefined ? [] : readTokenFile(tokenFile)),
   ];
   const redis = flags.redis ? checkRedisUrl(flags.redis) : undefined;
-  const settings = { ...flags, ...sharedSettings(flags), tokens, corsOrigin, redis };
+  const settings = { ...flags, ...prepareProcess(flags), tokens, corsOrigin, redis };
   const { http, drain } = await createServer(settings);
   drainOnSignal(drain, settings.logger);
   try {

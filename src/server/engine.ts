@@ -70,12 +70,17 @@ export class Engine {
     return this.#cache?.calculatedSize ?? 0;
   }
 
+  /** The answer, where this process has it at hand. */
+  cached({ key }: Task): Served | undefined {
+    const answer = this.#cache?.get(key);
+    if (!answer) return undefined;
+    this.#count("hit");
+    return { status: answer.status, body: answer.body, cache: "hit" };
+  }
+
   /** Never rejects: whatever goes wrong is an answer with a problem. */
   async answer(task: Task, waiter: Waiter): Promise<Served> {
-    const cached = this.#cache?.get(task.key);
-    if (!cached) return this.#waitFor(task, waiter);
-    this.#count("hit");
-    return { ...cached, cache: "hit" };
+    return this.cached(task) ?? this.#waitFor(task, waiter);
   }
 
   async #waitFor(task: Task, waiter: Waiter): Promise<Served> {

@@ -1,11 +1,14 @@
 /** A checked request on its way to a thread, and what comes back. */
+import { TypeCompiler } from "@sinclair/typebox/compiler";
+import { LRUCache } from "lru-cache";
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { resolveOptions } from "../options.js";
+import { resolveOptions, type Options } from "../options.js";
 import { checkTuning } from "../pipeline/tuning-format.js";
 import { checkAgainst, RequestError } from "../validation.js";
 import { VERSION } from "../version.js";
 import type { OperationName } from "./operations.js";
+import { MiB } from "./limits.js";
 import { problemOf } from "./problem.js";
 import { RequestSchema, type WireRequest } from "./schemas.js";
 
@@ -52,11 +55,14 @@ function checkBase64(text: string, pointer: string): void {
     throw new RequestError(pointer, "expected base64 with padding and without line breaks");
 }
 
+let quickCheck: { Check(value: unknown): boolean } | undefined;
+
 function checkRequest(body: unknown): WireRequest {
   // Its own check knows versions, and words its faults better.
   const tuning = (body as { tuning?: unknown } | null | undefined)?.tuning;
   if (tuning !== undefined) checkTuning(tuning, "/tuning");
-  const request: WireRequest = checkAgainst(RequestSchema, body, "");
+  quickCheck ??= TypeCompiler.Compile(RequestSchema);
+  const request = (quickCheck.Check(body) ? body : checkAgainst(RequestSchema, body, "")) as WireRequest;
   if ("source" in request === "scop" in request) throw new RequestError("", "expected either source or scop");
   if (request.encoding === "base64") {
     if (request.source === undefined) throw new RequestError("/encoding", "only a source can be in base64");
@@ -75,16 +81,32 @@ function serialize(request: WireRequest): string {
   }
 }
 
+/** A build sends the same options with every file, and resolving them costs more than the rest of a cached request. */
+const knownSettings = new LRUCache<string, string>({
+  maxSize: MiB,
+  sizeCalculation: (_digest, given) => given.length + 256,
+});
+
+function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+function settingsDigest(options: Options, machine: WireRequest["machine"]): string {
+  const resolved = resolveOptions(options);
+  const target = resolved.target === "native" ? (machine ? sorted(machine) : "x86-64-v3") : resolved.target;
+  return digestOf(JSON.stringify([VERSION, { ...resolved, size: sorted(resolved.size), target }]));
+}
+
 /** The order of members does not enter the key, nor does whether a default is spelled out. Throws `RequestError`. */
 export function taskOf(operation: OperationName, body: unknown): Task {
   const { options = {}, machine, files = {}, encoding = "text", ...rest } = checkRequest(body);
-  const resolved = resolveOptions(options);
-  const target = resolved.target === "native" ? (machine ?? "x86-64-v3") : resolved.target;
+  const settings = JSON.stringify({ options, machine });
+  const digest = knownSettings.get(settings) ?? settingsDigest(options, machine);
+  knownSettings.set(settings, digest);
   const content = serialize(sorted({ ...rest, encoding, files: sorted(files) }));
-  const settings = JSON.stringify([VERSION, operation, { ...resolved, size: sorted(resolved.size), target }]);
   return {
     operation,
-    request: `${JSON.stringify({ options, machine }).slice(0, -1)},${content.slice(1)}`,
-    key: createHash("sha256").update(settings).update(content).digest("hex"),
+    request: `${settings.slice(0, -1)},${content.slice(1)}`,
+    key: digestOf(operation + digest + content),
   };
 }

@@ -58,7 +58,8 @@ function operationRoute(name: OperationName): Route {
     problems: { 422: "The work needs more memory than the limit.", ...BUSY, 504: "The work passed its deadline." },
     async handle(request, reply, service) {
       const task = taskFrom(name, request);
-      const { status, body, cache } = await service.engine.answer(task, waiterFor(request, reply, service));
+      const { status, body, cache } =
+        service.engine.cached(task) ?? (await service.engine.answer(task, waiterFor(request, reply, service)));
       const json = Buffer.from(body.buffer, body.byteOffset, body.length);
       reply.code(status).header("x-cache", cache);
       if (status !== 200) return reply.type(PROBLEM_TYPE).send(json);
