@@ -10,16 +10,16 @@ import type { Threading } from "../ir/threading.js";
 import { INDEX } from "../ir/types.js";
 import type { Affine } from "../polyhedral/affine.js";
 import { printInteger } from "./c/affine.js";
-import { call, cast, infix, postfix, prefixed, ternary, type Code } from "./c/code.js";
-import { Names, supportPrefixFor } from "./c/names.js";
+import { call, cast, infix, POSTFIX, postfix, prefixed, ternary, within, type Code } from "./c/code.js";
+import { Names, supportPrefixFor, type Variable } from "./c/names.js";
 import { blockOpening } from "./c/output.js";
 import { generateAst } from "./generate.js";
 
 export interface Skeleton {
   readonly scop: Scop;
   readonly tree: ScheduleTree;
-  /** For each statement its text, and the names that it has there for its iterators. */
-  readonly bodies: ReadonlyMap<string, { readonly text: string; readonly iterators: readonly string[] }>;
+  /** For each statement the macro to call with its iterators, or its text and the names that it has there for them. */
+  readonly bodies: ReadonlyMap<string, string | { readonly text: string; readonly iterators: readonly string[] }>;
   readonly summary: string;
 }
 
@@ -29,6 +29,9 @@ const MACROS = {
   floord: "(a, b) ((a) / (b) - ((a) % (b) < 0))",
   omp: "(directive) _Pragma(directive)",
 };
+
+/** No identifier starts with this, so `Names` keeps none free. */
+const NO_PREFIX = "#";
 
 class Printer {
   readonly macros: Set<keyof typeof MACROS> = new Set();
@@ -43,6 +46,11 @@ class Printer {
 
   list(nodes: readonly Node[]): string[] {
     return this.names.scoped(() => nodes.flatMap((node) => this.node(node)));
+  }
+
+  /** A macro in a body may name any variable of the user's, so all of ours have the prefix. */
+  declare(counter: string): Variable {
+    return this.names.declare("counter", counter, this.prefix + counter);
   }
 
   private macro(name: keyof typeof MACROS, operands: readonly (Code | string)[]): Code {
@@ -112,9 +120,11 @@ class Printer {
   }
 
   private instance({ statement, body }: Extract<Node, { kind: "instance" }>): string[] {
-    const { text, iterators } = this.bodies.get(statement)!;
-    const values = body.flatMap((node) => (node.kind === "declare" ? [this.expression(node.value!).text] : []));
-    const declarators = iterators.map((name, at) => `${name} = ${values[at]}`);
+    const given = this.bodies.get(statement)!;
+    const values = body.flatMap((node) => (node.kind === "declare" ? [this.expression(node.value!)] : []));
+    if (typeof given === "string") return [`${given}(${values.map((value) => within(POSTFIX, value)).join(", ")});`];
+    const { text, iterators } = given;
+    const declarators = iterators.map((name, at) => `${name} = ${values[at]!.text}`);
     return [
       ...(iterators.length > 0 ? [`__attribute__((__unused__)) const int ${declarators.join(", ")};`] : []),
       text,
@@ -128,7 +138,7 @@ class Printer {
     const clause = `schedule(${schedule.replace("-chunked", "")}${chunk === undefined ? "" : `, ${chunk}`})`;
     const directive = this.inTeam && loop.shared ? `for ${clause} nowait` : loop.simd ? "simd" : undefined;
     return this.names.scoped(() => {
-      const counter = this.names.declare("counter", loop.counter).identifier;
+      const counter = this.declare(loop.counter).identifier;
       const test = infix("<=", postfix(counter, INDEX), upper!, INDEX).text;
       const head = `for (long long ${counter} = ${lower!.text}; ${test}; ${counter}${loop.step === 1 ? "++" : ` += ${loop.step}`})`;
       return [...(directive ? [this.directive(directive)] : []), ...this.braced(head, loop.body)];
@@ -141,7 +151,7 @@ class Printer {
         return this.loop(node);
       case "let": {
         const value = this.expression(node.value).text;
-        const counter = this.names.declare("counter", node.counter).identifier;
+        const counter = this.declare(node.counter).identifier;
         return [`__attribute__((__unused__)) const long long ${counter} = ${value};`];
       }
       case "if": {
@@ -149,7 +159,7 @@ class Printer {
         return node.whenFalse.length === 0 ? lines : [...lines.slice(0, -1), ...this.braced("} else", node.whenFalse)];
       }
       case "instance":
-        return this.braced("", [node]);
+        return typeof this.bodies.get(node.statement) === "string" ? this.instance(node) : this.braced("", [node]);
       case "team": {
         const { threads } = this.threading;
         const clauses =
@@ -192,13 +202,14 @@ export function printSkeleton({ scop, tree, bodies, summary }: Skeleton, threadi
     name,
     text: value.kind === "captured" ? value.text : name,
   }));
-  const words = [...bodies.values()].flatMap(({ text, iterators }) => [...(text.match(/\w+/g) ?? []), ...iterators]);
-  const taken = new Set([...words, ...parameters.map(({ text }) => text)]);
-  const prefix = supportPrefixFor(taken);
-  const names = new Names(taken, prefix);
+  const texts = [...bodies.values()].map((given) =>
+    typeof given === "string" ? given : `${given.text} ${given.iterators.join()}`,
+  );
+  const prefix = supportPrefixFor(new Set([...texts, ...parameters.map(({ text }) => text)].join().match(/\w+/g)));
+  const names = new Names(new Set(Object.keys(MACROS).map((name) => prefix + name)), NO_PREFIX);
   const printer = new Printer(bodies, names, prefix, threading);
   const lines = names.scoped(() => {
-    const copies = parameters.map(({ name, text }) => ({ variable: names.declare("counter", name), text }));
+    const copies = parameters.map(({ name, text }) => ({ variable: printer.declare(name), text }));
     const loops = printer.list(body);
     const used = copies.filter(({ variable }) => variable.used);
     const declarators = used.map(({ variable, text }) => `${variable.identifier} = ${text}`).join(", ");

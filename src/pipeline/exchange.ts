@@ -84,12 +84,7 @@ function treeText({ reading: { model }, tree }: Finished): { scop: Scop; text: s
 function loopsText({ reading: { model }, result, tree, coordinates, openScop, span }: Finished, job: Job): string {
   if (openScop && !/^C(\+\+)?$/i.test(openScop.language.text))
     openScop.language.fail("only bodies in C can be given loops; use --emit openscop for a new scattering");
-  const bodies = new Map(
-    [...model.origins].map(([id, { name, iterators, body }]) => [
-      id,
-      body ?? { text: `${name}(${iterators.join(", ")});`, iterators },
-    ]),
-  );
+  const bodies = new Map([...model.origins].map(([id, { name, body, macro }]) => [id, body ?? macro ?? name]));
   const place = coordinates
     ? [`for lines ${coordinates.start[0]} to ${coordinates.end[0]} of ${coordinates.file}`]
     : [];

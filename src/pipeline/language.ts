@@ -23,6 +23,8 @@ export function languageOf(text: string): Language {
   const hasComments = comments.trim() !== "";
   if (!hasComments && /^\{\s*["}]/.test(head)) return isJscop(text) ? "jscop" : "scop";
   if (!hasComments && /^\[\s*\{\s*"/.test(head)) return "jscop";
+  // That is all that Clan writes for a file without a SCoP.
+  if (head === "" && /^# ?NULL(?: scop)?$/.test(comments.trim())) return "openscop";
   const language = head.startsWith("<OpenScop>") ? "openscop" : ISL_KEY.test(head) || ISL_MAP.test(head) ? "isl" : "c";
   if (language === "c") return !hasComments && head.startsWith("{") ? "scop" : "c";
   const isSkippedByC = /^[ \t]*#[ \t]*if/m.test(comments) && /^[ \t]*#[ \t]*endif\b/m.test(text);

@@ -9,19 +9,17 @@ import { bandOf, sequenceOf, subtreesOf, type Mark, type Member, type ScheduleTr
 import type { Scop, Statement } from "../../ir/scop.js";
 import { ZERO, type Affine, type Constraint } from "../../polyhedral/affine.js";
 import { withBudget } from "../../polyhedral/budget.js";
-import { parseMap, parseMapList, parseSet } from "../../polyhedral/notation.js";
+import { parseMap } from "../../polyhedral/notation.js";
 import * as sets from "../../polyhedral/set.js";
 import type { IntegerSet } from "../../polyhedral/set.js";
 import { at, Document, type Excerpt } from "./document.js";
 import { disjointPieces } from "./functions.js";
-import { byStatement, TIME_LIMIT, timesBy, vocabularyOf, type Vocabulary } from "./instances.js";
+import { TIME_LIMIT, timesBy, vocabularyOf, type Vocabulary } from "./instances.js";
 import { counterFor, treeOf, type Timed } from "./times.js";
-import { fieldsOf, itemsOf, readYaml, type YamlNode } from "./yaml.js";
+import { readTreeNode, type Branch, type TreeNode } from "./tree-nodes.js";
+import { itemsOf, readYaml, type YamlNode } from "./yaml.js";
 
 const BUDGET = 20_000_000;
-const KINDS = ["domain", "schedule", "sequence", "set", "filter", "mark", "context", "guard", "leaf"];
-const UNSUPPORTED = ["extension", "expansion", "contraction"];
-const KEYS = [...KINDS, "child", "permutable", "coincident", "options"];
 
 interface Arrival {
   /** The instances that reach the node. */
@@ -56,7 +54,7 @@ export function parseIslSchedule(text: string, scop: Scop, path: string): Schedu
   return readSchedule(root!, scop.statements, vocabularyOf(scop));
 }
 
-export function readSchedule(node: YamlNode, statements: readonly Statement[], vocabulary: Vocabulary): ScheduleTree {
+function readSchedule(node: YamlNode, statements: readonly Statement[], vocabulary: Vocabulary): ScheduleTree {
   const arrivals = new Map(
     statements.map((statement): [Statement, Arrival] => {
       const instances = sets.intersect(statement.domain, vocabulary.context);
@@ -99,70 +97,32 @@ function readNode(node: YamlNode | undefined, walk: Walk): ScheduleTree {
     const timed = [...walk.arrivals].flatMap(([statement, arrival]) => timedPieces(statement, arrival));
     return treeOf(timed, walk.counters.length, walk.counters);
   }
-  for (const key of UNSUPPORTED)
-    node.fields?.get(key)?.fail(`a schedule cannot add instances, so ${key} nodes are not read`);
-  const fields = fieldsOf(node, KEYS);
-  const [kind, second] = KINDS.filter((key) => fields.has(key));
-  if (!kind || second) return node.fail(`a node has exactly one of the keys ${KINDS.join(", ")}`);
-  const value = fields.get(kind)!;
-  const below = { ...walk, mark: kind === "mark" ? value.text : undefined };
-  return at(value, () => {
-    if (kind === "schedule") return readBand(value, fields, walk);
-    if (kind === "sequence" || kind === "set") {
-      fields.get("child")?.fail(`the children of a ${kind} are its items`);
-      return readBranches(value, itemsOf(value), below);
-    }
-    if (kind === "filter") return readBranches(value, [node], below);
-    if (kind === "domain") checkCovered(value, [readFilter(value, walk)], walk);
-    return readNode(fields.get("child"), below);
+  const read = readTreeNode(node, instancesOf(walk), walk.vocabulary);
+  const below = { ...walk, mark: read.kind === "mark" ? read.value.text : undefined };
+  return at(read.value, () => {
+    if (read.kind === "band") return readBand(read, walk);
+    if (read.kind === "branches") return sequenceOf(read.branches.map((branch) => readBranch(branch, below)));
+    return readNode(read.fields.get("child"), below);
   });
 }
 
-function readFilter(text: YamlNode, { vocabulary }: Walk): Map<Statement, IntegerSet> {
-  return at(text, () => byStatement(parseSet(text.text), [], vocabulary, text));
-}
-
-function checkCovered(place: YamlNode, filters: readonly ReadonlyMap<Statement, IntegerSet>[], walk: Walk): void {
-  for (const [statement, { instances }] of walk.arrivals) {
-    if (!sets.isSubset(instances, sets.unite(...filters.flatMap((filter) => filter.get(statement) ?? []))))
-      place.fail(`some instances of ${statement.id} are left out`);
+function readBranch({ filter, shared, child: node }: Branch, walk: Walk): ScheduleTree {
+  if (filter.size === 0) return sequenceOf([]);
+  const arrivals = new Map<Statement, Arrival>();
+  const conditions = new Map<string, readonly Constraint[]>();
+  for (const [statement, set] of filter) {
+    const arrival = walk.arrivals.get(statement)!;
+    conditions.set(statement.id, []);
+    arrivals.set(statement, arrival);
+    if (!shared.has(statement)) continue;
+    const instances = sets.intersect(arrival.instances, set);
+    const [piece, ...more] = sets.piecesOf(sets.gist(set, arrival.instances));
+    const isInPlace = more.length === 0 && arrival.admitted === arrival.instances;
+    if (isInPlace) conditions.set(statement.id, piece!);
+    arrivals.set(statement, { ...arrival, instances, admitted: isInPlace ? instances : arrival.admitted });
   }
-}
-
-function readBranches(place: YamlNode, items: readonly YamlNode[], walk: Walk): ScheduleTree {
-  const texts = items.map(
-    (item) => fieldsOf(item, ["filter", "child"]).get("filter") ?? item.fail("expected a filter"),
-  );
-  const filters = texts.map((text) => readFilter(text, walk));
-  checkCovered(place, filters, walk);
-  const branches = filters.map((filter, position) => {
-    const arrivals = new Map<Statement, Arrival>();
-    const conditions = new Map<string, readonly Constraint[]>();
-    for (const [statement, arrival] of walk.arrivals) {
-      const own = filter.get(statement);
-      if (!own) continue;
-      const others = filters.flatMap((other) => (other === filter ? [] : (other.get(statement) ?? [])));
-      conditions.set(statement.id, []);
-      if (others.length === 0) {
-        arrivals.set(statement, arrival);
-        continue;
-      }
-      const instances = sets.intersect(arrival.instances, own);
-      if (sets.isEmpty(instances)) continue;
-      if (!sets.isEmpty(sets.intersect(instances, sets.unite(...others))))
-        texts[position]!.fail(`some instances of ${statement.id} pass two filters`);
-      const [piece, ...more] = sets.piecesOf(sets.gist(own, arrival.instances));
-      const isInPlace = more.length === 0 && arrival.admitted === arrival.instances;
-      if (isInPlace) conditions.set(statement.id, piece!);
-      arrivals.set(statement, { ...arrival, instances, admitted: isInPlace ? instances : arrival.admitted });
-    }
-    if (arrivals.size === 0) return sequenceOf([]);
-    const child = readNode(items[position]!.fields!.get("child"), { ...walk, arrivals });
-    return [...conditions.values()].some(({ length }) => length > 0)
-      ? { kind: "filter" as const, conditions, child }
-      : child;
-  });
-  return sequenceOf(branches);
+  const child = readNode(node, { ...walk, arrivals });
+  return [...conditions.values()].some(({ length }) => length > 0) ? { kind: "filter", conditions, child } : child;
 }
 
 function readFlag(node: YamlNode | undefined): boolean {
@@ -178,8 +138,10 @@ function markOf(text: string, position: number, isInnermost: boolean): Mark | un
   return word === "simd" && isInnermost ? { kind: "simd" } : undefined;
 }
 
-function readBand(text: YamlNode, fields: ReadonlyMap<string, YamlNode>, walk: Walk): ScheduleTree {
-  const maps = parseMapList(text.text);
+function readBand(
+  { members: maps, value: text, fields }: Extract<TreeNode, { kind: "band" }>,
+  walk: Walk,
+): ScheduleTree {
   if (walk.counters.length + maps.length > TIME_LIMIT) text.fail(`more than ${TIME_LIMIT} loops in each other`);
   const flags = fields.get("coincident");
   const coincident = flags ? itemsOf(flags).map(readFlag) : [];
@@ -187,8 +149,6 @@ function readBand(text: YamlNode, fields: ReadonlyMap<string, YamlNode>, walk: W
     flags.fail(`expected one flag for each of the ${maps.length} members`);
   const counters = [...walk.counters];
   const members = maps.map((map, position): Member => {
-    if (map.parts.some(({ tuples }) => tuples[1].variables.length !== 1))
-      text.fail("a member has one value, as in S[i] -> [(i)]");
     const values = [...timesBy(map, instancesOf(walk), walk.vocabulary, text)].map(([statement, functions]) => {
       if (functions.length > 1)
         text.fail(`a member runs ${statement.id} by several affine functions; split its instances with filters`);

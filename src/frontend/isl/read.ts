@@ -11,10 +11,10 @@ import * as sets from "../../polyhedral/set.js";
 import type { IntegerSet, Optimum } from "../../polyhedral/set.js";
 import { at, Document, quoted, type Excerpt } from "./document.js";
 import { renamed, statementAt, timesBy, type Vocabulary } from "./instances.js";
-import { isTree, readSchedule } from "./parse-tree.js";
+import { isTree } from "./parse-tree.js";
 import { checkLimit, claimIdentifier, missingBound, orUnsupported, Unsupported } from "./relations.js";
 import type { Instances, Relations, Touch } from "./relations.js";
-import { routesOf } from "./routes.js";
+import { timesInTree } from "./tree-nodes.js";
 import { endOfNotation, fieldsOf, readYaml, type YamlNode } from "./yaml.js";
 
 const ACCESS_KEYS = { reads: "read", writes: "must-write", may_writes: "may-write" } as const;
@@ -108,16 +108,13 @@ function readProblem(name: string, root: YamlNode, fields: Fields): IslProblem {
   const instances = [...vocabulary.statements].map(([tuple, statement], position): Instances => {
     const iterators = iteratorNames(statement);
     const inTurn = [{ domain: sets.UNIVERSE, values: [position, ...iterators].map(affine) }];
-    const macro = /^[A-Za-z_]\w*$/.test(tuple) ? tuple : statement.id;
-    const free = new Set([macro, ...parameters.map(({ text }) => text)]);
-    const names = iterators.map((iterator) => claimIdentifier(iterator, free));
     return {
       name: statement.id,
       iterators,
       domain: statement.domain,
       times: times ? (times.get(statement) ?? []) : inTurn,
       touches: touches.get(statement)!,
-      body: { text: `${macro}(${names.join(", ")});`, iterators: names },
+      macro: /^[A-Za-z_]\w*$/.test(tuple) ? tuple : undefined,
       span: statement.span,
     };
   });
@@ -167,15 +164,9 @@ function readTimes(node: YamlNode, vocabulary: Vocabulary): Map<Statement, reado
   const statements = [...vocabulary.statements.values()];
   const domains = new Map(statements.map((statement) => [statement, statement.domain]));
   if (!node.fields) return at(node, () => timesBy(parseMap(node.text), domains, vocabulary, node));
-  const routes = routesOf(readSchedule(node, statements, vocabulary));
-  return new Map(
-    statements.map((statement) => [
-      statement,
-      routes.flatMap((route) =>
-        route.statement === statement.id ? [{ domain: route.condition, values: route.times }] : [],
-      ),
-    ]),
-  );
+  const times = new Map(statements.map((statement): [Statement, Optimum[]] => [statement, []]));
+  for (const [statement, piece] of timesInTree(node, domains, vocabulary)) times.get(statement)!.push(piece);
+  return times;
 }
 
 /** The parts of a map that have points. */

@@ -31,6 +31,8 @@ export interface Instances {
   readonly touches: readonly Touch[];
   /** One C statement, with the names that it has for the iterators. */
   readonly body?: { readonly text: string; readonly iterators: readonly string[] };
+  /** Without a body, C calls this macro with the iterators, or else one with the statement's name. */
+  readonly macro?: string;
   readonly span: Span;
 }
 

@@ -68,9 +68,9 @@ export function treeOf(timed: readonly Timed[], position: number = 0, counters: 
 /** A free counter that is named after an iterator which the loop follows. */
 export function counterFor(values: readonly (readonly [Statement, Affine])[], counters: readonly string[]): string {
   const hints = values.flatMap(([statement, value]) => {
-    const isTile = value.terms.every(({ atom }) => typeof atom !== "string");
+    const isBlock = value.terms.every(({ atom }) => typeof atom !== "string");
     const names = iteratorNames(statement).filter((name) => variablesOf(value).has(name));
-    return names.map((name) => (isTile ? `${name}_tile` : name));
+    return names.map((name) => (isBlock ? `${name}_block` : name));
   });
   const hint = hints[0] ?? "t";
   let counter = `@${hint}`;

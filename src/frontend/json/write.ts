@@ -2,9 +2,9 @@
  * From Scops to JSON text. What a region takes from the function around it becomes an argument: each captured value a
  * scalar, each field of an array of structs an array, and each inner extent that is not known a parameter.
  */
-import { expressionsOf, type Action } from "../../ir/action.js";
+import { expressionsOf, mapAction, type Action } from "../../ir/action.js";
 import { isKeywordOfC, isReservedInC } from "../../ir/c-names.js";
-import { index, nodesOf, type Element } from "../../ir/expression.js";
+import { expressionKey, index, nodesOf, rewrite, type Element, type Expression } from "../../ir/expression.js";
 import { sourceTypeOf } from "../../ir/parameter-type.js";
 import { iteratorNames, type Access, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
 import { INDEX, type ScalarType } from "../../ir/types.js";
@@ -29,8 +29,33 @@ export interface Description {
 export function describeScops(scops: readonly Scop[]): Description[] {
   const taken = new Set<string>();
   return scops.map((scop) =>
-    describeScop(withFixedExtents(scop), claim(isReservedInC(scop.name) ? `${scop.name}_` : scop.name, taken)),
+    describeScop(
+      withParametersInBodies(withFixedExtents(scop)),
+      claim(isReservedInC(scop.name) ? `${scop.name}_` : scop.name, taken),
+    ),
   );
+}
+
+/** A body that reads a parameter's variable as a value reads the parameter, so that no argument is passed twice. */
+function withParametersInBodies(scop: Scop): Scop {
+  const parameters = new Map(
+    scop.parameters.map(({ name, value }) => [
+      expressionKey(value.kind === "convert" && value.type.bits === 64 ? value.operand : value),
+      name,
+    ]),
+  );
+  const change = (root: Expression): Expression =>
+    rewrite(root, (node) => {
+      const isSmall =
+        node.kind === "captured" && node.type.kind === "integer" && (node.type.signed || node.type.bits < 64);
+      const name = isSmall ? parameters.get(expressionKey(node)) : undefined;
+      return name === undefined ? undefined : index(name, node.type);
+    });
+  const statements = scop.statements.map((each) => ({
+    ...each,
+    body: each.body.map((action) => mapAction(action, change)),
+  }));
+  return { ...scop, statements };
 }
 
 /** One document, which holds a list unless there is exactly one Scop. */

@@ -35,8 +35,8 @@ export interface Coordinates {
 
 function identifiersIn(line: Excerpt): string[] {
   const names: string[] = line.text.match(/[^ \t]+/g) ?? [];
-  const odd = names.find((name, at) => !/^[A-Za-z_]\w*$/.test(name) || names.indexOf(name) < at);
-  if (odd) line.fail(`${quoted(odd)} is not an identifier, or is given twice`, line.text.lastIndexOf(odd));
+  const odd = names.find((name) => !/^[A-Za-z_]\w*$/.test(name));
+  if (odd) line.fail(`${quoted(odd)} is not an identifier`, line.text.indexOf(odd));
   return names;
 }
 
@@ -53,7 +53,10 @@ export function bodyOf({ extensions }: StatementSyntax, { document }: ScopSyntax
   if (names && iterators.length !== count) names.fail(`expected ${count} names, found ${iterators.length}`);
   const code = lines.nextCode("a statement");
   if (lines.peek().text !== "") lines.peek().fail("a body stands on one line");
-  return { iterators, code };
+  // Of two iterators with one name, the body sees the inner one.
+  const taken = new Set([...iterators, ...(code.text.match(/\w+/g) ?? [])]);
+  const isHidden = (name: string, at: number): boolean => iterators.lastIndexOf(name) > at;
+  return { iterators: iterators.map((name, at) => (isHidden(name, at) ? claimIdentifier(name, taken) : name)), code };
 }
 
 export function coordinatesOf({ extensions, document }: ScopSyntax): Coordinates | undefined {
@@ -93,6 +96,7 @@ function readParameters({ context, parameters, document }: ScopSyntax): Relation
   const line = parameters?.tag === "strings" ? new Lines(document, parameters.content.span).peek() : undefined;
   const texts = line ? identifiersIn(line) : Array.from({ length: count }, (_, at) => `P${at + 1}`);
   if (line && texts.length !== count) line.fail(`expected the names of ${count} parameters, found ${texts.length}`);
+  if (new Set(texts).size < count) line!.fail("two parameters have one name");
   const taken = new Set<string>();
   return texts.map((text) => ({ name: claimIdentifier(text, taken), text }));
 }

@@ -107,7 +107,9 @@ function tagged(tag: string, lines: readonly string[]): string[] {
 }
 
 function statementLines(statement: Instances, scop: Relations, arrays: ReadonlyMap<string, number>): string[] {
-  const { name, domain, touches, body } = statement;
+  const { name, iterators, domain, touches, macro } = statement;
+  const body =
+    statement.body ?? (macro === undefined ? undefined : { text: `${macro}(${iterators.join(", ")});`, iterators });
   const inputs = inputsOf(statement);
   const accesses = touches.flatMap(({ array, kind, rank, cells }) => {
     const subscripts = numbered(rank, cellVariable, (at) => `[${at + 1}]`);

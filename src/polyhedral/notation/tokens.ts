@@ -35,7 +35,7 @@ export const RESERVED: ReadonlySet<string> = new Set(
   "and ceil ceild exists false floor floord implies infinity infty max min mod nan not or rat true".split(" "),
 );
 
-const SPACE = /\s+|#[^\n]*/y;
+const SPACE = /\s+|\\\r?\n|#[^\r\n]*/y;
 const TOKEN = /([\p{L}_$@][\p{L}\p{N}_$@]*'*)|(\d+)|->|[<>=!]=|&&|\|\||\/\\|\\\/|[-+*/%<>=!&|()[\]{},;:]/uy;
 const SPELLINGS = new Map(
   Object.entries({

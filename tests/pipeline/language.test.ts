@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { languageOf } from "../../src/pipeline/language.js";
+
+test.each([
+  ["", "c"],
+  ["#include <stdio.h>\nint main(void) {}", "c"],
+  ["[[nodiscard]] int f(void);", "c"],
+  ["domain *p;", "c"],
+  ["#define BODY \\\n{ a[0] = 1; }\nvoid f(int *a) BODY", "c"],
+  ["#define BODY \\\r\n{ a[0] = 1; }\r\n", "c"],
+  ["#if 0\n<OpenScop>\n#endif\n", "c"],
+  ["#include <a.h> /* an example:\ndomain: ... */", "c"],
+  ["/* <OpenScop> */", "c"],
+  ['\xEF\xBB\xBF {"name": "f", "arrays": [], "statements": [{"schedule": "", "body": ""}]}', "scop"],
+  ["{}", "scop"],
+  ["{ name: 1 }", "scop"],
+  ['{"context": "{ : }", "statements": [{"schedule": "{ S[] -> [0] }"}]}', "jscop"],
+  ['[{"context": "{ : }"}]', "jscop"],
+  ["#   /.\\\n# if you like\n\n<OpenScop>\n", "openscop"],
+  ["#NULL\n", "openscop"],
+  ['# a tree\n---\ndomain: "{ S[] }"', "isl"],
+  ['{ domain: "{ S[] }" }', "isl"],
+  ["[n, m] -> { S[i] -> [i] }", "isl"],
+  ["{ S[i] -> [i] }", "isl"],
+])("%j is %s", (text, language) => {
+  expect(languageOf(text)).toBe(language);
+});
