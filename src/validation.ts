@@ -45,3 +45,8 @@ export function checkAgainst<Schema extends TSchema>(schema: Schema, value: unkn
   if (error) throw new RequestError(pointer + error.path, problemOf(error));
   return value;
 }
+
+/** A spread in its place would have a type that no declaration file can name. */
+export function described<Schema extends TSchema>(schema: Schema, description: string): Schema {
+  return { ...schema, description };
+}
