@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { chartOf } from "./chart.js";
 import { messageOf } from "./command.js";
-import { ownPrograms, selectPrograms } from "./programs.js";
+import { ownPrograms, selectPrograms, type Program } from "./programs.js";
 import { hasFinding, type Results } from "./results.js";
 import { runBenchmark } from "./run.js";
 import { markdownOf } from "./table.js";
@@ -43,10 +43,12 @@ function positive(text: string): number {
   return Number(text);
 }
 
-function selectVariants({ variants, gcc, clang }: Flags): Variant[] {
+function selectVariants({ variants, gcc, clang }: Flags, programs: readonly Program[]): Variant[] {
   const all = allVariants(gcc, clang);
   const known = all.map(({ name }) => name);
-  const names = variants?.split(",") ?? all.filter(({ onRequest }) => !onRequest).map(({ name }) => name);
+  const isUsual = ({ name, onRequest }: Variant): boolean =>
+    !onRequest || programs.some(({ usualVariants }) => usualVariants?.includes(name));
+  const names = variants?.split(",") ?? all.filter(isUsual).map(({ name }) => name);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new Error(`unknown variant "${unknown}"; choose from ${known.join(", ")}`);
   return all.filter(({ name }) => names.includes(name));
@@ -55,7 +57,7 @@ function selectVariants({ variants, gcc, clang }: Flags): Variant[] {
 function measureAll(words: readonly string[], flags: Flags): Results {
   const programs = selectPrograms(words, flags.link ?? []);
   for (const { source, linked } of programs) for (const file of [source, ...linked]) accessSync(file);
-  const variants = selectVariants(flags);
+  const variants = selectVariants(flags, programs);
   const common = [...(flags.D ?? []), ...(flags.tiny ? ["BENCH_TINY"] : [])];
   const folder = flags.keep ? resolve(flags.keep) : mkdtempSync(join(tmpdir(), "loopwright-bench-"));
   mkdirSync(folder, { recursive: true });
@@ -96,7 +98,7 @@ function main(words: readonly string[], flags: Flags): void {
 
 const command = new Command("npm run bench --")
   .description("Times C programs under gcc, clang, Polly, Pluto and loopwright, and compares their results.")
-  .argument("[programs...]", "C files, suites (kernels, products, small), or the starts of names from --list")
+  .argument("[programs...]", "C files, suites (kernels, products, small, motion), or the starts of names from --list")
   .option("--list", "name our own programs")
   .option("--tiny", "run our own programs at their tiny sizes")
   .option(

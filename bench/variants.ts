@@ -14,7 +14,7 @@ export interface Variant {
   readonly rewriter?: "loopwright" | "polycc";
   /** For `loopwright optimize`. */
   readonly optimizerFlags?: readonly string[];
-  /** It runs only where the command line names it. */
+  /** It runs only where the command line or a program names it. */
   readonly onRequest?: boolean;
   readonly environment?: Readonly<Record<string, string | undefined>>;
 }
@@ -68,6 +68,15 @@ export function allVariants(gcc: string, clang: string): Variant[] {
       optimizerFlags: ["--runtime", runtime],
       onRequest: true,
     })),
+    ...Object.entries({ hoist: ["--no-hoist"], merge: ["--no-merge-conditions"], slicing: ["--slicing", "none"] }).map(
+      ([pass, optimizerFlags]) => ({
+        ...ours,
+        name: `ours-no-${pass}`,
+        compiler: gcc,
+        optimizerFlags,
+        onRequest: true,
+      }),
+    ),
   ];
 }
 
