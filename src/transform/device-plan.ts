@@ -10,7 +10,6 @@ import {
   sequenceOf,
   statementsOf,
   subtreesOf,
-  type Member,
   type Promote,
   type ScheduleTree,
 } from "../ir/schedule-tree.js";

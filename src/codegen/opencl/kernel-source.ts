@@ -1,7 +1,8 @@
 /** The kernels of a region in OpenCL C 1.2. Their statements go through the C printer. */
 import { mapOperands, nodesOf, type Expression } from "../../ir/expression.js";
 import type { Node } from "../../ir/loop-ast.js";
-import type { ScalarType } from "../../ir/types.js";
+import { INDEX, type ScalarType } from "../../ir/types.js";
+import { infix, postfix } from "../c/code.js";
 import { printAssigned } from "../c/expression.js";
 import { Names } from "../c/names.js";
 import { Support } from "../c/support.js";
@@ -74,11 +75,12 @@ function writeKernel(kernel: Kernel, body: readonly Node[], writer: Writer): voi
       for (const { name, type, size } of body.filter(isLocal))
         writer.line(`__local ${storedName(type)} ${setting.names.declare("array", name).identifier}[${size}];`);
       for (const { counter, lower, step, axis } of kernel.grid) {
-        const first = printAssigned(lower, setting).text;
+        const first = printAssigned(lower, setting);
         const number = `(long)get_${axis!.level === "group" ? "group" : "local"}_id(${axis!.number})`;
-        const start = first === "0" ? "" : /<<|>>|[&?]/.test(first) ? `(${first}) + ` : `${first} + `;
+        const offset = postfix(step === 1 ? number : `${step} * ${number}`, INDEX);
+        const value = first.text === "0" ? offset : infix("+", first, offset, INDEX);
         const { identifier } = setting.names.declare("counter", counter);
-        writer.line(`const long ${identifier} = ${start}${step === 1 ? "" : `${step} * `}${number};`);
+        writer.line(`const long ${identifier} = ${value.text};`);
       }
       const barrier = (): void => writer.line("barrier(CLK_LOCAL_MEM_FENCE);");
       const work = body.filter((node) => !isLocal(node));

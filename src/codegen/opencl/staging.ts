@@ -38,15 +38,24 @@ function copyOf(stage: Stage, buffer: string, { output, context }: Scope, { item
     const row = floorDiv(counter, cellsOfStage({ box: stage.box.slice(at + 1) }));
     return plus(origin, at === 0 ? row : modulo(row, size));
   });
+  const cells = cellsOfStage(stage);
+  const names = subscripts.map((_, at) => output.fresh(`@at${at}`));
+  const lets = subscripts.map((value, at): Node => ({ kind: "let", counter: names[at]!, value: index(value) }));
+  const known = [
+    ...context,
+    ...stage.box.flatMap(({ origin, size }, at) => [
+      atLeast(names[at]!, origin),
+      lessThan(names[at]!, plus(origin, size)),
+    ]),
+  ];
   const bounds = storage.boxes
     .get(stage.array)!
-    .flatMap(({ first, size }, at) => [atLeast(subscripts[at]!, first), lessThan(subscripts[at]!, plus(first, size))]);
-  const cells = cellsOfStage(stage);
-  const needed = simplify(bounds, [...context, atLeast(counter, 0), lessThan(counter, cells)]);
+    .flatMap(({ first, size }, at) => [atLeast(names[at]!, first), lessThan(names[at]!, plus(first, size))]);
+  const needed = simplify(bounds, known);
   const copy: Node = {
     kind: "assign",
     target: { kind: "element", type, array: buffer, subscripts: [index(counter)] },
-    value: { kind: "element", type, array: stage.array, subscripts: subscripts.map((value) => index(value)) },
+    value: { kind: "element", type, array: stage.array, subscripts: names.map((name) => index(name)) },
   };
   return {
     kind: "loop",
@@ -54,7 +63,7 @@ function copyOf(stage: Stage, buffer: string, { output, context }: Scope, { item
     lower: index(items.reduce((outer, item) => plus(times(outer, item.size), minus(item.counter, item.first)), ZERO)),
     upper: index(cells - 1),
     step: items.reduce((product, { size }) => product * size, 1),
-    body: needed ? guarded(needed, [copy]) : [],
+    body: needed ? [...lets, ...guarded(needed, [copy])] : [],
   };
 }
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { forDevice } from "./device.js";
 
 async function regionOf(formals: string, loops: string, options = {}) {
-  const source = `#include <math.h>\ndouble known[64]; struct s { double x; };\nvoid f(int n, ${formals}) {\n${loops}\n}\n`;
+  const source = `#include <math.h>\ndouble known[64];\nvoid f(int n, ${formals}) {\n${loops}\n}\n`;
   const { code, report } = await forDevice(source, options);
   const [region] = report.regions;
   return {
@@ -20,9 +20,9 @@ describe("what the report says of a nest for a device", () => {
     ["long double", "long double *a", `${EACH} a[i] *= 2;`, "not-in-opencl"],
     ["a scatter with no bound", "double *restrict a, int *restrict at", `${EACH} a[at[i]] += 1;`, "unknown-footprint"],
     [
-      "a pointer that data can skip",
-      "double *a, struct s *b",
-      `${EACH} if (a[i] > 0) a[i] = b->x;`,
+      "a row that data cut short",
+      "double *a, double **b",
+      `${EACH} if (b[i][0] > 0) a[i] = b[i][1];`,
       "unknown-footprint",
     ],
   ])("%s keeps the source, even under force", async ([, formals, loops, code]) => {
