@@ -50,10 +50,17 @@ function isFor({ name, line }: Part, scop: Scop): boolean {
   return (name === undefined || name === nameOf(scop)) && (line ?? scop.span.line) === scop.span.line;
 }
 
+function partFor(scop: Scop, { options: { loopSchedule } }: Job): Part | undefined {
+  return loopSchedule === undefined ? undefined : partsOf(loopSchedule).find((part) => isFor(part, scop));
+}
+
+export function hasGivenSchedule(scop: Scop, job: Job): boolean {
+  return partFor(scop, job) !== undefined;
+}
+
 /** The region's schedule, if it has one. Throws `InputError` where that cannot be read. */
 export async function givenScheduleOf(scop: Scop, job: Job): Promise<ScheduleTree | undefined> {
-  const { loopSchedule } = job.options;
-  const part = loopSchedule === undefined ? undefined : partsOf(loopSchedule).find((each) => isFor(each, scop));
+  const part = partFor(scop, job);
   if (!part) return undefined;
   const { parseIslSchedule } = await import("../frontend/isl/tree.js");
   const blank = Math.max(
@@ -79,7 +86,9 @@ export async function givenScheduleOf(scop: Scop, job: Job): Promise<ScheduleTre
 export function checkScheduleTargets(scops: readonly Scop[], { options: { loopSchedule } }: Job): void {
   const taken = new Set<Scop>();
   const listed = (some: readonly Scop[]): string =>
-    [...some.slice(0, MOST_LISTED).map((scop) => `${nameOf(scop)}:${scop.span.line}`)]
+    some
+      .slice(0, MOST_LISTED)
+      .map((scop) => `${nameOf(scop)}:${scop.span.line}`)
       .concat(some.length > MOST_LISTED ? ["..."] : [])
       .join(", ");
   for (const part of loopSchedule === undefined ? [] : partsOf(loopSchedule)) {
