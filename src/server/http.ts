@@ -7,6 +7,7 @@ import { addBodyParsers } from "./bodies.js";
 import { describeApi } from "./describe.js";
 import { addDocsPage } from "./docs-page.js";
 import { LIMITS } from "./limits.js";
+import { addExplorerPage } from "./page.js";
 import { isExpected, problem, problemOf, Refusal, withoutMessage } from "./problem.js";
 import { ROUTES } from "./routes/index.js";
 import { PROBLEM_TYPE, type Service } from "./routes/route.js";
@@ -69,7 +70,7 @@ export async function createHttp(settings: HttpSettings, service: Service): Prom
   server.setNotFoundHandler((request, reply) => {
     const url = request.url.split("?")[0]!;
     const allowed = METHODS.filter((method) => method !== request.method && server.findRoute({ method, url }));
-    if (allowed.length === 0 || url.startsWith("/docs/"))
+    if (allowed.length === 0 || !ROUTES.some((route) => url.startsWith(route.url.split(":")[0]!)))
       return sendProblem(reply, problem(404, "there is no such route; GET /openapi.yaml lists them"));
     return sendProblem(reply.header("allow", allowed.join(", ")), problem(405, `${url} takes ${allowed.join(" or ")}`));
   });
@@ -92,5 +93,6 @@ export async function createHttp(settings: HttpSettings, service: Service): Prom
     });
   }
   await addDocsPage(server, describeApi(ROUTES));
+  await addExplorerPage(server);
   return server;
 }

@@ -1,6 +1,7 @@
 /** The bodies of the HTTP API. */
 import { Type, type Static, type TLiteral, type TSchema, type TUnion } from "@sinclair/typebox";
 import { OptionsSchema } from "../options.js";
+import { DetailsSchema, PictureRequestSchema } from "../pipeline/inspection.js";
 import { TuningSchema } from "../pipeline/tuning-format.js";
 import { ReportSchema } from "../report.js";
 import type { Target } from "../target/target.js";
@@ -95,6 +96,13 @@ export const ResultSchema = Type.Object({
   encoding: Type.Optional(Type.Literal("base64", { description: "Present where code and host are encoded bytes." })),
   report: ReportSchema,
 });
+
+export const InspectRequestSchema = Type.Object(
+  { ...RequestSchema.properties, picture: Type.Optional(PictureRequestSchema) },
+  { ...CLOSED, description: "Holds either source or scop." },
+);
+
+export const InspectionSchema = Type.Object({ ...ResultSchema.properties, ...DetailsSchema.properties });
 
 export const ProblemSchema = Type.Object(
   {

@@ -1,5 +1,6 @@
 /** A checked request on its way to a thread, and what comes back. */
-import { TypeCompiler } from "@sinclair/typebox/compiler";
+import type { TSchema } from "@sinclair/typebox";
+import { TypeCompiler, type TypeCheck } from "@sinclair/typebox/compiler";
 import { LRUCache } from "lru-cache";
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
@@ -7,10 +8,10 @@ import { resolveOptions, type Options } from "../options.js";
 import { checkTuning } from "../pipeline/tuning-format.js";
 import { checkAgainst, RequestError } from "../validation.js";
 import { VERSION } from "../version.js";
-import type { OperationName } from "./operations.js";
+import { OPERATIONS, type OperationName } from "./operations.js";
 import { MiB } from "./limits.js";
 import { problemOf } from "./problem.js";
-import { RequestSchema, type WireRequest } from "./schemas.js";
+import type { WireRequest } from "./schemas.js";
 
 export interface Task {
   readonly operation: OperationName;
@@ -55,14 +56,14 @@ function checkBase64(text: string, pointer: string): void {
     throw new RequestError(pointer, "expected base64 with padding and without line breaks");
 }
 
-let quickCheck: { Check(value: unknown): boolean } | undefined;
+const quickChecks = new Map<TSchema, TypeCheck<TSchema>>();
 
-function checkRequest(body: unknown): WireRequest {
+function checkRequest(schema: TSchema, body: unknown): WireRequest {
   // Its own check knows versions, and words its faults better.
   const tuning = (body as { tuning?: unknown } | null | undefined)?.tuning;
   if (tuning !== undefined) checkTuning(tuning, "/tuning");
-  quickCheck ??= TypeCompiler.Compile(RequestSchema);
-  const request = (quickCheck.Check(body) ? body : checkAgainst(RequestSchema, body, "")) as WireRequest;
+  if (!quickChecks.has(schema)) quickChecks.set(schema, TypeCompiler.Compile(schema));
+  const request = (quickChecks.get(schema)!.Check(body) ? body : checkAgainst(schema, body, "")) as WireRequest;
   if ("source" in request === "scop" in request) throw new RequestError("", "expected either source or scop");
   if (request.encoding === "base64") {
     if (request.source === undefined) throw new RequestError("/encoding", "only a source can be in base64");
@@ -99,7 +100,13 @@ function settingsDigest(options: Options, machine: WireRequest["machine"]): stri
 
 /** The order of members does not enter the key, nor does whether a default is spelled out. Throws `RequestError`. */
 export function taskOf(operation: OperationName, body: unknown): Task {
-  const { options = {}, machine, files = {}, encoding = "text", ...rest } = checkRequest(body);
+  const {
+    options = {},
+    machine,
+    files = {},
+    encoding = "text",
+    ...rest
+  } = checkRequest(OPERATIONS[operation].request, body);
   const settings = JSON.stringify({ options, machine });
   const digest = knownSettings.get(settings) ?? settingsDigest(options, machine);
   knownSettings.set(settings, digest);

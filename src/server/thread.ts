@@ -24,8 +24,8 @@ void warm_up(int n, int steps, float *a, float *b, float *c, double u[N], double
 }
 `;
 
-await loadSolver();
-await perform({ operation: "optimize", request: JSON.stringify({ source: WARM_UP }) });
+await Promise.all([loadSolver(), import("../index.js")]);
+await perform({ operation: "inspect", request: JSON.stringify({ source: WARM_UP }) });
 
 const externalAtStart = process.memoryUsage().external;
 let isWorn = false;

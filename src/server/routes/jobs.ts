@@ -34,7 +34,7 @@ export const JOB_ROUTES: readonly Route[] = [
     body: { schema: RequestSchema, example: EXAMPLE, takesRaw: true },
     success: { status: 202, description: "The job is accepted.", content, headers: { Location: "Where to poll it." } },
     problems: { 503: "The queue is full, Redis cannot be reached, or the service is shutting down." },
-    async handle(request, reply, { jobs }) {
+    handle: async (request, reply, { jobs }) => {
       const id = randomUUID();
       await jobs.submit(id, taskFrom("optimize", request), request.id);
       return reply.code(202).header("location", `/v1/jobs/${id}`).send({ id, status: "queued" });

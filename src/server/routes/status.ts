@@ -24,7 +24,7 @@ export const STATUS_ROUTES: readonly Route[] = [
     isOpen: true,
     success: { status: 200, description: "It does.", content: ok },
     problems: { 503: "The service is shutting down, or Redis cannot be reached." },
-    async handle(_request, _reply, { isDraining, jobs }) {
+    handle: async (_request, _reply, { isDraining, jobs }) => {
       if (isDraining) throw new Refusal(503, "the service is shutting down");
       await jobs.checkReady();
       return { status: "ok" };

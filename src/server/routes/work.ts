@@ -36,14 +36,14 @@ function wantsCodeAlone({ body, headers }: FastifyRequest): boolean {
 }
 
 function operationRoute(name: OperationName): Route {
-  const { summary, result } = OPERATIONS[name];
+  const { summary, request: schema, result } = OPERATIONS[name];
   const givesCode = name === "optimize";
   return {
     method: "POST",
     url: `/v1/${name}`,
     id: name,
     summary,
-    body: { schema: RequestSchema, example: EXAMPLE, takesRaw: true },
+    body: { schema, example: EXAMPLE, takesRaw: true },
     success: {
       status: 200,
       description: "A nest that cannot be modelled is no error: its entry says why.",
