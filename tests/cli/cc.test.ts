@@ -156,6 +156,13 @@ describe.skipIf(!gcc)("the launcher", () => {
     expect(await usesThreads(cwd, "a.o")).toBe(true);
   });
 
+  test("behind itself, does not optimize its own output", async () => {
+    const cwd = scratchFolder({ "a.c": SCALE });
+    expect(await cc(cwd, [process.execPath, COMMAND, "cc", "--report=report", ...COMPILE])).toEqual(QUIET);
+    expect(await usesThreads(cwd, "a.o")).toBe(true);
+    expect(reportIn(cwd).filter(({ regions }) => regions)).toMatchObject([{ file: "a.c" }]);
+  });
+
   test("hands on standard input, pipes and bytes that are not UTF-8", async () => {
     const cwd = scratchFolder();
     expect(await cc(cwd, ["gcc", "-E", "-P", "-"], {}, "for (;;) __LINE__")).toMatchObject({ stdout: "for (;;) 1\n" });

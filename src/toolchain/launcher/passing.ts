@@ -1,7 +1,8 @@
 /** The calls and files that go to the compiler as they are, each with its cause. */
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { lastFlag, outputOf, sourcesOf, type Argument, type CommandLine } from "./command-line.js";
+import { mayHaveLoops } from "./glance.js";
 
 export interface Cause {
   /** Stable, for the report. */
@@ -16,6 +17,9 @@ export const EXCLUDED: Cause = { code: "excluded", message: "the configuration e
 export function otherLanguage(language: string): Cause {
   return { code: "not-c", message: `it is ${language === "c++" ? "C++" : language}, not C source` };
 }
+
+/** Set for the second compilation, in case the compiler is itself `loopwright cc gcc`. */
+export const STAGED_VARIABLE = "LOOPWRIGHT_STAGED";
 
 const NO_OBJECT =
   /^(?:-[ESv]|-MM?|-###|-fsyntax-only|-emit-ast|--(?:analyze|assemble|preprocess|(?:user-)?dependencies|verbose|version|help.*)|-dump(?:(?:full)?version|machine|specs)|--?print-.*|--?save-temps.*)$/;
@@ -42,6 +46,7 @@ function isSpecial(line: CommandLine, path: string): boolean {
 
 /** Why the call is not one that can be repeated with other sources. */
 function causeInMode(line: CommandLine): Cause | undefined {
+  if (process.env[STAGED_VARIABLE]) return { code: "mode", message: "another launcher has optimized it" };
   const mode = lastFlag(line, NO_OBJECT);
   if (mode !== undefined) return { code: "mode", message: `the call has ${mode}` };
   const unread = lastFlag(line, /^(?:@|--$|-I-$|-working-directory)/);
@@ -69,17 +74,6 @@ export function causeInFlags(line: CommandLine): Cause | undefined {
   return dialect === undefined ? undefined : { code: "dialect", message: `${dialect} is not modelled` };
 }
 
-const LOOP_WORD = /\b(?:for|while|do)\b/;
-
-/** Errs towards yes: a macro from one of the project's headers may hold a loop. */
-function mayHaveLoops(line: CommandLine, path: string): boolean {
-  const flags = line.arguments.flatMap(({ words, language }) => (language === undefined ? words : [])).join(" ");
-  if (LOOP_WORD.test(flags) || /-include|-imacros/.test(flags)) return true;
-  const text = readFileSync(resolve(line.directory, path), "latin1");
-  const searches = /[ ,]-(?:I|isystem|idirafter)/.test(flags) || !!process.env.CPATH;
-  return LOOP_WORD.test(text) || (searches ? /\binclude\b/ : /\binclude\b(?!\s*<)/).test(text);
-}
-
 /** What can be told without running the compiler. */
 export function causeToPass(line: CommandLine, { words, language }: Argument): Cause | undefined {
   if (language !== "c") return otherLanguage(language!);
@@ -87,6 +81,7 @@ export function causeToPass(line: CommandLine, { words, language }: Argument): C
   try {
     return cause ?? (mayHaveLoops(line, words[0]!) ? undefined : NO_LOOPS);
   } catch {
-    return { code: "mode", message: "it cannot be read" };
+    // The compiler knows better whether the file that could not be read matters.
+    return undefined;
   }
 }

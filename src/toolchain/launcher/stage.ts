@@ -21,6 +21,7 @@ import { toBytes, toByteText, toText } from "../../bytes.js";
 import { complaintOf, runCaptured } from "./children.js";
 import { operandOf, outputOf, withoutSideFiles, wordsOf, type Argument, type CommandLine } from "./command-line.js";
 import { pointAtOriginal } from "./line-marks.js";
+import { STAGED_VARIABLE } from "./passing.js";
 import { CompilerFailure, isSameCode, preprocess, type Unit } from "./unit.js";
 
 export interface Replacement {
@@ -118,7 +119,7 @@ export async function compileInstead(
       if (!isSameCode(copy.unit, unit)) throw new CompilerFailure("a copy of it in another folder reads other headers");
       write(copy, toByteText(copy.code));
     }
-    const run = await runCaptured([...wordsOf(staged.arguments), "-w"], line.directory);
+    const run = await runCaptured([...wordsOf(staged.arguments), "-w"], line.directory, { [STAGED_VARIABLE]: "1" });
     if (run.status !== 0) throw new CompilerFailure(`the optimized code does not build: ${complaintOf(run)}`);
   } finally {
     rmSync(folder, { recursive: true, force: true });

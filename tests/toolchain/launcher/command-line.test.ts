@@ -7,6 +7,10 @@ import { scratchFolder } from "../../support/c.js";
 const folder = scratchFolder({
   "a.c": "void f(void) { for (;;); }",
   "plain.c": "#include <stdio.h>\nint x;",
+  "calm.c": "/* for once */\n#include <calm.h>\n",
+  "include/calm.h": '#include "calm.h" // for a while\n',
+  "macro.c": "#include <each.h>\n",
+  "include/each.h": "#define EACH(i) for (;;)\n",
   "own.c": '#include "own.h"\n',
   rsp: `\uFEFF-DA="x y" 'it\\'s'\r\n a\\ b "" @inner @absent`,
   inner: "-O2",
@@ -51,10 +55,10 @@ test.each([
   ...["-fwrapv", "-fno-strict-overflow", "-frounding-math", "-ffreestanding"].map((flag) => [`a.c ${flag}`, "dialect"]),
   ["a.c -O2 -O0", "debug-build"],
   ["-x c -", "mode"],
-  ["absent.c", "mode"],
+  ["calm.c -Iinclude", "no-loops"],
   ["plain.c", "no-loops"],
   ["a.c -O0 -O2 -fwrapv -fno-wrapv -ffast-math -MD -funsigned-char -fprofile-update=atomic", undefined],
-  ["plain.c -Iinclude", undefined],
+  ["macro.c -Iinclude", undefined],
   ["plain.c -include loops.h", undefined],
   ["own.c", undefined],
 ])("cc %s passes through for %s", (args, code) => {
