@@ -17,7 +17,8 @@ export function moveCode(nodes: readonly Node[], { options, target }: Job, workI
   const order = options.slicing === "auto" ? (target.chains ?? "none") : options.slicing;
   const hoisted = options.hoist ? hoistUniformWork(nodes, workItems) : { body: nodes, count: 0 };
   const merged = options.mergeConditions ? mergeConditions(hoisted.body) : { ...hoisted, count: 0 };
-  const sliced = order === "none" ? { ...merged, count: 0 } : sliceChains(merged.body, order);
+  const sliced =
+    order === "none" ? { ...merged, count: 0 } : sliceChains(merged.body, order, options.slicing !== "auto");
   return {
     body: sliced.body,
     passes: { pairs: 0, hoisted: hoisted.count, mergedConditions: merged.count, slicedChains: sliced.count },

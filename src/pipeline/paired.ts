@@ -7,7 +7,7 @@ import { expressionsOf } from "../ir/action.js";
 import { bandOf, type Member } from "../ir/schedule-tree.js";
 import { iteratorNames, type Access, type Statement } from "../ir/scop.js";
 import type { Job } from "../request.js";
-import { mentions } from "../polyhedral/affine.js";
+import { isConstant, mentions } from "../polyhedral/affine.js";
 import { estimateCycles } from "../target/cost.js";
 import { instancesIn } from "../target/position.js";
 import { contractTemporaries } from "../transform/contract.js";
@@ -19,8 +19,8 @@ import { finish, type RegionResult } from "./finish.js";
 import { mayUsePairing } from "./lowering.js";
 import type { Bases } from "./search.js";
 
-/** Fewer products don't pay for the guard: without and with checks for overlap. */
-const LEAST_PRODUCTS = { plain: 16, checked: 256 };
+/** Fewer instances don't pay for the guard: without and with checks for overlap. */
+const LEAST_INSTANCES = { plain: 16, checked: 128 };
 /** Roughly how much faster a paired loop is than the cost model thinks, so that threads pay later. */
 const PAIRED_SPEED_UP = 8;
 
@@ -95,15 +95,23 @@ function planAround(kept: ReadonlySet<string>, root: Site, { options }: Job): Pl
 
 /** Undefined unless one of the statements that take the time gets paired instructions. */
 export function pairedVariant(root: Site, _bases: Bases, job: Job): RegionResult | undefined {
-  const { scop, root: boxes } = root.setting.model;
+  const { scop, extents, root: boxes } = root.setting.model;
   if (!mayUsePairing(job) || familiesOf(job.target).length === 0 || job.options.tileSizes.length > 0) return undefined;
   const most = Math.max(...[...boxes.values()].map(instancesIn));
-  const heavy = scop.statements.filter(({ id }) => instancesIn(boxes.get(id)!) * 8 >= most);
+  const depth = Math.max(...scop.statements.map(({ iterators }) => iterators.length));
+  // A guess can make the inner loop of a triangle look empty, so the deepest statements count as well.
+  const mayBeHeavy = ({ id, iterators }: Statement): boolean =>
+    iterators.length === depth && extents.get(id)!.some(({ isGuess }) => isGuess);
+  const heavy = scop.statements.filter(
+    (statement) => instancesIn(boxes.get(statement.id)!) * 8 >= most || mayBeHeavy(statement),
+  );
   if (!mayPair(heavy.flatMap(({ body }) => expressionsOf(body)))) return undefined;
 
-  const leastInstances = scop.assumptions.some(({ kind }) => kind === "disjoint")
-    ? LEAST_PRODUCTS.checked
-    : LEAST_PRODUCTS.plain;
+  const hasChecks = scop.assumptions.some(({ kind }) => kind === "disjoint");
+  const leastInstances = hasChecks ? LEAST_INSTANCES.checked : LEAST_INSTANCES.plain;
+  // No guard turns a small nest of fixed size away. One that is written out has several products in each instance.
+  const isFixed = heavy.every(({ id }) => extents.get(id)!.every(({ span }) => span && isConstant(span)));
+  if (isFixed && hasChecks && most < leastInstances / 4 && !job.options.force) return undefined;
   const build = (kept: readonly string[]): RegionResult =>
     finish({ ...planAround(new Set(kept), root, job), leastInstances }, root, job);
   const all = scop.statements.map(({ id }) => id);
@@ -113,5 +121,6 @@ export function pairedVariant(root: Site, _bases: Bases, job: Job): RegionResult
   const isPaired = (id: string): boolean => found.has(id.split(" ")[0]!);
   if (!heavy.some(({ id }) => isPaired(id)) || prefersRegisterTiles(heavy, root, job)) return undefined;
   const result = heavy.every(({ id }) => isPaired(id)) ? plain : build(all.filter(isPaired));
-  return job.target.heap === false && result.program!.buffers.length > 0 ? undefined : result;
+  const needsHeap = result.program!.buffers.length > 0 || scop.arrays.some(({ layout }) => layout.kind === "rows");
+  return job.target.heap === false && needsHeap ? undefined : result;
 }

@@ -55,11 +55,9 @@ export function sumOf(terms: readonly Term[], bits: number): Expression {
   const type = wrappingType(bits);
   const zero: Expression = { kind: "literal", type, text: bits === 32 ? "0u" : "0ull" };
   const [first] = terms;
-  const [start, rest] = first?.sign === 1 ? [convert(first.value, type), terms.slice(1)] : [zero, terms];
-  return rest.reduce<Expression>(
-    (sum, { sign, value }) => binary(sign === 1 ? "+" : "-", sum, convert(value, type)),
-    start,
-  );
+  const start = first?.sign === 1 ? convert(first.value, type) : zero;
+  const rest = start === zero ? terms : terms.slice(1);
+  return rest.reduce((sum, { sign, value }) => binary(sign === 1 ? "+" : "-", sum, convert(value, type)), start);
 }
 
 /** What `target = value` adds to the target, if it only adds to it. */

@@ -6,7 +6,6 @@
  * condition that some iteration would have computed it.
  */
 import {
-  binary,
   convert,
   expressionKey,
   isTruthValued,
@@ -18,12 +17,12 @@ import {
 import { descendantsOf, mapBodies, type Loop, type Node } from "../../ir/loop-ast.js";
 import { isPaired } from "../../ir/paired.js";
 import { INDEX, INT } from "../../ir/types.js";
-import { atLeast, atMost, lessThan, type Affine, type Constraint } from "../../polyhedral/affine.js";
-import { implies } from "../../polyhedral/convex.js";
+import type { Constraint } from "../../polyhedral/affine.js";
 import { labelled, tidied, withInstances } from "../actions.js";
-import { allOf, conditionOf, TRUE } from "../condition.js";
+import { allOf, TRUE } from "../condition.js";
 import { changesOf, counterKey, definitionsAfter, definitionsThrough, resolved, type Definitions } from "../effects.js";
 import { mapExpressions } from "../nodes.js";
+import { factsInside, factsOf, whenEntered } from "./facts.js";
 import { isCostly, mayTrap } from "./speculation.js";
 import { isUniform, reachInside, type Iterations, type Reach } from "./uniformity.js";
 
@@ -174,29 +173,6 @@ function extract(body: readonly Node[], iterations: Iterations, start: Reach, ta
   return { before, body: before.length > 0 ? tidied(changed) : body, needsIteration };
 }
 
-function affineOperands(bound: Expression, operator: "min" | "max"): Affine[] | undefined {
-  const operands = bound.kind === "extremum" && bound.operator === operator ? bound.operands : [bound];
-  return operands.every((operand) => operand.kind === "index") ? operands.map(({ value }) => value) : undefined;
-}
-
-/** The affine inequalities that a true condition ensures. */
-function factsOf(condition: Expression): Constraint[] {
-  if (condition.kind !== "binary") return [];
-  const { operator, left, right } = condition;
-  if (operator === "&&") return [...factsOf(left), ...factsOf(right)];
-  if (left.kind !== "index" || right.kind !== "index" || left.type.name !== INDEX.name) return [];
-  const [less, greater] = operator.startsWith("<") ? [left.value, right.value] : [right.value, left.value];
-  return /^[<>]=?$/.test(operator) ? [(operator.endsWith("=") ? atMost : lessThan)(less, greater)] : [];
-}
-
-function whenEntered({ lower, upper }: Loop, facts: readonly Constraint[]): Expression {
-  const [starts, ends] = [affineOperands(lower, "max"), affineOperands(upper, "min")];
-  if (!starts || !ends) return binary("<=", lower, upper);
-  return conditionOf(
-    starts.flatMap((start) => ends.map((end) => atLeast(end, start))).filter((fact) => !implies(facts, fact)),
-  );
-}
-
 /** A register kernel has no register to spare, and across a barrier other threads may change any array. */
 function mayHoistFrom(loop: Loop): boolean {
   return !loop.unroll && !descendantsOf(loop.body).some(({ kind }) => kind === "team" || kind === "barrier");
@@ -208,7 +184,9 @@ function hoistIn(nodes: readonly Node[], facts: readonly Constraint[], tally: Ta
       const whenTrue = hoistIn(given.whenTrue, [...facts, ...factsOf(given.condition)], tally);
       return [{ ...given, whenTrue, whenFalse: hoistIn(given.whenFalse, facts, tally) }];
     }
-    const node = mapBodies(given, (body) => hoistIn(body, facts, tally));
+    const node = mapBodies(given, (body) =>
+      hoistIn(body, given.kind === "loop" ? [...facts, ...factsInside(given)] : facts, tally),
+    );
     if (node.kind !== "loop" || !mayHoistFrom(node)) return [node];
     const { before, body, needsIteration } = extract(
       node.body,

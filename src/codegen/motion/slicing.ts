@@ -7,9 +7,11 @@
  */
 import { expressionKey, nodesOf, operandsOf, type Element, type Expression, type Local } from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
-import { pairedOperationOf } from "../../ir/paired.js";
+import { isPaired, pairedOperationOf } from "../../ir/paired.js";
 import { isConstant, minus } from "../../polyhedral/affine.js";
 import { labelled, withInstances, type Labelled } from "../actions.js";
+import { expressionsOfProgram } from "../guard-uses.js";
+import { isCostly } from "./speculation.js";
 
 export type ChainOrder = "cluster" | "interleave";
 
@@ -122,11 +124,23 @@ function sliced(body: readonly Node[], order: ChainOrder): { body: Node[]; chain
   return { body: withInstances([...written].map(({ action }) => action)), chains: chains.length };
 }
 
-/** Counts the chains of the bodies whose order changed. */
-export function sliceChains(nodes: readonly Node[], order: ChainOrder): { body: readonly Node[]; count: number } {
+/** Where a division or a call sets the pace, a new order gains nothing and may take more registers. */
+function hasCostlyStep(body: readonly Node[]): boolean {
+  return expressionsOfProgram(body).some((root) =>
+    nodesOf(root).some((node) => isCostly(node) && !isMultiplyAdd(node) && !isPaired(node)),
+  );
+}
+
+/** Counts the chains of the bodies whose order changed. Unless `isAskedFor`, it leaves those that cannot gain. */
+export function sliceChains(
+  nodes: readonly Node[],
+  order: ChainOrder,
+  isAskedFor: boolean,
+): { body: readonly Node[]; count: number } {
   let count = 0;
   const visit = (list: readonly Node[]): readonly Node[] => {
-    const result = sliced(list, order);
+    const found = sliced(list, order);
+    const result = found && (isAskedFor || !hasCostlyStep(list)) ? found : undefined;
     count += result?.chains ?? 0;
     return result?.body ?? list.map((node) => mapBodies(node, visit));
   };

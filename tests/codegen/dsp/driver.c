@@ -1,4 +1,4 @@
-/* Follows sums.c, and prints a hash of each kernel's results. With SMALL, no sum of the source overflows. */
+/* Follows sums.c, and prints a hash of each kernel's results. It needs -fwrapv, or SMALL for data that cannot overflow. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,9 +34,9 @@ static uint32_t hashed(uint32_t hash, const void *data, size_t bytes) {
     const int n = lengths[trial % SIZES], m = taps[(trial + trial / SIZES) % SIZES], round = trial / SIZES; \
     A *a = filled((size_t)(a_count), sizeof(A), round); \
     B *b = filled((size_t)(b_count), sizeof(B), round); \
-    Y *y = filled((size_t)(2 * n + 2), sizeof(Y), 0); \
+    Y *y = filled((size_t)(2 * n + m + 2), sizeof(Y), 0); \
     name(n, m, a, b, y); \
-    printf(#name " %d %d: %lx\n", n, m, (unsigned long)hashed(0, y, (size_t)(2 * n + 2) * sizeof(Y))); \
+    printf(#name " %d %d: %lx\n", n, m, (unsigned long)hashed(0, y, (size_t)(2 * n + m + 2) * sizeof(Y))); \
     free(a - 1), free(b - 1), free(y - 1); \
   }
 
@@ -57,6 +57,7 @@ int main(void) {
   RUN(fir_written_out, int16_t, int16_t, int32_t, n + 4, 5)
   RUN(fir_in_statements, int16_t, int16_t, int64_t, n + 3, 4)
   RUN(matrix_vector, int16_t, int16_t, int32_t, n * m, m)
+  RUN(autocorrelation, int16_t, int16_t, int64_t, n, n)
   RUN(bytes, int8_t, int8_t, int32_t, n, n)
   RUN(bytes_unsigned, uint8_t, uint8_t, uint64_t, n, n + 1)
   RUN(bytes_mixed, uint8_t, int8_t, int32_t, n + m + WINDOWS, 2 * m)

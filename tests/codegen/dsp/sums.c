@@ -1,4 +1,4 @@
-/* Sums of narrow products as people write them. Each function is one region. Build with -fwrapv or with small data. */
+/* Sums of narrow products as people write them. Each function is one region. */
 #include <stdint.h>
 
 #define KERNEL(name, A, B, Y) void name(int n, int m, const A *a, const B *b, Y *y)
@@ -113,6 +113,14 @@ KERNEL(matrix_vector, int16_t, int16_t, int32_t) {
     int32_t sum = 0;
     for (int k = 0; k < m; k++) sum += a[i * m + k] * b[m - 1 - k];
     y[i] = sum;
+  }
+}
+
+KERNEL(autocorrelation, int16_t, int16_t, int64_t) {
+  for (int lag = 0; lag < m; lag++) {
+    int64_t sum = 0;
+    for (int i = lag; i < n; i++) sum += (int64_t)a[i] * b[i - lag];
+    y[lag] = sum;
   }
 }
 

@@ -64,7 +64,7 @@ void one_after_the_other(int n, const double *x, double *y) {
     double v = x[i], p = 0.3, q = 0.7;
     p = p * v + 1.1, p = p * v + 1.2, p = p * v + 1.3;
     q = q * v + 2.1, q = q * v + 2.2, q = q * v + p;
-    y[i] = p * p / (q + q * q);
+    y[i] = p * q;
   }
 }
 

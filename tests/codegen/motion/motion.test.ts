@@ -36,7 +36,7 @@ describe("code motion", () => {
   it("merges nested conditions with no store between them, and keeps a test that guards a division lazy", async () => {
     const { code, counted } = await usual;
     expect(counted("mergedConditions")).toEqual(["window", "guarded_division"]);
-    expect(code).toMatch(/> 2\) & \(.* < 5/);
+    expect(code).toMatch(/> 2\) [&+] \(.* < 5/);
     expect(code).toMatch(/!= 0 && 840 %/);
   });
 
