@@ -4,30 +4,15 @@ import type { ScheduleTree } from "../ir/schedule-tree.js";
 import { loopNameOf, type Scop } from "../ir/scop.js";
 import { evaluate } from "../polyhedral/affine.js";
 import { arrowsOf } from "./arrows.js";
+import { onAxes } from "./axes.js";
 import { instancesOf, sizeParametersOf, type Instance } from "./instances.js";
-import { MAX_PICTURE_SIZE, type Picture } from "./picture.js";
+import { MAX_PICTURE_SIZE } from "./limits.js";
+import type { Picture } from "./picture.js";
 import { withSmallTiles } from "./small-tiles.js";
 import { timelineOf } from "./timeline.js";
 
 /** By the depth of the nest. */
 const DEFAULT_SIZES = [16, 16, 12, 6, 4, 3];
-
-type Coordinates = readonly { readonly name: string; readonly value: number }[];
-
-/** The deepest point's loops are the axes. Another's loop joins the one of its name, or else the first that is free. */
-function onAxes(points: readonly Coordinates[]): { axes: string[]; rows: number[][] } {
-  const axes = points.reduce((a, b) => (b.length > a.length ? b : a), []).map(({ name }) => name);
-  const sparse = points.map((point) => {
-    const others = point.filter(({ name }) => !axes.includes(name));
-    const named = [...point];
-    return axes.map((axis) => {
-      const at = named.findIndex(({ name }) => name === axis);
-      return (at < 0 ? others.shift() : named.splice(at, 1)[0])?.value;
-    });
-  });
-  const least = axes.map((_, at) => Math.min(...sparse.map((row) => row[at] ?? Infinity)));
-  return { axes, rows: sparse.map((row) => row.map((value, at) => value ?? least[at]!)) };
-}
 
 function indexOf(instances: readonly Instance[], { statement, iterators }: ExampleInstance): number {
   return instances.findIndex(
@@ -78,6 +63,7 @@ export function pictureOf(
         value: iterator.source ? evaluate(iterator.source.value, valueOf) : valueOf(iterator.name),
       })),
     ),
+    [...inOrder.keys()],
   );
   const scheduled = onAxes(
     placed.map(({ loops }) =>
@@ -85,6 +71,7 @@ export function pictureOf(
         member.tile === undefined ? [{ name: member.counter.slice(1), value }] : [],
       ),
     ),
+    placed.map(({ step }) => step),
   );
   const tiles = new Map([...new Set(placed.flatMap(({ tile }) => tile ?? []))].map((tile, at) => [tile, at]));
   const [from = -1, to = -1] = example ? [example.source, example.sink].map((end) => indexOf(inOrder, end)) : [];
@@ -97,6 +84,9 @@ export function pictureOf(
       statement: scop.statements.indexOf(inOrder[at]!.statement),
       source: source.rows[at]!,
       scheduled: scheduled.rows[at]!,
+      ...(source.outside[at]!.length + scheduled.outside[at]!.length > 0 && {
+        outside: { source: source.outside[at]!, scheduled: scheduled.outside[at]! },
+      }),
       step,
       tile: tile === undefined ? -1 : tiles.get(tile)!,
     })),

@@ -2,8 +2,10 @@
  * A picture as a tree of SVG elements, for the page and for files alike. It has no style attribute, no id and no
  * script, and takes the colour of its lines and labels from the text around it.
  */
-import { layoutOf, MARGIN, SIDE, type Layout, type Projection, type Scale } from "./layout.js";
+import { BROKEN_COLOUR, colourOf } from "./colours.js";
+import { layoutOf, MARGIN, type Layout, type Projection, type Scale } from "./layout.js";
 import type { Arrow, Picture } from "./picture.js";
+import { outlineOf, rounded, tileAreasOf } from "./tiles.js";
 
 export interface Shape {
   readonly tag: string;
@@ -18,18 +20,11 @@ export interface View extends Projection {
   readonly arrows: readonly Arrow["kind"][];
   /** Marks the points that run at this step, and fades those that are still to come. */
   readonly step?: number;
+  /** The number of each statement's colour, where that is not its index. */
+  readonly colours?: readonly number[];
 }
 
-export const DRAWING_SIZE = MARGIN + SIDE + 6;
-const BROKEN = "#e5322d";
 const MOST_LABELS = 12;
-
-/** Neighbouring numbers get distant hues, which all stand out on white and on black. */
-export function colourOf(number: number): string {
-  return `hsl(${Math.round(210 + number * 222.492) % 360}, 65%, ${number % 2 === 0 ? 52 : 46}%)`;
-}
-
-const rounded = (value: number): number => Math.round(value * 10) / 10;
 
 function label(text: string, x: number, y: number, more: Shape["attributes"] = {}): Shape {
   return { tag: "text", attributes: { x: rounded(x), y: rounded(y), ...more }, children: [text] };
@@ -40,15 +35,15 @@ function axesOf({ columns, rows }: Layout, [across, down]: readonly (string | un
     values
       .filter((_, at) => at % Math.ceil(values.length / MOST_LABELS) === 0)
       .map((value) => [String(value), start(value) + cell / 2]);
-  const name = { "font-weight": "bold", "font-size": 13 };
+  const name = { "font-weight": "bold", "font-size": 15 };
   return {
     tag: "g",
-    attributes: { fill: "currentColor", "font-size": 11, "font-family": "sans-serif", "text-anchor": "middle" },
+    attributes: { fill: "currentColor", "font-size": 13, "font-family": "sans-serif", "text-anchor": "middle" },
     children: [
       ...(across === undefined
         ? []
         : [
-            label(`${across} →`, MARGIN + SIDE / 2, 12, name),
+            label(`${across} →`, MARGIN + columns.length / 2, 14, name),
             ...ticks(columns).map(([text, at]) => label(text, at, MARGIN - 6)),
           ]),
       ...(down === undefined
@@ -63,7 +58,7 @@ function axesOf({ columns, rows }: Layout, [across, down]: readonly (string | un
 
 function centreOf({ boxes }: Layout, point: number): [number, number, number] {
   const { x, y, width, height } = boxes[point]!;
-  return [x + width / 2, y + height / 2, Math.max(1.2, Math.min(6, 0.32 * Math.min(width, height) + 0.5))];
+  return [x + width / 2, y + height / 2, Math.max(1.2, Math.min(6, 0.26 * Math.min(width, height) + 0.8))];
 }
 
 function arrowPath(layout: Layout, arrows: readonly Arrow[], head: number): string {
@@ -81,24 +76,53 @@ function arrowPath(layout: Layout, arrows: readonly Arrow[], head: number): stri
     .join("");
 }
 
-export function drawPicture(picture: Picture, view: View): Shape {
+/** Where further axes run inside the cells, a frame shows which points share one. */
+function framesOf({ points }: Picture, { space, x, y }: Projection, { columns, rows }: Layout): Shape {
+  const frames = points.map((point) => {
+    const [left, top] = [columns.start(point[space][x] ?? 0), rows.start(point[space][y] ?? 0)];
+    return outlineOf({ x: left + 1, y: top + 1, width: columns.cell - 2, height: rows.cell - 2 });
+  });
+  return { tag: "path", attributes: { d: [...new Set(frames)].join(""), fill: "currentColor", opacity: 0.05 } };
+}
+
+/** The middle one of the steps at which the most points run, where that is more than one. */
+export function widestStepOf({ points, steps }: Picture): { step: number; width: number } | undefined {
+  const widths = new Array<number>(steps).fill(0);
+  for (const { step } of points) widths[step]!++;
+  const width = Math.max(...widths);
+  const widest = [...widths.keys()].filter((step) => widths[step] === width);
+  return width > 1 ? { step: widest[widest.length >> 1]!, width } : undefined;
+}
+
+export function drawPicture(picture: Picture, view: View, layout: Layout = layoutOf(picture, view)): Shape {
   const { points, broken } = picture;
-  const layout = layoutOf(picture, view);
   const names = picture.axes[view.space];
   const stepOf = (at: number): number => (view.stage === "before" ? at : points[at]!.step);
-  const isTiled = (at: number): boolean => view.stage === "after" && points[at]!.tile >= 0;
-  const colour = (at: number): string => colourOf(isTiled(at) ? points[at]!.tile : points[at]!.statement);
+  const areas = tileAreasOf(layout.boxes, view.stage === "after" ? points.map(({ tile }) => tile) : []);
+  const colour = (at: number): string => {
+    const { tile, statement } = points[at]!;
+    return colourOf(areas.get(tile)?.colour ?? view.colours?.[statement] ?? statement);
+  };
   const isToCome = (at: number): boolean => view.step !== undefined && stepOf(at) > view.step;
-  const tiles = layout.boxes.flatMap(({ x, y, width, height }, at): Shape[] => {
-    const box = { x: rounded(x), y: rounded(y), width: rounded(width), height: rounded(height) };
-    return isTiled(at)
-      ? [{ tag: "rect", attributes: { ...box, fill: colour(at), opacity: isToCome(at) ? 0.1 : 0.35 } }]
-      : [];
+  // Without tiles, only the rings tell the new order from the old.
+  const ringed = view.step ?? (view.stage === "after" && areas.size === 0 ? widestStepOf(picture)?.step : undefined);
+  const filled = new Map<number, string>();
+  points.forEach(({ tile }, at) => {
+    if (areas.has(tile) && !isToCome(at)) filled.set(tile, (filled.get(tile) ?? "") + outlineOf(layout.boxes[at]!));
   });
+  const tiles = [...areas].flatMap(([tile, { colour: number, border }]): Shape[] => [
+    { tag: "path", attributes: { d: filled.get(tile) ?? "", fill: colourOf(number), opacity: 0.3, class: "tile" } },
+    {
+      tag: "path",
+      attributes: { d: layout.isLayered ? "" : border, stroke: colourOf(number), "stroke-linecap": "square" },
+    },
+  ]);
   const dots = points.map((point, at): Shape => {
     const [cx, cy, r] = centreOf(layout, at).map(rounded) as [number, number, number];
-    const running = stepOf(at) === view.step ? { r: r + 1.5, stroke: "currentColor", "stroke-width": 2 } : undefined;
-    const place = picture.axes.source.map((name, axis) => `${name} = ${point.source[axis]}`);
+    const running = stepOf(at) === ringed ? { r: r + 1, stroke: "currentColor", "stroke-width": 1.8 } : undefined;
+    const place = picture.axes.source.flatMap((name, axis) =>
+      point.outside?.source.includes(axis) ? [] : `${name} = ${point.source[axis]}`,
+    );
     return {
       tag: "circle",
       attributes: { cx, cy, r, fill: colour(at), ...(isToCome(at) && { opacity: 0.25 }), ...running },
@@ -112,31 +136,32 @@ export function drawPicture(picture: Picture, view: View): Shape {
     attributes: { d: arrowPath(layout, arrows, head), fill: "none", stroke: "currentColor", ...attributes },
   });
   const shown = picture.arrows.filter(({ kind }) => view.arrows.includes(kind));
-  const faint = { "stroke-width": 0.7, opacity: view.step === undefined ? 0.45 : 0.15 };
+  const faint = { "stroke-width": 0.7, opacity: view.step === undefined ? 0.5 : 0.15 };
   return {
     tag: "g",
     attributes: {},
     children: [
       axesOf(layout, [names[view.x], names[view.y]]),
+      ...(layout.isLayered ? [framesOf(picture, view, layout)] : []),
       ...tiles,
       line(
         shown.filter(({ kind }) => kind === "flow"),
-        3.5,
+        5,
         faint,
       ),
       line(
         shown.filter(({ kind }) => kind !== "flow"),
-        3.5,
+        5,
         { ...faint, "stroke-dasharray": "2 2" },
       ),
       line(
         shown.filter(({ to }) => stepOf(to) === view.step),
-        4.5,
+        6,
         { "stroke-width": 1.2 },
       ),
       ...dots,
       ...(broken
-        ? [line([broken], 9, { stroke: BROKEN, "stroke-width": 3, "stroke-linecap": "round", class: "broken" })]
+        ? [line([broken], 9, { stroke: BROKEN_COLOUR, "stroke-width": 3, "stroke-linecap": "round", class: "broken" })]
         : []),
     ],
   };

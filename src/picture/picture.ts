@@ -2,12 +2,19 @@
 import { Type, type Static } from "@sinclair/typebox";
 import { oneOf } from "../validation.js";
 
-export const MAX_PICTURE_SIZE = 64;
-
 const PointSchema = Type.Object({
   statement: Type.Integer({ description: "An index into statements." }),
   source: Type.Array(Type.Integer(), { description: "Its coordinates on the source's axes." }),
   scheduled: Type.Array(Type.Integer(), { description: "Its coordinates on the scheduled axes." }),
+  outside: Type.Optional(
+    Type.Object(
+      { source: Type.Array(Type.Integer()), scheduled: Type.Array(Type.Integer()) },
+      {
+        description:
+          "The indices of axes whose loops are not around it. On these it lies just before or after the loop.",
+      },
+    ),
+  ),
   step: Type.Integer({ description: "When it runs in the output, from 0. Points of one step may run at once." }),
   tile: Type.Integer({ description: "The number of its tile, or -1 outside all tiles." }),
 });

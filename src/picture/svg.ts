@@ -1,6 +1,6 @@
 /** Pictures as the text of an SVG file: each region before and after its schedule. */
-import { DRAWING_SIZE, drawPicture, type Shape } from "./draw.js";
-import { defaultProjection } from "./layout.js";
+import { drawPicture, widestStepOf, type Shape } from "./draw.js";
+import { defaultProjection, DRAWING_SIZE } from "./layout.js";
 import type { Picture } from "./picture.js";
 
 const CAPTION = 48;
@@ -24,9 +24,10 @@ function rowOf(title: string, picture: Picture, row: number): Shape {
     children: [words],
   });
   const sizes = Object.entries(picture.sizes).map(([name, value]) => `, ${name} = ${value}`);
+  const widest = widestStepOf(picture);
   const captions = {
     before: `before: ${picture.points.length} steps`,
-    after: `after: ${picture.steps} steps${picture.shrunkTiles ? ", with the tiles shrunk to fit" : ""}`,
+    after: `after: ${picture.steps} steps${widest ? `, up to ${widest.width} at once` : ""}${picture.shrunkTiles ? ", tiles shrunk to fit" : ""}`,
   };
   const panels = (["before", "after"] as const).map((stage, at): Shape => ({
     tag: "g",

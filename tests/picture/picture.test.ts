@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import type { Options } from "../../src/index.js";
+import { defaultProjection, layoutOf } from "../../src/picture/layout.js";
 import type { Picture } from "../../src/picture/picture.js";
 import { printSvg } from "../../src/picture/svg.js";
+import { tileAreasOf } from "../../src/picture/tiles.js";
 import { pictureFor } from "../../src/pipeline/pictures.js";
 import { runStages } from "../../src/pipeline/stages.js";
 import { openRequest } from "../../src/request.js";
@@ -87,4 +89,36 @@ describe("a picture", () => {
     expect(svg).toContain("&#60;script&#62;&#38;&#34;\uFFFD, n = 2");
     expect(svg.match(/<circle/g)).toHaveLength(16);
   });
+});
+
+test("a statement outside a loop lies before or after it, and is not labelled with its counter", async () => {
+  const picture = await pictureOf(`${i}{ b[0][i] = 0; ${j} b[0][i] += a[i][j]; c[0][i] = 2 * b[0][i]; }`, { n: 2 });
+  expect(picture.points.slice(0, 4).map(({ source }) => source[1])).toEqual([-1, 0, 1, 2]);
+  const svg = printSvg([{ title: "", picture }]);
+  expect(svg).toContain("<title>S0, i = 0</title>");
+  expect(svg).not.toContain(">-1<");
+});
+
+test("the tiles of a stencil in one dimension are slanted, and neighbours differ in colour", async () => {
+  const picture = await pictureOf(STENCIL, { n: 16 }, { size: { n: 20_000 } });
+  const { points } = picture;
+  const leftEdges = new Map<number, Map<number, number>>();
+  for (const {
+    tile,
+    source: [t, place],
+  } of points) {
+    const edge = leftEdges.get(tile) ?? leftEdges.set(tile, new Map()).get(tile)!;
+    edge.set(t, Math.min(place, edge.get(t) ?? Infinity));
+  }
+  expect([...leftEdges.values()].filter((edge) => new Set(edge.values()).size >= 3).length).toBeGreaterThan(2);
+  const areas = tileAreasOf(
+    layoutOf(picture, defaultProjection(picture, "source")).boxes,
+    points.map(({ tile }) => tile),
+  );
+  const borders = points.slice(1).flatMap((point, at) => {
+    const left = points[at];
+    return left.source[1] + 1 === point.source[1] && left.tile !== point.tile ? [[left.tile, point.tile]] : [];
+  });
+  expect(borders.length).toBeGreaterThan(20);
+  expect(borders.filter(([a, b]) => areas.get(a)!.colour === areas.get(b)!.colour)).toEqual([]);
 });

@@ -1,0 +1,2 @@
+/** Filled in by vite.config.ts. */
+declare const OPTION_CONTROLS: readonly import("./state/controls.js").Control[];
