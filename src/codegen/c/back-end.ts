@@ -12,6 +12,8 @@ export type BackEnd = (program: LoopProgram, writer: Writer, writeLoops: () => v
 
 export interface PrintOptions {
   readonly threading: Threading;
+  /** The target's. With it, code with vectors that the build cannot use well is not run; `--force` leaves it out. */
+  readonly vectorBytes?: number;
   readonly backEnd?: BackEnd;
   /** Stands in for `writeGuard`, for a back end that can still fail after it and must then reach the original. */
   readonly guard?: (program: LoopProgram, writer: Writer) => string[][];

@@ -35,6 +35,7 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
     support,
     runtime: runtimeFor(options.threading),
     backEnd: options.backEnd,
+    vectorBytes: options.backEnd || !program.fallback ? undefined : options.vectorBytes,
     mayMoveCode: true,
     hasLibrary: false,
     mayBeThreadLocal: () => false,

@@ -15,6 +15,7 @@ import { writeOverlapChecks } from "./overlap.js";
 import { withoutThreads } from "./runtime-none.js";
 import { writeNodes } from "./statement.js";
 import { QUIET } from "./support-loops.js";
+import { wideAttributeOf } from "./wide-vectors.js";
 import type { Setting, Writer } from "./writer.js";
 
 const LINE_WIDTH = 100;
@@ -65,12 +66,28 @@ export function writeGuard(program: LoopProgram, writer: Writer): string[][] {
   const { environment, conditions, separations } = guardOf(program);
   const all = environment.length > 0 ? [AS_ANALYZED, ...conditions] : conditions;
   const layoutTests = isOutlined(program, writer) ? printLayoutTests(program.body, writer) : [];
-  const tests = [...all.map((condition) => printConjunct(condition, writer.setting)), ...layoutTests].map((test) => [
-    test,
-  ]);
+  const tests = [
+    ...all.map((condition) => printConjunct(condition, writer.setting)),
+    ...layoutTests,
+    ...printWidthTests(program, writer),
+  ].map((test) => [test]);
   const buffers = buffersOf(program.body, program.buffers);
   const overlaps = writeOverlapChecks(separations, writer);
   return [...tests, ...overlaps, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];
+}
+
+function outsideTeams(nodes: readonly Node[]): Node[] {
+  return nodes.flatMap((node) => (node.kind === "team" ? [] : [mapBodies(node, outsideTeams)]));
+}
+
+function printWidthTests(program: LoopProgram, writer: Writer): string[] {
+  const { setting } = writer;
+  const { body } = program;
+  const inPlace = movesOutOfLine(program, writer) ? [] : setting.runtime?.outlines ? outsideTeams(body) : body;
+  // A function with attributes of its own may have the instructions already.
+  const stays = setting.mayMoveCode && wideAttributeOf(inPlace, setting);
+  const moves = isOutlined(program, writer) && wideAttributeOf(body, setting);
+  return [...(stays ? [`${stays}_in_place`] : []), ...(moves ? [`${moves}_runs`] : [])];
 }
 
 /** Whether some of the nodes will stand in another function. */
@@ -105,8 +122,6 @@ export function writeIfHead(tests: readonly (readonly string[])[], writer: Write
 export function writeBody(program: LoopProgram, writer: Writer, backEnd?: BackEnd): void {
   const { setting } = writer;
   const body = setting.runtime ? program.body : withoutThreads(program.body);
-  const outsideTeams = (list: readonly Node[]): Node[] =>
-    list.flatMap((node) => (node.kind === "team" ? [] : [mapBodies(node, outsideTeams)]));
   const writeLoops = (): void => {
     writeInvariantCopies(setting.runtime?.outlines ? outsideTeams(body) : body, writer);
     writeNodes(body, writer);

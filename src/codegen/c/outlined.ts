@@ -4,6 +4,7 @@ import type { Capture, Outlined } from "../outline.js";
 import type { Output } from "./output.js";
 import { QUIET } from "./support-loops.js";
 import type { Support, SupportStyle } from "./support.js";
+import { wideAttributeOf } from "./wide-vectors.js";
 import { Writer, type Line } from "./writer.js";
 
 /** What depends on the function's name. Two spaces in `before` are one indentation. */
@@ -37,6 +38,8 @@ export function defineFunction(
   const names = setting.names.unnested();
   const inner = new Writer({ ...setting, scop: { ...scop, arrays: [] }, names, hasLibrary: false, outlined });
   const quiet = support.use(QUIET);
+  const wide = wideAttributeOf(outlined.body, setting);
+  const result = wide ? `${wide} void` : "void";
   let frameFor!: (name: string) => Frame;
   inner.indented(() => {
     const variables = outlined.captures.map((capture) => names.declare(namespaceOf(capture), capture.name));
@@ -47,8 +50,8 @@ export function defineFunction(
   });
   const linesFor = (name: string): Line[] => {
     const { before, parameters, opening, entry } = frameFor(name);
-    const head = (list: string): string => `${support.prefix}outlined void ${name}(${list}) {`;
-    const inlineHead = `static __inline__ __attribute__((__always_inline__)) void ${name}_body(${parameters}) {`;
+    const head = (list: string): string => `${support.prefix}outlined ${result} ${name}(${list}) {`;
+    const inlineHead = `static __inline__ __attribute__((__always_inline__)) ${result} ${name}_body(${parameters}) {`;
     return [
       { depth: 0, text: quiet },
       ...before.map(lineOf),

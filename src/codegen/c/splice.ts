@@ -84,6 +84,7 @@ export function spliceC(
       support,
       runtime: runtimeFor(options.threading),
       backEnd: options.backEnd,
+      vectorBytes: options.backEnd ? undefined : options.vectorBytes,
       mayMoveCode: !steersCompiler(before(region), model),
       hasLibrary: true,
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),

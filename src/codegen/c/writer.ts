@@ -23,6 +23,7 @@ export interface Setting {
   readonly support: Support;
   /** Undefined for code without threads. */
   readonly runtime: ThreadRuntime | undefined;
+  readonly vectorBytes?: number;
   readonly backEnd?: BackEnd;
   /** The function whose body this is, unless it is the user's. */
   readonly outlined?: Outlined;

@@ -83,8 +83,12 @@ const SUMMARY = randomUUID();
 export function splicedWith(job: Job, model: SourceModel, region: Region, program: LoopProgram): string {
   const programs = new Map([[region, { ...program, summary: SUMMARY }]]);
   const { runtime, schedule, chunkSize, threads } = job.options;
-  return spliceC(job.text, model, programs, { path: job.path, threading: { runtime, schedule, chunkSize, threads } })
-    .code;
+  const vectorBytes = job.options.force ? undefined : job.target.vectorBytes;
+  return spliceC(job.text, model, programs, {
+    path: job.path,
+    vectorBytes,
+    threading: { runtime, schedule, chunkSize, threads },
+  }).code;
 }
 
 /** What `splicedWith` gave, with watch 0 on the nest. */

@@ -69,7 +69,11 @@ export function program(scop: Partial<Scop>, body: Node[], rest: Partial<LoopPro
 export function splice(
   text: string,
   programs: LoopProgram[],
-  { threading = { runtime: "openmp" } as Threading, configuration = undefined as string | undefined } = {},
+  {
+    threading = { runtime: "openmp" } as Threading,
+    vectorBytes = undefined as number | undefined,
+    configuration = undefined as string | undefined,
+  } = {},
 ) {
   const regions = [...text.matchAll(/(?<=\/\*@<\*\/)[^]*?(?=\/\*@>\*\/)/g)].map((match): Region => {
     const head = [...text.slice(0, match.index).matchAll(/(?:static |inline )*void (\w+)\(/g)].at(-1)!;
@@ -78,7 +82,10 @@ export function splice(
   });
   const presumedPlace = (offset: number) => ({ line: text.slice(0, offset).split("\n").length });
   const model = { regions, takenNames: new Set(text.match(/[A-Za-z_]\w*/g)), mayBeMacro: () => false, presumedPlace };
-  return spliceC(text, model, new Map(regions.map((region, position) => [region, programs[position]!])), { threading });
+  return spliceC(text, model, new Map(regions.map((region, position) => [region, programs[position]!])), {
+    threading,
+    vectorBytes,
+  });
 }
 
 /** What the program prints, which must be the same, and free of warnings, under each compiler and set of flags. */
