@@ -29,6 +29,6 @@ int main(void) {
   size_t windows = (size_t)(width - side + 1) * (height - side + 1);
   int32_t *score = bench_i32(windows, 0, 1);
   for (bench_start(bench_size(2, 2000)); bench_again();) match_template(&image, &patch, score);
-  bench_work("i32", 3.0 * windows * side * side, width * height + 4.0 * windows);
+  bench_work("i8", 3.0 * windows * side * side, width * height + 4.0 * windows);
   bench_result(score, 4 * windows);
 }
