@@ -160,7 +160,7 @@ describe("the trees of optimized code", async () => {
   });
 
   test.skipIf(!islCompiler)("are read by isl, and keep their order when it prints them again", async () => {
-    const answers = await askIsl([...texts.map((text) => `yaml ${text}`), `tree ${texts[2]}`, "yaml domain: 3"]);
+    const answers = await askIsl([...texts.map((text) => `yaml ${text}`), `tree ${texts[2]}`, "yaml nonsense: 1"]);
     expect(answers.map((answer) => answer === "error")).toEqual([false, false, false, false, true]);
     for (const [at, each] of stages.entries())
       expect(orderOf(each.scop, parseIslSchedule(answers[at]!, each.scop, "isl"), 9)).toEqual(
