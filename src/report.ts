@@ -4,7 +4,7 @@ import { toText } from "./bytes.js";
 import type { Remark } from "./ir/remark.js";
 import type { Span } from "./ir/source.js";
 import { CountsSchema, TotalsSchema, TreesSchema } from "./report/statistics.js";
-import { oneOf } from "./validation.js";
+import { described, oneOf } from "./validation.js";
 
 const place = {
   file: Type.String({ description: "The path of the source or of a header." }),
@@ -73,16 +73,13 @@ export const RegionReportSchema = Type.Object({
   tileSizes: Type.Array(Type.Integer(), { description: "The sizes of the tiles in the output." }),
   passes: PassesSchema,
   reasons: Type.Array(ReasonSchema, { description: "Why the nest, or one of its loops, stays as it is." }),
-  statistics: Type.Optional({
-    ...CountsSchema,
-    description: "With the option statistics, where the nest was analyzed.",
-  }),
-  trees: Type.Optional({ ...TreesSchema, description: "With the option trees: schedule trees in isl's YAML form." }),
+  statistics: Type.Optional(described(CountsSchema, "With the option statistics, where the nest was analyzed.")),
+  trees: Type.Optional(described(TreesSchema, "With the option trees: schedule trees in isl's YAML form.")),
 });
 
 export const ReportSchema = Type.Object({
   regions: Type.Array(RegionReportSchema, { description: "One entry for each loop nest, in source order." }),
-  statistics: Type.Optional({ ...TotalsSchema, description: "With the option statistics: the sums over all regions." }),
+  statistics: Type.Optional(described(TotalsSchema, "With the option statistics: the sums over all regions.")),
 });
 
 export type Place = Static<typeof PlaceSchema>;

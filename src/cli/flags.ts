@@ -3,6 +3,7 @@ import type { TSchema } from "@sinclair/typebox";
 import { InvalidArgumentError, Option } from "commander";
 import { OptionsSchema, resolveOptions, type Options } from "../options.js";
 import { choicesOf, RequestError } from "../validation.js";
+import { scheduleIn } from "./schedule-flag.js";
 
 type Name = keyof Options;
 
@@ -13,7 +14,7 @@ const SPELLINGS: Partial<Record<Name, string>> = {
   tileSizes: "--tile-sizes <size,...>",
   secondLevelTileSizes: "--second-level-tile-sizes <size,...>",
   registerTileSizes: "--register-tile-sizes <size,...>",
-  loopSchedule: "--loop-schedule <text>",
+  loopSchedule: "--loop-schedule <text|file>",
   size: "--size <name=value>",
   defines: "-D, --define <name[=value]>",
   includeDirectories: "-I, --include-directory <dir>",
@@ -68,7 +69,7 @@ export function flagOf(name: Name): Option {
   const choices = choicesOf(schema);
   if (choices) return flag.choices(choices);
   return flag.argParser((text: string, previous: unknown) => {
-    const value = parseValue(schema, text, previous);
+    const value = name === "loopSchedule" ? scheduleIn(text) : parseValue(schema, text, previous);
     try {
       resolveOptions({ [name]: value });
     } catch (error) {

@@ -33,9 +33,16 @@ function printOptions({ path, options, target }: Job): {
   runtime: string;
   threading: Threading;
   target: Target;
+  vectorBytes?: number;
 } {
   const { runtime, schedule, chunkSize, threads } = options;
-  return { path, runtime, threading: { runtime, schedule, chunkSize, threads }, target };
+  return {
+    path,
+    runtime,
+    threading: { runtime, schedule, chunkSize, threads },
+    target,
+    vectorBytes: options.force ? undefined : target.vectorBytes,
+  };
 }
 
 /** The regions in an exchange format, where the options name one. */

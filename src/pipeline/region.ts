@@ -15,6 +15,7 @@ import { finish, type RegionResult } from "./finish.js";
 import { pairedVariant } from "./paired.js";
 import { prepare } from "./prepare.js";
 import { rankVariants, type Bases } from "./search.js";
+import { withUnusedSizes } from "./unused-sizes.js";
 
 export { finish, type RegionResult } from "./finish.js";
 export { prepare } from "./prepare.js";
@@ -109,7 +110,7 @@ export async function optimizeRegion(scop: Scop, job: Job, recipe?: Recipe): Pro
     const directed = await directRegion(scop, job);
     if (directed) return directed;
     if (job.options.emit === "opencl") return await (await import("./device.js")).optimizeForDevice(scop, job);
-    return await search(scop, job, recipe);
+    return withUnusedSizes(await search(scop, job, recipe), scop, job);
   } catch (error) {
     if (error instanceof InputError) throw error;
     if (error instanceof TooComplex) return unchanged(scop, "too-complex", `the nest is too complex: ${error.message}`);

@@ -9,7 +9,7 @@ import { isDirected, type Scop } from "../ir/scop.js";
 import { OPTION_GROUPS, resolveOptions, type ResolvedOptions } from "../options.js";
 import type { Job } from "../request.js";
 import { fingerprintOf } from "./fingerprint.js";
-import { givenScheduleOf } from "./given-schedules.js";
+import { hasGivenSchedule } from "./given-schedules.js";
 import { optimizeRegion, type RegionResult } from "./region.js";
 import { TUNING_VERSION, type Tuning, type TuningEntry } from "./tuning-format.js";
 
@@ -56,7 +56,7 @@ export function tuningKeys(nests: readonly Nest[], job: Job): Map<Scop, TuningKe
   for (const { function: owner, scop } of nests) {
     if (!scop) continue;
     counts.set(owner, (counts.get(owner) ?? 0) + 1);
-    if (isDirected(scop) || givenScheduleOf(scop, job) !== undefined) continue;
+    if (isDirected(scop) || hasGivenSchedule(scop, job)) continue;
     const macros = scop.parameters.flatMap((one) =>
       one.typical === undefined ? [] : [[one.name, one.typical] as const],
     );

@@ -1,5 +1,6 @@
 /** The parts of the report that the options `statistics` and `trees` add. */
 import { Type, type Static, type TInteger, type TNumber } from "@sinclair/typebox";
+import { described } from "../validation.js";
 
 const count = (description: string): TInteger => Type.Integer({ description });
 const time = (description: string): TNumber => Type.Number({ description });
@@ -14,9 +15,9 @@ export const TreeCountsSchema = Type.Object({
 });
 
 export const CountsSchema = Type.Object({
-  original: { ...TreeCountsSchema, description: "The source's tree." },
-  rescheduled: { ...TreeCountsSchema, description: "The tree that the transformations started from." },
-  final: { ...TreeCountsSchema, description: "The tree of the output." },
+  original: described(TreeCountsSchema, "The source's tree."),
+  rescheduled: described(TreeCountsSchema, "The tree that the transformations started from."),
+  final: described(TreeCountsSchema, "The tree of the output."),
   dependences: count("The convex pieces of dependences that the scheduler and the planner see."),
   affineLoops: count("Loops that are modelled exactly."),
   overApproximatedLoops: count("Loops that depend on data, and are part of one statement."),

@@ -12,7 +12,7 @@ import { sink, sinkSteps } from "./sink.js";
 import { isThreaded, nestOf, siteOf, type Nest, type Plan, type Planner, type Site } from "./site.js";
 import { split, splitSteps } from "./split.js";
 import { jamSteps, tile, tileSteps } from "./tile.js";
-import { isAllowed, prescribesStrips } from "./wishes.js";
+import { hasSizeForFirst, isAllowed, prescribesStrips } from "./wishes.js";
 
 /** A draft has the shape and the cost of the real thing, but lacks the conditions of its full tiles. */
 function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boolean): Plan | undefined {
@@ -79,6 +79,16 @@ function wantedLoops({ setting: { tileSizes, wishes } }: Site): string[] {
   ];
 }
 
+/** Keeping the first of several loops that could be tiled together would shift the user's sizes to the inner ones. */
+function skipsSize(step: Step, { members }: Nest, { setting: { tileSizes, wishes, order }, open }: Site): boolean {
+  return (
+    step.kind === "loop" &&
+    members.length > 1 &&
+    hasSizeForFirst(wishes, tileSizes) &&
+    members.slice(0, 2).every((member) => order.allows(open, member))
+  );
+}
+
 function draftsOf(steps: readonly Step[], nest: Nest, site: Site): Draft[] {
   const { model } = site.setting;
   const threads = isThreaded(site) ? model.target.cores : 1;
@@ -88,8 +98,8 @@ function draftsOf(steps: readonly Step[], nest: Nest, site: Site): Draft[] {
     if (!draft) return [];
     const members = subtreesOf(draft.tree).flatMap((node) => (node.kind === "band" ? node.members : []));
     const tiles = new Set(members.flatMap(({ tile: size, counter }) => (size ? [counter] : []))).size;
-    const wish =
-      UNMET_WISH ** wantedLoops(site).filter((role) => !members.some(({ counter }) => counter.includes(role))).length;
+    const unmet = wantedLoops(site).filter((role) => !members.some(({ counter }) => counter.includes(role)));
+    const wish = UNMET_WISH ** (unmet.length + Number(skipsSize(step, nest, site)));
     return [{ draft, cycles: (estimateCycles(model, draft.tree, site.position, threads) * wish) / MARGIN ** tiles }];
   });
   return drafts.sort(byCycles);

@@ -28,6 +28,8 @@ import { prescribesStrips } from "./wishes.js";
 type TileStep = Extract<Step, { kind: "tile" }>;
 
 const MAX_DEPTH = 5;
+/** Both sides of a diamond are this many times the size for its loop over space. */
+const DIAMOND_SIDE = 2;
 
 /** Whether the member moves along the rows of some array. */
 function walksRows(member: Member, nest: Nest, site: Site): boolean {
@@ -156,7 +158,7 @@ function tileLoops(
   const side = otherSideOf(first.member, second.member, nest, site);
   if (!side) return undefined;
   const [back, forth] = [side, second.member].map((member) =>
-    tileOf(member, second.tile.tile! * 2, "tile", outerMembers(site)),
+    tileOf(member, second.tile.tile! * DIAMOND_SIDE, "tile", outerMembers(site)),
   );
   return {
     loops: [...wavefrontOf(back!, forth!, nest, site), ...loops.slice(2)],
@@ -231,7 +233,10 @@ export function tile(step: TileStep, nest: Nest, site: Site, isDraft: boolean): 
   if (!part) return undefined;
 
   const tiled = members.filter((_, at) => step.sizes[at]! > 1);
-  const shape = step.sizes.filter((size) => size > 1).join(" x ");
+  const sizes = step.sizes.filter((size) => size > 1);
+  const shape = sizes
+    .map((size, at) => (step.threads === "diamond" && at < 2 ? DIAMOND_SIDE * sizes[1]! : size))
+    .join(" x ");
   const notes = [
     ...(sequence.some((member, at) => member !== members[at])
       ? [`the loop order is ${sequence.map(nameOf).join(", ")}`]
