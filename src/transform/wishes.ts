@@ -39,6 +39,11 @@ export function prescribesStrips({ copies, vectorWidth }: Wishes): boolean {
   return copies !== undefined || vectorWidth !== undefined;
 }
 
+/** Whether a size is given for the first of several loops, which is lost if that loop stays as it is. */
+export function hasSizeForFirst({ copies }: Wishes, tileSizes: readonly number[]): boolean {
+  return (tileSizes[0] ?? 1) > 1 || (copies !== undefined && (copies.listed[0] ?? copies.others) > 1);
+}
+
 export function isAllowed(step: Step, wishes: Wishes): boolean {
   const mayJam = wishes.jams && !prescribesStrips(wishes);
   if (step.kind === "loop") return true;
