@@ -1,6 +1,15 @@
 /** OpenScop text: a whole file from relations, or the user's own file with new scatterings in place of the old ones. */
 import { cellVariable } from "../../ir/scop.js";
-import { atMost, coefficientOf, equal, minus, ZERO, type Affine, type Constraint } from "../../polyhedral/affine.js";
+import {
+  atMost,
+  coefficientOf,
+  equal,
+  isConstant,
+  minus,
+  ZERO,
+  type Affine,
+  type Constraint,
+} from "../../polyhedral/affine.js";
 import { liftFloors } from "../../polyhedral/floors.js";
 import { gist, piecesOf, setOf, UNIVERSE, type IntegerSet } from "../../polyhedral/set.js";
 import { spliced, type Edit } from "../isl/document.js";
@@ -139,9 +148,14 @@ function loopLines({ relations, loops = [] }: OpenScopOutput): string[] {
   let stem = "c";
   while (new RegExp(`\\b${stem}\\d+\\b`).test(words)) stem += "c";
   const names = Array.from({ length: lengthOf(statements) }, (_, at) => `${stem}${at + 1}`);
+  // CLooG declares no variable for a dimension that is constant, and keeps the bounds of vector loops in two of its own.
+  const varies = (at: number): boolean =>
+    statements.some(({ times }) => times.some(({ values }) => !isConstant(values[at] ?? ZERO)));
+  const bounds = loops.some(({ kind }) => kind === "simd") ? ["lbv", "ubv"] : [];
   const entries = loops.flatMap(({ dimension, statements: inside, kind }) => {
     const numbers = statements.flatMap(({ name }, at) => (inside.includes(name) ? [`${at + 1}`] : []));
-    const inner = kind === "parallel" ? names.slice(dimension + 1).join(",") : "";
+    const inner =
+      kind === "parallel" ? [...names.filter((_, at) => at > dimension && varies(at)), ...bounds].join(",") : "";
     return [names[dimension]!, `${numbers.length}`, ...numbers, inner || "(null)", kind === "parallel" ? "1" : "4"];
   });
   return [

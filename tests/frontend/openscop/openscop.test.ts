@@ -54,6 +54,17 @@ describe("a file without types", () => {
     expect((await optimize({ source, options: { ...AS_GIVEN, emit: "openscop" } })).code).toBe(source);
   });
 
+  test("makes private those variables of CLooG's that change inside a parallel loop", async () => {
+    const loopSchedule = `domain: "{ S1[i]; S2[i, j] }"
+child:
+  mark: parallel
+  child:
+    schedule: "[{ S1[i] -> [(i)]; S2[i, j] -> [(i)] }]"`;
+    const { code } = await optimize({ source: UNTYPED, options: { emit: "openscop", loopSchedule } });
+    // The second dimension only orders the two statements.
+    expect(code).toContain("<scatnames>\nc1 c2 c3\n</scatnames>\n\n<loop>\n1\nc1\n2\n1\n2\nc3\n1\n</loop>");
+  });
+
   test("may hold several SCoPs", async () => {
     const { report } = await optimize({ source: UNTYPED + UNTYPED });
     expect(report.regions.map((region) => region.function)).toEqual(["scop", "scop2"]);
