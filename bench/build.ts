@@ -1,4 +1,5 @@
 /** Builds a program under a variant. Each distinct command runs once, so variants and programs share their files. */
+import { createHash } from "node:crypto";
 import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { execute } from "./command.js";
@@ -39,23 +40,26 @@ export class Builder {
   executable(program: Program, variant: Variant, purpose: Purpose): string {
     const compiler = [variant.compiler, ...SPEED_FLAGS, ...variant.flags, ...this.settings.compilerFlags];
     if (purpose === "check") compiler.push("-ffp-contract=off");
-    const objects = [this.rewritten(program, variant), ...program.linked].map((source) =>
+    const objects = [...this.rewritten(program, variant), ...program.linked].map((source) =>
       this.make("unit.o", [...compiler, ...this.preprocessorFlags(program, purpose), "-c", source]),
     );
     return this.make("program", [...compiler, ...objects, ...variant.libraries, "-lm"]);
   }
 
   /** The same text serves both purposes, so that the code that is checked is the code that is timed. */
-  private rewritten(program: Program, { rewriter, optimizerFlags = [] }: Variant): string {
-    if (!rewriter) return program.source;
+  private rewritten(program: Program, { rewriter, optimizerFlags = [], hasHost }: Variant): string[] {
+    if (!rewriter) return [program.source];
     const name = basename(program.source);
     if (rewriter === "polycc") {
       // The script leaves files beside its input and in its working directory.
       const copy = (folder: string): void => copyFileSync(program.source, join(folder, "input.c"));
-      return this.make(name, ["polycc", "input.c", "--tile", "--parallel"], program.source, copy);
+      return [this.make(name, ["polycc", "input.c", "--tile", "--parallel"], program.source, copy)];
     }
     const flags = [...this.preprocessorFlags(program, "time"), ...optimizerFlags, ...this.settings.optimizerFlags];
-    return this.make(name, [...LOOPWRIGHT, "optimize", program.source, ...flags]);
+    const command = [...LOOPWRIGHT, "optimize", program.source, ...flags];
+    if (!hasHost) return [this.make(name, command)];
+    const host = join(this.settings.folder, `${createHash("sha256").update(command.join()).digest("hex")}.c`);
+    return [this.make("loops.ll", [...command, "--host", host]), host];
   }
 
   private preprocessorFlags(program: Program, purpose: Purpose): string[] {

@@ -14,6 +14,8 @@ export interface Variant {
   readonly rewriter?: "loopwright" | "polycc";
   /** For `loopwright optimize`. */
   readonly optimizerFlags?: readonly string[];
+  /** The output is LLVM IR, with a host file. */
+  readonly hasHost?: boolean;
   /** It runs only where the command line or a program names it. */
   readonly onRequest?: boolean;
   readonly environment?: Readonly<Record<string, string | undefined>>;
@@ -68,6 +70,14 @@ export function allVariants(gcc: string, clang: string): Variant[] {
       optimizerFlags: ["--runtime", runtime],
       onRequest: true,
     })),
+    {
+      ...ours,
+      name: "ours-llvm",
+      compiler: clang,
+      optimizerFlags: ["--emit", "llvm", "--runtime", "kmp"],
+      hasHost: true,
+      onRequest: true,
+    },
     ...Object.entries({ hoist: ["--no-hoist"], merge: ["--no-merge-conditions"], slicing: ["--slicing", "none"] }).map(
       ([pass, optimizerFlags]) => ({
         ...ours,

@@ -2,15 +2,12 @@
 import { computeDependences, distinctDependences } from "../analysis/dependences.js";
 import { convertBranches } from "../analysis/if-conversion.js";
 import { expandTemporaries } from "../analysis/temporaries.js";
-import { expressionsOf } from "../ir/action.js";
 import type { Dependence } from "../ir/dependence.js";
-import { nodesOf } from "../ir/expression.js";
 import type { Scop } from "../ir/scop.js";
-import { FLOAT } from "../ir/types.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
 import { costModelOf } from "../target/model.js";
-import { flushesInVectors } from "../target/target.js";
+import { flushesInVectors } from "../target/subnormals.js";
 import type { Site } from "../transform/site.js";
 import { rootSite } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
@@ -27,13 +24,6 @@ export function openDependences(dependences: readonly Dependence[], { options }:
   return options.simplifyDependences ? distinctDependences(dependences) : dependences;
 }
 
-/** Clang uses a vector unit that flushes both for our vectors and for a loop with our hint, so such a region gets neither. */
-function needsScalarFloats({ statements }: Scop, { options, target }: Job): boolean {
-  if (options.fp !== "exact" || !flushesInVectors(target)) return false;
-  const nodes = statements.flatMap(({ body }) => expressionsOf(body)).flatMap((root) => nodesOf(root));
-  return nodes.some(({ type }) => type.name === FLOAT.name);
-}
-
 /** The region's root, without any run of the scheduler. */
 export function analyze(source: Scop, job: Job, { keepsStatements = false }: Preparation = {}): Site {
   const { options, target } = job;
@@ -44,7 +34,8 @@ export function analyze(source: Scop, job: Job, { keepsStatements = false }: Pre
     const dependences = computeDependences(scop, { reassociate: options.fp === "reassociate" });
     // Threads that were asked for are wanted even where this machine has one core, but not on a bare one.
     const cores = options.threads ?? (options.force ? Math.max(2, target.cores) : target.cores);
-    const wishes = wishesOf(needsScalarFloats(scop, job) ? { ...job, options: { ...options, prevectorize: false } } : job);
+    const prevectorize = options.prevectorize && !flushesInVectors(scop, target);
+    const wishes = wishesOf({ ...job, options: { ...options, prevectorize } });
     const model = costModelOf(scop, { ...target, cores }, options.size);
     const isWanted = options.runtime !== "none" && options.parallel && target.heap !== false;
     const root = rootSite(
