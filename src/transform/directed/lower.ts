@@ -12,6 +12,7 @@ import {
   type ScheduleTree,
 } from "../../ir/schedule-tree.js";
 import { equal, substituteConstraint, ZERO } from "../../polyhedral/affine.js";
+import { flushesInVectors } from "../../target/subnormals.js";
 import { coresOf } from "../isolate.js";
 import { reductionOn } from "../keep-loop.js";
 import { unusedCounter } from "../members.js";
@@ -95,6 +96,8 @@ export function withoutIdleMarks(
     const kind = member.mark?.kind;
     if (kind === "parallel" && !hasThreads) return dropped(kind, "the options or the target allow no threads");
     if (kind === "parallel" && isThreaded(site)) return dropped(kind, "a loop around it runs on threads already");
+    if (kind === "simd" && flushesInVectors(root.setting.model.scop, root.setting.model.target))
+      return dropped(kind, "the target's vector unit takes subnormal float numbers for zero");
     if (kind === "simd" && site.setting.order.carried(site.open, member).some(({ reduction }) => reduction))
       return dropped(kind, "the loop is a reduction, which needs no mark to become a vector loop");
     return member;
