@@ -39,8 +39,6 @@ export interface Transfer {
   readonly array: ScopArray;
   /** Those whose old values the region may read. */
   readonly upload: IntegerSet;
-  /** Set where some of `upload` may not exist. The host must then read it in a way that cannot trap. */
-  readonly isProbed: boolean;
   /** Those that the region may write, where the program can read them afterwards. */
   readonly download: IntegerSet;
   readonly isWritten: boolean;

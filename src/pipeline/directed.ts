@@ -31,7 +31,7 @@ function tried(scop: Scop, follow: Follow, job: Job): Trial {
   const root = analyze(scop, { ...job, options: { ...job.options, force: true } }, { keepsStatements: true });
   return job.clock.time("planning", () =>
     withBudget(budgetsOf(job).plan, (): Trial => {
-      const verdict = follow(root, root.setting.mayUseThreads);
+      const verdict = follow(root, root.setting.mayUseThreads && job.options.emit !== "opencl");
       if ("code" in verdict) return { kind: "refused", remark: verdict, root };
       return { ...verdict, tree: contractTemporaries(verdict.tree, root), root };
     }),
@@ -67,7 +67,10 @@ function resultOf(trial: Trial, job: Job, others: readonly Remark[] = []): Regio
   }
   const plan = { tree: trial.tree, notes: trial.notes, isUnconditional: true };
   const result = withBudget(budgetsOf(job).build, () => finish(plan, root, job));
-  return { ...result, remarks: [...result.remarks, ...trial.remarks, ...others] };
+  const message = "a directed nest does not go to a device: it runs as directed, on one thread of the host";
+  const { span } = root.setting.model.scop;
+  const onHost: Remark[] = job.options.emit === "opencl" ? [{ code: "not-in-opencl", message, span }] : [];
+  return { ...result, remarks: [...result.remarks, ...onHost, ...trial.remarks, ...others] };
 }
 
 /** The pragmas stay in the text, so the user must know what a compiler will make of them. */

@@ -4,7 +4,7 @@
  *
  * Invariant: the host loads no cell that may not exist. A read that data can skip proves nothing about its cell. That
  * exists if it lies in the declared bounds of its array, or between cells that the source is sure to touch. Otherwise
- * the array is probed.
+ * the region stays on the host.
  */
 import { writtenArrays } from "../analysis/dependences.js";
 import { meetings, referencesTo, type Reference } from "../analysis/references.js";
@@ -14,16 +14,14 @@ import { primed } from "../ir/dependence.js";
 import { NotForDevice, type Transfer } from "../ir/device.js";
 import { nodesOf } from "../ir/expression.js";
 import { cellVariable, type Scop, type ScopArray } from "../ir/scop.js";
-import { affine, atLeast, atMost, equal, lessThan, type Constraint } from "../polyhedral/affine.js";
+import { atLeast, atMost, equal, lessThan, type Constraint } from "../polyhedral/affine.js";
 import { attempt } from "../polyhedral/budget.js";
-import { isFeasible, rangeOf } from "../polyhedral/convex.js";
+import { isFeasible } from "../polyhedral/convex.js";
 import * as sets from "../polyhedral/set.js";
 import type { IntegerSet } from "../polyhedral/set.js";
 
 /** For the exact flow into one array. Past it, all cells that are read go to the device. */
 const FLOW_BUDGET = 300_000;
-/** A longer fixed range of subscripts comes from their type, and says nothing of the array. */
-const MOST_PROBED = 2 ** 24;
 
 function unionOf(pieces: readonly (readonly Constraint[])[]): IntegerSet {
   return sets.unite(...pieces.map((piece) => sets.setOf(piece)));
@@ -93,32 +91,19 @@ function existingCells(array: ScopArray, certain: IntegerSet): IntegerSet {
   return sets.unite(certain, sets.constrain(between, bounds));
 }
 
-/** Whether the addresses of the cells can be computed without a load, and the range of no type is what bounds them. */
-function mayProbe(array: ScopArray, upload: IntegerSet): boolean {
-  const isVast = (piece: readonly Constraint[], dimension: number): boolean => {
-    const [least, greatest] = rangeOf(piece, affine(cellVariable(dimension))) ?? [0, 0];
-    return Number.isFinite(greatest - least) && greatest - least > MOST_PROBED;
-  };
-  return (
-    (array.layout.kind === "nested" || array.layout.kind === "flat") &&
-    startsAtVariable(array) &&
-    !sets.piecesOf(upload).some((piece) => array.extents.some((_, dimension) => isVast(piece, dimension)))
-  );
-}
-
-function needsProbes(
+/** Throws `NotForDevice` where a cell of `upload` may not exist. */
+function checkUpload(
   array: ScopArray,
   references: readonly Reference[],
   upload: IntegerSet,
   guaranteed: IntegerSet,
-): boolean {
+): void {
   const isCertain = ({ kills, accesses }: Reference): boolean =>
     kills || accesses.some(({ exact, conditional }) => exact && !conditional);
   const doubtful = references.find((reference) => reference.reads && !isCertain(reference));
-  if (!doubtful) return false;
+  if (!doubtful) return;
   const existing = existingCells(array, cellsOf(array, references.filter(isCertain)));
-  if (sets.isSubset(sets.intersect(upload, guaranteed), existing)) return false;
-  if (mayProbe(array, upload)) return true;
+  if (sets.isSubset(sets.intersect(upload, guaranteed), existing)) return;
   throw new NotForDevice({
     code: "unknown-footprint",
     message: `data decide which cells of ${array.name} are read, so it is not known which can be copied to a device`,
@@ -143,10 +128,10 @@ export function transfersOf(scop: Scop): Transfer[] {
     const upload =
       attempt(FLOW_BUDGET, () => cellsOf(array, reads, (read) => exposedInstances(read, killers))) ??
       cellsOf(array, reads);
-    const isProbed = needsProbes(array, references, upload, guaranteed);
+    checkUpload(array, references, upload, guaranteed);
     const writes = array.liveOut ? references.filter((reference) => reference.writes) : [];
     const download = cellsOf(array, writes);
     const isFlagged = writes.some(({ kills }) => !kills) && !sets.isSubset(download, cellsOf(array, killers));
-    return [{ array, upload, isProbed, download, isWritten: written.has(array.name), isFlagged }];
+    return [{ array, upload, download, isWritten: written.has(array.name), isFlagged }];
   });
 }

@@ -1,4 +1,4 @@
-/** The loops and branches around nodes that the C printer has no text for: launches, probes and barriers. */
+/** The loops and branches around nodes that the C printer has no text for: launches and barriers. */
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import { INDEX } from "../../ir/types.js";
 import { infix, postfix } from "../c/code.js";

@@ -2,10 +2,7 @@
  * The host's C code for one region. It works on copies until the device has delivered everything, so after any failure
  * the user's data are as they were, and the original loops can run.
  */
-import type { Assign } from "../../ir/action.js";
-import type { Element } from "../../ir/expression.js";
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
-import { printAddress, printCell } from "../c/cell.js";
 import { printAssigned } from "../c/expression.js";
 import { writeGuard, writeIfHead } from "../c/guarded.js";
 import { writeNodes } from "../c/statement.js";
@@ -18,7 +15,6 @@ import { groupShapeOf, kernelOf, type Argument, type Kernel } from "./kernels.js
 import type { DeviceProgram, Offload } from "./program.js";
 import type { DeviceArray } from "./storage.js";
 import { JOB } from "./support-job.js";
-import { PROBE } from "./support-probe.js";
 
 interface Host {
   readonly writer: Writer;
@@ -94,24 +90,8 @@ function writeIf(condition: string, nodes: readonly Node[], writer: Writer): voi
   if (nodes.length > 0) writer.braced(`if (${condition})`, () => writeNodes(nodes, writer));
 }
 
-function writeProbes(probes: readonly Node[], { writer, call }: Host): void {
-  if (probes.length === 0) return;
-  const { setting } = writer;
-  writer.braced(`if (${call("ok")})`, () => {
-    const probe = setting.names.declare("own", "probe").identifier;
-    // No page starts at 1.
-    writer.line(`${setting.support.use(PROBE)} ${probe} = {1, ""};`);
-    const write = (node: Node): void => {
-      const { target, value } = node as Assign & Record<"target" | "value", Element>;
-      const cell = `&${printCell(target, setting).text}`;
-      writer.line(`${call("peek", `&${probe}`, cell, printAddress(value, setting)!, `sizeof(${value.type.name})`)};`);
-    };
-    writeAround({ kind: "assign", write }, probes, writer);
-  });
-}
-
 /** Gives the C expression that ends the job, and is true if the region has run. */
-function writeJob({ values, arrays, upload, probes, launches, download }: Offload, writer: Writer): string {
+function writeJob({ values, arrays, upload, launches, download }: Offload, writer: Writer): string {
   const { setting } = writer;
   const { names, support, scop } = setting;
   const teams = descendantsOf(launches).filter((node) => node.kind === "team");
@@ -128,7 +108,6 @@ function writeJob({ values, arrays, upload, probes, launches, download }: Offloa
   writer.line(`${call("begin", text, source.floatNeeds, source.doubleNeeds)};`);
   for (const array of arrays) writeArray(array, host);
   writeIf(call("ok"), upload, writer);
-  writeProbes(probes, host);
   for (const array of arrays) writeMemory(array, host);
   for (const { name } of kernels.values()) {
     const { identifier } = names.declare("own", name, name.replace("lw_", ""));

@@ -15,8 +15,6 @@ export interface Offload {
   readonly values: readonly Node[];
   readonly arrays: readonly DeviceArray[];
   readonly upload: readonly Node[];
-  /** Like `upload`, but the cells that its assignments read may not exist. */
-  readonly probes: readonly Node[];
   /** Each `team` in it is a launch. */
   readonly launches: readonly Node[];
   readonly download: readonly Node[];
@@ -57,8 +55,7 @@ export function deviceProgramOf(
   const offload: Offload = {
     values: [...storage.bounds, ...lowering.values],
     arrays: [...boxed.flatMap((transfer) => deviceArraysOf(transfer, storage)), ...buffers],
-    upload: boxed.flatMap((transfer) => (transfer.isProbed ? [] : uploadOf(scop, transfer, storage))),
-    probes: boxed.flatMap((transfer) => (transfer.isProbed ? uploadOf(scop, transfer, storage) : [])),
+    upload: boxed.flatMap((transfer) => uploadOf(scop, transfer, storage)),
     launches,
     download: boxed.flatMap((transfer) => downloadOf(scop, transfer, storage)),
   };
@@ -68,7 +65,7 @@ export function deviceProgramOf(
   return {
     scop,
     buffers: [],
-    body: [...offload.values, ...sizes, ...offload.upload, ...offload.probes, ...launches, ...offload.download],
+    body: [...offload.values, ...sizes, ...offload.upload, ...launches, ...offload.download],
     offload,
     remarks: [...lowering.remarks.values()],
   };

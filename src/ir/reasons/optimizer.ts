@@ -8,7 +8,7 @@ export const OPTIMIZER_REASONS = {
   "stale-tuning":
     "The stored tuning is for an earlier form of the nest, another target or other options, so the cost model decides.",
   "unknown-footprint": "Data decide which cells of an array the nest uses, so they cannot be copied to a device.",
-  "not-in-opencl": "The nest uses a type or a function that OpenCL lacks.",
+  "not-in-opencl": "The nest uses a type or a function that OpenCL lacks, or its schedule is directed.",
   "device-rounding": "The nest runs on a device, but calls a function whose rounding OpenCL leaves open.",
   "too-complex": "The nest used up its work budget.",
   "internal-error": "The optimizer failed its own check, and kept the source. Please report it.",

@@ -59,6 +59,6 @@ int main(void) {
   if (pages == MAP_FAILED || mprotect(pages + page, page, PROT_NONE) != 0) return 1;
   int *out = (int *)(pages + page) - 40;
   for (int i = 0; i < 40; i++) wanted[i] = (int)(draw() % 2), out[i] = (int)draw();
-  sometimes(100, wanted, NULL, out), show("out", out, 40 * sizeof *out);
+  sometimes(100, wanted, out), show("out", out, 40 * sizeof *out);
   return 0;
 }

@@ -40,9 +40,9 @@ void fields(int n, struct particle *p) {
   for (int i = 0; i < n; i += 3) p[i].position += p[i].mass * 1e-39f;
 }
 
-void sometimes(int n, const int *wanted, const short *absent, int *out) {
+void sometimes(int n, const int *wanted, int *out) {
   for (int i = 0; i < n; i++)
-    if (wanted[i] > 0) out[i] += wanted[i] > 1 ? absent[i] : i;
+    if (wanted[i] > 0) out[i] = table[i] + i;
 }
 
 void scratch(int n, int m, double a[n][m]) {

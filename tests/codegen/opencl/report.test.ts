@@ -9,7 +9,6 @@ async function regionOf(formals: string, loops: string, options = {}) {
     ...region!,
     codes: region!.reasons.map(({ code }) => code),
     isUntouched: code === source,
-    isProbed: code.includes("lw_cl_peek"),
   };
 }
 
@@ -32,12 +31,18 @@ describe("what the report says of a nest for a device", () => {
   });
 
   test.for([
-    ["in an array of known size", `${EACH} a[i] = known[at[i]];`, false],
-    ["between reads that happen", `for (int i = 0; i < 9; i++) a[i] = b[i - 1] > b[i + 1] ? b[i] : 0;`, false],
-    ["anywhere else", `${EACH} if (a[i] > 0) a[i] = b[i];`, true],
-  ] as const)("whether a read that depends on data is probed: %s", async ([, loops, isProbed]) => {
-    const region = await regionOf("double *a, double *b, int *at", loops);
-    expect(region).toMatchObject({ status: "optimized", parallel: true, isProbed });
+    ["in an array of known size", `${EACH} a[i] = known[at[i]];`, true],
+    ["between reads that happen", `for (int i = 0; i < 9; i++) a[i] = b[i - 1] > b[i + 1] ? b[i] : 0;`, true],
+    ["under a condition", `${EACH} if (a[i] > 0) a[i] = b[i];`, false],
+    ["in a table behind a pointer", `${EACH} a[i] = b[(unsigned char)at[i]];`, false],
+  ] as const)("a read that depends on data goes to a device only if its cell exists: %s", async ([, loops, exists]) => {
+    const { parallel, codes } = await regionOf("double *a, double *b, int *at", loops);
+    expect({ parallel, codes }).toEqual({ parallel: exists, codes: exists ? [] : ["unknown-footprint"] });
+  });
+
+  test("a directed nest stays on the host, and claims no threads", async () => {
+    const region = await regionOf("double *a", `#pragma loopwright parallel\n${EACH} a[i] += 1;`);
+    expect(region).toMatchObject({ parallel: false, codes: expect.arrayContaining(["not-in-opencl"]) });
   });
 
   test("a function with open rounding is named, unless the host computes it", async () => {
