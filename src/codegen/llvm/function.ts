@@ -26,7 +26,10 @@ function typeOfCapture(capture: Capture, { machine }: RegionSetting): string {
   return capture.kind === "pointer" ? "ptr" : typeOf(capture.type, machine);
 }
 
-/** Functions of one name do the same, so the linker may keep any of them. */
+/**
+ * Functions of one name do the same, so the linker may keep any of them. None is inlined: its alias scopes hold for one
+ * call, and in a caller's loop they would also hold between calls, whose arrays may have changed places.
+ */
 export function defineFunction(region: RegionSetting, hasBothForms: boolean, module: Module): void {
   const { name, outlined, program } = region;
   const { span } = program.scop;
@@ -45,5 +48,5 @@ export function defineFunction(region: RegionSetting, hasBothForms: boolean, mod
     parameters.push(contracts);
     builder.when(builder.compare("icmp ne", contracts, integer(32, 0)), form(true), form(false));
   } else form(false)();
-  builder.finish(`weak_odr hidden void @${name}(${parameters.map(typed).join(", ")})`, program.summary);
+  builder.finish(`weak_odr hidden void @${name}(${parameters.map(typed).join(", ")}) noinline`, program.summary);
 }
