@@ -121,7 +121,7 @@ export function readDeclared(context: Context, declaration: Node, take: (declare
     lead = context.tokens.partner(lead - 1) - 1;
   }
   const shared = context.origin({ first: lead, last: specifiers.last }, context.flexibleReferences > before);
-  const sharedAttribute = meaningfulAttribute(context, { first: lead, last: specifiers.last });
+  const sharedAttribute = meaningfulAttribute(context, { first: lead, last: specifiers.last }, base);
   const parts: (Node | undefined)[] = rest.filter(({ type }) => type !== "," && type !== ";");
   if (parts.length === 0 && declaration.type !== "expression_statement") parts.push(undefined);
   for (const part of parts) {
@@ -137,7 +137,7 @@ export function readDeclared(context: Context, declaration: Node, take: (declare
       last: /^(?:__)?asm/.test(context.tokens.text(trailer)) ? trailer : trailer - 1,
     };
     const own = context.origin(counted ? part! : range, shared.flexible || context.flexibleReferences > references);
-    const attribute = sharedAttribute ?? meaningfulAttribute(context, range);
+    const attribute = sharedAttribute ?? meaningfulAttribute(context, range, shape.type);
     const doubt = attribute === undefined ? undefined : unknown(`the attribute ${attribute} is not modelled`);
     const type = !doubt ? shape.type : shape.type.kind === "function" ? { ...shape.type, result: doubt } : doubt;
     take({

@@ -38,13 +38,24 @@ function basicType(context: Context, words: readonly string[]): CType {
   return scalar ? arithmetic(scalar) : unknown(`${words.join(" ")} is no type`);
 }
 
-/** An attribute or `asm` label outside braces that makes a declaration mean more than its type says. */
-export function meaningfulAttribute({ tokens }: Context, { first, last }: Range): string | undefined {
+function naturalAlignment(type: CType | undefined): number {
+  if (type?.kind === "array") return naturalAlignment(type.element);
+  return type?.kind === "arithmetic" ? type.scalar.bits / 8 : 1;
+}
+
+/**
+ * An attribute or `asm` label outside braces that makes a declaration mean more than its type says. That includes an
+ * alignment below that of the `declared` type, which a pointer of ours would lose.
+ */
+export function meaningfulAttribute({ tokens }: Context, { first, last }: Range, declared?: CType): string | undefined {
   for (let at = first; at <= last;) {
     const end = tokens.skipAttributes(at);
-    const found =
-      end > at && tokens.slice({ first: at, last: end - 1 }).find(({ text }) => MEANINGFUL_ATTRIBUTES.test(text));
-    if (found) return found.text;
+    for (let word = at; word < end; word++) {
+      const text = tokens.text(word);
+      if (MEANINGFUL_ATTRIBUTES.test(text)) return text;
+      const bytes = /^(?:__)?aligned(?:__)?$/.test(text) && tokens.text(word + 3) === ")" && tokens.text(word + 2);
+      if (bytes && parseInt(bytes) < naturalAlignment(declared)) return `${text}(${bytes})`;
+    }
     if (ASM.has(tokens.text(at))) return "asm";
     at = end > at ? end : tokens.text(at) === "{" ? tokens.after(at) : at + 1;
   }
