@@ -17,6 +17,7 @@ import {
   type Statement,
   type Variable,
 } from "./program.js";
+import { plannerOptions } from "./planner-options.js";
 import { isFloating, Sketch } from "./sketch.js";
 
 const FAMILIES = {
@@ -154,5 +155,6 @@ export function generateOptions(seed: number): Options {
       : {}),
     slicing: dice.pick(["auto", "auto", "cluster"]),
     ...(dice.chance(0.15) ? { size: { n: dice.pick([8, 100, 4000]), m: dice.pick([8, 100, 4000]) } } : {}),
+    ...plannerOptions(dice),
   };
 }
