@@ -1,6 +1,6 @@
 /** Building and rewriting lists of loop AST nodes. */
 import { mapAction } from "../ir/action.js";
-import { rewrite, type Element, type Expression } from "../ir/expression.js";
+import { expressionKey, rewrite, type Element, type Expression } from "../ir/expression.js";
 import { descendantsOf, mapBodies, type Node } from "../ir/loop-ast.js";
 import { substitute, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { conditionOf } from "./condition.js";
@@ -43,17 +43,24 @@ export function flatten(nodes: readonly Node[]): Node[] {
   return nodes.flatMap((node) => (node.kind === "instance" ? flatten(node.body) : [node]));
 }
 
-/** The nodes with new names for what they declare, so that several copies can stand in one list. */
+/** The nodes with new names for what they declare, so that several copies can stand in one list. They share their buffers. */
 export function renamed(nodes: readonly Node[], fresh: (hint: string) => string): Node[] {
-  const names = new Map<string, string>();
+  const [locals, counters] = [new Map<string, string>(), new Map<string, string>()];
   for (const node of flatten(nodes)) {
-    if (node.kind === "declare") names.set(node.local.name, fresh(node.local.name));
+    if (node.kind === "declare") locals.set(node.local.name, fresh(node.local.name));
+    if (node.kind === "let") counters.set(node.counter, fresh(node.counter));
   }
-  if (names.size === 0) return [...nodes];
-  return mapExpressions(nodes, (expression) =>
-    rewrite(expression, (node) =>
-      node.kind === "local" ? { ...node, name: names.get(node.name) ?? node.name } : undefined,
-    ),
+  if (locals.size + counters.size === 0) return [...nodes];
+  const declaring = (node: Node): Node => {
+    if (node.kind === "instance") return { ...node, body: node.body.map(declaring) };
+    return node.kind === "let" ? { ...node, counter: counters.get(node.counter)! } : node;
+  };
+  return mapExpressions(nodes.map(declaring), (expression) =>
+    rewrite(expression, (node) => {
+      if (node.kind === "local") return { ...node, name: locals.get(node.name) ?? node.name };
+      if (node.kind !== "index" || counters.size === 0) return undefined;
+      return { ...node, value: substitute(node.value, (name) => counters.get(name)) };
+    }),
   );
 }
 
@@ -64,7 +71,11 @@ export function hasLoop(nodes: readonly Node[]): boolean {
 export function guarded(constraints: readonly Constraint[], whenTrue: Node[], whenFalse: Node[] = []): Node[] {
   if (constraints.length === 0) return whenTrue;
   if (whenTrue.length + whenFalse.length === 0) return [];
-  return [{ kind: "if", condition: conditionOf(constraints), whenTrue, whenFalse }];
+  const condition = conditionOf(constraints);
+  // A test that has just failed fails again.
+  const [next, other] = whenFalse;
+  const isRepeated = next?.kind === "if" && !other && expressionKey(next.condition) === expressionKey(condition);
+  return [{ kind: "if", condition, whenTrue, whenFalse: isRepeated ? next.whenFalse : whenFalse }];
 }
 
 /** A name for a local that holds the element's value. */

@@ -3,7 +3,7 @@ import type { Node } from "../ir/loop-ast.js";
 import type { Member, ScheduleTree } from "../ir/schedule-tree.js";
 import { atLeast, isConstant, minus, plus, type Affine } from "../polyhedral/affine.js";
 import { implies } from "../polyhedral/convex.js";
-import { flatten, mapExpressions, renamed, withValue } from "./nodes.js";
+import { mapExpressions, renamed, withValue } from "./nodes.js";
 import type { Range } from "./range.js";
 import type { Scope } from "./scope.js";
 import { vectorized } from "./vectorize.js";
@@ -37,7 +37,6 @@ export function unrolled(
   const first = startOf(range, mark.count, outer);
   if (!first) return undefined;
   const body = output.generate(child, inner);
-  if (flatten(body).some((node) => node.kind === "let" || node.kind === "buffer")) return undefined;
   const vectors =
     mark.kind === "vector" && mark.count % mark.lanes === 0 ? vectorized(body, counter, mark.lanes, output) : undefined;
   const step = vectors && mark.kind === "vector" ? mark.lanes : 1;

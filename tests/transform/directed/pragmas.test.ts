@@ -12,6 +12,11 @@ const K = "for (int k = 0; k < n; k++)\n";
 const PRODUCT = `${I}${J}{ float sum = 0;\n${K} sum += F[i][k] * G[k][j];\nH[i][j] = sum; }`;
 const SWEEP = `${I}${J} A[i + 1][j + 1] += A[i][j + 2] + A[i + 1][j];`;
 const on = (...pragmas: string[]) => pragmas.map((text) => `#pragma ${text}\n`).join("");
+const SCRATCH = `${on("omp unroll partial(2)")}${I}{ unsigned t[4];
+for (int j = 0; j < 4; j++) t[j] = A[i][j] * 7;
+for (int j = 0; j < 4; j++) A[i][j] = t[3 - j]; }`;
+const EDGES = `${on("omp unroll full")}for (int i = 0; i < 3; i++)
+${on("omp unroll partial(2)")}for (int j = 0; j < n && j < 12 - n; j++) A[i][j] += A[i + 1][j] * 7;`;
 
 const FOLLOWED: [string, string, string[]][] = [
   [
@@ -57,6 +62,8 @@ const FOLLOWED: [string, string, string[]][] = [
     ["loop j is written out"],
   ],
   ["unrolls a long loop in part", `${on("omp unroll")}${I} A[0][i + 1] += A[0][i];`, ["loop i is unrolled by 4"]],
+  ["unrolls a loop that has a scratch array", SCRATCH, ["loop i is unrolled by 2"]],
+  ["unrolls a loop that names a bound", EDGES, ["loop j is unrolled by 2", "loop i is written out"]],
   [
     "unrolls a loop with gaps",
     `${on("clang loop unroll_count(3)")}${I} if (i % 2) A[0][i] = 1;`,
@@ -139,6 +146,13 @@ describe("legal pragmas", async () => {
   it("write out the copies", async () => {
     const nest = `${on("omp unroll full")}for (int j = 0; j < LENGTH; j++) B[j][j] = A[j][j] * 7;`;
     expect((await direct([nest], {}, PRELUDE)).code.match(/\* (?:\(unsigned int\))?7/g)).toHaveLength(12 + 1);
+  });
+
+  it("write out copies that declare a buffer or a bound", async () => {
+    expect((await direct([SCRATCH])).code).not.toMatch(/i_copy < 2;/);
+    const { code } = await direct([EDGES]);
+    expect(code.match(/const long long j_strip_edge/g)).toHaveLength(3);
+    expect(code).not.toMatch("i_copy");
   });
 });
 
