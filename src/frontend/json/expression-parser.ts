@@ -8,7 +8,7 @@ import type { IntegerSet } from "../../polyhedral/set.js";
 import { affineOf, applied, converted, literalOf, negated } from "./operations.js";
 import { quoted } from "./place.js";
 import type { Token, Tokens } from "./tokens.js";
-import { promote, signatureOf, TYPE_WORD, typeNamed, usualConversion } from "./types.js";
+import { promote, CLASSIFICATIONS, signatureOf, TYPE_WORD, typeNamed, usualConversion } from "./types.js";
 
 /** What the names in a piece of C text can mean. */
 export interface Vocabulary {
@@ -163,7 +163,8 @@ export class ExpressionParser {
         `${callee} takes ${expected.length} operand${expected.length === 1 ? "" : "s"}, not ${given.length}`,
         token,
       );
-    const operands = given.map((operand, at) => converted(operand, expected[at]!));
+    const keepsType = CLASSIFICATIONS.includes(callee) && given[0]!.type.kind === "float";
+    const operands = keepsType ? given : given.map((operand, at) => converted(operand, expected[at]!));
     if (callee === "min" || callee === "max") return { kind: "extremum", type, operator: callee, operands };
     if (callee !== "floord") return { kind: "call", type, callee, operands };
     const [dividend, divisor] = operands.map(affineOf);

@@ -65,7 +65,7 @@ export function usualConversion(first: ScalarType, second: ScalarType): ScalarTy
 /** By the number of operands. */
 const MATH = [
   "",
-  "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor lgamma log log10 log1p log2 " +
+  "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs floor lgamma log log10 log1p log2 " +
     "logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc",
   "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder",
   "fma",
@@ -84,10 +84,14 @@ const ABSOLUTE = new Map([
   ["llabs", "long long"],
 ]);
 
+/** Macros, which take each floating type as it is. */
+export const CLASSIFICATIONS: readonly string[] = ["isfinite", "isinf", "isnan", "signbit"];
+
 /** The spellings of the result's type and then of the operands' types. */
 export function signatureOf(callee: string): readonly string[] | undefined {
   const absolute = ABSOLUTE.get(callee);
   if (absolute) return [absolute, absolute];
+  if (CLASSIFICATIONS.includes(callee)) return ["int", "double"];
   for (const [suffix, type] of [
     ["", "double"],
     ["f", "float"],
@@ -98,6 +102,7 @@ export function signatureOf(callee: string): readonly string[] | undefined {
     const count = MATH.findIndex((names) => names.includes(name));
     if (count > 0) return new Array<string>(count + 1).fill(type);
     if (ROUNDING.has(name)) return [ROUNDING.get(name)!, type];
+    if (name === "scalbln") return [type, type, "long"];
     if (name === "ldexp" || name === "scalbn") return [type, type, "int"];
   }
   return undefined;

@@ -1,10 +1,10 @@
 /** Calls inside expressions: the pure functions of the C library stay calls, and small pure functions are inlined. */
-import { convert } from "../../../ir/expression.js";
+import { binary, convert, type Expression } from "../../../ir/expression.js";
 import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../syntax/ast.js";
 import { assumeAsserted } from "./asserts.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
-import { isUnknown } from "./expressions.js";
+import { isUnknown, literal } from "./expressions.js";
 import { number, type Frame, type Value } from "./frame.js";
 import type { Place } from "./places.js";
 import { quote, reject } from "./rejection.js";
@@ -17,15 +17,7 @@ const MATH_FUNCTIONS: ReadonlySet<string> = new Set(
   log2 logb scalbn scalbln cbrt fabs hypot pow sqrt erf erfc tgamma ceil floor nearbyint rint lrint llrint round lround
   llround trunc fmod remainder copysign nextafter fdim fmax fmin fma`.split(/\s+/),
 );
-const OTHER_PURE_FUNCTIONS: ReadonlySet<string> = new Set([
-  "abs",
-  "labs",
-  "llabs",
-  "isnan",
-  "isinf",
-  "isfinite",
-  "signbit",
-]);
+const OTHER_PURE_FUNCTIONS: ReadonlySet<string> = new Set(["abs", "labs", "llabs", "isnan", "isfinite"]);
 
 const MOST_STATEMENTS = 40;
 const MOST_BRANCHES = 6;
@@ -36,11 +28,27 @@ function isPure(name: string): boolean {
   return OTHER_PURE_FUNCTIONS.has(plain) || MATH_FUNCTIONS.has(plain) || MATH_FUNCTIONS.has(plain.replace(/[fl]$/, ""));
 }
 
+function libraryCall(draft: Draft, frame: Frame, call: CCall): Expression {
+  const operands = call.operands.map((operand) => evaluateNumber(draft, frame, operand));
+  return { kind: "call", type: scalarTypeOf(draft, call), callee: call.callee!.name, operands };
+}
+
+/** C only says whether these give zero. The other value differs among compilers, and even within one program. */
+function givesOnlyTruth(node: CExpression): node is CCall {
+  return node.kind === "call" && node.library && /^(?:__builtin_)?(?:isinf|signbit)$/.test(node.callee?.name ?? "");
+}
+
+/** 0 or 1 for a call that can only be tested, and undefined for any other expression. */
+export function truthOfCall(draft: Draft, frame: Frame, node: CExpression): Expression | undefined {
+  return givesOnlyTruth(node) ? binary("!=", libraryCall(draft, frame, node), literal(draft, 0)) : undefined;
+}
+
 export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
-  const { callee } = call;
-  if (callee && call.library && isPure(callee.name)) {
-    const operands = call.operands.map((operand) => evaluateNumber(draft, frame, operand));
-    return number({ kind: "call", type: scalarTypeOf(draft, call), callee: callee.name, operands });
+  const { callee, span } = call;
+  if (callee && call.library && isPure(callee.name)) return number(libraryCall(draft, frame, call));
+  if (givesOnlyTruth(call as CExpression)) {
+    const message = `${callee!.name} is used as a number, but C only says whether it is zero`;
+    reject("unsupported-syntax", message, span, "compare it with 0");
   }
   if (call.library && callee?.name === "assert") {
     assumeAsserted(draft, frame, call, call.operands[0]!);

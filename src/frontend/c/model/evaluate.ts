@@ -11,7 +11,7 @@ import {
 import type { Span } from "../../../ir/source.js";
 import { INT, type ScalarType } from "../../../ir/types.js";
 import type { CExpression, CSymbol } from "../syntax/ast.js";
-import { evaluateCall } from "./calls.js";
+import { evaluateCall, truthOfCall } from "./calls.js";
 import { decide, type Draft } from "./draft.js";
 import { isUnknown, not } from "./expressions.js";
 import { emit, number, spill, type Frame, type Pointer, type Value } from "./frame.js";
@@ -48,6 +48,8 @@ export function evaluatePointer(draft: Draft, frame: Frame, node: CExpression): 
 
 /** A number that is zero exactly where the scalar is. */
 export function evaluateCondition(draft: Draft, frame: Frame, node: CExpression): Expression {
+  const truth = truthOfCall(draft, frame, node);
+  if (truth) return truth;
   const value = evaluate(draft, frame, node);
   if (value.kind === "none") irregular(draft, node.span, "tests a null pointer");
   return value.kind === "number" ? value.value : isNonNull(draft, value, node.span);
@@ -214,6 +216,9 @@ function operation(draft: Draft, frame: Frame, node: Node<"binary">): Value {
     const right = evaluateCondition(draft, skippable(draft, frame, node.right), node.right);
     return number({ kind: "binary", type: INT, operator, left, right });
   }
+  const isZeroTest = (operator === "==" || operator === "!=") && node.right.kind === "integer" && !node.right.value;
+  const truth = isZeroTest ? truthOfCall(draft, frame, node.left) : undefined;
+  if (truth) return number(operator === "!=" ? truth : not(truth));
   const [left, right] = [evaluate(draft, frame, node.left), evaluate(draft, frame, node.right)];
   if (left.kind === "number" && right.kind === "number") {
     return number(binary(operator, left.value, convert(right.value, left.value.type, true)));

@@ -1,9 +1,9 @@
 /** Calls, and how we know one of the C library. */
 import type { Span } from "../../../ir/source.js";
-import { DOUBLE, FLOAT } from "../../../ir/types.js";
+import { DOUBLE, FLOAT, INT } from "../../../ir/types.js";
 import type { CExpression, CSymbol, CType } from "./ast.js";
 import type { Context } from "./context.js";
-import { headerOf, isTypeGeneric, libraryFunction } from "./library.js";
+import { headerOf, isClassification, isTypeGeneric, libraryFunction } from "./library.js";
 import { assigned, decayed, promote } from "./operators.js";
 import { arithmetic, spell, unknown, VOID } from "./types.js";
 
@@ -30,7 +30,7 @@ function floatingConstant(
 
 /** The function that `<tgmath.h>` picks: the widest type among the arguments, with integers counting as `double`. */
 function genericVariant(name: string, operands: readonly CExpression[]): string {
-  const generic = /^(?:ldexp|scalbn|frexp)$/.test(name) ? operands.slice(0, 1) : operands;
+  const generic = /^(?:ldexp|scalbl?n|frexp)$/.test(name) ? operands.slice(0, 1) : operands;
   const names = generic.map(({ type }) => (type.kind === "arithmetic" ? type.scalar.name : ""));
   return name + (names.includes("long double") ? "l" : names.every((type) => type === "float") ? "f" : "");
 }
@@ -64,6 +64,9 @@ export function buildCall(
   if (callee && !context.find(callee.name)) {
     const constant = floatingConstant(callee.name, given, context, token, span);
     if (constant) return constant;
+    const [only] = given.length === 1 ? given : [];
+    if (isClassification(callee.name) && only?.type.kind === "arithmetic" && only.type.scalar.kind === "float")
+      return { kind: "call", type: arithmetic(INT), span, callee, library: true, operands: [only] };
     const generic =
       context.unit.source.missingHeaders.has("tgmath.h") &&
       isTypeGeneric(callee.name) &&

@@ -6,11 +6,12 @@ import { arithmetic, integerOfWidth, pointerTo, qualified, scalarNamed, VOID } f
 /** `real` is each floating type in turn, with the suffixes `f`, none and `l` on the names. */
 const MATH: Readonly<Record<string, string>> = {
   "real,real":
-    "acos asin atan cos sin tan acosh asinh atanh cosh sinh tanh exp exp2 expm1 log log10 log1p log2 logb cbrt fabs " +
+    "acos asin atan cos sin tan acosh asinh atanh cosh sinh tanh exp exp2 exp10 expm1 log log10 log1p log2 logb cbrt fabs " +
     "sqrt erf erfc lgamma tgamma ceil floor nearbyint rint round trunc",
   "real,real,real": "atan2 hypot pow fmod remainder copysign nextafter fdim fmax fmin",
   "real,real,real,real": "fma",
   "real,real,int": "ldexp scalbn",
+  "real,real,long": "scalbln",
   "real,real,int*": "frexp",
   "real,real,real*": "modf",
   "int,real": "ilogb",
@@ -63,6 +64,11 @@ export function libraryFunction(name: string, model: DataModel): CType | undefin
 export function headerOf(name: string): string {
   if (/^(?:mem|str)/.test(name)) return "string.h";
   return Object.values(OTHERS).some((names) => names.split(" ").includes(name)) ? "stdlib.h" : "math.h";
+}
+
+/** The macros of `math.h` that take any floating type. */
+export function isClassification(name: string): boolean {
+  return /^(?:__builtin_)?(?:isnan|isinf|isfinite|signbit)$/.test(name);
 }
 
 /** Under `<tgmath.h>` such a name picks its function by the arguments' types. */
