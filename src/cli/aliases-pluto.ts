@@ -1,6 +1,6 @@
 /** The flags of Pluto's `polycc` as ours, and its file of tile sizes. docs/polly-and-pluto.md is checked against them. */
-import { existsSync, readFileSync } from "node:fs";
-import { systemMessage, UsageError } from "./failure.js";
+import { UsageError } from "./failure.js";
+import { readRegularFile } from "./files.js";
 
 /** `--parallel` is our own flag too. */
 export const PLUTO_SWITCHES: Readonly<Record<string, readonly string[]>> = {
@@ -50,22 +50,21 @@ export const PLUTO_WITHOUT_EQUIVALENT: readonly string[] = (
 ).split(" ");
 
 const FILE = "tile.sizes";
+const MOST_NUMBERS = 16;
 const DEFAULT_SIZE = 32;
 const DEFAULT_RATIO = 8;
 
+/** None where there is no such file. */
 function readSizes(): number[] {
-  let text: string;
-  try {
-    text = new TextDecoder().decode(readFileSync(FILE));
-  } catch (error) {
-    throw new UsageError(`cannot read ${FILE}: ${systemMessage(error) ?? String(error)}`);
-  }
-  return text.split(/\r\n?|\n/).flatMap((line, at) =>
+  const text = new TextDecoder().decode(readRegularFile(FILE));
+  const sizes = text.split(/\r\n?|\n/).flatMap((line, at) =>
     (line.replace(/#.*/, "").match(/\S+/g) ?? []).map((word) => {
       if (!/^[1-9]\d{0,8}$/.test(word)) throw new UsageError(`${FILE}:${at + 1}: expected a positive integer`);
       return Number(word);
     }),
   );
+  if (sizes.length > MOST_NUMBERS) throw new UsageError(`${FILE} has more than ${MOST_NUMBERS} numbers`);
+  return sizes;
 }
 
 /** Pluto leaves a loop whole by giving it a huge size. */
@@ -75,7 +74,7 @@ function listed(sizes: readonly number[]): string {
 
 /** Pluto's second level is a larger tile around the first, and ours a smaller one inside it, so the two swap. */
 export function tileSizeFlags(hasSecondLevel: boolean): string[] {
-  const numbers = existsSync(FILE) ? readSizes() : [];
+  const numbers = readSizes();
   if (!hasSecondLevel) return numbers.length > 0 ? [`--tile-sizes=${listed(numbers)}`] : [];
   const count = numbers.length % 2 === 0 ? numbers.length / 2 : numbers.length;
   const inner = count > 0 ? numbers.slice(0, count) : [DEFAULT_SIZE];

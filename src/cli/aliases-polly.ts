@@ -87,6 +87,14 @@ export const POLLY_OPTIONS: Readonly<Record<string, Translation>> = {
   "polly-allow-nonaffine-loops": whatWeAlwaysDo,
 };
 
+/** Polly gives the loops past the end of a list its default size. Ours would repeat the last size, or take none. */
+export function defaultSizeFlags(names: readonly string[]): string[] {
+  return [
+    ...(names.includes("polly-tile-sizes") ? ["--tile-size=32"] : []),
+    ...(names.includes("polly-register-tile-sizes") ? ["--register-tile-size=2"] : []),
+  ];
+}
+
 /** `name` has no leading dashes. Throws `UsageError`. */
 export function fromPolly(name: string, value: string | undefined): readonly string[] {
   if (!Object.hasOwn(POLLY_OPTIONS, name)) throw new UsageError(`Polly's option -${name} has no equivalent`);

@@ -1,7 +1,7 @@
 /** Rewrites the options of Polly and the flags of Pluto on a command line into ours. */
 import type { Command } from "commander";
 import { PLUTO_SWITCHES, PLUTO_VALUES, PLUTO_WITHOUT_EQUIVALENT, tileSizeFlags } from "./aliases-pluto.js";
-import { fromPolly } from "./aliases-polly.js";
+import { defaultSizeFlags, fromPolly } from "./aliases-polly.js";
 import { UsageError } from "./failure.js";
 
 const COMMANDS = ["optimize", "explain", "verify", "tune", "check"];
@@ -16,6 +16,13 @@ function withChunkedSchedule(words: readonly string[], isFromPolly: boolean): re
     : words;
 }
 
+/** Or else the error would name a flag that the user never typed. */
+function takenBy(command: Command, alias: string, flags: readonly string[]): readonly string[] {
+  const missing = flags.find((flag) => !command.options.some(({ long }) => long === flag.split("=")[0]));
+  if (missing) throw new UsageError(`${alias} stands for ${missing}, which ${command.name()} does not take`);
+  return flags;
+}
+
 /** `args` start with the command's name. Values of our own flags, and all after `--`, stay as they are. */
 export function expandAliases(args: readonly string[], program: Command): string[] {
   const [name = "", ...pending] = args;
@@ -23,16 +30,17 @@ export function expandAliases(args: readonly string[], program: Command): string
   if (!command || !COMMANDS.includes(name)) return [...args];
   const words: string[] = [];
   const pluto: string[] = [];
-  let hasPollyChunks = false;
+  const polly: string[] = [];
   while (pending.length > 0 && pending[0] !== "--") {
     const word = pending.shift()!;
     const [, bare = "", value] = /^--?([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
     const isLong = word.startsWith("--");
-    if (word === "-mllvm") {
+    if (bare === "mllvm") {
+      if (value !== undefined) pending.unshift(value);
       if (!POLLY.test(pending[0] ?? "")) throw new UsageError(`-mllvm ${pending[0] ?? ""} has no equivalent`);
     } else if (POLLY.test(word)) {
-      words.push(...fromPolly(bare, value));
-      hasPollyChunks ||= bare === "polly-scheduling-chunksize";
+      words.push(...takenBy(command, word, fromPolly(bare, value)));
+      polly.push(bare);
     } else if (isLong && value === undefined && Object.hasOwn(PLUTO_SWITCHES, bare)) {
       words.push(...PLUTO_SWITCHES[bare]!);
       pluto.push(bare);
@@ -48,6 +56,6 @@ export function expandAliases(args: readonly string[], program: Command): string
   }
   const hasSecondLevel = pluto.findLast((flag) => /second-level-tile|l2tile/.test(flag))?.startsWith("no") === false;
   // They go first, so that sizes on the command line win.
-  const sizes = pluto.length > 0 ? tileSizeFlags(hasSecondLevel) : [];
-  return [name, ...sizes, ...withChunkedSchedule(words, hasPollyChunks), ...pending];
+  const sizes = [...(pluto.length > 0 ? tileSizeFlags(hasSecondLevel) : []), ...defaultSizeFlags(polly)];
+  return [name, ...sizes, ...withChunkedSchedule(words, polly.includes("polly-scheduling-chunksize")), ...pending];
 }

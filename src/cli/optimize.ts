@@ -1,4 +1,6 @@
 /** `loopwright optimize` */
+import { DIRECTED_REASONS } from "../ir/reasons/directed.js";
+import type { Report } from "../report.js";
 import type { OptimizeResult } from "../request.js";
 import { UsageError } from "./failure.js";
 import { requestFor, type FileRequest } from "./input.js";
@@ -31,6 +33,15 @@ async function answer(request: FileRequest, server: string | undefined): Promise
   return optimizeRemotely(server, await closeRequest(request));
 }
 
+/** Who stored a tuning, wrote a pragma or gave a schedule must hear that it is not followed. */
+function printRefusals({ regions }: Report): void {
+  for (const { file, line, column, code, message, notes } of regions.flatMap(({ reasons }) => reasons)) {
+    if (code === "unused-sizes" || !(code === "stale-tuning" || code in DIRECTED_REASONS)) continue;
+    const lines = [`${file}:${line}:${column}: remark: ${message} [${code}]`, ...notes.map((note) => `   ${note}`)];
+    process.stderr.write(lines.map((text) => `${printable(text)}\n`).join(""));
+  }
+}
+
 export async function runOptimize(file: string, flags: OptimizeFlags): Promise<void> {
   const output = flags.output ?? "-";
   const request = await requestFor(file, flags);
@@ -42,9 +53,6 @@ export async function runOptimize(file: string, flags: OptimizeFlags): Promise<v
   if (flags.host !== undefined && host !== undefined) await writeOutput(flags.host, host);
   if (flags.report !== undefined) await writeOutput(flags.report, `${JSON.stringify(report, undefined, 2)}\n`);
   await writeOutput(output, code);
-  for (const { file: path, line, column, code: reason, message } of report.regions.flatMap(({ reasons }) => reasons)) {
-    if (reason !== "stale-tuning") continue;
-    process.stderr.write(`${printable(`${path}:${line}:${column}: remark: ${message} [${reason}]`)}\n`);
-  }
+  printRefusals(report);
   if (process.stderr.isTTY) process.stderr.write(`${summaryOf(report)}; loopwright explain says more\n`);
 }

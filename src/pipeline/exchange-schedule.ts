@@ -16,9 +16,10 @@ import { withThreadThresholds } from "../transform/size-guards.js";
 import { buildVariant, hasThreads } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
 import type { FinalPlan, RegionResult } from "./finish.js";
-import { givenScheduleOf } from "./given-schedules.js";
+import { givenScheduleOf, hasGivenSchedule } from "./given-schedules.js";
 import { analyze, prepare } from "./prepare.js";
 import { BASE_NOTES, promisingRecipes } from "./region.js";
+import { withUnusedSizes } from "./unused-sizes.js";
 
 /** The same loops in the same order, with only those marks that ask nothing of the statements. */
 function plain(tree: ScheduleTree): ScheduleTree {
@@ -91,7 +92,8 @@ async function search(scop: Scop, job: Job): Promise<RegionResult> {
 export async function reorder(scop: Scop, job: Job): Promise<RegionResult> {
   const options = { ...job.options, fp: "exact" as const, registerTiling: false, productKernel: false };
   try {
-    return await search(scop, { ...job, options });
+    const result = await search(scop, { ...job, options });
+    return hasGivenSchedule(scop, job) ? result : withUnusedSizes(result, scop, job);
   } catch (error) {
     if (error instanceof InputError) throw error;
     if (error instanceof TooComplex)

@@ -18,7 +18,9 @@ function optionsOf(line: string) {
 
 describe("aliases", () => {
   test.each([
-    ["-mllvm -polly -mllvm -polly-tile-sizes=8,16", { tileSizes: [8, 16] }],
+    ["-mllvm -polly -mllvm -polly-tile-sizes=8,16", { tileSizes: [8, 16], tileSize: 32 }],
+    ["-polly-default-tile-size=4 -mllvm=-polly-tile-sizes=8", { tileSizes: [8], tileSize: 4 }],
+    ["-polly-register-tile-sizes=4", { registerTileSizes: [4], registerTileSize: 2 }],
     ["-polly-tiling=false --polly-parallel", { tiling: false, parallel: true }],
     ["-polly-opt-maximize-bands=no -polly-opt-max-coefficient=-1", { maximizeBands: false, maxCoefficient: -1 }],
     [
@@ -50,6 +52,12 @@ describe("aliases", () => {
     "%s is named as having no equivalent",
     (line) => expect(() => optionsOf(line)).toThrow(`${line} has no equivalent`),
   );
+
+  test("one that a command cannot take is named as it was typed", () => {
+    expect(() => expandAliases(["explain", "-polly-export"], createProgram())).toThrow(
+      "-polly-export stands for --emit=jscop, which explain does not take",
+    );
+  });
 
   test("the manual lists them all", () => {
     const page = readFileSync(new URL("../../docs/polly-and-pluto.md", import.meta.url), "utf8");
