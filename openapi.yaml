@@ -7,11 +7,17 @@ info:
   license:
     name: GPL-3.0-only
     identifier: GPL-3.0-only
+security:
+  - {}
+  - token: []
 paths:
   /v1/optimize:
     post:
       operationId: optimize
-      summary: Optimize the loop nests of a C file or a JSON SCoP.
+      summary: Optimize the loop nests of a C file, or SCoPs.
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/options"
       requestBody:
         required: true
         content:
@@ -26,15 +32,34 @@ paths:
                 }
               options:
                 target: x86-64-v3
+          text/plain:
+            schema:
+              type: string
+              description: The source alone, in any encoding.
       responses:
         "200":
-          description: The output. A nest that cannot be modelled is passed through, and the report says why.
+          description: "A nest that cannot be modelled is no error: its entry says why."
+          headers:
+            X-Cache:
+              description: hit, miss, or joined where an equal request was in flight.
+              schema:
+                type: string
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/Result"
+            text/plain:
+              schema:
+                description: The code alone, for a raw post that does not ask for JSON.
+                type: string
         "400":
-          description: The request or its source is malformed.
+          description: The request or its source is malformed, or passes a limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: The service has tokens, and the request has none of them.
           content:
             application/problem+json:
               schema:
@@ -46,7 +71,24 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "415":
-          description: The body is not JSON.
+          description: The body's media type or content encoding is not supported.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "422":
+          description: The work needs more memory than the limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: The rate is too high.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
           content:
             application/problem+json:
               schema:
@@ -57,27 +99,903 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        "503":
+          description: The queue is full, or the service is shutting down.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "504":
+          description: The work passed its deadline.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/dependences:
+    post:
+      operationId: dependences
+      summary: List the dependences of each loop nest.
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/options"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Request"
+            example:
+              source: |
+                void scale(int n, double a[n][n]) {
+                  for (int j = 0; j < n; j++)
+                    for (int i = 0; i < n; i++) a[i][j] *= 2;
+                }
+              options:
+                target: x86-64-v3
+          text/plain:
+            schema:
+              type: string
+              description: The source alone, in any encoding.
+      responses:
+        "200":
+          description: "A nest that cannot be modelled is no error: its entry says why."
+          headers:
+            X-Cache:
+              description: hit, miss, or joined where an equal request was in flight.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DependenceReport"
+        "400":
+          description: The request or its source is malformed, or passes a limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: The service has tokens, and the request has none of them.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: The body is larger than the service's limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: The body's media type or content encoding is not supported.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "422":
+          description: The work needs more memory than the limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: The rate is too high.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: The optimizer failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: The queue is full, or the service is shutting down.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "504":
+          description: The work passed its deadline.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/inspect:
+    post:
+      operationId: inspect
+      summary: "Optimize, and give all that the explorer shows: a source map, dependences, trees and a picture."
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/options"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              additionalProperties: false
+              description: Holds either source or scop.
+              type: object
+              properties:
+                source:
+                  description: A C file, or the text of SCoPs in an exchange format.
+                  type: string
+                path:
+                  minLength: 1
+                  maxLength: 4096
+                  default: input.c
+                  description: "The name of the source in messages and #line marks. Quoted includes start from its folder."
+                  type: string
+                files:
+                  additionalProperties:
+                    type: string
+                  maxProperties: 10000
+                  description: Headers by path. Nothing else can be included.
+                  type: object
+                  properties: {}
+                encoding:
+                  type: string
+                  enum:
+                    - text
+                    - base64
+                  default: text
+                  description: With base64, source and the values of files are encoded bytes, and so are code and host.
+                scop:
+                  anyOf:
+                    - $ref: "#/components/schemas/Scop"
+                    - $ref: "#/components/schemas/ScopList"
+                    - type: object
+                      description: A JSCoP, as Polly exports it.
+                      required:
+                        - context
+                options:
+                  $ref: "#/components/schemas/Options"
+                machine:
+                  $ref: "#/components/schemas/Machine"
+                tuning:
+                  $ref: "#/components/schemas/Tuning"
+                picture:
+                  additionalProperties: false
+                  description: Which picture to compute.
+                  type: object
+                  properties:
+                    region:
+                      minimum: 0
+                      description: An index into the report's regions; 0 by default.
+                      type: integer
+                    sizes:
+                      maxProperties: 64
+                      description: Values of the region's parameters. The others get small defaults.
+                      type: object
+                      patternProperties:
+                        ^(.*)$:
+                          minimum: -64
+                          maximum: 64
+                          type: integer
+            example:
+              source: |
+                void scale(int n, double a[n][n]) {
+                  for (int j = 0; j < n; j++)
+                    for (int i = 0; i < n; i++) a[i][j] *= 2;
+                }
+              options:
+                target: x86-64-v3
+          text/plain:
+            schema:
+              type: string
+              description: The source alone, in any encoding.
+      responses:
+        "200":
+          description: "A nest that cannot be modelled is no error: its entry says why."
+          headers:
+            X-Cache:
+              description: hit, miss, or joined where an equal request was in flight.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - code
+                  - report
+                  - sourceMap
+                  - dependences
+                  - directed
+                properties:
+                  code:
+                    description: The output, in the language that the option emit names.
+                    type: string
+                  host:
+                    description: "With LLVM IR: the C file that calls it."
+                    type: string
+                  encoding:
+                    description: Present where code and host are encoded bytes.
+                    const: base64
+                    type: string
+                  report:
+                    $ref: "#/components/schemas/Report"
+                  sourceMap:
+                    description: Runs of lines in code, each with the place of the statement that it computes.
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - firstLine
+                        - lastLine
+                        - statement
+                        - file
+                        - line
+                        - column
+                        - start
+                        - end
+                      properties:
+                        firstLine:
+                          description: "The first line in code, from 1, whatever its #line marks say."
+                          type: integer
+                        lastLine:
+                          type: integer
+                        statement:
+                          description: The statement's id.
+                          type: string
+                        file:
+                          description: The path of the source or of a header.
+                          type: string
+                        line:
+                          description: The first line, from 1.
+                          type: integer
+                        column:
+                          description: The byte in that line, from 1.
+                          type: integer
+                        start:
+                          description: The offset of the first byte in the file.
+                          type: integer
+                        end:
+                          description: The offset after the last byte.
+                          type: integer
+                  dependences:
+                    $ref: "#/components/schemas/DependenceReport"
+                  directed:
+                    description: The indices of the regions that have pragmas or a given schedule.
+                    type: array
+                    items:
+                      type: integer
+                  picture:
+                    type: object
+                    required:
+                      - sizes
+                      - isPart
+                      - statements
+                      - axes
+                      - points
+                      - steps
+                      - arrows
+                      - shrunkTiles
+                    properties:
+                      sizes:
+                        description: The value of each parameter that bounds a loop.
+                        type: object
+                        patternProperties:
+                          ^(.*)$:
+                            type: integer
+                      isPart:
+                        description: Whether loops are cut short, as those of a fixed length may be.
+                        type: boolean
+                      statements:
+                        description: Their ids.
+                        type: array
+                        items:
+                          type: string
+                      axes:
+                        type: object
+                        required:
+                          - source
+                          - scheduled
+                        properties:
+                          source:
+                            type: array
+                            items:
+                              type: string
+                          scheduled:
+                            type: array
+                            items:
+                              type: string
+                      points:
+                        description: In the source's order.
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - statement
+                            - source
+                            - scheduled
+                            - step
+                            - tile
+                          properties:
+                            statement:
+                              description: An index into statements.
+                              type: integer
+                            source:
+                              description: Its coordinates on the source's axes.
+                              type: array
+                              items:
+                                type: integer
+                            scheduled:
+                              description: Its coordinates on the scheduled axes.
+                              type: array
+                              items:
+                                type: integer
+                            outside:
+                              description: The indices of axes whose loops are not around it. On these it lies just before or after the loop.
+                              type: object
+                              required:
+                                - source
+                                - scheduled
+                              properties:
+                                source:
+                                  type: array
+                                  items:
+                                    type: integer
+                                scheduled:
+                                  type: array
+                                  items:
+                                    type: integer
+                            step:
+                              description: When it runs in the output, from 0. Points of one step may run at once.
+                              type: integer
+                            tile:
+                              description: The number of its tile, or -1 outside all tiles.
+                              type: integer
+                      steps:
+                        description: The number of steps in the output's order.
+                        type: integer
+                      arrows:
+                        description: The dependences that no others on the same cell imply.
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - from
+                            - to
+                            - kind
+                          properties:
+                            from:
+                              description: An index into points.
+                              type: integer
+                            to:
+                              description: An index into points.
+                              type: integer
+                            kind:
+                              type: string
+                              enum:
+                                - flow
+                                - anti
+                                - output
+                      broken:
+                        type: object
+                        required:
+                          - from
+                          - to
+                          - kind
+                        properties:
+                          from:
+                            description: An index into points.
+                            type: integer
+                          to:
+                            description: An index into points.
+                            type: integer
+                          kind:
+                            type: string
+                            enum:
+                              - flow
+                              - anti
+                              - output
+                        description: The dependence that a refused direction would break.
+                      shrunkTiles:
+                        description: Whether tiles are smaller than in the output, so that several show.
+                        type: boolean
+                  noPicture:
+                    description: Why there is no picture.
+                    type: string
+        "400":
+          description: The request or its source is malformed, or passes a limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: The service has tokens, and the request has none of them.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: The body is larger than the service's limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: The body's media type or content encoding is not supported.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "422":
+          description: The work needs more memory than the limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: The rate is too high.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: The optimizer failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: The queue is full, or the service is shutting down.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "504":
+          description: The work passed its deadline.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/batch:
+    post:
+      operationId: batch
+      summary: Optimize several files, on all threads.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              additionalProperties: false
+              type: object
+              required:
+                - requests
+              properties:
+                requests:
+                  maxItems: 256
+                  type: array
+                  items:
+                    $ref: "#/components/schemas/Request"
+            example:
+              requests:
+                - source: |
+                    void scale(int n, double a[n][n]) {
+                      for (int j = 0; j < n; j++)
+                        for (int i = 0; i < n; i++) a[i][j] *= 2;
+                    }
+                  options:
+                    target: x86-64-v3
+      responses:
+        "200":
+          description: Each request has its own result or problem, and its own deadline.
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - results
+                properties:
+                  results:
+                    description: One for each request, in their order.
+                    type: array
+                    items:
+                      description: Holds either result or problem.
+                      type: object
+                      properties:
+                        result:
+                          $ref: "#/components/schemas/Result"
+                        problem:
+                          $ref: "#/components/schemas/Problem"
+        "400":
+          description: The request or its source is malformed, or passes a limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: The service has tokens, and the request has none of them.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: The body is larger than the service's limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: The body's media type or content encoding is not supported.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: The rate is too high.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: The optimizer failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: The queue is full, or the service is shutting down.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs:
+    post:
+      operationId: submitJob
+      summary: Optimize in the background, with a longer deadline.
+      parameters:
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/options"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Request"
+            example:
+              source: |
+                void scale(int n, double a[n][n]) {
+                  for (int j = 0; j < n; j++)
+                    for (int i = 0; i < n; i++) a[i][j] *= 2;
+                }
+              options:
+                target: x86-64-v3
+          text/plain:
+            schema:
+              type: string
+              description: The source alone, in any encoding.
+      responses:
+        "202":
+          description: The job is accepted.
+          headers:
+            Location:
+              description: Where to poll it.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        "400":
+          description: The request or its source is malformed, or passes a limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: The service has tokens, and the request has none of them.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "413":
+          description: The body is larger than the service's limit.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "415":
+          description: The body's media type or content encoding is not supported.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: The rate is too high.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: The optimizer failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: The queue is full, Redis cannot be reached, or the service is shutting down.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}:
+    get:
+      operationId: pollJob
+      summary: Get a job's status, and its result or problem once it has one.
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        "401":
+          description: The service has tokens, and the request has none of them.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: There is no such job, or it has expired.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: The rate is too high.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: Redis cannot be reached.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      operationId: cancelJob
+      summary: Cancel a job. One that has finished stays as it is.
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: The job afterwards.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        "401":
+          description: The service has tokens, and the request has none of them.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: There is no such job, or it has expired.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: The rate is too high.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: Redis cannot be reached.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /healthz:
     get:
       operationId: health
-      summary: Check that the service answers.
+      summary: Check that the process answers.
+      security: []
       responses:
         "200":
           description: It does.
           content:
             application/json:
-              example:
-                status: ok
+              schema:
+                type: object
+                required:
+                  - status
+                properties:
+                  status:
+                    const: ok
+                    type: string
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Check that the service takes work.
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - status
+                properties:
+                  status:
+                    const: ok
+                    type: string
+        "503":
+          description: The service is shutting down, or Redis cannot be reached.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /version:
+    get:
+      operationId: version
+      summary: Get the version of loopwright.
+      security: []
+      responses:
+        "200":
+          description: As loopwright --version prints it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - version
+                properties:
+                  version:
+                    type: string
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Get the metrics.
+      responses:
+        "200":
+          description: In the text format of Prometheus.
+          content:
+            text/plain:
+              schema:
+                type: string
+        "401":
+          description: The service has tokens, and the request has none of them.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: The rate is too high.
+          headers:
+            Retry-After:
+              description: The seconds to wait.
+              schema:
+                type: string
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /openapi.yaml:
     get:
       operationId: describe
-      summary: Get this description.
+      summary: Get this description. /docs shows it as a page.
+      security: []
       responses:
         "200":
           description: This document.
           content:
-            application/yaml: {}
+            application/yaml:
+              schema:
+                type: string
 components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: Where the service has tokens.
+  parameters:
+    path:
+      name: path
+      in: query
+      description: "For a raw post: the name of the source."
+      schema:
+        type: string
+    options:
+      name: options
+      in: query
+      description: "For a raw post: each option by its name, as in force&tileSizes=32,8&size=n=2000&defines=N=8."
+      style: form
+      explode: true
+      schema:
+        type: object
+        additionalProperties:
+          type: string
+      example: {}
   schemas:
     Request:
       additionalProperties: false
@@ -85,7 +1003,7 @@ components:
       type: object
       properties:
         source:
-          description: A C file, or the text of a JSON SCoP.
+          description: A C file, or the text of SCoPs in an exchange format.
           type: string
         path:
           minLength: 1
@@ -96,15 +1014,29 @@ components:
         files:
           additionalProperties:
             type: string
+          maxProperties: 10000
           description: Headers by path. Nothing else can be included.
           type: object
           properties: {}
+        encoding:
+          type: string
+          enum:
+            - text
+            - base64
+          default: text
+          description: With base64, source and the values of files are encoded bytes, and so are code and host.
         scop:
-          oneOf:
+          anyOf:
             - $ref: "#/components/schemas/Scop"
             - $ref: "#/components/schemas/ScopList"
+            - type: object
+              description: A JSCoP, as Polly exports it.
+              required:
+                - context
         options:
           $ref: "#/components/schemas/Options"
+        machine:
+          $ref: "#/components/schemas/Machine"
         tuning:
           $ref: "#/components/schemas/Tuning"
     Options:
@@ -114,16 +1046,14 @@ components:
           type: string
           enum:
             - c
+            - llvm
+            - opencl
             - scop
+            - jscop
+            - openscop
+            - isl
           default: c
-          description: "What to write: C, or the regions as JSON SCoPs."
-        runtime:
-          type: string
-          enum:
-            - openmp
-            - none
-          default: openmp
-          description: How loops run on threads; none keeps the code on one thread.
+          description: "What to write: C, LLVM IR, C that calls OpenCL kernels, or the regions in an exchange format."
         fp:
           type: string
           enum:
@@ -140,20 +1070,9 @@ components:
             - x86-64-v4
             - armv7
             - aarch64
+            - cortex-m4
           default: native
           description: The machine to tune for. In the service and the library, native means x86-64-v3.
-        tileSizes:
-          maxItems: 16
-          description: Tile sizes, outermost loop first, in place of the cost model's.
-          examples:
-            - - 32
-              - 32
-              - 8
-          type: array
-          items:
-            minimum: 1
-            maximum: 65536
-            type: integer
         size:
           additionalProperties: false
           description: Typical values of size parameters. They guide the cost model and are never assumed.
@@ -186,7 +1105,323 @@ components:
           items:
             minLength: 1
             type: string
+        trees:
+          default: false
+          description: Put each region's schedule tree at each stage into the report, in isl's YAML form.
+          type: boolean
+        statistics:
+          default: false
+          description: Put counts and the time of each stage into the report, which then differs from run to run.
+          type: boolean
+        runtime:
+          type: string
+          enum:
+            - openmp
+            - gomp
+            - kmp
+            - thrd
+            - none
+          description: How loops run on threads; none keeps the code on one. The default is openmp, and gomp for LLVM IR.
+        schedule:
+          type: string
+          enum:
+            - static
+            - static-chunked
+            - dynamic
+            - guided
+            - runtime
+          description: How threads divide a loop. Without it, even loops are static and uneven ones dynamic.
+        chunkSize:
+          minimum: 1
+          maximum: 1073741824
+          description: The iterations, or tiles, that a thread takes at a time.
+          type: integer
+        threads:
+          minimum: 1
+          maximum: 1024
+          description: The number of threads. Without it, the runtime decides when the program runs.
+          type: integer
+        pairing:
+          default: true
+          description: Pair 16- and 8-bit products into the target's multiply-accumulate instructions.
+          type: boolean
+        hoist:
+          default: true
+          description: Hoist uniform work out of loops and out of branches that are nearly always taken.
+          type: boolean
+        mergeConditions:
+          default: true
+          description: Merge nested conditions.
+          type: boolean
+        slicing:
+          type: string
+          enum:
+            - auto
+            - cluster
+            - interleave
+            - none
+          default: auto
+          description: How independent multiply-add chains are ordered; auto follows the target.
+        reschedule:
+          default: true
+          description: Let the scheduler look for new loops; without it, all starts from the source's loops.
+          type: boolean
+        fusion:
+          type: string
+          enum:
+            - model
+            - greedy
+            - smart
+            - none
+          default: model
+          description: "Which nests to fuse: as the cost model likes, all that can be, those that lose nothing, or none."
+        optimizeFor:
+          type: string
+          enum:
+            - all
+            - raw
+          default: all
+          description: "The dependences to shorten: all, or only read-after-write ones. All stay respected."
+        simplifyDependences:
+          default: true
+          description: Drop each dependence that lies inside another before scheduling.
+          type: boolean
+        maxCoefficient:
+          minimum: -1
+          maximum: 1000
+          default: 20
+          description: The largest factor of a counter in a new loop; -1 stands for the solver's bound, 1000.
+          type: integer
+        maxConstant:
+          minimum: -1
+          maximum: 1000
+          default: 20
+          description: The largest shift of a statement; -1 stands for the solver's bound, 1000.
+          type: integer
+        maximizeBands:
+          default: true
+          description: Make bands as deep as can be; without it, a band ends before a loop that needs skew.
+          type: boolean
+        outerCoincidence:
+          default: false
+          description: Start each band with a parallel loop, or else leave its first loop alone.
+          type: boolean
+        workBudget:
+          minimum: 1
+          maximum: 1000000000000
+          default: 5000000
+          description: The operations on integer sets that one stage of a region may take. A few million take a second.
+          type: integer
+        pragmas:
+          default: true
+          description: Follow the pragmas that direct loops.
+          type: boolean
+        loopSchedule:
+          minLength: 1
+          maxLength: 1048576
+          description: A whole schedule in isl notation, to be checked and followed.
+          examples:
+            - "{ S0[i, j] -> [j, i] }"
+          type: string
+        postOptimizations:
+          default: true
+          description: Tile, unroll and vectorize; without it, the loops stay as they were scheduled.
+          type: boolean
+        tiling:
+          default: true
+          description: Tile for the caches.
+          type: boolean
+        tileSize:
+          minimum: 1
+          maximum: 65536
+          description: The tile size of the loops that the list leaves out. Without it, the list's last size.
+          type: integer
+        tileSizes:
+          maxItems: 16
+          description: Tile sizes, outermost loop first, in place of the cost model's.
+          examples:
+            - - 32
+              - 32
+              - 8
+          type: array
+          items:
+            minimum: 1
+            maximum: 65536
+            type: integer
+        secondLevelTiling:
+          default: false
+          description: Tile each tile again, with smaller tiles.
+          type: boolean
+        secondLevelTileSize:
+          minimum: 1
+          maximum: 65536
+          default: 16
+          description: The second-level size of the loops that the list leaves out.
+          type: integer
+        secondLevelTileSizes:
+          maxItems: 16
+          description: Second-level sizes, outermost loop first.
+          examples:
+            - - 8
+              - 8
+              - 16
+          type: array
+          items:
+            minimum: 1
+            maximum: 65536
+            type: integer
+        registerTiling:
+          default: true
+          description: Unroll outer loops and jam their copies, so that values are reused in registers.
+          type: boolean
+        registerTileSize:
+          minimum: 1
+          maximum: 32
+          description: The copies of each outer loop that the list leaves out, in place of the cost model's choice.
+          type: integer
+        registerTileSizes:
+          maxItems: 16
+          description: The copies of each loop, outermost first.
+          examples:
+            - - 4
+              - 2
+          type: array
+          items:
+            minimum: 1
+            maximum: 32
+            type: integer
+        prevectorize:
+          default: true
+          description: Make independent innermost loops vector loops.
+          type: boolean
+        prevectorWidth:
+          minimum: 2
+          maximum: 64
+          description: Run each vector loop in strips of this many iterations. Without it, the C compiler chooses.
+          type: integer
+        productKernel:
+          default: true
+          description: Give products and their like a packed kernel with accumulators in vector registers.
+          type: boolean
+        diamondTiling:
+          default: true
+          description: Consider diamond tiles for stencils.
+          type: boolean
+        parallel:
+          default: true
+          description: Run independent iterations on several threads.
+          type: boolean
       additionalProperties: false
+    Machine:
+      additionalProperties: false
+      description: The machine that the target native stands for. Without it, that is x86-64-v3.
+      type: object
+      required:
+        - name
+        - dataModel
+        - vectorBytes
+        - vectorRegisters
+        - fusedMultiplyAdd
+        - caches
+        - cores
+      properties:
+        name:
+          pattern: ^[\w.+-]{1,64}$
+          title: up to 64 letters, digits and . _ + -
+          type: string
+        dataModel:
+          additionalProperties: false
+          type: object
+          required:
+            - longBits
+            - pointerBits
+            - longDoubleBits
+            - charIsSigned
+          properties:
+            longBits:
+              description: The width of long.
+              anyOf:
+                - const: 32
+                  type: number
+                - const: 64
+                  type: number
+            pointerBits:
+              description: The width of a pointer.
+              anyOf:
+                - const: 32
+                  type: number
+                - const: 64
+                  type: number
+            longDoubleBits:
+              description: The size of long double in memory.
+              anyOf:
+                - const: 64
+                  type: number
+                - const: 128
+                  type: number
+            charIsSigned:
+              type: boolean
+        vectorBytes:
+          description: The size of a vector register.
+          anyOf:
+            - const: 4
+              type: number
+            - const: 8
+              type: number
+            - const: 16
+              type: number
+            - const: 32
+              type: number
+            - const: 64
+              type: number
+            - const: 128
+              type: number
+            - const: 256
+              type: number
+        vectorRegisters:
+          minimum: 1
+          maximum: 256
+          type: integer
+        fusedMultiplyAdd:
+          type: boolean
+        caches:
+          minItems: 3
+          maxItems: 3
+          description: "Data cache sizes in bytes: the first two levels for each core, the third for all."
+          type: array
+          items:
+            minimum: 1
+            maximum: 1099511627776
+            type: integer
+        cores:
+          minimum: 1
+          maximum: 65536
+          type: integer
+        pairedInstructions:
+          maxItems: 3
+          description: Its families of instructions that add several narrow products at once, the best first.
+          type: array
+          items:
+            type: string
+            enum:
+              - pmaddwd
+              - neon
+              - smlad
+        unalignedLoads:
+          description: Whether a register can be loaded from any address.
+          type: boolean
+        heap:
+          description: False where the code must not allocate memory.
+          type: boolean
+        smallCode:
+          description: True where loops must not be unrolled or copied.
+          type: boolean
+        chains:
+          type: string
+          enum:
+            - cluster
+            - interleave
+          description: How independent multiply-add chains are best laid out.
     Scop:
       additionalProperties: false
       type: object
@@ -439,6 +1674,10 @@ components:
                         minimum: 0
                         maximum: 1099511627776
                         type: integer
+                  others:
+                    maxLength: 4096
+                    description: The scheduler's and the planner's other options that were set, as JSON.
+                    type: string
               macros:
                 additionalProperties: false
                 maxProperties: 1024
@@ -668,6 +1907,13 @@ components:
         code:
           description: The output, in the language that the option emit names.
           type: string
+        host:
+          description: "With LLVM IR: the C file that calls it."
+          type: string
+        encoding:
+          description: Present where code and host are encoded bytes.
+          const: base64
+          type: string
         report:
           $ref: "#/components/schemas/Report"
     Report:
@@ -680,6 +1926,179 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Region"
+        statistics:
+          type: object
+          required:
+            - scopsProcessed
+            - scopsRescheduled
+            - scopsOptimized
+            - original
+            - rescheduled
+            - final
+            - dependences
+            - affineLoops
+            - overApproximatedLoops
+            - firstLevelTilings
+            - secondLevelTilings
+            - registerTilings
+            - prevectorizations
+            - productKernels
+            - milliseconds
+          properties:
+            scopsProcessed:
+              description: Regions that were modelled.
+              type: integer
+            scopsRescheduled:
+              description: Regions whose output starts from the scheduler's loops.
+              type: integer
+            scopsOptimized:
+              description: Regions that were rewritten.
+              type: integer
+            original:
+              type: object
+              required:
+                - bands
+                - members
+                - coincident
+                - permutable
+                - filters
+                - extensions
+              properties:
+                bands:
+                  description: Runs of perfectly nested loops.
+                  type: integer
+                members:
+                  description: The loops in them.
+                  type: integer
+                coincident:
+                  description: Loops that carry no dependence that is still open at their band.
+                  type: integer
+                permutable:
+                  description: Bands whose loops may be interchanged and tiled.
+                  type: integer
+                filters:
+                  description: Branches of sequences and choices, and parts of split index sets.
+                  type: integer
+                extensions:
+                  description: "Added statements: the copies into packed buffers."
+                  type: integer
+              description: The source's tree.
+            rescheduled:
+              type: object
+              required:
+                - bands
+                - members
+                - coincident
+                - permutable
+                - filters
+                - extensions
+              properties:
+                bands:
+                  description: Runs of perfectly nested loops.
+                  type: integer
+                members:
+                  description: The loops in them.
+                  type: integer
+                coincident:
+                  description: Loops that carry no dependence that is still open at their band.
+                  type: integer
+                permutable:
+                  description: Bands whose loops may be interchanged and tiled.
+                  type: integer
+                filters:
+                  description: Branches of sequences and choices, and parts of split index sets.
+                  type: integer
+                extensions:
+                  description: "Added statements: the copies into packed buffers."
+                  type: integer
+              description: The tree that the transformations started from.
+            final:
+              type: object
+              required:
+                - bands
+                - members
+                - coincident
+                - permutable
+                - filters
+                - extensions
+              properties:
+                bands:
+                  description: Runs of perfectly nested loops.
+                  type: integer
+                members:
+                  description: The loops in them.
+                  type: integer
+                coincident:
+                  description: Loops that carry no dependence that is still open at their band.
+                  type: integer
+                permutable:
+                  description: Bands whose loops may be interchanged and tiled.
+                  type: integer
+                filters:
+                  description: Branches of sequences and choices, and parts of split index sets.
+                  type: integer
+                extensions:
+                  description: "Added statements: the copies into packed buffers."
+                  type: integer
+              description: The tree of the output.
+            dependences:
+              description: The convex pieces of dependences that the scheduler and the planner see.
+              type: integer
+            affineLoops:
+              description: Loops that are modelled exactly.
+              type: integer
+            overApproximatedLoops:
+              description: Loops that depend on data, and are part of one statement.
+              type: integer
+            firstLevelTilings:
+              description: Nests that are tiled.
+              type: integer
+            secondLevelTilings:
+              description: Nests whose tiles are tiled.
+              type: integer
+            registerTilings:
+              description: Nests in which loops are unrolled and jammed.
+              type: integer
+            prevectorizations:
+              description: Nests with a vector loop.
+              type: integer
+            productKernels:
+              description: Nests with accumulators in vector registers.
+              type: integer
+            milliseconds:
+              description: The time of each stage.
+              type: object
+              required:
+                - reading
+                - analysis
+                - scheduling
+                - planning
+                - certificate
+                - generation
+                - printing
+              properties:
+                reading:
+                  description: Preprocessing, parsing and modelling.
+                  type: number
+                analysis:
+                  description: Temporaries, dependences and their explanation.
+                  type: number
+                scheduling:
+                  description: The scheduler.
+                  type: number
+                planning:
+                  description: The cost model and the transformations.
+                  type: number
+                certificate:
+                  description: The proof of the final trees.
+                  type: number
+                generation:
+                  description: The loops and the passes over them.
+                  type: number
+                printing:
+                  description: The output's text.
+                  type: number
+          description: "With the option statistics: the sums over all regions."
     Region:
       type: object
       required:
@@ -695,6 +2114,7 @@ components:
         - transformations
         - guards
         - tileSizes
+        - passes
         - reasons
       properties:
         function:
@@ -743,11 +2163,176 @@ components:
           type: array
           items:
             type: integer
+        passes:
+          description: What the passes over the generated loops did.
+          type: object
+          required:
+            - pairs
+            - hoisted
+            - mergedConditions
+            - slicedChains
+          properties:
+            pairs:
+              description: Pairs of products that became one multiply-accumulate.
+              type: integer
+            hoisted:
+              description: Uniform values that moved out of a loop or a branch.
+              type: integer
+            mergedConditions:
+              description: Conditions that joined the one around them.
+              type: integer
+            slicedChains:
+              description: Independent multiply-add chains that were clustered or interleaved.
+              type: integer
         reasons:
           description: Why the nest, or one of its loops, stays as it is.
           type: array
           items:
             $ref: "#/components/schemas/Reason"
+        statistics:
+          type: object
+          required:
+            - original
+            - rescheduled
+            - final
+            - dependences
+            - affineLoops
+            - overApproximatedLoops
+            - firstLevelTilings
+            - secondLevelTilings
+            - registerTilings
+            - prevectorizations
+            - productKernels
+          properties:
+            original:
+              type: object
+              required:
+                - bands
+                - members
+                - coincident
+                - permutable
+                - filters
+                - extensions
+              properties:
+                bands:
+                  description: Runs of perfectly nested loops.
+                  type: integer
+                members:
+                  description: The loops in them.
+                  type: integer
+                coincident:
+                  description: Loops that carry no dependence that is still open at their band.
+                  type: integer
+                permutable:
+                  description: Bands whose loops may be interchanged and tiled.
+                  type: integer
+                filters:
+                  description: Branches of sequences and choices, and parts of split index sets.
+                  type: integer
+                extensions:
+                  description: "Added statements: the copies into packed buffers."
+                  type: integer
+              description: The source's tree.
+            rescheduled:
+              type: object
+              required:
+                - bands
+                - members
+                - coincident
+                - permutable
+                - filters
+                - extensions
+              properties:
+                bands:
+                  description: Runs of perfectly nested loops.
+                  type: integer
+                members:
+                  description: The loops in them.
+                  type: integer
+                coincident:
+                  description: Loops that carry no dependence that is still open at their band.
+                  type: integer
+                permutable:
+                  description: Bands whose loops may be interchanged and tiled.
+                  type: integer
+                filters:
+                  description: Branches of sequences and choices, and parts of split index sets.
+                  type: integer
+                extensions:
+                  description: "Added statements: the copies into packed buffers."
+                  type: integer
+              description: The tree that the transformations started from.
+            final:
+              type: object
+              required:
+                - bands
+                - members
+                - coincident
+                - permutable
+                - filters
+                - extensions
+              properties:
+                bands:
+                  description: Runs of perfectly nested loops.
+                  type: integer
+                members:
+                  description: The loops in them.
+                  type: integer
+                coincident:
+                  description: Loops that carry no dependence that is still open at their band.
+                  type: integer
+                permutable:
+                  description: Bands whose loops may be interchanged and tiled.
+                  type: integer
+                filters:
+                  description: Branches of sequences and choices, and parts of split index sets.
+                  type: integer
+                extensions:
+                  description: "Added statements: the copies into packed buffers."
+                  type: integer
+              description: The tree of the output.
+            dependences:
+              description: The convex pieces of dependences that the scheduler and the planner see.
+              type: integer
+            affineLoops:
+              description: Loops that are modelled exactly.
+              type: integer
+            overApproximatedLoops:
+              description: Loops that depend on data, and are part of one statement.
+              type: integer
+            firstLevelTilings:
+              description: Nests that are tiled.
+              type: integer
+            secondLevelTilings:
+              description: Nests whose tiles are tiled.
+              type: integer
+            registerTilings:
+              description: Nests in which loops are unrolled and jammed.
+              type: integer
+            prevectorizations:
+              description: Nests with a vector loop.
+              type: integer
+            productKernels:
+              description: Nests with accumulators in vector registers.
+              type: integer
+          description: With the option statistics, where the nest was analyzed.
+        trees:
+          type: object
+          required:
+            - original
+            - rescheduled
+            - final
+          properties:
+            original:
+              description: The source's order.
+              type: string
+            rescheduled:
+              description: The scheduler's order where it was taken, and the source's elsewhere.
+              type: string
+            final:
+              description: After all transformations.
+              type: string
+          description: "With the option trees: schedule trees in isl's YAML form."
     Reason:
       type: object
       required:
@@ -795,6 +2380,62 @@ components:
         suggestion:
           description: A way out, where one exists.
           type: string
+        example:
+          description: "Two statement instances whose order must stay: the source runs first."
+          type: object
+          required:
+            - kind
+            - array
+            - source
+            - sink
+            - parameters
+          properties:
+            kind:
+              type: string
+              enum:
+                - flow
+                - anti
+                - output
+              description: A read after a write, a write after a read, or two writes.
+            array:
+              description: The array in which both touch one cell.
+              type: string
+            source:
+              type: object
+              required:
+                - statement
+                - iterators
+              properties:
+                statement:
+                  description: The statement's id, as --emit isl shows it.
+                  type: string
+                iterators:
+                  description: The value of each iterator, outermost first.
+                  type: object
+                  patternProperties:
+                    ^(.*)$:
+                      type: integer
+            sink:
+              type: object
+              required:
+                - statement
+                - iterators
+              properties:
+                statement:
+                  description: The statement's id, as --emit isl shows it.
+                  type: string
+                iterators:
+                  description: The value of each iterator, outermost first.
+                  type: object
+                  patternProperties:
+                    ^(.*)$:
+                      type: integer
+            parameters:
+              description: Sizes at which both instances exist.
+              type: object
+              patternProperties:
+                ^(.*)$:
+                  type: integer
     Place:
       type: object
       required:
@@ -819,14 +2460,231 @@ components:
         end:
           description: The offset after the last byte.
           type: integer
-    Problem:
-      description: An RFC 9457 problem of the type about:blank.
+    DependenceReport:
       type: object
       required:
+        - regions
+      properties:
+        regions:
+          description: One entry for each loop nest, in source order.
+          type: array
+          items:
+            type: object
+            required:
+              - function
+              - file
+              - line
+              - column
+              - start
+              - end
+              - status
+              - assumptions
+              - statements
+              - dependences
+              - reasons
+            properties:
+              function:
+                description: The enclosing function, or the name of the SCoP.
+                type: string
+              file:
+                description: The path of the source or of a header.
+                type: string
+              line:
+                description: The first line, from 1.
+                type: integer
+              column:
+                description: The byte in that line, from 1.
+                type: integer
+              start:
+                description: The offset of the first byte in the file.
+                type: integer
+              end:
+                description: The offset after the last byte.
+                type: integer
+              status:
+                type: string
+                enum:
+                  - analyzed
+                  - rejected
+                description: A rejected region lists no dependences, but may have some.
+              assumptions:
+                description: What the dependences rely on, such as distinct arrays.
+                type: array
+                items:
+                  type: string
+              statements:
+                type: array
+                items:
+                  type: object
+                  required:
+                    - id
+                    - iterators
+                    - file
+                    - line
+                    - column
+                    - start
+                    - end
+                  properties:
+                    id:
+                      description: Its name in the relations.
+                      type: string
+                    iterators:
+                      description: The loops around it, outermost first.
+                      type: array
+                      items:
+                        type: string
+                    file:
+                      description: The path of the source or of a header.
+                      type: string
+                    line:
+                      description: The first line, from 1.
+                      type: integer
+                    column:
+                      description: The byte in that line, from 1.
+                      type: integer
+                    start:
+                      description: The offset of the first byte in the file.
+                      type: integer
+                    end:
+                      description: The offset after the last byte.
+                      type: integer
+              dependences:
+                type: array
+                items:
+                  $ref: "#/components/schemas/Dependence"
+              reasons:
+                description: Why the region is rejected.
+                type: array
+                items:
+                  $ref: "#/components/schemas/Reason"
+    Dependence:
+      description: Pairs of instances of two accesses that may touch one cell. The source runs first.
+      type: object
+      required:
+        - kind
+        - array
+        - source
+        - target
+        - distance
+        - relation
+      properties:
+        kind:
+          type: string
+          enum:
+            - flow
+            - anti
+            - output
+          description: A read after a write, a write after a read, or a write after a write.
+        array:
+          description: The array or scalar that both ends touch.
+          type: string
+        source:
+          type: object
+          required:
+            - statement
+            - file
+            - line
+            - column
+            - start
+            - end
+          properties:
+            statement:
+              description: The statement's id.
+              type: string
+            file:
+              description: The path of the source or of a header.
+              type: string
+            line:
+              description: The first line, from 1.
+              type: integer
+            column:
+              description: The byte in that line, from 1.
+              type: integer
+            start:
+              description: The offset of the first byte in the file.
+              type: integer
+            end:
+              description: The offset after the last byte.
+              type: integer
+        target:
+          type: object
+          required:
+            - statement
+            - file
+            - line
+            - column
+            - start
+            - end
+          properties:
+            statement:
+              description: The statement's id.
+              type: string
+            file:
+              description: The path of the source or of a header.
+              type: string
+            line:
+              description: The first line, from 1.
+              type: integer
+            column:
+              description: The byte in that line, from 1.
+              type: integer
+            start:
+              description: The offset of the first byte in the file.
+              type: integer
+            end:
+              description: The offset after the last byte.
+              type: integer
+        distance:
+          description: "For each loop around both ends, outermost first: the target's iteration minus the source's."
+          type: array
+          items:
+            type: object
+            properties:
+              min:
+                description: Absent without a bound.
+                type: integer
+              max:
+                description: Absent without a bound.
+                type: integer
+        reduction:
+          description: The operator, where both ends are updates that may be reordered.
+          type: string
+        relation:
+          description: From the source's instances to the target's, in isl notation.
+          type: string
+    Job:
+      description: A job that is done has a result, and one that has failed has a problem.
+      type: object
+      required:
+        - id
+        - status
+      properties:
+        id:
+          type: string
+        status:
+          type: string
+          enum:
+            - queued
+            - running
+            - done
+            - failed
+            - cancelled
+        result:
+          $ref: "#/components/schemas/Result"
+        problem:
+          $ref: "#/components/schemas/Problem"
+    Problem:
+      description: An RFC 9457 problem.
+      type: object
+      required:
+        - type
         - title
         - status
         - detail
       properties:
+        type:
+          const: about:blank
+          type: string
         title:
           description: The name of the HTTP status.
           type: string
