@@ -2,6 +2,7 @@
 import { toByteText } from "../bytes.js";
 import { printSvg } from "../picture/svg.js";
 import { optimizeKeepingStages } from "../pipeline/inspect.js";
+import { languageOf } from "../pipeline/language.js";
 import { pictureFor } from "../pipeline/pictures.js";
 import { explainAsHtml, titleOf } from "./explain-html.js";
 import { explainReport } from "./explanation.js";
@@ -29,9 +30,12 @@ export async function runExplain(file: string, flags: ExplainFlags): Promise<voi
   const request = await requestFor(file, flags);
   const paths = [svg, html].filter((path) => path !== undefined);
   checkDestinations(file, paths);
-  const { result, answer } = await optimizeKeepingStages(request);
+  const text = toByteText(request.source);
+  // JSCoP has no bodies, so what is explained is its new schedule.
+  const options = languageOf(text) === "jscop" ? { ...request.options, emit: "jscop" as const } : request.options;
+  const { result, answer } = await optimizeKeepingStages({ ...request, options });
   const { report } = result;
-  const texts = new Map([[request.path, toByteText(request.source)]]);
+  const texts = new Map([[request.path, text]]);
   const textOf = (path: string): string => {
     if (!texts.has(path)) texts.set(path, toByteText(request.readFile(path) ?? ""));
     return texts.get(path)!;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { scheduleIn } from "../../src/cli/schedule-flag.js";
+import { optimize } from "../../src/index.js";
 import { scratchFolder } from "../support/c.js";
 import { loopwright } from "../support/command.js";
 
@@ -13,6 +14,12 @@ test("a schedule comes from a file, however it was saved, and optimize says why 
     stdout: SWEEP,
     stderr: expect.stringMatching(/^k\.c:1:32: remark: the given schedule is refused: .*\n +for example, /),
   });
+});
+
+test("explain tells of the new schedule for a JSCoP file", async () => {
+  const { code } = await optimize({ source: SWEEP, options: { emit: "jscop", workBudget: 1 } });
+  const { stdout } = await loopwright(["explain", "-", "--force"], { input: code });
+  expect(stdout).toMatch("loops are rescheduled");
 });
 
 test("a value that names no file must look like a schedule", () => {

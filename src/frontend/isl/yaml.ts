@@ -66,7 +66,9 @@ export function readYaml(document: Document): YamlNode[] {
     return /^["']/.test(whole.text) ? document.excerpt(start + 1, end - 1) : whole;
   };
   const options = { prettyErrors: false, uniqueKeys: false, schema: "failsafe" };
-  return parseAllDocuments(masked(text.slice(first)), options).map(({ errors: [error], contents }) => {
+  // The parser takes no lone CR for the end of a line.
+  const lines = text.slice(first).replace(/\r(?!\n)/g, "\n");
+  return parseAllDocuments(masked(lines), options).map(({ errors: [error], contents }) => {
     if (error) document.excerpt(error.pos[0] + first, text.length).fail(`not valid YAML: ${error.message}`);
     return convert(contents, document.excerpt(first, text.length), 0);
   });

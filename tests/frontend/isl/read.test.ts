@@ -109,3 +109,10 @@ test.each([
 ])("bad input is refused with its place: %#", async (source, options, message) => {
   expect(await refusalOf(source, options)).toMatch(message);
 });
+
+test("takes a lone CR for the end of a line, also of a comment", async () => {
+  const source = '# a loop\ndomain: "[n] -> { S[i] : 0 <= i < n }"\nschedule: "{ S[i] -> [-i] }"\n';
+  const { code } = await optimize({ source: source.replaceAll("\n", "\r") });
+  expect(code).toMatch("for (");
+  expect(code).toBe((await optimize({ source })).code);
+});
