@@ -14,6 +14,7 @@ import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../ir/loo
 import type { ScopArray } from "../ir/scop.js";
 import { INDEX, scalarOf, type ScalarType, type ValueType } from "../ir/types.js";
 import { variablesOf } from "../polyhedral/affine.js";
+import { variablesIn } from "./guard-uses.js";
 import { mapOwnExpressions } from "./nodes.js";
 import { addressingOf, type Measure } from "./outline-layout.js";
 
@@ -118,13 +119,15 @@ export function outline(
     const isWritten = written.has(`array ${name}`);
     if (layout.kind === "scalar" && !isWritten) return byValue(`${name}#scalar`, type, { kind: "scalar", array });
     const { measures, subscriptsAt } = addressingOf(array);
+    const subscripts = subscriptsAt(element.subscripts);
+    const named = variablesIn(subscripts);
     for (const measure of measures) {
-      if (measure.cells === undefined)
+      if (named.has(measure.name))
         capture({ kind: "counter", name: measure.name, type: INDEX, source: { kind: "stride", ...measure } });
     }
     const rows = layout.kind === "rows";
     capture({ kind: "pointer", name, type, rows, written: isWritten, source: { kind: "array", array } });
-    return inner(subscriptsAt(element.subscripts));
+    return inner(subscripts);
   };
 
   const lower = (node: Expression, bound: ReadonlySet<string>): Expression => {

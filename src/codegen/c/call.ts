@@ -1,9 +1,10 @@
 /** The call site of an outlined body: the only place that names the user's variables and measures their types. */
 import type { Node } from "../../ir/loop-ast.js";
 import type { ScopArray } from "../../ir/scop.js";
+import { changesOf } from "../effects.js";
 import { addressingOf, suffixesOf, type Measure } from "../outline-layout.js";
 import type { Capture, Outlined, PointerCapture, ValueCapture } from "../outline.js";
-import { printRoot } from "./cell.js";
+import { ADDRESS, printRoot } from "./cell.js";
 import { CONDITIONAL, within } from "./code.js";
 import { arraysIn, ifReached } from "./copies.js";
 import { printExpression } from "./expression.js";
@@ -68,10 +69,10 @@ function printPointer(capture: PointerCapture, writer: Writer): string {
     return `${source.local.type.lanes ? cast : ""}&${setting.names.use("local", source.local.name)}`;
   const { array } = source;
   const root = printRoot(array, setting);
-  if (array.layout.kind === "scalar") return ifReached([array], `&${root}`, writer);
+  if (array.layout.kind === "scalar") return ifReached([array], `${cast}&${root}`, writer);
   const offsets = printOffsets(array, setting);
   // As integers, since the base may be null where no cell is reached.
-  const start = offsets.length === 0 ? root : `((__UINTPTR_TYPE__)${root} + ${offsets.join(" + ")})`;
+  const start = offsets.length === 0 ? root : `((${ADDRESS})${root} + ${offsets.join(" + ")})`;
   return ifReached([array], cast + start, writer);
 }
 
@@ -107,6 +108,24 @@ export function printLayoutTests(body: readonly Node[], writer: Writer): string[
       return offsets.length > 0 ? [`sizeof ${item} % ${cell} == 0`, `__alignof__(${item}) >= ${alignment}`] : [];
     });
     return [...sizes, ...offsets.map((offset) => `${offset} % ${alignment} == 0`)];
+  });
+  return [...new Set(tests)];
+}
+
+/**
+ * Under `#pragma pack` a field may lie at any address, which a pointer to it no longer says. That concerns the arrays
+ * that start at a field, and the fields that the nodes write.
+ */
+export function printAlignmentTests(body: readonly Node[], writer: Writer): string[] {
+  const { setting } = writer;
+  const changes = changesOf(body);
+  const tests = arraysIn(referencesIn(body), writer).flatMap((array) => {
+    const { name, type, layout } = array;
+    const root = printRoot(array, setting);
+    if (type.bits === 8 || layout.kind === "rows" || !/\.|->/.test(root)) return [];
+    if (layout.kind === "scalar" && (!changes.has(`array ${name}`) || setting.isOwnVariable(layout.place))) return [];
+    const address = ifReached([array], `(${ADDRESS})${layout.kind === "scalar" ? "&" : ""}${root}`, writer);
+    return [`${address.includes("?") ? `(${address})` : address} % __extension__ _Alignof(${type.name}) == 0`];
   });
   return [...new Set(tests)];
 }

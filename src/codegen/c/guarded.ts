@@ -5,7 +5,7 @@ import { INDEX, INT } from "../../ir/types.js";
 import { allOf, FALSE, TRUE } from "../condition.js";
 import { guardOf, type GuardedExit, type GuardedParameter } from "../guard.js";
 import type { BackEnd } from "./back-end.js";
-import { printLayoutTests } from "./call.js";
+import { printAlignmentTests, printLayoutTests } from "./call.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
 import { writeInvariantCopies } from "./copies.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";
@@ -69,6 +69,7 @@ export function writeGuard(program: LoopProgram, writer: Writer): string[][] {
   const tests = [
     ...all.map((condition) => printConjunct(condition, writer.setting)),
     ...layoutTests,
+    ...printAlignmentTests(program.body, writer),
     ...printWidthTests(program, writer),
   ].map((test) => [test]);
   const buffers = buffersOf(program.body, program.buffers);

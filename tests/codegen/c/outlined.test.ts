@@ -13,11 +13,16 @@ const LAYOUTS = String.raw`#include <math.h>
 #ifndef WIDTH
 #define WIDTH 40
 #endif
+#ifndef TOTAL
+#define TOTAL int
+#endif
 int fallbacks;
+static TOTAL total;
 static double gain;
 static double grid[40][WIDTH], taps[9] = {1, 2, 3, 4, 5}, cells[2000], *table[40];
 #pragma pack(push, 1)
 struct odd { char tag; double x; };
+struct message { char tag; int sum, words[40]; };
 #pragma pack(pop)
 struct image { int rows; double *data; long sum; };
 
@@ -46,8 +51,15 @@ static int sums(struct image *image, int n) {
 static void packed(int n, struct odd *p) {
   for (int i = 0; i < n; i++) p[i].x = p[i].x * 2 + i;
 }
+static void unaligned(int n, struct message *m) {
+  for (int i = 0; i < n; i++) m->words[i] += i, m->sum += i;
+}
+static void seldom(int n, const struct image *absent, double *out) {
+  for (int i = 0; i < n; i++) out[i] = out[i] < 0 ? absent->rows : i, total += i;
+}
 int main(void) {
   static struct odd odd[40];
+  static struct message message __attribute__((aligned(4)));
   struct image image = {0, cells, 0};
   gain = 0.3;
   for (int at = 0; at < 2000; at++) cells[at] = at % 17, grid[at % 40][at / 50] = at, table[at % 40] = grid[39 - at % 40];
@@ -57,6 +69,7 @@ int main(void) {
   if (fallbacks) return 1;
   printf("%ld %d\n", image.sum, sums(0, 0));
   packed(40, odd), printf("%a\n", odd[39].x);
+  unaligned(40, &message), seldom(40, 0, cells), printf("%d %d %ld\\n", message.words[39], message.sum, (long)total);
   return 0;
 }
 `;
@@ -74,13 +87,13 @@ describe.skipIf(!gcc || !clang)("outlined code", () => {
     ["gomp", gcc, []],
     ["kmp", gccWithLibomp, ["-DCHANNELS=5", "-DWIDTH=43"]],
     ["thrd", clang, ["-DCHANNELS=4"]],
-    ["openmp", clang, ["-DWIDTH=41"]],
+    ["openmp", clang, ["-DWIDTH=41", "-DTOTAL=long"]],
   ] as const;
   for (const [runtime, compiler, defines] of builds) {
     test.skipIf(!compiler)(`reaches every layout under ${runtime}, also with other -D flags`, async () => {
       const { code, regions } = await optimized(LAYOUTS, { runtime, force: true });
       const threaded = regions.filter(({ parallel }) => parallel).map((region) => region.function);
-      expect(threaded).toEqual(expect.arrayContaining(["fields", "variable", "filter", "sums", "packed"]));
+      expect(threaded).toEqual(expect.arrayContaining(["fields", "variable", "filter", "sums", "packed", "unaligned", "seldom"]));
       const checks = ["-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"];
       const { program } = await compile(compiler!, code, [
         ...QUIET_BUILD,
