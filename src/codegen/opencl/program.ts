@@ -5,6 +5,7 @@ import type { Remark } from "../../ir/remark.js";
 import type { ScheduleTree } from "../../ir/schedule-tree.js";
 import type { Scop } from "../../ir/scop.js";
 import { generateDeviceAst } from "./generate.js";
+import { withSharedGuards } from "./guards.js";
 import { partsOf } from "./kernels.js";
 import { Lowering } from "./lower.js";
 import { deviceArraysOf, downloadOf, isByValue, storageOf, uploadOf, type DeviceArray } from "./storage.js";
@@ -50,7 +51,7 @@ export function deviceProgramOf(
   const storage = storageOf(scop, transfers);
   const { body, buffers } = generateDeviceAst(scop, tree, storage);
   const lowering = new Lowering(scop, transfers, storage);
-  const launches = inKernels(body, (work, items) => lowering.nodes(improve(work, items)));
+  const launches = inKernels(body, (work, items) => lowering.nodes(improve(withSharedGuards(work), items)));
   const boxed = transfers.filter((transfer) => !isByValue(transfer));
   const offload: Offload = {
     values: [...storage.bounds, ...lowering.values],

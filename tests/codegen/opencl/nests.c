@@ -42,7 +42,7 @@ void fields(int n, struct particle *p) {
 
 void sometimes(int n, const int *wanted, int *out) {
   for (int i = 0; i < n; i++)
-    if (wanted[i] > 0) out[i] = table[i] + i;
+    if (wanted[i] > 0) out[i] = wanted[i] + i;
 }
 
 void scratch(int n, int m, double a[n][m]) {

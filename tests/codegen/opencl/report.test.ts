@@ -40,6 +40,17 @@ describe("what the report says of a nest for a device", () => {
     expect({ parallel, codes }).toEqual({ parallel: exists, codes: exists ? [] : ["unknown-footprint"] });
   });
 
+  test("code moves in kernels too", async () => {
+    const passesOf = async (loops) => (await regionOf("double *restrict a, double *b", loops)).passes;
+    const chains = ["p", "q"].map((name) => `${name} = ${name} * a[i] + 1; `.repeat(3)).join("");
+    expect(await passesOf(`${EACH} { double p = 2, q = 3; ${chains} a[i] = p * q; }`)).toMatchObject({
+      slicedChains: 2,
+    });
+    expect((await passesOf(`${EACH} if (a[i] > 0) { if (a[i] < 2) b[i] = 1; }`)).mergedConditions).toBeGreaterThan(0);
+    const sum = `${EACH} for (int k = 0; k < n; k += 2) a[i] = a[i] * k + sqrt(b[2 * i]);`;
+    expect(await passesOf(sum)).toMatchObject({ hoisted: 1 });
+  });
+
   test("a directed nest stays on the host, and claims no threads", async () => {
     const region = await regionOf("double *a", `#pragma loopwright parallel\n${EACH} a[i] += 1;`);
     expect(region).toMatchObject({ parallel: false, codes: expect.arrayContaining(["not-in-opencl"]) });
