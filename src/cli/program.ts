@@ -10,7 +10,7 @@ import { declareService } from "./serve-flags.js";
 import type { TuneFlags } from "./tune.js";
 import type { VerifyFlags } from "./verify.js";
 
-const FILE = "A C file or a JSON SCoP; - reads standard input.";
+const FILE = "A C file, or SCoPs as JSON, JSCoP, OpenScop or in isl notation; - reads standard input.";
 
 function addOptions(command: Command, leftOut: readonly string[]): void {
   command
@@ -91,6 +91,8 @@ function declareTune(program: Command): void {
     .option("--budget <seconds>", "How long to search.", integerBetween(1, 604_800), 60)
     .option("--function <name>", "Tune only the nests in this function; repeat it for more.", collect)
     .option("--tuning <file>", "Where the winners go, in place of FILE.tuning.json.")
+    // It is known only so that its refusal can say why.
+    .addOption(new Option("--emit <format>").hideHelp())
     .action(async (file: string, compilerArguments: string[], flags: TuneFlags) =>
       (await import("./tune.js")).runTune(file, compilerArguments, flags),
     );

@@ -1,4 +1,4 @@
-/** What an output needs at link time besides its C file: a thread runtime, and for LLVM IR the compiled IR. */
+/** What an output needs at link time besides its C file: a thread runtime, OpenCL, or the compiled LLVM IR. */
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toText } from "../bytes.js";
@@ -14,16 +14,19 @@ interface Library {
   readonly flags: readonly (readonly string[])[];
 }
 
-const LIBRARIES: Partial<Record<Threading["runtime"], Library>> = {
+type Runtime = Threading["runtime"] | "opencl";
+
+const LIBRARIES: Partial<Record<Runtime, Library>> = {
   gomp: { symbol: "GOMP_parallel", flags: [[], ["-lgomp"]] },
   kmp: { symbol: "__kmpc_fork_call", flags: [[], ["-lomp"], ["-l:libomp.so.5"]] },
   thrd: { symbol: "pthread_create", flags: [["-pthread"]] },
+  opencl: { symbol: "clGetPlatformIDs", flags: [["-lOpenCL"], ["-l:libOpenCL.so.1"], ["-framework", "OpenCL"]] },
 };
 const CLANGS = ["clang-22", "clang"];
 const COMPLAINT_LINES = 20;
 
 /** The compiler with the flags that link the runtime. */
-export async function withRuntime(compiler: Compiler, runtime: Threading["runtime"]): Promise<Compiler> {
+export async function withRuntime(compiler: Compiler, runtime: Runtime): Promise<Compiler> {
   const library = LIBRARIES[runtime];
   if (!library) return compiler;
   const { symbol } = library;

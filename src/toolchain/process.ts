@@ -1,5 +1,6 @@
 /** Runs other programs, without a shell and with empty standard input. */
 import { execFile } from "node:child_process";
+import { toText } from "../bytes.js";
 import { CannotVerify } from "./verdict.js";
 
 const MAX_OUTPUT_BYTES = 2 ** 28;
@@ -46,4 +47,13 @@ export function runProgram(command: string, args: readonly string[], invocation:
     });
     child.stdin?.end();
   });
+}
+
+/** For a program that we built. If it is OpenCL output, its fallback must not stand in for the device unnoticed. */
+export async function runVersion(program: string, args: readonly string[], invocation: Invocation): Promise<Run> {
+  const env = { ...invocation.env, LOOPWRIGHT_OPENCL: "require" };
+  const run = await runProgram(program, args, { ...invocation, env });
+  const failure = run.status === 1 ? /loopwright: LOOPWRIGHT_OPENCL=require, but (.*)/s.exec(run.stderr) : null;
+  if (failure) throw new CannotVerify(toText(failure[1]!).trimEnd());
+  return run;
 }

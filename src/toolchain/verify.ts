@@ -8,7 +8,7 @@ import { openRequest, type OptimizeResult, type SourceRequest } from "../request
 import { withIr, withRuntime } from "./companions.js";
 import { findCompiler, type Compiler } from "./compiler.js";
 import { driveFunctions } from "./driver/drive.js";
-import { findSubjects } from "./driver/subject.js";
+import { findSubjects, roundsOnDevice } from "./driver/subject.js";
 import type { Limits } from "./process.js";
 import { CannotVerify, type Verdict } from "./verdict.js";
 import { comparePrograms } from "./whole-program.js";
@@ -47,18 +47,19 @@ async function* compare(
   settings: VerifySettings,
 ): AsyncGenerator<Verdict> {
   const job = openRequest(request);
+  const { emit, runtime, fp } = job.options;
   const linkedWith = async (
     base: Compiler,
     name: string,
     { code, host }: OptimizeResult<Uint8Array>,
   ): Promise<Compiler> => (host ? withIr(base, name, code) : base);
-  const compiler = await linkedWith(await withRuntime(plain, job.options.runtime), "optimized", output);
+  const compiler = await linkedWith(await withRuntime(plain, emit === "opencl" ? emit : runtime), "optimized", output);
   const sources = {
     original: relocated(request.source, request.path),
     optimized: relocated(output.host ?? output.code, request.path),
   };
-  // Reassociation changes low bits, and only the driver can allow for that.
-  const tryProgram = !settings.driver && job.options.fp === "exact";
+  // Reassociation and a device's functions change low bits, and only the driver can allow for that.
+  const tryProgram = !settings.driver && fp === "exact" && !output.report.regions.some(roundsOnDevice);
   const whole = tryProgram ? await comparePrograms(compiler, sources, settings.programArguments) : undefined;
   if (whole) {
     yield whole;
@@ -81,14 +82,14 @@ export async function* verify(
 ): AsyncGenerator<Verdict> {
   const { language, options } = openRequest(request);
   if (language !== "c") {
-    throw new CannotVerify("a JSON SCoP has no original program to compare with; verify takes C");
+    throw new CannotVerify("a SCoP has no original program to compare with; verify takes C");
   }
-  if (options.emit !== "c" && options.emit !== "llvm") throw new CannotVerify("verify takes --emit c or --emit llvm");
+  if (!["c", "llvm", "opencl"].includes(options.emit)) throw new CannotVerify("verify takes --emit c, llvm or opencl");
   if (!output.report.regions.some((region) => region.status === "optimized")) return;
   const folder = mkdtempSync(join(tmpdir(), "loopwright-"));
   try {
     const compiler = withUserFlags(await findCompiler(settings.cc, folder, settings), request, settings);
-    const lacksThreads = options.runtime === "openmp" && !compiler.command.includes("-fopenmp");
+    const lacksThreads = options.emit === "c" && options.runtime === "openmp" && !compiler.command.includes("-fopenmp");
     const threads = lacksThreads ? ["the compiler lacks OpenMP, so one thread ran"] : [];
     for await (const verdict of compare(request, output, compiler, settings)) {
       yield { ...verdict, notes: [...(verdict.notes ?? []), ...threads] };

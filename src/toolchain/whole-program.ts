@@ -3,7 +3,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Build, type Compiler } from "./compiler.js";
 import { differenceBetween } from "./difference.js";
-import { runProgram, type Run } from "./process.js";
+import { runVersion, type Run } from "./process.js";
 import { EXACT_PRINTING, SILENT_MAIN, STEADY_CLOCKS } from "./shims.js";
 import type { Verdict } from "./verdict.js";
 
@@ -21,7 +21,7 @@ export function buildExactProgram(compiler: Compiler, name: string, source: stri
 /** All versions run under one name, in case they print it. */
 export function runUnderOneName(compiler: Compiler, program: string, args: readonly string[]): Promise<Run> {
   copyFileSync(program, join(compiler.folder, "program"));
-  return runProgram(join(compiler.folder, "program"), args, compiler.limits);
+  return runVersion(join(compiler.folder, "program"), args, compiler.limits);
 }
 
 /** Gives nothing where there is nothing to compare: no `main`, or one that prints nothing. */

@@ -48,6 +48,12 @@ describe.concurrent("the tuning file", () => {
   });
 });
 
+test("tune refuses another output than C, and says why", async () => {
+  const cwd = scratchFolder({ "a.c": SOURCE });
+  const { status, stderr } = await loopwright(["tune", "a.c", "--emit", "opencl"], { cwd });
+  expect([status, stderr]).toEqual([2, expect.stringContaining("tune times C output only")]);
+});
+
 describe.skipIf(!gcc).concurrent("tune", () => {
   const flags = ["--cc", gcc!, "--size", "n=40"];
 

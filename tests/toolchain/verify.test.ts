@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { afterEach, describe, expect, test, vi } from "vitest";
 import { optimize, type Options } from "../../src/index.js";
 import { verify } from "../../src/toolchain/verify.js";
+import { findOpenCl, requiringDevice } from "../codegen/opencl/device.js";
 import { findClang, findGcc, scratchFolder } from "../support/c.js";
 import { loopwright } from "../support/command.js";
 
@@ -173,5 +174,20 @@ describe.skipIf(!gcc).concurrent("the command", () => {
   ])("exits with 2 where it cannot compare (%#)", async (input, flags, message) => {
     const { status, stdout, stderr } = await loopwright(["verify", "-", "--force", ...flags], { input });
     expect([status, stdout + stderr]).toEqual([2, expect.stringContaining(message)]);
+  });
+});
+
+describe.skipIf(!findOpenCl())("OpenCL output", () => {
+  const program = withMain('printf("%f", a[1][1]);');
+  afterEach(() => vi.unstubAllEnvs());
+
+  test("is compared on the device", async () => {
+    vi.stubEnv("POCL_CACHE_DIR", requiringDevice().POCL_CACHE_DIR);
+    expect(await verdicts(program, undefined, { emit: "opencl" })).toMatchObject([{ outcome: "same" }]);
+  });
+
+  test("is not taken for right where only its fallback can run", async () => {
+    vi.stubEnv("OCL_ICD_VENDORS", scratchFolder());
+    await expect(verdicts(program, undefined, { emit: "opencl" })).rejects.toThrow("cannot run on an OpenCL device");
   });
 });

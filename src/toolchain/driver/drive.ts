@@ -62,8 +62,8 @@ export function describe({ sizes }: Sample): string {
   return [...sizes].map(([path, value]) => `${toText(spellPath(path))} = ${value}`).join(", ") || "the fixed sizes";
 }
 
-export function toleranceFor({ scops }: Subject, options: ResolvedOptions): number {
-  if (options.fp === "exact") return 0;
+export function toleranceFor({ scops, isRoundedOnDevice }: Subject, options: ResolvedOptions): number {
+  if (options.fp === "exact" && !isRoundedOnDevice) return 0;
   return scops.some(({ arrays }) => arrays.some(({ type }) => type.name === "float")) ? 1e-3 : 1e-8;
 }
 

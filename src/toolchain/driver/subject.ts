@@ -16,6 +16,8 @@ export interface Subject {
   readonly aliases: Aliases;
   readonly scops: readonly Scop[];
   readonly tileSizes: readonly number[];
+  /** Whether it calls a function that an OpenCL device may round in its own way. */
+  readonly isRoundedOnDevice?: boolean;
 }
 
 type TreeNode = CStatement | CExpression | Declarator;
@@ -75,6 +77,10 @@ export async function subjectsOf(job: Job, regions: readonly Region[]): Promise<
     }));
 }
 
+export function roundsOnDevice({ reasons }: Report["regions"][number]): boolean {
+  return reasons.some(({ code }) => code === "device-rounding");
+}
+
 /** `forced` is the report under `--force`, whose tiles may differ. */
 export async function findSubjects(job: Job, report: Report, forced: Report): Promise<Subject[]> {
   const { regions } = await readSource(job);
@@ -84,8 +90,12 @@ export async function findSubjects(job: Job, report: Report, forced: Report): Pr
     job,
     regions.filter((region) => changed.has(toText(region.function))),
   );
-  return subjects.map((subject) => ({
-    ...subject,
-    tileSizes: entries.flatMap((entry) => (entry.function === toText(subject.definition.name) ? entry.tileSizes : [])),
-  }));
+  return subjects.map((subject) => {
+    const own = entries.filter((entry) => entry.function === toText(subject.definition.name));
+    return {
+      ...subject,
+      tileSizes: own.flatMap((entry) => entry.tileSizes),
+      isRoundedOnDevice: own.some(roundsOnDevice),
+    };
+  });
 }

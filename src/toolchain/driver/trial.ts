@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Compiler } from "../compiler.js";
 import { differenceBetween } from "../difference.js";
-import { runProgram, type Run } from "../process.js";
+import { runVersion, type Run } from "../process.js";
 import type { Slot } from "./harness.js";
 import { slotValues, type Sample } from "./samples.js";
 
@@ -68,7 +68,7 @@ export async function call(
     ...slotValues(bench.slots, sample, roomy),
   ];
   const args = [mode, join(folder, "results"), outcome, ...numbers.map(String)];
-  const run = await runProgram(program, args, { ...limits, cwd: folder, env: timed ? timing.env : UNEVEN_THREADS });
+  const run = await runVersion(program, args, { ...limits, cwd: folder, env: timed ? timing.env : UNEVEN_THREADS });
   const [word, ...rest] = (existsSync(outcome) ? readFileSync(outcome, "utf8") : "").trim().split(" ");
   if (word === "differs") return { run, difference: rest.join(" ") };
   if (word !== "done" || run.status !== 0) return { run };

@@ -182,7 +182,9 @@ export async function* tune(
 ): AsyncGenerator<Tuned> {
   const deadline = now() + settings.budgetSeconds;
   const job = openRequest(request);
-  if (job.language !== "c") throw new CannotVerify("a JSON SCoP has no original program to compare with; tune takes C");
+  if (job.language !== "c") throw new CannotVerify("a SCoP has no original program to compare with; tune takes C");
+  if (job.options.emit !== "c")
+    throw new CannotVerify(`tune times C output only, so it takes no --emit ${job.options.emit}`);
   const model = await readSource(job).catch((error: unknown) => {
     throw decodeError(error);
   });
