@@ -88,6 +88,8 @@ export function readSpecifiers(context: Context, range: Range): Specifiers {
     }
     at = tokens.skipAttributes(next);
   }
+  // With no type beside it, C17 reads `auto` as `int`, and C23 as the type of the initializer.
+  if (!named && words.length === 0 && storage.has("auto")) doubt ??= "the type of auto depends on the dialect";
   const type = doubt !== undefined ? unknown(doubt) : (named ?? basicType(context, words));
   return { type: qualified(type, qualifiers), storage };
 }

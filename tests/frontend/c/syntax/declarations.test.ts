@@ -15,6 +15,7 @@ describe("declared types", () => {
     ["double typedef real; static volatile real *const x[2][3];", "volatile double *const [2][3]"],
     ["typedef int row[4]; const row *x;", "const int (*)[4]"],
     ["int a, *b, (*x)[5], (*g)(int x);", "int (*)[5]"],
+    ["static auto x = 1.5;", "unknown type"],
     ["typedef float loose __attribute__((aligned(1))); loose x;", "unknown type"],
     ["typedef double __attribute__((__aligned__(4))) loose; loose x;", "unknown type"],
     ["typedef float exact __attribute__((aligned(4))); exact x;", "float"],
