@@ -2,7 +2,7 @@
  * A picture as a tree of SVG elements, for the page and for files alike. It has no style attribute, no id and no
  * script, and takes the colour of its lines and labels from the text around it.
  */
-import { BROKEN_COLOUR, colourOf } from "./colours.js";
+import { BROKEN_COLOUR, colourOf, UNTILED_COLOUR } from "./colours.js";
 import { layoutOf, MARGIN, type Layout, type Projection, type Scale } from "./layout.js";
 import type { Arrow, Picture } from "./picture.js";
 import { outlineOf, rounded, tileAreasOf } from "./tiles.js";
@@ -58,7 +58,7 @@ function axesOf({ columns, rows }: Layout, [across, down]: readonly (string | un
 
 function centreOf({ boxes }: Layout, point: number): [number, number, number] {
   const { x, y, width, height } = boxes[point]!;
-  return [x + width / 2, y + height / 2, Math.max(1.2, Math.min(6, 0.26 * Math.min(width, height) + 0.8))];
+  return [x + width / 2, y + height / 2, Math.max(1.2, Math.min(6, 0.17 * Math.min(width, height) + 1.3))];
 }
 
 function arrowPath(layout: Layout, arrows: readonly Arrow[], head: number): string {
@@ -69,7 +69,7 @@ function arrowPath(layout: Layout, arrows: readonly Arrow[], head: number): stri
       const length = Math.hypot(x1 - x0, y1 - y0);
       if (length <= r0 + r1) return "";
       const [u, v] = [(x1 - x0) / length, (y1 - y0) / length];
-      const [x, y, size] = [x1 - u * r1, y1 - v * r1, Math.min(head, (length - r0 - r1) / 2)];
+      const [x, y, size] = [x1 - u * r1, y1 - v * r1, Math.min(head, (length - r0 - r1) / 3)];
       const barb = (side: number): string => at(x - size * (u + (side * v) / 2), y - size * (v - (side * u) / 2));
       return `M${at(x0 + u * r0, y0 + v * r0)}L${at(x, y)}M${barb(1)}L${at(x, y)}L${barb(-1)}`;
     })
@@ -101,7 +101,8 @@ export function drawPicture(picture: Picture, view: View, layout: Layout = layou
   const areas = tileAreasOf(layout.boxes, view.stage === "after" ? points.map(({ tile }) => tile) : []);
   const colour = (at: number): string => {
     const { tile, statement } = points[at]!;
-    return colourOf(areas.get(tile)?.colour ?? view.colours?.[statement] ?? statement);
+    if (areas.size === 0) return colourOf(view.colours?.[statement] ?? statement);
+    return tile < 0 ? UNTILED_COLOUR : colourOf(areas.get(tile)!.colour);
   };
   const isToCome = (at: number): boolean => view.step !== undefined && stepOf(at) > view.step;
   // Without tiles, only the rings tell the new order from the old.
@@ -146,12 +147,12 @@ export function drawPicture(picture: Picture, view: View, layout: Layout = layou
       ...tiles,
       line(
         shown.filter(({ kind }) => kind === "flow"),
-        5,
+        6,
         faint,
       ),
       line(
         shown.filter(({ kind }) => kind !== "flow"),
-        5,
+        6,
         { ...faint, "stroke-dasharray": "2 2" },
       ),
       line(

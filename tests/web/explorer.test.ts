@@ -119,7 +119,10 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
     expect(await page.locator("#details tbody").textContent()).toContain(markup);
     await typeAt(page, 6, `#error ${markup}`);
     await poll(() => page.locator("#verdict .error").textContent()).toContain("<img");
-    expect([await page.title(), await page.locator("#hit, main img").count()]).toEqual(["loopwright explorer", 0]);
+    expect([await page.title(), await page.locator("#hit, img[onerror], main img[src]").count()]).toEqual([
+      "loopwright explorer",
+      0,
+    ]);
   });
 
   test("copies a command and a curl call that give its output, without the token", async () => {
@@ -146,7 +149,8 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
         await run("sh", ["-c", `loopwright() { "$NODE" "$COMMAND" "$@"; }\n${script}`], { cwd: scratchFolder(), env })
       ).stdout;
     };
-    expect((await shell(command)).replaceAll("<stdin>", "input.c")).toBe(`${output}\n`);
+    // Standard input has no name for the #line marks.
+    expect(await shell(command)).toBe(`${output.replaceAll(' "input.c"', "")}\n`);
     expect(JSON.parse(await shell(call)).code).toBe(output);
   });
 
@@ -205,6 +209,22 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
     const dark = await background();
     await page.getByLabel("Theme").selectOption("light");
     await poll(background).not.toBe(dark);
+  });
+
+  test("gets a repeated inspection from the cache, unless the picture differs", async () => {
+    const ask = async (n: number) => {
+      const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" };
+      const body = JSON.stringify({ source: SWEEP, picture: { sizes: { n } } });
+      const reply = await fetch(`${server.url}/v1/inspect`, { method: "POST", headers, body });
+      const { picture, pointer } = await reply.json();
+      return [reply.headers.get("x-cache"), picture?.points.length ?? pointer];
+    };
+    expect([await ask(4), await ask(4), await ask(5), await ask(65)]).toEqual([
+      ["miss", 6],
+      ["hit", 6],
+      ["miss", 12],
+      [null, "/picture/sizes/n"],
+    ]);
   });
 
   test("is served without a token, under a strict policy, in less than 400 kB", async () => {

@@ -1,7 +1,7 @@
 /** The page: the source and what happened to it on the left, the output and the details on the right. */
 import type { EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { commandOf, curlCallOf } from "./commands.js";
 import { CopyButton } from "./copy-button.js";
 import { OutputEditor } from "./editor/output-editor.js";
@@ -54,6 +54,12 @@ export function App({ first }: { first: Opening }): JSX.Element {
       if (isChosen) setChosen(number);
     },
   };
+  useEffect(() => setChosen(undefined), [desk.edition]);
+  // The picture's sizes and axes belong to the code that they were chosen for.
+  const type = (source: string, isNew: boolean): void =>
+    desk.edit((before) =>
+      isNew ? { source, options: before.options, picture: { region: 0, sizes: {} } } : { ...before, source },
+    );
   const show = (range: Range): void => select(editor.current!, range);
   const { code, host } = findings?.inspection ?? {};
   const showsHost = wantsHost && host !== undefined;
@@ -78,7 +84,7 @@ export function App({ first }: { first: Opening }): JSX.Element {
             source={workspace.source}
             edition={desk.edition}
             marks={marks}
-            onChange={(source) => desk.edit((before) => ({ ...before, source }))}
+            onChange={type}
             {...linked}
           />
         </section>

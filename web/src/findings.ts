@@ -28,7 +28,8 @@ const REFUSALS: Readonly<Record<string, boolean>> = {
   "malformed-directive": true,
   "misplaced-directive": true,
   "directive-not-applied": true,
-} satisfies Record<keyof typeof DIRECTED_REASONS, true>;
+  "unused-sizes": false,
+} satisfies Record<keyof typeof DIRECTED_REASONS, boolean>;
 
 /** Whether it says why a pragma or a schedule is not followed. */
 export function isRefusal({ code }: Reason): boolean {

@@ -18,8 +18,8 @@ function example(
 }
 
 export const GALLERY = [
-  example("Matrix product", product),
-  example("Stencil", stencil, { picture: { region: 0, sizes: { steps: 9, n: 24 } } }),
+  example("Matrix product", product, { picture: { region: 0, sizes: { n: 4 } } }),
+  example("Stencil", stencil, { picture: { region: 0, sizes: { steps: 8, n: 18 } } }),
   example("LU factorization", factorization, { axes: { down: "i", across: "j" } }),
   example("Convolution", convolution, { picture: { region: 0, sizes: { k: 3 } } }),
   example("16-bit filter", filter, { picture: { region: 0, sizes: { n: 8, taps: 6 } } }),

@@ -33,6 +33,16 @@ const SYNTAX = HighlightStyle.define([
   { tag: tags.meta, class: "syntax-meta" },
 ]);
 
+/** CodeMirror's own way to scroll would also move the page. */
+const scrollAlone = EditorView.scrollHandler.of((view, { head }, { y, yMargin }) => {
+  if (y !== "start") return false;
+  const { scrollDOM, defaultLineHeight, documentPadding } = view;
+  const half = Math.floor(scrollDOM.clientHeight / 2 / defaultLineHeight) * defaultLineHeight;
+  const top = view.lineBlockAt(head).top - Math.min(yMargin, half);
+  scrollDOM.scrollTop = top > 0 ? top + documentPadding.top : 0;
+  return true;
+});
+
 /** Tab is left to the browser, so that the keyboard is never trapped. */
 export function baseExtensions(label: string): Extension {
   return [
@@ -42,15 +52,14 @@ export function baseExtensions(label: string): Extension {
     highlightSpecialChars(),
     syntaxHighlighting(SYNTAX),
     statementColours,
+    scrollAlone,
     keymap.of(standardKeymap),
   ];
 }
 
-/** Scrolls the editor alone. The editor's own way would also move the page. */
+/** Puts a line near the top of the editor, and at most half way down. The page stays where it is. */
 export function scrollTo(view: EditorView, position: number, linesAbove: number): void {
-  view.requestMeasure({
-    key: scrollTo,
-    read: () => view.lineBlockAt(Math.min(position, view.state.doc.length)).top - linesAbove * view.defaultLineHeight,
-    write: (top) => (view.scrollDOM.scrollTop = top > 0 ? top + view.documentPadding.top : 0),
+  view.dispatch({
+    effects: EditorView.scrollIntoView(position, { y: "start", yMargin: linesAbove * view.defaultLineHeight }),
   });
 }

@@ -88,8 +88,9 @@ export function OutputEditor(props: Props): JSX.Element {
     const syntax = options.emit === "llvm" && !showsHost ? LLVM_LANGUAGE : C_LANGUAGE;
     view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: doc } });
     view.dispatch({ effects: [language.reconfigure(syntax), setTints.of(tintsOf(doc, runs)), ...folds] });
-    if (isAnother) scrollTo(view, doc.line(runs[0]?.firstLine ?? 1).from, LINES_ABOVE_LOOPS);
-    else scrollTo(view, doc.line(Math.min(top, doc.lines)).from, 0);
+    if (!isAnother) return scrollTo(view, doc.line(Math.min(top, doc.lines)).from, 0);
+    view.scrollDOM.scrollLeft = 0;
+    scrollTo(view, doc.line(runs[0]?.firstLine ?? 1).from, LINES_ABOVE_LOOPS);
   }, [findings, showsHost]);
 
   useLayoutEffect(() => editor.current!.dispatch({ effects: setLit.of(lit) }), [lit]);

@@ -25,7 +25,8 @@ interface Props {
   readonly marks?: Marks;
   readonly lit?: number;
   readonly chosen?: number;
-  readonly onChange: (source: string) => void;
+  /** `isNew` where nothing of the earlier text is left. */
+  readonly onChange: (source: string, isNew: boolean) => void;
   readonly onPoint: OnPoint;
 }
 
@@ -77,9 +78,11 @@ export function SourceEditor(props: Props): JSX.Element {
         tooltips({ position: "fixed" }),
         placeholder("Paste a C function with loops, or pick an example."),
         statementPointer((number, isChosen) => latest.current.onPoint(number, isChosen)),
-        EditorView.updateListener.of(({ docChanged, state, transactions }) => {
-          if (docChanged && !transactions.some((each) => each.annotation(opened)))
-            latest.current.onChange(state.doc.toString());
+        EditorView.updateListener.of(({ changes, docChanged, state, transactions }) => {
+          if (!docChanged || transactions.some((each) => each.annotation(opened))) return;
+          let kept = 0;
+          changes.iterGaps((_from, _to, length) => (kept += length));
+          latest.current.onChange(state.doc.toString(), kept === 0);
         }),
       ],
     });
@@ -92,7 +95,7 @@ export function SourceEditor(props: Props): JSX.Element {
     if (view.state.doc.toString() === source) return;
     view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: source }, annotations: opened.of(true) });
     view.dispatch(setDiagnostics(view.state, []), { effects: setTints.of([]) });
-    scrollTo(view, 0, 0);
+    view.scrollDOM.scrollTo(0, 0);
   }, [edition]);
 
   useLayoutEffect(() => {

@@ -61,7 +61,7 @@ function Verdict({ findings, trouble, desk, show }: Props): JSX.Element {
     );
   });
   if (verdicts.length > 0) return <>{verdicts}</>;
-  return <p class="note">Ask for an order of your own, and see here whether it keeps the result.</p>;
+  return <p class="note">Here you will see whether your order keeps the result.</p>;
 }
 
 export function Directions(props: Props): JSX.Element {
@@ -80,28 +80,12 @@ export function Directions(props: Props): JSX.Element {
   const schedule = desk.workspace.options.loopSchedule;
   return (
     <div class="directions">
-      <div id="ruling" aria-live="polite">
-        <Verdict {...props} />
-      </div>
-      <h4>Type a pragma above a loop, or add one at the cursor</h4>
-      <div class="row">
-        {Object.entries(PRAGMAS).map(([title, words]) => (
-          <button
-            class="button"
-            title={`#pragma ${words}`}
-            disabled={!region}
-            onClick={() => insert(`#pragma ${words}`, findings!.locator.rangeOf(region!))}
-          >
-            {title}
-          </button>
-        ))}
-      </div>
       <h4>
-        <label for="schedule">Or type a schedule: when each statement runs</label>
+        <label for="schedule">Type a schedule: when each statement runs</label>
       </h4>
       <textarea
         id="schedule"
-        rows={Math.min(10, Math.max(2, (schedule ?? blank).split("\n").length))}
+        rows={Math.min(6, Math.max(2, (schedule ?? blank).split("\n").length))}
         spellcheck={false}
         autocapitalize="off"
         placeholder="{ S0[i, j] -> [j, i] }"
@@ -117,6 +101,23 @@ export function Directions(props: Props): JSX.Element {
           Remove the schedule
         </button>
       )}
+      <div id="ruling" aria-live="polite">
+        <Verdict {...props} />
+      </div>
+      <h4>Or put a pragma above the loop at the cursor</h4>
+      <div class="row">
+        {Object.entries(PRAGMAS).map(([title, words]) => (
+          <button
+            class="button"
+            title={`#pragma ${words}`}
+            disabled={!region}
+            onClick={() => insert(`#pragma ${words}`, findings!.locator.rangeOf(region!))}
+          >
+            {title}
+          </button>
+        ))}
+      </div>
+      {statements.length > 0 && <h4>The names of the statements</h4>}
       <dl class="names">
         {statements.map((statement) => (
           <>

@@ -84,6 +84,7 @@ function Drawings({ desk, findings, region, picture }: Props & { picture: Pictur
   const step = time?.picture === picture ? time.step : steps;
   const shared = { arrows: KINDS[arrows], colours, step: step < steps ? step : undefined };
   const isChanged = region.status === "optimized";
+  const hasTiles = picture.points.some(({ tile }) => tile >= 0);
   const afterSpace = isChanged ? space : "source";
   const { x, y } = projectionOf(afterSpace);
   const hidden = picture.axes[afterSpace].filter((_, axis) => axis !== x && axis !== y);
@@ -144,10 +145,9 @@ function Drawings({ desk, findings, region, picture }: Props & { picture: Pictur
           {hidden.length === 1 && ` Inside a cell, ${hidden[0]} runs along the diagonal.`}
           {hidden.length > 1 &&
             ` Inside a cell, ${hidden.at(-1)} runs across and ${hidden.slice(0, -1).join(", ")} down.`}
-          {picture.points.some(({ tile }) => tile >= 0) &&
-            ` Coloured areas are tiles${picture.shrunkTiles ? ", shrunk to fit" : ""}.`}
+          {hasTiles && ` After, each tile has a colour${picture.shrunkTiles ? "; they are shrunk to fit" : ""}.`}
           {picture.isPart && " Only the first iterations are shown."}
-          {isChanged && " Ringed dots can run at once. Steps are no measure of speed."}
+          {isChanged && (hasTiles ? " Play shows which dots can run at once." : " Ringed dots can run at once.")}
         </small>
       </div>
     </div>

@@ -5,7 +5,7 @@ import type { Problem } from "../../../src/server/schemas.js";
 import { SOURCE_PATH, type Workspace } from "./workspace.js";
 
 /** Keys that come faster than this make one request. */
-const PAUSE_MS = 100;
+const PAUSE_MS = 50;
 const LONGEST_WAIT_SECONDS = 8;
 
 export interface Answered {
