@@ -24,8 +24,10 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
   try {
     const { body } = definition;
     if (body.kind === "opaque") {
-      const message = `${definition.name} cannot be parsed: ${body.cause}`;
-      return [rejected({ function: definition }, span, { code: "unsupported-syntax", message, span: body.span })];
+      const { name, isTooLarge } = definition;
+      const code = isTooLarge ? "region-too-large" : "unsupported-syntax";
+      const message = `${name} ${isTooLarge ? "is not read" : "cannot be parsed"}: ${body.cause}`;
+      return [rejected({ function: definition }, span, { code, message, span: body.span })];
     }
     const expanded = expandCalls(unit, definition);
     const [isLive, provenance] = [livenessIn(expanded), provenanceIn(unit, definition)];

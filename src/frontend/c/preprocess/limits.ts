@@ -8,6 +8,8 @@ export const LIMITS = {
   /** Tokens handled for all macro uses and repeated includes, besides `tokensPerSourceToken` for each one lexed. */
   tokens: 2_000_000,
   tokensPerSourceToken: 20,
+  /** In one function, counted by its semicolons. Past it, only that function is passed through. */
+  statements: 5000,
 } as const;
 
 /** What is left of `LIMITS.tokens`. */

@@ -236,6 +236,8 @@ export interface CFunction {
   readonly firstLoop?: Span;
   /** From the tokens alone: it holds `#pragma scop`. */
   readonly hasScop: boolean;
+  /** From the tokens alone: it is past the limit on statements, so its body is opaque. */
+  readonly isTooLarge: boolean;
   readonly symbol: CSymbol;
   readonly parameters: readonly CSymbol[];
   /** A block; or, if the function can't be parsed, one opaque statement whose span is the place of the trouble. */

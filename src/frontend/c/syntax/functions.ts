@@ -1,5 +1,6 @@
 /** Function definitions. The header is read at once, and the body when it is first asked for. */
 import { InputError } from "../../../ir/source.js";
+import { LIMITS } from "../preprocess/limits.js";
 import { conditionalsAround, within, type Token } from "../preprocess/trace.js";
 import type { CFunction, CStatement } from "./ast.js";
 import { Context, type Unit } from "./context.js";
@@ -113,6 +114,11 @@ function describe({ tokens }: Context, { malformed, message, token }: SyntaxTrou
   return malformed ? `${message} near '${tokens.text(token).slice(0, 40)}'` : message;
 }
 
+/** The two semicolons in the head of a `for` count as one. */
+function statementsAmong(tokens: readonly Token[]): number {
+  return tokens.reduce((count, { text }) => count + Number(text === ";") - Number(text === "for"), 0);
+}
+
 export function readFunction(unit: Unit, definition: Definition): BuiltFunction {
   const { tokens } = unit;
   const range = { first: definition.first, last: definition.body.last };
@@ -124,12 +130,17 @@ export function readFunction(unit: Unit, definition: Definition): BuiltFunction 
   const parameters = scope.all().flatMap((entity) => (entity.kind === "symbol" ? [entity.symbol] : []));
   unit.definedNames.add(declared.name);
 
+  const inside = tokens.slice(definition.body);
+  const isTooLarge = statementsAmong(inside) > LIMITS.statements;
+  const tooLarge = `it has more than ${LIMITS.statements} statements`;
+  const trouble =
+    header instanceof SyntaxTrouble ? header : isTooLarge && new SyntaxTrouble(tooLarge, definition.body.first);
+
   let body: CStatement | undefined;
   function build(): CStatement {
     const built =
-      header instanceof SyntaxTrouble
-        ? header
-        : attempt(() => context.nested(() => buildBlock(context, context.parse(definition.body, "block")), scope));
+      trouble ||
+      attempt(() => context.nested(() => buildBlock(context, context.parse(definition.body, "block")), scope));
     markHiddenUses(context);
     context.notes.sort((a, b) => a.token - b.token);
     if (!(built instanceof SyntaxTrouble)) return built;
@@ -145,7 +156,6 @@ export function readFunction(unit: Unit, definition: Definition): BuiltFunction 
     };
   }
 
-  const inside = tokens.slice(definition.body);
   const loop = inside.findIndex(
     ({ kind, text }) => kind === "name" && (text === "for" || text === "while" || text === "do"),
   );
@@ -164,6 +174,7 @@ export function readFunction(unit: Unit, definition: Definition): BuiltFunction 
       helperOffset: helperOffset(context, range),
       firstLoop: loop < 0 ? undefined : tokens.span({ first: loopToken, last: loopToken }),
       hasScop: inside.some(({ kind, text }) => kind === "pragma" && /^scop\b/.test(text)),
+      isTooLarge,
       symbol,
       get parameters() {
         body ??= build();
