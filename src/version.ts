@@ -1,3 +1,9 @@
 import { createRequire } from "node:module";
 
 export const VERSION = (createRequire(import.meta.url)("loopwright/package.json") as { version: string }).version;
+
+/** The bundler's digest of the sources. */
+declare const LOOPWRIGHT_BUILD: string | undefined;
+
+/** For the keys of caches that outlive a process: installs from git differ under one version number. */
+export const BUILD = `${VERSION}+${typeof LOOPWRIGHT_BUILD === "string" ? LOOPWRIGHT_BUILD : "sources"}`;

@@ -1,12 +1,14 @@
 /** Submits jobs to two workers, kills one of them in the middle of a job, and kills and restarts Redis. */
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { WireResult } from "../../src/server/schemas.js";
 import { post } from "./client.js";
 import { scaling } from "./inputs.js";
 import { serve, startRedis, stop, work } from "./processes.js";
 
 const PATIENCE_MS = 100_000;
 
-/** Stops the worker at the start of a job, and kills it if the job's end has not been logged by then. */
+/** Stops the worker at the start of a job, and kills it if it is still in one by its log. */
 async function killInAJob({ child, lines }: Awaited<ReturnType<typeof work>>, after: number): Promise<void> {
   const open = new Set<string>();
   let started = 0;
@@ -18,26 +20,42 @@ async function killInAJob({ child, lines }: Awaited<ReturnType<typeof work>>, af
       open.add(job);
       if (++started < after) return;
       child.kill("SIGSTOP");
-      setTimeout(() => (open.has(job) ? resolve() : child.kill("SIGCONT")), 50);
+      setTimeout(() => (open.size > 0 ? resolve() : child.kill("SIGCONT")), 50);
     });
+    child.kill("SIGCONT");
   });
   await stop(child);
 }
 
-export async function crashDrill(command: string, folder: string, count: number) {
+/** A source for each number, and how to tell its result from any other. */
+const NESTS = {
+  sourceOf: scaling,
+  isResultOf: (number: number, { report: { regions } }: WireResult): boolean =>
+    regions[0]?.function === `scale${number}` && regions[0].status === "optimized",
+};
+
+export async function crashDrill(command: string, folder: string, count: number, { sourceOf, isResultOf } = NESTS) {
   const redis = await startRedis(folder);
-  const { url } = await serve(command, ["--redis", redis.url, "--workers", "1"]);
+  const [{ url }, victim, survivor] = await Promise.all([
+    serve(command, ["--redis", redis.url, "--workers", "1"]),
+    work(command, redis.url, ["--workers", "1"]),
+    work(command, redis.url, ["--workers", "1"]),
+  ]);
+  // Signals set the order of events, so that it is the same on a fast machine and on a busy one.
+  for (const { child } of [victim, survivor]) child.kill("SIGSTOP");
   const numbers = new Map<string, number>();
   for (let number = 0; number < count; number++) {
-    const { status, body } = await post(url, "/v1/jobs", { source: scaling(number) });
+    const { status, body } = await post(url, "/v1/jobs", { source: sourceOf(number) });
     if (status === 202) numbers.set(body.id, number);
   }
   const accepted = numbers.size;
-  const workers = [1, 2].map(() => work(command, redis.url, ["--workers", "1"]));
-  await Promise.all([Promise.race(workers).then((victim) => killInAJob(victim, 5)), ...workers]);
+  await killInAJob(victim, 2);
   const start = performance.now();
   const statusOf = async (id: string) => (await fetch(`${url}/v1/jobs/${id}`)).json();
-  const isLastPending = (await statusOf([...numbers.keys()].at(-1)!)).status !== "done";
+  const wasPending = (await statusOf([...numbers.keys()].at(-1)!)).status !== "done";
+  const resumed = once(survivor.lines, "line");
+  survivor.child.kill("SIGCONT");
+  await resumed;
   await redis.kill();
   await sleep(1000);
   await redis.restart();
@@ -49,8 +67,7 @@ export async function crashDrill(command: string, folder: string, count: number)
       await sleep(200);
       job = await statusOf(id);
     }
-    const region = job.result?.report.regions[0];
-    if (region?.function === `scale${number}` && region.status === "optimized") done++;
+    if (job.result && isResultOf(number, job.result)) done++;
   }
-  return { accepted, done, isLastPending, seconds: (performance.now() - start) / 1000 };
+  return { accepted, done, wasPending, seconds: (performance.now() - start) / 1000 };
 }

@@ -1,14 +1,14 @@
 /** Optimizes in a process of its own, so that no crash, endless search or lack of memory can take a build with it. */
 import { fork } from "node:child_process";
 import { InputError } from "../ir/source.js";
-import type { OptimizeResult } from "../request.js";
 import { endingOf } from "../toolchain/launcher/children.js";
 import type { ClosedRequest } from "../toolchain/launcher/request.js";
 import { CHILD_ARGUMENT } from "./cc.js";
+import { computeHere, type Computed } from "./result-cache.js";
 
 const DEADLINE_SECONDS = 300;
 
-type Message = OptimizeResult<Uint8Array> | string;
+type Message = Computed | string;
 
 export function describeError(error: unknown): string {
   if (error instanceof InputError)
@@ -18,14 +18,13 @@ export function describeError(error: unknown): string {
 
 export function answerParent(): void {
   process.once("message", (request: ClosedRequest) => {
-    void import("../index.js")
-      .then(({ optimize }): Promise<Message> => optimize(request))
+    void computeHere(request)
       .catch(describeError)
       .then((message) => process.send!(message, () => process.exit()));
   });
 }
 
-export async function optimizeInChild(request: ClosedRequest): Promise<OptimizeResult<Uint8Array>> {
+export async function optimizeInChild(request: ClosedRequest): Promise<Computed> {
   const child = fork(process.argv[1]!, [CHILD_ARGUMENT], {
     // It makes no connection, and Node 20 takes a tenth of a second to load certificates.
     env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },

@@ -10,6 +10,11 @@ const DEFAULT_MEBIBYTES = 256;
 
 type Result = OptimizeResult<Uint8Array>;
 
+export interface Computed {
+  readonly result: Result;
+  readonly isRepeatable: boolean;
+}
+
 function cacheFromEnvironment(): Cache | undefined {
   const { LOOPWRIGHT_CACHE_DIR: folder, LOOPWRIGHT_CACHE_SIZE: size = "", XDG_CACHE_HOME: caches = "" } = process.env;
   const limitBytes = (/^\d+$/.test(size) ? Number(size) : DEFAULT_MEBIBYTES) * 2 ** 20;
@@ -25,21 +30,26 @@ function cacheFromEnvironment(): Cache | undefined {
   }
 }
 
-/** The solver's limit on time is the one thing that a busy machine can change. */
-function isRepeatable({ report }: Result): boolean {
-  return !report.regions.some(({ reasons }) => reasons.some(({ message }) => message.includes("ran out of time")));
+export async function computeHere(request: ClosedRequest): Promise<Computed> {
+  const [{ optimize }, { watchRepeatability }] = await Promise.all([
+    import("../index.js"),
+    import("../pipeline/repeatable.js"),
+  ]);
+  const isRepeatable = watchRepeatability();
+  const result = await optimize(request);
+  return { result, isRepeatable: isRepeatable(result.report) };
 }
 
 export async function throughCache(
   request: ClosedRequest,
   { macros }: Unit,
-  work: (request: ClosedRequest) => Promise<Result>,
+  work: (request: ClosedRequest) => Promise<Computed>,
 ): Promise<Result & { readonly cached: boolean }> {
   const cache = request.options.statistics ? undefined : cacheFromEnvironment();
   const key = keyOf(request, macros.get("__VERSION__")?.definition ?? "");
   const known = cache && lookUp(cache, key);
   if (known) return { ...known, cached: true };
-  const result = await work(request);
-  if (cache && isRepeatable(result)) store(cache, key, result);
+  const { result, isRepeatable } = await work(request);
+  if (cache && isRepeatable) store(cache, key, result);
   return { ...result, cached: false };
 }

@@ -1,7 +1,6 @@
 /** `loopwright serve` */
 import { readFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
-import { createServer } from "../server/server.js";
 import { systemMessage, UsageError } from "./failure.js";
 import { checkRedisUrl, drainOnSignal, prepareProcess, type SharedFlags } from "./serve-process.js";
 
@@ -44,6 +43,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
   ];
   const redis = flags.redis ? checkRedisUrl(flags.redis) : undefined;
   const settings = { ...flags, ...prepareProcess(flags), tokens, corsOrigin, redis };
+  const { createServer } = await import("../server/server.js");
   const { http, drain } = await createServer(settings);
   drainOnSignal(drain, settings.logger);
   try {

@@ -1,5 +1,4 @@
 /** `loopwright worker` */
-import { startWorker } from "../server/redis/worker.js";
 import { checkRedisUrl, drainOnSignal, prepareProcess, type SharedFlags } from "./serve-process.js";
 
 export interface WorkerFlags extends SharedFlags {
@@ -8,6 +7,7 @@ export interface WorkerFlags extends SharedFlags {
 
 export async function runWorker(flags: WorkerFlags): Promise<void> {
   const settings = { ...flags, ...prepareProcess(flags), redis: checkRedisUrl(flags.redis) };
+  const { startWorker } = await import("../server/redis/worker.js");
   const { drain } = await startWorker(settings);
   drainOnSignal(drain, settings.logger);
 }

@@ -3,7 +3,7 @@ import { fastify, LogController } from "fastify";
 import type { FastifyBaseLogger, FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { randomUUID } from "node:crypto";
 import { guardsOf, type AccessSettings } from "./access.js";
-import { addBodyParsers } from "./bodies.js";
+import { addBodyParsers, boundHeldBodies } from "./bodies.js";
 import { describeApi } from "./describe.js";
 import { addDocsPage } from "./docs-page.js";
 import { LIMITS } from "./limits.js";
@@ -15,6 +15,8 @@ import type { Problem } from "./schemas.js";
 
 export interface HttpSettings extends AccessSettings {
   readonly bodyLimit: number;
+  /** In place of the limit on the bodies of all open requests. */
+  readonly heldBytes?: number;
   readonly logger: FastifyBaseLogger;
 }
 
@@ -56,6 +58,7 @@ export async function createHttp(settings: HttpSettings, service: Service): Prom
     frameworkErrors: (_error, _request, reply) => void sendProblem(reply, problem(400, "the URL is malformed")),
   });
   addBodyParsers(server);
+  boundHeldBodies(server, settings.heldBytes ?? LIMITS.queueBytes);
 
   server.addHook("onRequest", (request, reply, done) => {
     reply.header("x-request-id", request.id).header("x-content-type-options", "nosniff");

@@ -4,7 +4,7 @@ export const MiB = 2 ** 20;
 export const LIMITS = {
   files: 10_000,
   batchRequests: 256,
-  /** For the requests that wait for a thread, and again for the jobs that do. */
+  /** For the bodies of the requests that wait for their answer, and again for the jobs that are unfinished. */
   queueBytes: 256 * MiB,
   /** For receiving a whole request. */
   receiveMs: 60_000,

@@ -1,7 +1,7 @@
 /** Does one task, on the thread that calls it. */
 import { Buffer } from "node:buffer";
 import { InputError } from "../ir/source.js";
-import { solverTimeouts } from "../polyhedral/glpk.js";
+import { watchRepeatability } from "../pipeline/repeatable.js";
 import type { Report } from "../report.js";
 import type { OptimizeRequest } from "../request.js";
 import { RequestError } from "../validation.js";
@@ -35,14 +35,13 @@ function withBase64(result: object): object {
 
 export async function perform({ operation, request }: Omit<Task, "key">): Promise<Performance> {
   const wire = JSON.parse(request) as WireRequest;
-  const timeoutsBefore = solverTimeouts();
+  const isRepeatable = watchRepeatability();
   try {
     const result: { report?: Report } & object = await OPERATIONS[operation].run(libraryRequest(wire));
     const regions = result.report?.regions ?? [];
-    const metFault = regions.some(({ reasons }) => reasons.some(({ code }) => code === "internal-error"));
     return {
       ...answerOf(200, withBase64(result)),
-      isRepeatable: solverTimeouts() === timeoutsBefore && !wire.options?.statistics && !metFault,
+      isRepeatable: isRepeatable(result.report) && !wire.options?.statistics,
       statuses: regions.map(({ status }) => status),
     };
   } catch (error) {
@@ -50,6 +49,6 @@ export async function perform({ operation, request }: Omit<Task, "key">): Promis
       return { ...failureOf(error), isRepeatable: false, statuses: [], failure: withoutMessage(error) };
     // A SCoP arrives parsed, so its faults have a path in it, but no line that the caller would know.
     const cause = wire.scop && error instanceof InputError ? new RequestError("/scop", error.message) : error;
-    return { ...failureOf(cause), isRepeatable: solverTimeouts() === timeoutsBefore, statuses: [] };
+    return { ...failureOf(cause), isRepeatable: isRepeatable(), statuses: [] };
   }
 }

@@ -5,7 +5,6 @@
  * listen is ended. There is one thread more than may work at once, so a warm one steps in while another is replaced.
  */
 import { Piscina } from "piscina";
-import { LIMITS } from "./limits.js";
 import { heapCapFor, MemoryWatch } from "./memory-watch.js";
 import type { Performance } from "./perform.js";
 import { Refusal } from "./problem.js";
@@ -37,7 +36,6 @@ export class Pool {
   readonly #threads: Piscina<Assignment | undefined, Performance>;
   readonly #turns: Turns;
   readonly #memory = new MemoryWatch();
-  #waitingBytes = 0;
 
   constructor(
     readonly settings: PoolSettings,
@@ -72,14 +70,13 @@ export class Pool {
   /** Throws `Refusal` if a new task would have to wait and the queue is full. */
   checkRoom(): void {
     const { workers, queueLimit } = this.settings;
-    if (this.running >= workers && (this.waiting >= queueLimit || this.#waitingBytes >= LIMITS.queueBytes))
+    if (this.running >= workers && this.waiting >= queueLimit)
       throw new Refusal(503, "the queue is full; try again later");
   }
 
   /** Rejects with the signal's reason once the task has stopped, and with `Refusal` where it ran out of memory. */
   async run(task: Task, signal: AbortSignal, onStart: () => void): Promise<Performance> {
-    this.#waitingBytes += task.request.length;
-    await this.#turns.take(signal).finally(() => (this.#waitingBytes -= task.request.length));
+    await this.#turns.take(signal);
     try {
       signal.throwIfAborted();
       onStart();

@@ -36,6 +36,8 @@ export function isExpected(error: unknown): boolean {
 /** What may be logged of an error. Its message may quote the source, so only its name and its stack frames are. */
 export function withoutMessage(error: unknown): object {
   if (!(error instanceof Error)) return { name: typeof error };
-  const frames = (error.stack ?? "").split("\n").slice(error.message.split("\n").length);
+  // The stack starts with the message as it first was, which may have had more lines than it has now.
+  const lines = (error.stack ?? "").split("\n").slice(error.message.split("\n").length);
+  const frames = lines.filter((line) => line.startsWith("    at "));
   return { name: error.name, code: (error as NodeJS.ErrnoException).code, frames: frames.map((frame) => frame.trim()) };
 }

@@ -7,7 +7,7 @@ import { createHash } from "node:crypto";
 import { resolveOptions, type Options } from "../options.js";
 import { checkTuning } from "../pipeline/tuning-format.js";
 import { checkAgainst, RequestError } from "../validation.js";
-import { VERSION } from "../version.js";
+import { BUILD } from "../version.js";
 import { OPERATIONS, type OperationName } from "./operations.js";
 import { MiB } from "./limits.js";
 import { problemOf } from "./problem.js";
@@ -95,7 +95,7 @@ function digestOf(text: string): string {
 function settingsDigest(options: Options, machine: WireRequest["machine"]): string {
   const resolved = resolveOptions(options);
   const target = resolved.target === "native" ? (machine ? sorted(machine) : "x86-64-v3") : resolved.target;
-  return digestOf(JSON.stringify([VERSION, { ...resolved, size: sorted(resolved.size), target }]));
+  return digestOf(JSON.stringify([BUILD, { ...resolved, size: sorted(resolved.size), target }]));
 }
 
 /** The order of members does not enter the key, nor does whether a default is spelled out. Throws `RequestError`. */

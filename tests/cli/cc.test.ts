@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findClang, findGcc, outputOf, run, scratchFolder } from "../support/c.js";
 import { COMMAND } from "../support/command.js";
-import { cc, ENVIRONMENT, hasTool, SCALE, usesThreads } from "../support/launcher.js";
+import { cc, ENVIRONMENT, SCALE, usesThreads } from "../support/launcher.js";
+import { hasTool } from "../support/tools.js";
 
 const [gcc, clang] = [findGcc(), findClang()];
 const QUIET = { status: 0, stdout: "", stderr: "" };
@@ -74,6 +75,12 @@ describe.each([
     expect(read(cwd, "out/k").includes(".loopwright")).toBe(false);
     const table = (await run("readelf", ["--debug-dump=decodedline", "out/k"], { cwd })).stdout;
     expect(Math.max(...[...table.matchAll(/^k\.c +(\d+)/gm)].map((row) => Number(row[1])))).toBeLessThanOrEqual(21);
+  });
+
+  test.skipIf(!compiler)("a doubled slash in the source's path keeps the names of its headers", async () => {
+    const cwd = scratchFolder({ "d/a.c": `#include "a.h"\n${SCALE}`, "d/a.h": "const char *header = __FILE__;\n" });
+    expect(await cc(cwd, [compiler!, "-fopenmp", "-c", "d//a.c"])).toEqual(QUIET);
+    expect(await usesThreads(cwd, "a.o")).toBe(true);
   });
 
   test.skipIf(!compiler)("two builds in two folders give the same object", async () => {

@@ -4,7 +4,8 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { findGcc, run, scratchFolder } from "../support/c.js";
 import { COMMAND } from "../support/command.js";
-import { ENVIRONMENT, hasTool, SCALE, usesThreads } from "../support/launcher.js";
+import { ENVIRONMENT, SCALE, usesThreads } from "../support/launcher.js";
+import { hasTool } from "../support/tools.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const canMake = findGcc() && hasTool("make");

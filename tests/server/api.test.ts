@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
@@ -9,6 +8,7 @@ import { PRESETS } from "../../src/target/target.js";
 import { VERSION } from "../../src/version.js";
 import { run, scratchFolder } from "../support/c.js";
 import { COMMAND } from "../support/command.js";
+import { hasTool } from "../support/tools.js";
 import { startService, until } from "./harness.js";
 
 const SOURCE = `void secret_name(int n, real a[n][n]) {
@@ -18,8 +18,7 @@ const SOURCE = `void secret_name(int n, real a[n][n]) {
 `;
 const LATIN_1 = Buffer.from(`typedef float real;\r\n${SOURCE}`, "latin1");
 
-const hasCurl = spawnSync("curl", ["--version"]).status === 0;
-if (!hasCurl && process.env.LOOPWRIGHT_REQUIRE_TOOLS) throw new Error("needs curl");
+const hasCurl = hasTool("curl");
 
 let service: Awaited<ReturnType<typeof startService>>;
 beforeAll(async () => void (service = await startService({ threadFile: join(COMMAND, "../../server/thread.js") })));
@@ -177,7 +176,8 @@ test.each(Object.entries(PAST_A_LIMIT))(
 
 test.each([
   ["whose sets explode", exploding(), "too-complex"],
-  ["with too many statements", manyStatements(1000), "region-too-large"],
+  ["with too many statements", manyStatements(101), "region-too-large"],
+  ["in a function too long to be parsed", manyStatements(5000).replace("a[i] +", "a[i] + ,"), "region-too-large"],
 ])("a nest %s comes back as it was, with the reason", async (_name, source, reason) => {
   const { code, report } = (await service.optimize({ source })).body;
   expect(code).toBe(source);

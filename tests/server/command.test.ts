@@ -1,11 +1,14 @@
+import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
-import { exploding } from "../../bench/service/inputs.js";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { crashDrill } from "../../bench/service/crash.js";
 import { serve, stop, stopAll } from "../../bench/service/processes.js";
 import { scratchFolder } from "../support/c.js";
 import { COMMAND, loopwright } from "../support/command.js";
-import { clientOf, until } from "./harness.js";
+import { hasTool } from "../support/tools.js";
+import { clientOf, gate, SCRIPTED_THREAD, until } from "./harness.js";
 
+beforeAll(() => copyFileSync(SCRIPTED_THREAD, join(COMMAND, "../../server/thread.js")));
 afterAll(stopAll);
 
 test("serve listens on loopback, takes tokens from a file and the environment, and drains on SIGTERM", async () => {
@@ -22,9 +25,13 @@ test("serve listens on loopback, takes tokens from a file and the environment, a
   const second = await loopwright(["serve", "--workers", "1", "--port", new URL(url).port]);
   expect(second).toMatchObject({ status: 2, stderr: expect.stringContaining("address already in use") });
 
-  const request = optimize({ source: exploding() }, bearing("one"));
+  const { source, open } = gate();
+  const request = optimize({ source }, bearing("one"));
   await until(async () => expect((await get("/metrics", bearing("one"))).body).toContain('{outcome="miss"} 1'));
-  expect([await stop(child, "SIGTERM"), (await request).status]).toEqual([0, 200]);
+  const stopped = stop(child, "SIGTERM");
+  await until(async () => expect((await get("/readyz")).status).toBe(503));
+  open();
+  expect([await stopped, (await request).status]).toEqual([0, 200]);
 });
 
 test.each([
@@ -36,4 +43,10 @@ test.each([
   const { status, stderr } = await loopwright(args, { cwd: scratchFolder({ empty: "\n" }) });
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
   expect(stderr).not.toContain("secret");
+});
+
+test.skipIf(!hasTool("redis-server"))("killing one of two workers in a job, and then Redis, loses no job", async () => {
+  const echoes = { sourceOf: (number) => `echo ${number}`, isResultOf: (number, { code }) => code === String(number) };
+  const outcome = await crashDrill(COMMAND, scratchFolder(), 30, echoes);
+  expect(outcome).toMatchObject({ accepted: 30, done: 30, wasPending: true });
 });

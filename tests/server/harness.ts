@@ -1,4 +1,5 @@
 /** Starts services on loopback. Every reply that a test gets is checked against the OpenAPI description. */
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Ajv2020 } from "ajv/dist/2020.js";
@@ -11,7 +12,7 @@ import { createServer, type ServerSettings } from "../../src/server/server.js";
 import { scratchFolder } from "../support/c.js";
 
 /** Does what the source says, in place of optimizing it. */
-const SCRIPTED_THREAD = join(scratchFolder(), "thread.mjs");
+export const SCRIPTED_THREAD = join(scratchFolder(), "thread.mjs");
 const entryPoints = [fileURLToPath(new URL("scripted-thread.ts", import.meta.url))];
 await build({ entryPoints, outfile: SCRIPTED_THREAD, bundle: true, format: "esm", platform: "node" });
 
@@ -75,7 +76,13 @@ export function clientOf(base: string) {
 }
 
 export function until<Result>(check: () => Result | Promise<Result>): Promise<Result> {
-  return vi.waitFor(check, { timeout: 60_000, interval: 50 });
+  return vi.waitFor(check, { timeout: 60_000, interval: 100 });
+}
+
+/** A source whose work lasts until `open` is called. */
+export function gate() {
+  const file = join(scratchFolder(), "open");
+  return { source: `await ${file}`, open: () => writeFileSync(file, "") };
 }
 
 export function recordingLogger() {

@@ -1,20 +1,15 @@
-import { spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { afterAll, afterEach, describe, expect, test } from "vitest";
-import { crashDrill } from "../../bench/service/crash.js";
 import { startRedis, stopAll } from "../../bench/service/processes.js";
 import { Store } from "../../src/server/redis/store.js";
 import { startWorker } from "../../src/server/redis/worker.js";
 import { scratchFolder } from "../support/c.js";
-import { COMMAND } from "../support/command.js";
-import { recordingLogger, SETTINGS, startService, until } from "./harness.js";
+import { hasTool } from "../support/tools.js";
+import { gate, recordingLogger, SETTINGS, startService, until } from "./harness.js";
 
-const hasRedis = spawnSync("redis-server", ["--version"]).status === 0;
-if (!hasRedis && process.env.LOOPWRIGHT_REQUIRE_TOOLS) throw new Error("needs redis-server");
+const hasRedis = hasTool("redis-server");
 
 const cleanUps: (() => unknown)[] = [];
 afterEach(async () => {
@@ -54,19 +49,22 @@ describe.skipIf(!hasRedis)("with Redis", () => {
   });
 
   test("a stuck or greedy thread costs a worker one job, whose lock is renewed meanwhile", async () => {
-    const { submit, untilJob, addWorker } = await deployment({ jobDeadline: 5, memoryLimit: 64 });
-    const workers = [await addWorker({ lockMs: 2000 }), await addWorker({ lockMs: 2000 })];
-    const [stuck, greedy, fine] = [await submit("spin"), await submit("hog 5000000"), await submit("fine")];
+    const { submit, untilJob, addWorker } = await deployment({ memoryLimit: 40, lockMs: 4000 });
+    const strict = await addWorker({ jobDeadline: 7 });
+    const stuck = await submit("hang");
+    await until(() => expect(strict.started()).toBe(1));
+    const other = await addWorker();
+    const [greedy, fine] = [await submit("hog 5000000"), await submit("fine")];
     expect((await untilJob(stuck, "failed")).problem.status).toBe(504);
     expect((await untilJob(greedy, "failed")).problem.status).toBe(422);
     await untilJob(fine, "done");
-    expect(workers[0].started() + workers[1].started()).toBe(3);
+    expect(strict.started() + other.started()).toBe(3);
   });
 
   test("a cancelled job leaves the queue, or frees its worker", async () => {
     const { submit, call, get, untilJob, untilMetric, addWorker } = await deployment({ jobDeadline: 1000 });
     const worker = await addWorker();
-    const [running, queued] = [await submit("spin 1"), await submit("spin 2")];
+    const [running, queued] = [await submit("hang 1"), await submit("hang 2")];
     await until(() => expect(worker.started()).toBe(1));
     for (const job of [queued, running]) expect((await call("DELETE", job)).body.status).toBe("cancelled");
     await untilJob(await submit("fine"), "done");
@@ -76,16 +74,16 @@ describe.skipIf(!hasRedis)("with Redis", () => {
 
   test("a draining worker finishes its job, and one that runs out of time leaves it to another", async () => {
     const { submit, untilJob, addWorker } = await deployment();
-    const file = join(scratchFolder(), "open");
+    const { source, open } = gate();
     const hasty = await addWorker({ lockMs: 1000 });
-    const job = await submit(`await ${file}`);
+    const job = await submit(source);
     await until(() => expect(hasty.started()).toBe(1));
     await hasty.drain();
     const patient = await addWorker({ lockMs: 1000, drainTimeout: 60 });
     await until(() => expect(patient.started()).toBe(1));
     const drained = patient.drain();
     await sleep(100);
-    writeFileSync(file, "");
+    open();
     await drained;
     await untilJob(job, "done");
   });
@@ -112,7 +110,8 @@ describe.skipIf(!hasRedis)("with Redis", () => {
   });
 
   test("stored values are bounded in bytes, expire, and keep their first value", async () => {
-    const client = (await deployment()).connect();
+    const client = new Redis((await startRedis(scratchFolder())).url);
+    cleanUps.push(() => client.disconnect());
     const store = new Store(client, "test", { bytes: 35_000, milliseconds: 60_000 });
     for (const name of "abcdee") await store.put(name, Buffer.alloc(10_000, name));
     await store.put("e", Buffer.from("second"));
@@ -138,13 +137,5 @@ describe.skipIf(!hasRedis)("with Redis", () => {
     expect((await get(`/v1/jobs/${ids[0]}`)).body).toMatchObject({ status: "done", result: { code: "int x;" } });
     expect((await get(`/v1/jobs/${ids[1]}`)).body.status).toBe("cancelled");
     await untilJob(`/v1/jobs/${ids[2]}`, "done");
-  });
-
-  test("killing one of two workers in a job, and then Redis, loses no job", async () => {
-    expect(await crashDrill(COMMAND, scratchFolder(), 80)).toMatchObject({
-      accepted: 80,
-      done: 80,
-      isLastPending: true,
-    });
   });
 });

@@ -1,37 +1,67 @@
 /** The pool, the cache, jobs and guards, with threads that misbehave on request. */
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, test } from "vitest";
-import { scratchFolder } from "../support/c.js";
-import { startService, until } from "./harness.js";
+import { beforeAll, describe, expect, test } from "vitest";
+import { withoutMessage } from "../../src/server/problem.js";
+import { gate, startService, until } from "./harness.js";
 
-/** A source whose work lasts until `open` is called. */
-function gate() {
-  const file = join(scratchFolder(), "open");
-  return { source: `await ${file}`, open: () => writeFileSync(file, "") };
-}
+describe("a thread", () => {
+  let service: Awaited<ReturnType<typeof startService>>;
+  beforeAll(async () => void (service = await startService({ memoryLimit: 40 })));
 
-test.each([
-  ["spin", { deadline: 0.3 }, 504, "longer than the limit of 0.3 s"],
-  ["hog 1000", { memoryLimit: 64 }, 422, "limit of 64 MiB"],
-  ["hog 5000000", { memoryLimit: 64 }, 422, "limit of 64 MiB"],
-  ["hog-outside", { memoryLimit: 64 }, 422, "limit of 64 MiB"],
-  ["exit", {}, 500, "the optimizer failed"],
-  ["throw secret", {}, 500, "the optimizer failed"],
-])("a thread that is told to %s costs that one request", async (source, settings, status, detail) => {
-  const { optimize, log } = await startService(settings);
-  for (let round = 0; round < 2; round++) {
-    const [failed, behind] = await Promise.all([optimize({ source }), optimize({ source: `fine ${round}` })]);
-    expect(failed).toMatchObject({ body: { status, detail: expect.stringContaining(detail) } });
-    expect([failed.headers["x-cache"], behind.status]).toEqual(["miss", 200]);
-  }
-  expect(log.join("").includes("internal error")).toBe(status === 500);
-  expect(log.join("")).not.toContain("secret");
+  test.each([
+    ["hog 1000", 422, "limit of 40 MiB"],
+    ["hog 5000000", 422, "limit of 40 MiB"],
+    ["hog-outside", 422, "limit of 40 MiB"],
+    ["exit", 500, "the optimizer failed"],
+    ["throw secret", 500, "the optimizer failed"],
+  ])("that is told to %s costs that one request", async (source, status, detail) => {
+    const { optimize, log } = service;
+    log.length = 0;
+    for (let round = 0; round < 2; round++) {
+      const [failed, behind] = await Promise.all([optimize({ source }), optimize({ source: "vary" })]);
+      expect(failed).toMatchObject({ body: { status, detail: expect.stringContaining(detail) } });
+      expect([failed.headers["x-cache"], behind.status]).toEqual(["miss", 200]);
+    }
+    expect(log.join("").includes("internal error")).toBe(status === 500);
+    expect(log.join("")).not.toContain("secret");
+  });
+
+  test("may make more garbage than its memory limit", async () => {
+    expect((await service.optimize({ source: "litter" })).status).toBe(200);
+  });
+
+  test("that spins costs one request, at its deadline", async () => {
+    // The work behind it is a job, whose own deadline is long enough for a busy machine.
+    const { optimize, submit, untilJob } = await startService({ deadline: 0.1 });
+    for (let round = 0; round < 2; round++) {
+      expect((await optimize({ source: "spin" })).body).toMatchObject({
+        status: 504,
+        detail: expect.stringContaining("longer than the limit of 0.1 s"),
+      });
+      await untilJob(await submit("vary"), "done");
+    }
+  });
 });
 
-test("garbage does not count against the memory limit", async () => {
-  const { optimize } = await startService({ memoryLimit: 40 });
-  expect((await optimize({ source: "litter" })).status).toBe(200);
+test("only stack frames of an error are logged, also where its message has been changed", () => {
+  const error = new Error("first\nsecret");
+  expect(error.stack).toContain("secret");
+  error.message = "short";
+  expect(JSON.stringify(withoutMessage(error))).toMatch(/^(?!.*secret).*server\.test\.ts/);
+});
+
+test("the bodies of open requests are bounded, also where they share one computation", async () => {
+  const { optimize, post, get, untilMetric } = await startService({ heldBytes: 25_000 });
+  const { source, open } = gate();
+  const request = { source: source + " ".repeat(10_000) };
+  const accepted = [optimize(request), optimize(request)];
+  await untilMetric('cache_lookups_total{outcome="joined"}', 1);
+  expect(await optimize(request)).toMatchObject({ status: 503, headers: { "retry-after": "1" } });
+  expect([(await post("/v1/batch", { requests: [request] })).status, (await get("/healthz")).status]).toEqual([
+    503, 200,
+  ]);
+  open();
+  expect(await Promise.all(accepted)).toMatchObject([{ status: 200 }, { status: 200 }]);
+  expect((await optimize({ source: "fine".padEnd(30_000) })).status).toBe(200);
 });
 
 test("equal requests share one computation, which outlives the first client and is cached", async () => {
@@ -58,7 +88,7 @@ test("equal requests share one computation, which outlives the first client and 
 test("work stops when its client leaves, also in the queue", async () => {
   const { optimize, untilMetric, metric } = await startService();
   const leave = new AbortController();
-  const both = ["spin 1", "spin 2"].map((source) => optimize({ source }, { signal: leave.signal }).catch(() => {}));
+  const both = ["hang 1", "hang 2"].map((source) => optimize({ source }, { signal: leave.signal }).catch(() => {}));
   await untilMetric("queue_length", 1);
   leave.abort();
   await Promise.all(both);
@@ -93,9 +123,9 @@ test("the cache is bounded in bytes, drops the least used, and keeps no answer t
   expect((await optimize({ source: "vary" })).body).not.toEqual((await optimize({ source: "vary" })).body);
 });
 
-test("jobs leave a thread free, can be cancelled while queued or running, and expire", async () => {
-  const { submit, untilJob, untilMetric, call, get, optimize } = await startService({ workers: 2, jobExpiry: 1 });
-  const [running, queued] = [await submit("spin 1"), await submit("spin 2")];
+test("jobs leave a thread free, and can be cancelled while queued or running", async () => {
+  const { submit, untilJob, untilMetric, call, get, optimize } = await startService({ workers: 2 });
+  const [running, queued] = [await submit("hang 1"), await submit("hang 2")];
   await untilJob(running, "running");
   expect((await optimize({ source: "fine" })).status).toBe(200);
   expect((await get(queued)).body.status).toBe("queued");
@@ -104,7 +134,6 @@ test("jobs leave a thread free, can be cancelled while queued or running, and ex
   const done = await submit("fine");
   await untilJob(done, "done");
   expect((await call("DELETE", done)).body.status).toBe("done");
-  await until(async () => expect((await get(done)).status).toBe(404));
 });
 
 test("a job outlasts the deadline of a request that shares its work, and has its own", async () => {
@@ -115,7 +144,13 @@ test("a job outlasts the deadline of a request that shares its work, and has its
   open();
   await untilJob(job, "done");
   const strict = await startService({ jobDeadline: 0.1 });
-  expect((await strict.untilJob(await strict.submit("spin"), "failed")).problem.status).toBe(504);
+  expect((await strict.untilJob(await strict.submit("hang"), "failed")).problem.status).toBe(504);
+});
+
+test("a finished job expires", async () => {
+  const { submit, get } = await startService({ jobExpiry: 0.05 });
+  const job = await submit("fine");
+  await until(async () => expect((await get(job)).status).toBe(404));
 });
 
 test("draining refuses new work and says so, and finishes requests and jobs", async () => {
@@ -137,7 +172,7 @@ test("draining refuses new work and says so, and finishes requests and jobs", as
 
 test("draining gives up a stuck request at its timeout", async () => {
   const { optimize, untilMetric, drain } = await startService({ drainTimeout: 0.1 });
-  const request = optimize({ source: "spin" }).catch(() => "cut off");
+  const request = optimize({ source: "hang" }).catch(() => "cut off");
   await untilMetric("workers_busy", 1);
   await drain();
   expect(await request).toBe("cut off");

@@ -66,3 +66,14 @@ test("the key tells apart all that can change an answer, and nothing else", () =
   ];
   expect(new Set(different).size).toBe(different.length);
 });
+
+test("two builds with one version number share no key", async () => {
+  const keys = [];
+  for (const build of ["a", "b"]) {
+    vi.resetModules();
+    vi.stubGlobal("LOOPWRIGHT_BUILD", build);
+    keys.push((await import("../../src/server/task.js")).taskOf("optimize", { source: "" }).key);
+  }
+  vi.unstubAllGlobals();
+  expect(keys[0]).not.toBe(keys[1]);
+});

@@ -1,5 +1,4 @@
 /** Runs `loopwright cc` in tests, with one cache for the test file. */
-import { spawnSync } from "node:child_process";
 import { run, scratchFolder } from "./c.js";
 import { loopwright } from "./command.js";
 
@@ -11,12 +10,6 @@ export const SCALE = `void scale(int n, double a[n][n]) {
     for (int i = 0; i < n; i++) a[i][j] *= 2;
 }
 `;
-
-export function hasTool(name: string): boolean {
-  const found = spawnSync(name, ["--version"]).status === 0;
-  if (!found && process.env.LOOPWRIGHT_REQUIRE_TOOLS) throw new Error(`needs ${name}`);
-  return found;
-}
 
 export function cc(cwd: string, args: string[], env: Record<string, string> = {}, input?: string) {
   return loopwright(["cc", ...args], { cwd, env: { ...ENVIRONMENT, ...env }, input });

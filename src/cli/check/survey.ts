@@ -20,7 +20,7 @@ import { UsageError } from "../failure.js";
 import { readRegularFile, readSource } from "../files.js";
 import { optionsFrom } from "../flags.js";
 import { requestFor, tuningFor } from "../input.js";
-import { throughCache } from "../result-cache.js";
+import { computeHere, throughCache } from "../result-cache.js";
 import type { TuningFlags } from "../tuning-file.js";
 import { readDatabase, type Compilation } from "./database.js";
 
@@ -104,7 +104,7 @@ async function surveyCompilation(file: string, { line, source }: Compilation, fl
   const content = await readSource(file, file);
   if (!unit.hasLoops) return { source: content, regions: [], notes };
   const request = { ...prepared.request, tuning: await tuningFor(file, flags) };
-  const { report } = withoutPrelude(await throughCache(request, unit, optimize), prepared);
+  const { report } = withoutPrelude(await throughCache(request, unit, computeHere), prepared);
   const cause = causeInFlags(line) ?? prepared.cause;
   const passed = cause ? [{ ...cause, message: `this build passes it through: ${cause.message}` }] : [];
   return { source: content, regions: relocated(report.regions, line.directory), notes: [...passed, ...notes] };

@@ -6,7 +6,7 @@ import type { JobState } from "../jobs.js";
 import { Refusal } from "../problem.js";
 import { JobSchema, RequestSchema } from "../schemas.js";
 import { wrapAnswer } from "../task.js";
-import { JSON_TYPE, type Route } from "./route.js";
+import { JSON_TYPE, type Route, type Service } from "./route.js";
 import { EXAMPLE } from "./work.js";
 
 const content = { "application/json": JobSchema };
@@ -34,7 +34,7 @@ export const JOB_ROUTES: readonly Route[] = [
     body: { schema: RequestSchema, example: EXAMPLE, takesRaw: true },
     success: { status: 202, description: "The job is accepted.", content, headers: { Location: "Where to poll it." } },
     problems: { 503: "The queue is full, Redis cannot be reached, or the service is shutting down." },
-    handle: async (request, reply, { jobs }) => {
+    handle: async (request: FastifyRequest, reply: FastifyReply, { jobs }: Service): Promise<FastifyReply> => {
       const id = randomUUID();
       await jobs.submit(id, taskFrom("optimize", request), request.id);
       return reply.code(202).header("location", `/v1/jobs/${id}`).send({ id, status: "queued" });

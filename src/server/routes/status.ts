@@ -2,9 +2,15 @@
 import { Type } from "@sinclair/typebox";
 import { VERSION } from "../../version.js";
 import { Refusal } from "../problem.js";
-import type { Route } from "./route.js";
+import type { Route, Service } from "./route.js";
 
 const ok = { "application/json": Type.Object({ status: Type.Literal("ok") }) };
+
+async function readiness({ isDraining, jobs }: Service): Promise<object> {
+  if (isDraining) throw new Refusal(503, "the service is shutting down");
+  await jobs.checkReady();
+  return { status: "ok" };
+}
 
 export const STATUS_ROUTES: readonly Route[] = [
   {
@@ -24,11 +30,7 @@ export const STATUS_ROUTES: readonly Route[] = [
     isOpen: true,
     success: { status: 200, description: "It does.", content: ok },
     problems: { 503: "The service is shutting down, or Redis cannot be reached." },
-    handle: async (_request, _reply, { isDraining, jobs }) => {
-      if (isDraining) throw new Refusal(503, "the service is shutting down");
-      await jobs.checkReady();
-      return { status: "ok" };
-    },
+    handle: (_request, _reply, service) => readiness(service),
   },
   {
     method: "GET",

@@ -9,11 +9,8 @@ import { dirname, join } from "node:path";
 import { toBytes, toByteText } from "../../bytes.js";
 import type { Report } from "../../report.js";
 import type { OptimizeResult } from "../../request.js";
-import { VERSION } from "../../version.js";
+import { BUILD } from "../../version.js";
 import type { ClosedRequest } from "./request.js";
-
-/** The bundler's digest of the sources, which tells apart two builds with one version number. */
-declare const LOOPWRIGHT_BUILD: string | undefined;
 
 export interface Cache {
   readonly folder: string;
@@ -28,9 +25,8 @@ function digest(content: string | Uint8Array): string {
 }
 
 export function keyOf({ source, files, ...rest }: ClosedRequest, compiler: string): string {
-  const build = typeof LOOPWRIGHT_BUILD === "string" ? LOOPWRIGHT_BUILD : "";
   const headers = Object.entries(files).map(([path, content]) => [path, digest(content)]);
-  return digest(JSON.stringify([VERSION, build, compiler, digest(source), headers, rest]));
+  return digest(JSON.stringify([BUILD, compiler, digest(source), headers, rest]));
 }
 
 function pathOf({ folder }: Cache, key: string): string {
