@@ -34,6 +34,8 @@ function dataModelOf(unit: Unit): DataModel {
   };
 }
 
+const SYSTEMS = ["__unix__", "__APPLE__", "_WIN32", "__HAIKU__", "__QNX__", "_AIX", "__wasi__"];
+
 /** Other families get the most modest preset, without what is special to x86. */
 const GENERIC: Target = { ...PRESETS["x86-64-v2"], name: "generic", pairedInstructions: [], unalignedLoads: false };
 
@@ -46,9 +48,12 @@ export function machineFor(line: CommandLine, unit: Unit, wanted: Options["targe
   const plain: Target = preset === undefined ? GENERIC : PRESETS[preset];
   const host = processor?.endsWith("=native") ? readHostTarget() : undefined;
   const needsAlignment = unit.macros.has("__arm__") && !unit.macros.has("__ARM_FEATURE_UNALIGNED");
+  // On bare metal, a call of malloc can fail to link.
+  const hasSystem = SYSTEMS.some((name) => unit.macros.has(name));
   return {
     ...(host?.vectorBytes === plain.vectorBytes ? host : plain),
     ...(needsAlignment && { unalignedLoads: false }),
+    ...(!hasSystem && { heap: false }),
     dataModel: dataModelOf(unit),
   };
 }

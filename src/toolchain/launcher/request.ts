@@ -3,7 +3,7 @@
  * files that the compiler read. So it stands for itself: it is the key of the cache, and a server can answer it.
  */
 import { existsSync, readFileSync } from "node:fs";
-import { basename, join, normalize, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, normalize, resolve, sep } from "node:path";
 import { toBytes, toByteText } from "../../bytes.js";
 import type { Options } from "../../options.js";
 import type { Place, Report } from "../../report.js";
@@ -28,14 +28,21 @@ export interface Prepared {
   readonly cause?: Cause;
 }
 
-/** The C library's headers are built in, so of the system's only those under an `-isystem` without it are read. */
-function projectHeaders(line: CommandLine, { headers }: Unit): Header[] {
-  const libraries = operandsOf(line, "-isystem")
-    .map((folder) => resolve(line.directory, folder))
+/**
+ * The C library's headers are built in, so of the system's only those in a folder without it are read that the command
+ * names, or that holds the source. Whatever a system header includes counts as one too, and so does all of a
+ * precompiled header that CMake writes.
+ */
+function projectHeaders(line: CommandLine, source: string, { headers, directories }: Unit): Header[] {
+  const absolute = (path: string): string => resolve(line.directory, path);
+  const named = [dirname(source), ...["-isystem", "-I", "-iquote"].flatMap((flag) => operandsOf(line, flag))];
+  const own = named
+    .map(absolute)
     .filter((folder) => !["stdio.h", "stddef.h", "sys/types.h"].some((name) => existsSync(join(folder, name))));
-  return headers.filter(
-    ({ path, isSystem }) => !isSystem || libraries.some((one) => resolve(line.directory, path).startsWith(one + sep)),
-  );
+  // A toolchain may lie inside the project, so the innermost folder decides.
+  const folders = [...own, ...directories.map(absolute)].sort((a, b) => b.length - a.length);
+  const isOwn = (path: string): boolean => own.includes(folders.find((one) => path.startsWith(one + sep)) ?? "");
+  return headers.filter(({ path, isSystem }) => !isSystem || isOwn(absolute(path)));
 }
 
 /** The command line's macros, and the predefined ones that the text can reach. */
@@ -56,6 +63,15 @@ function causeInSearch(unit: Unit, files: object, text: string): Cause | undefin
   return name === undefined ? undefined : { code: "dialect", message: `"${name}" and <${name}> may be two files` };
 }
 
+/** The optimizer takes `link/../a.h` for `a.h`, where the compiler follows the link. */
+function causeInLinks(
+  contents: readonly (readonly [string, Buffer])[],
+  files: Record<string, Buffer>,
+): Cause | undefined {
+  const name = contents.find(([path, content]) => !content.equals(files[path]!))?.[0];
+  return name === undefined ? undefined : { code: "dialect", message: `a symbolic link makes ${name} two files` };
+}
+
 /** OpenMP's directives mean nothing without `-fopenmp`, and no other runtime is used unless it is named. */
 export function runtimeFor(line: CommandLine, { runtime = "openmp" }: Options, unit?: Unit): Options["runtime"] {
   const hasOpenmp = unit?.macros.has("_OPENMP") ?? lastFlag(line, /^-f(?:no-)?openmp(?:=|$)/)?.startsWith("-fopenmp");
@@ -63,9 +79,11 @@ export function runtimeFor(line: CommandLine, { runtime = "openmp" }: Options, u
 }
 
 export function prepare(line: CommandLine, path: string, unit: Unit, options: Options): Prepared {
-  const read = (name: string): Buffer => readFileSync(resolve(line.directory, name));
-  const headers = projectHeaders(line, unit);
-  const files = Object.fromEntries(headers.map((header) => [normalize(header.path), read(header.path)]));
+  // Not through `resolve`, which would take `link/..` for the folder that holds the link.
+  const read = (name: string): Buffer => readFileSync(isAbsolute(name) ? name : `${line.directory}/${name}`);
+  const headers = projectHeaders(line, path, unit);
+  const contents = headers.map((header) => [normalize(header.path), read(header.path)] as const);
+  const files = Object.fromEntries(contents);
   const source = toByteText(read(path));
   const text = [source, ...Object.values(files).map(toByteText)].join("\n");
 
@@ -92,7 +110,7 @@ export function prepare(line: CommandLine, path: string, unit: Unit, options: Op
       },
     },
     prelude,
-    cause: causeInDialect(line, unit, text) ?? causeInSearch(unit, files, text),
+    cause: causeInDialect(line, unit, text) ?? causeInSearch(unit, files, text) ?? causeInLinks(contents, files),
   };
 }
 

@@ -82,8 +82,8 @@ function mapped(line: CommandLine, path: string, kind: "macro" | "debug"): strin
 
 function prefixMaps(line: CommandLine, { path, staged, wayBack, unit }: Copy): string[] {
   const [from, to] = [`${dirname(staged.words[0]!)}/`, path.slice(0, -basename(path).length)];
-  // Beside a.c, gcc finds a.h and clang ./a.h.
-  const neighbours = to === "" && unit.macros.has("__clang__") ? "./" : to;
+  // Beside a.c and d//a.c, gcc finds a.h and d//a.h, and clang ./a.h and d/a.h.
+  const neighbours = unit.macros.has("__clang__") ? to.replace(/\/+$/, "/") || "./" : to;
   const flags = (prefix: string, real: string): string[] => [
     `-ffile-prefix-map=${prefix}=${mapped(line, real, "macro")}`,
     `-fdebug-prefix-map=${prefix}=${mapped(line, real, "debug")}`,

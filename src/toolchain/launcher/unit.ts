@@ -44,6 +44,8 @@ export class CompilerFailure extends Error {
 }
 
 const MARKER = /^# \d+ "((?:[^"\\\n]|\\.)*)"((?: \d)*)\r?$/gm;
+/** Not any name in angle brackets: the `#line` marks of generated scanners say `<stdout>`. */
+const PSEUDO_FILE = /^<(?:built-in|command[ -]line)>$/;
 const NOT_CODE = /^#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/gm;
 /** The `do ... while (0)` of a macro is no loop. */
 const LOOP = /\bfor\b|\bwhile\b(?!\s*\(\s*0\s*\))/;
@@ -81,7 +83,7 @@ export function readUnit(text: string, log: string): Unit {
   let inPseudoFile = false;
   for (const [at, { 0: whole, 1: name, 2: flags, index }] of markers.entries()) {
     const isForced = inPseudoFile;
-    inPseudoFile = /^<.*>$/.test(name!);
+    inPseudoFile = PSEUDO_FILE.test(name!);
     if (flags!.includes("2")) open.pop();
     if (flags!.includes("1")) {
       const path = pathIn(name!);

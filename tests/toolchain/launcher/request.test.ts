@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Options } from "../../../src/options.js";
 import { keyOf } from "../../../src/toolchain/launcher/cache.js";
@@ -14,7 +16,15 @@ const folder = scratchFolder({
   "both.c": '#include "h.h"\n#include <h.h>\n',
   "q/h.h": "",
   "inc/h.h": "",
+  "pch.h": '#pragma GCC system_header\n#include <stdio.h>\n#include "inc/é.h"\n',
+  "scanner.c": '#line 2 "<stdout>"\n#define OWN 1\nvoid f(void) { for (;;); }\n',
+  "far/below/up.h": '#include "../t.h"\n',
+  "far/t.h": "typedef float far;",
+  "t.h": "typedef int near;",
+  "linked.c": '#include "link/up.h"\n',
+  "twice.c": '#include "link/up.h"\n#include "t.h"\n',
 });
+symlinkSync("far/below", join(folder, "link"));
 
 async function prepared(command: string, options: Options = {}) {
   const line = readCommandLine(`${command} -Iinc`.split(" "), folder);
@@ -30,6 +40,20 @@ describe.skipIf(!gcc)("a request", () => {
     expect(request.options.defines!.sort()).toEqual(["A=1", "B=2", "F(x)=x", "__STDC_VERSION__=199901L"]);
   });
 
+  test("holds the project's headers behind a precompiled one, and none of the C library's", async () => {
+    const { request } = await prepared("gcc a.c -include pch.h -I/usr/include");
+    expect(Object.keys(request.files).sort()).toEqual(["inc/é.h", "pch.h"]);
+  });
+
+  test("holds the header that the compiler found above a linked folder", async () => {
+    const { request, cause } = await prepared("gcc linked.c");
+    expect([String(request.files["t.h"]), cause]).toEqual(["typedef float far;", undefined]);
+  });
+
+  test("takes no macro of a generated scanner for one of the command's", async () => {
+    expect((await prepared("gcc scanner.c")).request.options.defines).toEqual([]);
+  });
+
   test("has a key that follows what bears on the result, and nothing else", async () => {
     const key = async (flags: string, compiler = "") => keyOf((await prepared(`gcc a.c ${flags}`)).request, compiler);
     const flags = ["-O2", "-DN=1", "-std=c99", "-fopenmp", "-fsigned-char -DM", "-funsigned-char -DM"];
@@ -38,9 +62,12 @@ describe.skipIf(!gcc)("a request", () => {
     expect(await key("-O2 -Wall -g -o b.o")).toBe(keys[0]);
   });
 
-  test.each(["a.c -std=c89", "a.c -fshort-enums", "both.c -iquote q"])("is not used for %s", async (flags) => {
-    expect((await prepared(`gcc ${flags}`)).cause?.code).toBe("dialect");
-  });
+  test.each(["a.c -std=c89", "a.c -fshort-enums", "both.c -iquote q", "twice.c"])(
+    "is not used for %s",
+    async (flags) => {
+      expect((await prepared(`gcc ${flags}`)).cause?.code).toBe("dialect");
+    },
+  );
 });
 
 test.skipIf(!clang).each([
@@ -54,7 +81,7 @@ test.skipIf(!clang).each([
   ["x86_64-linux-gnu -m32 -msse2", "", { dataModel: { longBits: 32, pointerBits: 32 } }],
   ["aarch64-linux-gnu", "x86-64-v4", { name: "aarch64" }],
   ["arm-none-eabi -mcpu=cortex-m4", "", { name: "cortex-m4" }],
-  ["arm-none-eabi -mcpu=cortex-a9 -mno-unaligned-access", "", { name: "armv7", unalignedLoads: false }],
+  ["arm-none-eabi -mcpu=cortex-a9 -mno-unaligned-access", "", { name: "armv7", unalignedLoads: false, heap: false }],
   ["riscv64-linux-gnu", "", { name: "generic", pairedInstructions: [] }],
 ])("the machine for --target=%s, with %j configured, is the compiler's", async (flags, target, machine) => {
   const { request, cause } = await prepared(`${clang} both.c --target=${flags}`, target ? ({ target } as Options) : {});
