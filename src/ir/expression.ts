@@ -119,6 +119,22 @@ export function operandsOf(expression: Expression): readonly Expression[] {
   }
 }
 
+/** Whether its value is 0 or 1, as that of a comparison. */
+export function isTruth(expression: Expression): boolean {
+  if (expression.kind === "binary") return isTruthValued(expression.operator);
+  return expression.kind === "unary" && expression.operator === "!";
+}
+
+/** A truth value over vectors has lanes even if its type does not say so. */
+export function laneCountOf(expression: Expression): number | undefined {
+  if (expression.type.lanes || !isTruth(expression)) return expression.type.lanes;
+  return operandsOf(expression).map(laneCountOf).find(Boolean);
+}
+
+export function isVectorValued(expression: Expression): boolean {
+  return laneCountOf(expression) !== undefined;
+}
+
 /** The same node over changed operands. */
 export function mapOperands(expression: Expression, change: (operand: Expression) => Expression): Expression {
   switch (expression.kind) {

@@ -1,4 +1,6 @@
 /** How the teams of a loop AST become threads. */
+import type { Loop } from "./loop-ast.js";
+
 export interface Threading {
   readonly runtime: "openmp" | "gomp" | "kmp" | "thrd" | "none";
   /** Without it, each shared loop is static where its iterations are even, and dynamic elsewhere. */
@@ -8,3 +10,18 @@ export interface Threading {
   /** Without it, the runtime decides. */
   readonly threads?: number;
 }
+
+export type Schedule = NonNullable<Threading["schedule"]>;
+
+export function scheduleOf({ shared }: Pick<Loop, "shared">, { schedule }: Threading): Schedule {
+  return schedule ?? (shared === "even" ? "static" : "dynamic");
+}
+
+/** The numbers of the schedules in libomp's kmp.h. */
+export const KMP_SCHEDULES: Readonly<Record<Schedule, number>> = {
+  "static-chunked": 33,
+  static: 34,
+  dynamic: 35,
+  guided: 36,
+  runtime: 37,
+};

@@ -5,7 +5,7 @@
  * works out which type the compiler would use, and puts casts back until that is the tree's. So no flag on the tree is
  * trusted for the result, and passes may move subtrees freely.
  */
-import { isTruthValued, type Expression } from "../../ir/expression.js";
+import { isTruthValued, isVectorValued, type Expression } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
 import { INDEX, INT, type ValueType } from "../../ir/types.js";
 import { isConstant, minus } from "../../polyhedral/affine.js";
@@ -27,7 +27,7 @@ import {
 } from "./code.js";
 import { printPaired } from "./dsp.js";
 import { MACRO_TEXT, MAX, MIN } from "./support-loops.js";
-import { isVectorValued, printVector } from "./vector.js";
+import { printVector } from "./vector.js";
 import type { Setting } from "./writer.js";
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;

@@ -1,9 +1,9 @@
 /** Calls of GNU libgomp, as its ABI has them in libgomp_g.h. A team with one shared loop starts both in one call. */
 import { nodesOf } from "../../ir/expression.js";
 import { descendantsOf, type Loop } from "../../ir/loop-ast.js";
-import type { Threading } from "../../ir/threading.js";
+import { scheduleOf, type Threading } from "../../ir/threading.js";
 import { flatten } from "../nodes.js";
-import { scheduleOf, type Team, type ThreadRuntime } from "./runtime.js";
+import type { Team, ThreadRuntime } from "./runtime.js";
 import { OMP_QUERIES, TRIPS } from "./support-chunks.js";
 import { partOf, type Definition } from "./support.js";
 import { printRange, runtimeOf } from "./team.js";

@@ -2,19 +2,11 @@
  * Calls of LLVM's libomp, as its kmp.h declares them. Its upper bounds are inclusive. In a program that also links
  * libgomp, that may answer the `omp_` functions, so each fork names its size and a thread's number comes from the fork.
  */
-import type { Threading } from "../../ir/threading.js";
-import { scheduleOf, type Schedule, type ThreadRuntime } from "./runtime.js";
+import { KMP_SCHEDULES, scheduleOf, type Threading } from "../../ir/threading.js";
+import type { ThreadRuntime } from "./runtime.js";
 import { OMP_QUERIES, TRIPS } from "./support-chunks.js";
 import { partOf, type Definition } from "./support.js";
 import { printRange, runtimeOf } from "./team.js";
-
-const KINDS: Readonly<Record<Schedule, number>> = {
-  "static-chunked": 33,
-  static: 34,
-  dynamic: 35,
-  guided: 36,
-  runtime: 37,
-};
 
 const KMP: Definition = {
   name: "kmp_thread",
@@ -53,7 +45,7 @@ FUNCTION void $kmp_static_start($kmp_thread *$self, $trips $loop, int $kind, lon
   $self->$loop = $loop, $self->$low = 0, $self->$high = $loop.$count - 1, $self->$stride = 1;
   if ($loop.$count == 0) return;
   __kmpc_for_static_init_8($kmp_place(), $self->$id, $kind, &$is_last, &$self->$low, &$self->$high, &$self->$stride, 1, $size);
-  if ($kind == ${KINDS.static}) $self->$stride = $loop.$count;
+  if ($kind == ${KMP_SCHEDULES.static}) $self->$stride = $loop.$count;
 }
 FUNCTION int $kmp_static_next($kmp_thread *$self, long long *$from, long long *$to) {
   const long long $low = $self->$low, $high = $self->$high;
@@ -95,7 +87,7 @@ export function kmpRuntime(threading: Threading): ThreadRuntime {
         const { prefix } = support;
         const schedule = scheduleOf(loop, threading);
         const next = support.use(schedule.startsWith("static") ? STATIC_LOOP : DISPATCH_LOOP);
-        const plan = `${KINDS[schedule]} /* ${schedule} */, ${threading.chunkSize ?? 1}`;
+        const plan = `${KMP_SCHEDULES[schedule]} /* ${schedule} */, ${threading.chunkSize ?? 1}`;
         const trips = `${prefix}trips_of(${printRange(loop, setting)})`;
         return { start: `${next.replace(/next$/, "start")}(${prefix}self, ${trips}, ${plan});`, next };
       },

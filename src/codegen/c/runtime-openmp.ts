@@ -1,11 +1,11 @@
 /** OpenMP 4.5 directives, behind a macro that is empty without `-fopenmp`. */
 import type { Loop } from "../../ir/loop-ast.js";
-import type { Threading } from "../../ir/threading.js";
+import { scheduleOf, type Threading } from "../../ir/threading.js";
 import { variablesIn } from "../guard-uses.js";
 import { writeScalarCopies } from "./copies.js";
 import { printTest } from "./expression.js";
 import { writeThreadBuffers } from "./heap.js";
-import { scheduleOf, type Team, type ThreadRuntime } from "./runtime.js";
+import type { Team, ThreadRuntime } from "./runtime.js";
 import { writeLoop, writeNodes } from "./statement.js";
 import { QUIET_HINTS } from "./support-loops.js";
 import type { Definition } from "./support.js";

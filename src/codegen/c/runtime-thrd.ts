@@ -1,6 +1,6 @@
 /** Calls of our own pool of POSIX threads, which support-thrd.ts writes into the file. */
-import type { Threading } from "../../ir/threading.js";
-import { scheduleOf, type ThreadRuntime } from "./runtime.js";
+import { scheduleOf, type Threading } from "../../ir/threading.js";
+import type { ThreadRuntime } from "./runtime.js";
 import { THRD } from "./support-thrd.js";
 import { printRange, runtimeOf } from "./team.js";
 

@@ -1,12 +1,10 @@
 /** How teams of threads are written for one thread runtime. */
 import type { Loop, Node } from "../../ir/loop-ast.js";
-import type { Threading } from "../../ir/threading.js";
 import type { Support } from "./support.js";
 import type { Writer } from "./writer.js";
 
 export type Team = Extract<Node, { kind: "team" }>;
 export type Coordination = Extract<Node, { kind: "single" | "reduce" | "barrier" }>;
-export type Schedule = NonNullable<Threading["schedule"]>;
 
 export interface ThreadRuntime {
   /** Whether a team's body becomes a function of ours, which knows none of the user's types. */
@@ -19,8 +17,4 @@ export interface ThreadRuntime {
   threadCount(support: Support): string;
   /** An expression for the number of the running thread in its team, from 0. */
   threadNumber(support: Support): string;
-}
-
-export function scheduleOf({ shared }: Loop, { schedule }: Threading): Schedule {
-  return schedule ?? (shared === "even" ? "static" : "dynamic");
 }

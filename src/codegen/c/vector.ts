@@ -1,5 +1,5 @@
 /** Expressions on GNU vectors. A comparison gives a mask there: -1 or 0 in lanes as wide as its operands'. */
-import { isTruthValued, operandsOf, type Element, type Expression } from "../../ir/expression.js";
+import { isTruth, isVectorValued, laneCountOf, type Element, type Expression } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
 import { INT, scalarOf, type ValueType } from "../../ir/types.js";
 import { printCell } from "./cell.js";
@@ -13,21 +13,6 @@ type Of<Kind> = Extract<Expression, { kind: Kind }>;
 
 const MASK_SCALARS: Readonly<Record<number, string>> = { 8: "signed char", 16: "short", 32: "int", 64: "long long" };
 
-function isTruth(expression: Expression): boolean {
-  if (expression.kind === "binary") return isTruthValued(expression.operator);
-  return expression.kind === "unary" && expression.operator === "!";
-}
-
-/** A truth value over vectors has lanes even if its type does not say so. */
-function lanesOf(expression: Expression): number | undefined {
-  if (expression.type.lanes || !isTruth(expression)) return expression.type.lanes;
-  return operandsOf(expression).map(lanesOf).find(Boolean);
-}
-
-export function isVectorValued(expression: Expression): boolean {
-  return lanesOf(expression) !== undefined;
-}
-
 export function typeName(type: ValueType, { support }: Setting): string {
   return type.lanes ? support.use(vectorType(type)) : type.name;
 }
@@ -39,7 +24,7 @@ export function printVectorCell(element: Element, purpose: "read" | "store", set
 
 export function printVector(expression: Expression, setting: Setting): Code {
   if (isPaired(expression)) return printPaired(expression, setting);
-  const type = { ...expression.type, lanes: lanesOf(expression) };
+  const type = { ...expression.type, lanes: laneCountOf(expression) };
   const print = (operand: Expression): Code => printVector(operand, setting);
   const name = (): string => typeName(type, setting);
   if (isTruth(expression))

@@ -2,7 +2,7 @@
  * Expressions as instructions, with the tree's own order of evaluation and types. The user's integer arithmetic wraps,
  * which is right with and without `-fwrapv`, and no floating-point instruction has a fast-math flag.
  */
-import { isTruthValued, operandsOf, type Expression } from "../../ir/expression.js";
+import { isTruth, isVectorValued, operandsOf, type Expression } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
 import { INDEX, type ValueType } from "../../ir/types.js";
 import { emitAffine } from "./affine.js";
@@ -41,16 +41,6 @@ function instructionFor(operator: string, { kind, signed }: ValueType): string {
   const instruction = INSTRUCTIONS[operator]?.[kind === "float" ? 0 : signed ? 1 : 2];
   if (!instruction) throw new Error(`there is no ${operator} for the kind ${kind}`);
   return instruction;
-}
-
-function isTruth(expression: Expression): boolean {
-  if (expression.kind === "binary") return isTruthValued(expression.operator);
-  return expression.kind === "unary" && expression.operator === "!";
-}
-
-/** A truth value over vectors has lanes even if its type does not say so. */
-function isVectorValued(expression: Expression): boolean {
-  return expression.type.lanes !== undefined || (isTruth(expression) && operandsOf(expression).some(isVectorValued));
 }
 
 export function emitExpression(expression: Expression, setting: Setting): Value {

@@ -1,5 +1,6 @@
 /** GNU libgomp. Its loops take an exclusive end, and hand out one share after another until they say no. */
-import { scheduleFor, type Member, type Runtime, type RuntimeSetting } from "./runtime.js";
+import { scheduleOf } from "../../ir/threading.js";
+import type { Member, Runtime, RuntimeSetting } from "./runtime.js";
 import { integer, zeroOf, type Value } from "./value.js";
 
 /** A critical section of our own cannot deadlock with one that the caller is in. */
@@ -25,8 +26,8 @@ function memberIn({ builder, machine, threading }: RuntimeSetting): Member {
       body();
       builder.call("void", "GOMP_critical_name_end", [LOCK]);
     },
-    share(last, balance, run) {
-      const { kind, chunk } = scheduleFor(balance, threading);
+    share(last, shared, run) {
+      const [kind, chunk] = [scheduleOf({ shared }, threading), threading.chunkSize ?? 1];
       // Where `long` is narrow, the forms for `unsigned long long` stand in. They first ask whether the loop counts up.
       const isNarrow = machine.dataModel.longBits < 64;
       const callee = `GOMP_loop_${isNarrow ? "ull_" : ""}${kind === "static-chunked" ? "static" : kind}`;

@@ -1,10 +1,10 @@
 /** LLVM's libomp. Its loops take an inclusive end. */
+import { KMP_SCHEDULES, scheduleOf } from "../../ir/threading.js";
 import type { Builder } from "./builder.js";
 import { emitIntrinsic } from "./calls.js";
-import { scheduleFor, type Member, type Runtime, type RuntimeSetting } from "./runtime.js";
+import type { Member, Runtime, RuntimeSetting } from "./runtime.js";
 import { integer, typed, type Value } from "./value.js";
 
-const SCHEDULES = { "static-chunked": 33, static: 34, dynamic: 35, guided: 36, runtime: 37 } as const;
 /** The flags of an `ident_t`, which tell tools what a call is for. */
 const PURPOSES = { call: 0x2, barrier: 0x22, loop: 0x202 } as const;
 const LOCK: Value = { type: "ptr", text: "@kmp.lock" };
@@ -50,10 +50,10 @@ function memberIn(thread: Value, number: Value, { builder, threading }: RuntimeS
       body();
       call("void", "end_critical", "call", LOCK);
     },
-    share(last, balance, run) {
-      const { kind, chunk } = scheduleFor(balance, threading);
+    share(last, shared, run) {
+      const [kind, chunk] = [scheduleOf({ shared }, threading), threading.chunkSize ?? 1];
       const [zero, one, size] = [integer(64, 0), integer(64, 1), integer(64, chunk)];
-      const schedule = integer(32, SCHEDULES[kind]);
+      const schedule = integer(32, KMP_SCHEDULES[kind]);
       const cell = (name: string): Value => builder.allocate(name, "i64");
       const [from, to, stride] = [cell("from"), cell("to"), cell("stride")];
       const results = [builder.allocate("is_last", "i32"), from, to, stride];

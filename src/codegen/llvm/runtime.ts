@@ -28,10 +28,3 @@ export interface Runtime {
   /** Starts the function of a team. `data` is one of its parameters. */
   enter(setting: RuntimeSetting): { parameters: Value[]; data: Value; member: Member };
 }
-
-export function scheduleFor(
-  balance: NonNullable<Loop["shared"]>,
-  { schedule, chunkSize = 1 }: Threading,
-): { kind: NonNullable<Threading["schedule"]>; chunk: number } {
-  return { kind: schedule ?? (balance === "even" ? "static" : "dynamic"), chunk: chunkSize };
-}

@@ -2,6 +2,7 @@
  * The functions of OpenCL 1.2 and POSIX that the host code calls. They are declared under our own names, so the output
  * needs no header, and clashes with none that the user includes. Handles are `void *`.
  */
+import { SYMBOL } from "../c/support-posix.js";
 import type { Definition } from "../c/support.js";
 
 const NOTIFY = "void (*)(void), void *";
@@ -41,15 +42,13 @@ const FUNCTIONS: readonly (readonly [result: string, name: string, formals: stri
 function declarationOf([result, name, formals]: (typeof FUNCTIONS)[number]): string {
   const list = formals.replaceAll("size", "$cl_size").replaceAll("bits", "$cl_bits");
   const own = name.startsWith("cl") ? name : `cl_${name}`;
-  return `extern ${result}$${own}(${list}) $cl_symbol("${name}");`;
+  return `extern ${result}$${own}(${list}) $symbol("${name}");`;
 }
 
 export const API: Definition = {
   name: "cl_api",
+  needs: [SYMBOL],
   text: `
-#define $cl_quoted($words) #$words
-#define $cl_expanded($words) $cl_quoted($words)
-#define $cl_symbol($name) __asm__($cl_expanded(__USER_LABEL_PREFIX__) $name)
 typedef __SIZE_TYPE__ $cl_size;
 typedef unsigned long long $cl_bits;
 ${FUNCTIONS.map(declarationOf).join("\n")}`,
