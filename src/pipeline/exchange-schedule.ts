@@ -18,7 +18,7 @@ import { budgetsOf } from "./budgets.js";
 import type { FinalPlan, RegionResult } from "./finish.js";
 import { givenScheduleOf, hasGivenSchedule } from "./given-schedules.js";
 import { analyze, prepare } from "./prepare.js";
-import { BASE_NOTES, promisingRecipes } from "./region.js";
+import { baseNotes, promisingRecipes } from "./region.js";
 import { withUnusedSizes } from "./unused-sizes.js";
 
 /** The same loops in the same order, with only those marks that ask nothing of the statements. */
@@ -80,7 +80,7 @@ async function search(scop: Scop, job: Job): Promise<RegionResult> {
       const base = bases.get(recipe.base)!;
       const { tree, notes } = job.clock.time("planning", () => buildVariant(recipe, base, root));
       const rescheduled = recipe.base === "source" ? undefined : base;
-      return certified({ tree, rescheduled, notes: [...BASE_NOTES[recipe.base], ...notes] }, root, job);
+      return certified({ tree, rescheduled, notes: [...baseNotes(recipe.base, base, scop), ...notes] }, root, job);
     });
     if (result) return result;
   }

@@ -2,11 +2,12 @@
 import { explainSerialLoops } from "../analysis/blockers.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
 import type { ReasonCode, Remark } from "../ir/remark.js";
-import type { Scop } from "../ir/scop.js";
+import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { statementNamed, type Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
-import type { Recipe } from "../transform/recipe.js";
+import type { Base, Recipe } from "../transform/recipe.js";
 import type { Site } from "../transform/site.js";
 import { buildVariant, sourceCycles, variantsAround, type Variant } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
@@ -23,11 +24,15 @@ export { prepare } from "./prepare.js";
 /** A variant replaces the source if it is expected to take at most this share of its time. */
 const REQUIRED_SHARE = 0.8;
 
-export const BASE_NOTES = {
-  source: [],
-  rescheduled: ["loops are rescheduled"],
-  fused: ["loops are rescheduled and fused"],
-};
+/** Fusion is named only where statements of different source loops share a loop. */
+export function baseNotes(base: Base, tree: ScheduleTree, scop: Scop): string[] {
+  if (base === "source") return [];
+  const loopOf = (id: string): number | undefined => statementNamed(scop, id).iterators.at(-1)?.span.start;
+  const joins = subtreesOf(tree).some(
+    (node) => node.kind === "band" && new Set(statementsOf(node).map(loopOf)).size > 1,
+  );
+  return [base === "fused" && joins ? "loops are rescheduled and fused" : "loops are rescheduled"];
+}
 
 function unchanged(scop: Scop, code: ReasonCode, message: string, others: readonly Remark[] = []): RegionResult {
   return { status: "unchanged", remarks: [{ code, message, span: scop.span }, ...others] };
@@ -37,7 +42,11 @@ export function build(recipe: Recipe, bases: Bases, root: Site, job: Job): Regio
   const base = bases.get(recipe.base)!;
   const { tree, notes } = job.clock.time("planning", () => buildVariant(recipe, base, root));
   const rescheduled = recipe.base === "source" ? undefined : base;
-  return finish({ tree, rescheduled, notes: [...BASE_NOTES[recipe.base], ...notes] }, root, job);
+  return finish(
+    { tree, rescheduled, notes: [...baseNotes(recipe.base, base, root.setting.model.scop), ...notes] },
+    root,
+    job,
+  );
 }
 
 /** Under `--force` a parallel variant is taken even if its threads cost more than they save. */
