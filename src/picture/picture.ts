@@ -1,6 +1,6 @@
 /** A region's statement instances at small sizes, with their dependences and their order before and after. */
 import { Type, type Static } from "@sinclair/typebox";
-import { oneOf } from "../validation.js";
+import { described, oneOf } from "../validation.js";
 
 const PointSchema = Type.Object({
   statement: Type.Integer({ description: "An index into statements." }),
@@ -33,7 +33,7 @@ export const PictureSchema = Type.Object({
   points: Type.Array(PointSchema, { description: "In the source's order." }),
   steps: Type.Integer({ description: "The number of steps in the output's order." }),
   arrows: Type.Array(ArrowSchema, { description: "The dependences that no others on the same cell imply." }),
-  broken: Type.Optional({ ...ArrowSchema, description: "The dependence that a refused direction would break." }),
+  broken: Type.Optional(described(ArrowSchema, "The dependence that a refused direction would break.")),
   shrunkTiles: Type.Boolean({ description: "Whether tiles are smaller than in the output, so that several show." }),
 });
 

@@ -6,7 +6,7 @@ import { placeOf } from "../report.js";
 import { answerRequest, type Job, type OptimizeRequest, type OptimizeResult } from "../request.js";
 import { checkAgainst } from "../validation.js";
 import { reportDependences } from "./dependence-report.js";
-import { givenScheduleOf } from "./given-schedules.js";
+import { hasGivenSchedule } from "./given-schedules.js";
 import { PictureRequestSchema, type DetailsSchema, type PictureRequest } from "./inspection.js";
 import { pictureFor } from "./pictures.js";
 import { runStages, type Answer } from "./stages.js";
@@ -18,13 +18,6 @@ export async function optimizeKeepingStages(
   let kept: { answer: Answer; job: Job } | undefined;
   const result = await answerRequest(request, async (job) => (kept = { job, answer: await runStages(job) }).answer);
   return { result, ...kept! };
-}
-
-async function directedAmong({ outcomes }: Answer, job: Job): Promise<number[]> {
-  const indices: number[] = [];
-  for (const [at, { scop }] of outcomes.entries())
-    if (scop && (isDirected(scop) || (await givenScheduleOf(scop, job)))) indices.push(at);
-  return indices;
 }
 
 /** Rejects as `optimize` does. */
@@ -45,7 +38,9 @@ export async function inspect(
       ...placeOf(span),
     })),
     dependences: await reportDependences(request),
-    directed: await directedAmong(answer, job),
+    directed: answer.outcomes.flatMap(({ scop }, at) =>
+      scop && (isDirected(scop) || hasGivenSchedule(scop, job)) ? [at] : [],
+    ),
     ...(outcome ? pictureFor(outcome, sizes) : { noPicture: "there is no such loop nest" }),
   };
 }

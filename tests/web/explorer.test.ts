@@ -80,6 +80,8 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
     await page.getByLabel("Target").selectOption("aarch64");
     await page.getByLabel("n =").fill("5");
     await page.getByLabel("Down").selectOption("j");
+    // While the page comes slowly, the old one still changes its address.
+    await page.route(`${server.url}/`, (route) => setTimeout(() => route.continue(), 1000), { times: 1 });
     await typeAt(page, 5, " // mine");
     await page.reload();
     const link = await copied(page, "Share");

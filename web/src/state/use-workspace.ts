@@ -1,6 +1,6 @@
 /**
  * Keeps the workspace in the address and in the browser's storage. Storage is written at once and the address a
- * moment later, so after a reload an address that this tab wrote itself yields to the stored workspace.
+ * moment later. So a history entry that this tab has read or written is marked, and after a reload yields to storage.
  */
 import { useEffect, useRef, useState } from "preact/hooks";
 import { GALLERY } from "../gallery.js";
@@ -9,6 +9,7 @@ import { recall, remember, type Scope } from "./storage.js";
 import { readWorkspace, type Workspace } from "./workspace.js";
 
 const ADDRESS_DELAY_MS = 400;
+const IN_STORAGE = "in storage";
 
 export interface Notice {
   readonly text: string;
@@ -44,19 +45,20 @@ function replacing(current: Workspace, workspace: Workspace, text: string | unde
 }
 
 async function following(fragment: string, current: Workspace): Promise<Opening> {
-  if (fragment === "" || fragment === recall("tab", "address")) return { workspace: current };
+  if (fragment === "") return { workspace: current };
   try {
     const workspace = await readLink(fragment, OPTION_CONTROLS);
-    remember("tab", "workspace", workspace);
-    remember("tab", "address", fragment);
+    if (remember("tab", "workspace", workspace)) history.replaceState(IN_STORAGE, "");
     return replacing(current, workspace, "The link has taken the place of your earlier work.");
   } catch (error) {
     return { workspace: current, notice: { text: `This link ${(error as Error).message}. Nothing was changed.` } };
   }
 }
 
-export function firstOpening(): Promise<Opening> {
-  return following(location.hash, stored("tab") ?? stored("browser") ?? GALLERY[0]!.workspace);
+export async function firstOpening(): Promise<Opening> {
+  const own = stored("tab");
+  if (own && history.state === IN_STORAGE) return { workspace: own };
+  return following(location.hash, own ?? stored("browser") ?? GALLERY[0]!.workspace);
 }
 
 export function useWorkspace(first: Opening): Desk {
@@ -67,12 +69,12 @@ export function useWorkspace(first: Opening): Desk {
   const save = (workspace: Workspace): void => {
     const isStored = remember("tab", "workspace", workspace);
     remember("browser", "workspace", workspace);
-    if (!isStored) remember("tab", "address", "");
+    const mark = isStored ? IN_STORAGE : null;
+    if (history.state !== mark) history.replaceState(mark, "");
     const writeAddress = async (): Promise<void> => {
       const fragment = (await writeLink(workspace)) ?? "";
       if (latest.current !== workspace) return;
-      if (isStored) remember("tab", "address", fragment);
-      history.replaceState(null, "", location.pathname + fragment);
+      history.replaceState(mark, "", location.pathname + fragment);
     };
     clearTimeout(timer.current);
     timer.current = window.setTimeout(() => void writeAddress(), ADDRESS_DELAY_MS);
