@@ -104,7 +104,8 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
       await other.getByText(words).waitFor();
       expect(await sourceOf(other)).toBe(mine);
     }
-    await other.reload();
+    await other.goto("about:blank");
+    await other.goto(link.replace("#v1", "#v2"));
     await other.getByText("newer version").waitFor();
     await other.goto(await linkTo(SCALE));
     await press(other, "Undo");

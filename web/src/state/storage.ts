@@ -17,13 +17,13 @@ export function recall(scope: Scope, key: string): unknown {
   }
 }
 
-/** Whether it was stored. */
-export function remember(scope: Scope, key: string, value: unknown): boolean {
+/** Where the value does not fit, the older one goes too, so that it cannot come back in its place. */
+export function remember(scope: Scope, key: string, value: unknown): void {
   try {
+    storageOf(scope).removeItem(PREFIX + key);
     storageOf(scope).setItem(PREFIX + key, JSON.stringify(value));
-    return true;
   } catch {
-    return false;
+    // The address still holds the workspace.
   }
 }
 

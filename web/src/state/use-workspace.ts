@@ -1,6 +1,6 @@
 /**
  * Keeps the workspace in the address and in the browser's storage. Storage is written at once and the address a
- * moment later. So a history entry that this tab has read or written is marked, and after a reload yields to storage.
+ * moment later. So after a reload the tab's storage counts, and the address only where that is empty.
  */
 import { useEffect, useRef, useState } from "preact/hooks";
 import { GALLERY } from "../gallery.js";
@@ -9,7 +9,6 @@ import { recall, remember, type Scope } from "./storage.js";
 import { readWorkspace, type Workspace } from "./workspace.js";
 
 const ADDRESS_DELAY_MS = 400;
-const IN_STORAGE = "in storage";
 
 export interface Notice {
   readonly text: string;
@@ -48,7 +47,7 @@ async function following(fragment: string, current: Workspace): Promise<Opening>
   if (fragment === "") return { workspace: current };
   try {
     const workspace = await readLink(fragment, OPTION_CONTROLS);
-    if (remember("tab", "workspace", workspace)) history.replaceState(IN_STORAGE, "");
+    remember("tab", "workspace", workspace);
     return replacing(current, workspace, "The link has taken the place of your earlier work.");
   } catch (error) {
     return { workspace: current, notice: { text: `This link ${(error as Error).message}. Nothing was changed.` } };
@@ -57,7 +56,8 @@ async function following(fragment: string, current: Workspace): Promise<Opening>
 
 export async function firstOpening(): Promise<Opening> {
   const own = stored("tab");
-  if (own && history.state === IN_STORAGE) return { workspace: own };
+  const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  if (own && arrival?.type === "reload") return { workspace: own };
   return following(location.hash, own ?? stored("browser") ?? GALLERY[0]!.workspace);
 }
 
@@ -67,14 +67,12 @@ export function useWorkspace(first: Opening): Desk {
   const timer = useRef<number>();
 
   const save = (workspace: Workspace): void => {
-    const isStored = remember("tab", "workspace", workspace);
+    remember("tab", "workspace", workspace);
     remember("browser", "workspace", workspace);
-    const mark = isStored ? IN_STORAGE : null;
-    if (history.state !== mark) history.replaceState(mark, "");
     const writeAddress = async (): Promise<void> => {
       const fragment = (await writeLink(workspace)) ?? "";
       if (latest.current !== workspace) return;
-      history.replaceState(mark, "", location.pathname + fragment);
+      history.replaceState(null, "", location.pathname + fragment);
     };
     clearTimeout(timer.current);
     timer.current = window.setTimeout(() => void writeAddress(), ADDRESS_DELAY_MS);
