@@ -1,14 +1,18 @@
 /** `loopwright explain` */
 import { toByteText } from "../bytes.js";
+import { sizeParametersOf } from "../picture/instances.js";
+import { MAX_PICTURE_SIZE } from "../picture/limits.js";
 import { printSvg } from "../picture/svg.js";
 import { optimizeKeepingStages } from "../pipeline/inspect.js";
 import { languageOf } from "../pipeline/language.js";
 import { pictureFor } from "../pipeline/pictures.js";
+import type { Outcome } from "../pipeline/stages.js";
 import { explainAsHtml, titleOf } from "./explain-html.js";
 import { explainReport } from "./explanation.js";
 import { UsageError } from "./failure.js";
 import { requestFor } from "./input.js";
 import { checkWritable, isSameFile, writeOutput } from "./output.js";
+import { printable } from "./printable.js";
 
 export interface ExplainFlags {
   readonly svg?: string | true;
@@ -25,8 +29,22 @@ function checkDestinations(file: string, paths: readonly string[]): void {
     throw new UsageError("--svg and --html need different places");
 }
 
+function checkSizes(sizes: Readonly<Record<string, number>>): void {
+  for (const [name, size] of Object.entries(sizes))
+    if (Math.abs(size) > MAX_PICTURE_SIZE)
+      throw new UsageError(`--picture-size: ${name} must be from -${MAX_PICTURE_SIZE} to ${MAX_PICTURE_SIZE}`);
+}
+
+function warnOfUnused(names: readonly string[], outcomes: readonly Outcome[]): void {
+  const used = new Set(outcomes.flatMap(({ scop, stages }) => stages?.scop ?? scop ?? []).flatMap(sizeParametersOf));
+  for (const name of names.filter((each) => !used.has(each)))
+    process.stderr.write(`loopwright: warning: --picture-size: no loop nest has a size ${printable(name)}\n`);
+}
+
 export async function runExplain(file: string, flags: ExplainFlags): Promise<void> {
   const [svg, html] = [flags.svg, flags.html].map((path) => (path === true ? "-" : path));
+  const sizes = flags.pictureSize ?? {};
+  checkSizes(sizes);
   const request = await requestFor(file, flags);
   const paths = [svg, html].filter((path) => path !== undefined);
   checkDestinations(file, paths);
@@ -43,7 +61,8 @@ export async function runExplain(file: string, flags: ExplainFlags): Promise<voi
   if (!paths.includes("-")) process.stdout.write(explainReport(report, textOf));
   if (paths.length === 0) return;
 
-  const pictures = answer.outcomes.map((outcome) => pictureFor(outcome, flags.pictureSize ?? {}));
+  warnOfUnused(Object.keys(sizes), answer.outcomes);
+  const pictures = answer.outcomes.map((outcome) => pictureFor(outcome, sizes));
   if (html !== undefined) await writeOutput(html, explainAsHtml(request.path, report, pictures, textOf));
   if (svg === undefined) return;
   const titled = pictures.map((pictured, at) => ({ ...pictured, title: titleOf(report.regions[at]!) }));
