@@ -93,7 +93,9 @@ describe.skipIf(!gcc || !clang)("outlined code", () => {
     test.skipIf(!compiler)(`reaches every layout under ${runtime}, also with other -D flags`, async () => {
       const { code, regions } = await optimized(LAYOUTS, { runtime, force: true });
       const threaded = regions.filter(({ parallel }) => parallel).map((region) => region.function);
-      expect(threaded).toEqual(expect.arrayContaining(["fields", "variable", "filter", "sums", "packed", "unaligned", "seldom"]));
+      expect(threaded).toEqual(
+        expect.arrayContaining(["fields", "variable", "filter", "sums", "packed", "unaligned", "seldom"]),
+      );
       const checks = ["-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"];
       const { program } = await compile(compiler!, code, [
         ...QUIET_BUILD,
