@@ -63,6 +63,9 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
     await page.locator("#schedule").fill("{ S0[i, j] -> [i + j, i] }");
     await poll(ruling).toMatch(/^Legal/);
     expect(await page.locator("svg .broken").count()).toBe(0);
+    expect(await page.locator(".picture").textContent()).not.toContain("at once");
+    await page.getByLabel("Floating point").selectOption("reassociate");
+    await poll(ruling).toMatch(/^Legal: only rounding may differ/);
     await page.locator("#schedule").fill("{ S0[i, j] -> [i,");
     await poll(ruling).toMatch(/^The schedule has an error/);
     await press(page, "Remove the schedule");
@@ -110,6 +113,24 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
     await other.goto(await linkTo(SCALE));
     await press(other, "Undo");
     await poll(() => sourceOf(other)).toBe(mine);
+  });
+
+  test("offers the user's work back after several examples, and shows the new loops of pasted code", async () => {
+    const page = await visit(await linkTo(SWEEP));
+    await page.getByLabel("Example").selectOption({ label: "A rejected loop" });
+    await page.getByLabel("Example").selectOption({ label: "A refused pragma" });
+    await page.getByLabel("Target").selectOption("aarch64");
+    await page.getByLabel("Example").selectOption({ label: "A rejected loop" });
+    await press(page, "Undo");
+    await poll(() => sourceOf(page)).toBe(SWEEP);
+    expect(await page.locator(".banner").count()).toBe(0);
+
+    await page.locator("#output .statement").first().waitFor();
+    await settled(page);
+    await page.evaluate(`navigator.clipboard.writeText(${JSON.stringify("int x;\n".repeat(300) + SCALE)})`);
+    await page.locator("#source .cm-content").press("Control+a");
+    await page.keyboard.press("Control+v");
+    await page.locator("#output .statement", { hasText: "*= 2" }).first().waitFor({ timeout: 20_000 });
   });
 
   test("keeps markup as text", async () => {

@@ -34,6 +34,7 @@ export function App({ first }: { first: Opening }): JSX.Element {
   const [hovered, setHovered] = useState<number>();
   const [chosen, setChosen] = useState<number>();
   const editor = useRef<EditorView>(null);
+  const rewrites = useRef(0);
 
   const fault = trouble?.kind === "input" ? trouble : undefined;
   const marks = useMemo((): Marks | undefined => {
@@ -43,8 +44,8 @@ export function App({ first }: { first: Opening }): JSX.Element {
       findings && { source: findings.workspace.source, tints: findings.statements, diagnostics: findings.diagnostics }
     );
   }, [findings, fault]);
-  // The output takes a new view when the answer for a newly opened workspace arrives, not when that is opened.
-  const answeredEdition = useMemo(() => desk.edition, [answered]);
+  // The output takes a new view when the answer for an opened or wholly new source arrives, and not before.
+  const answeredEdition = useMemo(() => desk.edition + rewrites.current, [answered]);
 
   const linked = {
     lit: hovered ?? chosen,
@@ -56,10 +57,12 @@ export function App({ first }: { first: Opening }): JSX.Element {
   };
   useEffect(() => setChosen(undefined), [desk.edition]);
   // The picture's sizes and axes belong to the code that they were chosen for.
-  const type = (source: string, isNew: boolean): void =>
+  const type = (source: string, isNew: boolean): void => {
+    if (isNew) rewrites.current++;
     desk.edit((before) =>
       isNew ? { source, options: before.options, picture: { region: 0, sizes: {} } } : { ...before, source },
     );
+  };
   const show = (range: Range): void => select(editor.current!, range);
   const { code, host } = findings?.inspection ?? {};
   const showsHost = wantsHost && host !== undefined;

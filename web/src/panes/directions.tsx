@@ -30,6 +30,8 @@ function Verdict({ findings, trouble, desk, show }: Props): JSX.Element {
   if (trouble?.kind === "input") return <InputFault {...trouble} show={show} />;
   if (!findings || trouble) return <p class="note">No answer yet.</p>;
   const { report, directed, picture } = findings.inspection;
+  const result =
+    findings.workspace.options.fp === "reassociate" ? "only rounding may differ" : "the result stays the same";
   const verdicts = report.regions.flatMap((region, at) => {
     const refusals = region.reasons.filter(isRefusal);
     if (refusals.length === 0 && !directed.includes(at)) return [];
@@ -37,7 +39,9 @@ function Verdict({ findings, trouble, desk, show }: Props): JSX.Element {
     if (refusals.length === 0 && region.status === "optimized")
       return (
         <div class="note good">
-          <b>Legal{where}: the result stays the same</b>
+          <b>
+            Legal{where}: {result}
+          </b>
           <Steps region={region} />
         </div>
       );

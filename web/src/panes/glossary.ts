@@ -1,6 +1,8 @@
 /** The trade's words in a report's sentences, each with what it means and why it helps. The first match counts. */
 const GLOSSARY: readonly (readonly [RegExp, string])[] = [
   [/register tile/, "A small block of results stays in the processor's registers until it is finished."],
+  [/work-items/, "Each iteration gets a thread of its own on the device."],
+  [/local memory/, "A group of the device's threads loads a block once, into fast memory that it shares."],
   [/diamond/, "Blocks shaped so that many can start at once, each on its own core."],
   [/wavefront/, "Blocks on one diagonal don't need each other, so they run at the same time."],
   [/\btiled\b/, "The work is cut into blocks whose data fit in the cache."],

@@ -147,7 +147,9 @@ function Drawings({ desk, findings, region, picture }: Props & { picture: Pictur
             ` Inside a cell, ${hidden.at(-1)} runs across and ${hidden.slice(0, -1).join(", ")} down.`}
           {hasTiles && ` After, each tile has a colour${picture.shrunkTiles ? "; they are shrunk to fit" : ""}.`}
           {picture.isPart && " Only the first iterations are shown."}
-          {isChanged && (hasTiles ? " Play shows which dots can run at once." : " Ringed dots can run at once.")}
+          {isChanged &&
+            widestStepOf(picture) &&
+            (hasTiles ? " Play shows which dots can run at once." : " Ringed dots can run at once.")}
         </small>
       </div>
     </div>

@@ -43,6 +43,14 @@ function replacing(current: Workspace, workspace: Workspace, text: string | unde
   return { workspace, notice: isLoss && text ? { text, replaced: current } : undefined };
 }
 
+/** A look through the examples does not end the offer to bring the user's own work back. */
+function noticeAfter(earlier: Notice | undefined, { workspace, notice }: Opening): Notice | undefined {
+  if (!earlier?.replaced || earlier.replaced === workspace) return notice;
+  if (!notice) return earlier;
+  const isExample = GALLERY.some((example) => example.workspace.source === notice.replaced?.source);
+  return isExample ? { text: notice.text, replaced: earlier.replaced } : notice;
+}
+
 async function following(fragment: string, current: Workspace): Promise<Opening> {
   if (fragment === "") return { workspace: current };
   try {
@@ -77,10 +85,11 @@ export function useWorkspace(first: Opening): Desk {
     clearTimeout(timer.current);
     timer.current = window.setTimeout(() => void writeAddress(), ADDRESS_DELAY_MS);
   };
-  const show = ({ workspace, notice }: Opening): void => {
+  const show = (opening: Opening): void => {
+    const { workspace } = opening;
     const step = Number(workspace !== latest.current);
     latest.current = workspace;
-    setState(({ edition }) => ({ workspace, notice, edition: edition + step }));
+    setState(({ edition, notice }) => ({ workspace, notice: noticeAfter(notice, opening), edition: edition + step }));
   };
 
   useEffect(() => {
