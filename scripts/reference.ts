@@ -30,12 +30,14 @@ function meaningOf(flag: Option): string {
 
 function commandSection(command: Command): string {
   const shared = OPTION_NAMES.flatMap(flagsOf).map(({ flags }) => flags);
-  const own = command.options.filter((flag) => !shared.includes(flag.flags));
+  const own = command.options.filter((flag) => !flag.hidden && !shared.includes(flag.flags));
   const rows = [
     ...command.registeredArguments.map((argument) => [code(argument.name()), argument.description]),
     ...own.map((flag) => [code(flag.flags), meaningOf(flag)]),
   ];
-  const takesOptions = own.length < command.options.length ? " It takes the [options](#options)." : "";
+  const takesOptions = command.options.some((flag) => shared.includes(flag.flags))
+    ? " It takes the [options](#options)."
+    : "";
   return [
     `### ${code(`loopwright ${command.name()} ${command.usage()}`)}`,
     command.description() + takesOptions,
@@ -93,7 +95,7 @@ export function referencePage(): string {
       ],
     ),
     "## Options",
-    "The command takes them as flags; the [service](service.md) and the library take them in `options`. `-D`, `-I` and `--size` can be repeated. Only `optimize` has `--emit`, and `tune` has no `--force`. Each switch has an opposite, such as `--tiling` and `--no-tiling`; in `options` it is `true` or `false`. The command also takes [the options of Polly and Pluto](polly-and-pluto.md).",
+    "The command takes them as flags; the [service](service.md) and the library take them in `options`. `-D`, `-I` and `--size` can be repeated. Only `optimize` and `verify` have `--emit`, and `tune` has no `--force`. Each switch has an opposite, such as `--tiling` and `--no-tiling`; in `options` it is `true` or `false`. The command also takes [the options of Polly and Pluto](polly-and-pluto.md).",
     ...Object.entries(OPTION_GROUPS).flatMap(([title, group]) => [
       `### ${title}`,
       table(["flag", "in `options`", "meaning"], OPTION_NAMES.filter((name) => name in group).map(optionRow)),

@@ -12,6 +12,7 @@ function optionsOf(line: string) {
   const program = createProgram();
   const [, ...words] = expandAliases(["optimize", ...line.split(" ")], program);
   const command = program.commands.find((candidate) => candidate.name() === "optimize")!;
+  command.configureOutput({ writeErr: () => {} });
   expect(command.parseOptions(words).unknown).toEqual([]);
   return optionsFrom(command.opts());
 }

@@ -1,16 +1,12 @@
 /** Compiles and runs C in tests. A test whose tool is missing is skipped, unless LOOPWRIGHT_REQUIRE_TOOLS is set. */
 import { execFile, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { afterAll } from "vitest";
+import { inject } from "vitest";
 
-const root = mkdtempSync(join(tmpdir(), "loopwright-test-"));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
-
-/** A new folder with these files in it, removed after the test file. */
+/** A new folder with these files in it, removed after the run. */
 export function scratchFolder(files: Record<string, string | Uint8Array> = {}): string {
-  const folder = mkdtempSync(join(root, "t"));
+  const folder = mkdtempSync(join(inject("scratch"), "t"));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
@@ -18,13 +14,19 @@ export function scratchFolder(files: Record<string, string | Uint8Array> = {}): 
   return folder;
 }
 
+const probes = new Map<string, boolean>();
+
 /** The first of the compilers that builds and runs a program with these flags. */
 export function findCompiler(names: string[], flags: string[] = [], prelude = ""): string | undefined {
   const cwd = scratchFolder({ "probe.c": `${prelude}\nint main(void) { return 0; }\n` });
   const works = (name: string) =>
     spawnSync(name, ["probe.c", "-o", "probe", ...flags], { cwd }).status === 0 &&
     spawnSync(join(cwd, "probe")).status === 0;
-  const found = names.find(works);
+  const found = names.find((name) => {
+    const key = JSON.stringify([name, flags, prelude]);
+    if (!probes.has(key)) probes.set(key, works(name));
+    return probes.get(key);
+  });
   if (!found && process.env.LOOPWRIGHT_REQUIRE_TOOLS) throw new Error(`needs ${names.join(" or ")} ${flags.join(" ")}`);
   return found;
 }
