@@ -1,14 +1,21 @@
-import { copyFileSync } from "node:fs";
+import { copyFileSync, cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { crashDrill } from "../../bench/service/crash.js";
 import { serve, stop, stopAll } from "../../bench/service/processes.js";
 import { scratchFolder } from "../support/c.js";
-import { COMMAND, loopwright } from "../support/command.js";
+import { COMMAND as BUILT, loopwright } from "../support/command.js";
 import { hasTool } from "../support/tools.js";
 import { clientOf, gate, SCRIPTED_THREAD, until } from "./harness.js";
 
-beforeAll(() => copyFileSync(SCRIPTED_THREAD, join(COMMAND, "../../server/thread.js")));
+// A copy of the command, inside the package so that it finds its dependencies.
+const copy = `${join(BUILT, "../..")}-scripted`;
+const COMMAND = join(copy, "cli/main.js");
+beforeAll(() => {
+  cpSync(join(BUILT, "../.."), copy, { recursive: true, filter: (path) => !path.endsWith("/web") });
+  copyFileSync(SCRIPTED_THREAD, join(copy, "server/thread.js"));
+  return () => rmSync(copy, { recursive: true });
+});
 afterAll(stopAll);
 
 test("serve listens on loopback, takes tokens from a file and the environment, and drains on SIGTERM", async () => {
