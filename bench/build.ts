@@ -1,7 +1,9 @@
 /** Builds a program under a variant. Each distinct command runs once, so variants and programs share their files. */
 import { createHash } from "node:crypto";
 import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { execute } from "./command.js";
 import type { Program } from "./programs.js";
 import type { Variant } from "./variants.js";
@@ -19,7 +21,7 @@ export interface BuildSettings {
 const LOOPWRIGHT = [
   process.execPath,
   "--import",
-  import.meta.resolve("tsx"),
+  pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href,
   join(import.meta.dirname, "../src/cli/main.ts"),
 ];
 

@@ -19,7 +19,7 @@ describe("options", () => {
   });
 
   test.each([
-    [{ emit: "fortran" }, "/options/emit: expected one of c, scop"],
+    [{ emit: "fortran" }, "/options/emit: expected one of c, llvm, opencl, scop, jscop, openscop, isl"],
     [{ tileSizes: [8, 0] }, "/options/tileSizes/1: expected integer to be greater or equal to 1"],
     [{ tile: 8 }, "/options/tile: unknown name"],
     [{ size: { "n m": 1 } }, "expected a C identifier"],

@@ -68,7 +68,9 @@ int main(int argc, char **argv) {
   if (!data) return perror("aligned_alloc"), 1;
   memset(data, 1, length * STREAMS * WIDTH);
   double best = 0;
-  for (int trial = 0; trial < TRIALS; trial++) {
+  /* A virtual machine may take a good part of a second to give an idle processor a core of its own. */
+  double until = omp_get_wtime() + (arithmetic ? 1.5 : 0);
+  for (int trial = 0; trial < TRIALS || omp_get_wtime() < until; trial++) {
     double rate = arithmetic ? arithmetic() : bandwidth(data, length);
     if (rate > best) best = rate;
   }
