@@ -30,7 +30,6 @@ export interface ScopResult {
 
 function printOptions({ path, options, target }: Job): {
   path: string;
-  runtime: string;
   threading: Threading;
   target: Target;
   vectorBytes?: number;
@@ -38,7 +37,6 @@ function printOptions({ path, options, target }: Job): {
   const { runtime, schedule, chunkSize, threads } = options;
   return {
     path,
-    runtime,
     threading: { runtime, schedule, chunkSize, threads },
     target,
     vectorBytes: options.force ? undefined : target.vectorBytes,

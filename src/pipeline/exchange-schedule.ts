@@ -5,20 +5,19 @@
 import { certify } from "../analysis/certificate.js";
 import { remarkOnViolation } from "../analysis/violation-remark.js";
 import type { ReasonCode } from "../ir/remark.js";
-import { mapChildren, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { mapChildren, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
-import { InputError } from "../ir/source.js";
-import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
+import { attempt, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
 import { followSchedule } from "../transform/directed/given.js";
 import { hasBand, type Site } from "../transform/site.js";
 import { withThreadThresholds } from "../transform/size-guards.js";
-import { buildVariant, hasThreads } from "../transform/variants.js";
+import { hasThreads } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
-import type { FinalPlan, RegionResult } from "./finish.js";
+import { tileSizesIn, type FinalPlan, type RegionResult } from "./finish.js";
 import { givenScheduleOf, hasGivenSchedule } from "./given-schedules.js";
 import { analyze, prepare } from "./prepare.js";
-import { baseNotes, promisingRecipes } from "./region.js";
+import { causeOf, planOf, promisingRecipes } from "./region.js";
 import { withUnusedSizes } from "./unused-sizes.js";
 
 /** The same loops in the same order, with only those marks that ask nothing of the statements. */
@@ -41,14 +40,13 @@ function certified(plan: FinalPlan, root: Site, job: Job): RegionResult {
     (plan.isUnconditional ?? job.options.force) ? plain(plan.tree) : withThreadThresholds(plain(plan.tree), model);
   const fault = job.clock.time("certificate", () => certify(scop, final, { reassociate: false }));
   if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
-  const members = subtreesOf(final).flatMap((node) => (node.kind === "band" ? node.members : []));
   return {
     status: "optimized",
     remarks: [],
     stages: { scop, dependences, original: scop.schedule, rescheduled: plan.rescheduled, final },
     transformations: plan.notes,
     parallel: hasThreads(final),
-    tileSizes: [...new Set(members.flatMap(({ tile }) => (tile && tile > 1 ? [tile] : [])))],
+    tileSizes: tileSizesIn(final),
   };
 }
 
@@ -76,12 +74,9 @@ async function search(scop: Scop, job: Job): Promise<RegionResult> {
   const { root, bases } = await prepare(scop, job, { keepsStatements: true });
   const recipes = job.clock.time("planning", () => promisingRecipes(bases, root, job));
   for (const [at, recipe] of recipes.entries()) {
-    const result = (at < recipes.length - 1 ? attempt : withBudget)(budgetsOf(job).build, () => {
-      const base = bases.get(recipe.base)!;
-      const { tree, notes } = job.clock.time("planning", () => buildVariant(recipe, base, root));
-      const rescheduled = recipe.base === "source" ? undefined : base;
-      return certified({ tree, rescheduled, notes: [...baseNotes(recipe.base, base, scop), ...notes] }, root, job);
-    });
+    const result = (at < recipes.length - 1 ? attempt : withBudget)(budgetsOf(job).build, () =>
+      certified(planOf(recipe, bases, root, job), root, job),
+    );
     if (result) return result;
   }
   const kept = keptInOrder(scop, "no-gain", "no variant is expected to be faster");
@@ -95,13 +90,6 @@ export async function reorder(scop: Scop, job: Job): Promise<RegionResult> {
     const result = await search(scop, { ...job, options });
     return hasGivenSchedule(scop, job) ? result : withUnusedSizes(result, scop, job);
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    if (error instanceof TooComplex)
-      return keptInOrder(scop, "too-complex", `the nest is too complex: ${error.message}`);
-    return keptInOrder(
-      scop,
-      "internal-error",
-      `internal error: ${error instanceof Error ? error.message : String(error)}`,
-    );
+    return keptInOrder(scop, ...causeOf(error));
   }
 }

@@ -38,6 +38,11 @@ export interface FinalPlan {
   readonly leastInstances?: number;
 }
 
+export function tileSizesIn(tree: ScheduleTree): number[] {
+  const members = subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
+  return [...new Set(members.flatMap(({ tile }) => (tile && tile > 1 ? [tile] : [])))];
+}
+
 /** Throws where the certificate fails. */
 export function finish(plan: FinalPlan, root: Site, job: Job): RegionResult {
   const { options, clock } = job;
@@ -59,7 +64,6 @@ export function finish(plan: FinalPlan, root: Site, job: Job): RegionResult {
     const summary = [...plan.notes, ...notes].join("; ") || "the source order";
     const { program, passes, notes: lowered = [] } = lower({ scop, body, buffers, worthwhile, summary }, job);
     guardOf(program);
-    const members = subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
     return {
       status: "optimized",
       program,
@@ -68,7 +72,7 @@ export function finish(plan: FinalPlan, root: Site, job: Job): RegionResult {
       remarks: [],
       transformations: [...plan.notes, ...notes, ...lowered],
       parallel: descendantsOf(body).some(({ kind }) => kind === "team"),
-      tileSizes: [...new Set(members.flatMap(({ tile }) => (tile && tile > 1 ? [tile] : [])))],
+      tileSizes: tileSizesIn(tree),
       guards: [
         ...new Set(scop.assumptions.map(({ description }) => description)),
         ...(worthwhile ? ["the sizes are large enough to gain"] : []),

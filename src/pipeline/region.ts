@@ -12,7 +12,7 @@ import type { Site } from "../transform/site.js";
 import { buildVariant, sourceCycles, variantsAround, type Variant } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
 import { directRegion } from "./directed.js";
-import { finish, type RegionResult } from "./finish.js";
+import { finish, type FinalPlan, type RegionResult } from "./finish.js";
 import { pairedVariant } from "./paired.js";
 import { prepare } from "./prepare.js";
 import { rankVariants, type Bases } from "./search.js";
@@ -25,7 +25,7 @@ export { prepare } from "./prepare.js";
 const REQUIRED_SHARE = 0.8;
 
 /** Fusion is named only where statements of different source loops share a loop. */
-export function baseNotes(base: Base, tree: ScheduleTree, scop: Scop): string[] {
+function baseNotes(base: Base, tree: ScheduleTree, scop: Scop): string[] {
   if (base === "source") return [];
   const loopOf = (id: string): number | undefined => statementNamed(scop, id).iterators.at(-1)?.span.start;
   const joins = subtreesOf(tree).some(
@@ -38,15 +38,22 @@ function unchanged(scop: Scop, code: ReasonCode, message: string, others: readon
   return { status: "unchanged", remarks: [{ code, message, span: scop.span }, ...others] };
 }
 
-export function build(recipe: Recipe, bases: Bases, root: Site, job: Job): RegionResult {
+export function planOf(recipe: Recipe, bases: Bases, root: Site, job: Job): FinalPlan {
   const base = bases.get(recipe.base)!;
   const { tree, notes } = job.clock.time("planning", () => buildVariant(recipe, base, root));
   const rescheduled = recipe.base === "source" ? undefined : base;
-  return finish(
-    { tree, rescheduled, notes: [...baseNotes(recipe.base, base, root.setting.model.scop), ...notes] },
-    root,
-    job,
-  );
+  return { tree, rescheduled, notes: [...baseNotes(recipe.base, base, root.setting.model.scop), ...notes] };
+}
+
+export function build(recipe: Recipe, bases: Bases, root: Site, job: Job): RegionResult {
+  return finish(planOf(recipe, bases, root, job), root, job);
+}
+
+/** Why a region keeps its order after this error. A fault in the input is thrown on. */
+export function causeOf(error: unknown): [code: ReasonCode, message: string] {
+  if (error instanceof InputError) throw error;
+  if (error instanceof TooComplex) return ["too-complex", `the nest is too complex: ${error.message}`];
+  return ["internal-error", `internal error: ${error instanceof Error ? error.message : String(error)}`];
 }
 
 /** Under `--force` a parallel variant is taken even if its threads cost more than they save. */
@@ -121,12 +128,6 @@ export async function optimizeRegion(scop: Scop, job: Job, recipe?: Recipe): Pro
     if (job.options.emit === "opencl") return await (await import("./device.js")).optimizeForDevice(scop, job);
     return withUnusedSizes(await search(scop, job, recipe), scop, job);
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    if (error instanceof TooComplex) return unchanged(scop, "too-complex", `the nest is too complex: ${error.message}`);
-    return unchanged(
-      scop,
-      "internal-error",
-      `internal error: ${error instanceof Error ? error.message : String(error)}`,
-    );
+    return unchanged(scop, ...causeOf(error));
   }
 }
