@@ -66,11 +66,16 @@ export async function press(page: Page, name: string | RegExp) {
   await page.getByRole("button", { name }).first().click();
 }
 
+export const poll = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: 60_000 });
+
+/** Waits for the clipboard itself, since a busy machine can miss the button's short confirmation. */
 export async function copied(page: Page, button: string) {
+  const clipboard = () => page.evaluate<string>("navigator.clipboard.readText()");
   await settled(page);
+  await page.evaluate(`navigator.clipboard.writeText("stale")`);
   await press(page, button);
-  await page.getByRole("button", { name: button }).getByText("Copied").waitFor();
-  return page.evaluate<string>("navigator.clipboard.readText()");
+  await poll(clipboard).not.toBe("stale");
+  return clipboard();
 }
 
 /** Types at the end of a line, or `back` characters before that. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { COMMAND } from "../support/command.js";
 import { run, scratchFolder } from "../support/c.js";
-import { CHROMIUM, copied, linkTo, press, server, settled, sourceOf, TOKEN, typeAt, visit } from "./browser.js";
+import { CHROMIUM, copied, linkTo, poll, press, server, settled, sourceOf, TOKEN, typeAt, visit } from "./browser.js";
 
 const SCALE = `/* größer 🙂 */ void scale(int n, double a[n][n], double b[n][n]) {
   for (int j = 0; j < n; j++)
@@ -17,7 +17,6 @@ const SWEEP = `void sweep(int n, double a[n][n]) {
       a[i][j] += a[i - 1][j + 1];
 }
 `;
-const poll = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: 60_000 });
 
 describe.skipIf(!CHROMIUM)("the explorer", () => {
   test("follows an edit and an option, cancels the stale request, and links the statements", async () => {
@@ -176,6 +175,20 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
     // Standard input has no name for the #line marks.
     expect(await shell(command)).toBe(`${output.replaceAll(' "input.c"', "")}\n`);
     expect(JSON.parse(await shell(call)).code).toBe(output);
+  });
+
+  test("confirms each copy for the same time", async () => {
+    const page = await visit(await linkTo(SWEEP));
+    const status = () => page.getByRole("button", { name: "Copy curl" }).getByRole("status").textContent();
+    await page.clock.install({ time: 0 });
+    await page.clock.pauseAt(3_600_000);
+    for (let copies = 0; copies < 2; copies++) {
+      await copied(page, "Copy curl");
+      await poll(status).toBe("Copied");
+      await page.clock.runFor(1000);
+      expect(await status()).toBe("Copied");
+    }
+    await poll(() => page.clock.runFor(500).then(status)).toBe("");
   });
 
   test("asks for a token, and waits for a server that is busy or away", async () => {

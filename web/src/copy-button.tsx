@@ -1,6 +1,6 @@
 /** Copies a text. Browsers offer no clipboard to a page on plain HTTP from another machine; the text is then shown. */
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { Dialog } from "./dialog.js";
 
 const CONFIRMATION_MS = 1500;
@@ -17,16 +17,15 @@ interface Props {
 export function CopyButton({ label, hint, isPrimary, disabled, text }: Props): JSX.Element {
   const [isCopied, setCopied] = useState(false);
   const [uncopied, setUncopied] = useState<string>();
-  useEffect(() => {
-    const timer = setTimeout(() => setCopied(false), CONFIRMATION_MS);
-    return () => clearTimeout(timer);
-  }, [isCopied]);
+  const timer = useRef<number>();
   const copy = async (): Promise<void> => {
     const content = await text();
     if (content === undefined) return;
     try {
       await navigator.clipboard.writeText(content);
       setCopied(true);
+      clearTimeout(timer.current);
+      timer.current = window.setTimeout(() => setCopied(false), CONFIRMATION_MS);
     } catch {
       setUncopied(content);
     }
