@@ -66,5 +66,23 @@ static __attribute__((__unused__)) int $processors(void) {
   $count = (int)$sysconf(58); /* _SC_NPROCESSORS_ONLN */
 #endif
   return $count > 0 ? $count : 1;
-}`,
+}
+#if defined __linux__ && !defined __ANDROID__
+${printImport("int", "sched_getcpu", "void")}
+${printImport("int", "pthread_getaffinity_np", "__UINTPTR_TYPE__, __SIZE_TYPE__, void *")}
+${printImport("int", "pthread_setaffinity_np", "__UINTPTR_TYPE__, __SIZE_TYPE__, const void *")}
+/* Moves a thread that waits for this processor to another. It is not pinned: its own mask is put back at once. */
+static __attribute__((__unused__)) void $send_away(__UINTPTR_TYPE__ $thread) {
+  unsigned long $mask[1024 / __SIZEOF_LONG__ / 8] = {0};
+  const unsigned $here = (unsigned)$sched_getcpu(), $bits = 8 * sizeof *$mask;
+  if ($here >= 1024 || $pthread_getaffinity_np($thread, sizeof $mask, $mask)) return;
+  const unsigned long $allowed = $mask[$here / $bits];
+  $mask[$here / $bits] &= ~(1ul << $here % $bits);
+  if ($mask[$here / $bits] == $allowed || $pthread_setaffinity_np($thread, sizeof $mask, $mask)) return;
+  $mask[$here / $bits] = $allowed;
+  $pthread_setaffinity_np($thread, sizeof $mask, $mask);
+}
+#else
+static __attribute__((__unused__)) void $send_away(__UINTPTR_TYPE__ $thread) { (void)$thread; }
+#endif`,
 };

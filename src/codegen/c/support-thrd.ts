@@ -6,6 +6,9 @@
  * as a thread of an outer team, runs its work alone. Threads wait on a word, first spinning and then asleep; they
  * hardly spin where they outnumber the processors.
  *
+ * A kernel may queue a new or woken thread behind the one that started it, though another processor is idle, and take
+ * milliseconds to part them. So the owner sends such workers away, where there is a processor for each.
+ *
  * Uneven loops draw their trips from one counter that is never reset inside a team. All threads meet the same loops in
  * the same order, so each knows which tickets belong to its present loop, and none needs to wait for the others.
  */
@@ -72,12 +75,14 @@ static unsigned $thrd_await($thrd_event *$event, unsigned $old) {
   $pthread_setcancelstate($cancels, &$cancels);
   return $now;
 }
-static void $thrd_signal($thrd_event *$event, unsigned $word) {
+/* Tells whether it woke a thread. */
+static int $thrd_signal($thrd_event *$event, unsigned $word) {
   __atomic_store_n(&$event->$word, $word, __ATOMIC_SEQ_CST);
-  if (__atomic_load_n(&$event->$sleepers, __ATOMIC_SEQ_CST) == 0) return;
+  if (__atomic_load_n(&$event->$sleepers, __ATOMIC_SEQ_CST) == 0) return 0;
   $pthread_mutex_lock(&$event->$mutex);
   $pthread_mutex_unlock(&$event->$mutex);
   $pthread_cond_broadcast(&$event->$wakeup);
+  return 1;
 }
 static void $thrd_arrive(int $size, int $waits) {
   const unsigned $round = __atomic_load_n(&$pool.$passed.$word, __ATOMIC_RELAXED);
@@ -146,14 +151,17 @@ $thrd_shared int $thrd_count(void) {
 $thrd_shared int $thrd_create(void (*$work)(void *, void *), void *$data, int $threads) {
   int $size = $threads <= 0 ? $thrd_count() : $threads < ${THRD_MAX_THREADS} ? $threads : ${THRD_MAX_THREADS};
   if ($size == 1 || !$thrd_acquire()) return 1;
+  const int $old_workers = $pool.$workers;
   for (int $may_grow = $thrd_prepare(); $may_grow && $pool.$workers + 1 < $size; $pool.$workers += $may_grow)
     $may_grow = !$pthread_create(&$pool.$handles[$pool.$workers], 0, $thrd_worker, (void *)(__UINTPTR_TYPE__)($pool.$workers + 1));
   if ($size > $pool.$workers + 1) $size = $pool.$workers + 1;
   if ($size == 1) return __atomic_store_n(&$pool.$is_owned, 0, __ATOMIC_RELEASE), 1;
   $pool.$work = $work, $pool.$data = $data;
   __atomic_store_n(&$pool.$ticket, 0, __ATOMIC_RELAXED);
-  __atomic_store_n(&$pool.$spins, $pool.$workers < $pool.$spinners ? 100000 : 100, __ATOMIC_RELAXED);
-  $thrd_signal(&$pool.$start, (__atomic_load_n(&$pool.$start.$word, __ATOMIC_RELAXED) | 0xffff) + 1 + (unsigned)$size);
+  const int $has_room = $pool.$workers < $pool.$spinners;
+  __atomic_store_n(&$pool.$spins, $has_room ? 100000 : 100, __ATOMIC_RELAXED);
+  const unsigned $word = (__atomic_load_n(&$pool.$start.$word, __ATOMIC_RELAXED) | 0xffff) + 1 + (unsigned)$size;
+  for (int $at = $thrd_signal(&$pool.$start, $word) ? 0 : $old_workers; $has_room && $at < $size - 1; $at++) $send_away($pool.$handles[$at]);
   return $size;
 }
 $thrd_shared int $thrd_number(void *$self) { return (($thrd_member *)$self)->$number; }

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compile, findClang, findCompiler, run, scratchFolder } from "../../support/c.js";
@@ -54,6 +55,24 @@ describe.skipIf(!gcc)("the thrd runtime", () => {
       int main(void) { letters(42, team), allowed = 1, letters(42, team), all_sizes(0), allowed = 9, letters(42, team); }`;
     const output = await outputOf(main, { flags: ["-Wl,--wrap=pthread_create"] });
     expect(output).toEqual(["aaaaaaaaaaaaaa", "aaaaaaabbbbbbb", THREE]);
+  });
+
+  const canMove = process.platform === "linux" && availableParallelism() > 1;
+  test.skipIf(!canMove)("sends a new worker off the caller's processor, and leaves it unpinned", async () => {
+    const main = `int sched_getaffinity(int, size_t, void *), __real_pthread_setaffinity_np(pthread_t, size_t, void *);
+      static int calls, missing[2];
+      int __wrap_pthread_setaffinity_np(pthread_t thread, size_t size, unsigned char *mask) {
+        unsigned char own[128];
+        sched_getaffinity(0, sizeof own, own);
+        for (size_t at = 0; at < size && calls < 2; at++) missing[calls] += __builtin_popcount(own[at] ^ mask[at]);
+        return calls++, __real_pthread_setaffinity_np(thread, size, mask);
+      }
+      int main(void) { letters(42, team); printf("%d %d %d\\n", calls % 2, missing[0], missing[1]); }`;
+    const flags = ["-Wl,--wrap=pthread_setaffinity_np"];
+    const outputUnder = (policy: string) =>
+      outputOf(main, { flags, env: { LOOPWRIGHT_THREADS: "2", OMP_WAIT_POLICY: policy } });
+    expect(await outputUnder("active")).toEqual(["aaaaaaabbbbbbb", "0 1 0"]);
+    expect(await outputUnder("passive")).toEqual(["aaaaaaabbbbbbb", "0 0 0"]);
   });
 
   test("leaves no worker behind in a library that is unloaded", async () => {
