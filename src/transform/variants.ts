@@ -26,6 +26,7 @@ export function rootSite(
   mayUseThreads: boolean,
   tileSizes: readonly number[],
   wishes: Wishes = ANYTHING,
+  open: readonly Dependence[] = distinctDependences(dependences),
 ): Site {
   let labels = 0;
   return {
@@ -38,7 +39,7 @@ export function rootSite(
       order: orderOf(model.scop),
       label: () => `case${labels++}`,
     },
-    open: distinctDependences(dependences),
+    open,
     path: [],
     position: model.root,
   };
