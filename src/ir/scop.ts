@@ -130,6 +130,8 @@ export interface Exit {
   /** Over the parameters. Outside it, this entry leaves the variable alone. */
   readonly when: IntegerSet;
   readonly value: Expression;
+  /** Where a pointer is set, `value` counts elements from this C expression, as it is before any exit is applied. */
+  readonly base?: string;
 }
 
 export interface Scop {
@@ -147,6 +149,8 @@ export interface Scop {
   readonly exits: readonly Exit[];
   /** Set where pragmas say how to transform the region. */
   readonly directions?: Directions;
+  /** Set where the source already shares its loops among threads, with `#pragma omp parallel for`. */
+  readonly threaded?: true;
 }
 
 export function isDirected(scop: Scop): boolean {
