@@ -72,6 +72,8 @@ export interface Access {
   readonly subscripts: readonly (Affine | undefined)[];
   /** Whether an instance may skip it: under `if`, `while`, `?:`, `&&` or `||`. */
   readonly conditional: boolean;
+  /** On a conditional access to `rows`: its row pointers can be read all the same, since other paths read them. */
+  readonly readsRow?: true;
   readonly span: Span;
 }
 
