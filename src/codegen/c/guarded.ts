@@ -137,13 +137,25 @@ export function writeBody(program: LoopProgram, writer: Writer, backEnd?: BackEn
   if (buffersOf(body, setting.buffers).length > 0) writeRelease(writer);
 }
 
-export function writeExits(exits: readonly GuardedExit[], writer: Writer): void {
-  for (const { variable, operator, when, value } of exits) {
-    if (when === FALSE) continue;
-    const assignment = `${variable} ${operator} ${printExpression(value, writer.setting).text};`;
+export function writeExits(all: readonly GuardedExit[], writer: Writer): void {
+  const { setting } = writer;
+  const exits = all.filter(({ when }) => when !== FALSE);
+  // Pointers may trade places, so all bases are read before one is set.
+  const bases = new Map<string, string>();
+  for (const { base } of exits) {
+    if (base === undefined || bases.has(base)) continue;
+    const hint = `${base.match(/\w+/g)!.at(-1)}_before`.replace(/^\d/, "row$&");
+    bases.set(base, setting.names.declare("own", `${base}#before`, hint).identifier);
+    writer.line(`const void *const ${bases.get(base)} = ${base};`);
+  }
+  for (const { variable, operator, when, value, base } of exits) {
+    const code = printExpression(value, setting);
+    const start = base && `(__typeof__(${variable}))${bases.get(base)}`;
+    const text = !start ? code.text : code.text === "0" ? start : `${start} + (${code.text})`;
+    const assignment = `${variable} ${operator} ${text};`;
     if (when === TRUE) writer.line(assignment);
     else {
-      writer.line(`if (${printTest(when, writer.setting).text})`);
+      writer.line(`if (${printTest(when, setting).text})`);
       writer.indented(() => writer.line(assignment));
     }
   }

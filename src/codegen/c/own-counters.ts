@@ -19,6 +19,7 @@ export function ownCounters(scop: Scop, regionText: string): Set<string> {
     ]),
     ...scop.arrays.flatMap((array) => rootOf(array)?.match(/\w+/g) ?? []),
     ...scop.exits.map(({ variable }) => variable),
+    ...scop.exits.flatMap(({ base }) => base?.match(/\w+/g) ?? []),
   ]);
   const counters = scop.statements.flatMap(({ iterators }) =>
     iterators.map(({ name, source }) => source?.name ?? name),
