@@ -2,6 +2,7 @@
 import type { Place, Reason, RegionReport, Report } from "../report.js";
 import { excerpt, type TextOf } from "./excerpt.js";
 import { printable } from "./printable.js";
+import { repeatNote, withRepeatsFolded } from "./repeats.js";
 import { summaryOf } from "./summary.js";
 
 function position({ file, line, column }: Place): string {
@@ -55,11 +56,16 @@ export function explainRegion(region: RegionReport, textOf: TextOf): string[] {
   ];
 }
 
+/** An inner loop that is rejected for the causes of a nest around it is only named under that nest. */
+function explainRegions(regions: readonly RegionReport[], textOf: TextOf): string[] {
+  return [...withRepeatsFolded(regions)].flatMap(([region, repeats]) => [
+    ...explainRegion(region, textOf).slice(0, -1),
+    ...(repeats.length === 0 ? [] : [`   ${repeatNote(repeats)}`]),
+    "",
+  ]);
+}
+
 export function explainReport(report: Report, textOf: TextOf): string {
-  const lines = [
-    ...report.regions.flatMap((region) => explainRegion(region, textOf)),
-    summaryOf(report),
-    ...explainStatistics(report),
-  ];
+  const lines = [...explainRegions(report.regions, textOf), summaryOf(report), ...explainStatistics(report)];
   return lines.map((line) => `${printable(line)}\n`).join("");
 }

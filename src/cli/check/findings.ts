@@ -1,6 +1,7 @@
 /** What `check` found, and its forms as text and as JSON. */
 import type { Place, RegionReport } from "../../report.js";
 import { printable } from "../printable.js";
+import { repeatNote, withRepeatsFolded } from "../repeats.js";
 import { counted, summaryOf } from "../summary.js";
 import type { Nest } from "./baseline.js";
 import type { Comparison, Regression } from "./comparison.js";
@@ -66,12 +67,11 @@ export function asText(findings: Findings): string {
   return linesAsText([
     ...files.flatMap(({ file, regions, notes }) => [
       ...notes.map(({ code, message }) => `${file}: note: ${message} [${code}]`),
-      ...regions
-        .filter((region) => !regressed.has(region))
-        .flatMap((region) => [
-          `${position(region)}: loop nest in ${region.function}: ${stateOf(region)}`,
-          ...reasonLines(region),
-        ]),
+      ...[...withRepeatsFolded(regions.filter((region) => !regressed.has(region)))].flatMap(([region, repeats]) => [
+        `${position(region)}: loop nest in ${region.function}: ${stateOf(region)}`,
+        ...reasonLines(region),
+        ...(repeats.length === 0 ? [] : [`${position(region)}: note: ${repeatNote(repeats)}`]),
+      ]),
     ]),
     ...regressionLines(findings),
     `${counted(files.length, "file")}, ${summaryOf({ regions: nests.map(({ region }) => region) })}`,
