@@ -7,6 +7,8 @@ export interface Region {
   readonly function: string;
   /** An offset before the function and its attributes, at file scope, where helpers can be placed. */
   readonly functionStart: number;
+  /** Whether the function is `inline` but not `static` once macros are expanded, where that is known. */
+  readonly isExternalInline?: boolean;
   /** Whole statements of the main file, with balanced conditional directives. One block can stand in their place. */
   readonly span: Span;
   /** Absent where the region is rejected. Regions with a Scop don't overlap. */

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { toByteText } from "../bytes.js";
+import { lineNameOf } from "../codegen/c/line-name.js";
 import { optimize } from "../index.js";
 import { openRequest, type OptimizeResult, type SourceRequest } from "../request.js";
 import { withIr, withRuntime } from "./companions.js";
@@ -25,9 +26,8 @@ export type FileRequest = SourceRequest<Uint8Array> & { readonly path: string };
 
 /** A copy elsewhere that the compiler still takes for the user's file. */
 export function relocated(content: Uint8Array, path: string): string {
-  const escape = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
-  const name = toByteText(path).replace(/[^\w ./<>-]/g, escape);
-  return `#line 1 "${name}"\n${toByteText(content).replace(/^\xEF\xBB\xBF/, "")}`;
+  const name = lineNameOf(toByteText(path)) ?? '"source.c"';
+  return `#line 1 ${name}\n${toByteText(content).replace(/^\xEF\xBB\xBF/, "")}`;
 }
 
 export function withUserFlags(compiler: Compiler, { path, options }: FileRequest, settings: VerifySettings): Compiler {

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import type { Capture, Outlined } from "../outline.js";
 import type { Output } from "./output.js";
 import { QUIET } from "./support-loops.js";
-import type { Support, SupportStyle } from "./support.js";
+import type { Support } from "./support.js";
 import { wideAttributeOf } from "./wide-vectors.js";
 import { Writer, type Line } from "./writer.js";
 
@@ -70,20 +70,37 @@ export function defineFunction(
   return name;
 }
 
+/** The compiler's flags that a copy of a weak function must share with its caller. */
+const BUILD_MACROS = `_OPENMP __FAST_MATH__ __SSE3__ __SSE4_1__ __SSE4_2__ __AVX__ __FMA__ __AVX2__ __BMI2__ __AVX512F__
+  __AVX512VL__ __AVX512VNNI__ __AVX512VBMI__ __AVX512FP16__ __APX_F__ __ARM_ARCH __ARM_FP __ARM_NEON __ARM_FEATURE_DOTPROD
+  __ARM_FEATURE_SVE __ARM_FEATURE_SVE2`.split(/\s+/);
+
+/** Defines `for_build(name)`: the name, with the value of each of those macros, or else the macro's name, appended. */
+function buildSuffixLines(prefix: string): string[] {
+  const parts = BUILD_MACROS.map((_, at) => `${prefix}${at}`);
+  return [
+    `#define ${prefix}join(${prefix}name, ${parts.join(", ")}) ${prefix}name##_##${parts.join("##")}`,
+    `#define ${prefix}join_values(...) ${prefix}join(__VA_ARGS__)`,
+    `#define ${prefix}for_build(${prefix}name) ${prefix}join_values(${prefix}name, ${BUILD_MACROS.join(", ")})`,
+  ];
+}
+
 /** The functions, after the definitions that they use. One that only a skipped `#if` calls draws no warning. */
 export function writeFunctions(
   { functions, prefix }: Support,
-  { forExternalInline }: SupportStyle,
+  forExternalInline: boolean,
   output: Output,
   adapt: (line: Line) => Line[] = (line) => [line],
 ): void {
   if (functions.size === 0) return;
-  // C forbids a function that is `inline` but not `static` to name a static one.
+  // C forbids a function that is `inline` but not `static` to name a static one. The linker keeps any one copy of a weak
+  // function, so a build for other instructions needs another name.
   const linkage = forExternalInline ? "__attribute__((__weak__))" : "static __attribute__((__unused__, __noinline__))";
   output.line(`#define ${prefix}outlined ${linkage}`);
+  if (forExternalInline) for (const line of buildSuffixLines(prefix)) output.line(line);
   for (const [name, { lines, scop }] of functions) {
     output.line(`#ifndef ${name}`);
-    output.line(`#define ${name} ${name}`);
+    output.line(`#define ${name} ${forExternalInline ? `${prefix}for_build(${name})` : name}`);
     output.lines(lines.flatMap(adapt), "", scop);
     output.line("#endif");
   }

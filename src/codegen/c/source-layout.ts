@@ -72,6 +72,12 @@ export function isDeclaredIn(place: string, functionText: string): boolean {
   return isRegister(place, functionText) || declaration.test(functionText);
 }
 
+/** From the text alone, for a region whose front end does not tell. */
+export function looksExternalInline(functionText: string): boolean {
+  const head = functionText.split("{", 1)[0]!;
+  return /(?<!no_?|never_)inline/i.test(head) && !/static/i.test(head);
+}
+
 /** Whether the function may choose its own instruction set or floating-point rules, also through a macro. */
 export function steersCompiler(functionText: string, { takenNames, mayBeMacro }: SourceModel): boolean {
   const attributes = ["target", "target_clones", "optimize"].flatMap((word) => [word, `__${word}__`]);

@@ -12,6 +12,7 @@ import type { Region, SourceModel } from "../../ir/region.js";
 import { guardOf } from "../guard.js";
 import type { PrintOptions } from "./back-end.js";
 import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
+import { lineNameOf } from "./line-name.js";
 import { Names, supportPrefixFor } from "./names.js";
 import { writeFunctions } from "./outlined.js";
 import { blockOpening, Output, type PrintedC } from "./output.js";
@@ -25,6 +26,7 @@ import {
   isRegister,
   lineBefore,
   lineEndOf,
+  looksExternalInline,
   steersCompiler,
   type ConditionalGroup,
 } from "./source-layout.js";
@@ -46,6 +48,8 @@ interface File {
   readonly text: string;
   readonly model: SourceModel;
   readonly style: SupportStyle;
+  /** Where the functions start that are `inline` but not `static`. */
+  readonly externalInlines: ReadonlySet<number>;
   readonly path: string | undefined;
 }
 
@@ -60,11 +64,14 @@ export function spliceC(
   if (programs.size === 0) return { code: text, sourceMap: [] };
   const regions = [...programs.keys()].sort((a, b) => a.span.start - b.span.start);
   const before = (region: Region): string => text.slice(region.functionStart, region.span.start);
-  const forExternalInline = regions
-    .map((region) => before(region).split("{", 1)[0]!)
-    .some((head) => /inline/i.test(head) && !/\bstatic\b/.test(head));
+  const externalInlines = new Set(
+    regions
+      .filter((region) => region.isExternalInline ?? looksExternalInline(before(region)))
+      .map(({ functionStart }) => functionStart),
+  );
+  const forExternalInline = externalInlines.size > 0;
   const style = { prefix: supportPrefixFor(model.takenNames), indentation: indentationOf(text), forExternalInline };
-  const file = { text, model, style, path: options.path };
+  const file = { text, model, style, externalInlines, path: options.path };
   const hasThreadLocals = THREAD_LOCAL.some((word) => model.takenNames.has(word) || text.includes(word));
 
   const supports = new Map<number, Support>();
@@ -139,9 +146,8 @@ function guardedLines(program: LoopProgram, writer: Writer, { guard = writeGuard
 /** A name that the user's own `#line` has set stays in force, and `<stdin>` is no file. */
 function mark({ model, path }: File, offset: number): string {
   const { line, file } = model.presumedPlace(offset);
-  if (file !== undefined || path === undefined || path.startsWith("<")) return `#line ${line}`;
-  const escaped = path.replace(/[^ -~]|["\\?]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
-  return `#line ${line} "${escaped}"`;
+  const name = file !== undefined || path === undefined || path.startsWith("<") ? undefined : lineNameOf(path);
+  return name === undefined ? `#line ${line}` : `#line ${line} ${name}`;
 }
 
 function blockInsertions(
@@ -182,7 +188,8 @@ function linesAt(file: File, wanted: number, lines: readonly string[], support?:
     offset: startsLine ? offset - lead.length : offset,
     write(output) {
       for (const line of [...(startsLine ? [] : [""]), ...lines]) output.line(line);
-      if (support) writeFunctions(support, file.style, output, (line) => withoutUserMacros(line, file));
+      if (support)
+        writeFunctions(support, file.externalInlines.has(wanted), output, (line) => withoutUserMacros(line, file));
       output.line(mark(file, offset));
     },
   };

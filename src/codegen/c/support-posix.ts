@@ -40,6 +40,15 @@ export const POSIX: Definition = {
   name: "posix",
   needs: [SYMBOL],
   text: `
+/* This copy may serve files that were built for an older processor. */
+#if defined __x86_64__ && defined __SSE2__
+#define $baseline __attribute__((__target__("arch=x86-64,no-sse3,no-popcnt,no-lzcnt,no-bmi,no-bmi2,no-movbe")))
+#elif defined __aarch64__ && !defined __clang__
+#define $baseline __attribute__((__target__("arch=armv8-a")))
+#else
+#define $baseline
+#endif
+#define $local static __attribute__((__unused__)) $baseline
 #ifdef __APPLE__
 typedef unsigned long $posix_key;
 enum { $cancel_disable = 0 };
@@ -56,7 +65,7 @@ ${printImport("int", "sched_getaffinity", "int, __SIZE_TYPE__, void *")}
 ${printImport("long", "sysconf", "int")}
 #endif
 /* The processors that this thread may use, or 1 where we cannot ask. */
-static __attribute__((__unused__)) int $processors(void) {
+$local int $processors(void) {
   int $count = 0;
 #ifdef __linux__
   unsigned long $mask[256] = {0};
@@ -72,7 +81,7 @@ ${printImport("int", "sched_getcpu", "void")}
 ${printImport("int", "pthread_getaffinity_np", "__UINTPTR_TYPE__, __SIZE_TYPE__, void *")}
 ${printImport("int", "pthread_setaffinity_np", "__UINTPTR_TYPE__, __SIZE_TYPE__, const void *")}
 /* Moves a thread that waits for this processor to another. It is not pinned: its own mask is put back at once. */
-static __attribute__((__unused__)) void $send_away(__UINTPTR_TYPE__ $thread) {
+$local void $send_away(__UINTPTR_TYPE__ $thread) {
   unsigned long $mask[1024 / __SIZEOF_LONG__ / 8] = {0};
   const unsigned $here = (unsigned)$sched_getcpu(), $bits = 8 * sizeof *$mask;
   if ($here >= 1024 || $pthread_getaffinity_np($thread, sizeof $mask, $mask)) return;
@@ -83,6 +92,6 @@ static __attribute__((__unused__)) void $send_away(__UINTPTR_TYPE__ $thread) {
   $pthread_setaffinity_np($thread, sizeof $mask, $mask);
 }
 #else
-static __attribute__((__unused__)) void $send_away(__UINTPTR_TYPE__ $thread) { (void)$thread; }
+$local void $send_away(__UINTPTR_TYPE__ $thread) { (void)$thread; }
 #endif`,
 };

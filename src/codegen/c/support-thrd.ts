@@ -51,10 +51,10 @@ typedef struct {
 } $thrd_state;
 /* What one thread knows: its place in the team, and its part of the present loop. */
 typedef struct { int $number, $size, $draws; long long $first, $end, $step, $low, $high; } $thrd_member;
-$thrd_shared $thrd_state $pool $symbol("lw_thrd_pool_${THRD_VERSION}");`;
+$thrd_weak $thrd_state $pool $symbol("lw_thrd_pool_${THRD_VERSION}");`;
 
 const WAITING = `
-static unsigned $thrd_await($thrd_event *$event, unsigned $old) {
+$local unsigned $thrd_await($thrd_event *$event, unsigned $old) {
   unsigned $now;
   for (int $spins = __atomic_load_n(&$pool.$spins, __ATOMIC_RELAXED); $spins > 0; $spins--) {
     if (($now = __atomic_load_n(&$event->$word, __ATOMIC_ACQUIRE)) != $old) return $now;
@@ -76,7 +76,7 @@ static unsigned $thrd_await($thrd_event *$event, unsigned $old) {
   return $now;
 }
 /* Tells whether it woke a thread. */
-static int $thrd_signal($thrd_event *$event, unsigned $word) {
+$local int $thrd_signal($thrd_event *$event, unsigned $word) {
   __atomic_store_n(&$event->$word, $word, __ATOMIC_SEQ_CST);
   if (__atomic_load_n(&$event->$sleepers, __ATOMIC_SEQ_CST) == 0) return 0;
   $pthread_mutex_lock(&$event->$mutex);
@@ -84,7 +84,7 @@ static int $thrd_signal($thrd_event *$event, unsigned $word) {
   $pthread_cond_broadcast(&$event->$wakeup);
   return 1;
 }
-static void $thrd_arrive(int $size, int $waits) {
+$local void $thrd_arrive(int $size, int $waits) {
   const unsigned $round = __atomic_load_n(&$pool.$passed.$word, __ATOMIC_RELAXED);
   if (__atomic_add_fetch(&$pool.$arrived, 1, __ATOMIC_ACQ_REL) == $size) {
     __atomic_store_n(&$pool.$arrived, 0, __ATOMIC_RELAXED);
@@ -93,7 +93,7 @@ static void $thrd_arrive(int $size, int $waits) {
 }`;
 
 const LIFETIME = `
-static void *$thrd_worker(void *$number) {
+$local void *$thrd_worker(void *$number) {
   for (unsigned $word = 0; (($word = $thrd_await(&$pool.$start, $word)) & 0xffff) != 1;) {
     $thrd_member $self = {(int)(__UINTPTR_TYPE__)$number, (int)($word & 0xffff), 0, 0, 0, 1, 0, 0};
     if ($self.$number >= $self.$size) continue;
@@ -102,11 +102,11 @@ static void *$thrd_worker(void *$number) {
   }
   return 0;
 }
-static int $thrd_acquire(void) {
+$local int $thrd_acquire(void) {
   return !__atomic_load_n(&$pool.$is_owned, __ATOMIC_RELAXED) && !__atomic_exchange_n(&$pool.$is_owned, 1, __ATOMIC_ACQUIRE);
 }
 /* Idle workers must not keep the process alive after its last thread, nor outlive their code in a library. */
-static void $thrd_retire(void *$only_workers) {
+$local void $thrd_retire(void *$only_workers) {
   if (!$thrd_acquire()) return;
   if ($pool.$workers > 0) $thrd_signal(&$pool.$start, 1);
   while ($pool.$workers > 0) $pthread_join($pool.$handles[--$pool.$workers], 0);
@@ -114,13 +114,13 @@ static void $thrd_retire(void *$only_workers) {
   if (!$only_workers && $pool.$has_key) $pool.$has_key = $pthread_key_delete($pool.$key) != 0;
   __atomic_store_n(&$pool.$is_owned, 0, __ATOMIC_RELEASE);
 }
-static __attribute__((__destructor__)) void $thrd_unload(void) { $thrd_retire(0); }
+$local __attribute__((__destructor__)) void $thrd_unload(void) { $thrd_retire(0); }
 /* The child of a fork has none of the workers, and its locks may be held. */
-static void $thrd_forget(void) {
+$local void $thrd_forget(void) {
   $pool.$start.$word = $pool.$start.$sleepers = $pool.$passed.$sleepers = 0;
   $pool.$workers = $pool.$arrived = $pool.$is_ready = $pool.$is_owned = 0;
 }
-static int $thrd_prepare(void) {
+$local int $thrd_prepare(void) {
   if (!$pool.$watches_forks) $pool.$watches_forks = !$pthread_atfork(0, 0, $thrd_forget);
   if (!$pool.$has_key) $pool.$has_key = !$pthread_key_create(&$pool.$key, $thrd_retire);
   if ($pool.$has_key) $pthread_setspecific($pool.$key, &$pool);
@@ -133,7 +133,7 @@ static int $thrd_prepare(void) {
 }`;
 
 const TEAMS = `
-static int $thrd_setting(const char *$name) {
+$local int $thrd_setting(const char *$name) {
   const char *$text = $getenv($name);
   int $value = 0;
   for (; $text && *$text >= '0' && *$text <= '9' && $value < ${THRD_MAX_THREADS}; $text++) $value = 10 * $value + (*$text - '0');
@@ -212,7 +212,8 @@ export const THRD: Definition = {
   needs: [POSIX],
   text: `
 /* Threads: one pool for the process, shared with all other files that hold this runtime. Link with -pthread. */
-#define $thrd_shared __attribute__((__weak__, __visibility__("default")))
+#define $thrd_weak __attribute__((__weak__, __visibility__("default")))
+#define $thrd_shared $thrd_weak $baseline
 ${EXPORTS.map(([type, name, parameters]) => printImport(type, `thrd_${name}`, parameters, `lw_thrd_${name}_${THRD_VERSION}`)).join("\n")}
 #ifndef LOOPWRIGHT_THRD_${THRD_VERSION.toUpperCase()}
 #define LOOPWRIGHT_THRD_${THRD_VERSION.toUpperCase()}${STATE}${WAITING}${LIFETIME}${TEAMS}${LOOPS}

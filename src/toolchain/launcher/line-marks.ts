@@ -3,6 +3,7 @@
  * and ends each insertion with a `#line` mark. So between two marks come first the user's lines, in their order, and
  * then generated ones. Each of these gets the line that the next mark names: that of its nest, or of its function.
  */
+import { lineNameOf } from "../../codegen/c/line-name.js";
 
 export const BYTE_ORDER_MARK = /^(?:\xEF\xBB\xBF)?/;
 const MARK = /^#line (\d+)\b/;
@@ -43,8 +44,7 @@ function pinGeneratedLines(code: string, source: string): string {
 
 /** All three have one character per byte. A source with marks of its own gets only the first. */
 export function pointAtOriginal(code: string, source: string, path: string): string {
-  const escaped = path.replace(/[^ -~]|["\\?]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
   const [plainCode, plainSource] = [code, source].map((text) => text.replace(BYTE_ORDER_MARK, "")) as [string, string];
   const isPlain = !OWN_MARK.test(plainSource) && !/\r(?!\n)/.test(plainSource);
-  return `#line 1 "${escaped}"\n${isPlain ? pinGeneratedLines(plainCode, plainSource) : plainCode}`;
+  return `#line 1 ${lineNameOf(path) ?? ""}\n${isPlain ? pinGeneratedLines(plainCode, plainSource) : plainCode}`;
 }

@@ -55,6 +55,10 @@ function causeInMode(line: CommandLine): Cause | undefined {
     return { code: "mode", message: "an argument is not UTF-8" };
   }
   const paths = [outputOf(line) ?? [], ...sourcesOf(line).map(({ words }) => words)].flat();
+  // No `#line` mark can give the optimized text such a name.
+  if (sourcesOf(line).some(({ words }) => /[\r\n]/.test(words[0]!))) {
+    return { code: "mode", message: "a source's name holds a line break" };
+  }
   const special = paths.find((path) => isSpecial(line, path));
   return special === undefined ? undefined : { code: "mode", message: `${special} is no regular file` };
 }
