@@ -1,7 +1,7 @@
 /** Bundles the library and the command: loading hundreds of small modules would take longer than most optimizations. */
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -19,22 +19,44 @@ function digestOfSources(): string {
   return hash.digest("hex");
 }
 
+/** What the command's first file loads only when it needs more than to pass a call on to the compiler. */
+const LATER = ["start", "cc-optimizer"];
+
+const leaveForLater: Plugin = {
+  name: "leave-for-later",
+  setup(builder) {
+    const filter = new RegExp(`^\\./(?:${LATER.join("|")})\\.js$`);
+    builder.onResolve({ filter }, ({ path }) => ({ path: `../chunks/${path.slice(2)}`, external: true }));
+  },
+};
+
 /** `folder` must lie inside the package, so that the bundle finds the other dependencies. */
 export async function bundle(folder: string): Promise<void> {
   const { dependencies } = JSON.parse(readFileSync(`${ROOT}/package.json`, "utf8")) as { dependencies: object };
   rmSync(folder, { recursive: true, force: true });
-  await build({
+  const common = {
     absWorkingDir: ROOT,
-    entryPoints: ["src/index.ts", "src/cli/main.ts", "src/server/thread.ts"],
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    logLevel: "warning",
+  } as const;
+  await build({
+    ...common,
+    entryPoints: {
+      index: "src/index.ts",
+      "server/thread": "src/server/thread.ts",
+      ...Object.fromEntries(LATER.map((name) => [`chunks/${name}`, `src/cli/${name}.ts`])),
+    },
     define: { LOOPWRIGHT_BUILD: JSON.stringify(digestOfSources()) },
     outdir: folder,
     chunkNames: "chunks/[name]-[hash]",
-    bundle: true,
     splitting: true,
     format: "esm",
-    platform: "node",
-    target: "node20",
     external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
-    logLevel: "warning",
   });
+  // A build starts the command for every file. As one CommonJS file, it spares Node the loader of ES modules.
+  const outfile = `${folder}/cli/main.js`;
+  await build({ ...common, entryPoints: ["src/cli/main.ts"], outfile, format: "cjs", plugins: [leaveForLater] });
+  writeFileSync(`${folder}/cli/package.json`, '{ "type": "commonjs" }\n');
 }

@@ -24,7 +24,7 @@ export function answerParent(): void {
   });
 }
 
-export async function optimizeInChild(request: ClosedRequest): Promise<Computed> {
+export async function optimizeInChild(request: ClosedRequest, interruption: AbortSignal): Promise<Computed> {
   const child = fork(process.argv[1]!, [CHILD_ARGUMENT], {
     // It makes no connection, and Node 20 takes a tenth of a second to load certificates.
     env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
@@ -32,6 +32,7 @@ export async function optimizeInChild(request: ClosedRequest): Promise<Computed>
     serialization: "advanced",
   });
   const ended = endingOf(child);
+  interruption.addEventListener("abort", () => child.kill("SIGKILL"));
   let message: Message | undefined;
   const timer = setTimeout(() => {
     message = `the optimizer still runs after ${DEADLINE_SECONDS} s`;

@@ -1,27 +1,26 @@
 /** The launcher's way with a file that has loops: the configuration, then the cache, the optimizer or a service. */
-import type { CommandLine } from "../toolchain/launcher/command-line.js";
-import type { Optimized } from "../toolchain/launcher/launch.js";
+import { existsSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import type { Optimized, Subject } from "../toolchain/launcher/launch.js";
 import { EXCLUDED, type Cause } from "../toolchain/launcher/passing.js";
 import { prepare, withoutPrelude } from "../toolchain/launcher/request.js";
-import type { Unit } from "../toolchain/launcher/unit.js";
 import { describeError, optimizeInChild } from "./cc-child.js";
 import type { CcFlags } from "./cc.js";
-import { configurationFor, isExcluded, optionsFor } from "./configuration.js";
+import { configurationFor, configurationPathFor, isExcluded, optionsFor } from "./configuration.js";
 import { optionsFrom } from "./flags.js";
 import { tuningFor } from "./input.js";
 import { throughCache } from "./result-cache.js";
-
-interface Subject {
-  readonly line: CommandLine;
-  readonly path: string;
-  readonly unit: Unit;
-}
+import { tuningPathFor } from "./tuning-file.js";
 
 export async function optimizeUnit(
-  { line, path, unit }: Subject,
+  { line, path, unit, dependOn }: Subject,
   flags: CcFlags,
   signal: AbortSignal,
 ): Promise<Optimized | Cause> {
+  for (const file of [configurationPathFor(path, flags), tuningPathFor(path, flags as object)]) {
+    // A build that names its sources in full may read the depfile from another folder.
+    if (file !== undefined && existsSync(file)) dependOn(isAbsolute(path) ? resolve(file) : file);
+  }
   try {
     const configuration = await configurationFor(path, flags);
     if (isExcluded(configuration, path)) return EXCLUDED;
@@ -31,7 +30,7 @@ export async function optimizeUnit(
     signal.throwIfAborted();
     const { cached, ...result } = flags.server
       ? { ...(await (await import("./client.js")).optimizeRemotely(flags.server, request, signal)), cached: false }
-      : await throughCache(request, unit, optimizeInChild);
+      : await throughCache(request, unit, (closed) => optimizeInChild(closed, signal));
     const { code, report } = withoutPrelude(result, prepared);
     return { code: Buffer.compare(result.code, request.source) === 0 ? undefined : code, report, cached };
   } catch (error) {

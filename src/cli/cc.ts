@@ -71,8 +71,8 @@ function endLike({ status, signal, error }: Ending, program: string): void {
 
 export async function runCc(command: readonly string[], flags: CcFlags): Promise<void> {
   const signal = forwardSignals();
-  const optimizer: Optimizer = async (line, path, unit) =>
-    (await import("./cc-optimizer.js")).optimizeUnit({ line, path, unit }, flags, signal);
+  const optimizer: Optimizer = async (subject) =>
+    (await import("./cc-optimizer.js")).optimizeUnit(subject, flags, signal);
 
   const { ending, outcomes } = await launch(command, optimizer, signal);
   if (signal.aborted) return endLike({ status: null, signal: signal.reason as NodeJS.Signals }, command[0]!);

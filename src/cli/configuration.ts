@@ -60,10 +60,14 @@ async function read(path: string): Promise<Configuration> {
   return { ...stored, folder, matches };
 }
 
-/** The nearest above the source; `-` stands in the working folder. Throws `InputError` and `UsageError`. */
+/** The nearest above the source; `-` stands in the working folder. */
+export function configurationPathFor(file: string, { config }: ConfigurationFlags): string | undefined {
+  return config === false ? undefined : config || nearest(dirname(resolve(file)));
+}
+
+/** Throws `InputError` and `UsageError`. */
 export async function configurationFor(file: string, flags: ConfigurationFlags): Promise<Configuration | undefined> {
-  if (flags.config === false) return undefined;
-  const path = flags.config || nearest(dirname(resolve(file)));
+  const path = configurationPathFor(file, flags);
   return path === undefined ? undefined : read(path);
 }
 

@@ -3,5 +3,5 @@
 import { readPlainCall, runCc } from "./cc.js";
 
 const call = readPlainCall(process.argv.slice(2));
-if (call) await runCc(call.command, call.flags);
-else await (await import("./start.js")).start();
+if (call) void runCc(call.command, call.flags);
+else void import("./start.js").then(({ start }) => start());

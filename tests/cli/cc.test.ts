@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findClang, findGcc, outputOf, run, scratchFolder } from "../support/c.js";
@@ -248,14 +248,30 @@ describe.skipIf(!gcc)("the launcher", () => {
     expect([await usesThreads(cwd, "a.o"), read(cwd, "a.o").includes("right")]).toEqual([true, true]);
   });
 
-  test("loads no library for a file without loops", () => {
-    const loaded = new Set([COMMAND]);
-    for (const path of loaded) {
-      for (const [, name] of readFileSync(path, "utf8").matchAll(/^(?:import|\} from|import .* from) "(.*)";$/gm)) {
-        if (!name!.startsWith("node:")) loaded.add(join(path, "..", name!));
-      }
-    }
-    const bytes = [...loaded].reduce((sum, path) => sum + readFileSync(path).length, 0);
-    expect([loaded.size > 1, bytes < 40_000]).toEqual([true, true]);
+  test("loads one small file for a source without loops", async () => {
+    const cwd = scratchFolder({ "a.c": "int x;", "alone/main.js": readFileSync(COMMAND) });
+    const { stderr } = await run(process.execPath, ["alone/main.js", "cc", "--verbose", ...COMPILE], { cwd });
+    expect(stderr).toBe("loopwright: a.c: passed through: it has no loops\n");
+    expect(readFileSync(COMMAND).length).toBeLessThan(50_000);
+  });
+
+  test("passes a source through whose name holds a line break", async () => {
+    const cwd = scratchFolder({ "a\n.c": SCALE });
+    expect((await cc(cwd, ["--verbose", "gcc", "-c", "a\n.c"])).stderr).toContain("holds a line break");
+  });
+
+  test.skipIf(!hasTool("make"))("has make rebuild when the settings change or go, and only then", async () => {
+    const cwd = scratchFolder({
+      "a.c": SCALE,
+      "a.c.tuning.json": "broken",
+      "loopwright.json": '{ "version": 1 }',
+      Makefile: "a.o:\n\ttrue\n-include a.d\n",
+    });
+    expect((await cc(cwd, [...COMPILE, "-MMD"])).stderr).toContain("a.c.tuning.json:1:1");
+    const ask = async (...flags: string[]) => (await run("make", ["-q", ...flags], { cwd })).status;
+    for (const name of ["a.c", "a.c.tuning.json", "loopwright.json"]) utimesSync(join(cwd, name), 1e9, 1e9);
+    expect([await ask(), await ask("-W", "loopwright.json"), await ask("-W", "a.c.tuning.json")]).toEqual([0, 1, 1]);
+    rmSync(join(cwd, "a.c.tuning.json"));
+    expect(await ask()).toBe(1);
   });
 });

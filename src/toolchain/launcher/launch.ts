@@ -1,6 +1,6 @@
 /**
  * The compiler launcher. The command always runs first just as it was given, so the messages, the exit status and the
- * depfile are the original's by construction. Only if it succeeds and a loop can be improved does it run again, silently,
+ * depfile's headers are the original's by construction. Only if it succeeds and a loop can be improved does it run again, silently,
  * on the optimized text. Nothing but this folder's small files is loaded before a loop is found.
  */
 import type { Report } from "../../report.js";
@@ -17,7 +17,15 @@ export interface Optimized {
   readonly cached: boolean;
 }
 
-export type Optimizer = (line: CommandLine, path: string, unit: Unit) => Promise<Optimized | Cause>;
+export interface Subject {
+  readonly line: CommandLine;
+  readonly path: string;
+  readonly unit: Unit;
+  /** Hears of each file of settings before it is read, so that one with a fault gets into the depfile too. */
+  readonly dependOn: (file: string) => void;
+}
+
+export type Optimizer = (subject: Subject) => Promise<Optimized | Cause>;
 
 /** What became of one source. */
 export interface Outcome {
@@ -49,6 +57,7 @@ async function visit(
   source: Argument,
   seen: Cause | Promise<Unit>,
   optimizer: Optimizer,
+  dependOn: Subject["dependOn"],
 ): Promise<Visit> {
   const file = source.words[0]!;
   if (!(seen instanceof Promise)) return { outcome: { file, status: "passed-through", cause: seen } };
@@ -56,7 +65,7 @@ async function visit(
     const unit = await seen;
     const { headersWithLoops } = unit;
     const plain = unit.macros.has("__cplusplus") ? otherLanguage("c++") : unit.hasLoops ? undefined : NO_LOOPS;
-    const result = plain ?? (await optimizer(line, file, unit));
+    const result = plain ?? (await optimizer({ line, path: file, unit, dependOn }));
     if (!("report" in result)) return { outcome: { file, status: "passed-through", cause: result, headersWithLoops } };
     const { code, cached, report } = result;
     return {
@@ -86,9 +95,25 @@ export async function launch(command: readonly string[], optimizer: Optimizer, s
   if (ending.status !== 0) return { ending, outcomes: [] };
 
   const visits: Visit[] = [];
+  const settings = new Map<string, string[]>();
   for (const [at, source] of sources.entries()) {
-    if (!signal.aborted) visits.push(await visit(line, source, seen[at]!, optimizer));
+    const path = source.words[0]!;
+    const dependOn = (file: string): void => void settings.set(path, [...(settings.get(path) ?? []), file]);
+    if (!signal.aborted) visits.push(await visit(line, source, seen[at]!, optimizer, dependOn));
   }
+  const result = await replaceOutputs(command, line, visits, signal);
+  for (const [path, files] of settings) (await import("./depfile.js")).addToDepfile(line, path, files);
+  return result;
+}
+
+/** The command has succeeded once. */
+async function replaceOutputs(
+  command: readonly string[],
+  line: CommandLine,
+  visits: readonly Visit[],
+  signal: AbortSignal,
+): Promise<Launch> {
+  const ending = { status: 0, signal: null };
   const replacements = visits.flatMap(({ replacement }) => replacement ?? []);
   try {
     if (replacements.length > 0 && !signal.aborted) {
