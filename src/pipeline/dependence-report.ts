@@ -14,6 +14,7 @@ import { decodeError, openRequest, type Job, type OptimizeRequest } from "../req
 import { oneOf } from "../validation.js";
 import type { Entry } from "./exchange-input.js";
 import { readScops, readSource } from "./model.js";
+import type { Answer } from "./stages.js";
 
 const BUDGET = 8_000_000;
 /** Their number grows with the square of the accesses to one array. */
@@ -157,6 +158,11 @@ async function nestsOf(job: Job): Promise<readonly Nest[]> {
   const input = await (await import("./exchange-input.js")).readExchange(job);
   if ("typed" in input) return input.typed.map(nestOf);
   return input.entries.map(nestOfEntry);
+}
+
+/** For the regions that the stages have read already. */
+export function dependencesIn({ entries, outcomes }: Answer, job: Job): DependenceReport {
+  return { regions: (entries?.map(nestOfEntry) ?? outcomes).map((nest) => reportNest(nest, job)) };
 }
 
 /** Rejects as `optimize` does. */

@@ -1,6 +1,5 @@
 /** One region for an OpenCL device: its transfers, a mapping of its loops, the certificate, and host code with kernels. */
 import { explainSerialLoops } from "../analysis/blockers.js";
-import { certify } from "../analysis/certificate.js";
 import { guardOf } from "../codegen/guard.js";
 import { deviceProgramOf, type KernelPass } from "../codegen/opencl/program.js";
 import { hasKernel, membersOf, NotForDevice, type Transfer } from "../ir/device.js";
@@ -20,7 +19,7 @@ import { planForDevice, statementsInKernels, withDeviceBuffers, type DevicePlan 
 import type { Site } from "../transform/site.js";
 import { sourceCycles } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
-import type { RegionResult } from "./finish.js";
+import { certified, guardsOf, type RegionResult } from "./finish.js";
 import { moveCode } from "./lowering.js";
 import { prepare } from "./prepare.js";
 import type { Bases } from "./search.js";
@@ -76,11 +75,10 @@ function whenLarge(model: CostModel): Expression | undefined {
 
 function build(plan: Candidate, transfers: readonly Transfer[], root: Site, job: Job): RegionResult {
   const { options, clock } = job;
-  const { model, dependences } = root.setting;
+  const { model } = root.setting;
   const { scop } = model;
   const tree = clock.time("planning", () => withDeviceBuffers(plan.tree, root));
-  const fault = clock.time("certificate", () => certify(scop, tree, { reassociate: options.fp === "reassociate" }));
-  if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
+  const result = certified({ ...plan, tree, isUnconditional: true }, root, job);
 
   // An iterator that counts trips, or whose name was taken, has a name of ours.
   const iterators = scop.statements.flatMap((statement) => statement.iterators);
@@ -98,19 +96,14 @@ function build(plan: Candidate, transfers: readonly Transfer[], root: Site, job:
   const program = { ...generated, worthwhile, summary: ["OpenCL", ...transformations].join("; ") };
   guardOf(program);
   return {
-    status: "optimized",
+    ...result,
     program,
-    stages: { scop, dependences, original: scop.schedule, rescheduled: plan.rescheduled, final: tree },
     passes,
     remarks,
     transformations,
     parallel: hasKernel(tree),
     tileSizes: [...new Set(membersOf(tree).flatMap(({ tile }) => tile ?? []))],
-    guards: [
-      ...new Set(scop.assumptions.map(({ description }) => description)),
-      ...(worthwhile ? ["the sizes are large enough to gain"] : []),
-      "an OpenCL device with exact arithmetic has the memory, and runs the kernels",
-    ],
+    guards: [...guardsOf(program), "an OpenCL device with exact arithmetic has the memory, and runs the kernels"],
   };
 }
 

@@ -2,7 +2,6 @@
  * A new order for a SCoP whose code someone else generates, or whose statements are only text. The planner works as
  * usual, less the steps that rewrite statements or need buffers, and its tree is certified in the form that leaves.
  */
-import { certify } from "../analysis/certificate.js";
 import { remarkOnViolation } from "../analysis/violation-remark.js";
 import type { ReasonCode } from "../ir/remark.js";
 import { mapChildren, type ScheduleTree } from "../ir/schedule-tree.js";
@@ -11,10 +10,8 @@ import { attempt, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
 import { followSchedule } from "../transform/directed/given.js";
 import { hasBand, type Site } from "../transform/site.js";
-import { withThreadThresholds } from "../transform/size-guards.js";
-import { hasThreads } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
-import { tileSizesIn, type FinalPlan, type RegionResult } from "./finish.js";
+import { certified, type FinalPlan, type RegionResult } from "./finish.js";
 import { givenScheduleOf, hasGivenSchedule } from "./given-schedules.js";
 import { analyze, prepare } from "./prepare.js";
 import { causeOf, planOf, promisingRecipes } from "./region.js";
@@ -33,21 +30,8 @@ function plain(tree: ScheduleTree): ScheduleTree {
   return { ...tree, members, child: plain(tree.child) };
 }
 
-function certified(plan: FinalPlan, root: Site, job: Job): RegionResult {
-  const { model, dependences } = root.setting;
-  const { scop } = model;
-  const final =
-    (plan.isUnconditional ?? job.options.force) ? plain(plan.tree) : withThreadThresholds(plain(plan.tree), model);
-  const fault = job.clock.time("certificate", () => certify(scop, final, { reassociate: false }));
-  if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
-  return {
-    status: "optimized",
-    remarks: [],
-    stages: { scop, dependences, original: scop.schedule, rescheduled: plan.rescheduled, final },
-    transformations: plan.notes,
-    parallel: hasThreads(final),
-    tileSizes: tileSizesIn(final),
-  };
+function asOrder(plan: FinalPlan, root: Site, job: Job): RegionResult {
+  return certified({ ...plan, tree: plain(plan.tree) }, root, job);
 }
 
 export function keptInOrder(scop: Scop, code: ReasonCode, message: string): RegionResult {
@@ -60,7 +44,7 @@ function followGiven(scop: Scop, given: ScheduleTree, job: Job): RegionResult {
   return withBudget(budgetsOf(job).build, () => {
     const verdict = followSchedule(given, root, root.setting.mayUseThreads);
     if (verdict.kind === "followed")
-      return { ...certified({ ...verdict, isUnconditional: true }, root, job), remarks: verdict.remarks };
+      return { ...asOrder({ ...verdict, isUnconditional: true }, root, job), remarks: verdict.remarks };
     // No access of these formats has a source text to quote.
     const remark = remarkOnViolation(verdict.violation, scop, "", { subject: "the given schedule", span: scop.span });
     return { ...keptInOrder(scop, remark.code, remark.message), remarks: [remark] };
@@ -75,7 +59,7 @@ async function search(scop: Scop, job: Job): Promise<RegionResult> {
   const recipes = job.clock.time("planning", () => promisingRecipes(bases, root, job));
   for (const [at, recipe] of recipes.entries()) {
     const result = (at < recipes.length - 1 ? attempt : withBudget)(budgetsOf(job).build, () =>
-      certified(planOf(recipe, bases, root, job), root, job),
+      asOrder(planOf(recipe, bases, root, job), root, job),
     );
     if (result) return result;
   }

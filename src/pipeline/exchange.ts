@@ -162,5 +162,5 @@ export async function optimizeExchange(job: Job): Promise<Answer> {
     finished.push({ ...entry, reading, result, tree: result.stages!.final });
     outcomes.push({ ...result, function: name, span, scop: reading.model.scop });
   }
-  return { code: job.clock.time("printing", () => write(finished, job)), outcomes };
+  return { code: job.clock.time("printing", () => write(finished, job)), outcomes, entries: input.entries };
 }

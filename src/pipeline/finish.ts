@@ -1,15 +1,19 @@
 /** From a region's final tree to its program: the certificate, the loop AST, its passes, and what the report says. */
 import { certify } from "../analysis/certificate.js";
+import { allOf, anyOf, conditionOf, TRUE } from "../codegen/condition.js";
 import { generateAst } from "../codegen/generate.js";
 import { guardOf } from "../codegen/guard.js";
 import type { Dependence } from "../ir/dependence.js";
+import { nodesOf, type Expression } from "../ir/expression.js";
 import { descendantsOf, type LoopProgram } from "../ir/loop-ast.js";
-import { subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { subtreesOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../report.js";
 import type { Job } from "../request.js";
 import type { Site } from "../transform/site.js";
-import { whenWorthwhile, withThreadThresholds } from "../transform/size-guards.js";
+import { conditionOfSpans, neededSpans, type Version } from "../transform/short-loops.js";
+import { LEAST_INSTANCES, whenLarge, withThreadThresholds } from "../transform/size-guards.js";
+import { hasThreads } from "../transform/variants.js";
 import { lower } from "./lowering.js";
 
 /** A region between the stages. The trees are over `scop`, whose temporaries may be expanded. */
@@ -36,48 +40,88 @@ export interface FinalPlan {
   readonly isUnconditional?: boolean;
   /** The statement instances from which the plan pays, where that is less than usual. */
   readonly leastInstances?: number;
+  /** They run in place of `tree` where one loop is short. */
+  readonly versions?: readonly Version[];
 }
 
-export function tileSizesIn(tree: ScheduleTree): number[] {
+function tileSizesIn(tree: ScheduleTree): number[] {
   const members = subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
   return [...new Set(members.flatMap(({ tile }) => (tile && tile > 1 ? [tile] : [])))];
 }
 
-/** Throws where the certificate fails. */
-export function finish(plan: FinalPlan, root: Site, job: Job): RegionResult {
+function check(tree: ScheduleTree, scop: Scop, { clock, options }: Job): ScheduleTree {
+  const fault = clock.time("certificate", () => certify(scop, tree, { reassociate: options.fp === "reassociate" }));
+  if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
+  return tree;
+}
+
+/** What is known of a region before any code exists. Throws where the certificate fails. */
+export function certified(plan: FinalPlan, root: Site, job: Job): RegionResult & { readonly stages: Stages } {
   const { options, clock } = job;
   const { model, dependences } = root.setting;
   const { scop } = model;
   const isUnconditional = plan.isUnconditional ?? options.force;
-  const tree = isUnconditional ? plan.tree : clock.time("planning", () => withThreadThresholds(plan.tree, model));
-  const fault = clock.time("certificate", () => certify(scop, tree, { reassociate: options.fp === "reassociate" }));
-  if (fault !== undefined) throw new Error(`the certificate failed: ${fault}`);
+  const final = isUnconditional ? plan.tree : clock.time("planning", () => withThreadThresholds(plan.tree, model));
+  check(final, scop, job);
+  return {
+    status: "optimized",
+    remarks: [],
+    stages: { scop, dependences, original: scop.schedule, rescheduled: plan.rescheduled, final },
+    transformations: plan.notes,
+    parallel: hasThreads(final),
+    tileSizes: tileSizesIn(final),
+  };
+}
 
-  return clock.time("generation", () => {
+/** The conditions under which a program runs in place of its source, as sentences. */
+export function guardsOf({ scop, worthwhile }: LoopProgram): string[] {
+  return [
+    ...new Set(scop.assumptions.map(({ description }) => description)),
+    ...(worthwhile ? ["the sizes are large enough to gain"] : []),
+  ];
+}
+
+/** The condition on the sizes under which one of the plan's trees should beat the source. */
+function whenWorthwhile({ tree, versions = [], leastInstances }: FinalPlan, root: Site, hasBuffers: boolean): Expression | undefined {
+  const suited = [conditionOfSpans(neededSpans(tree, root)), ...versions.map(({ condition }) => condition)];
+  const least = hasBuffers ? LEAST_INSTANCES.buffered : (leastInstances ?? LEAST_INSTANCES.plain);
+  const condition = allOf([anyOf(suited.map(conditionOf)), whenLarge(root.setting.model, least) ?? TRUE]);
+  return condition === TRUE ? undefined : condition;
+}
+
+function versionNote({ parameter, most, notes }: Version, { parameters }: Scop): string {
+  const { value } = parameters.find(({ name }) => name === parameter)!;
+  const [source] = nodesOf(value).filter((node) => node.kind === "captured");
+  const name = source && nodesOf(value).length <= 2 ? source.text : parameter;
+  return `where ${name} is at most ${most}, another version runs (${notes.join(", ") || "the source order"})`;
+}
+
+/** Throws where the certificate fails. */
+export function finish(plan: FinalPlan, root: Site, job: Job): RegionResult {
+  const { model } = root.setting;
+  const result = certified(plan, root, job);
+  const { scop, final } = result.stages;
+  const { versions = [] } = plan;
+  const cases = versions.map(({ condition, tree }): Case => ({ label: root.setting.label(), condition, child: check(tree, scop, job) }));
+  const tree: ScheduleTree = cases.length > 0 ? { kind: "choice", cases, otherwise: final } : final;
+  const planned = [...plan.notes, ...versions.map((version) => versionNote(version, scop))];
+  const isUnconditional = plan.isUnconditional ?? job.options.force;
+  return job.clock.time("generation", () => {
     const { body, buffers, notes } = generateAst(scop, tree, {
       isGuarded: true,
       sumVectorBytes: model.splitsSums ? model.target.vectorBytes : undefined,
     });
-    const worthwhile = isUnconditional
-      ? undefined
-      : whenWorthwhile(tree, model, buffers.length > 0, plan.leastInstances);
-    const summary = [...plan.notes, ...notes].join("; ") || "the source order";
+    const worthwhile = isUnconditional ? undefined : whenWorthwhile(plan, root, buffers.length > 0);
+    const summary = [...planned, ...notes].join("; ") || "the source order";
     const { program, passes, notes: lowered = [] } = lower({ scop, body, buffers, worthwhile, summary }, job);
     guardOf(program);
     return {
-      status: "optimized",
+      ...result,
       program,
-      stages: { scop, dependences, original: scop.schedule, rescheduled: plan.rescheduled, final: tree },
       passes,
-      remarks: [],
-      transformations: [...plan.notes, ...notes, ...lowered],
+      transformations: [...planned, ...notes, ...lowered],
       parallel: descendantsOf(body).some(({ kind }) => kind === "team"),
-      tileSizes: tileSizesIn(tree),
-      guards: [
-        ...new Set(scop.assumptions.map(({ description }) => description)),
-        ...(worthwhile ? ["the sizes are large enough to gain"] : []),
-        ...(buffers.length > 0 ? ["memory for the buffers is available"] : []),
-      ],
+      guards: [...guardsOf(program), ...(buffers.length > 0 ? ["memory for the buffers is available"] : [])],
     };
   });
 }

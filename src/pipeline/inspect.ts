@@ -5,7 +5,7 @@ import { isDirected } from "../ir/scop.js";
 import { placeOf } from "../report.js";
 import { answerRequest, type Job, type OptimizeRequest, type OptimizeResult } from "../request.js";
 import { checkAgainst } from "../validation.js";
-import { reportDependences } from "./dependence-report.js";
+import { dependencesIn } from "./dependence-report.js";
 import { hasGivenSchedule } from "./given-schedules.js";
 import { PictureRequestSchema, type DetailsSchema, type PictureRequest } from "./inspection.js";
 import { pictureFor } from "./pictures.js";
@@ -37,7 +37,7 @@ export async function inspect(
       statement: toText(statement),
       ...placeOf(span),
     })),
-    dependences: await reportDependences(request),
+    dependences: dependencesIn(answer, job),
     directed: answer.outcomes.flatMap(({ scop }, at) =>
       scop && (isDirected(scop) || hasGivenSchedule(scop, job)) ? [at] : [],
     ),

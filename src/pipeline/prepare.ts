@@ -38,14 +38,14 @@ export function analyze(source: Scop, job: Job, { keepsStatements = false }: Pre
     const wishes = wishesOf({ ...job, options: { ...options, prevectorize } });
     const model = costModelOf(scop, { ...target, cores }, options.size);
     const isWanted = options.runtime !== "none" && options.parallel && target.heap !== false;
-    const root = rootSite(
+    return rootSite(
       { ...model, splitsSums: options.fp === "reassociate" && wishes.vectors },
       dependences,
       isWanted && (cores > 1 || options.force),
       tileSizesOf(job),
       wishes,
+      openDependences(dependences, job),
     );
-    return options.simplifyDependences ? root : { ...root, open: dependences };
   };
   return job.clock.time("analysis", () => withBudget(budget, rootOf));
 }

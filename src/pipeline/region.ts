@@ -8,6 +8,7 @@ import { InputError } from "../ir/source.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
 import type { Base, Recipe } from "../transform/recipe.js";
+import { shortVersions } from "../transform/short-loops.js";
 import type { Site } from "../transform/site.js";
 import { buildVariant, sourceCycles, variantsAround, type Variant } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
@@ -15,11 +16,8 @@ import { directRegion } from "./directed.js";
 import { finish, type FinalPlan, type RegionResult } from "./finish.js";
 import { pairedVariant } from "./paired.js";
 import { prepare } from "./prepare.js";
-import { rankVariants, type Bases } from "./search.js";
+import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
 import { withUnusedSizes } from "./unused-sizes.js";
-
-export { finish, type RegionResult } from "./finish.js";
-export { prepare } from "./prepare.js";
 
 /** A variant replaces the source if it is expected to take at most this share of its time. */
 const REQUIRED_SHARE = 0.8;
@@ -45,8 +43,16 @@ export function planOf(recipe: Recipe, bases: Bases, root: Site, job: Job): Fina
   return { tree, rescheduled, notes: [...baseNotes(recipe.base, base, root.setting.model.scop), ...notes] };
 }
 
-export function build(recipe: Recipe, bases: Bases, root: Site, job: Job): RegionResult {
-  return finish(planOf(recipe, bases, root, job), root, job);
+/** Versions for short loops are left out where the user prescribes the plan, or where code must stay small. */
+function build(recipe: Recipe, bases: Bases, root: Site, job: Job): RegionResult {
+  const { options, target, clock } = job;
+  const plan = planOf(recipe, bases, root, job);
+  const isFree = !options.force && !insistsOnScheduler(job) && root.setting.tileSizes.length === 0 && target.heap !== false;
+  const withVersions = (): RegionResult | undefined => {
+    const versions = clock.time("planning", () => shortVersions(plan.tree, root));
+    return versions.length > 0 ? finish({ ...plan, versions }, root, job) : undefined;
+  };
+  return (isFree ? attempt(budgetsOf(job).build / 2, withVersions) : undefined) ?? finish(plan, root, job);
 }
 
 /** Why a region keeps its order after this error. A fault in the input is thrown on. */

@@ -4,6 +4,7 @@ import type { RegionOutcome } from "../report.js";
 import type { Job } from "../request.js";
 import { checkScheduleTargets } from "./directed.js";
 import { emitExchange, emitFile, emitFunctions, type Emitted, type ScopResult } from "./emit.js";
+import type { Entry } from "./exchange-input.js";
 import type { RegionResult } from "./finish.js";
 import { readScops, readSource } from "./model.js";
 import { optimizerFor } from "./tuning.js";
@@ -13,6 +14,8 @@ export type Outcome = RegionOutcome & RegionResult & { readonly scop?: Scop };
 
 export interface Answer extends Emitted {
   readonly outcomes: readonly Outcome[];
+  /** For input without typed bodies: what was read, one for each outcome. */
+  readonly entries?: readonly Entry[];
 }
 
 function modelled(outcomes: readonly Outcome[]): ScopResult[] {

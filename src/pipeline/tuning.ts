@@ -9,8 +9,9 @@ import { isDirected, type Scop } from "../ir/scop.js";
 import { OPTION_GROUPS, resolveOptions, type ResolvedOptions } from "../options.js";
 import type { Job } from "../request.js";
 import { fingerprintOf } from "./fingerprint.js";
+import type { RegionResult } from "./finish.js";
 import { hasGivenSchedule } from "./given-schedules.js";
-import { optimizeRegion, type RegionResult } from "./region.js";
+import { optimizeRegion } from "./region.js";
 import { TUNING_VERSION, type Tuning, type TuningEntry } from "./tuning-format.js";
 
 /** What a measurement holds for. */

@@ -2,7 +2,8 @@
 import { setImmediate } from "node:timers/promises";
 import { toText } from "../../bytes.js";
 import type { Region, SourceModel } from "../../ir/region.js";
-import { listVariants, optimizeRegion, type RegionResult } from "../../pipeline/region.js";
+import type { RegionResult } from "../../pipeline/finish.js";
+import { listVariants, optimizeRegion } from "../../pipeline/region.js";
 import { isStorable } from "../../pipeline/tuning-format.js";
 import { TooComplex } from "../../polyhedral/budget.js";
 import type { Job } from "../../request.js";
