@@ -27,14 +27,22 @@ async function killInAJob({ child, lines }: Awaited<ReturnType<typeof work>>, af
   await stop(child);
 }
 
-/** A source for each number, and how to tell its result from any other. */
-const NESTS = {
+interface Workload {
+  readonly sourceOf: (number: number) => string;
+  /** Tells the result for a number from any other. */
+  readonly isResultOf: (number: number, result: WireResult) => boolean;
+  /** Called once the worker is dead. */
+  readonly onKilled?: () => void;
+}
+
+const NESTS: Workload = {
   sourceOf: scaling,
-  isResultOf: (number: number, { report: { regions } }: WireResult): boolean =>
+  isResultOf: (number, { report: { regions } }) =>
     regions[0]?.function === `scale${number}` && regions[0].status === "optimized",
 };
 
-export async function crashDrill(command: string, folder: string, count: number, { sourceOf, isResultOf } = NESTS) {
+export async function crashDrill(command: string, folder: string, count: number, workload = NESTS) {
+  const { sourceOf, isResultOf, onKilled } = workload;
   const redis = await startRedis(folder);
   const [{ url }, victim, survivor] = await Promise.all([
     serve(command, ["--redis", redis.url, "--workers", "1"]),
@@ -45,11 +53,15 @@ export async function crashDrill(command: string, folder: string, count: number,
   for (const { child } of [victim, survivor]) child.kill("SIGSTOP");
   const numbers = new Map<string, number>();
   for (let number = 0; number < count; number++) {
-    const { status, body } = await post(url, "/v1/jobs", { source: sourceOf(number) });
-    if (status === 202) numbers.set(body.id, number);
+    const submit = () => post(url, "/v1/jobs", { source: sourceOf(number) });
+    let reply = await submit();
+    // A server on a busy machine may take its Redis for away.
+    for (let left = 20; reply.status === 503 && left > 0; left--) reply = await sleep(1000).then(submit);
+    if (reply.status === 202) numbers.set(reply.body.id, number);
   }
   const accepted = numbers.size;
   await killInAJob(victim, 2);
+  onKilled?.();
   const start = performance.now();
   const statusOf = async (id: string) => (await fetch(`${url}/v1/jobs/${id}`)).json();
   const wasPending = (await statusOf([...numbers.keys()].at(-1)!)).status !== "done";

@@ -1,7 +1,7 @@
 /** The processes of a deployment, each on a free port of the loopback interface. */
 import { spawn, type ChildProcess } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type AddressInfo } from "node:net";
 import { createInterface } from "node:readline";
 
 const running = new Set<ChildProcess>();
@@ -44,24 +44,23 @@ export function work(command: string, redis: string, flags: string[] = []) {
   return start(process.execPath, [command, "worker", "--redis", redis, ...flags], /waiting for jobs/);
 }
 
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
+/** Below the ports that the system hands out, one of which any connection could take while Redis is away. */
+const REDIS_PORTS = [10_000, 30_000] as const;
 
 /** With its append-only file in `folder`. After `kill`, `restart` brings it back on the same port. */
 export async function startRedis(folder: string) {
-  const port = await freePort();
-  const flags = { port, bind: "127.0.0.1", dir: folder, appendonly: "yes", appendfsync: "always", save: "" };
-  const args = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, String(value)]);
-  const launch = async () => (await start("redis-server", args, /Ready to accept connections/)).child;
-  let child = await launch();
+  const launch = async (port: number) => {
+    // What Redis has written outlives its process without a sync, which a busy disk could hold up for seconds.
+    const flags = { port, bind: "127.0.0.1", dir: folder, appendonly: "yes", appendfsync: "no", save: "" };
+    const args = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, String(value)]);
+    return { port, child: (await start("redis-server", args, /Ready to accept connections/)).child };
+  };
+  const launchAnywhere = (tries: number): ReturnType<typeof launch> =>
+    launch(randomInt(...REDIS_PORTS)).catch((error) => (tries > 1 ? launchAnywhere(tries - 1) : Promise.reject(error)));
+  let redis = await launchAnywhere(5);
   return {
-    url: `redis://127.0.0.1:${port}`,
-    kill: () => stop(child),
-    restart: async () => void (child = await launch()),
+    url: `redis://127.0.0.1:${redis.port}`,
+    kill: () => stop(redis.child),
+    restart: async () => void (redis = await launch(redis.port)),
   };
 }

@@ -54,6 +54,8 @@ export async function createHttp(settings: HttpSettings, service: Service): Prom
     logController: new LogController({ disableRequestLogging: true }),
     requestTimeout: LIMITS.receiveMs,
     return503OnClosing: false,
+    // The plugins load while the threads warm up, which on a throttled machine can take any time.
+    pluginTimeout: 0,
     genReqId: ({ headers }) => /^[\w.-]{1,64}$/.exec(String(headers["x-request-id"] ?? ""))?.[0] ?? randomUUID(),
     frameworkErrors: (_error, _request, reply) => void sendProblem(reply, problem(400, "the URL is malformed")),
   });
@@ -79,6 +81,8 @@ export async function createHttp(settings: HttpSettings, service: Service): Prom
   });
   server.setErrorHandler((error, request, reply) => {
     const found = httpProblemOf(error, settings);
+    // Fastify would hang up on a client that is still sending, which then sees a broken pipe and not the cause.
+    if (found.status === 413) reply.removeHeader("connection");
     if (found.status === 500) request.log.error({ failure: withoutMessage(error) }, "internal error");
     return sendProblem(reply, found);
   });

@@ -13,19 +13,25 @@ interface Unfinished {
   status: "queued" | "running";
 }
 
-/** After the last job, a draining service stays this long for the poll that fetches it. */
+/** A draining service stays this long after the end of a job, for the poll that fetches it. */
 const LINGER_MS = 2000;
+
+export interface LocalJobSettings extends JobSettings {
+  /** In place of `LINGER_MS`. */
+  readonly lingerMs?: number;
+}
 
 export class LocalJobs implements Jobs {
   readonly #unfinished = new Map<string, Unfinished>();
   readonly #finished: LRUCache<string, JobState>;
   readonly #turns: Turns;
+  /** The jobs that have just ended, and that nobody has polled since. */
+  readonly #unfetched: LRUCache<string, true>;
   #bytes = 0;
-  #unfetched?: { readonly id: string; readonly until: number };
 
   constructor(
     readonly engine: Engine,
-    readonly settings: JobSettings,
+    readonly settings: LocalJobSettings,
   ) {
     this.#turns = new Turns(Math.max(1, engine.parts.pool.settings.workers - 1));
     this.#finished = new LRUCache({
@@ -33,6 +39,11 @@ export class LocalJobs implements Jobs {
       maxSize: LIMITS.finishedJobBytes,
       sizeCalculation: ({ answer }) => (answer?.body.length ?? 0) + ENTRY_OVERHEAD,
       ttl: 1000 * settings.jobExpiry,
+      ttlAutopurge: true,
+    });
+    this.#unfetched = new LRUCache({
+      max: LIMITS.finishedJobs,
+      ttl: settings.lingerMs ?? LINGER_MS,
       ttlAutopurge: true,
     });
   }
@@ -52,7 +63,7 @@ export class LocalJobs implements Jobs {
       this.#turns.giveBack();
       if (signal.aborted) return;
       this.#finish(id, finishedWith(answer));
-      this.#unfetched = { id, until: performance.now() + LINGER_MS };
+      this.#unfetched.set(id, true);
       this.engine.parts.logger.info({ reqId: requestId, job: id, status: answer.status }, "job finished");
     };
     // A job that is cancelled in the line has been finished by `cancel`.
@@ -69,7 +80,7 @@ export class LocalJobs implements Jobs {
   }
 
   async state(id: string): Promise<JobState | undefined> {
-    if (this.#unfetched?.id === id) this.#unfetched = undefined;
+    this.#unfetched.delete(id);
     const job = this.#unfinished.get(id);
     return job ? { status: job.status } : this.#finished.peek(id);
   }
@@ -86,11 +97,12 @@ export class LocalJobs implements Jobs {
   async checkReady(): Promise<void> {}
 
   holdsWork(): boolean {
-    return this.#unfinished.size > 0 || performance.now() < (this.#unfetched?.until ?? 0);
+    return this.#unfinished.size > 0 || this.#unfetched.size > 0;
   }
 
   async close(): Promise<void> {
     for (const id of this.#unfinished.keys()) this.#finish(id, CANCELLED);
     this.#finished.clear();
+    this.#unfetched.clear();
   }
 }

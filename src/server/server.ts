@@ -5,21 +5,23 @@ import type { Logger } from "pino";
 import { collectDefaultMetrics } from "prom-client";
 import { Engine, type EngineParts } from "./engine.js";
 import { createHttp, type HttpSettings } from "./http.js";
-import type { Jobs, JobSettings } from "./jobs.js";
-import { LocalJobs } from "./local-jobs.js";
+import type { Jobs } from "./jobs.js";
+import { LocalJobs, type LocalJobSettings } from "./local-jobs.js";
 import { Metrics } from "./metrics.js";
 import { Pool, type PoolSettings } from "./pool.js";
 import { withoutMessage } from "./problem.js";
 import type { Service } from "./routes/route.js";
 
 /** Times are in seconds. */
-export interface ServerSettings extends HttpSettings, PoolSettings, JobSettings {
+export interface ServerSettings extends HttpSettings, PoolSettings, LocalJobSettings {
   readonly logger: Logger;
   readonly deadline: number;
   readonly drainTimeout: number;
   /** In MiB. */
   readonly cacheSize: number;
   readonly redis?: string;
+  /** After which a silent Redis counts as away. */
+  readonly redisTimeoutMs?: number;
 }
 
 export interface Server {
@@ -41,7 +43,7 @@ async function backEndOf(parts: EngineParts, settings: ServerSettings): Promise<
     import("./redis/layout.js"),
     import("./redis/queue.js"),
   ]);
-  const redis = await impatientConnection(settings.redis, settings.logger);
+  const redis = await impatientConnection(settings.redis, settings.logger, settings.redisTimeoutMs);
   const engine = new Engine({ ...parts, shared: cacheIn(redis, settings.cacheSize) });
   return { engine, jobs: new RedisJobs(redis, settings) };
 }

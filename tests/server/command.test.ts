@@ -53,7 +53,12 @@ test.each([
 });
 
 test.skipIf(!hasTool("redis-server"))("killing one of two workers in a job, and then Redis, loses no job", async () => {
-  const echoes = { sourceOf: (number) => `echo ${number}`, isResultOf: (number, { code }) => code === String(number) };
-  const outcome = await crashDrill(COMMAND, scratchFolder(), 30, echoes);
+  // Each job after the first lasts until the worker is dead, so the kill cannot come too late.
+  const { file, open } = gate();
+  const outcome = await crashDrill(COMMAND, scratchFolder(), 30, {
+    sourceOf: (number) => `echo ${number === 0 ? COMMAND : file} ${number}`,
+    isResultOf: (number, { code }) => code === String(number),
+    onKilled: open,
+  });
   expect(outcome).toMatchObject({ accepted: 30, done: 30, wasPending: true });
 });

@@ -82,7 +82,7 @@ export function until<Result>(check: () => Result | Promise<Result>): Promise<Re
 /** A source whose work lasts until `open` is called. */
 export function gate() {
   const file = join(scratchFolder(), "open");
-  return { source: `await ${file}`, open: () => writeFileSync(file, "") };
+  return { file, source: `await ${file}`, open: () => writeFileSync(file, "") };
 }
 
 export function recordingLogger() {
@@ -103,6 +103,7 @@ export const SETTINGS = {
   tokens: [],
   corsOrigin: [],
   rateLimit: 0,
+  redisTimeoutMs: 60_000,
   threadFile: SCRIPTED_THREAD,
 };
 
@@ -113,5 +114,5 @@ export async function startService(settings: Partial<ServerSettings> = {}) {
   const { log, logger } = recordingLogger();
   const { http, drain } = await createServer({ ...SETTINGS, logger, ...settings });
   drains.push(drain);
-  return { ...clientOf(await http.listen({ host: "127.0.0.1", port: 0 })), log, drain };
+  return { ...clientOf(await http.listen({ host: "127.0.0.1", port: 0 })), log, drain, server: http.server };
 }

@@ -48,17 +48,24 @@ describe.skipIf(!hasRedis)("with Redis", () => {
     expect((await untilJob(await submit("other"), "done")).result).toEqual(body);
   });
 
-  test("a stuck or greedy thread costs a worker one job, whose lock is renewed meanwhile", async () => {
-    const { submit, untilJob, addWorker } = await deployment({ memoryLimit: 40, lockMs: 4000 });
-    const strict = await addWorker({ jobDeadline: 7 });
-    const stuck = await submit("hang");
-    await until(() => expect(strict.started()).toBe(1));
-    const other = await addWorker();
+  test("a stuck or greedy thread costs a worker one job", async () => {
+    const { submit, untilJob, addWorker } = await deployment({ memoryLimit: 40 });
+    const strict = await addWorker({ jobDeadline: 0.1, drainTimeout: 60 });
+    expect((await untilJob(await submit("hang"), "failed")).problem.status).toBe(504);
+    await strict.drain();
+    await addWorker();
     const [greedy, fine] = [await submit("hog 5000000"), await submit("fine")];
-    expect((await untilJob(stuck, "failed")).problem.status).toBe(504);
     expect((await untilJob(greedy, "failed")).problem.status).toBe(422);
     await untilJob(fine, "done");
-    expect(strict.started() + other.started()).toBe(3);
+  });
+
+  test("the lock on a job is renewed while its thread is busy", async () => {
+    const { submit, addWorker, connect } = await deployment();
+    const [client, worker] = [connect(), await addWorker({ lockMs: 4000 })];
+    const lock = `loopwright:queue-v1:${(await submit("hang")).split("/").at(-1)}:lock`;
+    await until(() => expect(worker.started()).toBe(1));
+    const first = await client.pexpiretime(lock);
+    await until(async () => expect(await client.pexpiretime(lock)).toBeGreaterThan(first));
   });
 
   test("a cancelled job leaves the queue, or frees its worker", async () => {

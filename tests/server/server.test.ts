@@ -1,4 +1,7 @@
 /** The pool, the cache, jobs and guards, with threads that misbehave on request. */
+import { once } from "node:events";
+import { connect } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
 import { withoutMessage } from "../../src/server/problem.js";
 import { gate, startService, until } from "./harness.js";
@@ -62,6 +65,15 @@ test("the bodies of open requests are bounded, also where they share one computa
   open();
   expect(await Promise.all(accepted)).toMatchObject([{ status: 200 }, { status: 200 }]);
   expect((await optimize({ source: "fine".padEnd(30_000) })).status).toBe(200);
+});
+
+test("a client may send all of a body that is too large, and read the refusal afterwards", async () => {
+  const { port } = new URL((await startService({ bodyLimit: 100 })).base);
+  const socket = connect(Number(port), "127.0.0.1").setEncoding("latin1");
+  socket.write("POST /v1/optimize HTTP/1.1\r\nhost: a\r\ncontent-length: 200\r\n\r\n");
+  await once(socket, "readable");
+  socket.write(`${" ".repeat(200)}GET /healthz HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n`);
+  expect((await socket.toArray()).join("").match(/HTTP\/1.1 \d+/g)).toEqual(["HTTP/1.1 413", "HTTP/1.1 200"]);
 });
 
 test("equal requests share one computation, which outlives the first client and is cached", async () => {
@@ -153,21 +165,35 @@ test("a finished job expires", async () => {
   await until(async () => expect((await get(job)).status).toBe(404));
 });
 
-test("draining refuses new work and says so, and finishes requests and jobs", async () => {
-  const { optimize, submit, get, untilMetric, untilJob, drain } = await startService({ drainTimeout: 60 });
-  const [first, second] = [gate(), gate()];
-  const request = optimize({ source: first.source });
+test("draining refuses new work and says so, finishes requests and jobs, and waits for each job's poll", async () => {
+  const { optimize, submit, get, untilMetric, drain, server } = await startService({
+    drainTimeout: 100,
+    lingerMs: 100_000,
+  });
+  const { source, open } = gate();
+  const request = optimize({ source });
   await untilMetric("workers_busy", 1);
-  const job = await submit(second.source);
+  const jobs = [await submit("fine 1"), await submit("fine 2")];
   const drained = drain();
   const probes = [await get("/readyz"), await optimize({ source: "new" }), await get("/healthz")];
   expect(probes.map(({ status }) => status)).toEqual([503, 503, 200]);
-  first.open();
+  open();
   expect((await request).status).toBe(200);
-  second.open();
-  await untilJob(job, "done");
+  await untilMetric("jobs_unfinished", 0);
+  for (const job of jobs.toReversed()) {
+    await sleep(50);
+    expect((await get(job)).body.status).toBe("done");
+  }
   await drained;
-  await expect(get("/healthz")).rejects.toThrow("fetch failed");
+  expect(server.listening).toBe(false);
+});
+
+test("draining does not wait for a poll that never comes", async () => {
+  const { submit, untilMetric, drain, server } = await startService({ drainTimeout: 1000, lingerMs: 50 });
+  await submit("fine");
+  await untilMetric("jobs_unfinished", 0);
+  await drain();
+  expect(server.listening).toBe(false);
 });
 
 test("draining gives up a stuck request at its timeout", async () => {

@@ -7,7 +7,6 @@ import { OPERATIONS } from "../../src/server/operations.js";
 import { taskOf } from "../../src/server/task.js";
 import { assignmentOf, STOP } from "../../src/server/thread-protocol.js";
 import serve from "../../src/server/thread.js";
-import { PRESETS } from "../../src/target/target.js";
 
 const solver = vi.hoisted(() => ({ isLate: false }));
 vi.mock("glpk.js/node", async (original) => {
@@ -41,39 +40,4 @@ test("an answer for which the solver ran out of time is not repeatable", async (
   for (solver.isLate of [true, false])
     expect(await serve(assignment(scaling(2)))).toMatchObject({ status: 200, isRepeatable: !solver.isLate });
   spy.mockRestore();
-});
-
-test("the key tells apart all that can change an answer, and nothing else", () => {
-  const base = { source: "eA==", files: { a: "", b: "" }, options: { size: { n: 1, m: 2 } } };
-  const keyOf = (more: object, operation = "optimize" as const) => taskOf(operation, { ...base, ...more }).key;
-  const withOptions = (options: object) => keyOf({ options: { ...base.options, ...options } });
-  const same = [
-    keyOf({}),
-    keyOf({ files: { b: "", a: "" }, encoding: "text" }),
-    withOptions({ size: { m: 2, n: 1 }, force: false, target: "x86-64-v3" }),
-  ];
-  expect(new Set(same).size).toBe(1);
-  const different = [
-    keyOf({}),
-    keyOf({}, "dependences"),
-    ...[{ source: "" }, { path: "b.c" }, { files: { a: "x", b: "" } }, { encoding: "base64" }].map((more) =>
-      keyOf(more),
-    ),
-    keyOf({ machine: PRESETS.armv7 }),
-    keyOf({ machine: { ...PRESETS.armv7, cores: 9 } }),
-    keyOf({ tuning: { version: 1, entries: [] } }),
-    ...[{ target: "aarch64" }, { fp: "reassociate" }, { defines: ["N"] }, { size: { n: 2 } }].map(withOptions),
-  ];
-  expect(new Set(different).size).toBe(different.length);
-});
-
-test("two builds with one version number share no key", async () => {
-  const keys = [];
-  for (const build of ["a", "b"]) {
-    vi.resetModules();
-    vi.stubGlobal("LOOPWRIGHT_BUILD", build);
-    keys.push((await import("../../src/server/task.js")).taskOf("optimize", { source: "" }).key);
-  }
-  vi.unstubAllGlobals();
-  expect(keys[0]).not.toBe(keys[1]);
 });

@@ -20,12 +20,12 @@ function connect(url: string, logger: Logger, options: RedisOptions): Redis {
 }
 
 /** For answering requests: a command fails soon while Redis is away. Resolves after the first attempt to connect. */
-export async function impatientConnection(url: string, logger: Logger): Promise<Redis> {
-  const options = { enableOfflineQueue: false, maxRetriesPerRequest: 0, commandTimeout: COMMAND_TIMEOUT_MS };
+export async function impatientConnection(url: string, logger: Logger, timeoutMs = COMMAND_TIMEOUT_MS): Promise<Redis> {
+  const options = { enableOfflineQueue: false, maxRetriesPerRequest: 0, commandTimeout: timeoutMs };
   const redis = connect(url, logger, options);
   await new Promise((resolve) => {
     redis.once("ready", resolve).once("error", resolve);
-    setTimeout(resolve, COMMAND_TIMEOUT_MS).unref();
+    setTimeout(resolve, timeoutMs).unref();
   });
   return redis;
 }
