@@ -1,6 +1,6 @@
 /** Builds a program under a variant. Each distinct command runs once, so variants and programs share their files. */
 import { createHash } from "node:crypto";
-import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -51,15 +51,18 @@ export class Builder {
   /** The same text serves both purposes, so that the code that is checked is the code that is timed. */
   private rewritten(program: Program, { rewriter, optimizerFlags = [], hasHost }: Variant): string[] {
     if (!rewriter) return [program.source];
-    const name = basename(program.source);
     if (rewriter === "polycc") {
-      // The script leaves files beside its input and in its working directory.
+      // The script leaves files beside its input and in its working directory, and splits its arguments at spaces.
       const copy = (folder: string): void => copyFileSync(program.source, join(folder, "input.c"));
-      return [this.make(name, ["polycc", "input.c", "--tile", "--parallel"], program.source, copy)];
+      const command = ["polycc", "input.c", "--tile", "--parallel", ...optimizerFlags];
+      const output = this.make("output.c", command, program.source, copy);
+      // Pluto spells this as Intel's compiler does. Without it, gcc leaves most jammed loops scalar.
+      writeFileSync(output, readFileSync(output, "latin1").replaceAll("#pragma ivdep", "#pragma GCC ivdep"), "latin1");
+      return [output];
     }
     const flags = [...this.preprocessorFlags(program, "time"), ...optimizerFlags, ...this.settings.optimizerFlags];
     const command = [...LOOPWRIGHT, "optimize", program.source, ...flags];
-    if (!hasHost) return [this.make(name, command)];
+    if (!hasHost) return [this.make(basename(program.source), command)];
     const host = join(this.settings.folder, `${createHash("sha256").update(command.join()).digest("hex")}.c`);
     return [this.make("loops.ll", [...command, "--host", host]), host];
   }
@@ -79,7 +82,7 @@ export class Builder {
     mkdirSync(folder, { recursive: true });
     prepare?.(folder);
     const output = join(folder, name);
-    execute([...command, "-o", output], prepare && { folder });
+    execute([...command, "-o", prepare ? name : output], prepare && { folder });
     this.made.set(key, output);
     return output;
   }

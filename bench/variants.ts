@@ -12,7 +12,7 @@ export interface Variant {
   readonly libraries: readonly string[];
   /** What rewrites the source before the compiler sees it. */
   readonly rewriter?: "loopwright" | "polycc";
-  /** For `loopwright optimize`. */
+  /** For the rewriter. */
   readonly optimizerFlags?: readonly string[];
   /** The output is LLVM IR, with a host file. */
   readonly hasHost?: boolean;
@@ -35,6 +35,7 @@ export function isOnPath(command: string): boolean {
 export function allVariants(gcc: string, clang: string): Variant[] {
   const polly = ["-mllvm", "-polly", "-mllvm", "-polly-vectorizer=stripmine"];
   const peer = { role: "peer", flags: [], libraries: [] } as const;
+  const pluto = { ...peer, compiler: gcc, flags: ["-fopenmp"], rewriter: "polycc" } as const;
   const ours = { role: "ours", flags: ["-fopenmp"], libraries: [], rewriter: "loopwright" } as const;
   return [
     { ...peer, name: "gcc", compiler: gcc },
@@ -47,7 +48,9 @@ export function allVariants(gcc: string, clang: string): Variant[] {
       flags: [...polly, "-mllvm", "-polly-parallel"],
       libraries: ["-lgomp"],
     },
-    { ...peer, name: "pluto", compiler: gcc, flags: ["-fopenmp"], rewriter: "polycc" },
+    { ...pluto, name: "pluto" },
+    // Whether its 8 by 8 jam gains or loses depends on the loop.
+    { ...pluto, name: "pluto-no-jam", optimizerFlags: ["--nounrolljam"] },
     {
       name: "openblas",
       role: "library",

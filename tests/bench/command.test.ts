@@ -1,11 +1,13 @@
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import type { Results } from "../../bench/results.js";
 import { findGcc, run, scratchFolder } from "../support/c.js";
 
 const MAIN = join(import.meta.dirname, "../../bench/main.ts");
-const bench = (...args: string[]) => run(process.execPath, ["--import", "tsx", MAIN, "--repeats", "1", ...args]);
+const benchIn = (env: object, args: string[]) =>
+  run(process.execPath, ["--import", "tsx", MAIN, "--repeats", "1", ...args], { env });
+const bench = (...args: string[]) => benchIn({}, args);
 const saved = (path: string) => JSON.parse(readFileSync(path, "utf8")) as Results;
 
 const PROGRAM = `#include <stdio.h>
@@ -51,6 +53,15 @@ describe.skipIf(!findGcc())("npm run bench", () => {
     const { status, stdout } = await bench(...userProgram(onlyWithThreads), "-D", "SHOW", "--variants", "gcc,ours-gcc");
     expect(status).toBe(1);
     expect(stdout).toContain("differs");
+  });
+
+  it("takes Pluto's program from polycc, and fails nobody where only a peer differs", async () => {
+    const script = '#!/bin/sh\nfor word; do out=$word; done\ncase "$*" in *--nounrolljam*) n=2;; *) n=1;; esac\n';
+    const folder = scratchFolder({ polycc: `${script}sed "s/1 + 0/$n/; /#pragma/d" "$1" > "$out"\n` });
+    chmodSync(join(folder, "polycc"), 0o755);
+    const args = [...userProgram("\n#pragma scop\n1 + 0\n"), "-D", "SHOW", "--variants", "gcc,pluto,pluto-no-jam"];
+    const { status, stdout } = await benchIn({ PATH: `${folder}:${process.env.PATH}` }, args);
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/my program +\| 250 ms \| 1.00× \| +differs/)]);
   });
 
   it("does not take silence for agreement", async () => {
