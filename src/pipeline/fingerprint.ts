@@ -34,6 +34,7 @@ export function fingerprintOf(scop: Scop): string {
     scop.arrays.map((array) => [array.type.kind, array.type.bits, array.layout.kind, isContiguous(array)]),
     scop.statements.map((statement) => describeStatement(statement, scop)),
     subtreesOf(scop.schedule).map((node) => (node.kind === "sequence" ? node.children.length : node.kind)),
+    ...(scop.threaded ? ["threaded"] : []),
   ];
   return createHash("sha256").update(JSON.stringify(description)).digest("hex").slice(0, 32);
 }

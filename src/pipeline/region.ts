@@ -47,7 +47,8 @@ export function planOf(recipe: Recipe, bases: Bases, root: Site, job: Job): Fina
 function build(recipe: Recipe, bases: Bases, root: Site, job: Job): RegionResult {
   const { options, target, clock } = job;
   const plan = planOf(recipe, bases, root, job);
-  const isFree = !options.force && !insistsOnScheduler(job) && root.setting.tileSizes.length === 0 && target.heap !== false;
+  const isFree =
+    !options.force && !insistsOnScheduler(job) && root.setting.tileSizes.length === 0 && target.heap !== false;
   const withVersions = (): RegionResult | undefined => {
     const versions = clock.time("planning", () => shortVersions(plan.tree, root));
     return versions.length > 0 ? finish({ ...plan, versions }, root, job) : undefined;
@@ -73,10 +74,13 @@ function forcedVariants(variants: readonly Variant[], bases: Bases, root: Site, 
 export function promisingRecipes(bases: Bases, root: Site, job: Job): Recipe[] {
   const ranked = rankVariants(bases, root, job);
   if (ranked.length === 0) throw new TooComplex("the work budget is used up");
-  const limit = withBudget(budgetsOf(job).analysis, () => sourceCycles(root)) * REQUIRED_SHARE;
+  const { scop, target } = root.setting.model;
+  // A source with threads of its own is taken to use all cores without loss.
+  const share = REQUIRED_SHARE / (scop.threaded ? target.cores : 1);
+  const limit = withBudget(budgetsOf(job).analysis, () => sourceCycles(root)) * share;
   const variants = job.options.force
     ? forcedVariants(ranked, bases, root, job)
-    : ranked.filter(({ cycles }) => cycles < limit);
+    : ranked.filter(({ cycles, isParallel }) => cycles < limit && (isParallel || !scop.threaded));
   return variants.map(({ recipe }) => recipe);
 }
 
@@ -93,12 +97,12 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
     "analysis",
     () => attempt(budgets.analysis, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [],
   );
-  const isFree = !given && root.setting.tileSizes.length === 0 && job.options.postOptimizations;
+  const isFree = !given && !source.threaded && root.setting.tileSizes.length === 0 && job.options.postOptimizations;
   const paired = !isFree ? undefined : attempt(budgets.build, () => pairedVariant(root, bases, job));
   if (paired) return { ...paired, remarks: [...paired.remarks, ...blockers] };
   const recipes =
     given && bases.has(given.base) ? [given] : job.clock.time("planning", () => promisingRecipes(bases, root, job));
-  let cause = "no variant is expected to be faster";
+  let cause = `no variant is expected to be faster${source.threaded ? " than the nest with its own #pragma omp" : ""}`;
   for (const [at, recipe] of recipes.entries()) {
     const within = at < recipes.length - 1 ? attempt : withBudget;
     const result = within(budgets.build, () => build(recipe, bases, root, job));
@@ -107,7 +111,7 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
     cause = "each faster variant needs a heap, which the target lacks";
   }
   const stages = { scop: model.scop, dependences, original: model.scop.schedule, final: model.scop.schedule };
-  return { ...unchanged(source, "no-gain", cause, blockers), stages };
+  return { ...unchanged(source, "no-gain", cause, source.threaded ? [] : blockers), stages };
 }
 
 /** The variants that are worth a measurement, with the cycles that the cost model expects, the best first. */
