@@ -4,16 +4,18 @@ import {
   convert,
   index,
   mapOperands,
+  nodesOf,
   rewrite,
   type Element,
   type Expression,
   type Local,
 } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
-import type { Promote } from "../ir/schedule-tree.js";
+import { subtreesOf, type Promote, type ScheduleTree } from "../ir/schedule-tree.js";
 import { cellVariable } from "../ir/scop.js";
 import { INDEX, INT, type ScalarType } from "../ir/types.js";
 import { addScaled, affine, coefficientOf, isConstant, plus, times, type Affine } from "../polyhedral/affine.js";
+import { expressionsOfProgram } from "./guard-uses.js";
 import { mapExpressions } from "./nodes.js";
 import type { Output, Scope } from "./scope.js";
 
@@ -35,6 +37,22 @@ export function allocate({ buffer, dimensions }: Promote, type: ScalarType, { ou
   const size = [...(fixed === 1 ? [] : [affine(fixed)]), ...variable].map((factor) => index(factor));
   output.heap.set(buffer, { name: buffer, type, size, perThread: inTeam });
   return [];
+}
+
+/**
+ * Whether the iterations around `child`, whose code is `body`, take turns in a buffer that must stay in memory. As the
+ * lanes of a vector, they would overwrite each other's cells.
+ */
+export function reusesBuffer(child: ScheduleTree, body: readonly Node[], { heap }: Output): boolean {
+  const own = new Set(subtreesOf(child).flatMap((node) => (node.kind === "promote" ? [node.buffer] : [])));
+  if (own.size === 0) return false;
+  const isFixed = (subscript: Expression): boolean => subscript.kind === "index" && isConstant(subscript.value);
+  return expressionsOfProgram(body)
+    .flatMap((root) => nodesOf(root))
+    .some(
+      (node) =>
+        node.kind === "element" && own.has(node.array) && (heap.has(node.array) || !node.subscripts.every(isFixed)),
+    );
 }
 
 function sum(a: Expression, b: Expression): Expression {

@@ -19,6 +19,7 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { isFeasible, simplify } from "../polyhedral/convex.js";
+import { reusesBuffer } from "./buffers.js";
 import { carryValues } from "./carry.js";
 import { decidedConditions } from "./decide.js";
 import { guarded, hasLoop } from "./nodes.js";
@@ -231,7 +232,7 @@ function generateLoop(member: Member, child: ScheduleTree, items: readonly Item[
   const loop: Loop = {
     ...header,
     body,
-    simd: mark?.kind === "simd" && !hasLoop(body),
+    simd: mark?.kind === "simd" && !hasLoop(body) && !reusesBuffer(child, body, scope.output),
     unroll: isKernel ? KERNEL_UNROLL : undefined,
   };
   const isPlain = range.lower.length > 0 && range.upper.length > 0 && !range.stride;

@@ -3,6 +3,7 @@ import type { Node } from "../ir/loop-ast.js";
 import type { Member, ScheduleTree } from "../ir/schedule-tree.js";
 import { atLeast, isConstant, minus, plus, type Affine } from "../polyhedral/affine.js";
 import { implies } from "../polyhedral/convex.js";
+import { reusesBuffer } from "./buffers.js";
 import { mapExpressions, renamed, withValue } from "./nodes.js";
 import type { Range } from "./range.js";
 import type { Scope } from "./scope.js";
@@ -38,7 +39,9 @@ export function unrolled(
   if (!first) return undefined;
   const body = output.generate(child, inner);
   const vectors =
-    mark.kind === "vector" && mark.count % mark.lanes === 0 ? vectorized(body, counter, mark.lanes, output) : undefined;
+    mark.kind === "vector" && mark.count % mark.lanes === 0 && !reusesBuffer(child, body, output)
+      ? vectorized(body, counter, mark.lanes, output)
+      : undefined;
   const step = vectors && mark.kind === "vector" ? mark.lanes : 1;
   const copies: Node[] = [];
   for (let offset = 0; offset < mark.count; offset += step) {
