@@ -52,7 +52,8 @@ function tell({ file, status, cause, cached, regions = [], headersWithLoops = []
 function addToReport(path: string, outcomes: readonly Outcome[]): void {
   const lines = outcomes.map((outcome) => ({ version: REPORT_VERSION, directory: process.cwd(), ...outcome }));
   try {
-    appendFileSync(path, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+    if (/\.[ch]$/.test(path)) throw new Error(`${path} is named like a source`);
+    appendFileSync(path === "-" ? 1 : path, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
   } catch (error) {
     say(`warning: cannot write the report: ${(error as Error).message}`);
   }

@@ -11,8 +11,9 @@ import { explainAsHtml, titleOf } from "./explain-html.js";
 import { explainReport } from "./explanation.js";
 import { UsageError } from "./failure.js";
 import { requestFor } from "./input.js";
-import { checkWritable, isSameFile, writeOutput } from "./output.js";
+import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "./output.js";
 import { printable } from "./printable.js";
+import { watchingSizes } from "./size-names.js";
 
 export interface ExplainFlags {
   readonly svg?: string | true;
@@ -24,6 +25,7 @@ function checkDestinations(file: string, paths: readonly string[]): void {
   for (const path of paths) {
     checkWritable(path);
     if (path !== "-" && isSameFile(path, file)) throw new UsageError(`the picture would overwrite ${file}`);
+    checkIsNoSource(path, "picture");
   }
   if (paths.length === 2 && isSameFile(paths[0]!, paths[1]!))
     throw new UsageError("--svg and --html need different places");
@@ -45,7 +47,7 @@ export async function runExplain(file: string, flags: ExplainFlags): Promise<voi
   const [svg, html] = [flags.svg, flags.html].map((path) => (path === true ? "-" : path));
   const sizes = flags.pictureSize ?? {};
   checkSizes(sizes);
-  const request = await requestFor(file, flags);
+  const { request, warnOfSizes } = watchingSizes(await requestFor(file, flags), flags);
   const paths = [svg, html].filter((path) => path !== undefined);
   checkDestinations(file, paths);
   const text = toByteText(request.source);
@@ -53,6 +55,7 @@ export async function runExplain(file: string, flags: ExplainFlags): Promise<voi
   const options = languageOf(text) === "jscop" ? { ...request.options, emit: "jscop" as const } : request.options;
   const { result, answer } = await optimizeKeepingStages({ ...request, options });
   const { report } = result;
+  warnOfSizes();
   const texts = new Map([[request.path, text]]);
   const textOf = (path: string): string => {
     if (!texts.has(path)) texts.set(path, toByteText(request.readFile(path) ?? ""));

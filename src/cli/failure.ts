@@ -17,6 +17,10 @@ export function systemMessage(error: unknown): string | undefined {
   return getSystemErrorMap().get((error as NodeJS.ErrnoException | undefined)?.errno ?? 0)?.[1];
 }
 
+export function unwritable(path: string, error: unknown): UsageError {
+  return new UsageError(`cannot write ${path}: ${systemMessage(error) ?? (error as Error).message}`);
+}
+
 function say(text: string): void {
   process.stderr.write(text.split("\n").map(printable).join("\n") + "\n");
 }

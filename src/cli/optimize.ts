@@ -1,11 +1,14 @@
 /** `loopwright optimize` */
+import { toByteText } from "../bytes.js";
 import { DIRECTED_REASONS } from "../ir/reasons/directed.js";
+import { languageOf } from "../pipeline/language.js";
 import type { Report } from "../report.js";
 import type { OptimizeResult } from "../request.js";
 import { UsageError } from "./failure.js";
 import { requestFor, type FileRequest } from "./input.js";
-import { checkWritable, isSameFile, writeOutput } from "./output.js";
+import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "./output.js";
 import { printable } from "./printable.js";
+import { watchingSizes } from "./size-names.js";
 import { summaryOf } from "./summary.js";
 
 export interface OptimizeFlags {
@@ -15,7 +18,13 @@ export interface OptimizeFlags {
   readonly server?: string;
 }
 
-function checkDestinations(file: string, { output = "-", report, host }: OptimizeFlags): void {
+/** Only then may the output take the input's place: any other format would lose the input for good. */
+function keepsFormat({ source, options }: FileRequest): boolean {
+  const emit = options?.emit ?? "c";
+  return languageOf(toByteText(source)) === (emit === "opencl" ? "c" : emit) && emit !== "isl";
+}
+
+function checkDestinations(file: string, request: FileRequest, { output = "-", report, host }: OptimizeFlags): void {
   const places = Object.entries({ code: output, report, "host file": host }).flatMap(([what, path]) =>
     path === undefined ? [] : { what, path },
   );
@@ -23,8 +32,10 @@ function checkDestinations(file: string, { output = "-", report, host }: Optimiz
     checkWritable(path);
     const twin = places.slice(0, at).find((earlier) => isSameFile(earlier.path, path));
     if (twin) throw new UsageError(`the ${twin.what} and the ${what} need different places; see -o`);
-    if (at > 0 && file !== "-" && isSameFile(path, file)) throw new UsageError(`the ${what} would overwrite ${file}`);
+    if (file !== "-" && isSameFile(path, file) && (at > 0 || !keepsFormat(request)))
+      throw new UsageError(`the ${what} would overwrite ${file}`);
   }
+  if (report !== undefined) checkIsNoSource(report, "report");
 }
 
 async function answer(request: FileRequest, server: string | undefined): Promise<OptimizeResult<Uint8Array>> {
@@ -44,15 +55,16 @@ function printRefusals({ regions }: Report): void {
 
 export async function runOptimize(file: string, flags: OptimizeFlags): Promise<void> {
   const output = flags.output ?? "-";
-  const request = await requestFor(file, flags);
+  const { request, warnOfSizes } = watchingSizes(await requestFor(file, flags), flags);
   if (flags.host !== undefined && request.options?.emit !== "llvm") throw new UsageError("--host needs --emit llvm");
-  checkDestinations(file, flags);
+  checkDestinations(file, request, flags);
   const { code, host, report } = await answer(request, flags.server);
   if (flags.host !== undefined && host === undefined)
     throw new UsageError(`${request.path} has no host file: it is not C`);
   if (flags.host !== undefined && host !== undefined) await writeOutput(flags.host, host);
   if (flags.report !== undefined) await writeOutput(flags.report, `${JSON.stringify(report, undefined, 2)}\n`);
   await writeOutput(output, code);
+  warnOfSizes();
   printRefusals(report);
   if (process.stderr.isTTY) process.stderr.write(`${summaryOf(report)}; loopwright explain says more\n`);
 }

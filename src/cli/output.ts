@@ -1,11 +1,7 @@
 /** Writes results so that a file is either complete or as it was before. */
-import { accessSync, constants, realpathSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, lstatSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { systemMessage, UsageError } from "./failure.js";
-
-function unwritable(path: string, error: unknown): UsageError {
-  return new UsageError(`cannot write ${path}: ${systemMessage(error) ?? (error as Error).message}`);
-}
+import { unwritable, UsageError } from "./failure.js";
 
 export function isSameFile(a: string, b: string): boolean {
   const canonical = (path: string): string =>
@@ -25,6 +21,11 @@ export function checkWritable(path: string): void {
   }
 }
 
+/** For reports and pictures: `--html *.c` would take the first source for the page. */
+export function checkIsNoSource(path: string, what: string): void {
+  if (/\.[ch]$/.test(path) && existsSync(path)) throw new UsageError(`the ${what} would overwrite ${path}`);
+}
+
 /** `-` is standard output. Links and permissions are kept. */
 export async function writeOutput(path: string, content: string | Uint8Array): Promise<void> {
   if (path === "-") {
@@ -32,8 +33,9 @@ export async function writeOutput(path: string, content: string | Uint8Array): P
     return;
   }
   try {
-    // Renaming over a device or a pipe would replace it.
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(path, content);
+    // Renaming over a device, a pipe or a link that leads nowhere yet would replace it.
+    const status = statSync(path, { throwIfNoEntry: false }) ?? lstatSync(path, { throwIfNoEntry: false });
+    if (status?.isFile() === false) writeFileSync(path, content);
     else (await import("write-file-atomic")).default.sync(path, Buffer.from(content), { fsync: false });
   } catch (error) {
     throw unwritable(path, error);

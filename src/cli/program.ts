@@ -5,6 +5,7 @@ import type { CcFlags } from "./cc.js";
 import type { CheckFlags } from "./check/check.js";
 import type { ExplainFlags } from "./explain.js";
 import { flagsOf, integerBetween, OPTION_NAMES, parseBindings } from "./flags.js";
+import { hintFor } from "./hints.js";
 import type { OptimizeFlags } from "./optimize.js";
 import { declareService } from "./serve-flags.js";
 import type { TuneFlags } from "./tune.js";
@@ -56,7 +57,10 @@ function declareOptimize(program: Command): void {
     .command("optimize")
     .description("Write the file with its loop nests optimized.")
     .argument("<file>", FILE)
-    .option("-o, --output <file>", "Where the code goes, in place of standard output.")
+    .option(
+      "-o, --output <file>",
+      "Where the code goes, in place of standard output; the input itself only in its own format.",
+    )
     .option("--host <file>", "With --emit llvm: where the C file that calls the IR goes.")
     .option("--report <file>", "Also write the report, as JSON; - is standard output.")
     .addOption(serverFlag())
@@ -122,7 +126,9 @@ function declareCc(program: Command): void {
     .passThroughOptions()
     .addOption(serverFlag())
     .addOption(
-      new Option("--report <file>", "Add a line of JSON for each source to this file.").env("LOOPWRIGHT_REPORT"),
+      new Option("--report <file>", "Add a line of JSON for each source to this file; - is standard output.").env(
+        "LOOPWRIGHT_REPORT",
+      ),
     )
     .option("--verbose", "Say what became of each source.")
     .option("--no-tuning", "Read no tuning file.")
@@ -132,11 +138,16 @@ function declareCc(program: Command): void {
   addOptions(command, ["emit", "defines", "includeDirectories", "trees", "statistics"]);
 }
 
-export function createProgram(): Command {
+export function createProgram(args: readonly string[] = []): Command {
   const program = new Command("loopwright")
     .description("A polyhedral loop optimizer: C in; tiled, vectorized, parallel C with the same bits out.")
     .version(VERSION)
-    .configureOutput({ outputError: (text, write) => write(`loopwright: ${text}`) })
+    .configureOutput({
+      outputError(text, write) {
+        const hint = hintFor(text, args);
+        write(`loopwright: ${hint ? `${text.split("\n")[0]}\n(${hint})\n` : text}`);
+      },
+    })
     .enablePositionalOptions()
     .exitOverride();
   const commands = [

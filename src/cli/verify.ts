@@ -6,6 +6,7 @@ import { EXIT } from "./failure.js";
 import { requestFor } from "./input.js";
 import { interruptibly } from "./interruption.js";
 import { printable } from "./printable.js";
+import { watchingSizes } from "./size-names.js";
 import { summaryOf } from "./summary.js";
 
 export interface VerifyFlags {
@@ -45,8 +46,9 @@ export function settingsFrom(
 }
 
 export async function runVerify(file: string, compilerArguments: readonly string[], flags: VerifyFlags): Promise<void> {
-  const request = await requestFor(file, flags);
+  const { request, warnOfSizes } = watchingSizes(await requestFor(file, flags), flags);
   const output = await optimize(request);
+  warnOfSizes();
   print([`${request.path}: ${summaryOf(output.report)}`]);
   await interruptibly(async (signal) => {
     const outcomes = new Set<Verdict["outcome"]>();

@@ -37,6 +37,23 @@ describe("optimize", () => {
     expect(result).toEqual({ status: 0, stdout: "/", stderr: "" });
   });
 
+  test.skipIf(process.platform !== "linux")("keeps a true exit status where its output is closed or full", async () => {
+    const cwd = scratchFolder({ "a.c": "int x;\n" });
+    // The reader is gone before the command starts.
+    const script = `exec 3> >(true); wait $!; "$0" "$1" optimize b.c 2>&3; echo $?; "$0" "$1" optimize a.c >/dev/full; echo $?`;
+    expect(await run("bash", ["-c", script, process.execPath, COMMAND], { cwd })).toMatchObject({
+      stdout: "2\n2\n",
+      stderr: "loopwright: error: cannot write standard output: no space left on device\n",
+    });
+  });
+
+  test("replaces its own input with C, and warns of a size that neither it nor its headers name", async () => {
+    const cwd = scratchFolder({ "a.c": `#include "a.h"\n${SCALE}`, "a.h": "#define M 8\n" });
+    const { stderr } = await loopwright(["optimize", "a.c", "-o", "a.c", "--size", "n=2000,M=8,N=9"], { cwd });
+    expect(stderr).toBe("loopwright: warning: --size: a.c has no N\n");
+    expect(readFileSync(join(cwd, "a.c"), "utf8")).toContain("omp parallel");
+  });
+
   test("takes -I and -D as a compiler does", async () => {
     const source = `#include <real.h>\n#ifdef ON\n${SCALE.replace("double", "real")}#endif\n`;
     const cwd = scratchFolder({ "ä.c": source, "ïnc/real.h": "typedef float real;\n" });
@@ -61,6 +78,9 @@ describe("optimize", () => {
     expect(lstatSync(join(cwd, "link.c")).isSymbolicLink()).toBe(true);
     expect(readFileSync(join(cwd, "real.c"), "utf8")).toBe("int x;\n");
     expect(statSync(join(cwd, "real.c")).mode & 0o777).toBe(0o640);
+    symlinkSync("later.c", join(cwd, "early.c"));
+    await loopwright(["optimize", "a.c", "-o", "early.c"], { cwd });
+    expect(readFileSync(join(cwd, "later.c"), "utf8")).toBe("int x;\n");
   });
 
   test("writes into a named pipe without replacing it", async () => {
@@ -90,9 +110,16 @@ test.each([
   ["optimize a.c --size n", "such as n=2000"],
   ["optimize a.c --fp fast", "exact, reassociate"],
   ["serve --port 70000", "from 0 to 65535"],
+  ["optimize a.c --emit llvm -o a.c", "would overwrite a.c"],
+  ["explain --html other.c a.c", "would overwrite other.c"],
+  ["explain --svg a.c", "put the source first"],
+  ["check a.c/b.c -o other.c", "would overwrite other.c"],
+  ["verify a.c -O2", "go after --"],
   ["optimise a.c", "Did you mean optimize?"],
 ])("loopwright %s exits with 2 and says why", async (line, message) => {
-  const { status, stdout, stderr } = await loopwright(line.split(" "), { cwd: scratchFolder({ "a.c": SCALE }) });
+  const { status, stdout, stderr } = await loopwright(line.split(" "), {
+    cwd: scratchFolder({ "a.c": SCALE, "other.c": "" }),
+  });
   expect([status, stdout]).toEqual([2, ""]);
   expect(stderr).toContain(message);
 });

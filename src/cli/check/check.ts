@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { configurationFor, pathIn, type ConfigurationFlags } from "../configuration.js";
 import { EXIT, UsageError } from "../failure.js";
-import { checkWritable, isSameFile, writeOutput } from "../output.js";
+import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "../output.js";
 import type { TuningFlags } from "../tuning-file.js";
 import { nestsOf, readBaseline, storedPath, updatedBaseline, type StoredNest } from "./baseline.js";
 import { compare } from "./comparison.js";
@@ -42,6 +42,7 @@ export async function runCheck(inputs: readonly string[], flags: CheckFlags): Pr
     throw new UsageError(`cannot read ${path}: no such regular file; --update-baseline writes it`);
   }
   for (const place of [output, ...(updateBaseline ? [path!] : [])]) checkWritable(place);
+  checkIsNoSource(output, "output");
   const files = await survey(inputs, flags);
   const precious = [...inputs, ...files.map(({ file }) => file), ...(path === undefined ? [] : [path])];
   const victim = output === "-" ? undefined : precious.find((file) => isSameFile(file, output));

@@ -1,5 +1,5 @@
 /** Runs the optimizer on each file that `check` is given. Paths in the result start from the working folder. */
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { optimize, type Options } from "../../index.js";
 import { InputError } from "../../ir/source.js";
@@ -128,7 +128,7 @@ async function surveyOne(path: string, compilation: Compilation | undefined, fla
 export async function survey(inputs: readonly string[], flags: Flags): Promise<Surveyed[]> {
   const wanted = new Map<string, Compilation | undefined>();
   for (const input of inputs) {
-    const isFolder = statSync(input, { throwIfNoEntry: false })?.isDirectory();
+    const isFolder = existsSync(input) && statSync(input).isDirectory();
     const database = isFolder ? join(input, "compile_commands.json") : input.endsWith(".json") ? input : undefined;
     const list = database === undefined ? [undefined] : await readDatabase(database);
     for (const compilation of list) {
