@@ -80,7 +80,8 @@ function checkEarlyEvaluation(
 function alwaysEvaluated(body: readonly Action[]): Expression[] {
   const visit = (node: Expression): Expression[] => {
     const isLazy =
-      node.kind === "conditional" || (node.kind === "binary" && (node.operator === "&&" || node.operator === "||"));
+      (node.kind === "conditional" && !node.eager) ||
+      (node.kind === "binary" && (node.operator === "&&" || node.operator === "||"));
     return [
       node,
       ...operandsOf(node)
