@@ -1,9 +1,12 @@
 /** Writes out a loop with a fixed number of iterations: one of a single iteration, or one that is marked for it. */
+import { isApproximated, readsNoData } from "../ir/approximations.js";
+import { nodesOf, type Expression } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
 import type { Member, ScheduleTree } from "../ir/schedule-tree.js";
-import { atLeast, isConstant, minus, plus, type Affine } from "../polyhedral/affine.js";
+import { atLeast, isConstant, mentions, minus, plus, type Affine } from "../polyhedral/affine.js";
 import { implies } from "../polyhedral/convex.js";
 import { reusesBuffer } from "./buffers.js";
+import { expressionsOfProgram } from "./guard-uses.js";
 import { mapExpressions, renamed, withValue } from "./nodes.js";
 import type { Range } from "./range.js";
 import type { Scope } from "./scope.js";
@@ -18,6 +21,15 @@ function startOf({ lower, upper, stride }: Range, count: number, outer: Scope): 
   const isExact =
     upper.some(isLast) && upper.every((bound) => isLast(bound) || implies(outer.context, atLeast(bound, last)));
   return isExact ? first : undefined;
+}
+
+/** Whether copies for fixed values of the counter could make an argument of `exp` or the like a constant. */
+function revealsArguments(body: readonly Node[], counter: string): boolean {
+  const follows = (argument: Expression): boolean =>
+    readsNoData(argument) && nodesOf(argument).some((node) => node.kind === "index" && mentions(node.value, counter));
+  return expressionsOfProgram(body)
+    .flatMap((root) => nodesOf(root))
+    .some((node) => isApproximated(node) && node.operands.some(follows));
 }
 
 export function unrolled(
@@ -38,6 +50,7 @@ export function unrolled(
   const first = startOf(range, mark.count, outer);
   if (!first) return undefined;
   const body = output.generate(child, inner);
+  if (isConstant(first) && revealsArguments(body, counter)) return undefined;
   const vectors =
     mark.kind === "vector" && mark.count % mark.lanes === 0 && !reusesBuffer(child, body, output)
       ? vectorized(body, counter, mark.lanes, output)
