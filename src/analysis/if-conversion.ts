@@ -1,46 +1,221 @@
 /**
- * Turns `if (x > best) best = x;` into `best = x > best ? x : best;`, which has a vector form. The store becomes
- * unconditional, so this is done only for variables and temporaries, and only where the condition reads the cell.
+ * If-conversion (Allen, Kennedy, Porterfield and Warren, "Conversion of control dependence to data dependence").
+ * `if (c > best) { best = c; arg = i; }` becomes two statements without a branch, `arg = c > best ? i : arg;` and
+ * `best = c > best ? c : best;`, which have a vector form. A statement is converted whole or not at all.
+ *
+ * Invariant: no added load, store or operation can trap or be seen by another thread, and all values stay.
  */
-import { convert, expressionKey, nodesOf, type Expression } from "../ir/expression.js";
-import { arrayNamed, type Scop, type Statement } from "../ir/scop.js";
-import { INT } from "../ir/types.js";
+import { expressionsOf, mapAction, type Action } from "../ir/action.js";
+import { alwaysEvaluated, binary, constant, expressionKey, mapOperands, nodesOf } from "../ir/expression.js";
+import type { Element, Expression } from "../ir/expression.js";
+import { mapChildren, sequenceOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { arrayNamed, type Access, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
+import { hasVectorForm, scalarOf } from "../ir/types.js";
+import { bodyFlowOf } from "./body-flow.js";
+import { mayBeSameCell, valuesOf, type NewTemporary, type Store } from "./body-values.js";
+import { updateOf, type ReductionOptions } from "./reductions.js";
+import { cellOf, SafeCells } from "./safe-cells.js";
+import { accessAt, freshName } from "./scop-edits.js";
+import { choosesByData, onEveryPath, readsData, withoutBranches, type Speculation } from "./speculation.js";
 
-function converted(scop: Scop, statement: Statement): Statement {
-  const [branch, other] = statement.body;
-  if (branch?.kind !== "if" || other || branch.whenFalse.length > 0) return statement;
-  const [assign, further] = branch.whenTrue;
-  if (assign?.kind !== "assign" || further || assign.target.kind !== "element") return statement;
-  const { target, value } = assign;
-  const { layout } = arrayNamed(scop, target.array);
-  const write = statement.accesses.find(({ id }) => id === target.access);
-  const isOwn = layout.kind === "temporary" || (layout.kind === "scalar" && /^\w+$/.test(layout.place));
-  const isAlwaysRead = (node: Expression): boolean =>
-    node.kind === "element" && statement.accesses.some(({ id, conditional }) => id === node.access && !conditional);
-  const old = nodesOf(branch.condition).find(
-    (node) => isAlwaysRead(node) && expressionKey(node) === expressionKey(target),
+/** The most work, in additions, that is worth doing in vain: about what a vector's other lanes save. */
+const MOST_ADDED_WORK = 48;
+const MOST_NODES = 400;
+const MOST_PARTS = 16;
+
+interface Setting extends ReductionOptions {
+  readonly scop: Scop;
+  readonly cells: SafeCells;
+}
+
+function isAffordable({ added }: Speculation): boolean {
+  return [...added.values()].reduce((sum, cost) => sum + cost, 0) <= MOST_ADDED_WORK;
+}
+
+/** A body without `if`, whose `?:`, `&&` and `||` no longer branch. */
+function withEagerChoices(statement: Statement, { cells }: Setting): Statement {
+  const freed = new Map<string | undefined, Element>();
+  const change = (root: Expression): Expression => {
+    if (!nodesOf(root).some(choosesByData)) return root;
+    const mayRead = (element: Element): boolean => cells.mayRead(statement, element);
+    const how = { evaluated: new Set(onEveryPath(root)), mayRead, keepsBorders: true, added: new Map() };
+    const value = withoutBranches(root, how, true);
+    const elements = value ? alwaysEvaluated(value).filter((node) => node.kind === "element") : [];
+    const skipped = elements.filter(({ access }) => statement.accesses.find(({ id }) => id === access)!.conditional);
+    if (!value || !isAffordable(how) || !skipped.every(cellOf)) return root;
+    for (const element of skipped) freed.set(element.access, element);
+    return value;
+  };
+  const body = statement.body.map((action) => mapAction(action, change));
+  const accesses = statement.accesses.map((access) =>
+    freed.has(access.id)
+      ? accessAt({ ...access, conditional: false }, access.array, cellOf(freed.get(access.id)!)!)
+      : access,
   );
-  if (!isOwn || !old || !write?.exact || write.subscripts.includes(undefined)) return statement;
+  return { ...statement, body, accesses };
+}
 
-  const type = target.type.kind !== "float" && target.type.bits < INT.bits ? INT : target.type;
-  const choice: Expression = {
-    kind: "conditional",
-    type,
-    condition: branch.condition,
-    whenTrue: convert(value, type, true),
-    whenFalse: convert(old, type, true),
+/** `c ? n + x : n` as `n + (c ? x : 0)`, which is a reduction and overflows only where the source does. */
+function asSum({ target, value }: Store): { operator: "+" | "-"; term: Expression } | undefined {
+  const isOld = (node: Expression): boolean => expressionKey(node) === expressionKey(target);
+  const termOf = (node: Expression, operator: "+" | "-"): Expression | undefined => {
+    if (isOld(node)) return constant(0, node.type);
+    if (node.kind === "binary" && node.operator === operator && isOld(node.left)) return node.right;
+    if (node.kind !== "conditional") return undefined;
+    const [whenTrue, whenFalse] = [termOf(node.whenTrue, operator), termOf(node.whenFalse, operator)];
+    return whenTrue && whenFalse && { ...node, whenTrue, whenFalse };
   };
-  return {
-    ...statement,
-    body: [{ kind: "assign", target, value: convert(choice, target.type, true) }],
-    accesses: statement.accesses.map((access) =>
-      access === write ? { ...access, kind: "must-write", conditional: false } : access,
-    ),
+  const [added, taken] = [termOf(value, "+"), termOf(value, "-")];
+  return added ? { operator: "+", term: added } : taken && { operator: "-", term: taken };
+}
+
+/** Each store follows those that read its cell. Where they read each other's, a value waits in a temporary. */
+function inOrder(stores: readonly Store[], newTemporary: NewTemporary): Store[] {
+  const isRead = (store: Store): boolean =>
+    stores.some(
+      (other) =>
+        other !== store &&
+        nodesOf(other.value).some((node) => node.kind === "element" && mayBeSameCell(node, store.target)),
+    );
+  const [first] = stores;
+  if (!first) return [];
+  const free = stores.find((store) => !isRead(store));
+  const rest = inOrder(
+    stores.filter((store) => store !== (free ?? first)),
+    newTemporary,
+  );
+  if (free) return [free, ...rest];
+  const waiting = newTemporary(first.target.array, first.value);
+  return [{ target: waiting, value: first.value }, ...rest, { target: first.target, value: waiting }];
+}
+
+/** The reads of the array that may see what an earlier instance wrote. */
+function exposedReads({ body, accesses }: Statement, name: string): Access[] {
+  const reads = accesses.filter(({ array, kind }) => array === name && kind === "read");
+  const served = reads.length > 0 ? bodyFlowOf(body).served : undefined;
+  return reads.filter(({ id }) => !served?.has(id));
+}
+
+/** The assignments that do what the body does. */
+function storesFor(statement: Statement, setting: Setting, newTemporary: NewTemporary): Store[] | undefined {
+  const { scop, cells, reassociate } = setting;
+  const values = valuesOf(statement.body, newTemporary);
+  if (!values) return undefined;
+  const mayRead = (element: Element): boolean => element.access === undefined || cells.mayRead(statement, element);
+  const how = { evaluated: values.evaluated, mayRead, keepsBorders: false, added: new Map() };
+  const stores: Store[] = [];
+  for (const store of values.stores) {
+    const { target, isCertain } = store;
+    const isScratch =
+      exposedReads(statement, target.array).length === 0 &&
+      statement.accesses.some(({ array, kind }) => array === target.array && kind === "read");
+    const isDead = (): boolean =>
+      !arrayNamed(scop, target.array).liveOut &&
+      scop.statements.every((other) => exposedReads(other, target.array).length === 0);
+    if (isScratch && isDead()) continue;
+    // Keeping the old value of a scratch variable would tie the iterations together.
+    if (!isCertain && (isScratch || !cells.mayWrite(statement, target))) return undefined;
+    const sum = target.type.kind === "integer" || reassociate ? asSum(store) : undefined;
+    const value = withoutBranches(sum?.term ?? store.value, how, true);
+    if (!value) return undefined;
+    stores.push({ target, value: sum ? binary(sum.operator, target, value) : value });
+  }
+  const definitions = values.definitions.flatMap(({ target, value }) => {
+    const safe = withoutBranches(value, how, false);
+    return safe ? [{ target, value: safe }] : [];
+  });
+  if (stores.length === 0 || definitions.length < values.definitions.length || !isAffordable(how)) return undefined;
+  return [...definitions, ...inOrder(stores, newTemporary)];
+}
+
+function statementOf({ target, value }: Store, id: string, source: Statement): Statement {
+  const accesses: Access[] = [];
+  const modelled = (element: Element, kind: Access["kind"]): Element => {
+    const old = source.accesses.find((access) => access.id === element.access);
+    const own = { id: `${id}_${accesses.length}`, kind, conditional: false, span: old?.span ?? source.span };
+    accesses.push(accessAt(own, element.array, cellOf(element)!));
+    return { ...element, access: own.id };
   };
+  const visit = (node: Expression): Expression =>
+    node.kind === "element" ? modelled(node, "read") : mapOperands(node, visit);
+  const body: Action[] = [{ kind: "assign", value: visit(value), target: modelled(target, "must-write") }];
+  return { ...source, id, body, accesses };
+}
+
+function withParts(tree: ScheduleTree, parts: ReadonlyMap<string, readonly Statement[]>): ScheduleTree {
+  const idsOf = (id: string): string[] => parts.get(id)?.map((part) => part.id) ?? [id];
+  if (tree.kind === "leaf") return sequenceOf(idsOf(tree.statement).map((statement) => ({ ...tree, statement })));
+  if (tree.kind === "sequence") return sequenceOf(tree.children.map((child) => withParts(child, parts)));
+  const node = mapChildren(tree, (child) => withParts(child, parts));
+  if (node.kind !== "band") return node;
+  const members = node.members.map((member) => ({
+    ...member,
+    schedule: new Map([...member.schedule].flatMap(([id, time]) => idsOf(id).map((part) => [part, time] as const))),
+  }));
+  return { ...node, members };
+}
+
+/** The statements for a body with `if`, and the temporaries that they need. The first keeps the id. */
+function split(statement: Statement, setting: Setting, taken: Set<string>): [Statement[], ScopArray[]] | undefined {
+  const temporaries: ScopArray[] = [];
+  const claimed = (name: string): string => (taken.add(name), name);
+  const newTemporary: NewTemporary = (hint, { type }) => {
+    const expands = /[A-Za-z_]\w*/.exec(hint)![0];
+    const name = claimed(freshName(expands, taken));
+    temporaries.push({
+      name,
+      expands,
+      type: scalarOf(type),
+      extents: [],
+      layout: { kind: "temporary" },
+      liveOut: false,
+    });
+    return { kind: "element", type, array: name, subscripts: [] };
+  };
+  const newId = (): string => {
+    let number = setting.scop.statements.length;
+    while (taken.has(`S${number}`)) number++;
+    return claimed(`S${number}`);
+  };
+  const isAffine = ({ subscripts }: Access): boolean => !subscripts.includes(undefined);
+  const stores = statement.accesses.every(isAffine) ? storesFor(statement, setting, newTemporary) : undefined;
+  if (!stores || stores.length > MOST_PARTS) return undefined;
+  if (stores.flatMap(({ value }) => nodesOf(value)).length > MOST_NODES) return undefined;
+  const parts = stores.map((store, at) => statementOf(store, at === 0 ? statement.id : newId(), statement));
+  const losesReduction = updateOf(statement, setting) && !updateOf(parts.at(-1)!, setting);
+  return losesReduction ? undefined : [parts, temporaries];
+}
+
+function testsData(action: Action): boolean {
+  return (
+    action.kind === "if" && (readsData(action.condition) || [...action.whenTrue, ...action.whenFalse].some(testsData))
+  );
 }
 
 /** Gives the Scop itself where there is nothing to do. */
-export function convertBranches(scop: Scop): Scop {
-  const statements = scop.statements.map((statement) => converted(scop, statement));
-  return statements.every((statement, at) => statement === scop.statements[at]) ? scop : { ...scop, statements };
+export function convertBranches(scop: Scop, { reassociate }: ReductionOptions = { reassociate: false }): Scop {
+  const setting: Setting = { scop, reassociate, cells: new SafeCells(scop) };
+  const iterators = scop.statements.flatMap((statement) => statement.iterators);
+  const taken = new Set([
+    ...[...scop.arrays, ...scop.parameters, ...iterators].map(({ name }) => name),
+    ...scop.statements.map(({ id }) => id),
+  ]);
+  const parts = new Map<string, Statement[]>();
+  const arrays = [...scop.arrays];
+  for (const statement of scop.statements) {
+    const { id, body } = statement;
+    const nodes = expressionsOf(body).flatMap((root) => nodesOf(root));
+    if (statement.iterators.length === 0 || nodes.length > MOST_NODES) continue;
+    if (!nodes.every(({ type }) => hasVectorForm(type))) continue;
+    if (body.some(testsData)) {
+      const [statements, temporaries = []] = split(statement, setting, taken) ?? [];
+      if (statements) parts.set(id, statements);
+      arrays.push(...temporaries);
+    } else if (body.every(({ kind }) => kind === "assign" || kind === "declare") && nodes.some(choosesByData)) {
+      parts.set(id, [withEagerChoices(statement, setting)]);
+    }
+  }
+  if (parts.size === 0) return scop;
+  const statements = scop.statements.flatMap((statement) => parts.get(statement.id) ?? [statement]);
+  return { ...scop, arrays, statements, schedule: withParts(scop.schedule, parts) };
 }

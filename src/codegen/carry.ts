@@ -5,13 +5,19 @@
  * The body is followed once with a table of the cells whose values are at hand. A load can be carried if the table at
  * the end has its cells for the next iteration, and no store before the load can touch them.
  */
-import { expressionKey, rewrite, type Element, type Expression, type Local } from "../ir/expression.js";
+import {
+  alwaysEvaluated,
+  expressionKey,
+  rewrite,
+  type Element,
+  type Expression,
+  type Local,
+} from "../ir/expression.js";
 import type { Loop, Node } from "../ir/loop-ast.js";
 import { affine, plus, type Affine } from "../polyhedral/affine.js";
 import { flatten, localNameFor, mapOwnExpressions, withValue } from "./nodes.js";
 import { affineSubscripts, mayOverlap } from "./overlap.js";
 import type { Scope } from "./scope.js";
-import { alwaysEvaluated } from "./vectorize.js";
 
 /** One load or store, of an element or of a vector of elements. */
 interface Value {

@@ -3,13 +3,20 @@
  * the same values as before. What has no vector form is computed lane by lane.
  */
 import {
+  alwaysEvaluated,
+  binary,
+  constant,
   convert,
   expressionKey,
-  isTruthValued,
+  index,
+  isLazy,
+  isTest,
+  isTruth,
   mapOperands,
   nodesOf,
   operandsOf,
   rewrite,
+  type BinaryOperator,
   type Element,
   type Expression,
   type Local,
@@ -17,28 +24,23 @@ import {
 import type { Node } from "../ir/loop-ast.js";
 import { isContiguous } from "../ir/scop.js";
 import { hasVectorForm, INT, SHORT, type ValueType } from "../ir/types.js";
-import { addScaled, affine, mentions, plus } from "../polyhedral/affine.js";
+import { addScaled, affine, coefficientOf, hasFloor, mentions, plus } from "../polyhedral/affine.js";
+import { mayTrap } from "./motion/speculation.js";
 import { flatten, withValue } from "./nodes.js";
 import type { Output } from "./scope.js";
 
-const INTEGER_OPERATORS: ReadonlySet<string> = new Set(["+", "-", "*", "&", "|", "^"]);
+/** The lanes of a counter that moves by at most this are its first value plus constants that fit any type. */
+const MAX_STEP = 1024;
 
-/** Whether an arm may be evaluated where the condition doesn't choose it: it can neither trap nor overflow. */
-function isHarmless(arm: Expression, evaluated: ReadonlySet<string>): boolean {
-  if (evaluated.has(expressionKey(arm)) || arm.kind === "literal" || arm.kind === "captured" || arm.kind === "local")
-    return true;
-  const isFloatOperation =
-    (arm.kind === "binary" || arm.kind === "unary" || arm.kind === "convert") && arm.type.kind === "float";
-  return isFloatOperation && operandsOf(arm).every((operand) => isHarmless(operand, evaluated));
+/** Whether the operands after the first may be evaluated where it doesn't choose them, and cost little. */
+function hasHarmlessArms(node: Expression): boolean {
+  const [first, ...arms] = operandsOf(node);
+  const evaluated = new Set(alwaysEvaluated(first!).map(expressionKey));
+  const isCall = (inner: Expression): boolean => inner.kind === "call" && !evaluated.has(expressionKey(inner));
+  return arms.every((arm) => !mayTrap(arm, evaluated) && !nodesOf(arm).some(isCall));
 }
 
-/** The subexpressions that are evaluated whenever the expression is. */
-export function alwaysEvaluated(node: Expression): Expression[] {
-  if (node.kind === "conditional") return [node, ...alwaysEvaluated(node.condition)];
-  if (node.kind === "binary" && (node.operator === "&&" || node.operator === "||"))
-    return [node, ...alwaysEvaluated(node.left)];
-  return [node, ...operandsOf(node).flatMap(alwaysEvaluated)];
-}
+export { alwaysEvaluated };
 
 export function vectorized(body: readonly Node[], counter: string, lanes: number, output: Output): Node[] | undefined {
   const actions = flatten(body);
@@ -74,11 +76,11 @@ export function vectorized(body: readonly Node[], counter: string, lanes: number
     switch (node.kind) {
       case "convert":
       case "call":
-        return true;
       case "unary":
-        return node.operator !== "!";
+        return true;
       case "binary":
-        return INTEGER_OPERATORS.has(node.operator) || (node.operator === "/" && node.type.kind === "float");
+        // Compilers turn a division by a constant into multiplications.
+        return !["/", "%"].includes(node.operator) || node.type.kind === "float" || node.right.kind === "literal";
       default:
         return false;
     }
@@ -89,6 +91,25 @@ export function vectorized(body: readonly Node[], counter: string, lanes: number
     type: vectorOf(node.type),
     operands: Array.from({ length: lanes }, (_, lane) => inLane(node, lane)),
   });
+
+  const compared = (operator: BinaryOperator, left: Expression, right: Expression): Expression => ({
+    ...binary(operator, left, right),
+    type: vectorOf(INT),
+  });
+
+  /** The condition as a truth value over vectors, which evaluates all its parts. */
+  const maskOf = (node: Expression): Expression | undefined => {
+    if (!hasVectorForm(node.type)) return undefined;
+    if (!isTest(node) || !varies(node)) return compared("!=", widen(node), widen(constant(0, node.type)));
+    if (node.kind === "unary") {
+      const operand = maskOf(node.operand);
+      return operand && { ...node, type: vectorOf(INT), operand };
+    }
+    if (node.kind !== "binary" || !hasVectorForm(node.left.type)) return undefined;
+    if (isTruth(node) && !isLazy(node)) return compared(node.operator, widen(node.left), widen(node.right));
+    const [left, right] = !isLazy(node) || hasHarmlessArms(node) ? operandsOf(node).map(maskOf) : [];
+    return left && right && compared(node.operator.startsWith("&") ? "&&" : "||", left, right);
+  };
 
   const widen = (node: Expression): Expression => {
     const type = vectorOf(node.type);
@@ -102,26 +123,25 @@ export function vectorized(body: readonly Node[], counter: string, lanes: number
         operand: widen(convert(node.operand, node.operand.type.bits < SHORT.bits ? SHORT : INT)),
       };
     }
+    if (node.kind === "index" && node.type.bits >= INT.bits && !hasFloor(node.value)) {
+      const step = coefficientOf(node.value, counter);
+      const operands = Array.from({ length: lanes }, (_, lane) => index(step * lane, node.type));
+      if (node.type.kind === "integer" && Math.abs(step) <= MAX_STEP)
+        return binary("+", { kind: "splat", type, operand: node }, { kind: "vector", type, operands });
+    }
+    if (node.kind === "call" && /^l{0,2}abs$/.test(node.callee)) {
+      const whenFalse = widen(node.operands[0]!);
+      const whenTrue: Expression = { kind: "unary", type, operator: "-", operand: whenFalse };
+      return { kind: "conditional", type, condition: compared(">", whenTrue, whenFalse), whenTrue, whenFalse };
+    }
+    if (isTest(node)) return maskOf(node) ?? byLanes(node);
+    if (node.kind === "binary" && (node.operator === "<<" || node.operator === ">>"))
+      return { ...node, type, left: widen(node.left), right: widen(convert(node.right, node.type)) };
     if (hasVectorOperation(node)) return { ...mapOperands(node, widen), type };
-    if (node.kind === "conditional" && node.condition.kind === "binary") {
-      const { operator, left, right } = node.condition;
-      const isComparison = isTruthValued(operator) && operator !== "&&" && operator !== "||";
-      const evaluated = new Set(alwaysEvaluated(node.condition).map(expressionKey));
-      if (
-        isComparison &&
-        hasVectorForm(left.type) &&
-        left.type.bits === type.bits &&
-        isHarmless(node.whenTrue, evaluated) &&
-        isHarmless(node.whenFalse, evaluated)
-      ) {
-        const condition = {
-          ...node.condition,
-          type: vectorOf(node.condition.type),
-          left: widen(left),
-          right: widen(right),
-        };
+    if (node.kind === "conditional" && (node.eager || hasHarmlessArms(node))) {
+      const condition = maskOf(node.condition);
+      if (condition)
         return { ...node, type, condition, whenTrue: widen(node.whenTrue), whenFalse: widen(node.whenFalse) };
-      }
     }
     return byLanes(node);
   };

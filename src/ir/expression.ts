@@ -49,13 +49,15 @@ export type Expression =
       readonly left: Expression;
       readonly right: Expression;
     }
-  /** Evaluates one arm only. On vectors the condition is a comparison, and both arms are evaluated. */
+  /** Evaluates one arm only. Where the condition is over vectors, both arms are evaluated. */
   | {
       readonly kind: "conditional";
       readonly type: ValueType;
       readonly condition: Expression;
       readonly whenTrue: Expression;
       readonly whenFalse: Expression;
+      /** Both arms count as evaluated, since that is harmless: no branch is needed. A printer may still make one. */
+      readonly eager?: boolean;
     }
   /** `implicit` says that C makes this conversion by itself in this place. */
   | { readonly kind: "convert"; readonly type: ValueType; readonly operand: Expression; readonly implicit: boolean }
@@ -117,6 +119,29 @@ export function operandsOf(expression: Expression): readonly Expression[] {
     default:
       return [];
   }
+}
+
+/** Whether all operands but the first may go unevaluated. */
+export function isLazy(node: Expression): boolean {
+  if (node.kind === "conditional") return !node.eager;
+  return node.kind === "binary" && (node.operator === "&&" || node.operator === "||");
+}
+
+/** The subexpressions that are evaluated whenever the expression is. */
+export function alwaysEvaluated(node: Expression): Expression[] {
+  const operands = operandsOf(node);
+  return [node, ...(isLazy(node) ? operands.slice(0, 1) : operands).flatMap(alwaysEvaluated)];
+}
+
+/** Whether it is a truth value, or joins truth values by `&` and `|`. */
+export function isTest(node: Expression): boolean {
+  const joins = node.kind === "binary" && (node.operator === "&" || node.operator === "|");
+  return joins ? operandsOf(node).every(isTest) : isTruth(node);
+}
+
+/** A small integer in any type. */
+export function constant(value: number, type: ValueType): Expression {
+  return convert({ kind: "literal", type: INT, text: String(value) }, type, true);
 }
 
 /** Whether its value is 0 or 1, as that of a comparison. */

@@ -3,6 +3,7 @@ import { pairProducts } from "../codegen/dsp/index.js";
 import { mergeConditions } from "../codegen/motion/conditions.js";
 import { hoistUniformWork } from "../codegen/motion/hoist.js";
 import { sliceChains } from "../codegen/motion/slicing.js";
+import { settleSelections } from "../codegen/selections.js";
 import type { LoopProgram, Node } from "../ir/loop-ast.js";
 import type { Passes } from "../report.js";
 import type { Job } from "../request.js";
@@ -20,7 +21,7 @@ export function moveCode(nodes: readonly Node[], { options, target }: Job, workI
   const sliced =
     order === "none" ? { ...merged, count: 0 } : sliceChains(merged.body, order, options.slicing !== "auto");
   return {
-    body: sliced.body,
+    body: settleSelections(sliced.body, options.emit !== "opencl"),
     passes: { pairs: 0, hoisted: hoisted.count, mergedConditions: merged.count, slicedChains: sliced.count },
   };
 }
