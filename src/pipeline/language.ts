@@ -10,6 +10,12 @@ const ISL_KEY = /^(?:\{\s*)?"?(?:domain|context|validity|proximity|coincidence|r
 const ISL_MAP = /^(?:\[[\w\s,']*\]\s*->\s*\{|\{\s*(?:\w+\s*)?\[)/;
 const LOOK_AHEAD = 20_000;
 
+/** Whether a SCoP follows what Clan or Pluto print before it. In C, that line could only be in a comment or a macro. */
+function followsMessages(text: string, start: number): boolean {
+  const tag = text.search(/^<OpenScop>[ \t]*$/m);
+  return tag > start && !/\/\*|\\$|R"|^[ \t]*#[ \t]*if/m.test(text.slice(start, tag));
+}
+
 function isJscop(json: string): boolean {
   const hasKey = (keys: string): boolean => new RegExp(`"(?:${keys})"\\s*:`).test(json);
   return !hasKey("body|scops|version|parameters|extents") && hasKey("sizes|location|relation|schedule");
@@ -25,7 +31,8 @@ export function languageOf(text: string): Language {
   if (!hasComments && /^\[\s*\{\s*"/.test(head)) return "jscop";
   // That is all that Clan writes for a file without a SCoP.
   if (head === "" && /^# ?NULL(?: scop)?$/.test(comments.trim())) return "openscop";
-  const language = head.startsWith("<OpenScop>") ? "openscop" : ISL_KEY.test(head) || ISL_MAP.test(head) ? "isl" : "c";
+  const isOpenScop = head.startsWith("<OpenScop>") || followsMessages(text, start);
+  const language = isOpenScop ? "openscop" : ISL_KEY.test(head) || ISL_MAP.test(head) ? "isl" : "c";
   if (language === "c") return !hasComments && head.startsWith("{") ? "scop" : "c";
   const isSkippedByC = /^[ \t]*#[ \t]*if/m.test(comments) && /^[ \t]*#[ \t]*endif\b/m.test(text);
   return isSkippedByC || OPEN_DIRECTIVE.test(comments) ? "c" : language;

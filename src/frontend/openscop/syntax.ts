@@ -169,6 +169,16 @@ function readStatement(lines: Lines): StatementSyntax {
   return { count: line, relations, extensions };
 }
 
+/** Clan and Pluto print their messages around their SCoPs, and their library skips those. Tells whether a SCoP follows. */
+function skipMessages(lines: Lines): boolean {
+  for (let line = lines.peek(); line.text !== ""; line = lines.peek()) {
+    if (line.text === "<OpenScop>") return true;
+    if (line.text.includes("OpenScop>")) line.fail(`expected <OpenScop>, found ${quoted(line.text)}`);
+    lines.next("a message");
+  }
+  return false;
+}
+
 function readScop(lines: Lines, document: Document): ScopSyntax {
   const opening = lines.next("<OpenScop>");
   if (opening.text !== "<OpenScop>") opening.fail(`expected <OpenScop>, found ${quoted(opening.text)}`);
@@ -190,8 +200,9 @@ export function parseOpenScop(text: string, path: string): ScopSyntax[] {
   const document = new Document(text, path);
   const lines = new Lines(document, { start: 0, end: text.length });
   const scops: ScopSyntax[] = [];
+  skipMessages(lines);
   do scops.push(readScop(lines, document));
-  while (lines.peek().text !== "");
+  while (skipMessages(lines));
   return scops;
 }
 

@@ -40,6 +40,13 @@ describe("a file without types", () => {
     );
   }
 
+  test("may stand among the messages of the tool that printed it, but no SCoP is taken for a message", async () => {
+    const codeFor = async (source: string) => (await optimize({ source, options: AS_GIVEN })).code;
+    const logged = `[Clan] Info: parsing file #1 (a.c)\n${UNTYPED}\nT(S1): (i, j)\n${UNTYPED}\n[pluto] Total time: 1s\n`;
+    expect(await codeFor(logged)).toBe(await codeFor(`${UNTYPED}\n${UNTYPED}`));
+    await expect(codeFor(`${UNTYPED}\n${UNTYPED.replace("<OpenScop>", "")}`)).rejects.toThrow("expected <OpenScop>");
+  });
+
   test("keeps all bytes but its scatterings and what describes them", async () => {
     const source = savedOnWindows(UNTYPED);
     const { code } = await optimize({ source, options: { ...FORCED, emit: "openscop" } });
