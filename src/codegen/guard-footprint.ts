@@ -12,7 +12,7 @@ import { INDEX } from "../ir/types.js";
 import * as affine from "../polyhedral/affine.js";
 import type { Affine, Constraint } from "../polyhedral/affine.js";
 import { TooComplex } from "../polyhedral/budget.js";
-import { implies, shadow, simplify } from "../polyhedral/convex.js";
+import { implies, shadow, simplify, withWholeBounds } from "../polyhedral/convex.js";
 import * as sets from "../polyhedral/set.js";
 import type { IntegerSet } from "../polyhedral/set.js";
 import { conditionOfSet, FALSE, TRUE } from "./condition.js";
@@ -50,6 +50,14 @@ export function footprintOf(scop: Scop, array: ScopArray): Footprint {
   );
   if (array.layout.kind === "scalar") return { array, touched: reachedWhen(scop, array), box: [] };
   if (pieces.length === 0) return { array, touched: FALSE, box: [] };
+  if (array.reach && array.layout.kind === "flat") {
+    const ends = (side: 0 | 1): Expression[] => [
+      ...new Map(array.reach!.map((range) => [JSON.stringify(range[side]), index(range[side])])).values(),
+    ];
+    const layout = { ...array.layout, offset: undefined, strides: [index(1)] };
+    const box = [{ first: extremum("min", ends(0)), last: extremum("max", ends(1)) }];
+    return { array: { ...array, layout, extents: [undefined] }, touched: reachedWhen(scop, array), box };
+  }
   const context = sets.simpleHull(guaranteedIn(scop));
   const interval = (cell: string): Interval => ({
     first: boundOf(array, pieces, context, cell, 1),
@@ -181,7 +189,7 @@ function boundOf(
 /** Undefined where the piece is empty. */
 function boundsOn(piece: Piece, context: readonly Constraint[], cell: string, side: 1 | -1): Affine[] | undefined {
   const others = piece.variables.filter((name) => name !== cell);
-  const projected = simplify(shadow(piece.constraints, others), context);
+  const projected = simplify(shadow(withWholeBounds(piece.constraints, others), others), context);
   return projected?.flatMap(({ kind, expression }) => {
     const coefficient = affine.coefficientOf(expression, cell);
     const rest = affine.addScaled(expression, affine.affine(cell), -coefficient);
@@ -204,7 +212,7 @@ function certainRows(array: ScopArray, uses: readonly Use[]): IntegerSet {
       ...chosen.map(({ cells, iterators }) => sets.projectOut(cells, [...iterators, ...cellVariables(array).slice(1)])),
     );
   const isCertain = ({ access }: Use): boolean =>
-    !access.conditional && (access.exact || access.subscripts[0] !== undefined);
+    access.readsRow === true || (!access.conditional && (access.exact || access.subscripts[0] !== undefined));
   const certain = sets.coalesce(rowsOf(uses.filter(isCertain)));
   const beyond = (order: Constraint): IntegerSet => {
     const renamed = sets.substituteSet(certain, (name) => (name === row ? "$other" : undefined));

@@ -33,6 +33,7 @@ export interface GuardedExit {
   readonly operator: "=" | "+=";
   readonly when: Expression;
   readonly value: Expression;
+  readonly base?: string;
 }
 
 export interface Guard {

@@ -49,6 +49,8 @@ export interface ScopArray {
   readonly layout: Layout;
   /** False where nothing can read its contents after the region, not even the region's next run. */
   readonly liveOut: boolean;
+  /** On a `flat` array: ranges of indices from its base that hold all cells it uses, and say more than its accesses. */
+  readonly reach?: readonly (readonly [first: Affine, last: Affine])[];
   /** Set on a temporary that the optimizer made: the array whose values it holds, for messages. */
   readonly expands?: string;
 }

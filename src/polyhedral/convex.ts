@@ -5,7 +5,7 @@ import { Columns } from "./columns.js";
 import { entails, isSatisfiable, rangeOfFirst } from "./feasibility.js";
 import { addRow, checked, coefficientAt, isParallel, makeRow, type Row } from "./row.js";
 
-export { shadow } from "./shadow.js";
+export { shadow, withWholeBounds } from "./shadow.js";
 
 /** A conjunction converted once, for many questions. */
 export class Conjunction {

@@ -1,5 +1,5 @@
 /** Convex projection: variable elimination on named constraints. */
-import { affine, type Constraint } from "./affine.js";
+import { affine, atLeast, floorDiv, minus, times, variablesOf, type Constraint } from "./affine.js";
 import { Columns } from "./columns.js";
 import { eliminate, type Layout, pairBounds, type Shadow } from "./elimination.js";
 import { liftFloors, nonnegative } from "./floors.js";
@@ -47,6 +47,21 @@ export function shadow(constraints: readonly Constraint[], names: readonly strin
     rows &&= eliminate(rows, layout, "real", rows.length + GROWTH_LIMIT);
   }
   return rows ? rows.flatMap((row) => columns.constraintsOf(row)) : [nonnegative(affine(-1))];
+}
+
+/**
+ * The same set, with `8 b <= n - 1` as `b <= floor((n - 1) / 8)` for each `b` among the names. A shadow then keeps
+ * that `8 b + 7` is at most `n - 1` where 8 divides `n`.
+ */
+export function withWholeBounds(constraints: readonly Constraint[], names: readonly string[]): Constraint[] {
+  return constraints.map((constraint) => {
+    const { kind, expression } = constraint;
+    const own = expression.terms.find(({ atom }) => typeof atom === "string" && names.includes(atom));
+    if (kind === "zero" || !own || Math.abs(own.coefficient) === 1) return constraint;
+    const rest = minus(expression, times(own.atom as string, own.coefficient));
+    if ([...variablesOf(rest)].some((name) => names.includes(name))) return constraint;
+    return atLeast(floorDiv(rest, Math.abs(own.coefficient)), times(own.atom as string, -Math.sign(own.coefficient)));
+  });
 }
 
 function isFinished(row: Row, layout: Layout): boolean {

@@ -4,6 +4,7 @@ import { expandCalls } from "./model/expand-calls.js";
 import { provenanceIn } from "./model/provenance.js";
 import { rejected } from "./model/region.js";
 import { findRegions } from "./model/search.js";
+import { bindTeams } from "./model/teams.js";
 import { withUnappliedPragmas } from "./model/unapplied.js";
 import { livenessIn } from "./model/usage.js";
 import { parseC, type CFunction, type CInput, type CStatement, type TranslationUnit } from "./syntax/index.js";
@@ -29,7 +30,7 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
       const message = `${name} ${isTooLarge ? "is not read" : "cannot be parsed"}: ${body.cause}`;
       return [rejected({ function: definition }, span, { code, message, span: body.span })];
     }
-    const expanded = expandCalls(unit, definition);
+    const expanded = expandCalls(unit, definition, bindTeams(unit, body));
     const [isLive, provenance] = [livenessIn(expanded), provenanceIn(unit, definition)];
     return findRegions({ unit, function: definition, isLive, provenance, isGenerated }, expanded, marked);
   } catch (error) {

@@ -2,13 +2,13 @@
 import { index, type Expression } from "../../../ir/expression.js";
 import { cellVariable, type Access } from "../../../ir/scop.js";
 import { atLeast, atMost, equal, lessThan, type Affine, type Constraint } from "../../../polyhedral/affine.js";
-import { constrain, intersect, setOf, unite, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
+import { intersect, setOf, unite, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
 import type { Draft } from "./draft.js";
 import { envelopeOf, type Envelope } from "./envelopes.js";
+import { boundsWithin, slacksAt } from "./facts.js";
 import { expressionOfForm, type Form, type Piece } from "./forms.js";
 import { linearize } from "./parameters.js";
 import { asAffine, polynomial } from "./polynomial.js";
-import { boundOf } from "./ranges.js";
 import type { Use } from "./uses.js";
 
 /** One subscript of one use. */
@@ -46,14 +46,17 @@ export function coordinateOf(
   if (extent) return { cells: setOf([atLeast(cell, 0), lessThan(cell, extent)]), bounded: true, expression };
   const between = ([low, high]: Envelope): IntegerSet =>
     setOf([atLeast(cell, linearize(draft, low)!), atMost(cell, linearize(draft, high)!)]);
-  const ofPiece = ({ when, value }: Piece): Envelope => {
-    const domain = constrain(use.domain, when);
-    return [boundOf(draft, domain, value, -1), boundOf(draft, domain, value, 1)];
-  };
+  const ofPiece = (piece: Piece): Envelope =>
+    boundsWithin(draft, use.domain, piece, slacksAt(draft, use.facts, use.domain)).bounds;
   const cells =
     (form && draft.tentatively(() => unite(...form.map(ofPiece).map(between)))) ??
     draft.tentatively(() => between(envelopeOf(draft, use.element.subscripts[position]!, use)));
   return { cells: cells ?? UNIVERSE, bounded: cells !== undefined, expression };
+}
+
+/** Whether the source reads the pointers of exactly these rows, whatever the data. */
+export function readsItsRow(use: Use, row: Coordinate): boolean {
+  return (use.certain || use.readsRow) && row.pieces !== undefined;
 }
 
 export function accessOf(
@@ -72,6 +75,7 @@ export function accessOf(
     exact,
     subscripts: coordinates.map(({ pieces }) => (pieces?.length === 1 ? pieces[0]!.value : undefined)),
     conditional: use.conditional,
+    ...(use.conditional && use.memory.root.kind === "rows" && readsItsRow(use, coordinates[0]!) && { readsRow: true }),
     span: use.span,
   };
 }

@@ -1,5 +1,6 @@
 /** Which arrays could share memory, by where their addresses come from. Types are never used to tell them apart. */
 import type { Assumption } from "../../../ir/scop.js";
+import { isConstant } from "../syntax/types.js";
 import type { ModelledArray } from "./arrays.js";
 import type { Draft } from "./draft.js";
 import type { Root } from "./places.js";
@@ -13,6 +14,8 @@ function excludes(draft: Draft, a: Root, b: Root): boolean {
   const isArgument = other?.storage === "parameter";
   if (a.kind === "temporary") return true;
   if (a.kind === "object") {
+    // No correct program writes a constant, and so what is written lies elsewhere.
+    if (isConstant(a.symbol.type)) return true;
     const isLocal = a.symbol.storage === "automatic" || a.symbol.storage === "parameter";
     return b.kind === "object" || !isShared(a.symbol) || (isLocal && isArgument);
   }

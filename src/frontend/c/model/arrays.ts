@@ -1,17 +1,26 @@
 /** Turns each memory of a draft into an array with a layout, and its uses into accesses. */
 import { index, type Expression } from "../../../ir/expression.js";
-import type { Access, Layout, ScopArray } from "../../../ir/scop.js";
+import { cellVariable, type Access, type Layout, type ScopArray } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX } from "../../../ir/types.js";
-import { affine, minus, plus, type Affine } from "../../../polyhedral/affine.js";
-import { constrain, intersect, isSubset, projectOut, unite, type IntegerSet } from "../../../polyhedral/set.js";
+import { affine, atLeast, atMost, minus, plus, type Affine, type Constraint } from "../../../polyhedral/affine.js";
+import {
+  constrain,
+  intersect,
+  isSubset,
+  projectOut,
+  substituteSet,
+  unite,
+  type IntegerSet,
+} from "../../../polyhedral/set.js";
 import type { CStatement } from "../syntax/ast.js";
 import { constantValue } from "../syntax/constant.js";
-import { accessOf, coordinateOf, exactCoordinate, type Coordinate } from "./accesses.js";
+import { accessOf, coordinateOf, exactCoordinate, readsItsRow, type Coordinate } from "./accesses.js";
 import { assumeNonnegative } from "./assumptions.js";
 import { delinearize } from "./delinearize.js";
 import type { Draft } from "./draft.js";
-import { addParameter } from "./parameters.js";
+import { boundsWithin, slacksAt } from "./facts.js";
+import { addParameter, linearize } from "./parameters.js";
 import {
   addressType,
   indicesOf,
@@ -128,6 +137,21 @@ interface Arrangement {
   readonly layout: Layout;
   readonly extents: readonly (Affine | undefined)[];
   readonly coordinates: readonly (readonly Coordinate[])[];
+  readonly reach?: ScopArray["reach"];
+}
+
+/** Where conditions that are not affine keep the subscripts of a flat array within less than their dimensions span. */
+function reachOf(draft: Draft, uses: readonly Use[], position: number): ScopArray["reach"] {
+  if (uses.every(({ facts }) => facts.length === 0)) return undefined;
+  return draft.tentatively(() => {
+    const slacks = uses.map(({ facts, domain }) => slacksAt(draft, facts, domain));
+    if (slacks.flat().length === 0) return undefined;
+    const all = uses.flatMap(({ forms, domain }, at) =>
+      forms[position]!.map((piece) => boundsWithin(draft, domain, piece, slacks[at]!)),
+    );
+    const ends = all.map(({ bounds: [low, high] }) => [linearize(draft, low)!, linearize(draft, high)!] as const);
+    return all.some(({ isNarrowed }) => isNarrowed) ? ends : undefined;
+  });
 }
 
 function asFlat(
@@ -160,7 +184,7 @@ function asFlat(
   const offset = shape.offset.terms.length > 0 ? { offset: index(shape.offset) } : {};
   const strides = shape.strides.map((stride) => index(stride));
   const layout: Layout = { kind: "flat", base: path.base, ...offset, strides, suffix: path.dimensions[0]!.suffix };
-  return { layout, extents: strides.map(() => undefined), coordinates };
+  return { layout, extents: strides.map(() => undefined), coordinates, reach: reachOf(draft, uses, path.skipped) };
 }
 
 function arrange(draft: Draft, memory: Memory, uses: readonly Use[], path: Path, written: boolean): Arrangement {
@@ -180,7 +204,7 @@ function arrange(draft: Draft, memory: Memory, uses: readonly Use[], path: Path,
   return { layout: kind === "temporary" ? { kind } : kind === "rows" ? { kind, base } : nested, extents, coordinates };
 }
 
-/** The array of row pointers. The guard reads it, so the source must read the same entries whatever the data. */
+/** The array of row pointers. The guard reads it, so the source must read its first and last entries whatever the data. */
 function tableOf(
   draft: Draft,
   root: Extract<Root, { kind: "rows" }>,
@@ -192,12 +216,28 @@ function tableOf(
       intersect(use.domain, rows[position]!.cells),
       use.statement.iterators.map(({ name }) => name),
     );
-  const isSure = (use: Use, position: number): boolean => use.certain && rows[position]!.pieces !== undefined;
+  const isSure = (use: Use, position: number): boolean => readsItsRow(use, rows[position]!);
   const sure = unite(...uses.flatMap((use, position) => (isSure(use, position) ? [footprintOf(use, position)] : [])));
-  const unsafe = uses.find((use, position) => !isSure(use, position) && !isSubset(footprintOf(use, position), sure));
+  const [row, other] = [cellVariable(0), "$other"];
+  const beyond = (order: Constraint): IntegerSet =>
+    projectOut(
+      constrain(
+        substituteSet(sure, (name) => (name === row ? other : undefined)),
+        [order],
+      ),
+      [other],
+    );
+  const isBetween = (set: IntegerSet): boolean =>
+    isSubset(set, sure) || [atMost(other, row), atLeast(other, row)].every((order) => isSubset(set, beyond(order)));
+  const unsafe = uses.find((use, position) => !isSure(use, position) && !isBetween(footprintOf(use, position)));
   if (unsafe) {
     const message = `data decides which rows of ${root.text} are used by ${quote(draft.around.unit, unsafe.span)}, so they cannot be checked for overlap`;
-    reject("unsafe-load", message, unsafe.span);
+    reject(
+      "unsafe-load",
+      message,
+      unsafe.span,
+      `keep the rows of ${root.text} in one array, and index it as [i * n + j]`,
+    );
   }
   const name = draft.storageName(`${root.text} rows`);
   const layout: Layout = { kind: "nested", base: root.text, suffixes: [""] };
@@ -220,10 +260,10 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
   const { root, name, type } = memory;
   const written = uses.some(({ isWrite }) => isWrite);
   const path = pathOf(draft, memory, uses);
-  const { layout, extents, coordinates } = arrange(draft, memory, uses, path, written);
+  const { layout, extents, coordinates, reach } = arrange(draft, memory, uses, path, written);
   const liveOut = root.kind === "object" ? draft.around.isLive(root.symbol, last) : root.kind !== "temporary";
   const modelled: ModelledArray = {
-    array: { name, type, extents, layout, liveOut },
+    array: { name, type, extents, layout, liveOut, ...(reach && { reach }) },
     label: layout.kind === "scalar" ? layout.place : labelOf(memory),
     root,
     written,

@@ -67,7 +67,9 @@ function statementsOf(
       };
     });
   const statements = drafts.map(({ statement, body }) => ({
-    ...statement,
+    id: statement.id,
+    iterators: statement.iterators,
+    span: statement.span,
     domain: coalesce(statement.domain),
     body: body.map((action) => mapAction(action, place)),
     accesses: uses
@@ -119,7 +121,8 @@ function parametersOf(draft: Draft, scop: Omit<Scop, "parameters">, uses: readon
     expressionsOf(body).forEach(inValue);
     for (const { source } of iterators) if (source) variablesOf(source.value, names);
   }
-  for (const { extents, layout } of scop.arrays) {
+  for (const { extents, layout, reach = [] } of scop.arrays) {
+    for (const end of reach.flat()) variablesOf(end, names);
     for (const extent of extents) if (extent) variablesOf(extent, names);
     if (layout.kind === "flat") [layout.offset, ...layout.strides].forEach(inValue);
   }
@@ -159,9 +162,9 @@ function contextOf(
   return setOf(assumptions.flatMap(({ constraint }) => (constraint && isSimple(constraint) ? [constraint] : [])));
 }
 
-/** `frame` is the state after `last`, the last statement of the region. */
-export function assemble(draft: Draft, frame: Frame, last: CStatement): Scop {
-  const exits = exitsOf(draft, frame, last);
+/** `ends` are the states after `last`, the last statement of the region. They share their trees. */
+export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement): Scop {
+  const exits = ends.flatMap((end) => exitsOf(draft, end, last));
   if (draft.statements.size === 0) reject("empty-nest", "the nest stores nothing", draft.span);
   const { statements, arrays, uses } = statementsOf(draft, last);
   const watched = watchedCells(draft, arrays);
@@ -174,12 +177,13 @@ export function assemble(draft: Draft, frame: Frame, last: CStatement): Scop {
     context: contextOf(draft, statements, needed),
     arrays: [...arrays, ...watched.filter(({ array }) => checked.has(array.name))].map(({ array }) => array),
     statements,
-    schedule: sequenceOf(frame.trees),
+    schedule: sequenceOf(ends[0]!.trees),
     assumptions: [
       ...needed.map(({ description, set }): Assumption => ({ kind: "parameters", description, set })),
       ...disjoint,
     ],
     exits,
+    ...(draft.isThreaded && { threaded: true as const }),
   };
   const parameters = parametersOf(draft, scop, uses);
   const directions = directionsOf(draft, statements, parameters);

@@ -29,6 +29,7 @@ import {
 import { assumeNonnegative, type Site } from "./assumptions.js";
 import { NotAffine, type Draft } from "./draft.js";
 import { choose, not } from "./expressions.js";
+import { asRangeTest } from "./facts.js";
 import { affineOf, formOf, refine, within } from "./forms.js";
 import { addParameter, isFixed, linearize, parameterFor, pinIfConstant } from "./parameters.js";
 import { add, asConstant, polynomial, viewAsLinear, type Polynomial } from "./polynomial.js";
@@ -75,6 +76,8 @@ export function conditionOf(draft: Draft, condition: Expression, site: Site): In
     const right = isEmpty(undecided) ? EMPTY : conditionOf(draft, condition.right, { ...site, domain: undecided });
     return tidy((condition.operator === "&&" ? intersect : unite)(left, right), site.domain);
   }
+  const range = asRangeTest(draft, condition, site);
+  if (range) return conditionOf(draft, range, site);
   const isComparison = condition.kind === "binary" && isTruthValued(condition.operator);
   const { operator, left, right } = isComparison ? condition : { operator: "!=", left: condition, right: undefined };
   const compare = (): IntegerSet => {

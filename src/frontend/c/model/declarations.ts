@@ -3,19 +3,21 @@ import { convert, index } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX } from "../../../ir/types.js";
 import { variablesOf, type Affine } from "../../../polyhedral/affine.js";
+import { isAllZeros } from "../syntax/aggregates.js";
 import type { CExpression, CType, Declarator } from "../syntax/ast.js";
+import { isConstant } from "../syntax/types.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateNumber, markWritten } from "./evaluate.js";
 import { affineOf, formOf } from "./forms.js";
 import { initialize, newLocal, type Frame } from "./frame.js";
+import { pinIfConstant } from "./parameters.js";
 import { elementAt, type Root } from "./places.js";
+import { polynomial } from "./polynomial.js";
 import { quote, reject } from "./rejection.js";
 import { fillWithZeros } from "./rows.js";
 import { copyStruct } from "./structs.js";
 import { bind, checkType, isTracked, LOST } from "./variables.js";
 import { hasEffects } from "./walk.js";
-
-const ZERO_INITIALIZER = /^\{[\s{]*0(\.0*[fF]?)?[\s,}]*\}$/;
 
 function lengthOf(draft: Draft, frame: Frame, length: CExpression | undefined): Affine | undefined {
   if (!length || hasEffects(length)) return undefined;
@@ -30,7 +32,8 @@ function lengthOf(draft: Draft, frame: Frame, length: CExpression | undefined): 
 export function declare(draft: Draft, frame: Frame, { symbol, initializer }: Declarator, span: Span): void {
   const { name, type } = symbol;
   checkType(draft, type, symbol.span);
-  if (symbol.storage !== "automatic")
+  // A static constant is the same in each iteration as an automatic one.
+  if (symbol.storage !== "automatic" && !(symbol.storage === "static" && initializer && isConstant(type)))
     reject("unsupported-syntax", `the nest declares ${name} as static or extern`, symbol.span);
   if (type.kind === "pointer" && type.target.kind === "array" && type.target.length && hasEffects(type.target.length)) {
     reject("unsupported-type", `the type of ${name} has side effects`, symbol.span);
@@ -68,19 +71,22 @@ export function declare(draft: Draft, frame: Frame, { symbol, initializer }: Dec
     markWritten(draft, target);
     return initialize(draft, frame, target, evaluateNumber(draft, frame, initializer), span);
   }
-  if (type.kind === "record" && initializer.kind !== "opaque")
+  if (initializer.kind === "aggregate") {
+    for (const length of lengths) pinIfConstant(draft, polynomial(length));
+    if (lengths.some(({ terms }) => terms.length > 0))
+      reject("unsupported-type", `${name} has an initializer and a length that is no plain constant`, symbol.span);
+  }
+  if (initializer.kind === "aggregate" || (type.kind === "record" && initializer.kind !== "opaque"))
     return copyStruct(draft, frame, { place: () => place, span: symbol.span, isNew: true }, initializer, span);
   // A call in the initializer is the more useful cause.
   if (initializer.kind === "call") evaluate(draft, frame, initializer);
-  if (
-    cell.kind !== "arithmetic" ||
-    frame.actions ||
-    !ZERO_INITIALIZER.test(draft.around.unit.textOf(initializer.span))
-  ) {
+  const text = draft.around.unit.textOf(initializer.span);
+  if (cell.kind !== "arithmetic" || frame.actions || !text.startsWith("{") || !isAllZeros(text.split(/[\s{},]+/))) {
     reject(
       "unsupported-type",
       `${name} is initialized as a whole, by ${quote(draft.around.unit, initializer.span)}`,
       initializer.span,
+      `declare ${name} before the nest if it does not change, or assign its parts one by one`,
     );
   }
   fillWithZeros(draft, frame, place, lengths, cell.scalar, span);

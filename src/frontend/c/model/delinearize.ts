@@ -2,7 +2,7 @@
  * Gives a flat array several dimensions. Different subscripts are different cells if, for each stride, the subscripts
  * below it span less than that stride. This is assumed only for arrays that are written, since reads never conflict.
  */
-import { atLeast, equal, lessThan, minus, plus, ZERO, type Affine } from "../../../polyhedral/affine.js";
+import { atLeast, equal, lessThan, minus, plus, variablesOf, ZERO, type Affine } from "../../../polyhedral/affine.js";
 import {
   constrain,
   intersect,
@@ -19,6 +19,7 @@ import type { Draft } from "./draft.js";
 import { linearize } from "./parameters.js";
 import {
   add,
+  asAffine,
   asConstant,
   multiply,
   polynomial,
@@ -27,7 +28,7 @@ import {
   viewAsLinear,
   type Polynomial,
 } from "./polynomial.js";
-import { boundOf } from "./ranges.js";
+import { boundOf, likelySignOf } from "./ranges.js";
 import { constantStrides, ONE, orderBySize, ratioOf, split, symbolicStrides, type Sample } from "./strides.js";
 
 /** One piece of one use's subscript. */
@@ -56,10 +57,10 @@ export function delinearize(
   isWritten: boolean,
 ): Shape | undefined {
   const samples: Sample[] = [];
-  for (const { value, iterators } of given) {
+  for (const { value, domain, iterators } of given) {
     const view = viewAsLinear(value, draft.varies);
     if (!view) return undefined;
-    samples.push({ view, iterators });
+    samples.push({ view, iterators, signOf: (stride) => likelySignOf(draft, domain, stride) });
   }
   const symbolic = symbolicStrides(samples);
   const constants = constantStrides(samples, isWritten ? LEAST_WRITTEN_ROW : LEAST_ROW);
@@ -82,14 +83,23 @@ function shapeWith(
   name: string,
   isWritten: boolean,
 ): Shape | undefined {
-  const order = orderBySize(unordered, samples);
-  let strides = order.map((position) => unordered[position]!);
-  let parts = given.map(({ value }) => split(value, unordered)).map((all) => order.map((position) => all[position]!));
+  let parts = given.map(({ value }) => split(value, unordered));
   const offset = commonOffset(
     draft,
     given,
     parts.map((all) => all.at(-1)!),
   );
+  const isRowLength = (stride: Polynomial): boolean => {
+    const slack = asAffine(add(stride, add(parts[0]!.at(-1)!, offset, -1), -1));
+    return (
+      slack !== undefined &&
+      [...variablesOf(slack)].some(draft.varies) &&
+      provesNonnegative(draft, given[0]!.domain, slack)
+    );
+  };
+  const order = orderBySize(unordered, samples, isRowLength);
+  let strides = order.map((position) => unordered[position]!);
+  parts = parts.map((all) => order.map((position) => all[position]!));
   parts = parts.map((all, position) =>
     intoRows(draft, given[position]!.domain, [...all.slice(0, -1), add(all.at(-1)!, offset, -1)], strides),
   );

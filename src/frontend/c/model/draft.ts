@@ -13,6 +13,7 @@ import type { Span } from "../../../ir/source.js";
 import type { Constraint } from "../../../polyhedral/affine.js";
 import type { IntegerSet } from "../../../polyhedral/set.js";
 import type { CExpression, CFunction, CStatement, CSymbol, TranslationUnit } from "../syntax/ast.js";
+import type { Fact } from "./facts.js";
 import type { Memory, Watch } from "./places.js";
 import type { Provenance } from "./provenance.js";
 import type { Liveness } from "./usage.js";
@@ -76,6 +77,8 @@ export interface DraftStatement {
   readonly iterators: readonly Iterator[];
   readonly domain: IntegerSet;
   readonly body: readonly Action[];
+  /** The conditions that its predicate stands for. */
+  readonly facts: readonly Fact[];
   readonly span: Span;
 }
 
@@ -107,7 +110,10 @@ export class Draft {
   readonly inlined: Set<CFunction> = new Set();
   /** The structs that are copied as a whole. */
   readonly copied: Set<CExpression> = new Set();
+  /** By the key of each union, its member that is used. */
+  readonly unionMembers: Map<string, string> = new Map();
   hasAsserts: boolean = false;
+  isThreaded: boolean = false;
   readonly iteratorNames: Set<string> = new Set();
   readonly storageNames: Set<string> = new Set();
   private readonly journal: (() => void)[] = [];

@@ -16,9 +16,9 @@ import { decide, type Draft } from "./draft.js";
 import { isUnknown, not } from "./expressions.js";
 import { emit, number, spill, type Frame, type Pointer, type Value } from "./frame.js";
 import { elementAt, FIRST, type Place } from "./places.js";
-import { advance, cast, irregular, isNonNull, loadPointer, relate } from "./pointers.js";
-import { quote, reject } from "./rejection.js";
-import { copyStruct } from "./structs.js";
+import { advance, cast, irregular, isNonNull, loadPointer, relate, settledChoice } from "./pointers.js";
+import { quote, reject, rejectOpaque } from "./rejection.js";
+import { copyStruct, useUnionMember } from "./structs.js";
 import { bind, checkType, checkVariable, chooseValue, isTracked, knownValueOf, partsOf, rootOf } from "./variables.js";
 import { hasEffects } from "./walk.js";
 
@@ -103,7 +103,7 @@ export function evaluate(draft: Draft, frame: Frame, node: CExpression): Value {
       const condition = evaluateCondition(draft, frame, node.condition);
       const [a, b] = [node.whenTrue, node.whenFalse].map((arm) => evaluate(draft, skippable(draft, frame, arm), arm));
       const chosen = chooseValue(condition, a!, b!);
-      return partsOf(chosen).some(isUnknown) ? irregular(draft, node.span, "chooses between two arrays") : chosen;
+      return partsOf(chosen).some(isUnknown) ? settledChoice(draft, frame, condition, [a!, b!], node.span) : chosen;
     }
     case "assign":
     case "update":
@@ -115,12 +115,10 @@ export function evaluate(draft: Draft, frame: Frame, node: CExpression): Value {
       return evaluateCall(draft, frame, node);
     case "string":
       return reject("unsupported-type", "the nest uses a string literal", node.span);
+    case "aggregate":
+      return unsupportedType(draft, node);
     case "opaque":
-      return reject(
-        "unsupported-syntax",
-        `${quote(draft.around.unit, node.span)} is not understood: ${node.cause}`,
-        node.span,
-      );
+      return rejectOpaque(draft.around.unit, node);
   }
 }
 
@@ -170,8 +168,8 @@ export function placeOf(draft: Draft, frame: Frame, node: CExpression): Place {
     case "dereference":
       return evaluatePointer(draft, frame, node.operand).place;
     case "member": {
-      if (node.field.overlaps) reject("unsupported-type", `${node.field.name} is a member of a union`, node.span);
       const { root, steps } = placeOf(draft, frame, node.base);
+      if (node.field.overlaps) useUnionMember(draft, { root, steps }, node.field.name, node.span);
       return { root, steps: [...steps, { field: node.field.name }] };
     }
     default:

@@ -21,6 +21,8 @@ import { runAffineLoop } from "./loops.js";
 import { isStatic } from "./parameters.js";
 import { reject, Rejection } from "./rejection.js";
 import { runRowCall } from "./rows.js";
+import { asBranches } from "./switches.js";
+import { enterTeam, isTeam } from "./teams.js";
 import { usageOf } from "./usage.js";
 import { chooseValue, currentValueOf, LOST } from "./variables.js";
 import { loopDepthOf, rowCallOf } from "./walk.js";
@@ -54,6 +56,7 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
     case "block":
       if (isDirected(statement))
         return runDirected(draft, frame, statement, () => run(draft, frame, [statement.body.at(-1)!, ...rest]));
+      if (isTeam(statement)) enterTeam(draft, statement);
       return statement.inlines
         ? runInlined(draft, frame, statement.inlines, statement.body, span)
         : run(draft, frame, [...statement.body, ...rest]);
@@ -98,7 +101,7 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
     case "pragma":
       throw new Rejection(remarkOnPragma(statement, "the nest holds"));
     case "switch":
-      return reject("unsupported-syntax", "the nest holds a switch", span, "write it with if and else");
+      return run(draft, frame, [asBranches(statement), ...rest]);
     case "opaque":
       return reject("unsupported-syntax", `the statement is not understood: ${statement.cause}`, span);
   }
@@ -157,7 +160,13 @@ function branch(draft: Draft, frame: Frame, given: Branch): void {
   } else if (given.hasLoops && !frame.actions) {
     const holds = spill(draft, frame, "holds", not(not(condition)), span);
     const fails = frame.predicate ? binary("&&", frame.predicate, not(holds)) : not(holds);
-    ends = [holds, fails].map((predicate, side) => enter(arms[side], { predicate, certain: false }));
+    ends = [holds, fails].map((predicate, side) =>
+      enter(arms[side], {
+        predicate,
+        facts: [...(frame.facts ?? []), { condition, truth: side === 0 }],
+        certain: false,
+      }),
+    );
   } else {
     const bodies: Action[][] = [[], []];
     ends = bodies.map((actions, side) => enter(arms[side], { actions, certain: false }));

@@ -1,7 +1,7 @@
 /** The assignments that give counters and walking pointers their values after the region. */
 import type { Expression } from "../../../ir/expression.js";
 import type { Exit } from "../../../ir/scop.js";
-import { coalesce, complement, constrain, intersect, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
+import { coalesce, complement, constrain, intersect, type IntegerSet } from "../../../polyhedral/set.js";
 import type { CStatement, CSymbol } from "../syntax/ast.js";
 import { assumeNever, isPossible } from "./assumptions.js";
 import { conditionOf } from "./conditions.js";
@@ -11,17 +11,19 @@ import { residueOf } from "./forms.js";
 import type { Frame, Value } from "./frame.js";
 import { positionOf } from "./induction.js";
 import { isZero } from "./places.js";
+import { isSameType, offsetOf } from "./pointers.js";
 import { reject } from "./rejection.js";
 import { demote, watchIfShared } from "./variables.js";
 
-function exitsOfValue(draft: Draft, symbol: CSymbol, value: Expression, domain: IntegerSet): Exit[] {
+/** `base` is where a pointer counts from, unless that is its own old value. */
+function exitsOfValue(draft: Draft, symbol: CSymbol, value: Expression, domain: IntegerSet, base?: string): Exit[] {
   if (!isPossible(draft, domain)) return [];
   const site = { domain, certain: true };
   if (value.kind === "conditional") {
     const holds = conditionOf(draft, value.condition, site);
     return [
-      ...exitsOfValue(draft, symbol, value.whenTrue, intersect(domain, holds)),
-      ...exitsOfValue(draft, symbol, value.whenFalse, intersect(domain, complement(holds))),
+      ...exitsOfValue(draft, symbol, value.whenTrue, intersect(domain, holds), base),
+      ...exitsOfValue(draft, symbol, value.whenFalse, intersect(domain, complement(holds)), base),
     ];
   }
   if (value === UNKNOWN) {
@@ -29,27 +31,41 @@ function exitsOfValue(draft: Draft, symbol: CSymbol, value: Expression, domain: 
       throw new NotAffine("is not known");
     return [];
   }
-  const isPointer = symbol.type.kind === "pointer";
-  if (isPointer ? isZero(value) : value.kind === "captured" && value.text === symbol.name) return [];
+  const advances = symbol.type.kind === "pointer" && base === undefined;
+  if (advances ? isZero(value) : value.kind === "captured" && value.text === symbol.name) return [];
   return residueOf(draft, value, site).map((piece) => ({
     variable: symbol.name,
-    operator: isPointer ? "+=" : "=",
+    operator: advances ? "+=" : "=",
     when: coalesce(constrain(domain, piece.when)),
     value: narrowTo(expressionOfPolynomial(piece.value), value.type),
+    ...(base !== undefined && { base }),
   }));
 }
 
-function staysInItsArray(symbol: CSymbol, value: Value): boolean {
-  if (value.kind !== "pointer") return false;
+function isAtStart(offset: Expression): boolean {
+  return offset.kind === "conditional"
+    ? isAtStart(offset.whenTrue) && isAtStart(offset.whenFalse)
+    : offset === UNKNOWN || isZero(offset);
+}
+
+/** The array that a pointer points into, as C text from which the variable's own type counts its offset. */
+function baseOf(symbol: CSymbol, value: Value): string | undefined {
+  if (value.kind !== "pointer" || symbol.type.kind !== "pointer") return undefined;
   const { root, steps } = value.place;
-  return root.kind === "pointer" && root.text === symbol.name && steps.length === 1;
+  const offset = offsetOf(value);
+  if (!offset || steps.length !== 1 || (root.kind !== "pointer" && root.kind !== "object")) return undefined;
+  if (root.kind === "pointer" && root.text === symbol.name) return root.text;
+  const countsAlike = isAtStart(offset) || isSameType(value.target, symbol.type.target);
+  const isData = value.target.kind !== "function" && value.target.kind !== "unknown" && !value.target.volatile;
+  return countsAlike && isData ? root.text : undefined;
 }
 
 export function exitsOf(draft: Draft, frame: Frame, last: CStatement): Exit[] {
   return [...frame.variables].flatMap(([symbol, value]) => {
     const isInMemory = draft.decisions.dataVariables.has(symbol);
     if (draft.declared.has(symbol) || isInMemory || !draft.around.isLive(symbol, last)) return [];
-    if (symbol.type.kind === "pointer" && !staysInItsArray(symbol, value)) {
+    const base = baseOf(symbol, value);
+    if (symbol.type.kind === "pointer" && base === undefined) {
       reject(
         "irregular-pointer",
         `the pointer ${symbol.name} is set in the nest and may be used after it`,
@@ -59,8 +75,9 @@ export function exitsOf(draft: Draft, frame: Frame, last: CStatement): Exit[] {
     }
     watchIfShared(draft, symbol, draft.span);
     return (
-      draft.tentatively(() => exitsOfValue(draft, symbol, positionOf(value)!, UNIVERSE)) ??
-      demote(draft, symbol, draft.span)
+      draft.tentatively(() =>
+        exitsOfValue(draft, symbol, positionOf(value)!, frame.domain, base === symbol.name ? undefined : base),
+      ) ?? demote(draft, symbol, draft.span)
     );
   });
 }

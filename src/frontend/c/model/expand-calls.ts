@@ -1,108 +1,46 @@
 /**
  * Calls in loops to small functions that store, loop or return a struct. No expression can stand for such a call, so
  * the statement becomes a block: a declaration for each parameter, then a copy of the body with variables of its own.
+ * A call inside an expression moves before its statement, if it stores nothing and is sure to be evaluated.
  * All later analyses then see plain statements.
  */
-import type { CExpression, CFunction, CStatement, CSymbol, CType, TranslationUnit } from "../syntax/ast.js";
-import { constantValue } from "../syntax/constant.js";
-import { isShared } from "./usage.js";
+import type {
+  CExpression,
+  CFunction,
+  CStatement,
+  CSymbol,
+  CType,
+  Declarator,
+  Placed,
+  TranslationUnit,
+} from "../syntax/ast.js";
 import {
-  expressionsWithin,
-  isLoop,
-  mapSubexpressions,
-  mapSubstatements,
-  ownExpressionsOf,
-  statementsWithin,
-  type CCall,
-} from "./walk.js";
+  allExpressionsOf,
+  canShare,
+  isExpandable,
+  loadsTarget,
+  localsOf,
+  mayStore,
+  needsStatements,
+  returnsIn,
+} from "./callees.js";
+import { hasEffects, isLoop, mapSubexpressions, mapSubstatements, statementsWithin, type CCall } from "./walk.js";
 
-const MOST_STATEMENTS = 40;
-const MOST_RETURNS = 4;
 const MOST_EXPANDED = 120;
 const DEEPEST_CALL = 4;
 
+const PLAIN_LOCAL = {
+  storage: "automatic",
+  register: false,
+  threadLocal: false,
+  addressTaken: false,
+  hiddenUses: false,
+} as const;
+
+type Declaration = Extract<CStatement, { kind: "declaration" }>;
+
 /** The statement that takes the call's result. */
 type Sink = (result: CExpression) => CStatement;
-
-function allExpressionsOf(body: CStatement): CExpression[] {
-  return statementsWithin(body).flatMap((inner) => ownExpressionsOf(inner).flatMap((own) => expressionsWithin(own)));
-}
-
-function hasVariableLength(type: CType): boolean {
-  if (type.kind === "pointer") return hasVariableLength(type.target);
-  if (type.kind !== "array") return false;
-  return (type.length !== undefined && constantValue(type.length) === undefined) || hasVariableLength(type.element);
-}
-
-function returnsIn(statement: CStatement): number {
-  return statementsWithin(statement).filter(({ kind }) => kind === "return").length;
-}
-
-function localsOf({ parameters, body }: CFunction): CSymbol[] {
-  const declarators = statementsWithin(body).flatMap((inner) =>
-    inner.kind === "declaration" ? inner.declarators : [],
-  );
-  return [...parameters, ...declarators.map(({ symbol }) => symbol)];
-}
-
-function isExpandable(definition: CFunction): boolean {
-  const statements = statementsWithin(definition.body);
-  return (
-    statements.length <= MOST_STATEMENTS &&
-    returnsIn(definition.body) <= MOST_RETURNS &&
-    statements.every((inner) => !/^(opaque|goto|label|switch|pragma)$/.test(inner.kind)) &&
-    statements.every((inner) => !isLoop(inner) || returnsIn(inner) === 0) &&
-    allExpressionsOf(definition.body).every(({ kind }) => kind !== "opaque") &&
-    localsOf(definition).every(
-      ({ type, storage }) => /^(parameter|automatic)$/.test(storage) && !hasVariableLength(type),
-    )
-  );
-}
-
-/** Whether it does more than compute a number from variables of its own. */
-function needsStatements(definition: CFunction): boolean {
-  const writesOutside = (node: CExpression): boolean =>
-    (node.kind === "assign" || node.kind === "update") &&
-    (node.target.kind !== "variable" || node.target.symbol.storage === "global");
-  return (
-    statementsWithin(definition.body).some(isLoop) ||
-    allExpressionsOf(definition.body).some((node) => writesOutside(node) || node.type.kind === "void")
-  );
-}
-
-/** The variable that an lvalue is, or is a part of. */
-function ownerOf(node: CExpression): CSymbol | undefined {
-  if (node.kind === "variable") return node.symbol;
-  if (node.kind === "member") return ownerOf(node.base);
-  return node.kind === "subscript" && node.base.kind === "decay" ? ownerOf(node.base.operand) : undefined;
-}
-
-function mayStore({ body }: CFunction): boolean {
-  return allExpressionsOf(body).some((node) => {
-    if (node.kind !== "assign" && node.kind !== "update") return node.kind === "call" && !node.library;
-    return (ownerOf(node.target)?.storage ?? "global") === "global";
-  });
-}
-
-/** Whether finding or updating the target reads something that a function could change. */
-function loadsTarget({ kind, target }: Extract<CExpression, { kind: "assign" | "update" }>): boolean {
-  return expressionsWithin(target)
-    .slice(kind === "assign" ? 1 : 0)
-    .filter(({ type }) => type.kind === "arithmetic" || type.kind === "pointer")
-    .some((node) =>
-      node.kind === "variable" ? isShared(node.symbol) : /^(subscript|member|dereference|call)$/.test(node.kind),
-    );
-}
-
-/** A struct need not be copied if the function can change neither the parameter nor the argument. */
-function canShare(parameter: CSymbol, argument: CExpression, definition: CFunction): boolean {
-  if (parameter.type.kind !== "record" || argument.kind !== "variable") return false;
-  if (parameter.addressTaken || parameter.type.volatile || parameter.type.atomic) return false;
-  if (isShared(argument.symbol)) return false;
-  return !allExpressionsOf(definition.body).some(
-    (node) => (node.kind === "assign" || node.kind === "update") && ownerOf(node.target) === parameter,
-  );
-}
 
 /** What follows a branch that may return moves into both of its arms. */
 function withoutReturns(list: readonly CStatement[], finish: (value?: CExpression) => CStatement[]): CStatement[] {
@@ -161,6 +99,20 @@ function callIn(node: CExpression): { call: CCall; around: (result: CExpression)
   return inner && { call: inner.call, around: (result) => mapSubexpressions(node, () => inner.around(result)) };
 }
 
+function placeOf({ span, cleanStart, cleanEnd }: CStatement): Placed {
+  return { span, cleanStart, cleanEnd };
+}
+
+function performed(at: CStatement, expression: CExpression): CStatement {
+  return { kind: "expression", expression, ...placeOf(at) };
+}
+
+function assigning(at: CStatement, symbol: CSymbol, around: (result: CExpression) => CExpression): Sink {
+  const { type, span } = symbol;
+  const target: CExpression = { kind: "variable", symbol, type, span };
+  return (result) => performed(at, { kind: "assign", type, span: at.span, target, value: around(result) });
+}
+
 class Expander {
   /** The symbols of the file count upwards. */
   private nextId = -1;
@@ -180,34 +132,70 @@ class Expander {
   }
 
   private replace(statement: CStatement): CStatement[] {
-    const { span, cleanStart, cleanEnd } = statement;
-    const perform = (expression: CExpression): CStatement => ({
-      kind: "expression",
-      expression,
-      span,
-      cleanStart,
-      cleanEnd,
-    });
-    if (statement.kind === "expression") {
-      const { expression } = statement;
-      const stores = expression.kind === "assign" || expression.kind === "update";
-      const found = callIn(stores ? expression.value : expression);
-      const sink: Sink = (result) => perform(stores ? { ...expression, value: found!.around(result) } : result);
-      const callee = found?.call.callee && this.unit.definitionOf(found.call.callee);
-      // C leaves open whether the target's loads come before the call or after it.
-      if (stores && callee && loadsTarget(expression) && mayStore(callee)) return [statement];
-      return [(found && this.block(statement, found.call, sink)) ?? statement];
+    const before: CStatement[] = [];
+    const hoist = (node: CExpression): CExpression => (hasEffects(node) ? node : this.hoist(statement, node, before));
+    const joined = (last: CStatement): CStatement[] => [
+      before.length > 0 ? { kind: "block", body: [...before, last], ...placeOf(statement) } : last,
+    ];
+    switch (statement.kind) {
+      case "expression": {
+        const { expression } = statement;
+        const stores = expression.kind === "assign" || expression.kind === "update";
+        const found = callIn(stores ? expression.value : expression);
+        const sink: Sink = (result) =>
+          performed(statement, stores ? { ...expression, value: found!.around(result) } : result);
+        const callee = found?.call.callee && this.unit.definitionOf(found.call.callee);
+        // C leaves open whether the target's loads come before the call or after it.
+        if (stores && callee && loadsTarget(expression) && mayStore(this.unit, callee)) return [statement];
+        const block = found && this.block(statement, found.call, sink);
+        if (block || !stores || hasEffects(expression.target)) return [block ?? statement];
+        return joined({ ...statement, expression: { ...expression, value: hoist(expression.value) } });
+      }
+      case "if":
+        return joined(this.inside({ ...statement, condition: hoist(statement.condition) }, true));
+      case "declaration": {
+        const parts = statement.declarators.flatMap((one) => this.declare({ ...statement, declarators: [one] }, one));
+        return parts.length > statement.declarators.length ? parts : [statement];
+      }
+      default:
+        return [this.inside(statement, true)];
     }
-    if (statement.kind !== "declaration") return [this.inside(statement, true)];
-    const [only, other] = statement.declarators;
-    const found = only?.initializer && !other ? callIn(only.initializer) : undefined;
-    if (!only || !found) return [statement];
-    const { symbol } = only;
-    const target: CExpression = { kind: "variable", symbol, type: symbol.type, span: symbol.span };
-    const block = this.block(statement, found.call, (result) =>
-      perform({ kind: "assign", type: symbol.type, span, target, value: found.around(result) }),
+  }
+
+  private declare(statement: Declaration, { symbol, initializer }: Declarator): CStatement[] {
+    if (!initializer || symbol.storage !== "automatic") return [statement];
+    const found = callIn(initializer);
+    const block = found && this.block(statement, found.call, assigning(statement, symbol, found.around));
+    if (block) return [{ ...statement, declarators: [{ symbol }] }, block];
+    const before: CStatement[] = [];
+    const value = hasEffects(initializer) ? initializer : this.hoist(statement, initializer, before);
+    return [...before, { ...statement, declarators: [{ symbol, initializer: value }] }];
+  }
+
+  /** The expression, which has no effects, with variables for its calls. The statements that set them go to `before`. */
+  private hoist(statement: CStatement, node: CExpression, before: CStatement[]): CExpression {
+    const callee = node.kind === "call" && node.callee && this.unit.definitionOf(node.callee);
+    if (callee && node.type.kind !== "void" && !mayStore(this.unit, callee)) {
+      const { type, span } = node;
+      const symbol: CSymbol = { ...PLAIN_LOCAL, id: this.nextId--, name: callee.name, type, span };
+      const block = this.block(
+        statement,
+        node,
+        assigning(statement, symbol, (result) => result),
+      );
+      if (block) {
+        before.push(
+          { kind: "declaration", declarators: [{ symbol }], declaresTypes: false, ...placeOf(statement) },
+          block,
+        );
+        return { kind: "variable", symbol, type, span };
+      }
+    }
+    const isChoice = node.kind === "conditional" || (node.kind === "binary" && /^(?:&&|\|\|)$/.test(node.operator));
+    let position = 0;
+    return mapSubexpressions(node, (operand) =>
+      (isChoice || node.kind === "comma") && position++ > 0 ? operand : this.hoist(statement, operand, before),
     );
-    return block ? [{ ...statement, declarators: [{ symbol }] }, block] : [statement];
   }
 
   private block(statement: CStatement, call: CCall, sink: Sink): CStatement | undefined {
@@ -216,9 +204,9 @@ class Expander {
     const { parameters } = definition;
     const matches = parameters.every(({ type }, at) => type.kind === call.operands[at]?.type.kind);
     if (!matches || parameters.length !== call.operands.length || !isExpandable(definition)) return undefined;
-    if (call.type.kind !== "record" && !needsStatements(definition)) return undefined;
+    if (!needsStatements(this.unit, definition)) return undefined;
 
-    const place = { span: statement.span, cleanStart: statement.cleanStart, cleanEnd: statement.cleanEnd };
+    const place = placeOf(statement);
     const symbols = new Map<CSymbol, CSymbol>(
       localsOf(definition).map((symbol) => [symbol, { ...symbol, id: this.nextId--, storage: "automatic" }]),
     );
@@ -243,8 +231,7 @@ class Expander {
 }
 
 /** The function's body, in which those calls are blocks. */
-export function expandCalls(unit: TranslationUnit, definition: CFunction): CStatement {
-  const callsOwn = allExpressionsOf(definition.body).some((node) => node.kind === "call" && !node.library);
-  if (!callsOwn) return definition.body;
-  return new Expander(unit, [definition]).inside(definition.body, false);
+export function expandCalls(unit: TranslationUnit, definition: CFunction, body: CStatement): CStatement {
+  const callsOwn = allExpressionsOf(body).some((node) => node.kind === "call" && !node.library);
+  return callsOwn ? new Expander(unit, [definition]).inside(body, false) : body;
 }

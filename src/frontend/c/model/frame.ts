@@ -9,6 +9,7 @@ import type { CSymbol, CType } from "../syntax/ast.js";
 import type { Site } from "./assumptions.js";
 import type { Draft } from "./draft.js";
 import { literal } from "./expressions.js";
+import type { Fact } from "./facts.js";
 import { elementAt, type Place, type Root } from "./places.js";
 import { reject } from "./rejection.js";
 
@@ -34,6 +35,8 @@ export interface Frame extends Site {
   readonly actions?: Action[];
   /** A condition on data that encloses affine loops. Every statement tests it. */
   readonly predicate?: Expression;
+  /** The conditions that the predicate stands for. */
+  readonly facts?: readonly Fact[];
   /** The flag that a `break` clears. */
   readonly running?: Local;
   /** Inside inlined functions: how many, the outermost call, and the structs passed by value, which are not copied. */
@@ -64,7 +67,7 @@ export function emit(draft: Draft, frame: Frame, actions: readonly Action[], spa
     ? [{ kind: "if", condition: predicate, whenTrue: actions, whenFalse: [] }]
     : actions;
   const id = `S${draft.statements.size}`;
-  draft.record(draft.statements, id, { id, iterators, domain, body, span });
+  draft.record(draft.statements, id, { id, iterators, domain, body, facts: (predicate && frame.facts) ?? [], span });
   frame.trees.push({ kind: "leaf", statement: id });
 }
 

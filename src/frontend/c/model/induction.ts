@@ -21,7 +21,15 @@ import { formOf, refine, residueOf, type Form } from "./forms.js";
 import { number, type Frame, type Value } from "./frame.js";
 import { indicesOf, keyOf } from "./places.js";
 import { offsetOf, withOffset } from "./pointers.js";
-import { add, asConstant, polynomial, variablesOfPolynomial } from "./polynomial.js";
+import {
+  add,
+  asConstant,
+  multiply,
+  polynomial,
+  variablesOfPolynomial,
+  viewAsLinear,
+  type Polynomial,
+} from "./polynomial.js";
 import { demote, knownValueOf, LOST } from "./variables.js";
 
 export interface Induction {
@@ -64,6 +72,29 @@ function distanceOf(draft: Draft, frame: Frame, start: Value, end: Value): Form 
   );
 }
 
+/**
+ * `distances` has what one trip adds to each variable. A pointer may instead be set anew for the next trip, from the
+ * other variables, as in `p = b + j + 1`. It then moves as that value does.
+ */
+function stepOf(
+  draft: Draft,
+  name: string,
+  distances: ReadonlyMap<string, Polynomial | undefined>,
+  maySetAnew: boolean,
+): Polynomial | undefined {
+  const distance = distances.get(name);
+  if (!distance || ![...variablesOfPolynomial(distance)].some(draft.varies)) return distance;
+  const end = maySetAnew ? viewAsLinear(add(distance, polynomial(name)), draft.varies) : undefined;
+  let step: Polynomial = [];
+  for (const { atom, coefficient } of end?.terms ?? []) {
+    // The counters of outer loops stand still.
+    const own = typeof atom !== "string" ? undefined : distances.has(atom) ? stepOf(draft, atom, distances, false) : [];
+    if (!own) return undefined;
+    step = add(step, multiply(coefficient, own));
+  }
+  return end && step;
+}
+
 /** The steps that `trip` gives to the variables in `carried`; `assigned` are all tracked variables that it may change. */
 export function findInductions(
   draft: Draft,
@@ -90,11 +121,16 @@ export function findInductions(
     }
     const before = new Map(trial.variables);
     trip(trial);
+    const distances = new Map(
+      starts.map(({ symbol }) => {
+        const [piece, ...others] = distanceOf(draft, trial, before.get(symbol)!, trial.variables.get(symbol)!) ?? [];
+        const isUniform = piece && others.every(({ value }) => add(value, piece.value, -1).length === 0);
+        return [nameOf(symbol), isUniform ? piece.value : undefined];
+      }),
+    );
     return starts.map(({ symbol, start }) => {
-      const [piece, ...others] = distanceOf(draft, trial, before.get(symbol)!, trial.variables.get(symbol)!) ?? [];
-      const isUniform = piece && others.every(({ value }) => add(value, piece.value, -1).length === 0);
-      if (!isUniform || [...variablesOfPolynomial(piece.value)].some(draft.varies)) demote(draft, symbol, span);
-      return { symbol, start, step: withoutParameters(draft, expressionOfPolynomial(piece.value)) };
+      const step = stepOf(draft, nameOf(symbol), distances, start.kind === "pointer") ?? demote(draft, symbol, span);
+      return { symbol, start, step: withoutParameters(draft, expressionOfPolynomial(step)) };
     });
   });
 }

@@ -19,7 +19,7 @@ import type { Draft } from "./draft.js";
 import { expressionOfConstraints, expressionOfSet, offsetBy, substituteCounter } from "./expressions.js";
 import type { Frame, Value } from "./frame.js";
 import { valueAfter, type Induction } from "./induction.js";
-import { chooseValue, currentValueOf, mapParts } from "./variables.js";
+import { chooseValue, currentValueOf, LOST, mapParts } from "./variables.js";
 
 /** The trips of a loop. */
 export interface Course {
@@ -90,7 +90,9 @@ export function leaveLoop(
       induction
         ? valueAfter(draft, induction, countAt(last))
         : mapParts(end, (part) => substituteCounter(part, course.iterator, last));
-    const before = induction?.start ?? currentValueOf(draft, frame, symbol, span);
+    const earlier = induction?.start ?? currentValueOf(draft, frame, symbol, span);
+    // A pointer that comes from another array is still known where the loop runs.
+    const before = chooseValue(index(1), end, earlier) === LOST ? LOST : earlier;
     frame.variables.set(
       symbol,
       endings.reduceRight((rest, { condition, last }) => chooseValue(condition, valueAt(last), rest), before),

@@ -65,7 +65,21 @@ interface Counting {
   readonly counter?: CSymbol;
 }
 
-export function runAffineLoop(draft: Draft, frame: Frame, loop: CLoop): void {
+/** A loop up to the start of its body. */
+interface Entry {
+  readonly body: Frame;
+  readonly course: Course;
+  /** The variables before the condition is tested. */
+  readonly atHead: ReadonlyMap<CSymbol, Value>;
+}
+
+/** The caller takes care of the variables that are `apart`. `assigned` are the other tracked ones that the trips change. */
+export function startLoop(
+  draft: Draft,
+  frame: Frame,
+  loop: CLoop,
+  apart?: ReadonlySet<CSymbol>,
+): Entry & { readonly inductions: readonly Induction[]; readonly assigned: readonly CSymbol[] } {
   const span = keywordOf(loop);
   const jump = findJump(loop.body, "break");
   if (jump) giveUpOnLoop(draft, frame, loop, { code: "jump", message: "break leaves the loop early", span: jump.span });
@@ -75,7 +89,9 @@ export function runAffineLoop(draft: Draft, frame: Frame, loop: CLoop): void {
     reject("region-too-large", `the nest is more than ${DEEPEST_NEST} loops deep`, span);
   if (loop.kind === "for" && loop.initial) run(draft, frame, [loop.initial]);
 
-  const assigned = [...usageOfTrips(loop).assigned].filter((symbol) => isTracked(draft, frame, symbol));
+  const assigned = [...usageOfTrips(loop).assigned].filter(
+    (symbol) => isTracked(draft, frame, symbol) && !apart?.has(symbol),
+  );
   const inductions = inductionsOf(draft, frame, loop, assigned);
   let cause = "";
   const entry = draft.tentatively(
@@ -83,19 +99,23 @@ export function runAffineLoop(draft: Draft, frame: Frame, loop: CLoop): void {
     (found) => (cause = found),
   );
   if (!entry) giveUpOnLoop(draft, frame, loop, boundRemark(draft, loop, cause));
-  const { body, course, atHead } = entry;
+  return { ...entry, inductions, assigned };
+}
+
+export function expectNextTrip(value: Value, { iterator, direction }: Course): Value {
+  return mapParts(value, (part) => substituteCounter(part, iterator, plus(iterator, direction)));
+}
+
+export function runAffineLoop(draft: Draft, frame: Frame, loop: CLoop): void {
+  const span = keywordOf(loop);
+  const { body, course, atHead, inductions, assigned } = startLoop(draft, frame, loop);
   if (isEmpty(body.domain)) {
     for (const { symbol, start } of inductions) frame.variables.set(symbol, start);
-    return perform(draft, frame, loop.condition);
+    return perform(draft, frame, loop.condition!);
   }
   const count = draft.statements.size;
   finishTrip(draft, body, loop, true);
-  for (const { symbol } of inductions) {
-    const next = mapParts(atHead.get(symbol)!, (part) =>
-      substituteCounter(part, course.iterator, plus(course.iterator, course.direction)),
-    );
-    confirm(draft, body, symbol, next, span);
-  }
+  for (const { symbol } of inductions) confirm(draft, body, symbol, expectNextTrip(atHead.get(symbol)!, course), span);
   closeLoop(frame, course.iterator, course.direction, body.trees);
   noteLoop(draft, frame, course, count);
 
@@ -109,7 +129,7 @@ export function runAffineLoop(draft: Draft, frame: Frame, loop: CLoop): void {
     new Map(assigned.map((symbol) => [symbol, body.variables.get(symbol)!])),
     span,
   );
-  if (hasEffects(loop.condition)) perform(draft, frame, loop.condition);
+  if (hasEffects(loop.condition!)) perform(draft, frame, loop.condition!);
 }
 
 function boundRemark(draft: Draft, loop: CLoop, cause: string): Remark {
@@ -124,7 +144,7 @@ function boundRemark(draft: Draft, loop: CLoop, cause: string): Remark {
   return { code: "non-affine-bound", message, span, ...(notes && { notes }) };
 }
 
-function finishTrip(draft: Draft, frame: Frame, loop: CLoop, withBody: boolean): void {
+export function finishTrip(draft: Draft, frame: Frame, loop: CLoop, withBody: boolean): void {
   if (withBody) run(draft, frame, [loop.body]);
   if (loop.kind === "for" && loop.step) perform(draft, frame, loop.step);
 }
@@ -185,7 +205,7 @@ function enter(
   loop: CLoop,
   inductions: readonly Induction[],
   assigned: readonly CSymbol[],
-): { body: Frame; course: Course; atHead: ReadonlyMap<CSymbol, Value> } {
+): Entry {
   const { iterator, direction, trip, first, counter } = countingOf(draft, frame, loop, inductions);
   const { name } = iterator;
   const variables = new Map(frame.variables);
@@ -243,7 +263,7 @@ function enter(
 }
 
 /** The set, one trip later. */
-function shifted(set: IntegerSet, name: string, direction: 1 | -1): IntegerSet {
+export function shifted(set: IntegerSet, name: string, direction: 1 | -1): IntegerSet {
   return substituteSet(set, (variable) => (variable === name ? plus(name, -direction) : undefined));
 }
 

@@ -2,17 +2,35 @@
 import { binary, convert, index, type BinaryOperator, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX, INT } from "../../../ir/types.js";
-import { intersect } from "../../../polyhedral/set.js";
+import { intersect, isEmpty, isSubset } from "../../../polyhedral/set.js";
 import type { CExpression, CType } from "../syntax/ast.js";
+import { conditionOf } from "./conditions.js";
 import { decide, type Draft } from "./draft.js";
 import { not, offsetBy, toIndex } from "./expressions.js";
 import type { Frame, Pointer, Value } from "./frame.js";
-import { isFixed, loadEarly } from "./parameters.js";
+import { isFixed, isStatic, loadEarly } from "./parameters.js";
 import { addressType, FIRST, indicesOf, isZero, keyOf, textOfPlace, type Place, type Root } from "./places.js";
 import { quote, reject } from "./rejection.js";
 
 export function irregular(draft: Draft, span: Span, what: string): never {
   reject("irregular-pointer", `${quote(draft.around.unit, span)} ${what}`, span);
+}
+
+/** One of two pointers into different arrays, where the condition has one outcome at all instances. */
+export function settledChoice(
+  draft: Draft,
+  frame: Frame,
+  condition: Expression,
+  [whenTrue, whenFalse]: readonly [Value, Value],
+  span: Span,
+): Value {
+  const settle = (): Value | undefined => {
+    const holds = conditionOf(draft, condition, frame);
+    if (isSubset(frame.domain, holds)) return whenTrue;
+    return isEmpty(intersect(frame.domain, holds)) ? whenFalse : undefined;
+  };
+  const chosen = isStatic(draft, condition) ? draft.tentatively(settle) : undefined;
+  return chosen ?? irregular(draft, span, "chooses between two arrays");
 }
 
 /** The last index of a pointer into an array. */
@@ -86,7 +104,7 @@ export function relate(draft: Draft, operator: BinaryOperator, a: Value, b: Valu
   return operator === "-" ? convert(distance, node.type.scalar) : binary(operator, distance, index(0));
 }
 
-function isSameType(a: CType, b: CType): boolean {
+export function isSameType(a: CType, b: CType): boolean {
   if (a.kind === "arithmetic" && b.kind === "arithmetic") return a.scalar.name === b.scalar.name;
   if (a.kind === "pointer" && b.kind === "pointer") return isSameType(a.target, b.target);
   if (a.kind === "record" && b.kind === "record") return a.record === b.record;
@@ -154,7 +172,15 @@ export function loadPointer(draft: Draft, frame: Frame, place: Place, target: CT
     target.kind !== "arithmetic" ||
     !indices.slice(0, -1).every(isZero)
   ) {
-    irregular(draft, span, "is a pointer that is loaded anew in each iteration, and not from an array of rows");
+    const kinds: Partial<Record<CType["kind"], string>> = { pointer: "pointers", record: "structs", array: "arrays" };
+    const what = kinds[target.kind];
+    irregular(
+      draft,
+      span,
+      what && last && "index" in last
+        ? `picks a pointer to ${what} from a table, and only tables of pointers to numbers are modelled`
+        : "is a pointer that is loaded anew in each iteration, and not from an array of rows",
+    );
   }
   if (!draft.decisions.rowTables.has(key)) decide(draft.decisions.rowTables, key);
   const root: Root = { kind: "rows", text: table, table: place.root };

@@ -8,7 +8,7 @@ import { ownExpressionsOf, statementsWithin, subexpressionsOf } from "./walk.js"
 export interface Provenance {
   /** It may come to point into another object than at first. Advancing it does not count. */
   readonly isRedirected: (pointer: CSymbol) => boolean;
-  /** It points into an allocation of its own for all its life. */
+  /** It only ever points into allocations of its own. */
   readonly isFresh: (pointer: CSymbol) => boolean;
   /** A pointer derived from it may be stored or passed on outside the span. */
   readonly escapesOutside: (pointer: CSymbol, span: Span) => boolean;
@@ -20,9 +20,14 @@ export interface Provenance {
 
 const ALLOCATORS: ReadonlySet<string> = new Set(["malloc", "calloc", "aligned_alloc"]);
 
+function isNull(value: CExpression): boolean {
+  return value.kind === "convert" ? isNull(value.operand) : value.kind === "integer" && value.value === 0n;
+}
+
 export function provenanceIn(unit: TranslationUnit, definition: CFunction): Provenance {
   const redirected = new Set<CSymbol>();
   const allocated = new Set<CSymbol>();
+  const assignedAllocations = new Set<CSymbol>();
   const initializers = new Map<CSymbol, CExpression>();
   const escapes = new Map<CSymbol, { start: number; end: number }>();
   const names = new Set(definition.parameters.map(({ name }) => name));
@@ -34,11 +39,26 @@ export function provenanceIn(unit: TranslationUnit, definition: CFunction): Prov
   };
   const obscure = (symbols: readonly CSymbol[]): void => symbols.forEach((symbol) => redirected.add(symbol));
 
+  const allocates = (value: CExpression | undefined): boolean => {
+    if (value?.kind === "convert") return allocates(value.operand);
+    const callee = value?.kind === "call" ? value.callee : undefined;
+    return callee !== undefined && ALLOCATORS.has(callee.name) && !unit.definitionOf(callee);
+  };
+
   /** `kept` says that the address which the expression gives or names is used for more than one access. */
   const visit = (node: CExpression, kept: boolean): void => {
     if (node.kind === "variable" && kept) escape(node.symbol, node.span);
     if (node.kind === "opaque") obscure(node.mentions);
-    if (node.kind === "assign" && node.target.kind === "variable") redirected.add(node.target.symbol);
+    if (node.kind === "assign" && node.target.kind === "variable") {
+      const { symbol } = node.target;
+      if (symbol.storage === "automatic" && allocates(node.value) && !node.hasFlexibleCall) {
+        // The pointer is not used as a whole here, though the assignment's value may be.
+        assignedAllocations.add(symbol);
+        if (kept) escape(symbol, node.span);
+        return visit(node.value, true);
+      }
+      redirected.add(symbol);
+    }
     const isAccess = node.kind === "subscript" || node.kind === "dereference" || node.kind === "member";
     const passesOn = isAccess || node.kind === "decay" || node.kind === "update" || node.kind === "binary";
     const endsHere = node.type.kind === "arithmetic" && passesOn;
@@ -56,18 +76,19 @@ export function provenanceIn(unit: TranslationUnit, definition: CFunction): Prov
     for (const { symbol, initializer, hasFlexibleCall } of statement.declarators) {
       names.add(symbol.name);
       if (initializer) initializers.set(symbol, initializer);
-      let source = initializer;
-      while (source?.kind === "convert") source = source.operand;
-      const callee = source?.kind === "call" && !hasFlexibleCall ? source.callee : undefined;
-      if (callee && ALLOCATORS.has(callee.name) && !unit.definitionOf(callee)) allocated.add(symbol);
+      if (!initializer || isNull(initializer) || (allocates(initializer) && !hasFlexibleCall)) allocated.add(symbol);
     }
   }
 
   const isRedirected = (pointer: CSymbol): boolean =>
-    redirected.has(pointer) || pointer.addressTaken || pointer.hiddenUses || pointer.storage === "static";
+    redirected.has(pointer) ||
+    (assignedAllocations.has(pointer) && !allocated.has(pointer)) ||
+    pointer.addressTaken ||
+    pointer.hiddenUses ||
+    pointer.storage === "static";
   return {
     isRedirected,
-    isFresh: (pointer) => allocated.has(pointer) && !isRedirected(pointer),
+    isFresh: (pointer) => allocated.has(pointer) && pointer.storage === "automatic" && !isRedirected(pointer),
     escapesOutside: (pointer, span) => {
       const uses = escapes.get(pointer);
       return isRedirected(pointer) || (uses !== undefined && (uses.start < span.start || uses.end > span.end));

@@ -13,8 +13,9 @@ import { Decisions, Draft, NotAffine, Retry, type Surroundings } from "./draft.j
 import { run } from "./execute.js";
 import type { Frame } from "./frame.js";
 import { reject, Rejection } from "./rejection.js";
+import { mayRotate, runRotatingLoop } from "./rotation.js";
 import { usageOf } from "./usage.js";
-import { statementsWithin } from "./walk.js";
+import { statementsWithin, type CLoop } from "./walk.js";
 
 export const BUDGET = 3_000_000;
 const MOST_ATTEMPTS = 100;
@@ -33,7 +34,7 @@ function environmentCheck(text: string, description: string): Assumption {
   return { kind: "environment", description, condition: { kind: "captured", type: INT, text } };
 }
 
-function attempt(draft: Draft, statements: readonly CStatement[]): Region {
+function attempt(draft: Draft, statements: readonly CStatement[], period: number): Region {
   const { unit, function: definition } = draft.around;
   const frame: Frame = {
     domain: UNIVERSE,
@@ -43,9 +44,12 @@ function attempt(draft: Draft, statements: readonly CStatement[]): Region {
     storage: new Map(),
     trees: [],
   };
-  run(draft, frame, statements);
-  const scop = assemble(draft, frame, statements.at(-1)!);
+  if (period === 1) run(draft, frame, statements);
+  const ends = period === 1 ? [frame] : runRotatingLoop(draft, frame, statements[0] as CLoop, period);
+  const scop = assemble(draft, ends, statements.at(-1)!);
   const { span } = draft;
+  if (scop.threaded && scop.directions)
+    reject("user-directive", "the nest has both #pragma omp parallel for and pragmas that transform it", span);
   const fixedConstants = new Map([...draft.fixedConstants].filter(([name]) => !draft.guessed.has(name)));
   const guesses = [...draft.fixedConstants]
     .filter(([name]) => draft.guessed.has(name))
@@ -68,6 +72,7 @@ function attempt(draft: Draft, statements: readonly CStatement[]): Region {
   return {
     function: definition.name,
     functionStart: definition.helperOffset,
+    isExternalInline: definition.isExternalInline,
     span,
     scop: { ...scop, assumptions: [...environment, ...scop.assumptions] },
     remarks: [],
@@ -75,7 +80,7 @@ function attempt(draft: Draft, statements: readonly CStatement[]): Region {
   };
 }
 
-function settle(around: Surroundings, statements: readonly CStatement[]): Region {
+function settle(around: Surroundings, statements: readonly CStatement[], period: number): Region {
   const { file } = statements[0]!.span;
   if (file !== around.function.span.file)
     reject("macro-boundary", "the nest is in an included file", spanOf(statements));
@@ -94,7 +99,7 @@ function settle(around: Surroundings, statements: readonly CStatement[]): Region
   const decisions = new Decisions();
   for (let attempts = 0; attempts < MOST_ATTEMPTS; attempts++) {
     try {
-      return attempt(new Draft(around, span, declared, assigned, decisions), statements);
+      return attempt(new Draft(around, span, declared, assigned, decisions), statements, period);
     } catch (error) {
       if (!(error instanceof Retry)) throw error;
     }
@@ -102,11 +107,27 @@ function settle(around: Surroundings, statements: readonly CStatement[]): Region
   throw new TooComplex("too many of its variables hold data");
 }
 
+/** Where the pointers of one nest follow no fixed step, they may rotate. If so, a later cause is the real one. */
+function settleWithPeriods(around: Surroundings, statements: readonly CStatement[]): Region {
+  const [loop, other] = statements as [CStatement, CStatement?];
+  const periods = !other && mayRotate(loop) ? [1, 2, 3] : [1];
+  let first: Rejection | undefined;
+  for (const period of periods) {
+    try {
+      return settle(around, statements, period);
+    } catch (error) {
+      if (!(error instanceof Rejection) || error.remark.code !== "irregular-pointer") throw error;
+      first ??= error;
+    }
+  }
+  throw first!;
+}
+
 /** The region of consecutive statements of one list, with a Scop or with the reason why it has none. */
 export function modelRegion(around: Surroundings, statements: readonly CStatement[]): Region {
   const span = spanOf(statements);
   try {
-    return withBudget(BUDGET, () => settle(around, statements));
+    return withBudget(BUDGET, () => settleWithPeriods(around, statements));
   } catch (error) {
     if (error instanceof Rejection) return rejected(around, span, error.remark);
     if (error instanceof TooComplex || error instanceof NotAffine || error instanceof RangeError) {

@@ -10,6 +10,7 @@ import type { CPragma, CStatement, CSymbol } from "../syntax/ast.js";
 import { isDirected, pragmasOf, remarkOnPragma } from "./directives.js";
 import type { Surroundings } from "./draft.js";
 import { BUDGET, modelRegion, rejected, spanOf } from "./region.js";
+import { isTeam, teamAmongSerialLoops } from "./teams.js";
 import { expressionsWithin, isLoop, keywordOf, ownExpressionsOf, statementsWithin, substatementsOf } from "./walk.js";
 
 /** Runs are cut at this many assignments, since the later stages take more than linear time in a region. */
@@ -25,13 +26,14 @@ function isPragma(statement: CStatement, text: string): boolean {
 }
 
 function isNest(statement: CStatement): boolean {
-  return isLoop(statement) || isDirected(statement);
+  return isLoop(statement) || isDirected(statement) || isTeam(statement);
 }
 
-/** Whether a pragma in the statement asks for a transformation, or for none. */
+/** Whether a pragma in the statement asks for threads, for a transformation, or for none. */
 function hasDirections(statement: CStatement): boolean {
   return statementsWithin(statement).some(
-    (inner) => inner.kind === "pragma" && inner.directive !== undefined && inner.directive.kind !== "ignored",
+    (inner) =>
+      isTeam(inner) || (inner.kind === "pragma" && inner.directive !== undefined && inner.directive.kind !== "ignored"),
   );
 }
 
@@ -89,6 +91,7 @@ class Search {
       if (!isPragma(statement, "scop")) {
         const before = list[position - 1];
         if (before?.kind === "pragma" && before.directive?.kind === "off") this.under(statement, before);
+        else if (isTeam(statement)) this.under(statement, statement.team.pragma);
         else if (!around.isGenerated(statement)) new Search(around, substatementsOf(statement), this.found).marked();
         continue;
       }
@@ -159,7 +162,7 @@ class Search {
   }
 
   inside(statement: CStatement): void {
-    if (isSimple(statement)) return;
+    if (isSimple(statement) || isTeam(statement)) return;
     if (isDirected(statement)) {
       // A compiler that knows an OpenMP transformation needs the loops under it as they are written.
       const isOwned = pragmasOf(statement).some(({ text }) => OWNS_ITS_BLOCK.test(text));
@@ -204,14 +207,12 @@ class Search {
 
   private nest(loop: CStatement): void {
     const span = isLoop(loop) ? keywordOf(loop) : loop.span;
-    const region =
+    const pragma = teamAmongSerialLoops(loop);
+    const obstacle: Remark | undefined =
       sizeOf(loop) > LARGEST_NEST
-        ? rejected(this.around, loop.span, {
-            code: "region-too-large",
-            message: `the nest has more than ${LARGEST_NEST} statements`,
-            span,
-          })
-        : modelRegion(this.around, [loop]);
+        ? { code: "region-too-large", message: `the nest has more than ${LARGEST_NEST} statements`, span }
+        : pragma && remarkOnPragma(pragma, "only some loops of the nest are under");
+    const region = obstacle ? rejected(this.around, loop.span, obstacle) : modelRegion(this.around, [loop]);
     // The `do { ... } while (0)` of a macro is no loop that its user wrote.
     const runsOnce = loop.kind === "do" && loop.condition.kind === "integer" && loop.condition.value === 0n;
     if (region.scop || !runsOnce) this.found.push(region);

@@ -23,15 +23,18 @@ export const ONE: Polynomial = polynomial(1);
 export interface Sample {
   readonly view: LinearView;
   readonly iterators: readonly string[];
+  /** The sign that a coefficient has in ordinary calls. */
+  readonly signOf: (coefficient: Polynomial) => 1 | -1;
 }
 
 /** The first stride that is divided out comes first; the last is 1. */
 export function symbolicStrides(samples: readonly Sample[]): Polynomial[] {
   const contents = new Map<string, { primitive: Polynomial; content: number }>();
-  for (const { coefficient } of samples.flatMap(({ view }) => view.terms)) {
+  const terms = samples.flatMap(({ view, signOf }) => view.terms.map(({ coefficient }) => ({ coefficient, signOf })));
+  for (const { coefficient, signOf } of terms) {
     if (asConstant(coefficient) !== undefined) continue;
     const content = coefficient.reduce((common, term) => gcd(common, term.coefficient), 0);
-    const primitive = divide(coefficient, polynomial(content * Math.sign(coefficient[0]!.coefficient))).quotient;
+    const primitive = divide(coefficient, polynomial(content * signOf(coefficient))).quotient;
     const key = polynomialKey(primitive);
     contents.set(key, { primitive, content: gcd(content, contents.get(key)?.content ?? 0) });
   }
@@ -42,7 +45,10 @@ export function symbolicStrides(samples: readonly Sample[]): Polynomial[] {
     (a, b) => a.length - b.length || Math.abs(a.at(-1)!.coefficient) - Math.abs(b.at(-1)!.coefficient),
   )) {
     if (split(candidate, [...strides, ONE]).some((part) => asConstant(part) === undefined)) strides.push(candidate);
-    strides.sort((a, b) => b[0]!.factors.length - a[0]!.factors.length || b[0]!.coefficient - a[0]!.coefficient);
+    strides.sort(
+      (a, b) =>
+        b[0]!.factors.length - a[0]!.factors.length || Math.abs(b[0]!.coefficient) - Math.abs(a[0]!.coefficient),
+    );
   }
   return [...strides, ONE];
 }
@@ -81,10 +87,16 @@ export function ratioOf(a: Polynomial, b: Polynomial): Polynomial | undefined {
 
 /**
  * The positions of the strides from the largest to the smallest. A multiple is larger than its factor; of two unrelated
- * strides, that of the outer loop is taken to be.
+ * strides, that of the outer loop is taken to be, unless it is known to be the length of a row.
  */
-export function orderBySize(strides: readonly Polynomial[], samples: readonly Sample[]): number[] {
+export function orderBySize(
+  strides: readonly Polynomial[],
+  samples: readonly Sample[],
+  isRowLength: (stride: Polynomial) => boolean,
+): number[] {
   const ownDepth = (stride: Polynomial): number => {
+    const isRivalled = symbolic.some((other) => !ratioOf(other, stride) && !ratioOf(stride, other));
+    if (isRivalled && isRowLength(stride)) return Number.MAX_SAFE_INTEGER - 1;
     const depths = samples.flatMap(({ view, iterators }) =>
       view.terms
         .filter(({ coefficient }) => asConstant(ratioOf(coefficient, stride) ?? stride) !== undefined)

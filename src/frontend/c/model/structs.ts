@@ -1,24 +1,21 @@
-/** Copies of whole structs of numbers, field by field. */
+/** Copies of whole structs of numbers and of braced lists, number by number, and the members of unions. */
+import { index, nodesOf, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
-import type { ScalarType } from "../../../ir/types.js";
-import type { CExpression, CType } from "../syntax/ast.js";
+import { leavesOf, type Leaf } from "../syntax/aggregates.js";
+import type { CExpression } from "../syntax/ast.js";
 import type { Draft } from "./draft.js";
-import { assign, markWritten, placeOf } from "./evaluate.js";
+import { assign, evaluateNumber, markWritten, placeOf } from "./evaluate.js";
 import { initialize, spill, type Frame } from "./frame.js";
 import { isStatic } from "./parameters.js";
-import { elementAt, indicesOf, withIndices, type Place } from "./places.js";
+import { elementAt, indicesOf, keyOf, withIndices, type Place } from "./places.js";
 import { quote, reject } from "./rejection.js";
+import { hasEffects } from "./walk.js";
 
-const MOST_FIELDS = 8;
+const MOST_FIELDS = 12;
 
-/** Undefined unless all are plain numbers of one width, so that no padding lies between them. */
-function fieldsOf(type: CType): { name: string; type: ScalarType }[] | undefined {
-  const all = type.kind === "record" && !type.record.union ? (type.record.fields ?? []) : [];
-  const numbers = all.flatMap(({ name, type: inner, overlaps }) =>
-    inner.kind === "arithmetic" && !overlaps && !inner.volatile && !inner.atomic ? [{ name, type: inner.scalar }] : [],
-  );
-  const isDense = numbers.every(({ type: { bits } }) => bits === numbers[0]!.type.bits && bits <= 64);
-  return isDense && all.length > 0 && all.length <= MOST_FIELDS && numbers.length === all.length ? numbers : undefined;
+/** No padding lies between numbers of one width. */
+function isDense(leaves: readonly Leaf[]): boolean {
+  return leaves.every(({ type: { scalar } }) => scalar.bits === leaves[0]!.type.scalar.bits && scalar.bits <= 64);
 }
 
 /** The store of one field must not move the next. */
@@ -27,7 +24,30 @@ function pinned(draft: Draft, frame: Frame, place: Place, span: Span): Place {
   return withIndices(place, indices);
 }
 
-/** C lets two structs of one type overlap only exactly, so the order of the fields does not matter. */
+function cellAt(draft: Draft, { root, steps }: Place, { path, type }: Leaf, span: Span): ReturnType<typeof elementAt> {
+  const more = path.map((key) => (typeof key === "string" ? { field: key } : { index: index(key) }));
+  return elementAt(draft, { root, steps: [...steps, ...more] }, type.scalar, span);
+}
+
+/** The values of a list as they are before the first store to `to`: `p = (Point){p.y, p.x}` swaps. */
+function listed(draft: Draft, frame: Frame, values: readonly CExpression[], to: Place, span: Span): Expression[] {
+  const effect = values.find(hasEffects);
+  if (effect) {
+    const message = `${quote(draft.around.unit, effect.span)} assigns inside a braced list`;
+    reject("unsupported-syntax", message, effect.span, "move the assignment before the list");
+  }
+  const mayChange = (node: Expression): boolean =>
+    node.kind === "element" && draft.memories.get(node.array)!.root.text === to.root.text;
+  return values.map((node, position) => {
+    const value = evaluateNumber(draft, frame, node);
+    return position > 0 && nodesOf(value).some(mayChange) ? spill(draft, frame, "listed", value, span) : value;
+  });
+}
+
+/**
+ * C lets two structs of one type overlap only exactly, so the order of the fields does not matter. A store through
+ * one root changes nothing that is read through another, or else the guard fails.
+ */
 export function copyStruct(
   draft: Draft,
   frame: Frame,
@@ -35,20 +55,31 @@ export function copyStruct(
   source: CExpression,
   span: Span,
 ): void {
-  const given = placeOf(draft, frame, source);
-  const fields = fieldsOf(source.type);
-  if (!fields) {
-    const message = `${quote(draft.around.unit, source.span)} is copied as a whole, and holds more than a few numbers of one size`;
+  const refuse = (why: string): never => {
+    const message = `${quote(draft.around.unit, source.span)} is copied as a whole, and ${why}`;
     reject("unsupported-type", message, source.span, "copy the fields one by one");
-  }
-  const from = pinned(draft, frame, given, span);
+  };
+  const given = source.kind === "aggregate" ? undefined : placeOf(draft, frame, source);
+  const leaves = leavesOf(source.type);
+  if (!leaves || (given && leaves.length > MOST_FIELDS)) return refuse("holds more than a few plain numbers");
+  const from = given && pinned(draft, frame, given, span);
   const to = pinned(draft, frame, target.place(), span);
+  if (to.root.kind !== "temporary" && !isDense(leaves)) refuse("holds numbers of several sizes");
   draft.copied.add(source);
-  for (const { name, type } of fields) {
-    const field = ({ root, steps }: Place): Place => ({ root, steps: [...steps, { field: name }] });
-    const value = elementAt(draft, field(from), type, source.span);
-    const cell = elementAt(draft, field(to), type, target.span);
+  const values =
+    source.kind === "aggregate"
+      ? listed(draft, frame, source.values, to, span)
+      : leaves.map((leaf) => cellAt(draft, from!, leaf, source.span));
+  leaves.forEach((leaf, position) => {
+    const cell = cellAt(draft, to, leaf, target.span);
     markWritten(draft, cell);
-    (target.isNew ? initialize : assign)(draft, frame, cell, value, span);
-  }
+    (target.isNew ? initialize : assign)(draft, frame, cell, values[position]!, span);
+  });
+}
+
+/** The model keeps fields apart, which is right for a union as long as only one of its members is used. */
+export function useUnionMember(draft: Draft, union: Place, member: string, span: Span): void {
+  const first = draft.unionMembers.get(keyOf(union)) ?? member;
+  draft.unionMembers.set(keyOf(union), first);
+  if (first !== member) reject("unsupported-type", `${first} and ${member} are members of one union`, span);
 }

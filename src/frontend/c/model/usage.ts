@@ -113,7 +113,8 @@ function summarize(statement: CStatement): Usage {
     case "declaration":
       return inSequence([{ ...NOTHING, killed: new Set(statement.declarators.map(({ symbol }) => symbol)) }, own]);
     case "block":
-      return inSequence(statement.body.map(usageOf));
+      // What a team assigns may be a private copy.
+      return statement.team ? optional(usageOf(statement.body[0])) : inSequence(statement.body.map(usageOf));
     case "if":
       return inSequence([own, either(usageOf(statement.whenTrue), usageOf(statement.whenFalse))]);
     case "for":

@@ -1,6 +1,6 @@
 /** Finds the elements in the statements of a draft, with the instances that touch them and their subscripts' forms. */
 import type { Action } from "../../../ir/action.js";
-import { index, mapOperands, nodesOf, type Element, type Expression } from "../../../ir/expression.js";
+import { index, mapOperands, nodesOf, operandsOf, type Element, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { complement, intersect, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
 import type { Site } from "./assumptions.js";
@@ -8,6 +8,7 @@ import { conditionOf, narrowed, tidy } from "./conditions.js";
 import type { Draft, DraftStatement } from "./draft.js";
 import type { FittingConversion } from "./expressions.js";
 import { asAffine } from "./polynomial.js";
+import type { Fact } from "./facts.js";
 import { formOf, type Form } from "./forms.js";
 import { isStatic, mentionsCounter } from "./parameters.js";
 import { spanOfElement, type Memory } from "./places.js";
@@ -21,6 +22,10 @@ export interface Use {
   readonly conditional: boolean;
   /** False where data decides whether it happens. */
   readonly certain: boolean;
+  /** For rows: every path through its statement reads the same row pointer. */
+  readonly readsRow: boolean;
+  /** The conditions around it that are not affine. */
+  readonly facts: readonly Fact[];
   /** The affine part of the conditions around it. */
   readonly when: IntegerSet;
   /** The statement's domain inside `when`. */
@@ -33,6 +38,7 @@ export interface Use {
 interface Position extends Site {
   readonly when: IntegerSet;
   readonly conditional: boolean;
+  readonly facts: readonly Fact[];
 }
 
 /** The position under a condition that has the given truth. Affine conjuncts narrow it. */
@@ -44,11 +50,11 @@ function under(draft: Draft, at: Position, condition: Expression, truth: boolean
   const narrow = (): Position => {
     const holds = conditionOf(draft, condition, at);
     const set = truth ? holds : tidy(complement(holds), at.domain);
-    return { domain: narrowed(at.domain, set), when: intersect(at.when, set), certain: at.certain, conditional: true };
+    return { ...at, domain: narrowed(at.domain, set), when: intersect(at.when, set), conditional: true };
   };
   const inside =
     mentionsCounter(draft, condition) && isStatic(draft, condition) ? draft.tentatively(narrow) : undefined;
-  return inside ?? { ...at, certain: false, conditional: true };
+  return inside ?? { ...at, certain: false, conditional: true, facts: [...at.facts, { condition, truth }] };
 }
 
 /** An `int` induction variable as one `index` node, where it is affine. */
@@ -65,16 +71,49 @@ function hasElements(value: Expression): boolean {
   return nodesOf(value).some(({ kind }) => kind === "element");
 }
 
+function rowKeyOf({ array, subscripts }: Element): string {
+  return JSON.stringify([array, subscripts[0]], (key, value: unknown) => (key === "access" ? undefined : value));
+}
+
+function onBothSides(a: ReadonlySet<string>, b: ReadonlySet<string>): string[] {
+  return [...a].filter((key) => b.has(key));
+}
+
+function rowsIn(value: Expression): string[] {
+  if (value.kind === "conditional")
+    return [
+      ...rowsIn(value.condition),
+      ...onBothSides(new Set(rowsIn(value.whenTrue)), new Set(rowsIn(value.whenFalse))),
+    ];
+  if (value.kind === "binary" && (value.operator === "&&" || value.operator === "||")) return rowsIn(value.left);
+  return [...(value.kind === "element" ? [rowKeyOf(value)] : []), ...operandsOf(value).flatMap(rowsIn)];
+}
+
+/** The arrays and first subscripts that are used whatever the data, as `a[i]` is in `if (c) a[i][0] = 1; else a[i][1] = 2;`. */
+function rowsOnAllPaths(body: readonly Action[]): Set<string> {
+  const inAction = (action: Action): string[] => {
+    if (action.kind === "assign") return [action.target, action.value].flatMap(rowsIn);
+    if (action.kind === "declare") return action.value ? rowsIn(action.value) : [];
+    const inArms =
+      action.kind === "if" ? onBothSides(rowsOnAllPaths(action.whenTrue), rowsOnAllPaths(action.whenFalse)) : [];
+    return [...rowsIn(action.condition), ...inArms];
+  };
+  return new Set(body.flatMap(inAction));
+}
+
 /** The statement's body with a unique `access` on each element, whose uses are added to `into`. */
 export function collectUses(draft: Draft, statement: DraftStatement, into: Use[]): Action[] {
   let count = 0;
+  let sureRows: ReadonlySet<string> | undefined;
   const element = (given: Element, at: Position, isWrite: boolean): Element => {
     const forms = given.subscripts.map((value) => draft.tentatively(() => formOf(draft, value, at)));
     const subscripts = given.subscripts.map((value, position) => (forms[position] ? value : expression(value, at)));
     const id = `${statement.id}_${count++}`;
     const copy = { ...given, subscripts, access: id };
     const [memory, span] = [draft.memories.get(given.array)!, spanOfElement(draft, given)];
-    into.push({ ...at, id, statement, memory, element: copy, isWrite, forms, span });
+    const readsRow =
+      memory.root.kind === "rows" && !at.certain && (sureRows ??= rowsOnAllPaths(statement.body)).has(rowKeyOf(given));
+    into.push({ ...at, id, statement, memory, element: copy, isWrite, forms, span, readsRow });
     return copy;
   };
   const guarded = (value: Expression, at: Position, condition: Expression, truth: boolean): Expression =>
@@ -140,5 +179,6 @@ export function collectUses(draft: Draft, statement: DraftStatement, into: Use[]
     when: UNIVERSE,
     certain: true,
     conditional: false,
+    facts: statement.facts,
   }));
 }

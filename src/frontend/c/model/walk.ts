@@ -34,6 +34,8 @@ export function subexpressionsOf(expression: CExpression): readonly CExpression[
       return [expression.target, expression.value];
     case "call":
       return present(expression.pointer, ...expression.operands);
+    case "aggregate":
+      return expression.values;
     default:
       return [];
   }
@@ -160,6 +162,8 @@ export function mapSubexpressions(node: CExpression, change: (operand: CExpressi
         pointer: node.pointer && change(node.pointer),
         operands: node.operands.map((one) => change(one)),
       };
+    case "aggregate":
+      return { ...node, values: node.values.map((one) => change(one)) };
     default:
       return node;
   }

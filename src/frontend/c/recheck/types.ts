@@ -3,7 +3,7 @@
  * macro, typedef and conditional behind its declaration at once, however they have been redefined since.
  */
 import type { Site } from "../preprocess/trace.js";
-import type { CExpression, CType } from "../syntax/ast.js";
+import type { CExpression, CField, CType } from "../syntax/ast.js";
 import { constantValue } from "../syntax/constant.js";
 import type { Entity } from "../syntax/scope.js";
 import { pointerTo, spell } from "../syntax/types.js";
@@ -93,7 +93,7 @@ export function checkMember(
   checkType(checks, object ?? member.field.name, member.type, flexible, site);
 }
 
-/** A copy names each field, so each must exist with its type, and there must be no other. */
+/** A copy names each field, so each must exist with its type, and there must be no other. A list needs their order too. */
 export function checkCopy(
   checks: Checks,
   struct: CExpression,
@@ -101,22 +101,33 @@ export function checkCopy(
   outer: ReadonlySet<unknown>,
   site: Site,
 ): void {
-  if (struct.type.kind !== "record") return;
-  const { record } = struct.type;
+  let { type } = struct;
+  while (type.kind === "array") type = type.element;
+  if (type.kind !== "record") return;
+  const { record } = type;
   const { recordNames, fieldOrigins } = checks.region.context.unit;
   const name = recordNames.get(record);
   const object =
     sample(checks, struct, outer) ?? (name && isVisible(checks, name) ? `(*(${name.name} *)0)` : undefined);
   const fields = record.fields!;
-  const varies = fields.some((field) => fieldOrigins.get(field)?.flexible);
-  if (object === undefined || (flexible && !varies))
+  const mayVary = (field: CField): boolean =>
+    fieldOrigins.get(field)?.flexible === true ||
+    (field.type.kind === "record" && field.type.record.fields!.some(mayVary));
+  const varies = fields.some(mayVary);
+  const widths = new Set(fields.map((field) => (field.type.kind === "arithmetic" ? field.type.scalar.bits : 0)));
+  const isPlain = widths.size === 1 && !widths.has(0);
+  if (object === undefined || (varies ? !isPlain : flexible))
     return checks.giveUp("other flags may change the fields of a struct that the loops copy", site);
-  for (const field of fields) {
+  for (const [position, field] of fields.entries()) {
     const origin = fieldOrigins.get(field);
     // The source does not spell the field out, as if it stood elsewhere.
     if (origin) requireDeclared(checks, field.name, origin, { ...site, position: -1 });
     if (varies)
       checks.conditions.add(`__builtin_types_compatible_p(__typeof__(${object}.${field.name}), ${spell(field.type)})`);
+    if (varies && struct.kind === "aggregate")
+      checks.conditions.add(
+        `__builtin_offsetof(__typeof__(${object}), ${field.name}) == ${position} * sizeof ${object}.${field.name}`,
+      );
   }
-  checks.conditions.add(`sizeof ${object} == ${fields.length} * sizeof ${object}.${fields[0]!.name}`);
+  if (isPlain) checks.conditions.add(`sizeof ${object} == ${fields.length} * sizeof ${object}.${fields[0]!.name}`);
 }

@@ -116,8 +116,13 @@ export type CExpression = { readonly type: CType; readonly span: Span } & (
       readonly whenTrue: CExpression;
       readonly whenFalse: CExpression;
     }
-  /** `value` has the target's type. */
-  | { readonly kind: "assign"; readonly target: CExpression; readonly value: CExpression }
+  /** `value` has the target's type. `hasFlexibleCall` is as in a `Declarator`, and is set only for pointers. */
+  | {
+      readonly kind: "assign";
+      readonly target: CExpression;
+      readonly value: CExpression;
+      readonly hasFlexibleCall?: boolean;
+    }
   /**
    * `target op= value`, `++` and `--`: the target is converted to `computation`, combined with `value` and converted
    * back. `value` has the type `computation`, except in a shift and where the target is a pointer.
@@ -144,7 +149,9 @@ export type CExpression = { readonly type: CType; readonly span: Span } & (
       readonly library: boolean;
       readonly operands: readonly CExpression[];
     }
-  /** What can't be parsed or typed, and braced initializers. It may do anything, to `mentions` above all. */
+  /** A braced initializer or a compound literal: one value for each number in the type, omitted zeros included. */
+  | { readonly kind: "aggregate"; readonly values: readonly CExpression[] }
+  /** What can't be parsed or typed, and other braced lists. It may do anything, to `mentions` above all. */
   | { readonly kind: "opaque"; readonly cause: string; readonly mentions: readonly CSymbol[] }
 );
 
@@ -186,13 +193,15 @@ export type CStatement = Placed &
     | { readonly kind: "declaration"; readonly declarators: readonly Declarator[]; readonly declaresTypes: boolean }
     /**
      * `inlines` marks a block that the model has put in the place of a call of that function. A `directed` block has
-     * no braces in the source: it joins a loop or a block to the pragmas before it that direct loops.
+     * no braces in the source: it joins a loop or a block to the pragmas before it that direct loops. Nor has a
+     * `team`, which the model puts in the place of `#pragma omp parallel for` and its loop.
      */
     | {
         readonly kind: "block";
         readonly body: readonly CStatement[];
         readonly inlines?: CFunction;
         readonly directed?: boolean;
+        readonly team?: { readonly pragma: CPragma; readonly privates: readonly CSymbol[] };
       }
     | {
         readonly kind: "if";
@@ -210,8 +219,8 @@ export type CStatement = Placed &
       }
     | { readonly kind: "while" | "do"; readonly condition: CExpression; readonly body: CStatement }
     | { readonly kind: "switch"; readonly condition: CExpression; readonly body: CStatement }
-    /** A label, a `case` or a `default`. It marks a place, and the labelled statement follows it in the block. */
-    | { readonly kind: "label"; readonly name?: string }
+    /** A label, a `case` or a `default`. It marks a place, and the labelled statement follows it in the block. `value` is that of a plain `case`. */
+    | { readonly kind: "label"; readonly name?: string; readonly value?: CExpression; readonly isDefault?: boolean }
     | { readonly kind: "goto"; readonly label: string }
     | { readonly kind: "break" | "continue" }
     | { readonly kind: "return"; readonly value?: CExpression }
@@ -232,6 +241,8 @@ export interface CFunction {
   readonly inMainFile: boolean;
   /** The offset in the main file, at file scope and before the function's attributes, where helpers can be placed. */
   readonly helperOffset: number;
+  /** It is `inline` and not `static`, so it may name no `static` function. */
+  readonly isExternalInline: boolean;
   /** From the tokens alone: the span of the first `for`, `while` or `do`, if there is one. */
   readonly firstLoop?: Span;
   /** From the tokens alone: it holds `#pragma scop`. */

@@ -5,6 +5,7 @@ import type { CExpression, CSymbol, CType } from "./ast.js";
 import type { Context } from "./context.js";
 import { headerOf, isClassification, isTypeGeneric, libraryFunction } from "./library.js";
 import { assigned, decayed, promote } from "./operators.js";
+import type { Range } from "./token-list.js";
 import { arithmetic, spell, unknown, VOID } from "./types.js";
 
 /** What `INFINITY`, `HUGE_VAL` and `NAN` expand to. */
@@ -50,6 +51,13 @@ function signature(type: CType): string | undefined {
 function isLibrary({ unit }: Context, { name, type }: CSymbol): boolean {
   const standard = libraryFunction(name, unit.model);
   return standard !== undefined && !unit.definedNames.has(name) && signature(standard) === signature(type);
+}
+
+/** Whether other flags may put something else in the place of the first call after an `=`. */
+export function hasFlexibleCall({ tokens, unit }: Context, { first, last }: Range): boolean {
+  let callee = first;
+  while (callee < last && !(tokens.isIdentifier(callee) && tokens.text(callee + 1) === "(")) callee++;
+  return callee < last && unit.isFlexible(tokens.stretch({ first: first - 1, last: callee }), tokens.site(first), 0);
 }
 
 export function buildCall(

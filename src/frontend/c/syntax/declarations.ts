@@ -1,5 +1,7 @@
 /** Brings declared names into scope. */
+import { buildAggregate } from "./aggregates.js";
 import type { CSymbol, Declarator } from "./ast.js";
+import { hasFlexibleCall } from "./calls.js";
 import type { Context } from "./context.js";
 import { readDeclared, type Declared } from "./declarators.js";
 import { buildValue } from "./expressions.js";
@@ -44,12 +46,6 @@ export function declareSymbol(context: Context, declared: Declared): CSymbol {
   return symbol;
 }
 
-function hasFlexibleCall({ tokens, unit }: Context, { first, last }: Node): boolean {
-  let callee = first;
-  while (callee < last && !(tokens.isIdentifier(callee) && tokens.text(callee + 1) === "(")) callee++;
-  return callee < last && unit.isFlexible(tokens.stretch({ first: first - 1, last: callee }), tokens.site(first), 0);
-}
-
 export function buildDeclaration(context: Context, declaration: Node): Declarator[] {
   const declarators: Declarator[] = [];
   readDeclared(context, declaration, (declared) => {
@@ -72,7 +68,8 @@ export function buildDeclaration(context: Context, declaration: Node): Declarato
     const symbol = declareSymbol(context, declared);
     if (!initializer || context.atFileScope) declarators.push({ symbol });
     else {
-      const value = assigned(buildValue(context, initializer), symbol.type);
+      const value =
+        buildAggregate(context, symbol.type, initializer) ?? assigned(buildValue(context, initializer), symbol.type);
       declarators.push({ symbol, initializer: value, hasFlexibleCall: hasFlexibleCall(context, initializer) });
     }
   });

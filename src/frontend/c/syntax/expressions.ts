@@ -1,7 +1,8 @@
 /** From the grammar's expression nodes to typed ones. */
 import type { ArithmeticOperator, BinaryOperator } from "../../../ir/expression.js";
+import { buildCompoundLiteral } from "./aggregates.js";
 import type { CExpression } from "./ast.js";
-import { buildCall } from "./calls.js";
+import { buildCall, hasFlexibleCall } from "./calls.js";
 import type { Context } from "./context.js";
 import { readTypeName } from "./declarators.js";
 import { SyntaxTrouble, type Node } from "./grammar.js";
@@ -43,7 +44,8 @@ function untyped(context: Context, node: Node, operands: readonly CExpression[])
 function build(context: Context, node: Node): CExpression {
   const { tokens } = context;
   if (node.role === "operand") return buildOperand(context, node);
-  if (node.role === "opaque") return opaque(context, node, describeOpaque(context, node));
+  if (node.role === "opaque")
+    return buildCompoundLiteral(context, node) ?? opaque(context, node, describeOpaque(context, node));
   if (node.role === "sizeof-type") return buildSizeof(context, node, readTypeOperand(context, node.first + 1));
   const [first, second, third] = node.children as [Node, Node, Node];
   const span = tokens.span(node);
@@ -130,8 +132,8 @@ function buildOperatorOperand(context: Context, node: Node): CExpression {
 export function describeOpaque({ tokens }: Context, node: Node): string {
   const text = tokens.text(node.first);
   if (text === "{") return "a braced initializer is not modelled";
-  if (text === "(")
-    return `a ${tokens.text(node.first + 1) === "{" ? "statement expression" : "compound literal"} is not modelled`;
+  if (text === "(" && tokens.text(node.first + 1) === "{") return "a statement expression is not modelled";
+  if (text === "(") return "a compound literal is modelled only for a struct of a few numbers";
   return `${text === "goto" || text === "&&" ? "a computed goto" : text} is not modelled`;
 }
 
@@ -177,8 +179,11 @@ function buildAssignment(context: Context, node: Node): CExpression {
   const [target, value] = [buildExpression(context, left), buildValue(context, right)];
   if (!isLvalue(target) || target.type.kind === "unknown" || target.type.kind === "array")
     return untyped(context, node, [target]);
-  if (operator === "=")
-    return { kind: "assign", type: unqualified(target.type), span, target, value: assigned(value, target.type) };
+  if (operator === "=") {
+    const type = unqualified(target.type);
+    const call = type.kind === "pointer" && { hasFlexibleCall: hasFlexibleCall(context, right) };
+    return { kind: "assign", type, span, target, value: assigned(value, target.type), ...call };
+  }
   return (
     typedUpdate(operator.slice(0, -1) as ArithmeticOperator, target, value, false, span) ??
     untyped(context, node, [value])

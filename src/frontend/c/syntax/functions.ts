@@ -7,7 +7,7 @@ import { Context, type Unit } from "./context.js";
 import { declareSymbol } from "./declarations.js";
 import { declareParameter, readDeclared, type Declared } from "./declarators.js";
 import type { Definition } from "./externals.js";
-import { SyntaxTrouble } from "./grammar.js";
+import { attempt, SyntaxTrouble } from "./grammar.js";
 import { markHiddenUses } from "./hidden-uses.js";
 import { Scope } from "./scope.js";
 import { buildBlock, placed } from "./statements.js";
@@ -19,16 +19,6 @@ export interface BuiltFunction {
   readonly context: Context;
   /** The linker may replace it, or its attributes change how it computes. */
   readonly replaceable: boolean;
-}
-
-/** Gives the result of `read`, or the trouble that it met. */
-export function attempt<Result>(read: () => Result): Result | SyntaxTrouble {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof SyntaxTrouble) return error;
-    throw error;
-  }
 }
 
 function readHeader(context: Context, { header, oldStyle }: Definition): Declared {
@@ -161,6 +151,7 @@ export function readFunction(unit: Unit, definition: Definition): BuiltFunction 
   );
   const loopToken = definition.body.first + loop;
   const attributes = tokens.slice({ first: definition.first, last: definition.body.first });
+  const specifiers = tokens.slice({ first: definition.first, last: declared.nameToken }).map(({ text }) => text);
   return {
     context,
     replaceable:
@@ -172,6 +163,8 @@ export function readFunction(unit: Unit, definition: Definition): BuiltFunction 
       inMainFile:
         tokens.site(range.first).file === unit.source.main && tokens.site(range.last).file === unit.source.main,
       helperOffset: helperOffset(context, range),
+      isExternalInline:
+        specifiers.some((text) => /^(?:__)?(?:force)?inline(?:__)?$/.test(text)) && !specifiers.includes("static"),
       firstLoop: loop < 0 ? undefined : tokens.span({ first: loopToken, last: loopToken }),
       hasScop: inside.some(({ kind, text }) => kind === "pragma" && /^scop\b/.test(text)),
       isTooLarge,

@@ -25,6 +25,16 @@ export class SyntaxTrouble extends Error {
   }
 }
 
+/** Gives the result of `read`, or the trouble that it met. */
+export function attempt<Result>(read: () => Result): Result | SyntaxTrouble {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof SyntaxTrouble) return error;
+    throw error;
+  }
+}
+
 /** Later stages recurse over the tree. */
 const DEEPEST_TREE = 600;
 

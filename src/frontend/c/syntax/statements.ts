@@ -1,10 +1,11 @@
 /** From the grammar's statement nodes to typed ones. */
 import type { CExpression, CPragma, CStatement, Placed } from "./ast.js";
+import { constantValue } from "./constant.js";
 import type { Context } from "./context.js";
 import { buildDeclaration } from "./declarations.js";
 import { readDirective } from "./directives.js";
 import { buildValue, describeOpaque } from "./expressions.js";
-import { SyntaxTrouble, type Node } from "./grammar.js";
+import { attempt, SyntaxTrouble, type Node } from "./grammar.js";
 import { mentionedIn } from "./operands.js";
 import type { Range } from "./token-list.js";
 
@@ -28,6 +29,19 @@ export function buildPragma(context: Context, token: number): CPragma {
   return { kind: "pragma", text, directive, skipped, ...placed(context, { first: token, last: token }) };
 }
 
+function buildLabel(context: Context, label: Range): CStatement {
+  const { tokens } = context;
+  const text = tokens.text(label.first);
+  const where = placed(context, label);
+  if (tokens.isIdentifier(label.first)) return { kind: "label", name: text, ...where };
+  if (text !== "case") return { kind: "label", isDefault: true, ...where };
+  const range = { first: label.first + 1, last: label.last - 1 };
+  const value =
+    tokens.find("...", range) < 0 ? attempt(() => buildValue(context, context.parse(range, "expression"))) : undefined;
+  const isPlain = value && !(value instanceof SyntaxTrouble) && constantValue(value) !== undefined;
+  return { kind: "label", value: isPlain ? value : undefined, ...where };
+}
+
 /** Joins the last statement of the list, which is `node`, to the pragmas directly before it that direct loops. */
 function bindDirectives(context: Context, node: Node, list: CStatement[]): void {
   if (!/^(?:for|while|do|compound)_statement$/.test(node.type) || list.at(-1)!.kind === "switch") return;
@@ -46,11 +60,8 @@ function addStatements(context: Context, outermost: Node, list: CStatement[]): C
   let node = outermost;
   for (; node.type === "labeled_statement"; node = node.children[2]!) {
     const label = node.children[0]!;
-    const { kind, text } = tokens.all[label.first]!;
     list.push(
-      kind === "pragma"
-        ? buildPragma(context, label.first)
-        : { kind: "label", name: tokens.isIdentifier(label.first) ? text : undefined, ...placed(context, label) },
+      tokens.all[label.first]!.kind === "pragma" ? buildPragma(context, label.first) : buildLabel(context, label),
     );
   }
   // The outline puts a `;` between a label and a closing brace.

@@ -168,3 +168,8 @@ export function spell(type: CType, spelling: Spelling = {}, declarator: string =
       return around(...words, type.record.union ? "union" : "struct", type.record.tag ?? "{...}");
   }
 }
+
+/** The qualifiers of an array are on its elements. */
+export function isConstant(type: CType): boolean {
+  return type.kind === "array" ? isConstant(type.element) : type.const === true;
+}

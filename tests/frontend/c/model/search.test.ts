@@ -21,14 +21,20 @@ describe("regions", () => {
     ["cuts a long run", `${LOOP}\n`.repeat(70), [30, 30, 10]],
     ["takes only marked regions where there are any", `${LOOP}\n#pragma scop\nb[0] = 1; ${LOOP}\n#pragma endscop`, [2]],
     [
-      "leaves all of an OpenMP loop alone",
-      `#pragma omp parallel for\nfor (int t = 0; t < m; t++) ${LOOP}\n${LOOP}`,
+      "leaves all of an OpenMP loop alone that asks for more than threads",
+      `#pragma omp parallel for num_threads(2)\nfor (int t = 0; t < m; t++) ${LOOP}\n${LOOP}`,
       ["user-directive", 1],
     ],
     [
       "leaves a marked region under OpenMP alone",
       `#pragma omp for\n#pragma scop\n${LOOP}\n#pragma endscop`,
       ["user-directive"],
+    ],
+    ["judges an OpenMP loop apart from its neighbours", `${LOOP}\n#pragma omp parallel for\n${LOOP}`, [1, 1]],
+    [
+      "cuts a nest in which only some loops have threads",
+      `while (m--) { ${LOOP}\n#pragma omp parallel for\n${LOOP} }`,
+      ["user-directive", 1, 1],
     ],
     ["leaves generated code alone", `{ /* loopwright: tiled */ ${LOOP} ${LOOP} }`, ["already-optimized"]],
   ])("%s", async (_, body, expected) => {
@@ -44,7 +50,9 @@ describe("reasons", () => {
     ["non-affine-bound", "for (int i = 1; i < n; i *= 2) a[i] = 0;", "i < n"],
     ["non-affine-bound", "for (int i = 0; a[i] > 0; i++) b[i] = 0;", "a[i] > 0"],
     ["possible-overlap", "for (int i = 0; i < n; i++) a[i] = b[x[i]];", "b[x[i]]"],
-    ["unsupported-type", "for (int i = 0; i < n; i++) mixed[i].f = 0;", "mixed[i].f"],
+    ["unsupported-type", "for (int i = 0; i < n; i++) mixed[i].f = mixed[i].i;", "mixed[i].f"],
+    ["call-with-effects", "for (int i = 0; i < n; i++) x[i] = 1 + getchar();", "1 + getchar()"],
+    ["unsupported-syntax", "for (int i = 0; i < n; i++) switch (m) { case 1: a[i] = 0; case 2: b[i] = 0; }", "case 1:"],
     ["unsafe-load", "for (int i = 0; i < n; i++) if (x[i]) s->p[i] = 0;", "s->p"],
     ["unsupported-syntax", "for (int i = 0; i < n; i++) { static int k; x[i] = k++; }", "k"],
   ])("%s: %s", async (code, body, culprit) => {
