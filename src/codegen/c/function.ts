@@ -49,7 +49,7 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
   const output = new Output("\n", INDENTATION);
   const style = { prefix: support.prefix, indentation: INDENTATION, forExternalInline: false };
   for (const line of printDefinitions([...support.used.values()], style)) output.line(line);
-  writeFunctions(support, style, output);
+  writeFunctions(support, style.forExternalInline, output);
   if (support.used.size > 0) output.line("");
   output.line(signature);
   output.line(blockOpening(program.summary));
