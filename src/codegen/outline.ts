@@ -9,12 +9,14 @@
  *
  * and the call site works out `a_stride` with `sizeof`, so it is right however the caller's types are declared.
  */
-import { index, mapOperands, type Element, type Expression, type Local } from "../ir/expression.js";
+import { isApproximated, readsNoData } from "../ir/approximations.js";
+import { expressionKey, index, mapOperands, type Element, type Expression, type Local } from "../ir/expression.js";
 import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../ir/loop-ast.js";
 import type { ScopArray } from "../ir/scop.js";
 import { INDEX, scalarOf, type ScalarType, type ValueType } from "../ir/types.js";
 import { variablesOf } from "../polyhedral/affine.js";
 import { variablesIn } from "./guard-uses.js";
+import { mayTrap } from "./motion/speculation.js";
 import { mapOwnExpressions } from "./nodes.js";
 import { addressingOf, type Measure } from "./outline-layout.js";
 
@@ -22,7 +24,7 @@ import { addressingOf, type Measure } from "./outline-layout.js";
 export type ValueSource =
   /** Its counter, parameter or local of the same name. */
   | { readonly kind: "variable" }
-  /** A `captured` expression. */
+  /** A `captured` expression, or a call on such expressions and on its counters. */
   | { readonly kind: "expression"; readonly value: Expression }
   /** The value of a scalar in memory that the body only reads. */
   | { readonly kind: "scalar"; readonly array: ScopArray }
@@ -132,6 +134,11 @@ export function outline(
 
   const lower = (node: Expression, bound: ReadonlySet<string>): Expression => {
     const { type } = node;
+    // The source's compiler may know the arguments, which only the call site shows.
+    if (isApproximated(node) && !type.lanes && readsNoData(node) && !mayTrap(node)) {
+      if (![...variablesIn([node])].some((name) => bound.has(`counter ${name}`)))
+        return byValue(`${node.callee}_value#${expressionKey(node)}`, type, { kind: "expression", value: node });
+    }
     switch (node.kind) {
       case "element":
         return lowerElement(node, bound);
