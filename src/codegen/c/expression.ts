@@ -26,6 +26,7 @@ import {
   type Code,
 } from "./code.js";
 import { printPaired } from "./dsp.js";
+import { pickOf } from "./pick.js";
 import { MACRO_TEXT, MAX, MIN } from "./support-loops.js";
 import { printVector } from "./vector.js";
 import type { Setting } from "./writer.js";
@@ -112,6 +113,10 @@ function printLoosely(expression: Expression, setting: Setting): Code {
     case "binary":
       return printBinary(expression, setting);
     case "conditional": {
+      if (expression.eager) {
+        const arms = [expression.whenTrue, expression.whenFalse].map((arm) => printExpression(arm, setting));
+        return call(support.use(pickOf(type)), [printTest(expression.condition, setting), ...arms], type);
+      }
       const [whenTrue, whenFalse] = balanced(expression.whenTrue, expression.whenFalse, true, setting);
       return ternary(printTest(expression.condition, setting), whenTrue, whenFalse, promoted(type));
     }
