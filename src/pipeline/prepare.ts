@@ -28,7 +28,10 @@ export function openDependences(dependences: readonly Dependence[], { options }:
 export function analyze(source: Scop, job: Job, { keepsStatements = false }: Preparation = {}): Site {
   const { options, target } = job;
   const budget = budgetsOf(job).analysis;
-  const rewrite = (): Scop => expandTemporaries(convertBranches(source), { reuseDestinations: true });
+  const rewrite = (): Scop =>
+    expandTemporaries(convertBranches(source, { reassociate: options.fp === "reassociate" }), {
+      reuseDestinations: true,
+    });
   const rootOf = (): Site => {
     const scop = keepsStatements ? source : (attempt(budget / 2, rewrite) ?? source);
     const dependences = computeDependences(scop, { reassociate: options.fp === "reassociate" });

@@ -13,6 +13,7 @@ import { emitPaired } from "./dsp.js";
 import { typeOf } from "./machine.js";
 import { emitRead } from "./memory.js";
 import type { Setting } from "./setting.js";
+import { emitSkipping } from "./skipping.js";
 import { integer, lanesOf, typed, vectorOf, zeroOf, type Value } from "./value.js";
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;
@@ -69,8 +70,11 @@ export function emitExpression(expression: Expression, setting: Setting): Value 
       return emitArithmetic(expression, setting);
     case "conditional": {
       const test = emitTest(expression.condition, setting);
+      if (expression.skips) return emitSkipping(expression, test, setting);
       const [whenTrue, whenFalse] = [() => emit(expression.whenTrue), () => emit(expression.whenFalse)];
-      return lanesOf(test) ? builder.select(test, whenTrue(), whenFalse()) : builder.either(test, whenTrue, whenFalse);
+      return lanesOf(test) || expression.eager
+        ? builder.select(test, whenTrue(), whenFalse())
+        : builder.either(test, whenTrue, whenFalse);
     }
     case "call":
       if (isPaired(expression)) return emitPaired(expression, setting);
