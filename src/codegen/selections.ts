@@ -17,12 +17,18 @@ function isExtremum({ condition, whenTrue, whenFalse }: Extract<Expression, { ki
   return [whenTrue, whenFalse].map(valueKey).sort().join() === [left, right].sort().join();
 }
 
+/** Between such values, compilers make a conditional move by themselves. */
+function isAtHand(arm: Expression): boolean {
+  return nodesOf(arm).every(({ kind }) => kind !== "element" && kind !== "binary" && kind !== "conditional");
+}
+
 /** Only the choices that stay `eager` get masks. Without `mayUseMasks` there are none. */
 export function settleSelections(nodes: readonly Node[], mayUseMasks: boolean, inVectors: boolean = false): Node[] {
   const settled = (given: Expression): Expression => {
     const node = mapOperands(given, settled);
     if (node.kind !== "conditional" || !node.eager || node.type.lanes) return node;
-    return { ...node, eager: mayUseMasks && (inVectors || node.type.kind !== "float") && !isExtremum(node) };
+    const pays = inVectors || (node.type.kind !== "float" && ![node.whenTrue, node.whenFalse].every(isAtHand));
+    return { ...node, eager: mayUseMasks && pays && !isExtremum(node) };
   };
   return nodes.map((node) =>
     mapBodies(mapOwnExpressions(node, settled), (body) =>

@@ -58,6 +58,11 @@ export type Expression =
       readonly whenFalse: Expression;
       /** Both arms count as evaluated, since that is harmless: no branch is needed. A printer may still make one. */
       readonly eager?: boolean;
+      /**
+       * On vectors. With `arm`, `whenTrue` is evaluated only if some lane chooses it. With `lanes`, it is a load, or
+       * what took its place, and touches only the cells of the lanes that choose it.
+       */
+      readonly skips?: "arm" | "lanes";
     }
   /** `implicit` says that C makes this conversion by itself in this place. */
   | { readonly kind: "convert"; readonly type: ValueType; readonly operand: Expression; readonly implicit: boolean }
