@@ -30,9 +30,14 @@ function printConjunct(condition: Expression, setting: Setting): string {
   return infix("&&", postfix("", INT), code, INT).text.slice(" && ".length);
 }
 
-/** Declares the parameters for what `write` writes, and puts before it the copies of those that it used. */
+/**
+ * Declares the parameters for what `write` writes, and puts before it the copies of those that it used. Warnings are off
+ * for all of it: the guard, too, may read a variable that the source reads only under a condition.
+ */
 export function withParameters(program: LoopProgram, writer: Writer, write: () => void): void {
   const { setting } = writer;
+  const quiet = setting.support.use(QUIET);
+  writer.line(quiet);
   const { environment, parameters } = guardOf(program);
   const tests = environment.map((condition) => printConjunct(condition, setting));
   const head = tests.length > 0 ? `const int ${setting.names.declare("local", AS_ANALYZED.name).identifier} = ` : "";
@@ -49,6 +54,7 @@ export function withParameters(program: LoopProgram, writer: Writer, write: () =
   }
   for (const copy of copies) writer.line(copy);
   writer.append(lines);
+  writer.line(`${quiet}_end`);
 }
 
 function printParameter(parameter: GuardedParameter, { setting }: Writer): string {
@@ -127,13 +133,10 @@ export function writeBody(program: LoopProgram, writer: Writer, backEnd?: BackEn
     writeInvariantCopies(setting.runtime?.outlines ? outsideTeams(body) : body, writer);
     writeNodes(body, writer);
   };
-  const quiet = setting.support.use(QUIET);
-  writer.line(quiet);
   writeBuffers(body, isOutlined(program, writer) ? body : outsideTeams(body), writer);
   if (backEnd) backEnd(body === program.body ? program : { ...program, body }, writer, writeLoops);
   else if (movesOutOfLine(program, writer)) writeOutOfLine(body, writer);
   else writeLoops();
-  writer.line(`${quiet}_end`);
   if (buffersOf(body, setting.buffers).length > 0) writeRelease(writer);
 }
 

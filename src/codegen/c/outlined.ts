@@ -99,8 +99,10 @@ export function writeFunctions(
   output.line(`#define ${prefix}outlined ${linkage}`);
   if (forExternalInline) for (const line of buildSuffixLines(prefix)) output.line(line);
   for (const [name, { lines, scop }] of functions) {
-    output.line(`#ifndef ${name}`);
-    output.line(`#define ${name} ${forExternalInline ? `${prefix}for_build(${name})` : name}`);
+    // Were the name a macro, gcc would place a warning about a call at the `#define`, where none is switched off.
+    output.line(`#ifndef ${name}_defined`);
+    output.line(`#define ${name}_defined`);
+    if (forExternalInline) output.line(`#define ${name} ${prefix}for_build(${name})`);
     output.lines(lines.flatMap(adapt), "", scop);
     output.line("#endif");
   }

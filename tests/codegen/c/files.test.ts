@@ -61,6 +61,19 @@ int main(void) { return 0; }`);
     expect((await compile(gcc!, code, ["-Wall", "-Wextra"])).warnings).toBe("");
   }, 60_000);
 
+  test("a variable that is set and used under one condition draws no warning from the guard", async () => {
+    const { code, regions } =
+      await optimized(`void f(int n, int m, int use, float *restrict c, const float *restrict a) {
+  const float *g;
+  if (use > 1) g = a + 3;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) c[i * m + j] = use > 1 ? a[i * m + j] * g[j] : a[i * m + j];
+}
+int main(void) { return 0; }`);
+    expect(regions).toMatchObject([{ status: "optimized" }]);
+    expect((await compile(gcc!, code, ["-O2", "-Wall", "-Wextra"])).warnings).toBe("");
+  });
+
   test.each(["row-pointers", "product"])(
     "optimizing the output for %s again changes nothing",
     async (name) => {
