@@ -139,7 +139,7 @@ describe.skipIf(!gcc)("the launcher", () => {
     const cwd = scratchFolder({ "a.c": `#include "t.h"\n${SCALE.replace("double", "T")}` });
     for (const type of ["float", "float", "volatile float"]) {
       writeFileSync(join(cwd, "t.h"), `typedef ${type} T;`);
-      await cc(cwd, COMPILE, { LOOPWRIGHT_REPORT: "report" });
+      await cc(cwd, COMPILE, { LOOPWRIGHT_REPORT: "report", LOOPWRIGHT_CACHE_DIR: "cache" });
     }
     expect(reportIn(cwd).map(({ status, cached }) => [status, cached])).toEqual([
       ["optimized", false],

@@ -1,7 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import { connect, type AddressInfo } from "node:net";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { optimizeRemotely } from "../../src/cli/client.js";
 import { findGcc, scratchFolder } from "../support/c.js";
@@ -28,7 +28,7 @@ describe("with a service", () => {
 
   test("optimize sends its headers and its machine, and writes the same bytes as alone", async () => {
     const optimize = (...flags: string[]) =>
-      loopwright(["optimize", "src/a.c", "-Iinc", ...flags], { cwd, env, encoding: "latin1" });
+      loopwright(["optimize", "src/a.c", "-Iinc", "--threads", "2", ...flags], { cwd, env, encoding: "latin1" });
     const served = await optimize("--server", url);
     expect(served.stdout).toContain("omp parallel");
     expect(served).toEqual(await optimize());
@@ -56,12 +56,22 @@ test("the client waits out a full queue, and refuses a stranger's reply or none"
     response.writeHead(status, { "retry-after": "0", connection: "close" }).end(body);
   }).listen(0, "127.0.0.1");
   await once(mock, "listening");
-  const url = `http://127.0.0.1:${(mock.address() as AddressInfo).port}/behind/proxy/`;
-  const ask = () => optimizeRemotely(url, { source: new Uint8Array(), path: "a.c", files: {}, options: {} });
+  const { port } = mock.address() as AddressInfo;
+  const ask = (at = port) =>
+    optimizeRemotely(`http://127.0.0.1:${at}/behind/proxy/`, {
+      source: new Uint8Array(),
+      path: "a.c",
+      files: {},
+      options: {},
+    });
   expect((await ask()).code).toEqual(Buffer.from("x"));
   await expect(ask()).rejects.toThrow("its reply is not loopwright's");
   await expect(ask()).rejects.toMatchObject({ message: "bad", place: { line: 1, column: 2 } });
   expect(paths[0]).toBe("/behind/proxy/v1/optimize");
+  // Nothing listens on a client's port, and no other test can take it as it could a closed one.
+  const holder = connect({ port, host: "127.0.0.1", localAddress: "127.0.0.1" });
+  await once(holder, "connect");
+  await expect(ask(holder.localPort)).rejects.toThrow("connection refused");
+  holder.destroy();
   await once(mock.close(), "close");
-  await expect(ask()).rejects.toThrow("connection refused");
 });

@@ -49,7 +49,9 @@ describe("optimize", () => {
 
   test("replaces its own input with C, and warns of a size that neither it nor its headers name", async () => {
     const cwd = scratchFolder({ "a.c": `#include "a.h"\n${SCALE}`, "a.h": "#define M 8\n" });
-    const { stderr } = await loopwright(["optimize", "a.c", "-o", "a.c", "--size", "n=2000,M=8,N=9"], { cwd });
+    const { stderr } = await loopwright(["optimize", "a.c", "-o", "a.c", "--force", "--size", "n=2000,M=8,N=9"], {
+      cwd,
+    });
     expect(stderr).toBe("loopwright: warning: --size: a.c has no N\n");
     expect(readFileSync(join(cwd, "a.c"), "utf8")).toContain("omp parallel");
   });
@@ -132,7 +134,9 @@ void g(int n) {
   for (int i = 0; i < n; i++) log_it(i);
 }
 `;
-  const { status, stdout } = await loopwright(["explain", "a.c"], { cwd: scratchFolder({ "a.c": source }) });
+  const { status, stdout } = await loopwright(["explain", "a.c", "--target", "x86-64-v3"], {
+    cwd: scratchFolder({ "a.c": source }),
+  });
   expect(status).toBe(0);
   expect(stdout).toMatch(/^a\.c:2:3: loop nest in scale: optimized, parallel\n {3}- /);
   expect(stdout).toMatch(/a\.c:6:\d+: not parallel: .*a\[i - 1\].*\[carried-dependence\]\n {4}6 \| .*\n {6}\| .*\^/);

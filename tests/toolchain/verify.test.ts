@@ -9,7 +9,7 @@ import { loopwright } from "../support/command.js";
 const [gcc, clang] = [findGcc(), findClang()];
 
 /** With `fault`, the output is the source after that replacement: a miscompilation that verify must find. */
-async function verdicts(source: string, fault?: [string, string], options: Options = {}, cc = gcc!) {
+async function verdicts(source: string, fault?: [string | RegExp, string], options: Options = {}, cc = gcc!) {
   const request = { source: Buffer.from(source), path: "a.c", options: { force: true, size: { n: 40 }, ...options } };
   const output = await optimize(request);
   const code = fault ? Buffer.from(source.replace(...fault)) : output.code;
@@ -64,17 +64,17 @@ describe.skipIf(!gcc).concurrent("a program with main", () => {
 describe.skipIf(!gcc).concurrent("the generated driver", () => {
   const loops = "for (int j = 0; j < n; j++) for (int i = 0; i < n; i++)";
 
-  test.each([
+  const shapes = [
     ["strides", `void f(int n, float *a, int ld) { ${loops} a[i * ld + j] += 1; }`, "a[0]"],
     [
-      "lower bounds",
+      "lower_bounds",
       `void f(int top, int n, int left, int right, float a[][64]) {
          for (int j = left; j < right; j++) for (int i = top; i < n; i++) a[i - top][j - left] += 1; }`,
       "a[0][0]",
     ],
-    ["row pointers", `void f(int n, double **a) { ${loops} a[i][j] += 1; }`, "a[0][0]"],
+    ["row_pointers", `void f(int n, double **a) { ${loops} a[i][j] += 1; }`, "a[0][0]"],
     ["globals", `int n; static short g[50][50]; inline void f(void) { ${loops} g[i][j] += 1; }`, "g[0][0]"],
-    ["negative subscripts", `void f(int n, long double *a) { for (int i = 0; i < n; i++) a[i - 9] += 1; }`, "a[-9]"],
+    ["negative_subscripts", `void f(int n, long double *a) { for (int i = 0; i < n; i++) a[i - 9] += 1; }`, "a[-9]"],
     ["results", `long f(int n, const int a[n][n]) { long s = 0; ${loops} s += 1 + a[i][j]; return s; }`, "the result"],
     [
       "structs",
@@ -82,20 +82,33 @@ describe.skipIf(!gcc).concurrent("the generated driver", () => {
       "m->data[0]",
     ],
     [
-      "structs passed by value",
+      "structs_by_value",
       `struct P { char c; float x; }; typedef struct { int n; struct P *p; } V;
        void f(V v) { for (int i = 0; i < v.n; i++) v.p[i].x += 1; }`,
       "v.p[0].x",
     ],
     [
-      "indirect reads",
+      "indirect_reads",
       `void f(int n, float *restrict y, const float *x, const int *at) { for (int i = 0; i < n; i++) y[i] += 1 + x[at[i]]; }`,
       "y[0]",
     ],
-  ])("passes the right output and names the first wrong element: %s", async (_, source, element) => {
-    expect(await verdicts(source)).toMatchObject([{ subject: "f", outcome: "same", notes: [] }]);
-    const [wrong] = await verdicts(source, ["+= 1", "+= 2"]);
-    expect(wrong).toMatchObject({ outcome: "different", message: expect.stringContaining(`, ${element} is `) });
+  ] as const;
+  const allShapes = shapes.map(([name, source]) => source.replace(" f(", ` ${name}(`)).join("\n");
+
+  test("passes the right output, whatever the shape of the data", async () => {
+    expect(await verdicts(allShapes)).toMatchObject(
+      shapes.map(([subject]) => ({ subject, outcome: "same", notes: [] })),
+    );
+  });
+
+  test("names the first wrong element, whatever the shape of the data", async () => {
+    expect(await verdicts(allShapes, [/\+= 1/g, "+= 2"])).toMatchObject(
+      shapes.map(([subject, , element]) => ({
+        subject,
+        outcome: "different",
+        message: expect.stringContaining(`, ${element} is `),
+      })),
+    );
   });
 
   test("finds a fault at one tile edge", async () => {
@@ -128,7 +141,8 @@ describe.skipIf(!gcc).concurrent("the generated driver", () => {
   test("keeps the timing short where the access sets understate the work", async () => {
     const source = `volatile int v; void f(int n, double *a) { ${loops} v = i; for (int i = 0; i < n; i++) a[i] += 1; }`;
     const [verdict] = await verdicts(source, undefined, { size: {} });
-    expect(verdict!.timing!.originalSeconds).toBeLessThan(5);
+    // By its cells alone, n would grow into the millions.
+    expect(Number(/\bn = (\d+)/.exec(verdict!.timing!.workload)![1])).toBeLessThan(1e6);
   });
 
   test("does not pass a function whose work it cannot see", async () => {
@@ -170,9 +184,12 @@ describe.skipIf(!gcc).concurrent("the command", () => {
   test.each([
     [SCALE, ["--cc", "./no-such-cc"], "cannot run ./no-such-cc: not found"],
     [withMain("undefined();"), ["--cc", gcc!], "the original does not build"],
-    [withMain("for (;;);"), ["--cc", gcc!, "--timeout", "5"], "still runs after 5 s"],
+    [withMain(""), ["--cc", "sh sleeper.sh", "--timeout", "1"], "still runs after 1 s"],
   ])("exits with 2 where it cannot compare (%#)", async (input, flags, message) => {
-    const { status, stdout, stderr } = await loopwright(["verify", "-", "--force", ...flags], { input });
+    // A compiler whose programs never end, and which is too quick to meet the limit itself.
+    const sleeper = `while [ "$1" != -o ]; do shift; done; printf '#!/bin/sh\\nexec sleep 99' >"$2"; chmod +x "$2"`;
+    const cwd = scratchFolder({ "sleeper.sh": sleeper });
+    const { status, stdout, stderr } = await loopwright(["verify", "-", "--force", ...flags], { cwd, input });
     expect([status, stdout + stderr]).toEqual([2, expect.stringContaining(message)]);
   });
 });
