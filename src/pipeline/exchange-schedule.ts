@@ -3,15 +3,17 @@
  * usual, less the steps that rewrite statements or need buffers, and its tree is certified in the form that leaves.
  */
 import { remarkOnViolation } from "../analysis/violation-remark.js";
+import { routesOf } from "../frontend/isl/routes.js";
 import type { ReasonCode } from "../ir/remark.js";
 import { mapChildren, type ScheduleTree } from "../ir/schedule-tree.js";
-import type { Scop } from "../ir/scop.js";
+import { iteratorNames, statementNamed, type Scop } from "../ir/scop.js";
+import { mentions, type Term } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
 import { followSchedule } from "../transform/directed/given.js";
 import { hasBand, type Site } from "../transform/site.js";
 import { budgetsOf } from "./budgets.js";
-import { certified, type FinalPlan, type RegionResult } from "./finish.js";
+import { certified, type FinalPlan, type RegionResult, type Stages } from "./finish.js";
 import { givenScheduleOf, hasGivenSchedule } from "./given-schedules.js";
 import { analyze, prepare } from "./prepare.js";
 import { causeOf, planOf, promisingRecipes } from "./region.js";
@@ -32,6 +34,21 @@ function plain(tree: ScheduleTree): ScheduleTree {
 
 function asOrder(plan: FinalPlan, root: Site, job: Job): RegionResult {
   return certified({ ...plan, tree: plain(plan.tree) }, root, job);
+}
+
+/**
+ * After an import, Polly computes exact dependences again under the new schedule, and isl's time for that grows steeply
+ * with each skewed tile and loop. Three loops take it seconds; four have not finished in minutes.
+ */
+const DEEPEST_SKEWED_TILES = 3;
+
+function stallsPolly({ scop, final }: Stages): boolean {
+  return routesOf(final).some(({ statement, times }) => {
+    const iterators = iteratorNames(statementNamed(scop, statement));
+    const isSkewedTile = ({ atom }: Term): boolean =>
+      typeof atom !== "string" && iterators.filter((name) => mentions(atom.numerator, name)).length > 1;
+    return iterators.length > DEEPEST_SKEWED_TILES && times.some(({ terms }) => terms.some(isSkewedTile));
+  });
 }
 
 export function keptInOrder(scop: Scop, code: ReasonCode, message: string): RegionResult {
@@ -57,13 +74,17 @@ async function search(scop: Scop, job: Job): Promise<RegionResult> {
   if (scop.statements.length === 0) return keptInOrder(scop, "no-gain", "no statement ever runs");
   const { root, bases } = await prepare(scop, job, { keepsStatements: true });
   const recipes = job.clock.time("planning", () => promisingRecipes(bases, root, job));
+  const isForPolly = job.options.emit === "jscop" && root.setting.tileSizes.length === 0;
+  let cause = "no variant is expected to be faster";
   for (const [at, recipe] of recipes.entries()) {
     const result = (at < recipes.length - 1 ? attempt : withBudget)(budgetsOf(job).build, () =>
       asOrder(planOf(recipe, bases, root, job), root, job),
     );
-    if (result) return result;
+    if (!result) continue;
+    if (!isForPolly || !stallsPolly(result.stages!)) return result;
+    cause = "each faster variant has skewed tiles that Polly would take minutes to import; --tile-sizes asks for them";
   }
-  const kept = keptInOrder(scop, "no-gain", "no variant is expected to be faster");
+  const kept = keptInOrder(scop, "no-gain", cause);
   return { ...kept, stages: { ...kept.stages!, dependences: root.setting.dependences } };
 }
 

@@ -100,13 +100,17 @@ function loopsText({ reading: { model }, result, tree, coordinates, openScop, sp
   }
 }
 
-function write(finished: readonly Finished[], job: Job): string {
+function write(finished: readonly Finished[], entries: readonly Entry[], job: Job): string {
   const { text, language, options } = job;
   const changed = finished.filter(({ result }) => result.status === "optimized");
   switch (options.emit) {
     case "jscop":
       if (language !== "jscop") return writeJscop(finished.map(reordered));
-      return rewriteJscop(text, new Map(changed.map((done) => [done.jscop!, reordered(done)])));
+      return rewriteJscop(
+        text,
+        entries.map(({ jscop }) => jscop!),
+        new Map(changed.map((done) => [done.jscop!, reordered(done)])),
+      );
     case "openscop":
       if (language !== "openscop") return writeOpenScop(finished.map(openScopOutput));
       return rewriteOpenScop(text, new Map(changed.map((done) => [done.openScop!, openScopOutput(done)])));
@@ -162,5 +166,9 @@ export async function optimizeExchange(job: Job): Promise<Answer> {
     finished.push({ ...entry, reading, result, tree: result.stages!.final });
     outcomes.push({ ...result, function: name, span, scop: reading.model.scop });
   }
-  return { code: job.clock.time("printing", () => write(finished, job)), outcomes, entries: input.entries };
+  return {
+    code: job.clock.time("printing", () => write(finished, input.entries, job)),
+    outcomes,
+    entries: input.entries,
+  };
 }

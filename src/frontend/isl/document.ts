@@ -66,7 +66,9 @@ export function at<T>(place: Origin, work: () => T, shift: number = 0): T {
   try {
     return work();
   } catch (error) {
-    if (error instanceof NotationError) place.fail(error.reason, Math.max(0, error.offset - shift));
+    // A token may end inside a character, whose bytes would then be no text.
+    if (error instanceof NotationError)
+      place.fail(error.reason.replace(/[^ -~]/g, "?"), Math.max(0, error.offset - shift));
     if (error instanceof TooComplex) place.fail(`too complex: ${error.message}`);
     throw error;
   }

@@ -46,6 +46,8 @@ export interface JscopScop {
   readonly relations: Relations | Unsupported;
   /** For each statement, the JSON string of its schedule. */
   readonly schedules: readonly Span[];
+  /** The list of arrays, where a size in it is known only at run time. */
+  readonly variableArrays?: Span;
 }
 
 /** One SCoP, or a list of them. `text` has one character per byte. Throws `InputError`. */
@@ -59,11 +61,13 @@ export function readJscop(text: string, path: string): JscopScop[] {
       if (wrong >= 0) place.at("arrays").at(at).at("sizes").at(wrong).fail("a size must be positive");
     });
     const name = json.name?.replace(/[^ -~]/g, "?") ?? "scop";
+    const isVariable = json.arrays?.some(({ sizes }) => sizes.some((size) => !/^(\*|\d+)$/.test(size)));
     return {
       name,
       span: place.span,
       relations: orUnsupported(place, () => readRelations(name, json, place)),
       schedules: (json.statements ?? []).map((_, at) => place.at("statements").at(at).at("schedule").span),
+      variableArrays: isVariable ? place.at("arrays").span : undefined,
     };
   });
 }

@@ -30,12 +30,22 @@ function scheduleTexts(relations: Relations): string[] {
   });
 }
 
-/** `updates` has the SCoPs whose times have changed. Every other byte of the text stays. */
-export function rewriteJscop(text: string, updates: ReadonlyMap<JscopScop, Relations>): string {
+/**
+ * `updates` has those of the file's SCoPs whose times have changed. Polly 22 aborts on the sizes that it exports for
+ * arrays of variable length, and needs no list of its own arrays, so such a list is emptied. Every other byte stays.
+ */
+export function rewriteJscop(
+  text: string,
+  scops: readonly JscopScop[],
+  updates: ReadonlyMap<JscopScop, Relations>,
+): string {
+  const lists = scops.flatMap(({ variableArrays }): Edit[] =>
+    variableArrays ? [{ ...variableArrays, text: "[]" }] : [],
+  );
   const edits = [...updates].flatMap(([{ schedules }, relations]) =>
     scheduleTexts(relations).map((schedule, at): Edit => ({ ...schedules[at]!, text: JSON.stringify(schedule) })),
   );
-  return spliced(text, edits);
+  return spliced(text, [...lists, ...edits]);
 }
 
 function llvmType({ kind, name, bits }: ScalarType): string {

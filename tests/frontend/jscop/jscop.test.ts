@@ -39,6 +39,17 @@ test("only the schedule changes, and the old one stays for sizes at which rows o
   expect(code).toBe(source.replace("[n] -> { Stmt[i0, i1] -> [i0, i1] }", schedule));
 });
 
+test("a nest of four loops gets skewed tiles, which stall Polly, only where tile sizes ask for them", async () => {
+  const source = `void f(double a[200][200][200]) { for (int t = 0; t < 100; t++)
+    for (int i = 1; i < 199; i++) for (int j = 1; j < 199; j++) for (int k = 0; k < 200; k++)
+      a[i][j][k] = a[i - 1][j][k] + a[i + 1][j][k] + a[i][j - 1][k] + a[i][j + 1][k]; }`;
+  const { code: model } = await optimize({ source, options: { emit: "jscop", reschedule: false } });
+  const isSkewed = async (options: object) =>
+    /floor\(\(\w+ \+ [a-z]/.test((await optimize({ source: model, options })).code);
+  expect(await isSkewed({ emit: "isl" })).toBe(true);
+  expect([await isSkewed({ emit: "jscop" }), await isSkewed(OPTIONS)]).toEqual([false, true]);
+});
+
 test("its own output reads back", async () => {
   const { code } = await optimize({ source: columns(), options: OPTIONS });
   const again = await optimize({ source: code, options: { emit: "isl", reschedule: false, postOptimizations: false } });
@@ -59,6 +70,7 @@ test.each([
 test.each([
   [columns(), {}, /^1:1: JSCoP has no statement bodies.*--emit jscop/],
   [columns({ context: undefined }), OPTIONS, /^1:1: context: this field is required/],
+  [columns({ context: "René" }), OPTIONS, /context: expected "{", found "Ren\?"/],
   [columns({ context: "[n] -> { S[i] }" }), OPTIONS, /^11:15: context: expected a condition on the parameters/],
   [columns({}, { schedule: "[n] -> { Stmt[i0] -> [i0] }" }), OPTIONS, /schedule: Stmt has 2 iterators, not 1/],
   [
@@ -93,9 +105,12 @@ void kernel_product(long n) {
 void kernel_sweeps(int n, double *restrict x) {
   for (int t = 0; t < n; t++) for (int i = 1; i < n; i++) x[i] = (x[i - 1] + x[i] + x[i + 1]) / 3;
 }
+void kernel_rows(long n, double x[n][n]) {
+  for (long j = 0; j < n; j++) for (long i = 1; i < n; i++) x[i][j] += x[i - 1][j];
+}
 int main(void) {
   for (int i = 0; i < 60; i++) for (int j = 0; j < 20; j++) a[i][j] = i / (j + 3.0), b[i][j] = 1.0 / (i + 2 * j + 1);
-  kernel_product(19), kernel_product(27), kernel_sweeps(19, a[7]);
+  kernel_product(19), kernel_product(27), kernel_sweeps(19, a[7]), kernel_rows(20, a + 30);
   for (int i = 0; i < 60; i++) for (int j = 0; j < 20; j++) printf("%a %a\\n", a[i][j], c[i][j]);
   return 0;
 }`;
@@ -105,7 +120,7 @@ const hasPolly =
 if (!hasPolly && process.env.LOOPWRIGHT_REQUIRE_TOOLS) throw new Error("needs opt-22 with Polly");
 
 describe.skipIf(!hasPolly)("Polly", () => {
-  test("imports our schedules for what it exported, and the results stay, also where rows overlap", async () => {
+  test("imports our schedules for what it exported, and the results stay, also where rows overlap or vary", async () => {
     const cwd = scratchFolder({ "program.c": PROGRAM });
     const call = async (command: string) => {
       const [name, ...args] = command.split(" ");
@@ -117,7 +132,7 @@ describe.skipIf(!hasPolly)("Polly", () => {
     await call("opt-22 -S -passes=mem2reg,instcombine,simplifycfg,loop(loop-rotate,indvars) raw.ll -o in.ll");
     await call(`opt-22 -passes=polly-custom<prepare;export-jscop> ${polly} -disable-output in.ll`);
     const files = readdirSync(cwd).filter((name) => name.endsWith(".jscop"));
-    expect(files).toHaveLength(2);
+    expect(files).toHaveLength(3);
     for (const file of files) {
       const { code, report } = await optimize({ source: readFileSync(join(cwd, file)), options: OPTIONS });
       expect(report.regions[0]!.tileSizes).toContain(3);
@@ -127,7 +142,7 @@ describe.skipIf(!hasPolly)("Polly", () => {
     // The old loops become unreachable, so equal results are those of the new ones.
     const branches = /br i1 \S+, label (%polly\.start\d*), label (\S+)/g;
     const code = readFileSync(join(cwd, "out.ll"), "utf8");
-    expect(code.match(branches)).toHaveLength(2);
+    expect(code.match(branches)).toHaveLength(3);
     writeFileSync(join(cwd, "out.ll"), code.replace(branches, "br i1 true, label $1, label $2"));
     await Promise.all([call("clang-22 -w in.ll -o old"), call("clang-22 -w out.ll -o new")]);
     expect(await outputOf(join(cwd, "new"))).toBe(await outputOf(join(cwd, "old")));
