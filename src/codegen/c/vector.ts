@@ -6,6 +6,7 @@ import { printCell } from "./cell.js";
 import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
 import { printPaired } from "./dsp.js";
 import { calleeOf, printExpression, printTest } from "./expression.js";
+import { anyLane, maskedLoad } from "./skipping.js";
 import { SELECT, SPLAT, vectorExtremum, vectorMagnitude, vectorSquareRoot, vectorType } from "./support-vectors.js";
 import type { Setting } from "./writer.js";
 
@@ -102,6 +103,7 @@ function printSelection(selection: Of<"conditional">, setting: Setting): Code {
   const { type, condition } = selection;
   const [whenTrue, whenFalse] = [printVector(selection.whenTrue, setting), printVector(selection.whenFalse, setting)];
   if (!isVectorValued(condition)) return ternary(printTest(condition, setting), whenTrue, whenFalse, type);
+  if (selection.skips) return printSkipping(selection, setting);
   // With equal floating-point operands, which one is chosen shows in the sign of a zero.
   if (condition.kind === "binary" && (type.kind === "float" ? /^[<>]$/ : /^[<>]=?$/).test(condition.operator)) {
     const [left, right] = [printVector(condition.left, setting).text, printVector(condition.right, setting).text];
@@ -113,6 +115,20 @@ function printSelection(selection: Of<"conditional">, setting: Setting): Code {
   }
   const types = [typeName(type, setting), typeName(maskTypeOf(type), setting)];
   return call(setting.support.use(SELECT), [...types, printMask(condition, type, setting), whenTrue, whenFalse], type);
+}
+
+function printSkipping(selection: Of<"conditional">, setting: Setting): Code {
+  const { type, condition, whenTrue, whenFalse, skips } = selection;
+  const [mask, plain] = [printMask(condition, type, setting), { ...selection, skips: undefined }];
+  if (skips === "arm") {
+    const any = call(setting.support.use(anyLane(maskTypeOf(type))), [mask], INT);
+    // gcc wants both arms to have the same attributes, which arithmetic drops.
+    const other = prefixed(`(${typeName(type, setting)})`, printVector(whenFalse, setting), type);
+    return ternary(any, printSelection(plain, setting), other, type);
+  }
+  if (whenTrue.kind !== "element") return printSelection(plain, setting);
+  const load = setting.support.use(maskedLoad(type, maskTypeOf(type)));
+  return call(load, [mask, `&${printCell(whenTrue, setting).text}`], type);
 }
 
 function printCall(expression: Of<"call">, setting: Setting): Code {
