@@ -59,18 +59,25 @@ const QUIET_PARTS: Definition = {
 #define $quiet_end _Pragma("GCC diagnostic pop")`,
 };
 
-const QUIET_START =
-  '#define $quiet _Pragma("GCC diagnostic push") $ignore("-Warray-bounds") $ignore("-Wtautological-compare") $ignore("-Wtype-limits") \\\n  $ignore("-Wuninitialized")';
+const QUIET_START = '#define $quiet _Pragma("GCC diagnostic push")';
+
+/** gcc has no name for all warnings. One line of the macro for each list. */
+const GCC_WARNINGS = [
+  ["array-bounds", "stringop-overflow", "aggressive-loop-optimizations"],
+  ["uninitialized", "maybe-uninitialized", "tautological-compare", "type-limits"],
+  ["bool-compare", "bool-operation", "int-in-bool-context", "div-by-zero", "overflow"],
+  ["shift-count-overflow", "shift-count-negative", "shift-negative-value", "shift-overflow"],
+].map((names) => names.map((name) => `$ignore("-W${name}")`).join(" "));
 
 /**
- * Tiles that are larger than a fixed array are dead code, a copy may be of a variable that no iteration reads, and
- * inlined arguments can settle a comparison. A compiler would warn of each. The original loops stay outside, so true
- * warnings still come from there.
+ * Tiles that are larger than a fixed array are dead code, and a copy may be of a variable that no iteration reads.
+ * Inlining and unrolling put constants and comparisons where the source has variables, even into a division that is
+ * never reached. A compiler would warn of each. The original loops stay outside, so true warnings still come from there.
  */
 export const QUIET: Definition = {
   name: "quiet",
   needs: [QUIET_PARTS],
   ifdef: "__clang__",
-  text: QUIET_START,
-  otherwise: `${QUIET_START} $ignore("-Wstringop-overflow") $ignore("-Wmaybe-uninitialized") $ignore("-Waggressive-loop-optimizations")`,
+  text: `${QUIET_START} $ignore("-Weverything")`,
+  otherwise: [QUIET_START, ...GCC_WARNINGS].join(" \\\n  "),
 };
