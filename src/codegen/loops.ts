@@ -15,6 +15,7 @@ import {
   lessThan,
   mentions,
   substituteConstraint,
+  variablesOf,
   type AffineLike,
   type Constraint,
 } from "../polyhedral/affine.js";
@@ -224,9 +225,15 @@ function generateLoop(member: Member, child: ScheduleTree, items: readonly Item[
 
   const body = scope.output.generate(child, inner);
   if (body.length === 0) return [];
+  // The loop of a window has bounds that no counter moves, and is too short to unroll.
+  const isWindow =
+    scope.cases.length > 0 &&
+    [...range.lower, ...range.upper].every((bound) => [...variablesOf(bound)].every((name) => !name.startsWith("@")));
   const isKernel =
     child.kind === "band" &&
     child.members.length > 1 &&
+    child.members.every((inner) => inner.mark) &&
+    !isWindow &&
     child.members.at(-1)!.mark?.kind === "vector" &&
     !hasLoop(body);
   const loop: Loop = {

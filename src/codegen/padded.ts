@@ -7,7 +7,7 @@ import { index, type Element } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
 import { enter, valueIn, type Placement, type StripPoints } from "../ir/placement.js";
 import { arrayNamed } from "../ir/scop.js";
-import { subtreesOf, type Case, type Pack } from "../ir/schedule-tree.js";
+import { subtreesOf, type Case, type Member, type Pack } from "../ir/schedule-tree.js";
 import {
   affine,
   mentions,
@@ -63,9 +63,11 @@ export function generatePadded(
   const entered = simplify([...range.guards, ...whenEntered(range)], outer.context);
   if (!entered) return [];
 
-  const points = subtreesOf(child).flatMap((node) => (node.kind === "band" ? node.members : []));
-  const strips = stripsOf(points);
-  const inside = points.reduce(enter, placement);
+  const members = subtreesOf(child).flatMap((node) => (node.kind === "band" ? node.members : []));
+  const strips = stripsOf(members);
+  const [window, points] = [members.slice(0, -strips.length), members.slice(-strips.length)];
+  const inside = members.reduce(enter, placement);
+  const accumulating = [counter, ...window.map((member) => member.counter)];
   const tile: Pack = {
     kind: "promote",
     role: "pack",
@@ -86,7 +88,7 @@ export function generatePadded(
   const copy = {
     statement,
     members: points,
-    domain: inside.constraints.filter(({ expression }) => !mentions(expression, counter)),
+    domain: inside.constraints.filter(({ expression }) => !accumulating.some((name) => mentions(expression, name))),
   };
 
   // The loop runs on the whole box: of the constraints on the points, only those of the strips stay.
@@ -95,11 +97,21 @@ export function generatePadded(
       .filter((point) => point.counter === name)
       .map(({ schedule }) => valueIn(placement, schedule.get(statement.id)!))[0];
   const box = boxOf(strips).map((constraint) => substituteConstraint(constraint, pointValue));
+  const isOn = (some: readonly Member[], { expression }: Constraint): boolean =>
+    some.some(({ schedule }) =>
+      placement.unknowns.some(
+        (name) => mentions(expression, name) && mentions(valueIn(placement, schedule.get(statement.id)!), name),
+      ),
+    );
+  const ranges = placement.constraints.filter((constraint) => isOn(window, constraint) && !isOn(points, constraint));
   return guarded(entered, [
     ...declaration,
     ...generateCopy({ ...copy, target: scratch, source: cell, fills: true }, scope),
     ...prefetchNext(cell, strips, scope),
-    ...loopOver({ ...placement, constraints: box }, { ...scope, promotions: [...scope.promotions, tile] }),
+    ...loopOver(
+      { ...placement, constraints: [...box, ...ranges] },
+      { ...scope, promotions: [...scope.promotions, tile] },
+    ),
     ...generateCopy({ ...copy, target: cell, source: scratch, fills: false }, scope),
   ]);
 }

@@ -49,7 +49,8 @@ function noteUses(nodes: readonly Node[], always: boolean, place: number, usage:
       cell.isAlwaysWritten ||= certain && isWrite;
     }
     const isLazy =
-      node.kind === "conditional" || (node.kind === "binary" && (node.operator === "&&" || node.operator === "||"));
+      (node.kind === "conditional" && !node.eager) ||
+      (node.kind === "binary" && (node.operator === "&&" || node.operator === "||"));
     operandsOf(node).forEach((operand, at) => note(operand, certain && !(isLazy && at > 0), false));
   };
   for (const node of nodes) {

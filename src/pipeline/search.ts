@@ -40,7 +40,7 @@ export function scheduleOptionsOf({ options }: Job, fusion: Fusion): ScheduleOpt
 }
 
 /** Who says how the scheduler should work wants its loops, and not the source's. */
-function insistsOnScheduler({ options }: Job): boolean {
+export function insistsOnScheduler({ options }: Job): boolean {
   const { fusion, optimizeFor, maximizeBands, outerCoincidence, postOptimizations } = options;
   return fusion !== "model" || optimizeFor !== "all" || !maximizeBands || outerCoincidence || !postOptimizations;
 }

@@ -30,6 +30,7 @@ const values = Type.Record(Type.String(), Type.Integer(), { additionalProperties
 const StepSchema = Type.Union([
   closed({ kind: Type.Literal("loop"), threads: Type.Boolean() }),
   closed({ kind: Type.Literal("split") }),
+  closed({ kind: Type.Literal("borders") }),
   closed({ kind: Type.Literal("flatten") }),
   closed({ kind: Type.Literal("embed"), member }),
   closed({ kind: Type.Literal("sink"), size, threads: Type.Boolean() }),
@@ -42,9 +43,11 @@ const StepSchema = Type.Union([
   }),
   closed({
     kind: Type.Literal("registers"),
-    lanes: closed({ member, count: between(2, 512), tile }),
+    lanes: closed({ member, count: between(1, 512), tile }),
     rows: Type.Optional(closed({ member, count: between(1, 32), tile })),
     depth: size,
+    window: Type.Optional(member),
+    reuses: Type.Optional(oneOf(["rows", "lanes"])),
     threads: oneOf(["none", "outer", "rows", "lanes", "wavefront"]),
     pack: Type.Boolean(),
   }),

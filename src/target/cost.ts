@@ -5,7 +5,7 @@
  * single iteration fits in a cache loads its whole footprint once; any other loop pays for each iteration anew.
  */
 import { nodesOf } from "../ir/expression.js";
-import { statementsOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
+import { statementsOf, type Case, type Choice, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { mentions } from "../polyhedral/affine.js";
 import { handoverCycles } from "./handover.js";
 import { instanceCycles } from "./inner-loops.js";
@@ -19,6 +19,7 @@ import {
   positionOf,
   type Position,
 } from "./position.js";
+import { fillOf } from "./remainders.js";
 import { bufferCost, fits, touched, type Traffic } from "./traffic.js";
 
 const PACK_CYCLES = 0.5;
@@ -53,7 +54,7 @@ function loopCost(
     const expected = box.width === Infinity ? box.trips : Math.min(box.width, box.trips) * 0.7;
     // A loop of unknown length may well be shorter than guessed, and small tasks then still balance.
     const tasks = model.extents.get(id)![box.advanced]?.isGuess ? Math.min(expected, 2 + expected / 4) : expected;
-    threads = Math.max(1, tasks / (tasks / cores + 0.5 * (1 - 1 / cores)));
+    threads = tasks < 2 ? 1 : Math.max(1, tasks / (tasks / cores + 0.5 * (1 - 1 / cores)));
     overhead = position.get(id)!.runs * model.forkCycles;
   }
   const own = { ...path, threads, loops: [...path.loops, { member, position: inner }] };
@@ -63,6 +64,13 @@ function loopCost(
     fits(model, body, level, own) ? Math.min(once, body.traffic[level]!) : body.traffic[level]!,
   );
   return { ...whole, compute: body.compute, overhead: body.overhead + overhead, traffic };
+}
+
+function caseCost(model: CostModel, { otherwise }: Choice, branch: Case, position: Position, path: Path): Cost {
+  const fill = path.caseDepth === undefined ? fillOf(model, branch, heaviestIn(position)) : 1;
+  const cost = costOf(model, branch.child, position, { ...path, caseDepth: path.caseDepth ?? path.loops.length });
+  const rest = fill < 1 ? (1 - fill) * costOf(model, otherwise, position, path).compute : 0;
+  return { ...cost, compute: fill * cost.compute + rest };
 }
 
 function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: Path): Cost {
@@ -97,7 +105,11 @@ function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: 
         );
       const costs = children.flatMap((child, at) => {
         const own = positionOf(position, parts[at]!);
-        return own.size === 0 ? [] : [costOf(model, child, own, path)];
+        if (own.size === 0) return [];
+        const branch = tree.kind === "choice" ? tree.cases[at] : undefined;
+        return [
+          tree.kind === "choice" && branch ? caseCost(model, tree, branch, own, path) : costOf(model, child, own, path),
+        ];
       });
       const sum = (part: (cost: Cost) => number): number => costs.reduce((total, cost) => total + part(cost), 0);
       const whole = touched(model, position, path);

@@ -12,8 +12,17 @@ function arraysOf(accesses: readonly Access[]): Set<string> {
   return new Set(accesses.map(({ array }) => array));
 }
 
+/** A register tile keeps its cells for all iterations of the loop around its case, and of those inside. */
+function accumulatingTrips(id: string, { loops, caseDepth = 0 }: Path): number | undefined {
+  const last = loops.at(-1)?.member.mark;
+  if (last?.kind !== "vector" || last.strip === undefined || caseDepth === 0) return undefined;
+  const accumulating = loops.slice(caseDepth - 1).filter(({ member }) => !member.mark);
+  return accumulating.reduce((product, { position }) => product * position.get(id)!.trips, 1);
+}
+
 function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops, "packed" | "splitsSums"> {
   const copies: InnerLoops["copies"][number][] = [];
+  const accumulated = accumulatingTrips(id, path);
   for (const { member, position } of path.loops.toReversed()) {
     const { iterators, advanced, trips } = position.get(id)!;
     const iterator = iterators[advanced];
@@ -24,6 +33,7 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
       continue;
     }
     if (
+      accumulated === undefined &&
       trips <= SHORT_LOOP &&
       mark?.kind !== "parallel" &&
       model.extents.get(id)![advanced]!.span?.terms.length === 0
@@ -44,7 +54,8 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
     );
     return {
       iterator,
-      trips,
+      trips: accumulated ?? trips,
+      isFixed: model.extents.get(id)![advanced]!.span?.terms.length === 0,
       copies,
       lag: Math.max(0, ...lags),
       isIndependent: mark?.kind === "simd" || (mark?.kind === "parallel" && mark.reductions.length === 0),
@@ -52,7 +63,7 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
       transient: arraysOf(transient),
     };
   }
-  return { trips: 1, copies, lag: 0, isIndependent: true, written: new Set(), transient: new Set() };
+  return { trips: 1, isFixed: true, copies, lag: 0, isIndependent: true, written: new Set(), transient: new Set() };
 }
 
 /** Many drafts share their innermost loops, so the model remembers the answers. */

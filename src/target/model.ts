@@ -10,12 +10,16 @@ export interface Path {
   readonly loops: readonly { readonly member: Member; readonly position: Position }[];
   readonly packs: readonly Pack[];
   readonly threads: number;
+  /** The number of loops around the outermost case on the way. */
+  readonly caseDepth?: number;
 }
 
 export interface CostModel {
   readonly scop: Scop;
   readonly target: Target;
   readonly statements: ReadonlyMap<string, Statement>;
+  /** The typical values that were given for parameters. */
+  readonly hints: Readonly<Record<string, number>>;
   readonly extents: ReadonlyMap<string, readonly Extent[]>;
   readonly streams: ReadonlyMap<string, readonly Stream[]>;
   /** For each temporary array with subscripts, the statements that use it. */
@@ -28,10 +32,8 @@ export interface CostModel {
   readonly instanceCycles: Map<string, number>;
 }
 
-export function costModelOf(scop: Scop, target: Target, hints: Readonly<Record<string, number>>): CostModel {
+function sizesOf(scop: Scop, hints: CostModel["hints"]): Pick<CostModel, "hints" | "extents" | "root"> {
   const extents = estimateExtents(scop, hints);
-  const users = (array: string): string[] =>
-    scop.statements.filter(({ accesses }) => accesses.some((access) => access.array === array)).map(({ id }) => id);
   const boxOf = (statement: Statement): Box => ({
     iterators: iteratorNames(statement),
     extents: extents.get(statement.id)!.map(({ typical }) => typical),
@@ -41,10 +43,20 @@ export function costModelOf(scop: Scop, target: Target, hints: Readonly<Record<s
     advanced: -1,
     width: Infinity,
   });
+  return { hints, extents, root: new Map(scop.statements.map((statement) => [statement.id, boxOf(statement)])) };
+}
+
+export function withSize(model: CostModel, parameter: string, value: number): CostModel {
+  return { ...model, ...sizesOf(model.scop, { ...model.hints, [parameter]: value }) };
+}
+
+export function costModelOf(scop: Scop, target: Target, hints: CostModel["hints"]): CostModel {
+  const users = (array: string): string[] =>
+    scop.statements.filter(({ accesses }) => accesses.some((access) => access.array === array)).map(({ id }) => id);
   return {
     scop,
     target,
-    extents,
+    ...sizesOf(scop, hints),
     statements: new Map(scop.statements.map((statement) => [statement.id, statement])),
     streams: new Map(scop.statements.map((statement) => [statement.id, streamsOf(scop, statement)])),
     temporaries: new Map(
@@ -54,7 +66,6 @@ export function costModelOf(scop: Scop, target: Target, hints: Readonly<Record<s
     ),
     splitsSums: false,
     forkCycles: 2500 + 150 * target.cores,
-    root: new Map(scop.statements.map((statement) => [statement.id, boxOf(statement)])),
     instanceCycles: new Map(),
   };
 }

@@ -88,16 +88,25 @@ export function positionInMember(position: Position, member: Member): Position {
   return inner;
 }
 
-export function positionInFilter(position: Position, { conditions }: Pick<Filter, "conditions">): Position {
+const BORDER_WIDTH = 1.1;
+
+export function positionInFilter(
+  position: Position,
+  { conditions, part }: Pick<Filter, "conditions" | "part">,
+): Position {
+  if (part === "bulk") return position;
   return new Map(
     [...position].map(([id, box]) => [
       id,
-      (conditions.get(id) ?? []).reduce((current, { kind, expression }): Box => {
+      (conditions.get(id) ?? []).slice(part ? -1 : 0).reduce((current, { kind, expression }): Box => {
         const at = leadingIterator(current, expression);
         if (at < 0) return current;
         return {
           ...current,
-          extents: current.extents.with(at, kind === "zero" ? 1 : Math.max(1, current.extents[at]! / 2)),
+          extents: current.extents.with(
+            at,
+            kind === "zero" ? 1 : part ? BORDER_WIDTH : Math.max(1, current.extents[at]! / 2),
+          ),
         };
       }, box),
     ]),

@@ -1,4 +1,4 @@
-/** How many iterations loops are likely to have. Only costs depend on these guesses. */
+/** How many iterations loops are likely to have. Only costs depend on it. */
 import { boundsOf } from "../ir/bounds.js";
 import { placementsOf } from "../ir/placement.js";
 import { iteratorNames, type Scop, type Statement } from "../ir/scop.js";
@@ -6,7 +6,6 @@ import {
   evaluate,
   hasFloor,
   isConstant,
-  mentions,
   minus,
   plus,
   variablesOf,
@@ -15,6 +14,7 @@ import {
 } from "../polyhedral/affine.js";
 import { shadow } from "../polyhedral/convex.js";
 import { simpleHull } from "../polyhedral/set.js";
+import { defaultSize, guessedValues } from "./guesses.js";
 
 export interface Extent {
   /** The mean trip count at typical sizes. */
@@ -27,31 +27,10 @@ export interface Extent {
   readonly fill: number;
 }
 
-/** Deeper nests have shorter loops. */
-function defaultSize(depth: number): number {
-  return [1_000_000, 1_000_000, 2000, 1000, 200][depth] ?? 64;
-}
-
-/** The size of a loop like `k` in `x[i + k]`. */
-const WINDOW = 16;
-
 function hullOf(statement: Statement): readonly Constraint[] {
   const [only, other] = placementsOf(statement);
   const isPlain = only && !other && only.unknowns.length === statement.iterators.length;
   return (isPlain ? only.constraints : simpleHull(statement.domain)).filter(({ expression }) => !hasFloor(expression));
-}
-
-function isWindow(statement: Statement, at: number): boolean {
-  const names = iteratorNames(statement);
-  const isWritten = statement.accesses.some(
-    ({ kind, subscripts }) =>
-      kind !== "read" && subscripts.some((subscript) => subscript && mentions(subscript, names[at]!)),
-  );
-  const slides = (subscript: Affine | undefined): boolean =>
-    subscript !== undefined &&
-    mentions(subscript, names[at]!) &&
-    names.slice(0, at).some((outer) => mentions(subscript, outer));
-  return !isWritten && statement.accesses.some((access) => access.subscripts.some(slides));
 }
 
 function knownValues(scop: Scop, hints: Readonly<Record<string, number>>): Map<string, number> {
@@ -64,36 +43,11 @@ function knownValues(scop: Scop, hints: Readonly<Record<string, number>>): Map<s
   return values;
 }
 
-function typicalValues(
-  scop: Scop,
-  known: ReadonlyMap<string, number>,
-  hulls: ReadonlyMap<Statement, readonly Constraint[]>,
-): Map<string, number> {
-  const size = defaultSize(
-    Math.max(
-      0,
-      ...scop.statements.map((statement) => statement.iterators.filter((_, at) => !isWindow(statement, at)).length),
-    ),
-  );
-  const values = new Map(known);
-  // A parameter that raises an upper bound is a size, and any other is an offset.
-  for (const [statement, hull] of hulls) {
-    const names = iteratorNames(statement);
-    for (const [at, name] of names.entries()) {
-      for (const { atom, coefficient } of boundsOf(hull, name).upper.flatMap((bound) => bound.terms)) {
-        if (typeof atom !== "string" || coefficient < 0 || names.includes(atom) || values.has(atom)) continue;
-        values.set(atom, isWindow(statement, at) ? (names.length > 3 ? 3 : WINDOW) : size);
-      }
-    }
-  }
-  return values;
-}
-
 /** For each statement, the extent of each iterator. */
 export function estimateExtents(scop: Scop, hints: Readonly<Record<string, number>>): Map<string, readonly Extent[]> {
   const hulls = new Map(scop.statements.map((statement) => [statement, hullOf(statement)]));
   const known = knownValues(scop, hints);
-  const parameters = typicalValues(scop, known, hulls);
+  const parameters = guessedValues(hulls, known);
   return new Map(
     [...hulls].map(([statement, hull]) => {
       const names = iteratorNames(statement);

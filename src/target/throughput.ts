@@ -14,6 +14,8 @@ export interface InnerLoops {
   /** The innermost loop that remains a loop. */
   readonly iterator?: string;
   readonly trips: number;
+  /** Whether the compiler knows the number of trips. */
+  readonly isFixed: boolean;
   /** How far the last of skewed copies lags behind the first. For so many iterations they run one by one. */
   readonly lag: number;
   readonly isIndependent: boolean;
@@ -34,6 +36,7 @@ const LATENCY = 3.5;
 const STORE_TO_LOAD = 5;
 const MAX_STREAMS = 12;
 const EDGE_CYCLES = 5;
+const FEW_TRIPS = 3;
 /** How many instructions can wait for their operands at once; it limits how many chains overlap. */
 const WAITING_INSTRUCTIONS = 64;
 const CHEAP_CALLS = /^(f?abs[fl]?|l?labs|fm(in|ax)[fl]?)$/;
@@ -103,6 +106,26 @@ function hasWhile(actions: readonly Action[]): boolean {
   );
 }
 
+/** Compilers have one instruction for a vector of `sum += abs(a[i] - b[i])` on bytes, but only along the sum's loop. */
+function sumsByteDistances([assignment, other]: ReturnType<typeof assignmentsOf>): boolean {
+  const bare = (node: Expression): Expression => (node.kind === "convert" ? bare(node.operand) : node);
+  const operandsIf = (node: Expression | undefined, operator: string): Expression[] =>
+    node?.kind === "binary" && node.operator === operator ? operandsOf(node).map(bare) : [];
+  const call = operandsIf(assignment && bare(assignment.value), "+").find((term) => term.kind === "call");
+  const sides = call?.callee.endsWith("abs") ? operandsIf(operandsOf(call).map(bare)[0], "-") : [];
+  return !other && sides.length > 0 && sides.every(({ kind, type }) => kind === "element" && type.bits === 8);
+}
+
+function guardsFloatWork(choice: Extract<Expression, { kind: "conditional" }>): boolean {
+  const tested = nodesOf(choice.condition);
+  const isWork = (node: Expression): boolean =>
+    node.kind === "binary" &&
+    node.type.kind === "float" &&
+    !tested.some((other) => expressionKey(other) === expressionKey(node));
+  const arms = [choice.whenTrue, choice.whenFalse].flatMap((arm) => nodesOf(arm));
+  return !choice.eager && tested.some(({ kind }) => kind === "element") && arms.some(isWork);
+}
+
 export function cyclesPerInstance(scop: Scop, target: Target, statement: Statement, loops: InnerLoops): number {
   const { iterator, copies, packed, written } = loops;
   const assignments = assignmentsOf(statement.body);
@@ -155,6 +178,8 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
         if (subscript.kind !== "index" && subscript.kind !== "conditional") count(subscript, false, false);
     } else {
       const operator = node.kind === "binary" ? node.operator : "";
+      // gcc makes no vectors of floating-point work behind a branch.
+      if (node.kind === "conditional" && !explicit && guardsFloatWork(node)) work.isVectorizable = false;
       if (node.kind === "call" && !CHEAP_CALLS.test(node.callee))
         work.calls += share * (node.callee.startsWith("sqrt") ? 0.25 : 1);
       else if (operator === "/" || operator === "%") work.divisions += share;
@@ -196,6 +221,8 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
   const isStraight = statement.body.every((action) => action.kind === "assign" || action.kind === "declare");
   const isAutomatic =
     (loops.isIndependent || isVectorReduction) && iterator !== undefined && work.scattered < 0.5 && work.calls < 0.1;
+  if (isAutomatic && isVectorReduction && !loops.isIndependent && copies.length === 0 && sumsByteDistances(assignments))
+    return 1.5 / Math.min(loops.trips, target.vectorBytes) + (loops.isFixed ? 0 : 20) / loops.trips;
   const lanes =
     explicit?.lanes ??
     (isAutomatic && work.isVectorizable && isStraight
@@ -215,9 +242,11 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
       ? 0
       : ((lanes > 1 && !explicit ? 30 : 8) / loops.trips + 0.15 / (explicit ? 1 : lanes)) / perIteration +
         (lanes > 1 && !explicit ? (3 * units) / loops.trips : 0);
+  // A loop that may be long sets up each of its addresses, and a few trips don't repay that.
+  const setup = !loops.isFixed && loops.trips < FEW_TRIPS && !explicit ? (1 + units) / loops.trips : 0;
   // Copies that walk along many rows run out of address registers and of ways in the first cache.
   const crowding = work.streams > work.rows.size ? Math.max(1, work.streams / MAX_STREAMS) ** 0.5 : 1;
   const edges = (loops.lag / loops.trips) * (units + EDGE_CYCLES) * (lanes > 1 && !explicit ? 1 : 2);
   const steady = Math.max(throughput, lanes > 1 && !explicit ? 0 : latency) * crowding;
-  return (steady + overhead + edges) * (hasWhile(statement.body) ? 16 : 1);
+  return (steady + overhead + setup + edges) * (hasWhile(statement.body) ? 16 : 1);
 }

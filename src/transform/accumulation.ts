@@ -2,7 +2,7 @@
 import { expressionsOf } from "../ir/action.js";
 import { expressionKey, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
 import type { Member } from "../ir/schedule-tree.js";
-import { arrayNamed, isContiguous, iteratorNames, type Statement } from "../ir/scop.js";
+import { arrayNamed, iteratorNames, type Statement } from "../ir/scop.js";
 import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { hasBand, type Nest, type Site } from "./site.js";
@@ -43,7 +43,12 @@ export function assignmentOf({ body: [action, other] }: Statement): { target: El
     : undefined;
 }
 
-function rolesIn(statement: Statement, nest: Nest, site: Site): Roles | undefined {
+/** Cells a few steps apart, as in complex numbers or pixels, are gathered once for a whole accumulation. */
+function isNear(step: number): boolean {
+  return step >= 1 && step <= 4;
+}
+
+function rolesIn(statement: Statement, nest: Nest): Roles | undefined {
   const target = assignmentOf(statement)?.target;
   const iterators = nest.members.map((member) => iteratorOf(member, statement));
   if (!target || iterators.includes(undefined) || new Set(iterators).size < iterators.length) return undefined;
@@ -51,12 +56,13 @@ function rolesIn(statement: Statement, nest: Nest, site: Site): Roles | undefine
   if (last?.kind !== "index" || target.subscripts.some(({ kind }) => kind !== "index")) return undefined;
   const lanes = nest.members.findLastIndex(
     (member, at) =>
-      coefficientOf(last.value, iterators[at]!) * coefficientOf(member.schedule.get(statement.id)!, iterators[at]!) ===
-        1 && !target.subscripts.slice(0, -1).some((subscript) => dependsOn(subscript, iterators[at])),
+      isNear(
+        coefficientOf(last.value, iterators[at]!) * coefficientOf(member.schedule.get(statement.id)!, iterators[at]!),
+      ) && !target.subscripts.slice(0, -1).some((subscript) => dependsOn(subscript, iterators[at])),
   );
   const places = [...nest.members.keys()];
   const reductions = places.filter((at) => !dependsOn(target, iterators[at]));
-  if (lanes < 0 || !isContiguous(arrayNamed(site.setting.model.scop, target.array))) return undefined;
+  if (lanes < 0) return undefined;
   return { reductions, lanes, others: places.filter((at) => at !== lanes && !reductions.includes(at)) };
 }
 
@@ -65,7 +71,7 @@ export function accumulationOf(nest: Nest, site: Site): Accumulation | undefined
   if (hasBand(nest.body)) return undefined;
   const { scop, statements: byId } = site.setting.model;
   const statements = nest.heavy.map((id) => byId.get(id)!);
-  const roles = statements.map((statement) => rolesIn(statement, nest, site));
+  const roles = statements.map((statement) => rolesIn(statement, nest));
   const isIntermediate = (at: number): boolean =>
     roles[at]?.reductions.length === 0 &&
     arrayNamed(scop, assignmentOf(statements[at]!)!.target.array).layout.kind === "temporary";
@@ -129,7 +135,7 @@ export function reusedOperands(
     const isOperand =
       dependsOn(node, along) && !dependsOn(node, across) && reductions.some((iterator) => dependsOn(node, iterator));
     if (isOperand && isPackable(node)) found.set(expressionKey(node), found.get(expressionKey(node)) ?? node);
-    else if (node.kind === "conditional") visit(node.condition);
+    else if (node.kind === "conditional" && !node.eager) visit(node.condition);
     else if (node.kind === "binary" && (node.operator === "&&" || node.operator === "||")) visit(node.left);
     else if (node.kind !== "element") operandsOf(node).forEach(visit);
   };

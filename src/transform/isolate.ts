@@ -5,7 +5,7 @@
 import { atAllPoints, enter, negationsOf, shadowOf } from "../ir/placement.js";
 import type { Member } from "../ir/schedule-tree.js";
 import { atLeast, hasFloor, mentions, type Constraint } from "../polyhedral/affine.js";
-import { isFeasible, simplify } from "../polyhedral/convex.js";
+import { implies, isFeasible, simplify } from "../polyhedral/convex.js";
 import { placementsAt, type Nest, type Site } from "./site.js";
 
 export interface Strip {
@@ -27,7 +27,7 @@ function whereFull(
   id: string,
   strips: readonly Strip[],
   site: Site,
-  matters: (constraint: Constraint) => boolean = () => true,
+  relevant: (constraints: readonly Constraint[]) => readonly Constraint[] = (all) => all,
 ): Constraint[][] {
   const points = strips.map(({ point, strip }) => ({
     counter: point.counter,
@@ -42,7 +42,7 @@ function whereFull(
       )
     )
       return [];
-    const condition = simplify(atAllPoints(constraints.filter(matters), points));
+    const condition = simplify(atAllPoints(relevant(constraints), points));
     return condition ? [condition] : [];
   });
 }
@@ -106,21 +106,36 @@ export function coresOf(
   return cores.slice(0, MAX_CORES);
 }
 
-/** The core of one statement in which the points that exist are the same for all iterations of the innermost loop. */
+/** The core without the bounds that the window's loops have anyway. Its choice can then stand outside them. */
+export function withoutOwnBounds(
+  core: Core,
+  window: readonly Member[],
+  nest: Pick<Nest, "statements">,
+  site: Site,
+): Core {
+  if (window.length === 0 || core.statements.length < nest.statements.length) return core;
+  const shadows = core.statements.flatMap((id) => placementsAt(site, id).map(shadowOf));
+  const isNeeded = (constraint: Constraint): boolean =>
+    !window.some(({ counter }) => mentions(constraint.expression, counter)) ||
+    !shadows.every((shadow) => implies(shadow, constraint));
+  return { ...core, condition: core.condition.filter(isNeeded) };
+}
+
+/** The core of one statement in which the points that exist are the same for all iterations of the accumulating loops. */
 export function paddedCoreOf(
   id: string,
   nest: Pick<Nest, "statements">,
   strips: readonly Strip[],
   site: Site,
-  innermost: string,
+  reductions: readonly Member[],
 ): Core | undefined {
+  const innermost = reductions.at(-1)!.counter;
+  const matters = (constraint: Constraint): boolean =>
+    !isOnPoint(constraint) || reductions.some(({ counter }) => mentions(constraint.expression, counter));
   const isOnPoint = ({ expression }: Constraint): boolean =>
     strips.some(({ point }) => mentions(expression, point.counter));
-  let condition: Constraint[] | undefined = whereFull(
-    id,
-    strips,
-    site,
-    (constraint) => !isOnPoint(constraint) || mentions(constraint.expression, innermost),
+  let condition: Constraint[] | undefined = whereFull(id, strips, site, (all) =>
+    (reductions.length > 1 ? (simplify(all) ?? all) : all).filter(matters),
   )[0];
   for (const other of nest.statements)
     if (condition && other !== id) condition = excluding(condition, other, site, innermost);

@@ -1,14 +1,23 @@
 /** The inside of a register tile's cache tile: its strips, its full tiles, and its packed operands. */
 import { expressionKey, nodesOf, type Expression } from "../ir/expression.js";
-import { bandOf, restrictTo, type Case, type Member, type Pack, type ScheduleTree } from "../ir/schedule-tree.js";
-import { affineKey, atLeast, atMost, mentions, plus, type Affine } from "../polyhedral/affine.js";
+import {
+  bandOf,
+  restrictTo,
+  type BufferDimension,
+  type Case,
+  type Member,
+  type Pack,
+  type ScheduleTree,
+} from "../ir/schedule-tree.js";
+import { affineKey, atLeast, atMost, mentions, minus, plus, type Affine } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
 import { mayPad, reusedOperands } from "./accumulation.js";
-import { coresOf, paddedCoreOf, type Core, type Strip } from "./isolate.js";
+import { coresOf, paddedCoreOf, withoutOwnBounds, type Core, type Strip } from "./isolate.js";
 import { tileOf } from "./members.js";
 import { among } from "./order.js";
 import { dimensionIn, mayPack, pairsInCore } from "./pack.js";
 import { outerMembers, siteInside, type Nest, type Site } from "./site.js";
+import { endsOf } from "./window.js";
 
 export interface Side extends Strip {
   readonly tile: Member;
@@ -24,6 +33,8 @@ export interface Kernel {
   readonly lanesPerVector: number;
   /** The operands that may be packed. Packing the rows pays only where they are packed for a whole tile. */
   readonly packs: "none" | "lanes" | "all";
+  /** Whether the range of an inner accumulating loop depends on the point. */
+  readonly isCut: boolean;
   readonly isDraft: boolean;
 }
 
@@ -55,6 +66,11 @@ function packsOf(
 ): PlacedPack[] {
   const { lanes, rows, depth, reductions } = kernel;
   if (!rows || !depth || kernel.packs === "none") return [];
+  const windowIn = (id: string): BufferDimension[] =>
+    reductions.slice(1).map((member) => {
+      const [first, last] = endsOf(member, site.setting.model.statements.get(id)!)!;
+      return { position: minus(member.counter, first), size: plus(minus(last, first), 1) };
+    });
   const after = (...some: Member[]): number =>
     1 + loops.findLastIndex((loop) => some.some(({ counter }) => counter === loop.counter));
   const sides = [
@@ -63,7 +79,11 @@ function packsOf(
       across: rows,
       levels: [...(kernel.packs === "all" ? [after(lanes.tile, depth)] : []), after(lanes.strip)],
     },
-    { own: rows, across: lanes, levels: kernel.packs === "all" ? [after(rows.tile, lanes.tile, depth)] : [] },
+    {
+      own: rows,
+      across: lanes,
+      levels: kernel.packs === "all" ? [after(rows.tile, depth, ...(rows.tileNumber ? [lanes.tile] : []))] : [],
+    },
   ];
   const inner = siteInside(site, ...loops);
   // Statements that run alike and read the same value share its buffer.
@@ -99,7 +119,12 @@ function packsOf(
             value,
             within: label,
             copying: isBeforeThreads ? { kind: "parallel", balance: "even", reductions: [] } : undefined,
-            dimensions: [...strips, { position, size: plus(size, strips.length) }, dimensionIn(own.strip, own.point)],
+            dimensions: [
+              ...strips,
+              { position, size: plus(size, strips.length) },
+              ...windowIn(statement),
+              dimensionIn(own.strip, own.point),
+            ],
           };
           return [{ level, pack }];
         },
@@ -155,6 +180,7 @@ function stripLoops(
     padded: boolean,
   ): { core: Core; label: string; padded: boolean; packs: PlacedPack[] }[] =>
     cores
+      .map((core) => (isDraft ? core : withoutOwnBounds(core, reductions.slice(1), nest, inner)))
       .filter((core) => isDraft || hasIndependentLanes(core, lanes.point, atLanes))
       .map((core) => {
         const label = newLabel();
@@ -162,8 +188,9 @@ function stripLoops(
       });
 
   const [only, other] = nest.heavy;
-  const open =
-    isDraft || other || kernel.packs !== "all" ? undefined : paddedCoreOf(only!, nest, strips, inner, innermost);
+  const paddedCore = (): Core | undefined =>
+    isDraft ? { statements: [only!], condition: [] } : paddedCoreOf(only!, nest, strips, inner, reductions);
+  const open = other || kernel.isCut || kernel.packs !== "all" ? undefined : paddedCore();
   const padded = chosen(open ? [open] : [], true).filter(
     ({ packs }) =>
       packs.length > 0 &&
@@ -182,7 +209,8 @@ function stripLoops(
   // The choice stands right inside the last loop that its conditions name, so that accumulators outlive the others.
   const isNamed = ({ counter }: Member): boolean =>
     choices.some(({ core }) => core.condition.some(({ expression }) => mentions(expression, counter)));
-  const cut = Math.max(loops.findLastIndex(isNamed) + 1, loops.length - reductions.length + 1);
+  const lastNamed = isDraft && kernel.isCut ? loops.length - 1 : loops.findLastIndex(isNamed);
+  const cut = Math.max(lastNamed + 1, loops.length - reductions.length + 1);
   const vector: Member = {
     ...lanes.point,
     mark: { kind: "vector", count: lanes.strip.tile!, lanes: kernel.lanesPerVector, strip: lanes.strip.counter },

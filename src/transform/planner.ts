@@ -12,6 +12,7 @@ import { sink, sinkSteps } from "./sink.js";
 import { isThreaded, nestOf, siteOf, type Nest, type Plan, type Planner, type Site } from "./site.js";
 import { split, splitSteps } from "./split.js";
 import { jamSteps, tile, tileSteps } from "./tile.js";
+import { borderSteps, splitBorders } from "./window.js";
 import { hasSizeForFirst, isAllowed, prescribesStrips } from "./wishes.js";
 
 /** A draft has the shape and the cost of the real thing, but lacks the conditions of its full tiles. */
@@ -22,6 +23,8 @@ function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boole
         return keepLoop(step, nest, site, plan);
       case "split":
         return split(nest, site, plan);
+      case "borders":
+        return splitBorders(nest, site, plan);
       case "flatten":
         return flatten(nest, site, MAX_COPIES, isDraft);
       case "embed":
@@ -126,6 +129,7 @@ function rankedDrafts(nest: Nest, site: Site, isThorough: boolean): Draft[] {
     ...loopSteps(nest, site),
     { kind: "flatten" } as const,
     ...splitSteps(nest, site),
+    ...borderSteps(nest, site),
     ...embedSteps(nest, site),
     ...steps
       .filter((step) => isThorough || rankOf(step) < JAMMED_TILINGS)

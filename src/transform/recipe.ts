@@ -5,6 +5,8 @@ export type Step =
   | { readonly kind: "loop"; readonly threads: boolean }
   /** Splits the first loop at the one iteration that is in the way. */
   | { readonly kind: "split" }
+  /** Splits off the iterations of the lanes' loop in which a window is cut. */
+  | { readonly kind: "borders" }
   /** The first loop becomes a vector loop, with the short loops inside it written out. */
   | { readonly kind: "flatten" }
   /** Moves the statements beside the one inner loop into it, to where its counter equals `member`. */
@@ -25,6 +27,10 @@ export type Step =
       readonly lanes: { readonly member: number; readonly count: number; readonly tile: number };
       readonly rows?: { readonly member: number; readonly count: number; readonly tile: number };
       readonly depth: number;
+      /** So many of the last accumulating loops stay whole inside the one that `depth` tiles. */
+      readonly window?: number;
+      /** The operands of this side are packed outside the loops that they don't depend on. */
+      readonly reuses?: "rows" | "lanes";
       readonly threads: "none" | "outer" | "rows" | "lanes" | "wavefront";
       readonly pack: boolean;
     };

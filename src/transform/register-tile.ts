@@ -6,17 +6,20 @@
  *     others, lanes tile, depth tile, [pack lane operands], rows tile, [pack row operands],
  *     group of lanes strips, rows strip, lanes strip, reductions, rows (unrolled), lanes (vectors)
  *
- * Where the nest writes its own operands, all three tile loops come before the packing.
+ * Where the nest writes its own operands, all three tile loops come before the packing. Where one side's operands are
+ * the same for some of the others, as a filter's weights are for all rows of an image, these come after its packing.
  */
 import { bandOf, subtreesOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
+import type { Statement } from "../ir/scop.js";
 import { minus } from "../polyhedral/affine.js";
-import { accumulationOf } from "./accumulation.js";
+import { accumulationOf, dependsOn, iteratorOf, reusedOperands } from "./accumulation.js";
 import { listed, nameOf, tileOf } from "./members.js";
 import { microKernel, type Kernel, type Side } from "./micro-kernel.js";
 import type { RegisterStep } from "./recipe.js";
 import { operandFlows, settledTiles } from "./settled-tiles.js";
 import { outerMembers, siteInside, threaded, type Nest, type Plan, type Site } from "./site.js";
 import { frontCounter, wavefrontOf } from "./wavefront.js";
+import { cutsOf, endsOf } from "./window.js";
 
 /** The tiled members must be permutable inside the others, and the reductions keep their order. */
 function isLegal({ lanes, rows, depth, reductions }: Kernel, others: readonly Member[], site: Site): boolean {
@@ -33,6 +36,26 @@ function isLegal({ lanes, rows, depth, reductions }: Kernel, others: readonly Me
   );
 }
 
+/** The loops among `others` that are independent, and in which the operands of one side stay the same. */
+function repeatingLoops(
+  own: Side,
+  across: Side,
+  { reductions }: Kernel,
+  others: readonly Member[],
+  nest: Nest,
+  site: Site,
+): Member[] {
+  const { model, order } = site.setting;
+  const statements = nest.heavy.map((id) => model.statements.get(id)!);
+  const moves = (member: Member, statement: Statement): boolean => {
+    const operands = reusedOperands(statement, own.point, across.point, reductions);
+    return operands.length === 0 || operands.some((operand) => dependsOn(operand, iteratorOf(member, statement)));
+  };
+  return others.filter(
+    (member) => order.isParallel(site.open, member) && !statements.some((statement) => moves(member, statement)),
+  );
+}
+
 function describe({ lanes, rows, depth, reductions }: Kernel, tree: ScheduleTree): string[] {
   const tiled = [rows, lanes, depth && { point: reductions[0]!, tile: depth }].flatMap((side) => side ?? []);
   const packs = subtreesOf(tree).flatMap((node) =>
@@ -40,9 +63,10 @@ function describe({ lanes, rows, depth, reductions }: Kernel, tree: ScheduleTree
   );
   const packed = [...new Set(packs)];
   const shape = `${rows ? `${rows.strip.tile} x ` : ""}${lanes.strip.tile}`;
+  const vectors = lanes.strip.tile! > 1 ? `, in vectors along ${nameOf(lanes.point)},` : "";
   return [
     `${listed(tiled.map(({ point }) => nameOf(point)))} ${tiled.length > 1 ? "are" : "is"} tiled by ${tiled.map(({ tile }) => tile.tile).join(" x ")}`,
-    `a register tile of ${shape} cells, in vectors along ${nameOf(lanes.point)}, accumulates over ${listed(reductions.map(nameOf))}`,
+    `a register tile of ${shape} cells${vectors} accumulates over ${listed(reductions.map(nameOf))}`,
     ...(packed.length > 0 ? [`${listed(packed)} ${packed.length > 1 ? "are" : "is"} packed`] : []),
   ];
 }
@@ -57,8 +81,9 @@ export function registerTile(step: RegisterStep, nest: Nest, site: Site, isDraft
     strip: tileOf(members[member]!, count, "strip", outerMembers(site)),
     tile: tileOf(members[member]!, tile, "tile", outerMembers(site)),
   });
-  // Only the last accumulating loop can be tiled; those before it then stand outside the tiles.
-  const outerCount = step.depth > 1 ? roles.reductions.length - 1 : 0;
+  // Only one accumulating loop can be tiled; those before it then stand outside the tiles.
+  const outerCount = step.depth > 1 ? roles.reductions.length - 1 - (step.window ?? 0) : 0;
+  if (outerCount < 0) return undefined;
   const reductions = roles.reductions.slice(outerCount).map((at) => members[at]!);
   const others = [
     ...roles.others.filter((at) => at !== step.rows?.member),
@@ -66,13 +91,17 @@ export function registerTile(step: RegisterStep, nest: Nest, site: Site, isDraft
   ].map((at) => members[at]!);
   const lanes = sideOf(step.lanes);
   const tileNumber = step.threads === "wavefront" ? minus(frontCounter(site), lanes.tile.counter) : undefined;
+  const window = reductions.slice(1);
+  const isBoxed = window.every((member) => nest.heavy.every((id) => endsOf(member, model.statements.get(id)!)));
+  const points = [step.lanes, step.rows].flatMap((side) => (side && side.count > 1 ? members[side.member]! : []));
   const kernel: Kernel = {
     lanes,
     rows: step.rows && { ...sideOf(step.rows), tileNumber },
     depth: step.depth > 1 ? tileOf(reductions[0]!, step.depth, "tile", outerMembers(site)) : undefined,
     reductions,
-    lanesPerVector: model.target.vectorBytes / roles.bytes,
-    packs: step.pack && reductions.length === 1 ? "all" : "none",
+    lanesPerVector: step.lanes.count === 1 ? 1 : model.target.vectorBytes / roles.bytes,
+    packs: step.pack && isBoxed ? "all" : "none",
+    isCut: window.length > 0 && cutsOf(points, window, nest, site).length > 0,
     isDraft,
   };
   const { rows, depth } = kernel;
@@ -81,24 +110,28 @@ export function registerTile(step: RegisterStep, nest: Nest, site: Site, isDraft
     [step.lanes, step.rows].every((side) => !side || side.tile % side.count === 0);
   if (!isWhole || !isLegal(kernel, others, site)) return undefined;
 
+  const flows = step.pack ? operandFlows(kernel, nest, site) : [];
+  const [reused, other] = step.reuses === "rows" ? [rows, lanes] : [lanes, rows];
+  const repeating = step.reuses && reused && other ? repeatingLoops(reused, other, kernel, others, nest, site) : [];
+  if (step.reuses && (repeating.length === 0 || flows.length > 0 || step.threads === "wavefront")) return undefined;
+  const leading = repeating[0] ?? others[0];
   const outside = siteInside(site, ...others);
   const shared = {
     none: undefined,
     wavefront: undefined,
-    outer: others[0] && { point: others[0], tile: others[0] },
+    outer: leading && { point: leading, tile: leading },
     rows,
     lanes,
   }[step.threads];
   if (shared && !order.isParallel(step.threads === "outer" ? site.open : outside.open, shared.point)) return undefined;
-  const flows = step.pack ? operandFlows(kernel, nest, site) : [];
   const tiles =
     step.threads === "wavefront" && rows
       ? [...wavefrontOf(rows.tile, lanes.tile, nest, outside), depth]
       : flows.length > 0
         ? [lanes.tile, rows?.tile, depth]
-        : [lanes.tile, depth, rows?.tile];
+        : [reused?.tile, depth, ...repeating, other?.tile];
   const loops: Member[] = [];
-  for (const loop of [...others, ...tiles]) {
+  for (const loop of [...others.filter((member) => !repeating.includes(member)), ...tiles]) {
     if (loop) loops.push(loop === shared?.tile ? threaded(loop, nest, siteInside(site, ...loops)) : loop);
   }
 

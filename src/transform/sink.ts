@@ -69,6 +69,16 @@ function sharesData(parts: readonly (readonly string[])[], { position, setting }
   return second! * 100 >= first! || [...setting.model.temporaries.values()].some(isCut);
 }
 
+/** Whether the parts share a temporary with rows for each iteration. Kept whole, it would be fresh pages in each run. */
+function cutsTable(parts: readonly (readonly string[])[], site: Site): boolean {
+  const { temporaries, scop } = site.setting.model;
+  return scop.arrays.some(
+    ({ name, extents }) =>
+      extents.length > outerMembers(site).length + 1 &&
+      parts.filter((part) => temporaries.get(name)?.some((id) => part.includes(id))).length > 1,
+  );
+}
+
 /** `isObvious` says that plain distribution loses nothing, so that no other step needs a look. */
 export function sinkSteps(nest: Nest, site: Site): { steps: Step[]; isObvious: boolean } {
   const { order, tileSizes } = site.setting;
@@ -80,7 +90,8 @@ export function sinkSteps(nest: Nest, site: Site): { steps: Step[]; isObvious: b
   if (isObvious || outerMembers(site).some(({ tile }) => tile !== undefined)) return { steps: [whole], isObvious };
   const threads = mayStartThreads(site) && order.isParallel(site.open, member);
   const sizes = tileSizes[0] ? [tileSizes[0]] : STRIPS.filter((size) => size * 2 <= extentOf(member, nest, site));
-  return { steps: [whole, ...sizes.map((size): Step => ({ kind: "sink", size, threads }))], isObvious };
+  const strips = sizes.map((size): Step => ({ kind: "sink", size, threads }));
+  return { steps: threads && strips.length > 1 && cutsTable(parts, site) ? strips : [whole, ...strips], isObvious };
 }
 
 export function sink(

@@ -35,7 +35,7 @@ export interface Site {
   readonly setting: Setting;
   /** The dependences that no outer point loop carries. */
   readonly open: readonly Dependence[];
-  readonly path: readonly (Member | Pick<Filter, "conditions">)[];
+  readonly path: readonly (Member | Pick<Filter, "conditions" | "part">)[];
   readonly position: Position;
 }
 
@@ -76,6 +76,12 @@ export function shareOf(nest: Nest, { setting, position }: Site): number {
 export function extentOf(member: Member, nest: Nest, site: Site): number {
   const box = site.position.get(nest.heavy[0]!)!;
   return box.extents[leadingIterator(box, member.schedule.get(nest.heavy[0]!)!)] ?? 1;
+}
+
+export function isGuessed(member: Member, { heavy: [id] }: Nest, { setting, position }: Site): boolean {
+  return (
+    setting.model.extents.get(id!)![leadingIterator(position.get(id!)!, member.schedule.get(id!)!)]?.isGuess ?? false
+  );
 }
 
 /** Whether one run of the nest has so much work that threads, where it can have them, are sure to pay. */

@@ -24,7 +24,7 @@ import {
 /** Below this many cycles in all, waking or creating threads costs more than they save. */
 const THREADED_CYCLES = 1_000_000;
 /** Below this many instances, the guard and the remainder loops eat the gain; buffers cost more. */
-const INSTANCES = { plain: 60_000, buffered: 300_000 };
+export const LEAST_INSTANCES = { plain: 60_000, buffered: 300_000 };
 
 /** `product of the spans >= least`, where `least` counts instances; undefined where it is always true or not known. */
 function hasInstances(
@@ -97,17 +97,16 @@ export function withThreadThresholds(tree: ScheduleTree, model: CostModel): Sche
   return visit(tree, model.root);
 }
 
-/** The condition under which the tree should beat the source. */
-export function whenWorthwhile(
-  tree: ScheduleTree,
-  model: CostModel,
-  hasBuffers: boolean,
-  leastInstances: number = INSTANCES.plain,
-): Expression | undefined {
+export interface LeastSpan {
+  readonly span: Affine;
+  readonly count: number;
+}
+
+/** Loops that are written out or run in vectors need one full round. */
+export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   const id = heaviestIn(model.root);
   const { iterators } = model.root.get(id)!;
-  // Loops that are written out or run in vectors need a few full rounds.
-  const least = new Map<string, { span: Affine; count: number }>();
+  const least = new Map<string, LeastSpan>();
   for (const { mark, schedule } of subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []))) {
     const value = schedule.get(id);
     const span = value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]?.span;
@@ -115,9 +114,10 @@ export function whenWorthwhile(
     const count = mark.kind === "simd" ? 8 : mark.count;
     least.set(affineKey(span), { span, count: Math.max(count, least.get(affineKey(span))?.count ?? 0) });
   }
-  const rounds = [...least.values()].map(({ span, count }) => binary(">=", index(span), index(count)));
-  return joined("&&", [
-    ...rounds,
-    hasInstances(model, id, () => true, hasBuffers ? INSTANCES.buffered : leastInstances),
-  ]);
+  return [...least.values()];
+}
+
+/** The condition under which the region has enough work; undefined where it always has. */
+export function whenLarge(model: CostModel, leastInstances: number): Expression | undefined {
+  return hasInstances(model, heaviestIn(model.root), () => true, leastInstances);
 }

@@ -27,7 +27,7 @@ import { outerMembers, placementsAt, siteInside, type Nest, type Plan, type Plan
 /** Functions `counter - pivot` that vanish where a write and a read of the heaviest statement meet. */
 function pivotsOf(nest: Nest, site: Site): Affine[] {
   const member = nest.members[0]!;
-  const { accesses } = site.setting.model.statements.get(nest.heavy[0]!)!;
+  const accesses = nest.heavy.flatMap((id) => site.setting.model.statements.get(id)!.accesses);
   const differences = accesses
     .filter(({ kind }) => kind !== "read")
     .flatMap((write) =>

@@ -110,11 +110,13 @@ export function jamSteps(step: Step, nest: Nest, site: Site): Step[] {
   const isByColumns = !walksRows(nest.members[step.innermost]!, nest, site);
   if (isByColumns && nest.members.some((member) => walksRows(member, nest, site))) return [];
   const { model, order } = site.setting;
-  const bytes = widestBytes(nest.heavy.map((id) => model.statements.get(id)!));
-  const lanes =
-    bytes && bytes >= 4 && !order.isParallel(site.open, nest.members[step.innermost]!)
-      ? model.target.vectorBytes / bytes
-      : 0;
+  const statements = nest.heavy.map((id) => model.statements.get(id)!);
+  const isVector = order.isParallel(site.open, nest.members[step.innermost]!);
+  // Copies of a branch on the data defeat its prediction, and copies of a `while` don't overlap.
+  const kinds = statements.flatMap(({ body }) => body.map(({ kind }) => kind));
+  if (kinds.includes("while") || (kinds.includes("if") && !isVector)) return [];
+  const bytes = widestBytes(statements);
+  const lanes = bytes && bytes >= 4 && !isVector ? model.target.vectorBytes / bytes : 0;
   const shapes = [
     { count: 4 },
     { count: 8 },

@@ -1,7 +1,7 @@
 /** The variants of a region: a few orders of its loops, each with the steps that the cost model picks, and their finish. */
 import { distinctDependences } from "../analysis/dependences.js";
 import type { Dependence } from "../ir/dependence.js";
-import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { mapChildren, statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { loopNameOf } from "../ir/scop.js";
 import { estimateCycles } from "../target/cost.js";
 import type { CostModel } from "../target/model.js";
@@ -49,6 +49,16 @@ export function hasThreads(tree: ScheduleTree): boolean {
   return subtreesOf(tree).some(
     (node) => node.kind === "band" && node.members.some(({ mark }) => mark?.kind === "parallel"),
   );
+}
+
+export function withoutThreads(tree: ScheduleTree): ScheduleTree {
+  const node = mapChildren(tree, withoutThreads);
+  if (node.kind === "promote" && node.role === "pack") return { ...node, copying: undefined };
+  if (node.kind !== "band") return node;
+  return {
+    ...node,
+    members: node.members.map((member) => (member.mark?.kind === "parallel" ? { ...member, mark: undefined } : member)),
+  };
 }
 
 /** Compilers write out about this many statements of short loops by themselves. */

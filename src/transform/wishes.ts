@@ -50,6 +50,7 @@ export function isAllowed(step: Step, wishes: Wishes): boolean {
   if (!wishes.reorders) return false;
   switch (step.kind) {
     case "split":
+    case "borders":
     case "embed":
       return true;
     case "sink":

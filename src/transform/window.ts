@@ -1,0 +1,106 @@
+/**
+ * Windows: the inner ones of several accumulating loops, such as the taps of a convolution. Where a test like
+ * `x + kx - 1 >= 0` cuts the window at a border, the borders are split off, so that the bulk is a plain product.
+ */
+import { boundsOf } from "../ir/bounds.js";
+import { enter, inequalitiesOf, negationsOf, placementsOf } from "../ir/placement.js";
+import { bandOf, sequenceOf, type Filter, type Member } from "../ir/schedule-tree.js";
+import type { Statement } from "../ir/scop.js";
+import {
+  affine,
+  atLeast,
+  coefficientOf,
+  hasFloor,
+  isConstant,
+  mentions,
+  substitute,
+  type Affine,
+  type Constraint,
+} from "../polyhedral/affine.js";
+import { simplify } from "../polyhedral/convex.js";
+import { positionInFilter } from "../target/position.js";
+import { accumulationOf, iteratorOf } from "./accumulation.js";
+import { nameOf } from "./members.js";
+import type { Step } from "./recipe.js";
+import { placementsAt, type Nest, type Plan, type Planner, type Site } from "./site.js";
+
+/** The first and the last value of the member, as functions of the parameters alone. */
+export function endsOf(member: Member, statement: Statement): [Affine, Affine] | undefined {
+  const [piece, other] = placementsOf(statement);
+  if (!piece || other) return undefined;
+  const { constraints, unknowns } = enter(piece, member);
+  const own = constraints.filter(
+    ({ expression }) => !hasFloor(expression) && !unknowns.some((name) => mentions(expression, name)),
+  );
+  const { lower, upper } = boundsOf(own, member.counter);
+  const [first, last] = [lower, upper].map(
+    (bounds) => bounds.find(isConstant) ?? bounds.find((bound) => !hasFloor(bound)),
+  );
+  return first && last && [first, last];
+}
+
+/** The constraints through which the range of the window depends on one of the points. */
+export function cutsOf(points: readonly Member[], window: readonly Member[], nest: Nest, site: Site): Constraint[] {
+  const statement = site.setting.model.statements.get(nest.heavy[0]!)!;
+  const isOn = (members: readonly Member[], { expression }: Constraint): boolean =>
+    members.some((member) => mentions(expression, iteratorOf(member, statement)!));
+  const isCut = (constraint: Constraint): boolean => isOn(points, constraint) && isOn(window, constraint);
+  return placementsAt(site, statement.id).flatMap(({ constraints }) =>
+    constraints.some(isCut) ? (simplify(constraints) ?? []).filter(isCut) : [],
+  );
+}
+
+/** The member of the lanes, and the conditions under which its window is whole. */
+function bulkOf(nest: Nest, site: Site): { lanes: Member; conditions: Constraint[] } | undefined {
+  const roles = nest.statements.length === 1 ? accumulationOf(nest, site) : undefined;
+  if (!roles?.others.length || site.path.some((entry) => "part" in entry)) return undefined;
+  const statement = roles.together[0]!;
+  const lanes = nest.members[roles.lanes]!;
+  const window = roles.reductions.slice(1).map((at) => nest.members[at]!);
+  const ends = new Map(
+    window.map((member) => {
+      const iterator = iteratorOf(member, statement)!;
+      return [iterator, endsOf({ ...member, schedule: new Map([[statement.id, affine(iterator)]]) }, statement)];
+    }),
+  );
+  const cuts = cutsOf([lanes], window, nest, site).flatMap(inequalitiesOf);
+  if (cuts.length === 0 || cuts.length > 2 || [...ends.values()].includes(undefined)) return undefined;
+  const conditions = cuts.map(({ expression }) =>
+    atLeast(
+      substitute(expression, (name) => ends.get(name)?.[coefficientOf(expression, name) > 0 ? 0 : 1]),
+      0,
+    ),
+  );
+  const reductions = roles.reductions.map((at) => iteratorOf(nest.members[at]!, statement)!);
+  const isFixed = conditions.every(({ expression }) => !reductions.some((name) => mentions(expression, name)));
+  return isFixed && site.setting.order.isParallel(site.open, lanes) ? { lanes, conditions } : undefined;
+}
+
+export function borderSteps(nest: Nest, site: Site): Step[] {
+  return bulkOf(nest, site) ? [{ kind: "borders" }] : [];
+}
+
+export function splitBorders(nest: Nest, site: Site, plan: Planner): Plan | undefined {
+  const bulk = bulkOf(nest, site);
+  if (!bulk) return undefined;
+  const filterOf = (part: Filter["part"], constraints: readonly Constraint[]): Omit<Filter, "child"> => ({
+    kind: "filter",
+    part,
+    conditions: new Map([[nest.statements[0]!, constraints]]),
+  });
+  const filters = [
+    filterOf("bulk", bulk.conditions),
+    ...bulk.conditions.map((condition, at) =>
+      filterOf("border", [...bulk.conditions.slice(0, at), ...negationsOf(condition)]),
+    ),
+  ];
+  const plans = filters.map((filter) => {
+    const position = positionInFilter(site.position, filter);
+    return plan(bandOf(nest.members, nest.body), { ...site, position, path: [...site.path, filter] });
+  });
+  return {
+    tree: sequenceOf(plans.map(({ tree }, at) => ({ ...filters[at]!, child: tree }))),
+    steps: plans.flatMap(({ steps }) => steps),
+    notes: [`the borders of loop ${nameOf(bulk.lanes)} run apart`, ...plans.flatMap(({ notes }) => notes)],
+  };
+}
