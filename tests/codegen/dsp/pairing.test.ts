@@ -40,12 +40,24 @@ const optimized = remembered(async (options: Options) => {
 
 const expected = remembered(async (flag: string) => outputOf((await compile(gcc!, source! + driver!, [flag])).program));
 
+const PROTOTYPES = source!.replace(/^(KERNEL\(.*\)) \{$[^]*?^\}$/gm, "$1;");
+const driverObject = remembered(([compiler, mode]: string[]) => objectOf(compiler!, PROTOTYPES + driver!, [mode!]));
+
+/** Gives the object of the sums. `flags` may name one more object to link. */
 async function expectSameSums(compiler: string, c: string, flags: string[], emulator?: string) {
   const mode = flags.includes("-DSMALL") ? "-DSMALL" : "-fwrapv";
-  const { program, warnings } = await compile(compiler, c + driver!, [...WARNINGS, mode, ...flags]);
-  expect(warnings).toBe("");
+  const object = await objectOf(compiler, c, [mode, ...flags.filter((flag) => !flag.endsWith(".o"))]);
+  const program = `${object}.program`;
+  const linked = await run(compiler, [
+    object,
+    await driverObject([emulator ? compiler : gcc!, mode]),
+    ...flags,
+    "-o",
+    program,
+  ]);
+  expect(linked).toMatchObject({ status: 0, stderr: "" });
   expect(emulator ? (await run(emulator, [program])).stdout : await outputOf(program)).toBe(await expected(mode));
-  return program;
+  return object;
 }
 
 /** For each function, the text of its instructions and of those of the functions made from it. */
@@ -83,8 +95,8 @@ describe("pairing on x86", () => {
   });
 
   it.skipIf(!gcc || !isX86)("gives the same sums with pmaddwd on threads, also for INT16_MIN twice", async () => {
-    const program = await expectSameSums(gcc!, (await optimized(options)).c, ["-Og", "-march=native", "-fopenmp"]);
-    const code = await disassembly("objdump", program);
+    const sums = await expectSameSums(gcc!, (await optimized(options)).c, ["-Og", "-march=native", "-fopenmp"]);
+    const code = await disassembly("objdump", sums);
     for (const name of ["dot_wide", "fir_saturated", "fir_written_out", "bytes"])
       expect(code(name)).toContain("pmaddwd");
   });
@@ -93,7 +105,7 @@ describe("pairing on x86", () => {
     await expectSameSums(gcc!, (await optimized(options)).c, ["-DSMALL", ...SANITIZERS]);
   });
 
-  it.skipIf(!clang || !isX86)("builds with clang", async () => {
+  it.skipIf(!gcc || !clang || !isX86)("builds with clang", async () => {
     await expectSameSums(clang!, (await optimized(options)).c, ["-march=native"]);
   });
 
@@ -132,14 +144,14 @@ describe("pairing on ARM", () => {
 
   it.skipIf(!gcc || !arm)("gives the same sums in portable C where unaligned loads are off", async () => {
     const { c } = await optimized({ target: "cortex-m4", runtime: "openmp" });
-    const program = await expectSameSums(arm!, c, ["-static", "-mno-unaligned-access"], "qemu-arm");
-    expect((await disassembly(objdump, program))("dot")).toMatch(/^(?![^]*smlad)[^]*mul/);
+    const sums = await expectSameSums(arm!, c, ["-static", "-mno-unaligned-access"], "qemu-arm");
+    expect((await disassembly(objdump, sums))("dot")).toMatch(/^(?![^]*smlad)[^]*mul/);
   });
 
   it.skipIf(!gcc || !arm)("uses NEON on ARMv7 where the flags allow it, and else smlad", async () => {
     const { c } = await optimized({ target: "armv7" });
-    const program = await expectSameSums(arm!, c, ["-static", "-mfpu=neon"], "qemu-arm");
-    expect((await disassembly(objdump, program))("dot")).toContain("vmlal.s16");
+    const sums = await expectSameSums(arm!, c, ["-static", "-mfpu=neon"], "qemu-arm");
+    expect((await disassembly(objdump, sums))("dot")).toContain("vmlal.s16");
     expectDualInstructions(await disassembly(objdump, await objectOf(arm!, c, ["-mfpu=vfpv3-d16"])));
   });
 
@@ -162,8 +174,8 @@ describe("pairing on ARM", () => {
     ["armv8.2-a+dotprod", "sdot"],
   ])("gives the same sums on %s, with %s for bytes", async (architecture, instruction) => {
     const { c } = await optimized({ target: "aarch64" });
-    const program = await expectSameSums(aarch64!, c, ["-static", `-march=${architecture}`], "qemu-aarch64");
-    const code = await disassembly("aarch64-linux-gnu-objdump", program);
+    const sums = await expectSameSums(aarch64!, c, ["-static", `-march=${architecture}`], "qemu-aarch64");
+    const code = await disassembly("aarch64-linux-gnu-objdump", sums);
     expect(code("fir_saturated")).toContain("smlal2");
     expect(code("bytes")).toContain(instruction);
   });
@@ -181,9 +193,9 @@ describe("the choice to pair", () => {
 
   it("follows the flag and the target", async () => {
     const preset = PRESETS["x86-64-v2"];
-    expect(await pairsOf({ host: preset })).toBe(1);
-    expect(await pairsOf({ host: preset, options: { pairing: false } })).toBe(0);
-    expect(await pairsOf({ host: { ...preset, unalignedLoads: false } })).toBe(0);
-    expect(await pairsOf({ host: { ...preset, pairedInstructions: undefined } })).toBe(0);
+    expect(await pairsOf({ machine: preset })).toBe(1);
+    expect(await pairsOf({ machine: preset, options: { pairing: false } })).toBe(0);
+    expect(await pairsOf({ machine: { ...preset, unalignedLoads: false } })).toBe(0);
+    expect(await pairsOf({ machine: { ...preset, pairedInstructions: undefined } })).toBe(0);
   });
 });
