@@ -5,7 +5,7 @@
  * Invariant: each element in the result means the cell's contents before the body.
  */
 import type { Action } from "../ir/action.js";
-import { binary, convert, expressionKey, mapOperands, nodesOf } from "../ir/expression.js";
+import { binary, constant, convert, expressionKey, mapOperands, nodesOf } from "../ir/expression.js";
 import type { Element, Expression, Local } from "../ir/expression.js";
 import { INT } from "../ir/types.js";
 import { isConstant, minus } from "../polyhedral/affine.js";
@@ -18,8 +18,8 @@ export interface Store {
 }
 
 export interface BodyValues {
-  /** Of the temporaries, each before its uses. */
-  readonly definitions: readonly Store[];
+  /** Of the temporaries, each before its uses. `guarded` is the value where the source computes it, and else 0. */
+  readonly definitions: readonly (Store & { readonly guarded: Expression })[];
   /** `isCertain` where every path stores. */
   readonly stores: readonly (Store & { readonly isCertain: boolean })[];
   /** The keys of what every path evaluates, or stores to. */
@@ -33,9 +33,12 @@ interface Held {
   /** Gives way to a temporary at the first read. */
   value: Expression;
   readonly isCertain: boolean;
+  readonly path: State["path"];
 }
 
 interface State {
+  /** The condition under which the source comes here. */
+  readonly path: Expression | undefined;
   readonly held: Map<string, Held>;
   readonly evaluated: Set<string>;
 }
@@ -68,7 +71,7 @@ function choice(condition: Expression, whenTrue: Expression, whenFalse: Expressi
 
 /** Undefined where the body loops, or where it is open whether two of its elements are one cell. */
 export function valuesOf(body: readonly Action[], newTemporary: NewTemporary): BodyValues | undefined {
-  const definitions: Store[] = [];
+  const definitions: BodyValues["definitions"][number][] = [];
   let isKnown = true;
   const isAmbiguous = (element: Element, { held }: State): boolean =>
     [...held].some(
@@ -82,7 +85,8 @@ export function valuesOf(body: readonly Action[], newTemporary: NewTemporary): B
     if (!held) return mapOperands(node, (operand) => resolved(operand, state));
     if (nodesOf(held.value).some(({ kind }) => !["element", "index", "literal", "captured"].includes(kind))) {
       const target = newTemporary(node.kind === "local" ? node.name : node.array, held.value);
-      definitions.push({ target, value: held.value });
+      const { value, path } = held;
+      definitions.push({ target, value, guarded: path ? choice(path, value, constant(0, value.type)) : value });
       held.value = target;
     }
     return held.value;
@@ -100,28 +104,31 @@ export function valuesOf(body: readonly Action[], newTemporary: NewTemporary): B
         const place = action.kind === "assign" ? action.target : action.local;
         const value = evaluate(action.value, state);
         if (place.kind === "element" && (!cellOf(place) || isAmbiguous(place, state))) isKnown = false;
-        state.held.set(expressionKey(place), { place, value, isCertain: true });
+        state.held.set(expressionKey(place), { place, value, isCertain: true, path: state.path });
         state.evaluated.add(expressionKey(place));
       }
     }
     return state;
   };
   const branch = (condition: Expression, action: Extract<Action, { kind: "if" }>, state: State): void => {
-    const [one, other] = [action.whenTrue, action.whenFalse].map((arm) =>
-      run(arm, { held: new Map(state.held), evaluated: new Set(state.evaluated) }),
-    ) as [State, State];
+    const enter = (arm: readonly Action[], test: Expression): State => {
+      const path = state.path ? binary("&&", state.path, test) : test;
+      return run(arm, { path, held: new Map(state.held), evaluated: new Set(state.evaluated) });
+    };
+    const one = enter(action.whenTrue, condition);
+    const other = enter(action.whenFalse, { kind: "unary", type: INT, operator: "!", operand: condition });
     for (const key of one.evaluated) if (other.evaluated.has(key)) state.evaluated.add(key);
     for (const [key, { place }] of new Map([...one.held, ...other.held])) {
       const sides = [one.held.get(key), other.held.get(key)];
       if (sides[0] === sides[1]) continue;
       if (place.kind === "element" && isAmbiguous(place, state)) isKnown = false;
       // A local has no value on a path that sets none, so any will do.
-      const missing = place.kind === "local" ? sides.find(Boolean)!.value : place;
+      const missing = place.kind === "local" ? constant(0, place.type) : place;
       const value = choice(condition, sides[0]?.value ?? missing, sides[1]?.value ?? missing);
-      state.held.set(key, { place, value, isCertain: sides.every((side) => side?.isCertain) });
+      state.held.set(key, { place, value, isCertain: sides.every((side) => side?.isCertain), path: state.path });
     }
   };
-  const { held, evaluated } = run(body, { held: new Map(), evaluated: new Set() });
+  const { held, evaluated } = run(body, { path: undefined, held: new Map(), evaluated: new Set() });
   const stores = [...held.values()].flatMap(({ place, value, isCertain }) =>
     place.kind === "element" ? [{ target: place, value, isCertain }] : [],
   );

@@ -6,31 +6,20 @@
  * Invariant: no added load, store or operation can trap or be seen by another thread, and all values stay.
  */
 import { expressionsOf, mapAction, type Action } from "../ir/action.js";
-import { alwaysEvaluated, binary, constant, expressionKey, mapOperands, nodesOf } from "../ir/expression.js";
+import { alwaysEvaluated, expressionKey, mapOperands, nodesOf } from "../ir/expression.js";
 import type { Element, Expression } from "../ir/expression.js";
 import { mapChildren, sequenceOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { arrayNamed, type Access, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
+import { type Access, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
 import { hasVectorForm, scalarOf } from "../ir/types.js";
-import { bodyFlowOf } from "./body-flow.js";
-import { mayBeSameCell, valuesOf, type NewTemporary, type Store } from "./body-values.js";
+import type { NewTemporary, Store } from "./body-values.js";
+import { storesFor, type Setting } from "./branch-free.js";
 import { updateOf, type ReductionOptions } from "./reductions.js";
 import { cellOf, SafeCells } from "./safe-cells.js";
 import { accessAt, freshName } from "./scop-edits.js";
-import { choosesByData, onEveryPath, readsData, withoutBranches, type Speculation } from "./speculation.js";
+import { addedWork, choosesByData, MOST_ADDED_WORK, onEveryPath, readsData, withoutBranches } from "./speculation.js";
 
-/** The most work, in additions, that is worth doing in vain: about what a vector's other lanes save. */
-const MOST_ADDED_WORK = 48;
 const MOST_NODES = 400;
 const MOST_PARTS = 16;
-
-interface Setting extends ReductionOptions {
-  readonly scop: Scop;
-  readonly cells: SafeCells;
-}
-
-function isAffordable({ added }: Speculation): boolean {
-  return [...added.values()].reduce((sum, cost) => sum + cost, 0) <= MOST_ADDED_WORK;
-}
 
 /** A body without `if`, whose `?:`, `&&` and `||` no longer branch. */
 function withEagerChoices(statement: Statement, { cells }: Setting): Statement {
@@ -42,7 +31,7 @@ function withEagerChoices(statement: Statement, { cells }: Setting): Statement {
     const value = withoutBranches(root, how, true);
     const elements = value ? alwaysEvaluated(value).filter((node) => node.kind === "element") : [];
     const skipped = elements.filter(({ access }) => statement.accesses.find(({ id }) => id === access)!.conditional);
-    if (!value || !isAffordable(how) || !skipped.every(cellOf)) return root;
+    if (!value || addedWork(how) > MOST_ADDED_WORK || !skipped.every(cellOf)) return root;
     for (const element of skipped) freed.set(element.access, element);
     return value;
   };
@@ -55,84 +44,13 @@ function withEagerChoices(statement: Statement, { cells }: Setting): Statement {
   return { ...statement, body, accesses };
 }
 
-/** `c ? n + x : n` as `n + (c ? x : 0)`, which is a reduction and overflows only where the source does. */
-function asSum({ target, value }: Store): { operator: "+" | "-"; term: Expression } | undefined {
-  const isOld = (node: Expression): boolean => expressionKey(node) === expressionKey(target);
-  const termOf = (node: Expression, operator: "+" | "-"): Expression | undefined => {
-    if (isOld(node)) return constant(0, node.type);
-    if (node.kind === "binary" && node.operator === operator && isOld(node.left)) return node.right;
-    if (node.kind !== "conditional") return undefined;
-    const [whenTrue, whenFalse] = [termOf(node.whenTrue, operator), termOf(node.whenFalse, operator)];
-    return whenTrue && whenFalse && { ...node, whenTrue, whenFalse };
-  };
-  const [added, taken] = [termOf(value, "+"), termOf(value, "-")];
-  return added ? { operator: "+", term: added } : taken && { operator: "-", term: taken };
-}
-
-/** Each store follows those that read its cell. Where they read each other's, a value waits in a temporary. */
-function inOrder(stores: readonly Store[], newTemporary: NewTemporary): Store[] {
-  const isRead = (store: Store): boolean =>
-    stores.some(
-      (other) =>
-        other !== store &&
-        nodesOf(other.value).some((node) => node.kind === "element" && mayBeSameCell(node, store.target)),
-    );
-  const [first] = stores;
-  if (!first) return [];
-  const free = stores.find((store) => !isRead(store));
-  const rest = inOrder(
-    stores.filter((store) => store !== (free ?? first)),
-    newTemporary,
-  );
-  if (free) return [free, ...rest];
-  const waiting = newTemporary(first.target.array, first.value);
-  return [{ target: waiting, value: first.value }, ...rest, { target: first.target, value: waiting }];
-}
-
-/** The reads of the array that may see what an earlier instance wrote. */
-function exposedReads({ body, accesses }: Statement, name: string): Access[] {
-  const reads = accesses.filter(({ array, kind }) => array === name && kind === "read");
-  const served = reads.length > 0 ? bodyFlowOf(body).served : undefined;
-  return reads.filter(({ id }) => !served?.has(id));
-}
-
-/** The assignments that do what the body does. */
-function storesFor(statement: Statement, setting: Setting, newTemporary: NewTemporary): Store[] | undefined {
-  const { scop, cells, reassociate } = setting;
-  const values = valuesOf(statement.body, newTemporary);
-  if (!values) return undefined;
-  const mayRead = (element: Element): boolean => element.access === undefined || cells.mayRead(statement, element);
-  const how = { evaluated: values.evaluated, mayRead, keepsBorders: false, added: new Map() };
-  const stores: Store[] = [];
-  for (const store of values.stores) {
-    const { target, isCertain } = store;
-    const isScratch =
-      exposedReads(statement, target.array).length === 0 &&
-      statement.accesses.some(({ array, kind }) => array === target.array && kind === "read");
-    const isDead = (): boolean =>
-      !arrayNamed(scop, target.array).liveOut &&
-      scop.statements.every((other) => exposedReads(other, target.array).length === 0);
-    if (isScratch && isDead()) continue;
-    // Keeping the old value of a scratch variable would tie the iterations together.
-    if (!isCertain && (isScratch || !cells.mayWrite(statement, target))) return undefined;
-    const sum = target.type.kind === "integer" || reassociate ? asSum(store) : undefined;
-    const value = withoutBranches(sum?.term ?? store.value, how, true);
-    if (!value) return undefined;
-    stores.push({ target, value: sum ? binary(sum.operator, target, value) : value });
-  }
-  const definitions = values.definitions.flatMap(({ target, value }) => {
-    const safe = withoutBranches(value, how, false);
-    return safe ? [{ target, value: safe }] : [];
-  });
-  if (stores.length === 0 || definitions.length < values.definitions.length || !isAffordable(how)) return undefined;
-  return [...definitions, ...inOrder(stores, newTemporary)];
-}
-
 function statementOf({ target, value }: Store, id: string, source: Statement): Statement {
   const accesses: Access[] = [];
+  const certain = new Set([target, ...alwaysEvaluated(value)].map(expressionKey));
   const modelled = (element: Element, kind: Access["kind"]): Element => {
     const old = source.accesses.find((access) => access.id === element.access);
-    const own = { id: `${id}_${accesses.length}`, kind, conditional: false, span: old?.span ?? source.span };
+    const conditional = !certain.has(expressionKey(element));
+    const own = { id: `${id}_${accesses.length}`, kind, conditional, span: old?.span ?? source.span };
     accesses.push(accessAt(own, element.array, cellOf(element)!));
     return { ...element, access: own.id };
   };

@@ -69,6 +69,12 @@ export class SafeCells {
     );
   }
 
+  /** Whether the model has the element's cell in each instance, or loses nothing by saying so. */
+  isModelledWhole(statement: Statement, element: Element): boolean {
+    const array = arrayNamed(this.scop, element.array);
+    return isVariable(array) || (array.layout.kind !== "rows" && this.cellsOf(statement, element) !== undefined);
+  }
+
   /** Those of all instances. Undefined where a condition on counters keeps some of them out of the dependences. */
   private cellsOf(statement: Statement, element: Element): IntegerSet | undefined {
     const cell = cellOf(element)?.map((subscript, at) => equal(cellVariable(at), subscript));

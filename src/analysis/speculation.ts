@@ -14,12 +14,21 @@ export interface Speculation {
   readonly mayRead: (element: Element) => boolean;
   /** Whether a choice by counters alone stays as it is. Splitting the loop then decides it. */
   readonly keepsBorders: boolean;
+  /** Whether a choice may stay lazy where an arm is slow, or loads what might not be there. Its test never does. */
+  readonly maySkip?: boolean;
   /** Receives the cost of each operation that the source might have skipped, by its key. */
   readonly added: Map<string, number>;
 }
 
 /** The cost of a division or a square root, in additions. */
 const SLOW = 12;
+
+/** The most that is worth doing in vain: about what the other lanes of a vector save. */
+export const MOST_ADDED_WORK = 48;
+
+export function addedWork({ added }: Speculation): number {
+  return [...added.values()].reduce((sum, cost) => sum + cost, 0);
+}
 
 export function readsData(expression: Expression): boolean {
   return nodesOf(expression).some(({ kind }) => kind === "element" || kind === "local");
@@ -123,12 +132,25 @@ function asTest(node: Expression): Expression {
   return binary("!=", promoted, constant(0, promoted.type));
 }
 
-function speculated(node: Expression, how: Speculation): Expression | undefined {
+/** With `maySkip`: eager if that is safe and cheap, and else lazy, with arms whose only danger is their loads. */
+function skipping(node: Extract<Expression, { kind: "conditional" }>, how: Speculation): Expression | undefined {
+  const strict = { ...how, maySkip: false, added: new Map<string, number>() };
+  const eager = speculated(node, strict);
+  if (eager && ![...strict.added.values()].includes(SLOW)) return eager;
+  const condition = speculated(node.condition, strict);
+  const [whenTrue, whenFalse] = [node.whenTrue, node.whenFalse].map((arm) => speculated(arm, how, true));
+  return condition && whenTrue && whenFalse && { ...node, condition, whenTrue, whenFalse };
+}
+
+/** With `isGuarded`, the node is evaluated only where the source does so too. */
+function speculated(node: Expression, how: Speculation, isGuarded: boolean = false): Expression | undefined {
+  if (node.kind === "conditional" && how.maySkip) return skipping(node, how);
   const key = expressionKey(node);
   const isEvaluated = how.evaluated.has(key);
-  if (node.kind === "element") return isEvaluated || how.mayRead(node) ? node : undefined;
+  if (node.kind === "element") return isEvaluated || isGuarded || how.mayRead(node) ? node : undefined;
   if (isEvaluated && how.keepsBorders && isLazy(node) && !choosesByData(node)) return node;
-  const operands = operandsOf(node).map((operand) => speculated(operand, how));
+  const inner = isLazy(node) ? { ...how, maySkip: false } : how;
+  const operands = operandsOf(node).map((operand) => speculated(operand, inner, isGuarded && !isLazy(node)));
   if (operands.includes(undefined)) return undefined;
   const own = mapOperands(node, () => operands.shift()!);
   if (own.kind === "conditional") return { ...own, eager: true };
