@@ -1072,7 +1072,8 @@ components:
             - aarch64
             - cortex-m4
           default: native
-          description: The machine to tune for. In the service and the library, native means x86-64-v3.
+          description: The machine to tune for. In the service and the library, native means the request's machine, or else
+            x86-64-v3.
         size:
           additionalProperties: false
           description: Typical values of size parameters. They guide the cost model and are never assumed.
@@ -1753,6 +1754,14 @@ components:
                   - kind
                 properties:
                   kind:
+                    const: borders
+                    type: string
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                properties:
+                  kind:
                     const: flatten
                     type: string
               - additionalProperties: false
@@ -1857,7 +1866,7 @@ components:
                         maximum: 31
                         type: integer
                       count:
-                        minimum: 2
+                        minimum: 1
                         maximum: 512
                         type: integer
                       tile:
@@ -1888,6 +1897,15 @@ components:
                     minimum: 0
                     maximum: 1048576
                     type: integer
+                  window:
+                    minimum: 0
+                    maximum: 31
+                    type: integer
+                  reuses:
+                    type: string
+                    enum:
+                      - rows
+                      - lanes
                   threads:
                     type: string
                     enum:
@@ -2387,7 +2405,7 @@ components:
             - kind
             - array
             - source
-            - sink
+            - target
             - parameters
           properties:
             kind:
@@ -2415,7 +2433,7 @@ components:
                   patternProperties:
                     ^(.*)$:
                       type: integer
-            sink:
+            target:
               type: object
               required:
                 - statement

@@ -7,6 +7,7 @@ export type { Options } from "./options.js";
 export type { Tuning } from "./pipeline/tuning-format.js";
 export type { Report } from "./report.js";
 export type { OptimizeRequest, OptimizeResult } from "./request.js";
+export type { Target as Machine } from "./target/target.js";
 export { RequestError } from "./validation.js";
 
 /**

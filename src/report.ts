@@ -1,7 +1,7 @@
 /** The report: what happened to each loop nest, and why. */
 import { Type, type Static } from "@sinclair/typebox";
 import { toText } from "./bytes.js";
-import type { Remark } from "./ir/remark.js";
+import type { DependenceExample, Remark } from "./ir/remark.js";
 import type { Span } from "./ir/source.js";
 import { CountsSchema, TotalsSchema, TreesSchema } from "./report/statistics.js";
 import { described, oneOf } from "./validation.js";
@@ -30,7 +30,7 @@ const ExampleSchema = Type.Object(
     }),
     array: Type.String({ description: "The array in which both touch one cell." }),
     source: InstanceSchema,
-    sink: InstanceSchema,
+    target: InstanceSchema,
     parameters: Type.Record(Type.String(), Type.Integer(), { description: "Sizes at which both instances exist." }),
   },
   { description: "Two statement instances whose order must stay: the source runs first." },
@@ -106,6 +106,16 @@ export function placeOf({ file, line, column, start, end }: Span): Place {
   return { file: toText(file), line, column, start, end };
 }
 
+function exampleOf({ kind, array, source, sink, parameters }: DependenceExample): Reason["example"] {
+  const named = (values: Readonly<Record<string, number>>): Record<string, number> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [toText(name), value]));
+  const end = ({ statement, iterators }: typeof source): Static<typeof InstanceSchema> => ({
+    statement: toText(statement),
+    iterators: named(iterators),
+  });
+  return { kind, array: toText(array), source: end(source), target: end(sink), parameters: named(parameters) };
+}
+
 export function reasonOf({ code, message, span, related = [], notes = [], suggestion, example }: Remark): Reason {
   return {
     code,
@@ -114,7 +124,7 @@ export function reasonOf({ code, message, span, related = [], notes = [], sugges
     related: related.map(placeOf),
     notes: notes.map(toText),
     ...(suggestion === undefined ? {} : { suggestion: toText(suggestion) }),
-    ...(example && { example }),
+    ...(example && { example: exampleOf(example) }),
   };
 }
 

@@ -1,19 +1,22 @@
 /** What goes into `optimize` and what comes out, and the conversion to and from the optimizer's byte strings. */
+import { Type } from "@sinclair/typebox";
 import { posix } from "node:path";
 import { toBytes, toByteText, toText } from "./bytes.js";
 import { InputError } from "./ir/source.js";
 import { resolveOptions, type Options, type ResolvedOptions } from "./options.js";
 import { Clock } from "./pipeline/clock.js";
 import { languageOf } from "./pipeline/language.js";
+import { MachineSchema } from "./pipeline/machine-format.js";
 import type { Answer } from "./pipeline/stages.js";
 import { checkTuning, type Tuning } from "./pipeline/tuning-format.js";
 import { reportRegion, type Report } from "./report.js";
 import { PRESETS, type Target } from "./target/target.js";
-import { RequestError } from "./validation.js";
+import { checkAgainst, RequestError } from "./validation.js";
 
 interface CommonRequest {
   readonly options?: Options;
   /** The machine that the target `native` stands for. Without it, that is x86-64-v3. */
+  readonly machine?: Target;
   readonly host?: Target;
   /** The parsed contents of a file that `loopwright tune` wrote. */
   readonly tuning?: Tuning;
@@ -67,9 +70,23 @@ export interface Job {
   readonly tuning?: Tuning;
 }
 
-function isContent(value: unknown): value is string | Uint8Array {
-  return typeof value === "string" || value instanceof Uint8Array;
-}
+const Content = Type.Union([Type.String(), Type.Uint8Array()], { title: "a string or bytes" });
+
+/** `scop`, `options` and `tuning` have checks of their own. */
+const MembersSchema = Type.Partial(
+  Type.Object({
+    source: Content,
+    scop: Type.Unknown(),
+    path: Type.String(),
+    files: Type.Record(Type.String(), Content),
+    readFile: Type.Function([], Type.Unknown()),
+    options: Type.Unknown(),
+    machine: MachineSchema,
+    host: Type.Unknown(),
+    tuning: Type.Unknown(),
+  }),
+  { additionalProperties: false },
+);
 
 function headerReader({ files = {}, readFile }: SourceRequest): Job["readFile"] {
   const given = new Map(Object.entries(files).map(([name, content]) => [posix.normalize(name), content]));
@@ -91,6 +108,7 @@ function serialize(scop: object): string {
 
 /** Throws `RequestError`. */
 export function openRequest(request: OptimizeRequest): Job {
+  checkAgainst(MembersSchema, request, "");
   const resolved = resolveOptions(request.options);
   const options = {
     ...resolved,
@@ -98,7 +116,8 @@ export function openRequest(request: OptimizeRequest): Job {
     includeDirectories: resolved.includeDirectories.map(toByteText),
     loopSchedule: resolved.loopSchedule && toByteText(resolved.loopSchedule),
   };
-  const target = options.target === "native" ? (request.host ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
+  const target =
+    options.target === "native" ? (request.machine ?? request.host ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
   const tuning = request.tuning === undefined ? undefined : checkTuning(request.tuning, "/tuning");
   if ("source" in request === "scop" in request) throw new RequestError("", "expected either source or scop");
   if ("scop" in request) {
@@ -106,7 +125,7 @@ export function openRequest(request: OptimizeRequest): Job {
     const language = languageOf(text) === "jscop" ? "jscop" : "scop";
     return { language, path: "scop", text, readFile: () => undefined, options, target, tuning, clock: new Clock() };
   }
-  if (!isContent(request.source)) throw new RequestError("/source", "expected a string or bytes");
+  checkAgainst(Content, request.source, "/source");
   const text = toByteText(request.source);
   const language = languageOf(text);
   const path = toByteText(request.path ?? (language === "scop" ? "input.json" : `input.${language}`));

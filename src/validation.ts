@@ -32,7 +32,8 @@ export function choicesOf(schema: TSchema): readonly string[] | undefined {
 export function problemOf({ type, schema, message }: ValueError): string {
   const choices = choicesOf(schema);
   if (choices) return `expected one of ${choices.join(", ")}`;
-  if (type === ValueErrorType.StringPattern && schema.title) return `expected ${schema.title}`;
+  if ((type === ValueErrorType.StringPattern || type === ValueErrorType.Union) && schema.title)
+    return `expected ${schema.title}`;
   if (type === ValueErrorType.ObjectAdditionalProperties) {
     const known = schema.properties as object | undefined;
     return known ? `unknown name; the known ones are ${Object.keys(known).join(", ")}` : "expected a C identifier";

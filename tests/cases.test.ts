@@ -62,7 +62,7 @@ function gainedWarnings(before: string, after: string): string[] {
 describe.concurrent.each(CASES)("%s", (name) => {
   const source = readFileSync(join(FOLDER, name), "utf8");
   const expectation = /^\/\/ expect: (\S+)/.exec(source)?.[1];
-  const request = { source, path: name, files: { "check.h": HEADER }, host: readHostTarget() };
+  const request = { source, path: name, files: { "check.h": HEADER }, machine: readHostTarget() };
   const optimized = once((variant) => optimize({ ...request, options: VARIANTS[variant as Variant] }));
 
   test(`meets "expect: ${expectation}"`, async ({ expect }) => {

@@ -51,9 +51,19 @@ describe("a request", () => {
     expect(readFile("constructor")).toBe("read constructor");
   });
 
-  test("takes native for the host, or else for x86-64-v3", () => {
-    expect(openRequest({ source: "", host: PRESETS.armv7 }).target).toBe(PRESETS.armv7);
+  test("takes native for its machine, or else for x86-64-v3", () => {
+    expect(openRequest({ source: "", machine: PRESETS.armv7 }).target).toBe(PRESETS.armv7);
     expect(openRequest({ source: "" }).target).toBe(PRESETS["x86-64-v3"]);
+  });
+
+  test.each([
+    [null, "the request: expected object"],
+    [{ source: "", force: true }, /^\/force: unknown name; the known ones are source, /],
+    [{ source: "", path: 1 }, "/path: expected string"],
+    [{ source: "", files: { "a.h": 1 } }, "/files/a.h: expected a string or bytes"],
+    [{ source: "", machine: { ...PRESETS.armv7, cores: 0 } }, /^\/machine\/cores: /],
+  ])("is refused with a pointer: %j", (request, message) => {
+    expect(() => openRequest(request)).toThrow(message);
   });
 
   test("gets errors as proper text", async () => {

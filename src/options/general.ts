@@ -16,7 +16,8 @@ export const GENERAL_OPTIONS = {
   }),
   target: oneOf(["native", "x86-64-v2", "x86-64-v3", "x86-64-v4", "armv7", "aarch64", "cortex-m4"], {
     default: "native",
-    description: "The machine to tune for. In the service and the library, native means x86-64-v3.",
+    description:
+      "The machine to tune for. In the service and the library, native means the request's machine, or else x86-64-v3.",
   }),
   size: Type.Record(Type.String({ pattern: `^${IDENTIFIER}$` }), Type.Integer({ minimum: 0, maximum: 2 ** 40 }), {
     additionalProperties: false,

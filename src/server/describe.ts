@@ -3,13 +3,14 @@ import type { TSchema } from "@sinclair/typebox";
 import { stringify } from "yaml";
 import { ScopListSchema, ScopSchema } from "../frontend/json/index.js";
 import { OptionsSchema } from "../options.js";
+import { MachineSchema } from "../pipeline/machine-format.js";
 import { DependenceReportSchema, DependenceSchema } from "../pipeline/dependence-report.js";
 import { RecipeSchema, TuningSchema } from "../pipeline/tuning-format.js";
 import { PlaceSchema, ReasonSchema, RegionReportSchema, ReportSchema } from "../report.js";
 import { choicesOf } from "../validation.js";
 import { VERSION } from "../version.js";
 import type { Route } from "./routes/route.js";
-import { AnyScopSchema, JobSchema, MachineSchema, ProblemSchema, RequestSchema, ResultSchema } from "./schemas.js";
+import { AnyScopSchema, JobSchema, ProblemSchema, RequestSchema, ResultSchema } from "./schemas.js";
 
 const COMPONENTS: Readonly<Record<string, TSchema>> = {
   Request: RequestSchema,

@@ -19,11 +19,11 @@ export interface Performance extends Answer {
   readonly failure?: object;
 }
 
-function libraryRequest({ encoding, machine, files = {}, source, ...rest }: WireRequest): OptimizeRequest {
+function libraryRequest({ encoding, files = {}, source, ...rest }: WireRequest): OptimizeRequest {
   const decode = (text: string): string | Uint8Array => (encoding === "base64" ? Buffer.from(text, "base64") : text);
   const headers = Object.fromEntries(Object.entries(files).map(([name, content]) => [name, decode(content)]));
   const input = source === undefined ? {} : { source: decode(source), files: headers };
-  return { ...rest, ...input, host: machine } as OptimizeRequest;
+  return { ...rest, ...input } as OptimizeRequest;
 }
 
 function withBase64(result: object): object {

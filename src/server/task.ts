@@ -94,7 +94,7 @@ function digestOf(text: string): string {
 
 function settingsDigest(options: Options, machine: WireRequest["machine"]): string {
   const resolved = resolveOptions(options);
-  const target = resolved.target === "native" ? (machine ? sorted(machine) : "x86-64-v3") : resolved.target;
+  const target = resolved.target === "native" ? (machine ? sorted({ ...machine }) : "x86-64-v3") : resolved.target;
   return digestOf(JSON.stringify([BUILD, { ...resolved, size: sorted(resolved.size), target }]));
 }
 
