@@ -1,37 +1,22 @@
 /** Turns each memory of a draft into an array with a layout, and its uses into accesses. */
 import { index, type Expression } from "../../../ir/expression.js";
-import { cellVariable, type Access, type Layout, type ScopArray } from "../../../ir/scop.js";
+import type { Access, Layout, ScopArray } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX } from "../../../ir/types.js";
-import { affine, atLeast, atMost, minus, plus, type Affine, type Constraint } from "../../../polyhedral/affine.js";
-import {
-  constrain,
-  intersect,
-  isSubset,
-  projectOut,
-  substituteSet,
-  unite,
-  type IntegerSet,
-} from "../../../polyhedral/set.js";
+import { affine, minus, plus, type Affine } from "../../../polyhedral/affine.js";
+import { constrain } from "../../../polyhedral/set.js";
 import type { CStatement } from "../syntax/ast.js";
 import { constantValue } from "../syntax/constant.js";
-import { accessOf, coordinateOf, exactCoordinate, readsItsRow, type Coordinate } from "./accesses.js";
+import { accessOf, coordinateOf, exactCoordinate, type Coordinate } from "./accesses.js";
 import { assumeNonnegative } from "./assumptions.js";
 import { delinearize } from "./delinearize.js";
 import type { Draft } from "./draft.js";
 import { boundsWithin, slacksAt } from "./facts.js";
 import { addParameter, linearize } from "./parameters.js";
-import {
-  addressType,
-  indicesOf,
-  labelOf,
-  textOfPlace,
-  withIndices,
-  type Memory,
-  type Root,
-  type Step,
-} from "./places.js";
+import { indicesOf, labelOf, textOfPlace, withIndices, type Memory, type Root, type Step } from "./places.js";
 import { quote, reject } from "./rejection.js";
+import { tableOf } from "./row-tables.js";
+import { checkOneShape } from "./shapes.js";
 import type { Use } from "./uses.js";
 
 export interface ModelledArray {
@@ -163,15 +148,17 @@ function asFlat(
 ): Arrangement | undefined {
   const forms = uses.map((use) => use.forms[path.skipped]);
   if (forms.includes(undefined)) return undefined;
-  const given = uses.flatMap(({ domain, statement }, position) =>
+  const given = uses.flatMap(({ domain, statement, span }, position) =>
     forms[position]!.map(({ when, value }) => ({
       value,
+      span,
       domain: constrain(domain, when),
       iterators: statement.iterators.map(({ name }) => name),
     })),
   );
   const shape = delinearize(draft, given, labelOf(memory), written);
   if (!shape) return undefined;
+  if (written) checkOneShape(draft, given, shape, labelOf(memory));
   let next = 0;
   const coordinates = forms.map((form) => {
     const pieces = form!.map(({ when }) => ({ when, values: shape.subscripts[next++]! }));
@@ -202,57 +189,6 @@ function arrange(draft: Draft, memory: Memory, uses: readonly Use[], path: Path,
       ? { kind: "nested", base, suffixes: dimensions.map(({ suffix }) => suffix) }
       : { kind: "scalar", place: base };
   return { layout: kind === "temporary" ? { kind } : kind === "rows" ? { kind, base } : nested, extents, coordinates };
-}
-
-/** The array of row pointers. The guard reads it, so the source must read its first and last entries whatever the data. */
-function tableOf(
-  draft: Draft,
-  root: Extract<Root, { kind: "rows" }>,
-  uses: readonly Use[],
-  rows: readonly Coordinate[],
-): ModelledArray {
-  const footprintOf = (use: Use, position: number): IntegerSet =>
-    projectOut(
-      intersect(use.domain, rows[position]!.cells),
-      use.statement.iterators.map(({ name }) => name),
-    );
-  const isSure = (use: Use, position: number): boolean => readsItsRow(use, rows[position]!);
-  const sure = unite(...uses.flatMap((use, position) => (isSure(use, position) ? [footprintOf(use, position)] : [])));
-  const [row, other] = [cellVariable(0), "$other"];
-  const beyond = (order: Constraint): IntegerSet =>
-    projectOut(
-      constrain(
-        substituteSet(sure, (name) => (name === row ? other : undefined)),
-        [order],
-      ),
-      [other],
-    );
-  const isBetween = (set: IntegerSet): boolean =>
-    isSubset(set, sure) || [atMost(other, row), atLeast(other, row)].every((order) => isSubset(set, beyond(order)));
-  const unsafe = uses.find((use, position) => !isSure(use, position) && !isBetween(footprintOf(use, position)));
-  if (unsafe) {
-    const message = `data decides which rows of ${root.text} are used by ${quote(draft.around.unit, unsafe.span)}, so they cannot be checked for overlap`;
-    reject(
-      "unsafe-load",
-      message,
-      unsafe.span,
-      `keep the rows of ${root.text} in one array, and index it as [i * n + j]`,
-    );
-  }
-  const name = draft.storageName(`${root.text} rows`);
-  const layout: Layout = { kind: "nested", base: root.text, suffixes: [""] };
-  return {
-    array: { name, type: addressType(draft), extents: [undefined], layout, liveOut: true },
-    label: `the row pointers of ${root.text}`,
-    root: root.table,
-    written: false,
-    span: uses[0]!.span,
-    accesses: uses.map((use, position) => ({
-      use,
-      access: accessOf(use, `${use.id}_row`, name, false, [rows[position]!]),
-      subscripts: [],
-    })),
-  };
 }
 
 /** The memory's array and, for rows, the array of their pointers. `last` is the last statement of the region. */

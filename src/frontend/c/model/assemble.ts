@@ -1,7 +1,7 @@
 /** From a finished draft to its Scop. */
-import { expressionsOf, mapAction } from "../../../ir/action.js";
+import { expressionsOf, mapAction, type Action } from "../../../ir/action.js";
 import { nodesOf, rewrite, type Expression } from "../../../ir/expression.js";
-import { sequenceOf } from "../../../ir/schedule-tree.js";
+import { sequenceOf, type ScheduleTree } from "../../../ir/schedule-tree.js";
 import type { Assumption, Parameter, Scop, Statement } from "../../../ir/scop.js";
 import { hasFloor, variablesOf, type Constraint } from "../../../polyhedral/affine.js";
 import { implies } from "../../../polyhedral/convex.js";
@@ -18,8 +18,9 @@ import type { CStatement } from "../syntax/ast.js";
 import { disjointnessOf } from "./aliasing.js";
 import { modelArrays, type ModelledArray } from "./arrays.js";
 import { directionsOf } from "./directives.js";
-import type { Draft, DraftAssumption } from "./draft.js";
+import type { Draft, DraftAssumption, DraftStatement } from "./draft.js";
 import { exitsOf } from "./exits.js";
+import { splitFlatLoops } from "./flat-loops.js";
 import type { Frame } from "./frame.js";
 import type { Memory } from "./places.js";
 import { reject } from "./rejection.js";
@@ -46,13 +47,19 @@ function watchedCells(draft: Draft, arrays: readonly ModelledArray[]): ModelledA
 
 function statementsOf(
   draft: Draft,
+  written: ScheduleTree,
   last: CStatement,
-): { statements: Statement[]; arrays: ModelledArray[]; uses: Use[] } {
-  const uses: Use[] = [];
-  const drafts = [...draft.statements.values()].map((statement) => ({
-    statement,
-    body: collectUses(draft, statement, uses),
-  }));
+): { statements: Statement[]; arrays: ModelledArray[]; uses: Use[]; schedule: ScheduleTree } {
+  const collect = (): [Use[], { statement: DraftStatement; body: Action[] }[]] => {
+    const found: Use[] = [];
+    return [
+      found,
+      [...draft.statements.values()].map((statement) => ({ statement, body: collectUses(draft, statement, found) })),
+    ];
+  };
+  const first = collect();
+  const schedule = splitFlatLoops(draft, first[0], written);
+  const [uses, drafts] = schedule === written ? first : collect();
   const byMemory = new Map<Memory, Use[]>();
   for (const use of uses) byMemory.set(use.memory, [...(byMemory.get(use.memory) ?? []), use]);
   const arrays = [...byMemory].flatMap(([memory, own]) => modelArrays(draft, memory, own, last));
@@ -76,7 +83,7 @@ function statementsOf(
       .filter((use) => use.statement === statement)
       .flatMap(({ id }) => [id, `${id}_row`].flatMap((key) => byId.get(key)?.access ?? [])),
   }));
-  return { statements, arrays, uses };
+  return { statements, arrays, uses, schedule };
 }
 
 /** Without those that the others imply. Rejects a region whose guard could never hold. */
@@ -166,7 +173,7 @@ function contextOf(
 export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement): Scop {
   const exits = ends.flatMap((end) => exitsOf(draft, end, last));
   if (draft.statements.size === 0) reject("empty-nest", "the nest stores nothing", draft.span);
-  const { statements, arrays, uses } = statementsOf(draft, last);
+  const { statements, arrays, uses, schedule } = statementsOf(draft, sequenceOf(ends[0]!.trees), last);
   const watched = watchedCells(draft, arrays);
   const disjoint = disjointnessOf(draft, [...arrays, ...watched]);
   const checked = new Set(disjoint.flatMap((assumption) => (assumption.kind === "disjoint" ? assumption.arrays : [])));
@@ -177,7 +184,7 @@ export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement)
     context: contextOf(draft, statements, needed),
     arrays: [...arrays, ...watched.filter(({ array }) => checked.has(array.name))].map(({ array }) => array),
     statements,
-    schedule: sequenceOf(ends[0]!.trees),
+    schedule,
     assumptions: [
       ...needed.map(({ description, set }): Assumption => ({ kind: "parameters", description, set })),
       ...disjoint,

@@ -2,6 +2,7 @@
 import { binary, convert, type Expression } from "../../../ir/expression.js";
 import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../syntax/ast.js";
 import { assumeAsserted } from "./asserts.js";
+import { isExpandable } from "./callees.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown, literal } from "./expressions.js";
@@ -9,7 +10,7 @@ import { number, type Frame, type Value } from "./frame.js";
 import type { Place } from "./places.js";
 import { quote, reject } from "./rejection.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
-import { statementsWithin, type CCall } from "./walk.js";
+import { isLoop, statementsWithin, type CCall } from "./walk.js";
 
 /** Each also with the suffixes `f` and `l`. `lgamma` is missing because it sets `signgam`. */
 const MATH_FUNCTIONS: ReadonlySet<string> = new Set(
@@ -61,7 +62,9 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
   const message = isRowCall
     ? `${what} is called where it cannot become a loop`
     : `the call of ${what} may have side effects`;
-  return reject("call-with-effects", message, frame.call?.span ?? call.span);
+  const mayCompute = callee && !call.library && call.type.kind === "arithmetic";
+  const suggestion = mayCompute ? `if ${what} only computes, define it in this file or in a header` : undefined;
+  return reject("call-with-effects", message, frame.call?.span ?? call.span, suggestion);
 }
 
 function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction): Value {
@@ -72,9 +75,11 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
     name: definition.name,
     span: caller.call?.span ?? call.span,
   };
-  const refuse = (why: string): never =>
-    reject("call-with-effects", `${definition.name} cannot be inlined: it ${why}`, context.span);
+  const refuse = (why: string, suggestion?: string): never =>
+    reject("call-with-effects", `${definition.name} cannot be inlined: it ${why}`, context.span, suggestion);
   const statements = statementsWithin(definition.body);
+  if (statements.some(isLoop) && isExpandable(definition))
+    refuse("has a loop, and its call cannot move before this statement", "call it in a statement of its own");
   if (context.depth > DEEPEST_CALL) refuse("is recursive or calls too deeply");
   if (statements.length > MOST_STATEMENTS || statements.filter(({ kind }) => kind === "if").length > MOST_BRANCHES)
     refuse("is too large");
@@ -160,7 +165,9 @@ function resultOf(
         break;
       default:
         refuse(
-          ["for", "while", "do"].includes(statement.kind) ? "has a loop" : "has more than assignments, if and return",
+          isLoop(statement)
+            ? "has a loop, and also a jump out of it, a pragma, a switch, or a static or variable-length array"
+            : `holds a ${statement.kind === "opaque" ? "statement that is not understood" : statement.kind}`,
         );
     }
   }

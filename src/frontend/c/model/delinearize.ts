@@ -41,6 +41,8 @@ export interface FlatSubscript {
 export interface Shape {
   readonly offset: Affine;
   readonly strides: readonly Affine[];
+  /** The same strides, as products. */
+  readonly factored: readonly Polynomial[];
   /** For each given subscript, one value for each stride. */
   readonly subscripts: readonly (readonly Affine[])[];
 }
@@ -135,7 +137,7 @@ function shapeWith(
         );
     if (!fits) return undefined;
   }
-  return { offset: linearize(draft, offset)!, strides: sizes, subscripts };
+  return { offset: linearize(draft, offset)!, strides: sizes, factored: strides, subscripts };
 }
 
 /** The terms that all the last subscripts share, and that have nothing to do with the loops' bounds. */

@@ -94,8 +94,10 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
       if (frame.iterators.length === 0) reject("jump", "continue leaves the region", span);
       return;
     case "return":
-    case "goto":
-      return reject("jump", `${statement.kind} leaves the nest`, span);
+    case "goto": {
+      const suggestion = "if the later iterations can do no harm, set a flag here and test it after the nest";
+      return reject("jump", `${statement.kind} leaves the nest`, span, suggestion);
+    }
     case "label":
       return reject("jump", "a label lets control enter the nest", span);
     case "pragma":

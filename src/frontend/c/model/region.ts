@@ -14,6 +14,7 @@ import { run } from "./execute.js";
 import type { Frame } from "./frame.js";
 import { reject, Rejection } from "./rejection.js";
 import { mayRotate, runRotatingLoop } from "./rotation.js";
+import { settling, unsetIn } from "./unset.js";
 import { usageOf } from "./usage.js";
 import { statementsWithin, type CLoop } from "./walk.js";
 
@@ -64,6 +65,9 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
   });
   if (doubt) reject("unknown-configuration", doubt.message, doubt.span);
   const environment = [
+    ...unsetIn(draft, statements).map((symbol) =>
+      environmentCheck(settling(symbol), `${symbol.name} can be read even where it has no value yet`),
+    ),
     ...conditions.map((text) =>
       environmentCheck(text, "macros and types are as they were when the file was optimized"),
     ),

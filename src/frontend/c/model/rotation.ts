@@ -24,10 +24,14 @@ import type { Frame, Value } from "./frame.js";
 import { confirm } from "./induction.js";
 import { leaveLoop } from "./last-values.js";
 import { expectNextTrip, finishTrip, shifted, startLoop } from "./loops.js";
+import { reject } from "./rejection.js";
 import { closeLoop } from "./rows.js";
 import { usageOfExpression, usageOfTrips } from "./usage.js";
 import { currentValueOf, demote, LOST, mapParts } from "./variables.js";
 import { hasEffects, isLoop, keywordOf, loopDepthOf, statementsWithin, type CLoop } from "./walk.js";
+
+/** The loops inside a larger body are surer to be optimized one by one. */
+const MOST_STATEMENTS = 24;
 
 function substituted(values: ReadonlyMap<CSymbol, Value>, name: string, by: Affine): Map<CSymbol, Value> {
   return new Map(
@@ -101,6 +105,10 @@ export function runRotatingLoop(draft: Draft, frame: Frame, loop: CLoop, period:
     ends.push(end);
   }
   for (const [symbol, start] of starts) confirm(draft, inner, symbol, start, span);
+  if (draft.statements.size > MOST_STATEMENTS) {
+    const message = `the loop swaps pointers, and ${period} copies of its body have more than ${MOST_STATEMENTS} statements`;
+    reject("region-too-large", message, span);
+  }
   closeLoop(frame, name, 1, body.trees);
 
   const skipped: Frame = { ...frame, domain: subtract(frame.domain, whereAny(trips)) };

@@ -6,6 +6,7 @@ import type { Span } from "../../../ir/source.js";
 import { INDEX, type ScalarType } from "../../../ir/types.js";
 import { atLeast, lessThan, times, type Affine } from "../../../polyhedral/affine.js";
 import { constrain } from "../../../polyhedral/set.js";
+import type { CExpression } from "../syntax/ast.js";
 import { freeName, NotAffine, type Draft } from "./draft.js";
 import { assign, evaluateNumber, evaluatePointer } from "./evaluate.js";
 import { literal, offsetBy } from "./expressions.js";
@@ -14,10 +15,11 @@ import type { Frame, Pointer } from "./frame.js";
 import { isStatic, pinIfConstant } from "./parameters.js";
 import { elementAt, indicesOf, type Place } from "./places.js";
 import { offsetOf, withOffset } from "./pointers.js";
-import { divide, polynomial } from "./polynomial.js";
+import { divide, multiply, polynomial, polynomialKey, type Polynomial } from "./polynomial.js";
 import { reject } from "./rejection.js";
+import { isShared, usageOf, usageOfExpression } from "./usage.js";
 import { checkType } from "./variables.js";
-import type { CCall } from "./walk.js";
+import { expressionsWithin, type CCall } from "./walk.js";
 
 export function newIteratorName(draft: Draft, frame: Frame, hint: string): string {
   const name = freeName(
@@ -65,17 +67,34 @@ export function fillWithZeros(
   );
 }
 
+/** What an argument points to: numbers, or rows of them with these lengths. */
+interface Cells {
+  readonly type: ScalarType;
+  readonly lengths: readonly Polynomial[];
+  readonly at: (position: readonly Expression[]) => Place;
+}
+
 export function runRowCall(draft: Draft, frame: Frame, call: CCall): void {
   const { name } = call.callee!;
   const refuse = (why: string): never => reject("call-with-effects", `${name} cannot become a loop: ${why}`, call.span);
   const [first, second, third] = call.operands;
   if (!first || !second || !third || frame.actions) return refuse("it is inside a loop that depends on data");
-  const row = (pointer: Pointer): { type: ScalarType; at: (position: Expression) => Place } => {
+  const row = (pointer: Pointer): Cells => {
     const offset = offsetOf(pointer);
-    checkType(draft, pointer.target, call.span);
-    if (pointer.target.kind !== "arithmetic" || !offset) return refuse("its argument is no row of numbers");
+    const lengths: CExpression[] = [];
+    let cell = pointer.target;
+    for (; cell.kind === "array" && cell.length; cell = cell.element) lengths.push(cell.length);
+    checkType(draft, cell, call.span);
+    if (cell.kind !== "arithmetic" || !offset) return refuse("its argument is no array of numbers");
     if (!indicesOf(pointer.place).every((value) => isStatic(draft, value))) refuse("its address depends on data");
-    return { type: pointer.target.scalar, at: (position) => withOffset(pointer, offsetBy(offset, position)).place };
+    const at = ([position, ...inner]: readonly Expression[]): Place => {
+      const { root, steps } = withOffset(pointer, offsetBy(offset, position!)).place;
+      return { root, steps: [...steps, ...inner.map((value, depth) => ({ index: value, length: lengths[depth] }))] };
+    };
+    const known = lengths.map(
+      (length) => rowLengthOf(draft, frame, length, third) ?? refuse("the length of its rows is not known"),
+    );
+    return { type: cell.scalar, lengths: known, at };
   };
   const target = row(evaluatePointer(draft, frame, first));
   const { type } = target;
@@ -83,26 +102,51 @@ export function runRowCall(draft: Draft, frame: Frame, call: CCall): void {
   const byte = source ? undefined : evaluateNumber(draft, frame, second);
   const isZeroFill = byte?.kind === "literal" && draft.numbers.get(byte.text) === 0n;
   if (source && source.type.name !== type.name) refuse("it copies between different types");
+  if (source && source.lengths.map(polynomialKey).join() !== target.lengths.map(polynomialKey).join())
+    refuse("it copies between arrays of different shapes");
   if (byte && !isZeroFill && (type.bits !== 8 || type.kind === "bool" || !isStatic(draft, byte)))
     refuse("it fills with bytes other than zero");
   if (type.kind === "float" && type.bits > 64) refuse("long double has padding bytes");
   const bytes = convert(evaluateNumber(draft, frame, third), INDEX);
   const count =
-    draft.tentatively(() => countOf(draft, frame, bytes, type)) ??
-    refuse("its size is no affine number of whole cells");
-  repeat(draft, frame, count, { label: name, span: call.span }, (body, position) => {
+    draft.tentatively(() => countOf(draft, frame, bytes, target)) ??
+    refuse("its size is no affine number of whole cells or rows");
+  const sweep = (body: Frame, [next, ...rest]: readonly Affine[], position: readonly Expression[]): void => {
+    if (next)
+      return repeat(draft, body, next, { label: name, span: call.span }, (inner, at) =>
+        sweep(inner, rest, [...position, at]),
+      );
     const value = source
       ? elementAt(draft, source.at(position), type, second.span)
       : isZeroFill
         ? literal(draft, 0, type)
         : convert(byte!, type);
     assign(draft, body, elementAt(draft, target.at(position), type, first.span), value, call.span);
+  };
+  sweep(frame, [count, ...target.lengths.map((length) => affineOf(draft, length))], []);
+}
+
+/** A variable that gave the length must still have its value, and its name, as the call's `size` shows. */
+function rowLengthOf(draft: Draft, frame: Frame, length: CExpression, size: CExpression): Polynomial | undefined {
+  const { assigned } = usageOf(draft.around.function.body);
+  const isSteady = (node: CExpression): boolean =>
+    node.kind === "variable"
+      ? !isShared(node.symbol) &&
+        !node.symbol.hiddenUses &&
+        !assigned.has(node.symbol) &&
+        !draft.declared.has(node.symbol) &&
+        usageOfExpression(size).exposed.has(node.symbol)
+      : /^(?:integer|constant|convert|binary)$/.test(node.kind);
+  if (!expressionsWithin(length).every(isSteady)) return undefined;
+  return draft.tentatively(() => {
+    const [piece, other] = formOf(draft, convert(evaluateNumber(draft, frame, length), INDEX), frame);
+    return other || piece!.value.length === 0 ? undefined : piece!.value;
   });
 }
 
-function countOf(draft: Draft, frame: Frame, bytes: Expression, type: ScalarType): Affine {
+function countOf(draft: Draft, frame: Frame, bytes: Expression, { type, lengths }: Cells): Affine {
   const [piece, other] = formOf(draft, bytes, frame);
-  const { quotient, remainder } = divide(piece!.value, polynomial(type.bits / 8));
+  const { quotient, remainder } = divide(piece!.value, lengths.reduce(multiply, polynomial(type.bits / 8)));
   pinIfConstant(draft, remainder);
   if (other || remainder.length > 0) throw new NotAffine("is no whole number of cells");
   return affineOf(draft, quotient);

@@ -103,7 +103,7 @@ KERNEL(vectors) {
 KERNEL(calls_in_expressions) {
   EACH(i, n) {
     double near = 1 + norm(a + i, steps), far = near * kept_distance(a, a + i, steps);
-    if (kept_distance(a + i, a + 2, 2) > 0.1) b[i] += near - far;
+    if (kept_distance(a + i, a + 2, 2) > 0.1) b[i] += sin(near - far);
   }
   return 0;
 }
@@ -213,16 +213,16 @@ static double block[3 * CELLS];
 
 int main(void) {
   for (size_t at = 0; at < sizeof kernels / sizeof *kernels; at++) {
-    double sum = 0;
+    unsigned hash = 0;
     for (int run = 0; run < 9 * 4 * 2; run++) {
       const int steps = run % 9 - 1, n = run / 9 % 4 * 5, overlaps = run / 36;
       for (volatile int i = 0; i < 3 * CELLS; i++) block[i] = (i * 37 + run) % 101 / 101.0;
       fallbacks = 0;
-      sum += kernels[at].run(steps, n, block, block + (overlaps ? 1 : CELLS), block + 2 * CELLS) * (run + 1);
+      block[3 * CELLS - 1] = kernels[at].run(steps, n, block, block + (overlaps ? 1 : CELLS), block + 2 * CELLS);
       if (fallbacks && !overlaps && steps > 1 && n > 0 && strncmp(kernels[at].name, "kept_", 5))
         printf("%s falls back\n", kernels[at].name);
-      for (volatile int i = 0; i < 3 * CELLS; i++) sum += block[i] * (i % 13 + 1);
+      for (volatile size_t i = 0; i < sizeof block; i++) hash = hash * 31 + ((const unsigned char *)block)[i];
     }
-    printf("%s %a\n", kernels[at].name, sum);
+    printf("%s %x\n", kernels[at].name, hash);
   }
 }
