@@ -88,12 +88,19 @@ const MembersSchema = Type.Partial(
   { additionalProperties: false },
 );
 
+function hasSource(request: OptimizeRequest): request is SourceRequest {
+  return (request as Partial<SourceRequest>).source !== undefined;
+}
+
 function headerReader({ files = {}, readFile }: SourceRequest): Job["readFile"] {
   const given = new Map(Object.entries(files).map(([name, content]) => [posix.normalize(name), content]));
   return (bytePath) => {
     const path = toText(bytePath);
     const content = given.get(posix.normalize(path)) ?? readFile?.(path);
-    return content === undefined ? undefined : toByteText(content);
+    if (content === undefined) return undefined;
+    if (typeof content !== "string" && !(content instanceof Uint8Array))
+      throw new RequestError("/readFile", "expected it to return a string, bytes or undefined");
+    return toByteText(content);
   };
 }
 
@@ -119,13 +126,13 @@ export function openRequest(request: OptimizeRequest): Job {
   const target =
     options.target === "native" ? (request.machine ?? request.host ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
   const tuning = request.tuning === undefined ? undefined : checkTuning(request.tuning, "/tuning");
-  if ("source" in request === "scop" in request) throw new RequestError("", "expected either source or scop");
-  if ("scop" in request) {
+  if (hasSource(request) === ((request as Partial<ScopRequest>).scop !== undefined))
+    throw new RequestError("", "expected either source or scop");
+  if (!hasSource(request)) {
     const text = toByteText(serialize(request.scop));
     const language = languageOf(text) === "jscop" ? "jscop" : "scop";
     return { language, path: "scop", text, readFile: () => undefined, options, target, tuning, clock: new Clock() };
   }
-  checkAgainst(Content, request.source, "/source");
   const text = toByteText(request.source);
   const language = languageOf(text);
   const path = toByteText(request.path ?? (language === "scop" ? "input.json" : `input.${language}`));
@@ -153,7 +160,7 @@ export async function answerRequest<Request extends OptimizeRequest>(
   try {
     const job = openRequest(request);
     const { code, host, outcomes } = await work(job);
-    const convert = "source" in request && typeof request.source !== "string" ? toBytes : toText;
+    const convert = hasSource(request) && typeof request.source !== "string" ? toBytes : toText;
     const report = await reportOf(outcomes, job);
     const result = { code: convert(code), ...(host === undefined ? {} : { host: convert(host) }), report };
     return result as ResultOf<Request>;

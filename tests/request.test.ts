@@ -66,6 +66,12 @@ describe("a request", () => {
     expect(() => openRequest(request)).toThrow(message);
   });
 
+  test("takes a member that is undefined for absent, and refuses a reader of headers that gives a promise", () => {
+    expect(openRequest({ source: "", scop: undefined }).language).toBe("c");
+    expect(openRequest({ source: undefined, scop: {} }).language).toBe("scop");
+    expect(() => openRequest({ source: "", readFile: async () => "" }).readFile("a.h")).toThrow("/readFile: expected");
+  });
+
   test("gets errors as proper text", async () => {
     const failing = answerRequest({ source: "é", path: "ü.c" }, ({ text, path }) => {
       throw new InputError(text, { file: path, line: 1, column: 2 });

@@ -16,7 +16,14 @@ import { ExpressionParser } from "./expression-parser.js";
 import { readContext, readSet } from "./notation.js";
 import { quoted, readJson, type Place } from "./place.js";
 import { readTimes } from "./schedule.js";
-import { ScopListSchema, ScopSchema, type DeclarationsJson, type ScopJson, type StatementJson } from "./schema.js";
+import {
+  ScopListSchema,
+  ScopSchema,
+  VersionedSchema,
+  type DeclarationsJson,
+  type ScopJson,
+  type StatementJson,
+} from "./schema.js";
 import { Tokens } from "./tokens.js";
 
 const BUDGET_PER_SCOP = 20_000_000;
@@ -48,6 +55,7 @@ export function checkScopName(name: string, earlier: Set<string>, place: Place):
 /** `text` has one character per byte. Throws `InputError`. */
 export function readScopJson(text: string, path: string, dataModel: DataModel): Scop[] {
   const { value, root } = readJson(text, path);
+  root.check(VersionedSchema, value);
   const isList = typeof value === "object" && value !== null && "scops" in value;
   const entries = isList ? root.check(ScopListSchema, value).scops : [root.check(ScopSchema, value)];
   const names = new Set<string>();

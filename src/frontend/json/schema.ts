@@ -71,6 +71,8 @@ const content = {
 };
 const version = Type.Optional(Type.Literal(VERSION, { title: `${VERSION}, the only version that this release reads` }));
 
+/** Checked first, since a file of a later version may differ in anything else. */
+export const VersionedSchema = Type.Object({ version });
 export const ScopSchema = Type.Object({ version, ...content }, closed);
 /** What OpenScop has no place for. */
 export const DeclarationsSchema = Type.Omit(ScopSchema, ["context", "statements"], closed);

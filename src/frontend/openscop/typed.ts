@@ -9,7 +9,7 @@ import { substitute } from "../../polyhedral/affine.js";
 import { missingBound, type Relations } from "../isl/relations.js";
 import { placeOfText, readJsonIn } from "../json/place.js";
 import { assembleScop, checkScopName, type StatementSource } from "../json/read.js";
-import { DeclarationsSchema } from "../json/schema.js";
+import { DeclarationsSchema, VersionedSchema } from "../json/schema.js";
 import { bodyOf } from "./read.js";
 import type { Extension, ScopSyntax } from "./syntax.js";
 
@@ -21,6 +21,7 @@ export function declarationsOf({ extensions }: ScopSyntax): Extension | undefine
 export function typedScop(syntax: ScopSyntax, relations: Relations, names: Set<string>, model: DataModel): Scop {
   const { document } = syntax;
   const { value, root } = readJsonIn(document, declarationsOf(syntax)!.content.span);
+  root.check(VersionedSchema, value);
   const json = root.check(DeclarationsSchema, value);
   checkScopName(json.name, names, root.at("name"));
   const declared = (json.parameters ?? []).map((entry) => (typeof entry === "string" ? entry : entry.name));

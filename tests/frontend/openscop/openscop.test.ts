@@ -23,6 +23,12 @@ int main(void) {\n${runs.join("\n")}\nreturn 0; }\n`;
   return outputOf(program);
 }
 
+test("a later version of our extension, or of a JSON SCoP, is refused by its version, whatever else it has", async () => {
+  const later = sample("version-1.scop").replace('"version": 1', '"added": 0, "version": 2');
+  for (const source of [later, '{"kernels": [], "version": 2}'])
+    expect(await refusalOf(source, {})).toContain("version: expected 1, the only version that this release reads");
+});
+
 describe("a file without types", () => {
   for (const [name, compiler] of Object.entries({ gcc, clang: findClang() })) {
     test.skipIf(!compiler)(
