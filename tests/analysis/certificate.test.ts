@@ -234,4 +234,26 @@ describe("packed operands", () => {
   test("an operand that an instance may skip", () =>
     expect(packed(product("b[k][j]", "p[k]"), panel)).toMatch(/not every instance/));
   test("an unknown case", () => expect(packed(product("b[k][j]"), panel, "other")).toMatch(/needs one case/));
+
+  const shared = (firstPredicate: string | undefined, secondLayout: Record<string, string>) => {
+    const copy = (target: string) => assign(target, "b[j]");
+    const first = firstPredicate ? where(firstPredicate, copy("c[j]")) : copy("c[j]");
+    const scop = scopOf([loop("j", 0, "n", first, copy("d[j]"))], { type: DOUBLE });
+    const points = band({ J: "j" }, sequence(leaf("S0"), leaf("S1")));
+    const packOf = (at: number, layout: Record<string, string>, child: ScheduleTree): ScheduleTree => ({
+      kind: "promote",
+      role: "pack",
+      buffer: "panel",
+      statement: `S${at}`,
+      value: (scop.statements[at]!.body[0] as Assign).value,
+      within: "full",
+      dimensions: dimensions(layout),
+      child,
+    });
+    return check(scop, packOf(0, { J: "n" }, packOf(1, secondLayout, choice("n > 7", points, points))));
+  };
+  test("one panel for two statements", () => expect(shared(undefined, { J: "n" })).toBe("certified"));
+  test("one panel in two layouts", () => expect(shared(undefined, { "J + 1": "n + 1" })).toMatch(/not filled/));
+  test("a panel that its first statement fills in part", () =>
+    expect(shared("j > 0", { J: "n" })).toMatch(/not filled/));
 });

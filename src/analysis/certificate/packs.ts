@@ -3,7 +3,7 @@ import { expressionsOf, type Action } from "../../ir/action.js";
 import { expressionKey, nodesOf, operandsOf, type Expression } from "../../ir/expression.js";
 import type { Promote } from "../../ir/schedule-tree.js";
 import { statementNamed } from "../../ir/scop.js";
-import { substitute, type Affine } from "../../polyhedral/affine.js";
+import { affineKey, substitute, type Affine } from "../../polyhedral/affine.js";
 import { isBufferOf, requireFixedSize, sameRun, withinSize } from "./privates.js";
 import { Refusal } from "./refusal.js";
 import { holdsBelow, leavesOf, pathTo, requireScope, sitesBelow, type Site } from "./sites.js";
@@ -18,15 +18,43 @@ export function checkPacks(source: Source, root: Site, privatized: ReadonlySet<s
   for (const site of sites) {
     const { node } = site;
     if (node.kind !== "promote" || node.role !== "pack") continue;
-    const leaves = leavesOf(site, node.statement).filter((leaf) =>
-      pathTo(leaf).some(({ label }) => label === node.within),
-    );
+    const leaves = readersOf(site, node);
     if (leaves.length === 0 || labels.filter((label) => label === node.within).length !== 1) {
       throw new Refusal(`${node.buffer} needs one case ${node.within} that runs ${node.statement} below it`);
     }
     checkEarlyEvaluation(source, site, node, leaves, privatized);
     checkLayout(source, site, node, leaves);
+    checkSharing(source, site, node, leaves);
   }
+}
+
+function readersOf(site: Site, { statement, within }: Pack): Site[] {
+  return leavesOf(site, statement).filter((leaf) => pathTo(leaf).some(({ label }) => label === within));
+}
+
+/** Of packs around each other that name one buffer, only the outermost fills it. It must hold what the others read. */
+function checkSharing({ domains }: Source, site: Site, pack: Pack, leaves: readonly Site[]): void {
+  const filler = pathTo(site).find(({ node }) => node.kind === "promote" && node.buffer === pack.buffer);
+  if (!filler || filler === site) return;
+  const first = filler.node as Pack;
+  const layoutOf = ({ value, within, dimensions }: Pack): string =>
+    [
+      expressionKey(value),
+      within,
+      ...dimensions.flatMap(({ position, size }) => [position, size].map(affineKey)),
+    ].join();
+  const countersOf = (leaf: Site, { statement }: Pack): string =>
+    [...leaf.routes.get(statement)!.counters].map(([name, value]) => `${name} ${affineKey(value)}`).join();
+  const isServed = (leaf: Site): boolean =>
+    readersOf(filler, first).some((other) => countersOf(other, first) === countersOf(leaf, pack)) &&
+    domains.get(pack.statement)!.every((domain) => {
+      const instances = all(domain, leaf.routes.get(pack.statement)!.conditions);
+      return domains.get(first.statement)!.some((filled) => satisfy(instances, filled));
+    });
+  const between = pathTo(site).slice(pathTo(filler).length);
+  const isDirect = between.every(({ node }) => node.kind === "promote");
+  if (first.role !== "pack" || !isDirect || layoutOf(first) !== layoutOf(pack) || !leaves.every(isServed))
+    throw new Refusal(`${pack.statement} reads ${pack.buffer}, which is not filled for it`);
 }
 
 function checkEarlyEvaluation(
