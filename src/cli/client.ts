@@ -80,13 +80,13 @@ function parseReply(text: string): Reply {
 /** Throws `InputError` as the library would, and `UsageError` for any fault of the service. */
 export async function optimizeRemotely(
   server: string,
-  { source, files, host, ...rest }: ClosedRequest,
+  { source, files, ...rest }: ClosedRequest,
   interruption?: AbortSignal,
 ): Promise<OptimizeResult<Uint8Array>> {
   const route = routeOn(server);
   const encode = (bytes: Uint8Array): string => Buffer.from(bytes).toString("base64");
   const headers = Object.fromEntries(Object.entries(files).map(([path, content]) => [path, encode(content)]));
-  const body = JSON.stringify({ ...rest, encoding: "base64", source: encode(source), files: headers, machine: host });
+  const body = JSON.stringify({ ...rest, encoding: "base64", source: encode(source), files: headers });
   const controller = new AbortController();
   const timer = setTimeout(
     () => controller.abort(new Error(`${TIMEOUT_SECONDS} s have passed`)),

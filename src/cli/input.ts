@@ -34,5 +34,5 @@ export async function requestFor(file: string, flags: object): Promise<FileReque
   const source = await readSource(file, path);
   const tuning = await tuningFor(file, flags);
   const options = optionsFor(await configurationFor(file, flags), file, optionsFrom(flags));
-  return { source, path, readFile: readRegularFile, options, host: readHostTarget(), tuning };
+  return { source, path, readFile: readRegularFile, options, machine: readHostTarget(), tuning };
 }

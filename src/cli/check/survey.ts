@@ -54,8 +54,11 @@ function relocated(regions: readonly RegionReport[], directory: string): RegionR
 async function surveyFile(file: string, flags: Flags): Promise<Findings> {
   const language = sourcesOf(readCommandLine(["cc", resolve(file)], "."))[0]?.language ?? "c";
   if (language !== "c" && language !== "header") return skipped(otherLanguage(language));
-  const { host, ...request } = await requestFor(file, flags);
-  const { report } = await optimize({ ...request, host: request.options?.target === "native" ? host : undefined });
+  const { machine, ...request } = await requestFor(file, flags);
+  const { report } = await optimize({
+    ...request,
+    machine: request.options?.target === "native" ? machine : undefined,
+  });
   return { source: request.source, regions: relocated(report.regions, "."), notes: [] };
 }
 

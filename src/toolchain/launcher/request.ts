@@ -100,7 +100,7 @@ export function prepare(line: CommandLine, path: string, unit: Unit, options: Op
       source: toBytes(source.replace(BYTE_ORDER_MARK, (mark) => mark + prelude)),
       path,
       files,
-      host: machineFor(line, unit, options.target),
+      machine: machineFor(line, unit, options.target),
       options: {
         ...options,
         target: "native",

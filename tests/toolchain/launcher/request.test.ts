@@ -85,7 +85,7 @@ test.skipIf(!clang).each([
   ["riscv64-linux-gnu", "", { name: "generic", pairedInstructions: [] }],
 ])("the machine for --target=%s, with %j configured, is the compiler's", async (flags, target, machine) => {
   const { request, cause } = await prepared(`${clang} both.c --target=${flags}`, target ? ({ target } as Options) : {});
-  expect([request.host, cause]).toMatchObject([machine, undefined]);
+  expect([request.machine, cause]).toMatchObject([machine, undefined]);
 });
 
 test.skipIf(!clang).each(["i386-linux-gnu -march=i386", "msp430"])("--target=%s is passed through", async (flags) => {
