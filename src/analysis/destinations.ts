@@ -5,7 +5,7 @@
  * Invariant: from the accumulator's first write to the final store, nothing else reads or writes that cell.
  */
 import { expressionKey } from "../ir/expression.js";
-import { arrayNamed, isContiguous, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
+import { arrayNamed, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
 import { accompanies, iterationScalar, mayFollow, mayTouch } from "./iteration-scalars.js";
 import { referencesTo, type Reference } from "./references.js";
 import { accessAt, elementAt, mapElements, plainAssignment, withoutStatements } from "./scop-edits.js";
@@ -23,8 +23,7 @@ export function reuseDestination(scop: Scop, array: ScopArray): Scop | undefined
   if (target?.kind !== "element" || target.array === array.name) return undefined;
   if (store.loops.length !== depth || store.statement.iterators.length !== depth) return undefined;
   const destination = arrayNamed(scop, target.array);
-  // Accumulators side by side fill a vector, which fields of structs would not.
-  if (destination.type.name !== array.type.name || !isContiguous(destination)) return undefined;
+  if (destination.type.name !== array.type.name) return undefined;
 
   const others = referencesTo(destination.name, places);
   const final = others.find((other) => other.place === store && other.kills);
