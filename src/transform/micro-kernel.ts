@@ -92,7 +92,8 @@ function packsOf(
     const schedules = [...outerMembers(inner), lanes.point, rows.point].map(({ schedule }) =>
       affineKey(schedule.get(statement)!),
     );
-    const key = `${level} ${expressionKey(value)} ${schedules.join()}`;
+    const window = windowIn(statement).flatMap(({ position, size }) => [position, size].map(affineKey));
+    const key = `${level} ${expressionKey(value)} ${schedules.join()} ${window.join()}`;
     const { array } = nodesOf(value).find((node) => node.kind === "element")!;
     if (!buffers.has(key)) buffers.set(key, `${array}_packed#${site.setting.label()}`);
     return buffers.get(key)!;
