@@ -202,7 +202,7 @@ describe("illegal pragmas", () => {
       kind: "flow",
       array: "A",
       source: { statement: "S0", iterators: { i: 0, j: 1 } },
-      sink: { statement: "S0", iterators: { i: 1, j: 0 } },
+      target: { statement: "S0", iterators: { i: 1, j: 0 } },
       parameters: { n: 2 },
     });
   });

@@ -27,8 +27,8 @@ describe("random stacks of pragmas", async () => {
           about,
         ).toEqual([]);
       if (!refusal) return;
-      const { kind, array, source: from, sink, parameters } = refusal.example!;
-      const [first, second] = [from, sink].map((end) => `${end.statement}[${Object.values(end.iterators).join()}]`);
+      const { kind, array, source: from, target, parameters } = refusal.example!;
+      const [first, second] = [from, target].map((end) => `${end.statement}[${Object.values(end.iterators).join()}]`);
       expect(brokenPairs(stack, refused!.orders, parameters.n ?? 0), about).toContain(
         `${kind} ${array} ${first} ${second}`,
       );
