@@ -152,7 +152,7 @@ export function writeExits(all: readonly GuardedExit[], writer: Writer): void {
     writer.line(`const void *const ${bases.get(base)} = ${base};`);
   }
   for (const { variable, operator, when, value, base } of exits) {
-    const code = printExpression(value, setting);
+    const code = (base === undefined ? printExpression : printAssigned)(value, setting);
     const start = base && `(__typeof__(${variable}))${bases.get(base)}`;
     const text = !start ? code.text : code.text === "0" ? start : `${start} + (${code.text})`;
     const assignment = `${variable} ${operator} ${text};`;
