@@ -132,6 +132,18 @@ function asTest(node: Expression): Expression {
   return binary("!=", promoted, constant(0, promoted.type));
 }
 
+/** gcc 12 cannot vectorize `&` and `|` on a test of the lowest bit, so that gets a choice. */
+function joined(needsBoth: boolean, left: Expression, right: Expression): Expression {
+  const testsBit = [...nodesOf(left), ...nodesOf(right)].some(
+    (node) =>
+      node.kind === "binary" &&
+      smallValueOf(node.right) === (node.operator === "&" ? 1 : node.operator === "%" ? 2 : NaN),
+  );
+  if (!testsBit) return binary(needsBoth ? "&" : "|", left, right);
+  const [whenTrue, whenFalse] = needsBoth ? [right, constant(0, INT)] : [constant(1, INT), right];
+  return { kind: "conditional", type: INT, condition: left, whenTrue, whenFalse, eager: true };
+}
+
 /** With `maySkip`: eager if that is safe and cheap, and else lazy, with arms whose only danger is their loads. */
 function skipping(node: Extract<Expression, { kind: "conditional" }>, how: Speculation): Expression | undefined {
   const strict = { ...how, maySkip: false, added: new Map<string, number>() };
@@ -154,8 +166,7 @@ function speculated(node: Expression, how: Speculation, isGuarded: boolean = fal
   if (operands.includes(undefined)) return undefined;
   const own = mapOperands(node, () => operands.shift()!);
   if (own.kind === "conditional") return { ...own, eager: true };
-  if (own.kind === "binary" && isLazy(own))
-    return binary(own.operator === "&&" ? "&" : "|", asTest(own.left), asTest(own.right));
+  if (own.kind === "binary" && isLazy(own)) return joined(own.operator === "&&", asTest(own.left), asTest(own.right));
   if (isEvaluated) return own;
   how.added.set(key, costOf(node));
   return total(own);
