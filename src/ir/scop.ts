@@ -107,6 +107,8 @@ export interface Statement {
   readonly body: readonly Action[];
   readonly accesses: readonly Access[];
   readonly span: Span;
+  /** Tells the cost model that it is the thin border of another statement. */
+  readonly isBorder?: true;
 }
 
 /** What the model relies on and the guard checks at run time, in this order. `description` is for people. */
