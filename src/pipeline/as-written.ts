@@ -1,0 +1,11 @@
+/** Messages about a region's loops speak of those that the user wrote. */
+import { reindexingsOf } from "../ir/reindexed.js";
+import type { Scop } from "../ir/scop.js";
+import type { Job } from "../request.js";
+import type { Site } from "../transform/site.js";
+import { analyze } from "./prepare.js";
+
+/** The root itself, unless its variables were changed. */
+export function rootAsWritten(root: Site, source: Scop, job: Job): Site {
+  return reindexingsOf(root.setting.model.scop).length > 0 ? analyze(source, job) : root;
+}
