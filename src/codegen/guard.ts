@@ -15,6 +15,7 @@ import { allOf, conditionOfSet, TRUE } from "./condition.js";
 import { footprintOf, type Footprint } from "./guard-footprint.js";
 import { checkMagnitudes, isWide, PARAMETER_LIMIT } from "./guard-magnitude.js";
 import { expressionsOfProgram, layoutExpressions, variablesIn, wordsIn } from "./guard-uses.js";
+import { withoutKnownPowers } from "./known-powers.js";
 
 export interface GuardedParameter {
   readonly name: string;
@@ -100,6 +101,7 @@ function planGuard(program: LoopProgram): Guard {
     ...worthwhile,
     ...bounded([...afterwards, ...expressionsOfProgram(program.body)]),
     ...facts,
+    ...withoutKnownPowers(scop),
   ];
   const reading = parameters.flatMap((parameter) => [parameter.readWhen, parameter.value]);
   checkMagnitudes(scop, [...reading, ...worthwhile, ...afterwards], program.body);
