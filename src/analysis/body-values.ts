@@ -12,6 +12,9 @@ import { isConstant, minus } from "../polyhedral/affine.js";
 import { cellOf } from "./safe-cells.js";
 import { onEveryPath } from "./speculation.js";
 
+/** In a statement or a value. Each branch can double a value, so this also bounds the work. */
+export const MOST_NODES = 400;
+
 export interface Store {
   readonly target: Element;
   readonly value: Expression;
@@ -69,7 +72,7 @@ function choice(condition: Expression, whenTrue: Expression, whenFalse: Expressi
   return convert({ kind: "conditional", type: arms.whenTrue.type, condition, ...arms }, whenTrue.type, true);
 }
 
-/** Undefined where the body loops, or where it is open whether two of its elements are one cell. */
+/** Undefined where the body loops or grows too large, or where it is open whether two of its elements are one cell. */
 export function valuesOf(body: readonly Action[], newTemporary: NewTemporary): BodyValues | undefined {
   const definitions: BodyValues["definitions"][number][] = [];
   let isKnown = true;
@@ -125,6 +128,8 @@ export function valuesOf(body: readonly Action[], newTemporary: NewTemporary): B
       // A local has no value on a path that sets none, so any will do.
       const missing = place.kind === "local" ? constant(0, place.type) : place;
       const value = choice(condition, sides[0]?.value ?? missing, sides[1]?.value ?? missing);
+      if (nodesOf(value).length > MOST_NODES) isKnown = false;
+      if (!isKnown) return;
       state.held.set(key, { place, value, isCertain: sides.every((side) => side?.isCertain), path: state.path });
     }
   };

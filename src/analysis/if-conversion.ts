@@ -11,14 +11,13 @@ import type { Element, Expression } from "../ir/expression.js";
 import { mapChildren, sequenceOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { type Access, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
 import { hasVectorForm, scalarOf } from "../ir/types.js";
-import type { NewTemporary, Store } from "./body-values.js";
+import { MOST_NODES, type NewTemporary, type Store } from "./body-values.js";
 import { storesFor, type Setting } from "./branch-free.js";
 import { updateOf, type ReductionOptions } from "./reductions.js";
 import { cellOf, SafeCells } from "./safe-cells.js";
 import { accessAt, freshName } from "./scop-edits.js";
 import { addedWork, choosesByData, MOST_ADDED_WORK, onEveryPath, readsData, withoutBranches } from "./speculation.js";
 
-const MOST_NODES = 400;
 const MOST_PARTS = 16;
 
 /** A body without `if`, whose `?:`, `&&` and `||` no longer branch. */

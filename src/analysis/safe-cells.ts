@@ -8,10 +8,14 @@
 import { nodesOf, type Element, type Expression } from "../ir/expression.js";
 import { arrayNamed, cellVariable, iteratorNames, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
 import { atLeast, atMost, equal, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { attempt, workSpent } from "../polyhedral/budget.js";
 import { constrain, intersect, isSubset, projectOut, setOf, substituteSet } from "../polyhedral/set.js";
 import { unite, type IntegerSet } from "../polyhedral/set.js";
 import { bodyFlowOf } from "./body-flow.js";
 import { writtenArrays } from "./dependences.js";
+
+/** For all proofs of a region. Once it is spent, branches stay, and the later stages still have theirs. */
+const PROOF_BUDGET = 200_000;
 
 /** The subscripts, if all are affine. */
 export function cellOf({ subscripts }: Element): Affine[] | undefined {
@@ -38,20 +42,36 @@ export class SafeCells {
   private readonly written: ReadonlySet<string>;
   private readonly certain: Map<string, IntegerSet> = new Map();
 
+  private budget: number = PROOF_BUDGET;
+
   constructor(private readonly scop: Scop) {
     this.written = writtenArrays(scop);
   }
 
   mayWrite(statement: Statement, element: Element): boolean {
     const array = arrayNamed(this.scop, element.array);
-    if (isVariable(array)) return true;
-    const cells = this.cellsOf(statement, element);
-    return cells !== undefined && isSubset(cells, this.certainCells(array, true));
+    // A variable that outlives the region may be a flag that other threads set too, unless it is tested here.
+    const isTested = statement.accesses.some((access) => access.array === array.name && !access.conditional);
+    if (isVariable(array) && (!array.liveOut || isTested)) return true;
+    return this.isProved(() => {
+      const cells = this.cellsOf(statement, element);
+      return cells !== undefined && isSubset(cells, this.certainCells(array, true));
+    });
   }
 
   mayRead(statement: Statement, element: Element): boolean {
+    return isVariable(arrayNamed(this.scop, element.array)) || this.isProved(() => this.isEnclosed(statement, element));
+  }
+
+  private isProved(proof: () => boolean): boolean {
+    const start = workSpent();
+    const holds = attempt(this.budget, proof) ?? false;
+    this.budget -= workSpent() - start;
+    return holds;
+  }
+
+  private isEnclosed(statement: Statement, element: Element): boolean {
     const array = arrayNamed(this.scop, element.array);
-    if (isVariable(array)) return true;
     const cells = this.cellsOf(statement, element);
     if (!cells) return false;
     if (isSubset(cells, this.certainCells(array, false))) return true;
@@ -72,7 +92,10 @@ export class SafeCells {
   /** Whether the model has the element's cell in each instance, or loses nothing by saying so. */
   isModelledWhole(statement: Statement, element: Element): boolean {
     const array = arrayNamed(this.scop, element.array);
-    return isVariable(array) || (array.layout.kind !== "rows" && this.cellsOf(statement, element) !== undefined);
+    return (
+      isVariable(array) ||
+      (array.layout.kind !== "rows" && this.isProved(() => this.cellsOf(statement, element) !== undefined))
+    );
   }
 
   /** Those of all instances. Undefined where a condition on counters keeps some of them out of the dependences. */

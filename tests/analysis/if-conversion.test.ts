@@ -10,7 +10,9 @@ const ARRAYS =
 const EACH = "for (int i = 1; i < n; i++)";
 
 async function converted(nest: string) {
-  const { statements } = convertBranches(await modelOf(`float expf(float); void f(int n, ${ARRAYS}) { ${nest} }`));
+  const { statements } = convertBranches(
+    await modelOf(`int flag; float expf(float); void f(int n, ${ARRAYS}) { ${nest} }`),
+  );
   const actions = statements.flatMap(({ body }) => body);
   const nodes = expressionsOf(actions).flatMap((root) => nodesOf(root));
   const form = actions.some(({ kind }) => kind === "if") ? "branch" : nodes.some(isLazy) ? "lazy" : "eager";
@@ -44,6 +46,11 @@ describe("if-conversion", () => {
     ["a load lies before the start", `${EACH} if (a[i] > 0) x[i] = a[i - 2]; else x[i] = 0;`],
     ["an array is read under the test alone", `${EACH} if (a[i] > 0) x[i] = b[i]; else x[i] = 0;`],
     ["a row is not the certain one", `${EACH} if (rows[i][0] > rows[i - 1][0]) x[i] = rows[i][1]; else x[i] = 0;`],
+    ["other threads may set a flag too", `${EACH} if (a[i] > 0) flag = 1;`],
+    [
+      "a value would double with each test",
+      `${EACH} { x[i] = 0; if (p[i]) { ${"if (b[i]) { if (q[i]) x[i] = 1; } else if (a[i]) x[i] = 2;".repeat(30)} } }`,
+    ],
     ["a divisor may be zero", `${EACH} if (q[i]) p[i] = 9 / q[i]; else p[i] = 0;`],
     ["a shift may be too far", `${EACH} if (q[i] < 31) p[i] = 1 << q[i]; else p[i] = 0;`],
     ["a truncation may overflow", `${EACH} if (a[i] < 9) p[i] = (int)a[i] + 1; else p[i] = 0;`],
