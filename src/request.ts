@@ -17,7 +17,6 @@ interface CommonRequest {
   readonly options?: Options;
   /** The machine that the target `native` stands for. Without it, that is x86-64-v3. */
   readonly machine?: Target;
-  readonly host?: Target;
   /** The parsed contents of a file that `loopwright tune` wrote. */
   readonly tuning?: Tuning;
 }
@@ -82,7 +81,6 @@ const MembersSchema = Type.Partial(
     readFile: Type.Function([], Type.Unknown()),
     options: Type.Unknown(),
     machine: MachineSchema,
-    host: Type.Unknown(),
     tuning: Type.Unknown(),
   }),
   { additionalProperties: false },
@@ -123,8 +121,7 @@ export function openRequest(request: OptimizeRequest): Job {
     includeDirectories: resolved.includeDirectories.map(toByteText),
     loopSchedule: resolved.loopSchedule && toByteText(resolved.loopSchedule),
   };
-  const target =
-    options.target === "native" ? (request.machine ?? request.host ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
+  const target = options.target === "native" ? (request.machine ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
   const tuning = request.tuning === undefined ? undefined : checkTuning(request.tuning, "/tuning");
   if (hasSource(request) === ((request as Partial<ScopRequest>).scop !== undefined))
     throw new RequestError("", "expected either source or scop");

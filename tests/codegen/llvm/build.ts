@@ -3,8 +3,8 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { optimize, type Options } from "../../../src/index.js";
-import { readHostTarget } from "../../../src/toolchain/host.js";
 import { compile, findClang, findGcc, run, scratchFolder } from "../../support/c.js";
+import { MACHINE } from "../../support/machine.js";
 
 /** The first of the programs that is installed. */
 export function findTool(...names: string[]): string | undefined {
@@ -22,7 +22,7 @@ export async function emitIr(source: string, options: Options = {}, path = "a.c"
   const { code, host, report } = await optimize({
     source,
     path,
-    host: readHostTarget(),
+    machine: MACHINE,
     options: { emit: "llvm", force: true, ...options },
   });
   expect(

@@ -3,8 +3,8 @@ import { mkdirSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { optimize, type Options } from "../../../src/index.js";
-import { readHostTarget } from "../../../src/toolchain/host.js";
 import { findCompiler } from "../../support/c.js";
+import { MACHINE } from "../../support/machine.js";
 
 export const LIBRARY = ["-lOpenCL"];
 
@@ -30,7 +30,7 @@ export function forDevice(source: string, options: Options = {}) {
   return optimize({
     source,
     path: "nests.c",
-    host: readHostTarget(),
+    machine: MACHINE,
     options: { emit: "opencl", force: true, ...options },
   });
 }

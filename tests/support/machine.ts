@@ -1,0 +1,7 @@
+import { PRESETS } from "../../src/target/target.js";
+import { readHostTarget } from "../../src/toolchain/host.js";
+
+const { caches, cores } = PRESETS["x86-64-v3"];
+
+/** This machine's types and vectors, with fixed caches and cores, so that plans are the same wherever the tests run. */
+export const MACHINE = { ...readHostTarget(), caches, cores };
