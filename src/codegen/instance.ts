@@ -5,7 +5,7 @@ import type { Node } from "../ir/loop-ast.js";
 import { valueIn, type Placement } from "../ir/placement.js";
 import { simplify } from "../polyhedral/convex.js";
 import { cellOf, inBuffers } from "./buffers.js";
-import { decide } from "./decide.js";
+import { decide } from "../ir/decide.js";
 import { guarded, renamed } from "./nodes.js";
 import type { Scope } from "./scope.js";
 import { wrapping } from "./threads.js";

@@ -42,6 +42,8 @@ export interface Member {
   /** True where the member carries no dependence that is still open at its band. */
   readonly coincident?: boolean;
   readonly mark?: Mark;
+  /** Tells the cost model that the dependences it carries run forwards in its body, so compilers vectorize it anyway. */
+  readonly isForward?: boolean;
   /** Set where the member numbers tiles or strips of this size. */
   readonly tile?: number;
 }

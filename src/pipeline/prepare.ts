@@ -8,6 +8,7 @@ import { attempt, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../request.js";
 import { costModelOf } from "../target/model.js";
 import { flushesInVectors } from "../target/subnormals.js";
+import { separateBulk } from "../transform/bulk.js";
 import type { Site } from "../transform/site.js";
 import { rootSite } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
@@ -17,6 +18,8 @@ import { tileSizesOf, wishesOf } from "./wishes.js";
 export interface Preparation {
   /** Leaves the statements and arrays as they are: no temporary is expanded, and no branch converted. */
   readonly keepsStatements?: boolean;
+  /** The planner picks all loops, so statements may be split to suit it. */
+  readonly isForPlanner?: boolean;
 }
 
 /** What the scheduler and the planner start from. */
@@ -25,7 +28,8 @@ export function openDependences(dependences: readonly Dependence[], { options }:
 }
 
 /** The region's root, without any run of the scheduler. */
-export function analyze(source: Scop, job: Job, { keepsStatements = false }: Preparation = {}): Site {
+export function analyze(source: Scop, job: Job, how: Preparation = {}): Site {
+  const { keepsStatements = false } = how;
   const { options, target } = job;
   const budget = budgetsOf(job).analysis;
   const rewrite = (): Scop =>
@@ -33,7 +37,8 @@ export function analyze(source: Scop, job: Job, { keepsStatements = false }: Pre
       reuseDestinations: true,
     });
   const rootOf = (): Site => {
-    const scop = keepsStatements ? source : (attempt(budget / 2, rewrite) ?? source);
+    const whole = keepsStatements ? source : (attempt(budget / 2, rewrite) ?? source);
+    const scop = (how.isForPlanner && attempt(budget / 4, () => separateBulk(whole, options.size))) || whole;
     const dependences = computeDependences(scop, { reassociate: options.fp === "reassociate" });
     // Threads that were asked for are wanted even where this machine has one core, but not on a bare one.
     const cores = options.threads ?? (options.force ? Math.max(2, target.cores) : target.cores);

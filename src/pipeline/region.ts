@@ -40,7 +40,9 @@ export function planOf(recipe: Recipe, bases: Bases, root: Site, job: Job): Fina
   const base = bases.get(recipe.base)!;
   const { tree, notes } = job.clock.time("planning", () => buildVariant(recipe, base, root));
   const rescheduled = recipe.base === "source" ? undefined : base;
-  return { tree, rescheduled, notes: [...baseNotes(recipe.base, base, root.setting.model.scop), ...notes] };
+  const { scop } = root.setting.model;
+  const borders = scop.statements.some(({ isBorder }) => isBorder) ? ["the borders of the window run apart"] : [];
+  return { tree, rescheduled, notes: [...borders, ...baseNotes(recipe.base, base, scop), ...notes] };
 }
 
 /** Versions for short loops are left out where the user prescribes the plan, or where code must stay small. */
@@ -91,7 +93,7 @@ function needsHeap({ buffers, scop }: LoopProgram): boolean {
 
 async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
   const budgets = budgetsOf(job);
-  const { root, bases } = await prepare(source, job);
+  const { root, bases } = await prepare(source, job, { isForPlanner: true });
   const { model, dependences } = root.setting;
   const blockers = job.clock.time(
     "analysis",
@@ -116,7 +118,7 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
 
 /** The variants that are worth a measurement, with the cycles that the cost model expects, the best first. */
 export async function listVariants(source: Scop, job: Job): Promise<Pick<Variant, "recipe" | "cycles">[]> {
-  const { root, bases } = await prepare(source, job);
+  const { root, bases } = await prepare(source, job, { isForPlanner: true });
   return rankVariants(bases, root, job)
     .flatMap(
       (variant) =>

@@ -54,7 +54,7 @@ function loopCost(
     const expected = box.width === Infinity ? box.trips : Math.min(box.width, box.trips) * 0.7;
     // A loop of unknown length may well be shorter than guessed, and small tasks then still balance.
     const tasks = model.extents.get(id)![box.advanced]?.isGuess ? Math.min(expected, 2 + expected / 4) : expected;
-    threads = tasks < 2 ? 1 : Math.max(1, tasks / (tasks / cores + 0.5 * (1 - 1 / cores)));
+    threads = box.trips < 2 ? 1 : Math.max(1, tasks / (tasks / cores + 0.5 * (1 - 1 / cores)));
     overhead = position.get(id)!.runs * model.forkCycles;
   }
   const own = { ...path, threads, loops: [...path.loops, { member, position: inner }] };

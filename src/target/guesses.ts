@@ -1,5 +1,7 @@
 /** Typical values for the parameters of which nothing is known, from the roles of the loops that they bound. */
+import { expressionsOf } from "../ir/action.js";
 import { boundsOf } from "../ir/bounds.js";
+import { nodesOf } from "../ir/expression.js";
 import { iteratorNames, type Statement } from "../ir/scop.js";
 import { coefficientOf, evaluate, mentions, minus, type Affine, type Constraint } from "../polyhedral/affine.js";
 
@@ -20,6 +22,8 @@ const SHORT_LOOP = 8;
 /** A batch often holds one item, so no plan should count on its loop. */
 const BATCH = 1.5;
 const BATCHED_DEPTH = 4;
+/** No guess gives an array more cells. */
+const LARGEST_ARRAY = 2 ** 24;
 
 /** Deeper nests have shorter loops. */
 export function defaultSize(depth: number): number {
@@ -39,7 +43,12 @@ function isWindow({ statement, name, outer, lower, upper }: Loop): boolean {
   const moves = (value: Affine): boolean => outer.some((other) => mentions(value, other));
   if (subscriptsWith(statement, name, true).length > 0) return false;
   if (lower.some((low) => moves(low) && upper.some((high) => !moves(minus(high, low))))) return true;
-  return subscriptsWith(statement, name).some(moves) && !lower.every(moves) && !upper.every(moves);
+  const indices = expressionsOf(statement.body).flatMap((root) =>
+    nodesOf(root).filter((node) => node.kind === "index"),
+  );
+  return (
+    indices.some(({ value }) => mentions(value, name) && moves(value)) && !lower.every(moves) && !upper.every(moves)
+  );
 }
 
 /** An outermost loop that slides along nothing and picks parts of just the arrays that an inner loop walks through. */
@@ -72,9 +81,24 @@ export function guessedValues(
     lower.some((low) =>
       upper.some((high) => evaluate(minus(high, low), (name) => known.get(name) ?? NaN) < SHORT_LOOP),
     );
-  const depthOf = (nest: readonly Loop[]): number => nest.filter((loop) => !isWindow(loop) && !isShort(loop)).length;
+  const long = new Set(nests.flat().filter((loop) => !isWindow(loop) && !isShort(loop)));
+  const isLong = (loop: Loop): boolean => long.has(loop);
+  const depthOf = (nest: readonly Loop[]): number => nest.filter(isLong).length;
   const deepest = nests.toSorted((a, b) => depthOf(b) - depthOf(a));
   const depth = depthOf(deepest[0] ?? []);
+  const dimensionsOf = (nest: readonly Loop[]): number[] =>
+    (nest[0]?.statement.accesses ?? []).map(
+      ({ subscripts }) =>
+        subscripts.filter(
+          (subscript) => subscript && nest.some((loop) => isLong(loop) && mentions(subscript, loop.name)),
+        ).length,
+    );
+  const dimensions = Math.max(1, ...nests.flatMap(dimensionsOf));
+  // The layers of a network, which are the deep nests with windows, work on small images.
+  const size = Math.min(
+    defaultSize(depth >= BATCHED_DEPTH && nests.flat().some(isWindow) ? depth + 1 : depth),
+    Math.round(LARGEST_ARRAY ** (1 / dimensions)),
+  );
   const values = new Map(known);
   for (const loop of deepest.flat()) {
     // A parameter that raises the end of a loop is a size, unless it raises the start too.
@@ -85,7 +109,7 @@ export function guessedValues(
         .flat()
         .some(({ name, upper }) => name !== loop.name && upper.some((bound) => mentions(bound, atom)));
       if (isWindow(loop)) values.set(atom, loop.outer.length + loop.inner.length > 2 ? WINDOW.deep : WINDOW.shallow);
-      else values.set(atom, depth >= BATCHED_DEPTH && isBatch(loop) && !isShared ? BATCH : defaultSize(depth));
+      else values.set(atom, depth >= BATCHED_DEPTH && isBatch(loop) && !isShared ? BATCH : size);
     }
   }
   return values;

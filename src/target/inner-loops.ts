@@ -58,7 +58,10 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
       isFixed: model.extents.get(id)![advanced]!.span?.terms.length === 0,
       copies,
       lag: Math.max(0, ...lags),
-      isIndependent: mark?.kind === "simd" || (mark?.kind === "parallel" && mark.reductions.length === 0),
+      isIndependent:
+        member.isForward === true ||
+        mark?.kind === "simd" ||
+        (mark?.kind === "parallel" && mark.reductions.length === 0),
       written: arraysOf(writes),
       transient: arraysOf(transient),
     };

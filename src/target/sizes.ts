@@ -43,32 +43,55 @@ function knownValues(scop: Scop, hints: Readonly<Record<string, number>>): Map<s
   return values;
 }
 
+/** The extents of the iterators, and the values of all variables at the middle of the domain. */
+function measure(
+  statement: Statement,
+  hull: readonly Constraint[],
+  known: ReadonlyMap<string, number>,
+  parameters: ReadonlyMap<string, number>,
+): { extents: Extent[]; middles: Map<string, number> } {
+  const names = iteratorNames(statement);
+  const middles = new Map(parameters);
+  const valueOf = (value: Affine): number => evaluate(value, (name) => middles.get(name) ?? 0);
+  const extents = names.map((name, at): Extent => {
+    const projected = shadow(hull, names.slice(at + 1));
+    const { lower, upper } = boundsOf(projected, name);
+    const [first, last] = [Math.max(...lower.map(valueOf)), Math.min(...upper.map(valueOf))];
+    const isBounded = Number.isFinite(first) && Number.isFinite(last);
+    middles.set(name, isBounded ? Math.round((first + last) / 2) : 0);
+    const isGuess = [...lower, ...upper].some((bound) =>
+      [...variablesOf(bound)].some((variable) => !names.includes(variable) && !known.has(variable)),
+    );
+    const typical =
+      isBounded && last >= first ? last - first + 1 : isGuess && !statement.isBorder ? defaultSize(names.length) : 1;
+    const whole = boundsOf(shadow(projected, names.slice(0, at)), name);
+    const spans = whole.lower.flatMap((low) => whole.upper.map((high) => plus(minus(high, low), 1)));
+    const span = spans.find(isConstant) ?? spans.sort((a, b) => valueOf(a) - valueOf(b))[0];
+    return { typical, isGuess, span, fill: span ? Math.min(1, typical / Math.max(1, valueOf(span))) : 1 };
+  });
+  return { extents, middles };
+}
+
+function measurer(
+  scop: Scop,
+  hints: Readonly<Record<string, number>>,
+): (statement: Statement) => ReturnType<typeof measure> {
+  const known = knownValues(scop, hints);
+  const main = scop.statements.filter(({ isBorder }) => !isBorder);
+  const parameters = guessedValues(new Map(main.map((statement) => [statement, hullOf(statement)])), known);
+  return (statement) => measure(statement, hullOf(statement), known, parameters);
+}
+
 /** For each statement, the extent of each iterator. */
 export function estimateExtents(scop: Scop, hints: Readonly<Record<string, number>>): Map<string, readonly Extent[]> {
-  const hulls = new Map(scop.statements.map((statement) => [statement, hullOf(statement)]));
-  const known = knownValues(scop, hints);
-  const parameters = guessedValues(hulls, known);
-  return new Map(
-    [...hulls].map(([statement, hull]) => {
-      const names = iteratorNames(statement);
-      const middles = new Map(parameters);
-      const valueOf = (value: Affine): number => evaluate(value, (name) => middles.get(name) ?? 0);
-      const extents = names.map((name, at): Extent => {
-        const projected = shadow(hull, names.slice(at + 1));
-        const { lower, upper } = boundsOf(projected, name);
-        const [first, last] = [Math.max(...lower.map(valueOf)), Math.min(...upper.map(valueOf))];
-        const isBounded = Number.isFinite(first) && Number.isFinite(last);
-        middles.set(name, isBounded ? Math.round((first + last) / 2) : 0);
-        const isGuess = [...lower, ...upper].some((bound) =>
-          [...variablesOf(bound)].some((variable) => !names.includes(variable) && !known.has(variable)),
-        );
-        const typical = isBounded && last >= first ? last - first + 1 : isGuess ? defaultSize(names.length) : 1;
-        const whole = boundsOf(shadow(projected, names.slice(0, at)), name);
-        const spans = whole.lower.flatMap((low) => whole.upper.map((high) => plus(minus(high, low), 1)));
-        const span = spans.find(isConstant) ?? spans.sort((a, b) => valueOf(a) - valueOf(b))[0];
-        return { typical, isGuess, span, fill: span ? Math.min(1, typical / Math.max(1, valueOf(span))) : 1 };
-      });
-      return [statement.id, extents];
-    }),
-  );
+  const measured = measurer(scop, hints);
+  return new Map(scop.statements.map((statement) => [statement.id, measured(statement).extents]));
+}
+
+export function typicalInstance(
+  scop: Scop,
+  hints: Readonly<Record<string, number>>,
+  statement: Statement,
+): ReadonlyMap<string, number> {
+  return measurer(scop, hints)(statement).middles;
 }

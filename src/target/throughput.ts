@@ -3,7 +3,7 @@
  * need and what a recurrence waits for. The constants are those of a common out-of-order core with two vector pipes.
  */
 import { expressionsOf, type Action } from "../ir/action.js";
-import { expressionKey, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
+import { expressionKey, isLazy, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
 import { arrayNamed, isContiguous, type Scop, type Statement } from "../ir/scop.js";
 import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
@@ -89,7 +89,12 @@ function latencyFrom(node: Expression, isSource: (element: Element) => boolean):
   const slowest = Math.max(...operandsOf(node).map((operand) => latencyFrom(operand, isSource)));
   if (node.kind === "call") return slowest + (CHEAP_CALLS.test(node.callee) ? LATENCY : CALL);
   if (node.kind === "binary" && (node.operator === "/" || node.operator === "%")) return slowest + DIVISION.latency;
-  return slowest + (node.type.kind === "float" ? LATENCY : 1);
+  const isSelect =
+    node.kind === "conditional" &&
+    operandsOf(node)
+      .slice(1)
+      .some(({ kind }) => kind === "element");
+  return slowest + (node.type.kind === "float" && !isSelect ? LATENCY : 1);
 }
 
 function assignmentsOf(actions: readonly Action[]): Extract<Action, { kind: "assign" }>[] {
@@ -124,6 +129,16 @@ function guardsFloatWork(choice: Extract<Expression, { kind: "conditional" }>): 
     !tested.some((other) => expressionKey(other) === expressionKey(node));
   const arms = [choice.whenTrue, choice.whenFalse].flatMap((arm) => nodesOf(arm));
   return !choice.eager && tested.some(({ kind }) => kind === "element") && arms.some(isWork);
+}
+
+/** gcc makes no vectors where a test on data guards floating-point work or a narrow load. */
+function keepsBranch(choice: Expression): boolean {
+  const [tested, ...arms] = operandsOf(choice).map((operand) => nodesOf(operand));
+  const known = new Set(tested!.map(expressionKey));
+  const isWork = (node: Expression): boolean =>
+    node.kind === "binary" ? node.left.type.kind === "float" : node.kind === "element" && node.type.bits < 32;
+  const isOnData = tested!.some(({ kind }) => kind === "element");
+  return isOnData && arms.flat().some((node) => isWork(node) && !known.has(expressionKey(node)));
 }
 
 export function cyclesPerInstance(scop: Scop, target: Target, statement: Statement, loops: InnerLoops): number {
@@ -178,6 +193,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
         if (subscript.kind !== "index" && subscript.kind !== "conditional") count(subscript, false, false);
     } else {
       const operator = node.kind === "binary" ? node.operator : "";
+      if (isLazy(node) && !explicit && keepsBranch(node)) work.isVectorizable = false;
       // gcc makes no vectors of floating-point work behind a branch.
       if (node.kind === "conditional" && !explicit && guardsFloatWork(node)) work.isVectorizable = false;
       if (node.kind === "call" && !CHEAP_CALLS.test(node.callee))

@@ -3,12 +3,20 @@
  * (unroll-and-jam), which reuses loaded values and overlaps recurrences.
  */
 import { placementsOf } from "../ir/placement.js";
-import { bandOf, restrictTo, sequenceOf, type Case, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
+import {
+  bandOf,
+  restrictTo,
+  sequenceOf,
+  statementsOf,
+  type Case,
+  type Member,
+  type ScheduleTree,
+} from "../ir/schedule-tree.js";
 import { mentions, type Constraint } from "../polyhedral/affine.js";
 import { coresOf, type Strip } from "./isolate.js";
 import { nameOf, skewed, straightened } from "./members.js";
 import { among, separableGroups } from "./order.js";
-import { hasBand, outerMembers, siteInside, siteOf, type Nest, type Site } from "./site.js";
+import { hasBand, outerMembers, serial, siteInside, siteOf, type Nest, type Site } from "./site.js";
 
 export interface Rows extends Strip {
   readonly lanes?: number;
@@ -52,7 +60,7 @@ function plainLoop(inner: Member, group: readonly string[], body: ScheduleTree, 
   if (!order.allows(site.open, inner)) return undefined;
   const member = straightened(inner, outerMembers(site), group);
   if (!site.setting.wishes.vectors || hasBand(body) || !order.isParallel(site.open, inner))
-    return { tree: bandOf([member], body), notes: [] };
+    return { tree: bandOf([hasBand(body) ? member : serial(member, statementsOf(body), site)], body), notes: [] };
   return {
     tree: bandOf([{ ...member, mark: { kind: "simd" } }], body),
     notes: [`loop ${nameOf(inner)} is a vector loop`],

@@ -12,6 +12,7 @@ import {
   mayStartThreads,
   outerMembers,
   placementsAt,
+  serial,
   siteInside,
   threaded,
   type Nest,
@@ -81,7 +82,7 @@ export function keepLoop(
   } else if (site.setting.wishes.vectors && !hasBand(rest) && site.setting.order.isParallel(site.open, member)) {
     member = { ...member, mark: { kind: "simd" } };
     notes.push(`loop ${nameOf(member)} is a vector loop`);
-  }
+  } else if (!hasBand(rest)) member = serial(member, nest.statements, site);
   const inner = plan(rest, siteInside(site, member));
   return { tree: bandOf([member], inner.tree), steps: inner.steps, notes: [...notes, ...inner.notes] };
 }

@@ -13,7 +13,7 @@ import { isThreaded, nestOf, siteOf, type Nest, type Plan, type Planner, type Si
 import { split, splitSteps } from "./split.js";
 import { jamSteps, tile, tileSteps } from "./tile.js";
 import { borderSteps, splitBorders } from "./window.js";
-import { hasSizeForFirst, isAllowed, prescribesStrips } from "./wishes.js";
+import { hasSizeForFirst, isAllowed, prescribesStrips, suitsBorder } from "./wishes.js";
 
 /** A draft has the shape and the cost of the real thing, but lacks the conditions of its full tiles. */
 function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boolean): Plan | undefined {
@@ -37,7 +37,9 @@ function apply(step: Step, nest: Nest, site: Site, plan: Planner, isDraft: boole
         return registerTile(step, nest, site, isDraft);
     }
   };
-  const result = isAllowed(step, site.setting.wishes) ? rewritten() : undefined;
+  const { wishes, model } = site.setting;
+  const isBorder = nest.statements.every((id) => model.statements.get(id)!.isBorder);
+  const result = isAllowed(step, wishes) && (!isBorder || suitsBorder(step)) ? rewritten() : undefined;
   return result && { ...result, steps: [step, ...result.steps] };
 }
 

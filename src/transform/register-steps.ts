@@ -71,7 +71,7 @@ export function registerSteps(nest: Nest, site: Site): Step[] {
         : vectorRegisters > 16
           ? 3
           : 2
-      : Math.max(1, Math.floor(8 / roles.together.length));
+      : Math.max(1, Math.floor(8 / roles.together.length), roles.accumulators === 2 ? 4 : 1);
     const vectors = Math.min(wanted, Math.floor(extent(roles.lanes) / width / (rows ? 1 : 2)));
     // Where the lanes are too few for a vector, the rows still overlap their chains.
     const isScalar = rows !== undefined && vectors < 1 && reductions.length > 1;

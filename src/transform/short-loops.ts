@@ -78,12 +78,12 @@ export function conditionOfSpans(spans: readonly LeastSpan[]): Constraint[] {
   return spans.map(({ span, count }) => atLeast(span, count));
 }
 
-/** For sizes up to `longest`. Such sizes are rare, so the version gets no tiles, which take much code. */
+/** For sizes up to `longest`. Such sizes are rare, so the version is kept compact. */
 function versionFor(parameter: string, longest: number, root: Site): (Version & { gain: number }) | undefined {
   const { schedule } = root.setting.model.scop;
   const short = siteWith(root, parameter, SHORT);
   const { model, wishes } = short.setting;
-  const site = { ...short, setting: { ...short.setting, wishes: { ...wishes, productKernels: false, tiles: false } } };
+  const site = { ...short, setting: { ...short.setting, wishes: { ...wishes, isCompact: true } } };
   const { recipe, cycles } = bestVariant("source", schedule, site);
   const gain = sourceCycles(site) / cycles;
   if (gain < REQUIRED_GAIN) return undefined;

@@ -90,6 +90,20 @@ export function isLarge(nest: Nest, { setting, position }: Site): boolean {
   return instancesIn(box) / box.runs >= 200 * setting.model.forkCycles;
 }
 
+/** The innermost member of these statements, which is not parallel, with what compilers can make of it. */
+export function serial(member: Member, statements: readonly string[], site: Site): Member {
+  const { order, dependences, wishes } = site.setting;
+  const rankOf = ({ statement }: Dependence["source"]): number => statements.indexOf(statement);
+  const carried = order.carried(site.open, member);
+  if (!wishes.vectors || carried.some(({ source, target }) => rankOf(source) > rankOf(target))) return member;
+  // An open dependence may stand for others of another kind.
+  const own = among(dependences, statements).filter(
+    ({ kind, source, target }) => kind !== "anti" && rankOf(source) === rankOf(target),
+  );
+  const open = outerMembers(site).reduce((rest, outer) => (outer.tile ? rest : order.inside(rest, outer)), own);
+  return order.isParallel(open, member) ? { ...member, isForward: true } : member;
+}
+
 export function hasBand(tree: ScheduleTree): boolean {
   return subtreesOf(tree).some((node) => node.kind === "band");
 }

@@ -109,9 +109,12 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   const least = new Map<string, LeastSpan>();
   for (const { mark, schedule } of subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []))) {
     const value = schedule.get(id);
-    const span = value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]?.span;
+    const { span, typical = 0 } =
+      (value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]) ?? {};
     if (!span || isConstant(span) || !mark || mark.kind === "parallel") continue;
     const count = mark.kind === "simd" ? 8 : mark.count;
+    // A plan that was made for a shorter loop has counted on that.
+    if (typical < count || count === 1) continue;
     least.set(affineKey(span), { span, count: Math.max(count, least.get(affineKey(span))?.count ?? 0) });
   }
   return [...least.values()];

@@ -1,8 +1,10 @@
 /** The variants of a region: a few orders of its loops, each with the steps that the cost model picks, and their finish. */
 import { distinctDependences } from "../analysis/dependences.js";
+import { mapAction } from "../ir/action.js";
 import type { Dependence } from "../ir/dependence.js";
+import { isTest, isTruth, mapOperands, type Expression } from "../ir/expression.js";
 import { mapChildren, statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { loopNameOf } from "../ir/scop.js";
+import { loopNameOf, type Statement } from "../ir/scop.js";
 import { estimateCycles } from "../target/cost.js";
 import type { CostModel } from "../target/model.js";
 import { contractTemporaries } from "./contract.js";
@@ -64,6 +66,18 @@ export function withoutThreads(tree: ScheduleTree): ScheduleTree {
 /** Compilers write out about this many statements of short loops by themselves. */
 const COMPILER_COPIES = 40;
 
+/** The C compiler sees the branches that we have taken out. */
+function withBranches(statements: CostModel["statements"]): CostModel["statements"] {
+  const lazy = (given: Expression): Expression => {
+    const node = mapOperands(given, lazy);
+    if (node.kind === "conditional") return { ...node, eager: false };
+    const joins = node.kind === "binary" && isTest(node) && !isTruth(node);
+    return joins ? { ...node, operator: node.operator === "&" ? "&&" : "||" } : node;
+  };
+  const bodyOf = ({ body }: Statement): Statement["body"] => body.map((action) => mapAction(action, lazy));
+  return new Map([...statements].map(([id, statement]) => [id, { ...statement, body: bodyOf(statement) }]));
+}
+
 /** The cost of the source as a C compiler builds it: in its order, with vector loops where it can have them. */
 export function sourceCycles(root: Site): number {
   const { model } = root.setting;
@@ -73,7 +87,7 @@ export function sourceCycles(root: Site): number {
       keepLoop({ kind: "loop", threads: false }, nest, site, plan)!,
   );
   return estimateCycles(
-    { ...model, splitsSums: false, instanceCycles: new Map() },
+    { ...model, statements: withBranches(model.statements), splitsSums: false, instanceCycles: new Map() },
     asItIs(model.scop.schedule, root).tree,
   );
 }

@@ -50,6 +50,28 @@ export function cutsOf(points: readonly Member[], window: readonly Member[], nes
   );
 }
 
+/** The conditions under which the inequalities hold for all values of the window's iterators. */
+export function inWholeWindow(
+  cuts: readonly Constraint[],
+  window: readonly string[],
+  statement: Statement,
+): Constraint[] | undefined {
+  const used = window.filter((name) => cuts.some(({ expression }) => mentions(expression, name)));
+  const ends = new Map(
+    used.map((name) => [
+      name,
+      endsOf({ counter: "@window", schedule: new Map([[statement.id, affine(name)]]) }, statement),
+    ]),
+  );
+  if ([...ends.values()].includes(undefined)) return undefined;
+  return cuts.map(({ expression }) =>
+    atLeast(
+      substitute(expression, (name) => ends.get(name)?.[coefficientOf(expression, name) > 0 ? 0 : 1]),
+      0,
+    ),
+  );
+}
+
 /** The member of the lanes, and the conditions under which its window is whole. */
 function bulkOf(nest: Nest, site: Site): { lanes: Member; conditions: Constraint[] } | undefined {
   const roles = nest.statements.length === 1 ? accumulationOf(nest, site) : undefined;
@@ -57,23 +79,14 @@ function bulkOf(nest: Nest, site: Site): { lanes: Member; conditions: Constraint
   const statement = roles.together[0]!;
   const lanes = nest.members[roles.lanes]!;
   const window = roles.reductions.slice(1).map((at) => nest.members[at]!);
-  const ends = new Map(
-    window.map((member) => {
-      const iterator = iteratorOf(member, statement)!;
-      return [iterator, endsOf({ ...member, schedule: new Map([[statement.id, affine(iterator)]]) }, statement)];
-    }),
-  );
   const cuts = cutsOf([lanes], window, nest, site).flatMap(inequalitiesOf);
-  if (cuts.length === 0 || cuts.length > 2 || [...ends.values()].includes(undefined)) return undefined;
-  const conditions = cuts.map(({ expression }) =>
-    atLeast(
-      substitute(expression, (name) => ends.get(name)?.[coefficientOf(expression, name) > 0 ? 0 : 1]),
-      0,
-    ),
+  if (cuts.length === 0 || cuts.length > 2 || !site.setting.order.isParallel(site.open, lanes)) return undefined;
+  const conditions = inWholeWindow(
+    cuts,
+    roles.reductions.map((at) => iteratorOf(nest.members[at]!, statement)!),
+    statement,
   );
-  const reductions = roles.reductions.map((at) => iteratorOf(nest.members[at]!, statement)!);
-  const isFixed = conditions.every(({ expression }) => !reductions.some((name) => mentions(expression, name)));
-  return isFixed && site.setting.order.isParallel(site.open, lanes) ? { lanes, conditions } : undefined;
+  return conditions && { lanes, conditions };
 }
 
 export function borderSteps(nest: Nest, site: Site): Step[] {

@@ -16,6 +16,8 @@ export interface Wishes {
   readonly distributes: boolean;
   /** Without it, only marks are added to the loops. */
   readonly reorders: boolean;
+  /** No steps that take much code: no cache tiles, and register tiles only of scalars. */
+  readonly isCompact?: boolean;
   readonly subtiles?: Sizes;
   readonly copies?: Sizes;
   readonly vectorWidth?: number;
@@ -44,10 +46,21 @@ export function hasSizeForFirst({ copies }: Wishes, tileSizes: readonly number[]
   return (tileSizes[0] ?? 1) > 1 || (copies !== undefined && (copies.listed[0] ?? copies.others) > 1);
 }
 
+function isCompact(step: Step): boolean {
+  if (step.kind === "registers") return step.lanes.count === 1;
+  if (step.kind === "tile") return step.sizes.every((size) => size <= 1);
+  return step.kind === "sink" ? step.size === 0 : step.kind !== "borders";
+}
+
+/** A border takes little time, and each copy of its tests much code. */
+export function suitsBorder(step: Step): boolean {
+  return isCompact(step) && step.kind !== "flatten" && !(step.kind === "tile" && step.jam);
+}
+
 export function isAllowed(step: Step, wishes: Wishes): boolean {
   const mayJam = wishes.jams && !prescribesStrips(wishes);
   if (step.kind === "loop") return true;
-  if (!wishes.reorders) return false;
+  if (!wishes.reorders || (wishes.isCompact && !isCompact(step))) return false;
   switch (step.kind) {
     case "split":
     case "borders":
