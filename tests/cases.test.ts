@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, test, vi } from "vitest";
 import { optimize, type Options } from "../src/index.js";
-import { readHostTarget } from "../src/toolchain/host.js";
 import { compile, findClang, findGcc, outputOf, run, SANITIZERS, scratchFolder } from "./support/c.js";
+import { MACHINE } from "./support/machine.js";
 
 vi.setConfig({ maxConcurrency: availableParallelism() });
 
@@ -62,7 +62,7 @@ function gainedWarnings(before: string, after: string): string[] {
 describe.concurrent.each(CASES)("%s", (name) => {
   const source = readFileSync(join(FOLDER, name), "utf8");
   const expectation = /^\/\/ expect: (\S+)/.exec(source)?.[1];
-  const request = { source, path: name, files: { "check.h": HEADER }, machine: readHostTarget() };
+  const request = { source, path: name, files: { "check.h": HEADER }, machine: MACHINE };
   const optimized = once((variant) => optimize({ ...request, options: VARIANTS[variant as Variant] }));
 
   test(`meets "expect: ${expectation}"`, async ({ expect }) => {

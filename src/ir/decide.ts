@@ -1,5 +1,5 @@
 /** Conditions inside statements that depend on counters alone, such as `i == 0 ? n - 1 : i - 1` at a border. */
-import { atLeast, atMost, equal, lessThan, minus, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { atLeast, atMost, equal, lessThan, minus, plus, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { implies, isFeasible } from "../polyhedral/convex.js";
 import { rewrite, type Expression } from "./expression.js";
 import { INDEX } from "./types.js";
@@ -11,9 +11,11 @@ import { INDEX } from "./types.js";
 function exactValue(operand: Expression): Affine | undefined {
   if (operand.kind === "literal" && /^(0|[1-9]\d{0,8})$/.test(operand.text)) return minus(Number(operand.text), 0);
   const { kind, signed, bits } = operand.type;
-  return operand.kind === "index" && kind === "integer" && signed && bits >= 32 && bits <= INDEX.bits
-    ? operand.value
-    : undefined;
+  if (kind !== "integer" || !signed || bits < 32 || bits > INDEX.bits) return undefined;
+  if (operand.kind === "index") return operand.value;
+  if (operand.kind !== "binary" || (operand.operator !== "+" && operand.operator !== "-")) return undefined;
+  const [left, right] = [exactValue(operand.left), exactValue(operand.right)];
+  return left && right && (operand.operator === "+" ? plus : minus)(left, right);
 }
 
 /** A constraint that is equivalent to the comparison, or with `negated` to its opposite. */

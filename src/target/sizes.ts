@@ -3,6 +3,7 @@ import { boundsOf } from "../ir/bounds.js";
 import { placementsOf } from "../ir/placement.js";
 import { iteratorNames, type Scop, type Statement } from "../ir/scop.js";
 import {
+  addScaled,
   evaluate,
   hasFloor,
   isConstant,
@@ -27,10 +28,22 @@ export interface Extent {
   readonly fill: number;
 }
 
+/** The constraint without its remainders, such as `i - 2*floor(i/2)`, which hardly change a trip count. */
+function withoutRemainders({ kind, expression }: Constraint): Constraint {
+  const smooth = expression.terms.reduce((sum, { atom, coefficient }) => {
+    if (kind === "zero" || typeof atom === "string" || coefficient % atom.denominator !== 0) return sum;
+    const floor = { terms: [{ atom, coefficient }], constant: 0 };
+    return addScaled(minus(sum, floor), atom.numerator, coefficient / atom.denominator);
+  }, expression);
+  return { kind, expression: smooth };
+}
+
 function hullOf(statement: Statement): readonly Constraint[] {
   const [only, other] = placementsOf(statement);
   const isPlain = only && !other && only.unknowns.length === statement.iterators.length;
-  return (isPlain ? only.constraints : simpleHull(statement.domain)).filter(({ expression }) => !hasFloor(expression));
+  return (isPlain ? only.constraints : simpleHull(statement.domain))
+    .map(withoutRemainders)
+    .filter(({ expression }) => !hasFloor(expression) && !isConstant(expression));
 }
 
 function knownValues(scop: Scop, hints: Readonly<Record<string, number>>): Map<string, number> {

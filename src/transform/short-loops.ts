@@ -64,12 +64,13 @@ export function neededSpans(
   return leastSpans(tree, root.setting.model).flatMap(({ span, count }) => {
     const size = bareSize(span);
     if (size === undefined || !sizes.includes(size)) return [{ span, count }];
-    let least = count;
-    for (const length of [SHORT, ...LENGTHS].filter((short) => short >= shortest && short < count).reverse()) {
+    const keepsUp = (length: number): boolean => {
       const site = siteWith(root, size, length);
-      if (estimateCycles(site.setting.model, serial) > TOLERATED_SHARE * sourceCycles(site)) break;
-      least = Math.floor(length);
-    }
+      return estimateCycles(site.setting.model, serial) <= TOLERATED_SHARE * sourceCycles(site);
+    };
+    const least = Math.floor(
+      [SHORT, ...LENGTHS].find((short) => short >= shortest && short < count && keepsUp(short)) ?? count,
+    );
     return least > 1 ? [{ span, count: least }] : [];
   });
 }
