@@ -1,8 +1,7 @@
 /** Computes a region's picture from its domains, its accesses and its trees. */
 import type { DependenceExample, ExampleInstance } from "../ir/remark.js";
 import type { ScheduleTree } from "../ir/schedule-tree.js";
-import { loopNameOf, type Scop } from "../ir/scop.js";
-import { evaluate } from "../polyhedral/affine.js";
+import type { Scop } from "../ir/scop.js";
 import { arrowsOf } from "./arrows.js";
 import { onAxes } from "./axes.js";
 import { instancesOf, sizeParametersOf, type Instance } from "./instances.js";
@@ -10,6 +9,7 @@ import { MAX_PICTURE_SIZE } from "./limits.js";
 import type { Picture } from "./picture.js";
 import { withSmallTiles } from "./small-tiles.js";
 import { timelineOf } from "./timeline.js";
+import { countersOf, inWrittenOrder } from "./written.js";
 
 /** By the depth of the nest. */
 const DEFAULT_SIZES = [16, 16, 12, 6, 4, 3];
@@ -52,19 +52,11 @@ export function pictureOf(
 ): Picture {
   const { instances, isPart, sizes } = sample(scop, given, example);
   const before = timelineOf(scop.schedule, instances);
-  const inOrder = instances.toSorted((a, b) => before.get(a)!.step - before.get(b)!.step);
+  const inOrder = inWrittenOrder(instances.toSorted((a, b) => before.get(a)!.step - before.get(b)!.step));
   const { tree, isShrunk } = withSmallTiles(final, inOrder);
   const after = timelineOf(tree, inOrder);
   const placed = inOrder.map((instance) => after.get(instance)!);
-  const source = onAxes(
-    inOrder.map(({ statement, valueOf }) =>
-      statement.iterators.map((iterator) => ({
-        name: loopNameOf(iterator),
-        value: iterator.source ? evaluate(iterator.source.value, valueOf) : valueOf(iterator.name),
-      })),
-    ),
-    [...inOrder.keys()],
-  );
+  const source = onAxes(inOrder.map(countersOf), [...inOrder.keys()]);
   const scheduled = onAxes(
     placed.map(({ loops }) =>
       loops.flatMap(({ member, value }) =>

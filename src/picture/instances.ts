@@ -1,4 +1,5 @@
 /** Lists the instances of a region's statements for given values of its parameters. */
+import type { ReindexedStatement } from "../ir/reindexed.js";
 import { iteratorNames, type Scop, type Statement } from "../ir/scop.js";
 import { affine, substituteConstraint, type Constraint } from "../polyhedral/affine.js";
 import { TooComplex } from "../polyhedral/budget.js";
@@ -7,6 +8,9 @@ import { variablesOfSet } from "../polyhedral/set.js";
 
 /** More would be a blur. */
 export const MAX_INSTANCES = 4096;
+
+/** A loop that stands for two of the source's may be this many times longer: enough for the channels of a pixel. */
+const JOINED_SIZE = 4;
 
 export interface Instance {
   readonly statement: Statement;
@@ -19,6 +23,10 @@ export function sizeParametersOf({ parameters, statements }: Scop): string[] {
   return parameters.map(({ name }) => name).filter((name) => used.has(name));
 }
 
+function isJoined({ written, iterators }: ReindexedStatement, depth: number): boolean {
+  return written !== undefined && iterators[depth]!.source === undefined;
+}
+
 /** Each iterator takes at most `longest` values, from its least. A parameter without a size counts as 1. */
 export function instancesOf(
   scop: Scop,
@@ -29,6 +37,7 @@ export function instancesOf(
   let isPart = false;
   for (const statement of scop.statements) {
     const names = iteratorNames(statement);
+    const most = (depth: number): number => longest * (isJoined(statement, depth) ? JOINED_SIZE : 1);
     const scan = (constraints: readonly Constraint[], whole: readonly Constraint[], values: number[]): void => {
       const name = names[values.length];
       const range = rangeOf(constraints, affine(name ?? 0));
@@ -39,7 +48,7 @@ export function instancesOf(
         throw new TooComplex(`at these sizes it has more than ${MAX_INSTANCES} points`);
       }
       if (!Number.isFinite(range[0])) throw new TooComplex("one of its loops has no lower bound");
-      const last = Math.min(range[1], rangeOf(whole, affine(name))![0] + longest - 1);
+      const last = Math.min(range[1], rangeOf(whole, affine(name))![0] + most(values.length) - 1);
       isPart ||= last < range[1];
       for (let value = range[0]; value <= last; value++) {
         const fixed = constraints.map((each) =>
