@@ -2,9 +2,9 @@
  * A box around the cells that a region touches in one array, as functions of the parameters.
  *
  * Each convex piece of each access gives bounds by Fourier-Motzkin elimination. A bound is dropped where another one
- * already holds on its piece, so `a[i - 1] + a[i] + a[i + 1]` leaves one on each side. Bounds of a piece that is empty
- * at run time can only widen the box. That is harmless for addresses that are merely compared; the pointers of a `rows`
- * layout are read, so their range is exact.
+ * already holds on its piece, so `a[i - 1] + a[i] + a[i + 1]` leaves one on each side. A piece that only some sizes
+ * reach, such as a border that is mirrored twice, counts only at those sizes. The box may still be too wide. That is safe
+ * for addresses that are merely compared; the pointers of a `rows` layout are read, so their range is exact.
  */
 import { index, nodesOf, type Expression } from "../ir/expression.js";
 import { cellVariable, iteratorNames, type Access, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
@@ -183,7 +183,19 @@ function boundOf(
       bounds.map((bound) => index(bound)),
     ),
   );
-  return extremum(side > 0 ? "min" : "max", tightest);
+  if (kept.length === 1) return tightest[0]!;
+  const reached = kept.map(({ covered }) =>
+    sets.unite(...covered.map(({ constraints, variables }) => sets.setOf(shadow(constraints, variables)))),
+  );
+  const always = reached.reduce((widest, set, at) => (sets.isSubset(set, reached[widest]!) ? widest : at), 0);
+  const counted = tightest.map((bound, at): Expression => {
+    if (sets.isSubset(reached[always]!, reached[at]!)) return bound;
+    const condition = conditionIn(sets.setOf(context), reached[at]!);
+    return condition === TRUE
+      ? bound
+      : { kind: "conditional", type: INDEX, condition, whenTrue: bound, whenFalse: tightest[always]! };
+  });
+  return extremum(side > 0 ? "min" : "max", counted);
 }
 
 /** Undefined where the piece is empty. */

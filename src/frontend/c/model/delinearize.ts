@@ -29,7 +29,16 @@ import {
   type Polynomial,
 } from "./polynomial.js";
 import { boundOf, likelySignOf } from "./ranges.js";
-import { constantStrides, ONE, orderBySize, ratioOf, split, symbolicStrides, type Sample } from "./strides.js";
+import {
+  constantStrides,
+  ONE,
+  orderBySize,
+  ratioOf,
+  split,
+  symbolicStrides,
+  withoutRemainders,
+  type Sample,
+} from "./strides.js";
 
 /** One piece of one use's subscript. */
 export interface FlatSubscript {
@@ -62,7 +71,7 @@ export function delinearize(
   for (const { value, domain, iterators } of given) {
     const view = viewAsLinear(value, draft.varies);
     if (!view) return undefined;
-    samples.push({ view, iterators, signOf: (stride) => likelySignOf(draft, domain, stride) });
+    samples.push({ view: withoutRemainders(view), iterators, signOf: (stride) => likelySignOf(draft, domain, stride) });
   }
   const symbolic = symbolicStrides(samples);
   const constants = constantStrides(samples, isWritten ? LEAST_WRITTEN_ROW : LEAST_ROW);

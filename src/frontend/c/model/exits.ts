@@ -27,7 +27,9 @@ function exitsOfValue(draft: Draft, symbol: CSymbol, value: Expression, domain: 
     ];
   }
   if (value === UNKNOWN) {
-    if (!assumeNever(draft, domain, `the last loop that sets ${symbol.name} is not empty`))
+    // Only sizes at which some loop is empty are excused. Elsewhere the variable holds data.
+    const skipsLoop = [...draft.statements.values()].some((one) => !isPossible(draft, intersect(one.domain, domain)));
+    if (!skipsLoop || !assumeNever(draft, domain, `the last loop that sets ${symbol.name} is not empty`))
       throw new NotAffine("is not known");
     return [];
   }

@@ -5,7 +5,7 @@
  *
  * Any split gives the right addresses. Whether different subscripts are different cells is shown in `delinearize.ts`.
  */
-import { gcd, variablesOf } from "../../../polyhedral/affine.js";
+import { coefficientOf, gcd, variablesOf } from "../../../polyhedral/affine.js";
 import {
   add,
   affineOfAtom,
@@ -25,6 +25,25 @@ export interface Sample {
   readonly iterators: readonly string[];
   /** The sign that a coefficient has in ordinary calls. */
   readonly signOf: (coefficient: Polynomial) => 1 | -1;
+}
+
+/**
+ * `i*n + i % 2` is `i*(n + 1) - 2*floor(i/2)`, whose stride is still `n`. This takes the remainders' share out of the
+ * coefficients, for the guess alone.
+ */
+export function withoutRemainders(view: LinearView): LinearView {
+  const shareOf = (name: string): number =>
+    view.terms.reduce((sum, { atom, coefficient }) => {
+      const factor = typeof atom === "string" ? NaN : (asConstant(coefficient) ?? NaN) / atom.denominator;
+      return typeof atom !== "string" && Number.isInteger(factor)
+        ? sum + factor * coefficientOf(atom.numerator, name)
+        : sum;
+    }, 0);
+  const terms = view.terms.map(({ atom, coefficient }) => ({
+    atom,
+    coefficient: typeof atom === "string" ? add(coefficient, polynomial(shareOf(atom))) : coefficient,
+  }));
+  return { ...view, terms: terms.filter(({ coefficient }) => coefficient.length > 0) };
 }
 
 /** The first stride that is divided out comes first; the last is 1. */

@@ -102,6 +102,26 @@ KERNEL(reshaped) {
   EACH(y, h) EACH(x, w) out[y * w + x] = in[y * w + x];
   EACH(x, w) EACH(y, h) out[x * h + y] += in[y];
 }
+KERNEL(red_and_black) {
+  EACH(colour, 2) for (int y = 1; y < h - 1; y++) for (int x = 1 + (y + colour) % 2; x < w - 1; x += 2)
+    out[y * w + x] = out[y * w + x - 1] + out[(y + 1) * w + x] + in[y * w + x];
+}
+KERNEL(mirrored_border) {
+  EACH(x, w) for (int d = -2; d <= 2; d++) {
+    int at = x + d;
+    if (at < 0) at = -at;
+    if (at >= w) at = 2 * w - 2 - at;
+    out[x] += in[at];
+  }
+}
+KERNEL(pivot) {
+  int best = p;
+  for (int x = p + 1; x < w; x++) {
+    out[x] = in[x] - 50;
+    if (out[x] > 0) best = x;
+  }
+  out[0] = (float)best;
+}
 
 enum { H = 12, W = 16, C = 5, K = 3, S = 2, P = 1, OH = H - K + 1, OW = W - K + 1 };
 #define ENTRY(name, in, out) {#name, name, in, out}
@@ -126,6 +146,9 @@ static const struct {
   ENTRY(cube_backwards, H * W, C * H * W),
   ENTRY(planes_flat, H * W, C * H * W),
   ENTRY(scaled_flat, H * W, C * H * W),
+  ENTRY(red_and_black, H * W, H * W),
+  ENTRY(mirrored_border, W, W),
+  ENTRY(pivot, W, W),
   ENTRY(reshaped, H * W, H * W),
 };
 
