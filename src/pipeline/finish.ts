@@ -12,7 +12,7 @@ import type { RegionOutcome } from "../report.js";
 import type { Job } from "../request.js";
 import type { Site } from "../transform/site.js";
 import { conditionOfSpans, neededSpans, type Version } from "../transform/short-loops.js";
-import { LEAST_INSTANCES, whenLarge, withThreadThresholds } from "../transform/size-guards.js";
+import { LEAST_INSTANCES, whenLarge, whenPanelsFit, withThreadThresholds } from "../transform/size-guards.js";
 import { hasThreads } from "../transform/variants.js";
 import { lower } from "./lowering.js";
 
@@ -82,10 +82,18 @@ export function guardsOf({ scop, worthwhile }: LoopProgram): string[] {
 }
 
 /** The condition on the sizes under which one of the plan's trees should beat the source. */
-function whenWorthwhile({ tree, versions = [], leastInstances }: FinalPlan, root: Site, hasBuffers: boolean): Expression | undefined {
+function whenWorthwhile(
+  { tree, versions = [], leastInstances }: FinalPlan,
+  root: Site,
+  hasBuffers: boolean,
+): Expression | undefined {
   const suited = [conditionOfSpans(neededSpans(tree, root)), ...versions.map(({ condition }) => condition)];
   const least = hasBuffers ? LEAST_INSTANCES.buffered : (leastInstances ?? LEAST_INSTANCES.plain);
-  const condition = allOf([anyOf(suited.map(conditionOf)), whenLarge(root.setting.model, least) ?? TRUE]);
+  const condition = allOf([
+    anyOf(suited.map(conditionOf)),
+    whenLarge(root.setting.model, least) ?? TRUE,
+    whenPanelsFit(tree) ?? TRUE,
+  ]);
   return condition === TRUE ? undefined : condition;
 }
 
@@ -102,7 +110,11 @@ export function finish(plan: FinalPlan, root: Site, job: Job): RegionResult {
   const result = certified(plan, root, job);
   const { scop, final } = result.stages;
   const { versions = [] } = plan;
-  const cases = versions.map(({ condition, tree }): Case => ({ label: root.setting.label(), condition, child: check(tree, scop, job) }));
+  const cases = versions.map(({ condition, tree }): Case => ({
+    label: root.setting.label(),
+    condition,
+    child: check(tree, scop, job),
+  }));
   const tree: ScheduleTree = cases.length > 0 ? { kind: "choice", cases, otherwise: final } : final;
   const planned = [...plan.notes, ...versions.map((version) => versionNote(version, scop))];
   const isUnconditional = plan.isUnconditional ?? job.options.force;

@@ -2,11 +2,12 @@
  * Cycles for one instance of a statement whose data is in the first cache: the greater of what the execution units
  * need and what a recurrence waits for. The constants are those of a common out-of-order core with two vector pipes.
  */
-import { expressionsOf, type Action } from "../ir/action.js";
+import { expressionsOf } from "../ir/action.js";
 import { expressionKey, isLazy, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
 import { arrayNamed, isContiguous, type Scop, type Statement } from "../ir/scop.js";
 import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
+import { assignmentsOf, guardsFloatWork, hasWhile, keepsBranch, sumsByteDistances } from "./idioms.js";
 import type { Target } from "./target.js";
 
 /** The innermost loops around a statement, by the iterators that they advance. */
@@ -95,50 +96,6 @@ function latencyFrom(node: Expression, isSource: (element: Element) => boolean):
       .slice(1)
       .some(({ kind }) => kind === "element");
   return slowest + (node.type.kind === "float" && !isSelect ? LATENCY : 1);
-}
-
-function assignmentsOf(actions: readonly Action[]): Extract<Action, { kind: "assign" }>[] {
-  return actions.flatMap((action) => {
-    if (action.kind === "if") return assignmentsOf([...action.whenTrue, ...action.whenFalse]);
-    return action.kind === "while" ? assignmentsOf(action.body) : action.kind === "assign" ? [action] : [];
-  });
-}
-
-function hasWhile(actions: readonly Action[]): boolean {
-  return actions.some(
-    (action) =>
-      action.kind === "while" || (action.kind === "if" && hasWhile([...action.whenTrue, ...action.whenFalse])),
-  );
-}
-
-/** Compilers have one instruction for a vector of `sum += abs(a[i] - b[i])` on bytes, but only along the sum's loop. */
-function sumsByteDistances([assignment, other]: ReturnType<typeof assignmentsOf>): boolean {
-  const bare = (node: Expression): Expression => (node.kind === "convert" ? bare(node.operand) : node);
-  const operandsIf = (node: Expression | undefined, operator: string): Expression[] =>
-    node?.kind === "binary" && node.operator === operator ? operandsOf(node).map(bare) : [];
-  const call = operandsIf(assignment && bare(assignment.value), "+").find((term) => term.kind === "call");
-  const sides = call?.callee.endsWith("abs") ? operandsIf(operandsOf(call).map(bare)[0], "-") : [];
-  return !other && sides.length > 0 && sides.every(({ kind, type }) => kind === "element" && type.bits === 8);
-}
-
-function guardsFloatWork(choice: Extract<Expression, { kind: "conditional" }>): boolean {
-  const tested = nodesOf(choice.condition);
-  const isWork = (node: Expression): boolean =>
-    node.kind === "binary" &&
-    node.type.kind === "float" &&
-    !tested.some((other) => expressionKey(other) === expressionKey(node));
-  const arms = [choice.whenTrue, choice.whenFalse].flatMap((arm) => nodesOf(arm));
-  return !choice.eager && tested.some(({ kind }) => kind === "element") && arms.some(isWork);
-}
-
-/** gcc makes no vectors where a test on data guards floating-point work or a narrow load. */
-function keepsBranch(choice: Expression): boolean {
-  const [tested, ...arms] = operandsOf(choice).map((operand) => nodesOf(operand));
-  const known = new Set(tested!.map(expressionKey));
-  const isWork = (node: Expression): boolean =>
-    node.kind === "binary" ? node.left.type.kind === "float" : node.kind === "element" && node.type.bits < 32;
-  const isOnData = tested!.some(({ kind }) => kind === "element");
-  return isOnData && arms.flat().some((node) => isWork(node) && !known.has(expressionKey(node)));
 }
 
 export function cyclesPerInstance(scop: Scop, target: Target, statement: Statement, loops: InnerLoops): number {

@@ -11,7 +11,8 @@ import { registerTile } from "./register-tile.js";
 import { sink, sinkSteps } from "./sink.js";
 import { isThreaded, nestOf, siteOf, type Nest, type Plan, type Planner, type Site } from "./site.js";
 import { split, splitSteps } from "./split.js";
-import { jamSteps, tile, tileSteps } from "./tile.js";
+import { jamSteps, tileSteps } from "./tile-steps.js";
+import { tile } from "./tile.js";
 import { borderSteps, splitBorders } from "./window.js";
 import { hasSizeForFirst, isAllowed, prescribesStrips, suitsBorder } from "./wishes.js";
 

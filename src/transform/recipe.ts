@@ -35,6 +35,7 @@ export type Step =
       readonly pack: boolean;
     };
 
+export type TileStep = Extract<Step, { kind: "tile" }>;
 export type RegisterStep = Extract<Step, { kind: "registers" }>;
 
 /** Where the loops come from: the source, or the scheduler without or with fusion. */

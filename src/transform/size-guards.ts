@@ -124,3 +124,25 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
 export function whenLarge(model: CostModel, leastInstances: number): Expression | undefined {
   return hasInstances(model, heaviestIn(model.root), () => true, leastInstances);
 }
+
+/** A panel holds each of its values once for each point of a window, which bounds the window. */
+const MAX_PACKED_WINDOW = 4096;
+
+/** The condition under which the panels stay small; undefined where their size is fixed. */
+export function whenPanelsFit(tree: ScheduleTree): Expression | undefined {
+  const windows = subtreesOf(tree)
+    .flatMap((node) => (node.kind === "promote" && node.role === "pack" ? [node.dimensions] : []))
+    .map((dimensions) => dimensions.flatMap(({ size }) => (isConstant(size) ? [] : convert(index(size), DOUBLE))))
+    .filter((sizes) => sizes.length > 0);
+  const limit: Expression = { kind: "literal", type: DOUBLE, text: MAX_PACKED_WINDOW.toFixed(1) };
+  return joined(
+    "&&",
+    windows.map((sizes) =>
+      binary(
+        "<=",
+        sizes.reduce((a, b) => binary("*", a, b)),
+        limit,
+      ),
+    ),
+  );
+}

@@ -1,0 +1,47 @@
+/** The forms of a statement's body that decide whether compilers make vectors of it. */
+import type { Action } from "../ir/action.js";
+import { expressionKey, nodesOf, operandsOf, type Expression } from "../ir/expression.js";
+
+export function assignmentsOf(actions: readonly Action[]): Extract<Action, { kind: "assign" }>[] {
+  return actions.flatMap((action) => {
+    if (action.kind === "if") return assignmentsOf([...action.whenTrue, ...action.whenFalse]);
+    return action.kind === "while" ? assignmentsOf(action.body) : action.kind === "assign" ? [action] : [];
+  });
+}
+
+export function hasWhile(actions: readonly Action[]): boolean {
+  return actions.some(
+    (action) =>
+      action.kind === "while" || (action.kind === "if" && hasWhile([...action.whenTrue, ...action.whenFalse])),
+  );
+}
+
+/** Compilers have one instruction for a vector of `sum += abs(a[i] - b[i])` on bytes, but only along the sum's loop. */
+export function sumsByteDistances([assignment, other]: ReturnType<typeof assignmentsOf>): boolean {
+  const bare = (node: Expression): Expression => (node.kind === "convert" ? bare(node.operand) : node);
+  const operandsIf = (node: Expression | undefined, operator: string): Expression[] =>
+    node?.kind === "binary" && node.operator === operator ? operandsOf(node).map(bare) : [];
+  const call = operandsIf(assignment && bare(assignment.value), "+").find((term) => term.kind === "call");
+  const sides = call?.callee.endsWith("abs") ? operandsIf(operandsOf(call).map(bare)[0], "-") : [];
+  return !other && sides.length > 0 && sides.every(({ kind, type }) => kind === "element" && type.bits === 8);
+}
+
+export function guardsFloatWork(choice: Extract<Expression, { kind: "conditional" }>): boolean {
+  const tested = nodesOf(choice.condition);
+  const isWork = (node: Expression): boolean =>
+    node.kind === "binary" &&
+    node.type.kind === "float" &&
+    !tested.some((other) => expressionKey(other) === expressionKey(node));
+  const arms = [choice.whenTrue, choice.whenFalse].flatMap((arm) => nodesOf(arm));
+  return !choice.eager && tested.some(({ kind }) => kind === "element") && arms.some(isWork);
+}
+
+/** gcc makes no vectors where a test on data guards floating-point work or a narrow load. */
+export function keepsBranch(choice: Expression): boolean {
+  const [tested, ...arms] = operandsOf(choice).map((operand) => nodesOf(operand));
+  const known = new Set(tested!.map(expressionKey));
+  const isWork = (node: Expression): boolean =>
+    node.kind === "binary" ? node.left.type.kind === "float" : node.kind === "element" && node.type.bits < 32;
+  const isOnData = tested!.some(({ kind }) => kind === "element");
+  return isOnData && arms.flat().some((node) => isWork(node) && !known.has(expressionKey(node)));
+}
