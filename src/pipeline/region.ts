@@ -1,6 +1,7 @@
 /** One region through the middle stages: dependences, schedules, transformations, the certificate, and the loop AST. */
 import { explainSerialLoops } from "../analysis/blockers.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
+import { reindexingsOf } from "../ir/reindexed.js";
 import type { ReasonCode, Remark } from "../ir/remark.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { statementNamed, type Scop } from "../ir/scop.js";
@@ -11,6 +12,7 @@ import type { Base, Recipe } from "../transform/recipe.js";
 import { shortVersions } from "../transform/short-loops.js";
 import type { Site } from "../transform/site.js";
 import { buildVariant, sourceCycles, variantsAround, type Variant } from "../transform/variants.js";
+import { rootAsWritten } from "./as-written.js";
 import { budgetsOf } from "./budgets.js";
 import { directRegion } from "./directed.js";
 import { finish, type FinalPlan, type RegionResult } from "./finish.js";
@@ -42,7 +44,11 @@ export function planOf(recipe: Recipe, bases: Bases, root: Site, job: Job): Fina
   const rescheduled = recipe.base === "source" ? undefined : base;
   const { scop } = root.setting.model;
   const borders = scop.statements.some(({ isBorder }) => isBorder) ? ["the borders of the window run apart"] : [];
-  return { tree, rescheduled, notes: [...borders, ...baseNotes(recipe.base, base, scop), ...notes] };
+  return {
+    tree,
+    rescheduled,
+    notes: [...reindexingsOf(scop), ...borders, ...baseNotes(recipe.base, base, scop), ...notes],
+  };
 }
 
 /** Versions for short loops are left out where the user prescribes the plan, or where code must stay small. */
@@ -94,7 +100,7 @@ function needsHeap({ buffers, scop }: LoopProgram): boolean {
 async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
   const budgets = budgetsOf(job);
   const { root, bases } = await prepare(source, job, { isForPlanner: true });
-  const { model, dependences } = root.setting;
+  const { model, dependences } = rootAsWritten(root, source, job).setting;
   const blockers = job.clock.time(
     "analysis",
     () => attempt(budgets.analysis, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [],

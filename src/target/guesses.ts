@@ -4,6 +4,7 @@ import { boundsOf } from "../ir/bounds.js";
 import { nodesOf } from "../ir/expression.js";
 import { iteratorNames, type Statement } from "../ir/scop.js";
 import { coefficientOf, evaluate, mentions, minus, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { shadow } from "../polyhedral/convex.js";
 
 /** One loop of a statement. */
 interface Loop {
@@ -61,6 +62,13 @@ function isBatch({ statement, name, outer, inner }: Loop): boolean {
   return outer.length === 0 && !slides && inner.some((other) => arraysWith(other) === arraysWith(name));
 }
 
+/** A loop without an end of its own, like that over the cells of a gather, ends where its inner loops run empty. */
+function rangeIn(hull: readonly Constraint[], name: string, inner: readonly string[]): Pick<Loop, "lower" | "upper"> {
+  const isOwn = ({ expression }: Constraint): boolean => !inner.some((other) => mentions(expression, other));
+  const own = boundsOf(hull.filter(isOwn), name);
+  return own.upper.length > 0 ? own : boundsOf(shadow(hull, inner), name);
+}
+
 export function guessedValues(
   hulls: ReadonlyMap<Statement, readonly Constraint[]>,
   known: ReadonlyMap<string, number>,
@@ -71,10 +79,7 @@ export function guessedValues(
       name,
       outer: names.slice(0, at),
       inner: names.slice(at + 1),
-      ...boundsOf(
-        hull.filter(({ expression }) => !names.slice(at + 1).some((inner) => mentions(expression, inner))),
-        name,
-      ),
+      ...rangeIn(hull, name, names.slice(at + 1)),
     })),
   );
   const isShort = ({ lower, upper }: Loop): boolean =>

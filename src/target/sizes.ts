@@ -40,7 +40,11 @@ function withoutRemainders({ kind, expression }: Constraint): Constraint {
 
 function hullOf(statement: Statement): readonly Constraint[] {
   const [only, other] = placementsOf(statement);
-  const isPlain = only && !other && only.unknowns.length === statement.iterators.length;
+  const isPlain =
+    only &&
+    !other &&
+    only.unknowns.length === statement.iterators.length &&
+    !only.constraints.some(({ expression }) => hasFloor(expression));
   return (isPlain ? only.constraints : simpleHull(statement.domain))
     .map(withoutRemainders)
     .filter(({ expression }) => !hasFloor(expression) && !isConstant(expression));

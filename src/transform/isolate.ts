@@ -4,7 +4,7 @@
  */
 import { atAllPoints, enter, negationsOf, shadowOf } from "../ir/placement.js";
 import type { Member } from "../ir/schedule-tree.js";
-import { atLeast, hasFloor, mentions, type Constraint } from "../polyhedral/affine.js";
+import { atLeast, mentions, type Constraint } from "../polyhedral/affine.js";
 import { implies, isFeasible, simplify } from "../polyhedral/convex.js";
 import { placementsAt, type Nest, type Site } from "./site.js";
 
@@ -37,8 +37,10 @@ function whereFull(
   return placementsAt(site, id).flatMap((outer) => {
     const constraints = shadowOf(strips.reduce((current, { point }) => enter(current, point), outer));
     if (
-      constraints.some(
-        ({ expression }) => hasFloor(expression) && points.some(({ counter }) => mentions(expression, counter)),
+      constraints.some(({ expression }) =>
+        expression.terms.some(
+          ({ atom }) => typeof atom !== "string" && points.some(({ counter }) => mentions(atom.numerator, counter)),
+        ),
       )
     )
       return [];

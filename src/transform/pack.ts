@@ -8,6 +8,7 @@ import {
   atLeast,
   atMost,
   equal,
+  mentions,
   minus,
   plus,
   times,
@@ -58,7 +59,11 @@ export function mayPack(id: string, value: Expression, core: Core, nest: Nest, s
   // The copy runs over a projection of the domain, which has no points of its own only if that is this simple.
   const [piece, other] = placementsOf(site.setting.model.statements.get(id)!);
   const isSimple = piece?.constraints.every(({ expression }) =>
-    expression.terms.every(({ atom, coefficient }) => typeof atom === "string" && Math.abs(coefficient) === 1),
+    expression.terms.every(({ atom, coefficient }) =>
+      typeof atom === "string"
+        ? Math.abs(coefficient) === 1
+        : !piece.unknowns.some((name) => mentions(atom.numerator, name)),
+    ),
   );
   if (!isSimple || other) return false;
   const reads = nodesOf(value).flatMap((node) => (node.kind === "element" ? [node.access] : []));

@@ -7,7 +7,7 @@ import { primed } from "../ir/dependence.js";
 import { nodesOf } from "../ir/expression.js";
 import { shadowOf } from "../ir/placement.js";
 import { bandOf, restrictTo, sequenceOf, type Case } from "../ir/schedule-tree.js";
-import { iteratorNames } from "../ir/scop.js";
+import { arrayNamed, iteratorNames } from "../ir/scop.js";
 import type { Constraint } from "../polyhedral/affine.js";
 import { isFeasible, shadow, simplify } from "../polyhedral/convex.js";
 import { reusedOperands } from "./accumulation.js";
@@ -58,7 +58,14 @@ export function settledTiles(kernel: Kernel, flows: readonly Dependence[], nest:
   const present = nest.statements.filter((id) =>
     placementsAt(inside, id).some(({ constraints }) => isFeasible(constraints)),
   );
-  const parts = separableGroups(open, present).map((statements) => {
+  // Apart from its user, a temporary of the innermost loop would need a cell for each point of the tile.
+  const passesTemporary = among(open, nest.heavy).some(
+    ({ kind, array, source, target }) =>
+      kind === "flow" &&
+      source.statement !== target.statement &&
+      arrayNamed(model.scop, array).layout.kind === "temporary",
+  );
+  const parts = (passesTemporary ? [present] : separableGroups(open, present)).map((statements) => {
     const body = restrictTo(nest.body, new Set(statements))!;
     const heavy = nest.heavy.filter((id) => statements.includes(id));
     const plain = bandOf([kernel.rows!.point, kernel.lanes.point, ...kernel.reductions], body);
