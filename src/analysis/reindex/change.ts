@@ -78,6 +78,14 @@ export function isWrittenAlong(statements: readonly Statement[], iterator: strin
   return writtenSubscripts(statements).some((subscript) => mentions(subscript, iterator));
 }
 
+/** The most dimensions of one access that move with the iterator: two for a diagonal. */
+export function mostDimensions(statements: readonly Statement[], iterator: string): number {
+  const counts = statements.flatMap(({ accesses }) =>
+    accesses.map(({ subscripts }) => subscripts.filter((each) => each && mentions(each, iterator)).length),
+  );
+  return Math.max(1, ...counts);
+}
+
 /** The statement with `value` in place of a variable, but for its list of iterators. */
 export function substituted(statement: ReindexedStatement, name: string, value: Affine): ReindexedStatement {
   const replacement = (variable: string): Affine | undefined => (variable === name ? value : undefined);

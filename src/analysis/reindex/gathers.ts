@@ -17,8 +17,20 @@ import {
   type Affine,
 } from "../../polyhedral/affine.js";
 import { maximum, minimum } from "../../polyhedral/set.js";
-import { changed, freshIterator, loopOver, replaced, substituted, timeOf, type Loop } from "./change.js";
+import {
+  changed,
+  freshIterator,
+  loopOver,
+  mostDimensions,
+  replaced,
+  substituted,
+  timeOf,
+  type Loop,
+} from "./change.js";
 import { keepsResults } from "./order.js";
+
+/** Where no loop of a sum is longer, nearly all cells lie at a border, and the compiler writes the loops out. */
+const SHORT_LOOP = 16;
 
 /** A loop of the gather, with its time over the old iterators and over the new ones. */
 interface Level {
@@ -70,6 +82,7 @@ export function gather(scop: Scop, outermost: Loop, loops: readonly Loop[]): Sco
     }
     // The shorter loop stays, as the taps of a filter. Where neither is known to be, that is the inner one.
     const [tap, gone] = widthOf(statement, outer) < widthOf(statement, inner) ? [outer, inner] : [inner, outer];
+    if (widthOf(statement, gone) < SHORT_LOOP) return undefined;
     const sign = ({ iterator }: Loop): number => coefficientOf(cell[at]!, iterator.name);
     const stem = `${loopNameOf(outer.iterator)}_${loopNameOf(inner.iterator)}`.replace(/\W/g, "");
     const name = freshIterator(
@@ -82,6 +95,7 @@ export function gather(scop: Scop, outermost: Loop, loops: readonly Loop[]): Sco
     const direction = coefficientOf(timeOf(outer), outer.iterator.name);
     sums.set(outer, tap === outer ? kept(outer) : kept(inner, times(step, -direction * sign(outer))));
     result = substituted(result, gone.iterator.name, times(minus(name, step), sign(gone)));
+    if (mostDimensions([result], tap.iterator.name) > mostDimensions([statement], tap.iterator.name)) return undefined;
   }
   const levels = [...cells, ...nest.flatMap((loop) => sums.get(loop) ?? [])];
   const treeOf = (time: "before" | "after"): ScheduleTree =>

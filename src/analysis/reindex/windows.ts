@@ -5,7 +5,7 @@
  * The shift is a function of outer iterators, so the order of the instances stays, whichever shift is chosen.
  */
 import { boundsOf } from "../../ir/bounds.js";
-import { iteratorNames, loopNameOf, type Scop, type Statement } from "../../ir/scop.js";
+import { iteratorNames, loopNameOf, type Scop } from "../../ir/scop.js";
 import {
   affine,
   affineKey,
@@ -25,6 +25,7 @@ import {
   changed,
   freshIterator,
   isWrittenAlong,
+  mostDimensions,
   loopOver,
   replaced,
   substituted,
@@ -67,14 +68,6 @@ function shiftIn(piece: readonly Constraint[], names: readonly string[], depth: 
   const fixed = widths.filter(({ shift }) => isConstant(shift));
   return widths.find((each) => !isConstant(each.shift) && fixed.every(({ width }) => isNarrower(each, width, outer)))
     ?.shift;
-}
-
-/** The most dimensions of one access that move with the iterator: two for a diagonal. */
-function mostDimensions(statements: readonly Statement[], iterator: string): number {
-  const counts = statements.flatMap(({ accesses }) =>
-    accesses.map(({ subscripts }) => subscripts.filter((each) => each && mentions(each, iterator)).length),
-  );
-  return Math.max(1, ...counts);
 }
 
 /** Only a loop that gathers into the cells of the loops that it moves with is a window. */
