@@ -1,6 +1,7 @@
 /** What every plan for a region starts from: its dependences, its cost model, and the orders of its loops. */
 import { computeDependences, distinctDependences } from "../analysis/dependences.js";
 import { convertBranches } from "../analysis/if-conversion.js";
+import { reindex, reindexExpanded } from "../analysis/reindex.js";
 import { expandTemporaries } from "../analysis/temporaries.js";
 import type { Dependence } from "../ir/dependence.js";
 import type { Scop } from "../ir/scop.js";
@@ -12,7 +13,7 @@ import { separateBulk } from "../transform/bulk.js";
 import type { Site } from "../transform/site.js";
 import { rootSite } from "../transform/variants.js";
 import { budgetsOf } from "./budgets.js";
-import { basesOf, type Bases } from "./search.js";
+import { basesOf, insistsOnScheduler, type Bases } from "./search.js";
 import { tileSizesOf, wishesOf } from "./wishes.js";
 
 export interface Preparation {
@@ -27,15 +28,23 @@ export function openDependences(dependences: readonly Dependence[], { options }:
   return options.simplifyDependences ? distinctDependences(dependences) : dependences;
 }
 
+/** Tile sizes and printed schedules are for the loops that the user wrote. */
+function mayReindex(job: Job): boolean {
+  const { emit, reschedule } = job.options;
+  return (emit === "c" || emit === "llvm") && reschedule && !insistsOnScheduler(job) && tileSizesOf(job).length === 0;
+}
+
 /** The region's root, without any run of the scheduler. */
 export function analyze(source: Scop, job: Job, how: Preparation = {}): Site {
   const { keepsStatements = false } = how;
   const { options, target } = job;
   const budget = budgetsOf(job).analysis;
-  const rewrite = (): Scop =>
-    expandTemporaries(convertBranches(source, { reassociate: options.fp === "reassociate" }), {
-      reuseDestinations: true,
-    });
+  const changed = (scop: Scop, change: (scop: Scop) => Scop): Scop =>
+    (how.isForPlanner && mayReindex(job) && attempt(budget / 8, () => change(scop))) || scop;
+  const rewrite = (): Scop => {
+    const converted = convertBranches(source, { reassociate: options.fp === "reassociate" });
+    return changed(expandTemporaries(changed(converted, reindex), { reuseDestinations: true }), reindexExpanded);
+  };
   const rootOf = (): Site => {
     const whole = keepsStatements ? source : (attempt(budget / 2, rewrite) ?? source);
     const scop = (how.isForPlanner && attempt(budget / 4, () => separateBulk(whole, options.size))) || whole;
