@@ -2,7 +2,7 @@
  * Gives a flat array several dimensions. Different subscripts are different cells if, for each stride, the subscripts
  * below it span less than that stride. This is assumed only for arrays that are written, since reads never conflict.
  */
-import { atLeast, equal, lessThan, minus, plus, variablesOf, ZERO, type Affine } from "../../../polyhedral/affine.js";
+import { atLeast, equal, minus, plus, variablesOf, ZERO, type Affine } from "../../../polyhedral/affine.js";
 import {
   constrain,
   intersect,
@@ -14,7 +14,7 @@ import {
   type IntegerSet,
 } from "../../../polyhedral/set.js";
 import { piecesKey } from "../../../polyhedral/set-key.js";
-import { assumeNonnegative, isPossible, ordinaryValues, provesNonnegative } from "./assumptions.js";
+import { assumeNonnegative, isPossible, provesNonnegative } from "./assumptions.js";
 import type { Draft } from "./draft.js";
 import { linearize } from "./parameters.js";
 import {
@@ -59,6 +59,8 @@ export interface Shape {
 /** Below this, a constant coefficient is a stride only if that helps to tell writes apart. */
 const LEAST_ROW = 16;
 const LEAST_WRITTEN_ROW = 3;
+/** A mirrored border has the column `2*n - 2 - j`. */
+const MOST_BORROWED = 2;
 
 /** Undefined where the array is best left with one dimension, or has no shape that ordinary calls would fit. */
 export function delinearize(
@@ -164,7 +166,7 @@ function commonOffset(draft: Draft, given: readonly FlatSubscript[], columns: re
   });
 }
 
-/** Division turns `i*n + n-1-j` into `[i+1][-1-j]`; this borrows a row back where a subscript is always negative. */
+/** Division turns `i*n + n-1-j` into `[i+1][-1-j]`; this borrows rows back where a subscript is always negative. */
 function intoRows(
   draft: Draft,
   domain: IntegerSet,
@@ -174,14 +176,12 @@ function intoRows(
   const parts = [...given];
   for (let row = parts.length - 2; row >= 0; row--) {
     const ratio = ratioOf(strides[row]!, strides[row + 1]!);
-    const column = linearize(draft, parts[row + 1]!);
-    if (!ratio || !column) continue;
-    const isAlwaysNegative = !isPossible(draft, constrain(domain, [atLeast(column, 0)]));
-    const canBeNegative = (): boolean =>
-      isPossible(draft, constrain(domain, [lessThan(column, 0), ...ordinaryValues(draft, variablesOfSet(domain))]));
-    if (!isAlwaysNegative || !canBeNegative()) continue;
-    parts[row] = add(parts[row]!, ONE, -1);
-    parts[row + 1] = add(parts[row + 1]!, ratio);
+    for (let borrowed = 0; ratio && borrowed < MOST_BORROWED; borrowed++) {
+      const column = linearize(draft, parts[row + 1]!);
+      if (!column || isPossible(draft, constrain(domain, [atLeast(column, 0)])) || !isPossible(draft, domain)) break;
+      parts[row] = add(parts[row]!, ONE, -1);
+      parts[row + 1] = add(parts[row + 1]!, ratio);
+    }
   }
   return parts;
 }

@@ -107,11 +107,11 @@ KERNEL(red_and_black) {
     out[y * w + x] = out[y * w + x - 1] + out[(y + 1) * w + x] + in[y * w + x];
 }
 KERNEL(mirrored_border) {
-  EACH(x, w) for (int d = -2; d <= 2; d++) {
+  EACH(y, h) EACH(x, w) for (int d = -2; d <= 2; d++) {
     int at = x + d;
     if (at < 0) at = -at;
     if (at >= w) at = 2 * w - 2 - at;
-    out[x] += in[at];
+    out[y * w + x] += in[y * w + at];
   }
 }
 KERNEL(pivot) {
@@ -147,7 +147,7 @@ static const struct {
   ENTRY(planes_flat, H * W, C * H * W),
   ENTRY(scaled_flat, H * W, C * H * W),
   ENTRY(red_and_black, H * W, H * W),
-  ENTRY(mirrored_border, W, W),
+  ENTRY(mirrored_border, H * W, H * W),
   ENTRY(pivot, W, W),
   ENTRY(reshaped, H * W, H * W),
 };
