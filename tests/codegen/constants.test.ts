@@ -29,12 +29,19 @@ void window(int h, int w, float *restrict out, const float *restrict x) {
       out[i * w + j] = sum;
     }
 }
+void power(int h, int w, float *restrict out, const float *restrict x) {
+  const float order = 2;
+  for (int i = 0; i < h; i++)
+    for (int j = 0; j < w; j++) out[i * w + j] = powf(x[i * w + j], order);
+}
 int main(void) {
-  static float x[9 * 21], first[9 * 21], second[9 * 21];
+  static float x[9 * 21], first[9 * 21], second[9 * 21], third[9 * 21];
   for (int i = 0; i < 9 * 21 && printf(" "); i++) x[i] = 1.0f / (1 + i % 13);
   invariant(9, 21, first, x);
   window(9, 21, second, x);
-  for (int i = 0; i < 9 * 21; i++) printf("%a %a\\n", first[i], second[i]);
+  x[0] = 0x1.001p+0f;
+  power(9, 21, third, x);
+  for (int i = 0; i < 9 * 21; i++) printf("%a %a %a\\n", first[i], second[i], third[i]);
 }`;
   const flags = ["-O1", "-fopenmp"];
   expect(await compileAndRun(gcc!, await optimized(source), flags)).toBe(await compileAndRun(gcc!, source, flags));

@@ -2,8 +2,10 @@
 import type { Options } from "../../src/options.js";
 import { Dice } from "./dice.js";
 import { freeNest } from "./families/free-nest.js";
+import { layer, stagedElimination } from "./families/layers.js";
 import { pairForces, rowBlocks, sparseRows, windowExtremes } from "./families/everyday.js";
 import { contraction, convolution, matrixVector, product } from "./families/products.js";
+import { recounted } from "./families/recounted.js";
 import { narrowSums, uniformWork } from "./families/signals.js";
 import { dynamicProgram, factorization, intervalProgram, shortestPaths } from "./families/solvers.js";
 import { pipeline, recurrence, sweep, timeStencil } from "./families/stencils.js";
@@ -40,6 +42,9 @@ const FAMILIES = {
   pairForces,
   narrowSums,
   uniformWork,
+  layer,
+  stagedElimination,
+  recounted,
 };
 
 const SHARES: Record<keyof typeof FAMILIES, number> = {
@@ -62,6 +67,9 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   pairForces: 4,
   narrowSums: 5,
   uniformWork: 3,
+  layer: 4,
+  stagedElimination: 1,
+  recounted: 5,
 };
 
 /** Consecutive seeds share a file, and so their options. */
@@ -146,7 +154,7 @@ export function generateProgram(seed: number): Program {
 export function generateOptions(seed: number): Options {
   const dice = new Dice(~Math.floor(seed / BATCH));
   return {
-    force: dice.chance(0.92),
+    force: dice.chance(0.85),
     target: dice.weighted({ "x86-64-v2": 10, "x86-64-v3": 16, "x86-64-v4": 7, aarch64: 6, armv7: 1 }),
     runtime: dice.chance(0.85) ? "openmp" : "none",
     fp: dice.chance(0.08) ? "reassociate" : "exact",

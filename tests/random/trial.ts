@@ -60,6 +60,11 @@ const ENVIRONMENT = {
   OMP_DYNAMIC: "false",
 };
 
+/** Our sizes are small. With lower thresholds on the work, they reach what the size guards choose among. */
+function withLowThresholds(code: string): string {
+  return code.replace(/(\(double\)[^&|;\n]*>= )\d{3,}\.0\b/g, (_, head: string) => `${head}50.0`);
+}
+
 function outcomeOf(program: Program, regions: readonly RegionReport[], output: string): Outcome {
   const calls = [...output.matchAll(/^@agrees (\d+) (\d+) (\d)$/gm)].map(([, original, optimized, finite]) => ({
     fast: Number(optimized) < Number(original),
@@ -146,7 +151,7 @@ export class Trials {
     const table = `void (*const callers[])(int, void **, const long *) = {${batch.map(({ program }) => `call_${program.seed}`).join(", ")}};\n`;
     const text = [
       "extern long source_steps;",
-      code,
+      withLowThresholds(code),
       '#line 1 "originals.c"',
       ...originals,
       ...batch.map(callerOf),

@@ -2,10 +2,10 @@
 import type { Cell, ElementType, Statement, Value } from "../program.js";
 import { assign, compare, downward, formula, isFloating, literal, when, type Indexer, type Sketch } from "../sketch.js";
 
-type Range = readonly [string, string | number, string | number];
+export type Range = readonly [string, string | number, string | number];
 
 /** The types of a result and of its inputs. Integer inputs are small, so no signed sum overflows. */
-function typesOf(sketch: Sketch): [ElementType, ElementType] {
+export function typesOf(sketch: Sketch): [ElementType, ElementType] {
   if (sketch.dice.chance(0.7)) return [sketch.anyReal(), sketch.anyReal()];
   return sketch.dice.pick<[ElementType, ElementType]>([
     ["int", "int"],
@@ -19,7 +19,7 @@ function typesOf(sketch: Sketch): [ElementType, ElementType] {
   ]);
 }
 
-function update(sketch: Sketch, type: ElementType, into: Cell, a: Value, b: Value): Statement {
+export function update(sketch: Sketch, type: ElementType, into: Cell, a: Value, b: Value): Statement {
   const { dice } = sketch;
   const factor = isFloating(type) ? sketch.number(1.3) : literal(3);
   switch (
