@@ -28,10 +28,11 @@ export function openDependences(dependences: readonly Dependence[], { options }:
   return options.simplifyDependences ? distinctDependences(dependences) : dependences;
 }
 
-/** Tile sizes and printed schedules are for the loops that the user wrote. */
+/** Tile sizes and printed schedules are for the loops as written, and so is the fallback of a SCoP without C text. */
 function mayReindex(job: Job): boolean {
   const { emit, reschedule } = job.options;
-  return (emit === "c" || emit === "llvm") && reschedule && !insistsOnScheduler(job) && tileSizesOf(job).length === 0;
+  const staysCode = job.language === "c" && (emit === "c" || emit === "llvm");
+  return staysCode && reschedule && !insistsOnScheduler(job) && tileSizesOf(job).length === 0;
 }
 
 /** The region's root, without any run of the scheduler. */

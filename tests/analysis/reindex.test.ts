@@ -112,4 +112,10 @@ describe("users see the loops that they wrote", () => {
   test.each([{ tileSizes: [8, 8] }, { emit: "isl" }, { emit: "opencl" }] as Options[])("under %j", async (options) => {
     expect(reindexingsOf((await outcomeOf(SCATTER, options)).stages!.scop)).toEqual([]);
   });
+
+  test("in a SCoP's function, whose two versions share their arrays", async () => {
+    const { code: source } = await optimize({ source: kernel(CHANNELS), options: { emit: "scop" } });
+    const { report } = await optimize({ source, path: "a.json" });
+    expect(report.regions[0]!.transformations.join()).not.toContain("run as one");
+  });
 });

@@ -48,10 +48,11 @@ export function joinDimensions(scop: Scop, array: ScopArray): Scop | undefined {
     const [first, second] = element.subscripts.slice(at).map(affineIn);
     return { ...element, subscripts: [...element.subscripts.slice(0, at), index(joined(first!, second!))] };
   };
-  const rows = array.extents[at];
+  const [rows, cells] = array.extents.slice(at);
+  const areWhole = rows && cells && isConstant(cells) && cells.constant === length;
   const flat: ScopArray = {
     ...array,
-    extents: [...array.extents.slice(0, at), rows && times(rows, length)],
+    extents: [...array.extents.slice(0, at), areWhole ? times(rows, length) : undefined],
     layout: { ...array.layout, strides: array.layout.strides.toSpliced(at, 1) },
   };
   return {
