@@ -112,7 +112,7 @@ async function memory(): Promise<void> {
   const { url } = await serve(COMMAND, ["--cache-size", "1", "--job-expiry", "2"]);
   const samples: number[] = [];
   let next = 0;
-  while (next < 11_000) {
+  while (next < 40_000) {
     const end = next + 1000;
     const lane = async () => {
       while (next < end) await mixedRequest(url, next++);
