@@ -8,14 +8,13 @@
 import { expressionsOf, mapAction, type Action } from "../ir/action.js";
 import { alwaysEvaluated, expressionKey, mapOperands, nodesOf } from "../ir/expression.js";
 import type { Element, Expression } from "../ir/expression.js";
-import { mapChildren, sequenceOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { type Access, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
+import type { Access, Scop, ScopArray, Statement } from "../ir/scop.js";
 import { hasVectorForm, scalarOf } from "../ir/types.js";
 import { MOST_NODES, type NewTemporary, type Store } from "./body-values.js";
 import { storesFor, type Setting } from "./branch-free.js";
 import { updateOf, type ReductionOptions } from "./reductions.js";
 import { cellOf, SafeCells } from "./safe-cells.js";
-import { accessAt, freshName } from "./scop-edits.js";
+import { accessAt, freshName, withParts } from "./scop-edits.js";
 import { addedWork, choosesByData, MOST_ADDED_WORK, onEveryPath, readsData, withoutBranches } from "./speculation.js";
 
 const MOST_PARTS = 16;
@@ -57,19 +56,6 @@ function statementOf({ target, value }: Store, id: string, source: Statement): S
     node.kind === "element" ? modelled(node, "read") : mapOperands(node, visit);
   const body: Action[] = [{ kind: "assign", value: visit(value), target: modelled(target, "must-write") }];
   return { ...source, id, body, accesses };
-}
-
-function withParts(tree: ScheduleTree, parts: ReadonlyMap<string, readonly Statement[]>): ScheduleTree {
-  const idsOf = (id: string): string[] => parts.get(id)?.map((part) => part.id) ?? [id];
-  if (tree.kind === "leaf") return sequenceOf(idsOf(tree.statement).map((statement) => ({ ...tree, statement })));
-  if (tree.kind === "sequence") return sequenceOf(tree.children.map((child) => withParts(child, parts)));
-  const node = mapChildren(tree, (child) => withParts(child, parts));
-  if (node.kind !== "band") return node;
-  const members = node.members.map((member) => ({
-    ...member,
-    schedule: new Map([...member.schedule].flatMap(([id, time]) => idsOf(id).map((part) => [part, time] as const))),
-  }));
-  return { ...node, members };
 }
 
 /** The statements for a body with `if`, and the temporaries that they need. The first keeps the id. */
@@ -132,7 +118,5 @@ export function convertBranches(scop: Scop, { reassociate }: ReductionOptions = 
       parts.set(id, [withEagerChoices(statement, setting)]);
     }
   }
-  if (parts.size === 0) return scop;
-  const statements = scop.statements.flatMap((statement) => parts.get(statement.id) ?? [statement]);
-  return { ...scop, arrays, statements, schedule: withParts(scop.schedule, parts) };
+  return parts.size === 0 ? scop : withParts({ ...scop, arrays }, parts);
 }

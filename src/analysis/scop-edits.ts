@@ -43,6 +43,24 @@ export function elementAt(array: ScopArray, subscripts: readonly Affine[], acces
   return { kind: "element", type: array.type, array: array.name, subscripts: indices, access };
 }
 
+/** Each statement that has parts gives way to them. They take its schedule, and run in their order. */
+export function withParts(scop: Scop, parts: ReadonlyMap<string, readonly Statement[]>): Scop {
+  const idsOf = (id: string): string[] => parts.get(id)?.map((part) => part.id) ?? [id];
+  const visit = (tree: ScheduleTree): ScheduleTree => {
+    if (tree.kind === "leaf") return sequenceOf(idsOf(tree.statement).map((statement) => ({ ...tree, statement })));
+    if (tree.kind === "sequence") return sequenceOf(tree.children.map(visit));
+    const node = mapChildren(tree, visit);
+    if (node.kind !== "band") return node;
+    const members = node.members.map((member) => ({
+      ...member,
+      schedule: new Map([...member.schedule].flatMap(([id, time]) => idsOf(id).map((part) => [part, time] as const))),
+    }));
+    return { ...node, members };
+  };
+  const statements = scop.statements.flatMap((statement) => parts.get(statement.id) ?? statement);
+  return { ...scop, statements, schedule: visit(scop.schedule) };
+}
+
 export function withoutStatements(scop: Scop, removed: ReadonlySet<string>): Scop {
   const statements = scop.statements.filter((statement) => !removed.has(statement.id));
   const forget = (tree: ScheduleTree): ScheduleTree => {

@@ -1,6 +1,7 @@
 /** The storage of `promote` nodes: locals, stack buffers and heap buffers, and the addresses of their cells. */
 import {
   binary,
+  constant,
   convert,
   index,
   mapOperands,
@@ -13,7 +14,7 @@ import {
 import type { Node } from "../ir/loop-ast.js";
 import { subtreesOf, type Promote, type ScheduleTree } from "../ir/schedule-tree.js";
 import { cellVariable } from "../ir/scop.js";
-import { INDEX, INT, type ScalarType } from "../ir/types.js";
+import { INDEX, type ScalarType } from "../ir/types.js";
 import { addScaled, affine, coefficientOf, isConstant, plus, times, type Affine } from "../polyhedral/affine.js";
 import { expressionsOfProgram } from "./guard-uses.js";
 import { mapExpressions } from "./nodes.js";
@@ -25,7 +26,7 @@ const STACK_BYTES = 2048;
 export function allocate({ buffer, dimensions }: Promote, type: ScalarType, { output, inTeam }: Scope): Node[] {
   if (dimensions.length === 0) {
     // The value is never read, but compilers can't always see that.
-    const zero = convert({ kind: "literal", type: INT, text: "0" }, type, true);
+    const zero = constant(0, type);
     return [{ kind: "declare", local: { kind: "local", type, name: buffer }, value: zero }];
   }
   const sizes = dimensions.map(({ size }) => size);

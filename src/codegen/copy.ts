@@ -1,10 +1,9 @@
 /** Loops that copy between an array and a buffer, written as a statement of their own and generated like any other. */
-import { convert, type Element, type Expression } from "../ir/expression.js";
+import { constant, type Element, type Expression } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
 import { atAllPoints, type Placement, type StripPoints } from "../ir/placement.js";
 import { bandOf, sequenceOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Statement } from "../ir/scop.js";
-import { INT } from "../ir/types.js";
 import {
   affine,
   atLeast,
@@ -59,7 +58,7 @@ export function generateCopy({ statement, target, source, members, domain, fills
   });
   const strips = stripsOf(members);
   const [copyId, fillId] = [`${statement.id} copy`, `${statement.id} fill`];
-  const zero = convert({ kind: "literal", type: INT, text: "0" }, target.type, true);
+  const zero = constant(0, target.type);
   const placements = [
     placed(copyId, source, domain),
     placed(fillId, zero, [

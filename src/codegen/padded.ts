@@ -7,7 +7,7 @@ import { index, type Element } from "../ir/expression.js";
 import type { Node } from "../ir/loop-ast.js";
 import { enter, valueIn, type Placement, type StripPoints } from "../ir/placement.js";
 import { arrayNamed } from "../ir/scop.js";
-import { subtreesOf, type Case, type Member, type Pack } from "../ir/schedule-tree.js";
+import { membersOf, type Case, type Member, type Pack } from "../ir/schedule-tree.js";
 import {
   affine,
   mentions,
@@ -63,7 +63,7 @@ export function generatePadded(
   const entered = simplify([...range.guards, ...whenEntered(range)], outer.context);
   if (!entered) return [];
 
-  const members = subtreesOf(child).flatMap((node) => (node.kind === "band" ? node.members : []));
+  const members = membersOf(child);
   const strips = stripsOf(members);
   const [window, points] = [members.slice(0, -strips.length), members.slice(-strips.length)];
   const inside = members.reduce(enter, placement);

@@ -6,7 +6,15 @@
  * iteration touch lives in a local for that iteration. Either needs that no other access can reach the cell meanwhile,
  * and that the source touches it too, so that the load and the store are safe.
  */
-import { expressionKey, operandsOf, rewrite, type Element, type Expression, type Local } from "../ir/expression.js";
+import {
+  expressionKey,
+  isLazy,
+  operandsOf,
+  rewrite,
+  type Element,
+  type Expression,
+  type Local,
+} from "../ir/expression.js";
 import type { Loop, Node } from "../ir/loop-ast.js";
 import { mentions } from "../polyhedral/affine.js";
 import { hasLoop, localNameFor, mapExpressions, mapOwnExpressions } from "./nodes.js";
@@ -48,10 +56,7 @@ function noteUses(nodes: readonly Node[], always: boolean, place: number, usage:
       cell.isAlwaysTouched ||= certain;
       cell.isAlwaysWritten ||= certain && isWrite;
     }
-    const isLazy =
-      (node.kind === "conditional" && !node.eager) ||
-      (node.kind === "binary" && (node.operator === "&&" || node.operator === "||"));
-    operandsOf(node).forEach((operand, at) => note(operand, certain && !(isLazy && at > 0), false));
+    operandsOf(node).forEach((operand, at) => note(operand, certain && !(isLazy(node) && at > 0), false));
   };
   for (const node of nodes) {
     if (node.kind === "prefetch") continue;

@@ -55,8 +55,6 @@ function lazily(test: Expression, value: Expression): Expression {
   return convert({ kind: "conditional", type, condition: test, ...arms }, value.type);
 }
 
-export { alwaysEvaluated };
-
 export function vectorized(body: readonly Node[], counter: string, lanes: number, output: Output): Node[] | undefined {
   const actions = flatten(body);
   const locals = new Set(actions.flatMap((node) => (node.kind === "declare" ? [node.local.name] : [])));

@@ -8,7 +8,7 @@
 import type { Affine } from "../polyhedral/affine.js";
 import type { IntegerSet } from "../polyhedral/set.js";
 import type { Remark } from "./remark.js";
-import { subtreesOf, type Member, type ScheduleTree } from "./schedule-tree.js";
+import { membersOf as allMembersOf, type Member, type ScheduleTree } from "./schedule-tree.js";
 import type { ScopArray } from "./scop.js";
 
 /** A dimension of a kernel's grid. Work-items that are neighbours on axis 0 should touch neighbouring cells. */
@@ -54,7 +54,7 @@ export class NotForDevice extends Error {
 }
 
 export function membersOf(tree: ScheduleTree): DeviceMember[] {
-  return subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
+  return allMembersOf(tree);
 }
 
 export function hasKernel(tree: ScheduleTree): boolean {

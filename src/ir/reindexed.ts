@@ -1,6 +1,6 @@
 /** What a Scop remembers of the user's loops once its variables are changed. */
-import type { Affine } from "../polyhedral/affine.js";
-import type { Scop, Statement } from "./scop.js";
+import { affine, type Affine } from "../polyhedral/affine.js";
+import { loopNameOf, type Scop, type Statement } from "./scop.js";
 
 /** A statement's place in the source, over its present iterators. */
 export interface Written {
@@ -18,6 +18,14 @@ export interface ReindexedScop extends Scop {
   readonly statements: readonly ReindexedStatement[];
   /** A sentence for each change. */
   readonly reindexed?: readonly string[];
+}
+
+/** The counters of the user's loops around the statement. */
+export function writtenCounters({ written, iterators }: ReindexedStatement): Written["counters"] {
+  return (
+    written?.counters ??
+    iterators.map((each) => ({ name: loopNameOf(each), value: each.source?.value ?? affine(each.name) }))
+  );
 }
 
 export function reindexingsOf(scop: ReindexedScop): readonly string[] {

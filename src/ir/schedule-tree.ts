@@ -169,6 +169,11 @@ export function subtreesOf(tree: ScheduleTree, into: ScheduleTree[] = []): Sched
   return into;
 }
 
+/** The members of all bands in the tree, outer ones first. */
+export function membersOf(tree: ScheduleTree): Member[] {
+  return subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
+}
+
 /** The ids of the statements below, each once, in the order of their first leaves. */
 export function statementsOf(tree: ScheduleTree): string[] {
   return [...new Set(subtreesOf(tree).flatMap((node) => (node.kind === "leaf" ? [node.statement] : [])))];

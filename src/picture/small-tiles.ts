@@ -2,7 +2,7 @@
  * Shrinks the tiles of a tree until several fit into a picture. Loops that may be tiled may be so at any size, and
  * equal sizes stay equal, so wavefronts and diamonds keep their shape and the order stays valid.
  */
-import { mapChildren, subtreesOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
+import { mapChildren, membersOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { addScaled, affine, evaluate, floorDiv, type Affine } from "../polyhedral/affine.js";
 import type { Instance } from "./instances.js";
 import { isTileLoop } from "./timeline.js";
@@ -29,7 +29,7 @@ export function withSmallTiles(
   tree: ScheduleTree,
   instances: readonly Instance[],
 ): { tree: ScheduleTree; isShrunk: boolean } {
-  const members = subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
+  const members = membersOf(tree);
   const spans = spansOf(members.filter(isTileLoop), instances);
   let isShrunk = false;
   const shrunk = (member: Member, { terms, constant }: Affine): Affine =>

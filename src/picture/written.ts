@@ -1,7 +1,6 @@
 /** Instances as the user wrote them, also where the optimizer has changed their variables. */
-import type { ReindexedStatement, Written } from "../ir/reindexed.js";
-import { loopNameOf } from "../ir/scop.js";
-import { affine, evaluate } from "../polyhedral/affine.js";
+import { writtenCounters, type ReindexedStatement, type Written } from "../ir/reindexed.js";
+import { evaluate } from "../polyhedral/affine.js";
 import type { Coordinates } from "./axes.js";
 import type { Instance } from "./instances.js";
 
@@ -10,13 +9,10 @@ function writtenOf({ statement }: { readonly statement: ReindexedStatement }): W
 }
 
 export function countersOf(instance: Instance): Coordinates {
-  const counters =
-    writtenOf(instance)?.counters ??
-    instance.statement.iterators.map((each) => ({
-      name: loopNameOf(each),
-      value: each.source?.value ?? affine(each.name),
-    }));
-  return counters.map(({ name, value }) => ({ name, value: evaluate(value, instance.valueOf) }));
+  return writtenCounters(instance.statement).map(({ name, value }) => ({
+    name,
+    value: evaluate(value, instance.valueOf),
+  }));
 }
 
 /** `instances` are in the order of their Scop. One that the optimizer added follows the one before it. */

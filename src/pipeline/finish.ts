@@ -6,7 +6,7 @@ import { guardOf } from "../codegen/guard.js";
 import type { Dependence } from "../ir/dependence.js";
 import { nodesOf, type Expression } from "../ir/expression.js";
 import { descendantsOf, type LoopProgram } from "../ir/loop-ast.js";
-import { subtreesOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js";
+import { membersOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../report.js";
 import type { Job } from "../request.js";
@@ -45,7 +45,7 @@ export interface FinalPlan {
 }
 
 function tileSizesIn(tree: ScheduleTree): number[] {
-  const members = subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
+  const members = membersOf(tree);
   return [...new Set(members.flatMap(({ tile }) => (tile && tile > 1 ? [tile] : [])))];
 }
 

@@ -1,6 +1,6 @@
 /** Says which of the sizes in the options a nest did not get, and why. */
 import type { Remark } from "../ir/remark.js";
-import { subtreesOf } from "../ir/schedule-tree.js";
+import { membersOf } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import type { ResolvedOptions } from "../options.js";
 import type { Job } from "../request.js";
@@ -58,7 +58,7 @@ function ordersOf(options: ResolvedOptions): Order[] {
 /** For the result of the planner's search. A nest that failed has its own remark. */
 export function withUnusedSizes(result: RegionResult, { span }: Scop, { options }: Job): RegionResult {
   if (!result.stages) return result;
-  const members = subtreesOf(result.stages.final).flatMap((node) => (node.kind === "band" ? node.members : []));
+  const members = membersOf(result.stages.final);
   // The product kernel rounds the sizes of its tiles, so only a strip is known by its size.
   const isFollowed = ({ role, sizes }: Order): boolean =>
     members.some(({ counter, tile }) => role.test(counter) && (!counter.includes("_strip") || sizes.includes(tile)));

@@ -1,5 +1,5 @@
 /** What it costs that a short loop does not fill its last strip. */
-import { subtreesOf, type Case } from "../ir/schedule-tree.js";
+import { membersOf, type Case } from "../ir/schedule-tree.js";
 import { mentions } from "../polyhedral/affine.js";
 import type { CostModel } from "./model.js";
 
@@ -13,7 +13,7 @@ const LONG_LOOP = 256;
 export function fillOf(model: CostModel, { child, padded }: Case, id: string): number {
   const { iterators } = model.root.get(id)!;
   const fills = new Map<number, number>();
-  for (const { mark, schedule } of subtreesOf(child).flatMap((node) => (node.kind === "band" ? node.members : []))) {
+  for (const { mark, schedule } of membersOf(child)) {
     const value = schedule.get(id);
     if (!value || (mark?.kind !== "unroll" && mark?.kind !== "vector")) continue;
     const at = iterators.findLastIndex((name) => mentions(value, name));

@@ -3,11 +3,11 @@
  * becomes one for the bulk, where the whole window lies inside and the subscripts are affine, and one for each border.
  * Their domains are disjoint and they take the statement's place in the source order, so nothing is reordered.
  */
-import { accessAt, mapElements, plainAssignment } from "../analysis/scop-edits.js";
+import { accessAt, mapElements, plainAssignment, withParts } from "../analysis/scop-edits.js";
 import { constraintOf, decide } from "../ir/decide.js";
 import { expressionKey, nodesOf, rewrite, type Element, type Expression } from "../ir/expression.js";
 import { negationsOf, placementsOf } from "../ir/placement.js";
-import { mapChildren, sequenceOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { subtreesOf } from "../ir/schedule-tree.js";
 import { iteratorNames, type Access, type Scop, type Statement } from "../ir/scop.js";
 import { affine, evaluate, mentions, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { simplify } from "../polyhedral/convex.js";
@@ -119,19 +119,5 @@ export function separateBulk(scop: Scop, hints: Readonly<Record<string, number>>
   }
   if (parts.size === 0 || subtreesOf(scop.schedule).some(({ kind }) => kind === "filter" || kind === "choice"))
     return scop;
-  const idsOf = (id: string): string[] => parts.get(id)?.map((part) => part.id) ?? [id];
-  const widened = (tree: ScheduleTree): ScheduleTree => {
-    if (tree.kind === "leaf")
-      return sequenceOf(idsOf(tree.statement).map((statement) => ({ kind: "leaf", statement })));
-    if (tree.kind === "sequence") return sequenceOf(tree.children.map(widened));
-    const node = mapChildren(tree, widened);
-    if (node.kind !== "band") return node;
-    const members = node.members.map((member) => ({
-      ...member,
-      schedule: new Map([...member.schedule].flatMap(([id, value]) => idsOf(id).map((part) => [part, value] as const))),
-    }));
-    return { ...node, members };
-  };
-  const statements = scop.statements.flatMap((statement) => parts.get(statement.id) ?? statement);
-  return { ...scop, statements, schedule: widened(scop.schedule) };
+  return withParts(scop, parts);
 }

@@ -1,5 +1,5 @@
 /** Picks a step for each nest of a schedule tree: the one that the cost model likes best, or the one in a recipe. */
-import { sequenceOf, statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { membersOf, sequenceOf, statementsOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { spend } from "../polyhedral/budget.js";
 import { estimateCycles } from "../target/cost.js";
 import { embed, embedSteps } from "./embed.js";
@@ -102,7 +102,7 @@ function draftsOf(steps: readonly Step[], nest: Nest, site: Site): Draft[] {
     spend(CANDIDATE_WORK * nest.statements.length);
     const draft = apply(step, nest, site, draftPlan, true);
     if (!draft) return [];
-    const members = subtreesOf(draft.tree).flatMap((node) => (node.kind === "band" ? node.members : []));
+    const members = membersOf(draft.tree);
     const tiles = new Set(members.flatMap(({ tile: size, counter }) => (size ? [counter] : []))).size;
     const unmet = wantedLoops(site).filter((role) => !members.some(({ counter }) => counter.includes(role)));
     const wish = UNMET_WISH ** (unmet.length + Number(skipsSize(step, nest, site)));

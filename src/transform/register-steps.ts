@@ -36,8 +36,7 @@ function rowShare(rows: Member, height: number, nest: Nest, site: Site): number 
 function windowsOf(extents: readonly number[]): { window: number; points: number }[] {
   return extents.flatMap((_, window) => {
     const points = extents.slice(extents.length - window).reduce((a, b) => a * b, 1);
-    const isDeep =
-      extents.length === 1 || points * extents.at(-1 - window)! >= MIN_DEPTH || window === extents.length - 1;
+    const isDeep = points * extents.at(-1 - window)! >= MIN_DEPTH || window === extents.length - 1;
     return isDeep && points <= MAX_WINDOW ? [{ window, points }] : [];
   });
 }

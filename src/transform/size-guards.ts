@@ -2,6 +2,7 @@
 import { binary, convert, expressionKey, index, type Expression } from "../ir/expression.js";
 import {
   mapChildren,
+  membersOf,
   statementsOf,
   subtreesOf,
   type Mark,
@@ -107,7 +108,7 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   const id = heaviestIn(model.root);
   const { iterators } = model.root.get(id)!;
   const least = new Map<string, LeastSpan>();
-  for (const { mark, schedule } of subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []))) {
+  for (const { mark, schedule } of membersOf(tree)) {
     const value = schedule.get(id);
     const { span, typical = 0 } =
       (value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]) ?? {};

@@ -1,16 +1,16 @@
 /** What all changes of variables share: the loops of a Scop, and the substitution in statements and in the order. */
 import { mapAction } from "../../ir/action.js";
 import { rewrite, type Expression } from "../../ir/expression.js";
-import type { ReindexedScop, ReindexedStatement, Written } from "../../ir/reindexed.js";
+import { writtenCounters, type ReindexedScop, type ReindexedStatement, type Written } from "../../ir/reindexed.js";
 import {
   mapChildren,
+  membersOf,
   sequenceOf,
   statementsOf,
-  subtreesOf,
   type Band,
   type ScheduleTree,
 } from "../../ir/schedule-tree.js";
-import { loopNameOf, type Iterator, type Scop, type Statement } from "../../ir/scop.js";
+import type { Iterator, Scop, Statement } from "../../ir/scop.js";
 import { affine, mentions, substitute, type Affine } from "../../polyhedral/affine.js";
 import { substituteSet } from "../../polyhedral/set.js";
 import { freshName } from "../scop-edits.js";
@@ -63,7 +63,7 @@ export function replaced(tree: ScheduleTree, old: ScheduleTree, by: ScheduleTree
 /** A name for a new iterator, which nothing in the Scop has. */
 export function freshIterator({ arrays, parameters, statements, schedule }: Scop, stem: string): string {
   const named = [...arrays, ...parameters, ...statements.flatMap(({ iterators }) => iterators)];
-  const members = subtreesOf(schedule).flatMap((node) => (node.kind === "band" ? node.members : []));
+  const members = membersOf(schedule);
   return freshName(stem, [...named.map(({ name }) => name), ...members.map(({ counter }) => counter.slice(1))]);
 }
 
@@ -121,12 +121,8 @@ export function withWritten(scop: Scop): Scop {
   const firstRank = (loop: number): number => [...places.values()].find(({ loops }) => loops.includes(loop))!.rank;
   const statements = scop.statements.map((statement): ReindexedStatement => {
     const { loops, times, rank } = places.get(statement.id)!;
-    const counters = statement.iterators.map((iterator) => ({
-      name: loopNameOf(iterator),
-      value: iterator.source?.value ?? affine(iterator.name),
-    }));
     const time = [...loops.flatMap((loop, depth) => [affine(firstRank(loop)), times[depth]!]), affine(rank)];
-    return { ...statement, written: { counters, time } };
+    return { ...statement, written: { counters: writtenCounters(statement), time } };
   });
   return { ...scop, statements };
 }

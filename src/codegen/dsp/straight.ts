@@ -2,11 +2,10 @@
  * Sums that are written out, as one expression or as several statements. Statements that add to one place are taken
  * together at the last of them, so nothing between may use that place or store to what their terms read.
  */
-import { convert, expressionKey, rewrite, type Expression } from "../../ir/expression.js";
+import { alwaysEvaluated, convert, expressionKey, rewrite, type Expression } from "../../ir/expression.js";
 import type { Node } from "../../ir/loop-ast.js";
 import type { Labelled } from "../actions.js";
 import { changesOf, definitionsAfter, meets, readsOf, storageOf, usesOf, type Definitions } from "../effects.js";
-import { alwaysEvaluated } from "../vectorize.js";
 import { accumulated, instructionFor, operandsFor, totalOf, zeroOf, type Pairing } from "./instructions.js";
 import {
   addendsOf,

@@ -2,13 +2,19 @@
  * Merges nested conditions: `if (a) { if (b) … }` becomes `if (a && b) …` where no store lies between the two tests.
  * Where `b` is cheap and safe to evaluate anyway, both are evaluated, which leaves one branch to mispredict.
  */
-import { binary, expressionKey, isTruthValued, nodesOf, type Expression } from "../../ir/expression.js";
+import {
+  alwaysEvaluated,
+  binary,
+  expressionKey,
+  isTruthValued,
+  nodesOf,
+  type Expression,
+} from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
 import { INT } from "../../ir/types.js";
 import { labelled, withInstances, withoutDeadLocals, type Labelled } from "../actions.js";
 import { TRUE } from "../condition.js";
 import { definitionsAfter, meets, readsOf, resolved, storageOf, type Definitions } from "../effects.js";
-import { alwaysEvaluated } from "../vectorize.js";
 import { isCostly, mayTrap } from "./speculation.js";
 
 type If = Extract<Node, { kind: "if" }>;
