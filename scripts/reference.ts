@@ -9,10 +9,10 @@ import { DIRECTED_REASONS } from "../src/ir/reasons/directed.js";
 import { EXCHANGE_REASONS } from "../src/ir/reasons/exchange.js";
 import { FRONTEND_REASONS } from "../src/ir/reasons/frontend.js";
 import { OPTIMIZER_REASONS } from "../src/ir/reasons/optimizer.js";
-import { OPTION_GROUPS, OptionsSchema } from "../src/options.js";
-import { PassesSchema, PlaceSchema, ReasonSchema, RegionReportSchema } from "../src/report.js";
-import { CountsSchema, TotalsSchema, TreeCountsSchema, TreesSchema } from "../src/report/statistics.js";
-import { choicesOf } from "../src/validation.js";
+import { OPTION_GROUPS, OptionsSchema } from "../src/api/options.js";
+import { PassesSchema, PlaceSchema, ReasonSchema, RegionReportSchema } from "../src/api/report.js";
+import { CountsSchema, TotalsSchema, TreeCountsSchema, TreesSchema } from "../src/api/report/statistics.js";
+import { choicesOf } from "../src/api/validation.js";
 
 const code = (text: unknown): string => `\`${String(text)}\``;
 

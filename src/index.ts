@@ -1,14 +1,14 @@
 /** The library. The stages that `optimize` runs stand in order in pipeline/stages.ts. */
 import { runStages } from "./pipeline/stages.js";
-import { answerRequest, type OptimizeRequest, type ResultOf } from "./request.js";
+import { answerRequest, type OptimizeRequest, type ResultOf } from "./api/request.js";
 
 export { InputError } from "./ir/source.js";
-export type { Options } from "./options.js";
+export type { Options } from "./api/options.js";
 export type { Tuning } from "./pipeline/tuning-format.js";
-export type { Report } from "./report.js";
-export type { OptimizeRequest, OptimizeResult } from "./request.js";
-export type { Target as Machine } from "./target/target.js";
-export { RequestError } from "./validation.js";
+export type { Report } from "./api/report.js";
+export type { OptimizeRequest, OptimizeResult } from "./api/request.js";
+export type { Target as Machine } from "./machine/target.js";
+export { RequestError } from "./api/validation.js";
 
 /**
  * Optimizes the loop nests of a C file, or of SCoPs in an exchange format. A nest that can't be improved is passed

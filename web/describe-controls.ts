@@ -1,8 +1,8 @@
 /** Turns the schema of the options into plain data while the page is built, so that the browser needs no TypeBox. */
 import type { TSchema } from "@sinclair/typebox";
 import { flagOf } from "../src/cli/flags.js";
-import { OPTION_GROUPS, type Options } from "../src/options.js";
-import { choicesOf } from "../src/validation.js";
+import { OPTION_GROUPS, type Options } from "../src/api/options.js";
+import { choicesOf } from "../src/api/validation.js";
 import type { Control } from "./src/state/controls.js";
 
 function kindOf(schema: TSchema): Control["kind"] {

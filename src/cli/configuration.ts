@@ -2,8 +2,8 @@
 import { Type, type Static } from "@sinclair/typebox";
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { OptionsSchema, type Options } from "../options.js";
-import { checkAgainst } from "../validation.js";
+import { OptionsSchema, type Options } from "../api/options.js";
+import { checkAgainst } from "../api/validation.js";
 import { UsageError } from "./failure.js";
 import { readRegularFile } from "./files.js";
 import { checkVersion, parseJsonFile } from "./json-file.js";

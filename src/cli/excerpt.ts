@@ -1,7 +1,7 @@
 /** Shows source lines with `^~~~` under a place and `~~~~` under related ones. Offsets count bytes, marks count cells. */
 import stringWidth from "string-width";
 import { toText } from "../bytes.js";
-import type { Place } from "../report.js";
+import type { Place } from "../api/report.js";
 import { printable } from "./printable.js";
 
 /** A file's text, with one character per byte; empty where it is unknown. */

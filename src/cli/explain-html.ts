@@ -1,7 +1,7 @@
 /** The explanation as one HTML page that needs no other file and runs no script. */
 import { escapeMarkup, printSvg } from "../picture/svg.js";
 import type { Pictured } from "../pipeline/pictures.js";
-import type { RegionReport, Report } from "../report.js";
+import type { RegionReport, Report } from "../api/report.js";
 import type { TextOf } from "./excerpt.js";
 import { explainRegion, explainStatistics } from "./explanation.js";
 import { printable } from "./printable.js";

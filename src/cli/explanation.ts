@@ -1,5 +1,5 @@
 /** Words a report for a person. */
-import type { Place, Reason, RegionReport, Report } from "../report.js";
+import type { Place, Reason, RegionReport, Report } from "../api/report.js";
 import { excerpt, type TextOf } from "./excerpt.js";
 import { printable } from "./printable.js";
 import { repeatNote, withRepeatsFolded } from "./repeats.js";

@@ -3,7 +3,7 @@ import { CommanderError } from "commander";
 import { getSystemErrorMap } from "node:util";
 import { InputError } from "../ir/source.js";
 import { CannotVerify } from "../toolchain/verdict.js";
-import { RequestError } from "../validation.js";
+import { RequestError } from "../api/validation.js";
 import { printable } from "./printable.js";
 
 export const EXIT = { done: 0, finding: 1, badInput: 2, internal: 70 } as const;

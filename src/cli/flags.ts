@@ -1,8 +1,8 @@
 /** Derives command-line flags from the schema of the options. */
 import type { TSchema } from "@sinclair/typebox";
 import { InvalidArgumentError, Option } from "commander";
-import { OptionsSchema, resolveOptions, type Options } from "../options.js";
-import { choicesOf, RequestError } from "../validation.js";
+import { OptionsSchema, resolveOptions, type Options } from "../api/options.js";
+import { choicesOf, RequestError } from "../api/validation.js";
 import { scheduleIn } from "./schedule-flag.js";
 
 type Name = keyof Options;

@@ -1,6 +1,6 @@
 /** Makes a request from a file name and flags. */
 import type { Tuning } from "../pipeline/tuning-format.js";
-import type { SourceRequest } from "../request.js";
+import type { SourceRequest } from "../api/request.js";
 import { readHostTarget } from "../toolchain/host.js";
 import { configurationFor, optionsFor } from "./configuration.js";
 import { UsageError } from "./failure.js";

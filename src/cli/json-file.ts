@@ -1,7 +1,7 @@
 /** Parses a JSON file of the user's, and gives each fault its line and column. */
 import { toByteText } from "../bytes.js";
-import { decodeError } from "../request.js";
-import { RequestError } from "../validation.js";
+import { decodeError } from "../api/request.js";
+import { RequestError } from "../api/validation.js";
 
 /** `check` throws `RequestError`; this throws `InputError`. */
 export async function parseJsonFile<Value>(
@@ -9,7 +9,7 @@ export async function parseJsonFile<Value>(
   path: string,
   check: (value: unknown) => Value,
 ): Promise<Value> {
-  const { readJson } = await import("../frontend/json/place.js");
+  const { readJson } = await import("../frontend/formats/json/place.js");
   try {
     const { root } = readJson(toByteText(content), toByteText(path));
     try {

@@ -2,8 +2,8 @@
 import { toByteText } from "../bytes.js";
 import { DIRECTED_REASONS } from "../ir/reasons/directed.js";
 import { languageOf } from "../pipeline/language.js";
-import type { Report } from "../report.js";
-import type { OptimizeResult } from "../request.js";
+import type { Report } from "../api/report.js";
+import type { OptimizeResult } from "../api/request.js";
 import { UsageError } from "./failure.js";
 import { requestFor, type FileRequest } from "./input.js";
 import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "./output.js";

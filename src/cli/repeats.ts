@@ -1,5 +1,5 @@
 /** The search goes on inside a rejected nest, so the loops around one obstacle are each rejected for it. Text says it once. */
-import type { Reason, RegionReport } from "../report.js";
+import type { Reason, RegionReport } from "../api/report.js";
 
 function isSameReason(a: Reason, b: Reason): boolean {
   return a.code === b.code && a.file === b.file && a.start === b.start && a.message === b.message;

@@ -1,6 +1,6 @@
 /** A misspelt name in `--size` would change nothing, and nobody would know. The configuration's sizes are for all files. */
 import { toByteText } from "../bytes.js";
-import type { Options } from "../options.js";
+import type { Options } from "../api/options.js";
 import type { FileRequest } from "./input.js";
 import { printable } from "./printable.js";
 

@@ -1,4 +1,4 @@
-import type { Report } from "../report.js";
+import type { Report } from "../api/report.js";
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -3,8 +3,8 @@ import { mapAction } from "../ir/action.js";
 import { expressionKey, rewrite, type Element, type Expression } from "../ir/expression.js";
 import { descendantsOf, mapBodies, type Node } from "../ir/loop-ast.js";
 import { substitute, type Affine, type Constraint } from "../polyhedral/affine.js";
-import { conditionOf } from "./condition.js";
-import type { Scope } from "./scope.js";
+import { conditionOf } from "../ir/condition.js";
+import type { Scope } from "./lower/scope.js";
 
 /** The node over changed expressions, without entering its children. */
 export function mapOwnExpressions(node: Node, change: (expression: Expression) => Expression): Node {

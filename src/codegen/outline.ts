@@ -15,8 +15,8 @@ import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../ir/loo
 import type { ScopArray } from "../ir/scop.js";
 import { INDEX, scalarOf, type ScalarType, type ValueType } from "../ir/types.js";
 import { variablesOf } from "../polyhedral/affine.js";
-import { variablesIn } from "./guard-uses.js";
-import { mayTrap } from "./motion/speculation.js";
+import { variablesIn } from "../ir/uses.js";
+import { mayTrap } from "./passes/motion/speculation.js";
 import { mapOwnExpressions } from "./nodes.js";
 import { addressingOf, type Measure } from "./outline-layout.js";
 

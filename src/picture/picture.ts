@@ -1,6 +1,6 @@
 /** A region's statement instances at small sizes, with their dependences and their order before and after. */
 import { Type, type Static } from "@sinclair/typebox";
-import { described, oneOf } from "../validation.js";
+import { described, oneOf } from "../api/validation.js";
 
 const PointSchema = Type.Object({
   statement: Type.Integer({ description: "An index into statements." }),

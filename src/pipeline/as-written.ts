@@ -1,7 +1,7 @@
 /** Messages about a region's loops speak of those that the user wrote. */
 import { reindexingsOf } from "../ir/reindexed.js";
 import type { Scop } from "../ir/scop.js";
-import type { Job } from "../request.js";
+import type { Job } from "../api/request.js";
 import type { Site } from "../transform/site.js";
 import { analyze } from "./prepare.js";
 

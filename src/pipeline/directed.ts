@@ -1,6 +1,6 @@
 /** A region whose schedule the user directs, by pragmas or as a whole. It is checked and followed, with nothing on top. */
-import { convertBranches } from "../analysis/if-conversion.js";
-import { expandTemporaries } from "../analysis/temporaries.js";
+import { convertBranches } from "../normalize/if-conversion.js";
+import { expandTemporaries } from "../normalize/temporaries.js";
 import { remarkOnViolation } from "../analysis/violation-remark.js";
 import type { Directions, Directive } from "../ir/directive.js";
 import type { Remark } from "../ir/remark.js";
@@ -9,7 +9,7 @@ import type { Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
 import { isConstant } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
-import type { Job } from "../request.js";
+import type { Job } from "../api/request.js";
 import { contractTemporaries } from "../transform/contract.js";
 import { followDirections, type Followed } from "../transform/directed/follow.js";
 import { followSchedule } from "../transform/directed/given.js";

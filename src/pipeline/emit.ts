@@ -1,18 +1,18 @@
 /** The last stage: programs as text in the language that the options name. Each back end loads only when needed. */
 import { computeDependences } from "../analysis/dependences.js";
 import { printFunction, spliceC, type Mapping } from "../codegen/c/index.js";
-import { generateAst } from "../codegen/generate.js";
+import { generateAst } from "../codegen/lower/generate.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
 import type { Region, SourceModel } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
 import type { Threading } from "../ir/threading.js";
 import { withBudget } from "../polyhedral/budget.js";
-import type { Job } from "../request.js";
-import { costModelOf } from "../target/model.js";
-import type { Target } from "../target/target.js";
+import type { Job } from "../api/request.js";
+import { costModelOf } from "../machine/model.js";
+import type { Target } from "../machine/target.js";
 import { contractTemporaries } from "../transform/contract.js";
 import type { Site } from "../transform/site.js";
-import { rootSite } from "../transform/variants.js";
+import { rootSite } from "../plan/variants.js";
 import { budgetsOf } from "./budgets.js";
 import type { RegionResult } from "./finish.js";
 
@@ -47,7 +47,9 @@ function printOptions({ path, options, target }: Job): {
 export async function emitExchange(job: Job, results: readonly ScopResult[]): Promise<Emitted | undefined> {
   switch (job.options.emit) {
     case "scop":
-      return { code: (await import("../frontend/json/index.js")).writeScopJson(results.map(({ scop }) => scop)) };
+      return {
+        code: (await import("../frontend/formats/json/index.js")).writeScopJson(results.map(({ scop }) => scop)),
+      };
     case "jscop":
     case "openscop":
     case "isl":

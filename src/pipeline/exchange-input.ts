@@ -1,20 +1,20 @@
 /** The SCoPs of a file in JSCoP, OpenScop or isl notation, ready to be reordered. */
-import { at } from "../frontend/isl/document.js";
-import { modelOf, timesIn, withTimes, type Model } from "../frontend/isl/model.js";
-import type { IslProblem } from "../frontend/isl/read.js";
-import { orUnsupported, Unsupported, type Relations } from "../frontend/isl/relations.js";
-import { brokenDependence } from "../frontend/isl/validity.js";
-import { readJscop, type JscopScop } from "../frontend/jscop/read.js";
-import { findRows } from "../frontend/jscop/rows.js";
-import { withUnknownEffects } from "../frontend/openscop/effects.js";
-import { coordinatesOf, relationsOf, type Coordinates } from "../frontend/openscop/read.js";
-import { parseOpenScop, type ScopSyntax } from "../frontend/openscop/syntax.js";
-import { declarationsOf, typedScop } from "../frontend/openscop/typed.js";
+import { at } from "../frontend/formats/isl/document.js";
+import { modelOf, timesIn, withTimes, type Model } from "../frontend/formats/isl/model.js";
+import type { IslProblem } from "../frontend/formats/isl/read.js";
+import { orUnsupported, Unsupported, type Relations } from "../frontend/formats/isl/relations.js";
+import { brokenDependence } from "../frontend/formats/isl/validity.js";
+import { readJscop, type JscopScop } from "../frontend/formats/jscop/read.js";
+import { findRows } from "../frontend/formats/jscop/rows.js";
+import { withUnknownEffects } from "../frontend/formats/openscop/effects.js";
+import { coordinatesOf, relationsOf, type Coordinates } from "../frontend/formats/openscop/read.js";
+import { parseOpenScop, type ScopSyntax } from "../frontend/formats/openscop/syntax.js";
+import { declarationsOf, typedScop } from "../frontend/formats/openscop/typed.js";
 import type { Scop } from "../ir/scop.js";
 import type { Span } from "../ir/source.js";
 import type { Constraint } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
-import type { Job } from "../request.js";
+import type { Job } from "../api/request.js";
 import { computeSchedule, loadSolver } from "../schedule/index.js";
 import { budgetsOf } from "./budgets.js";
 
@@ -91,7 +91,7 @@ async function islReading(
 export async function readExchange(job: Job): Promise<{ entries: Entry[] } | { typed: Scop[] }> {
   if (job.language === "jscop") return { entries: jscopEntries(job) };
   if (job.language === "isl") {
-    const { readIsl } = await import("../frontend/isl/read.js");
+    const { readIsl } = await import("../frontend/formats/isl/read.js");
     const entries: Entry[] = [];
     for (const problem of readIsl(job.text, job.path))
       entries.push({

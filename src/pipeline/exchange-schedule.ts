@@ -3,13 +3,13 @@
  * usual, less the steps that rewrite statements or need buffers, and its tree is certified in the form that leaves.
  */
 import { remarkOnViolation } from "../analysis/violation-remark.js";
-import { routesOf } from "../frontend/isl/routes.js";
+import { routesOf } from "../frontend/formats/isl/routes.js";
 import type { ReasonCode } from "../ir/remark.js";
 import { mapChildren, type ScheduleTree } from "../ir/schedule-tree.js";
 import { iteratorNames, statementNamed, type Scop } from "../ir/scop.js";
 import { mentions, type Term } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
-import type { Job } from "../request.js";
+import type { Job } from "../api/request.js";
 import { followSchedule } from "../transform/directed/given.js";
 import { hasBand, type Site } from "../transform/site.js";
 import { budgetsOf } from "./budgets.js";

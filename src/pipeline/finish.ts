@@ -1,19 +1,19 @@
 /** From a region's final tree to its program: the certificate, the loop AST, its passes, and what the report says. */
-import { certify } from "../analysis/certificate.js";
-import { allOf, anyOf, conditionOf, TRUE } from "../codegen/condition.js";
-import { generateAst } from "../codegen/generate.js";
-import { guardOf } from "../codegen/guard.js";
+import { certify } from "../check/certificate.js";
+import { allOf, anyOf, conditionOf, TRUE } from "../ir/condition.js";
+import { generateAst } from "../codegen/lower/generate.js";
+import { guardOf } from "../codegen/guard/index.js";
 import type { Dependence } from "../ir/dependence.js";
 import { nodesOf, type Expression } from "../ir/expression.js";
 import { descendantsOf, type LoopProgram } from "../ir/loop-ast.js";
 import { membersOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
-import type { RegionOutcome } from "../report.js";
-import type { Job } from "../request.js";
+import type { RegionOutcome } from "../api/report.js";
+import type { Job } from "../api/request.js";
 import type { Site } from "../transform/site.js";
-import { conditionOfSpans, neededSpans, type Version } from "../transform/short-loops.js";
-import { LEAST_INSTANCES, whenLarge, whenPanelsFit, withThreadThresholds } from "../transform/size-guards.js";
-import { hasThreads } from "../transform/variants.js";
+import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";
+import { LEAST_INSTANCES, whenLarge, whenPanelsFit, withThreadThresholds } from "../plan/size-guards.js";
+import { hasThreads } from "../plan/variants.js";
 import { lower } from "./lowering.js";
 
 /** A region between the stages. The trees are over `scop`, whose temporaries may be expanded. */

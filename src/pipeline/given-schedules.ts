@@ -5,7 +5,7 @@
 import type { ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
-import type { Job } from "../request.js";
+import type { Job } from "../api/request.js";
 
 /** Stands for the option's text in messages. */
 const SCHEDULE_PATH = "<loop-schedule>";
@@ -62,7 +62,7 @@ export function hasGivenSchedule(scop: Scop, job: Job): boolean {
 export async function givenScheduleOf(scop: Scop, job: Job): Promise<ScheduleTree | undefined> {
   const part = partFor(scop, job);
   if (!part) return undefined;
-  const { parseIslSchedule } = await import("../frontend/isl/tree.js");
+  const { parseIslSchedule } = await import("../frontend/formats/isl/tree.js");
   const blank = Math.max(
     0,
     part.lines.findIndex((line) => line.trim() !== ""),

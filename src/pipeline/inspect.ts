@@ -2,9 +2,9 @@
 import type { Static } from "@sinclair/typebox";
 import { toText } from "../bytes.js";
 import { isDirected } from "../ir/scop.js";
-import { placeOf } from "../report.js";
-import { answerRequest, type Job, type OptimizeRequest, type OptimizeResult } from "../request.js";
-import { checkAgainst } from "../validation.js";
+import { placeOf } from "../api/report.js";
+import { answerRequest, type Job, type OptimizeRequest, type OptimizeResult } from "../api/request.js";
+import { checkAgainst } from "../api/validation.js";
 import { dependencesIn } from "./dependence-report.js";
 import { hasGivenSchedule } from "./given-schedules.js";
 import { PictureRequestSchema, type DetailsSchema, type PictureRequest } from "./inspection.js";

@@ -2,8 +2,8 @@
 import { Type, type Static } from "@sinclair/typebox";
 import { MAX_PICTURE_SIZE } from "../picture/limits.js";
 import { PictureSchema } from "../picture/picture.js";
-import { PlaceSchema } from "../report.js";
-import type { OptimizeResult } from "../request.js";
+import { PlaceSchema } from "../api/report.js";
+import type { OptimizeResult } from "../api/request.js";
 import { DependenceReportSchema } from "./dependence-report.js";
 
 export const PictureRequestSchema = Type.Object(

@@ -1,12 +1,12 @@
 /** The passes on a finished loop AST, for every back end: DSP pairing, then code motion. */
-import { pairProducts } from "../codegen/dsp/index.js";
-import { mergeConditions } from "../codegen/motion/conditions.js";
-import { hoistUniformWork } from "../codegen/motion/hoist.js";
-import { sliceChains } from "../codegen/motion/slicing.js";
-import { settleSelections } from "../codegen/selections.js";
+import { pairProducts } from "../codegen/passes/dsp/index.js";
+import { mergeConditions } from "../codegen/passes/motion/conditions.js";
+import { hoistUniformWork } from "../codegen/passes/motion/hoist.js";
+import { sliceChains } from "../codegen/passes/motion/slicing.js";
+import { settleSelections } from "../codegen/passes/selections.js";
 import type { LoopProgram, Node } from "../ir/loop-ast.js";
-import type { Passes } from "../report.js";
-import type { Job } from "../request.js";
+import type { Passes } from "../api/report.js";
+import type { Job } from "../api/request.js";
 
 export interface Moved {
   readonly body: readonly Node[];

@@ -1,7 +1,7 @@
 /** The first stage: from the input to its regions. Each front end loads only when it is needed. */
 import type { SourceModel } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
-import type { Job } from "../request.js";
+import type { Job } from "../api/request.js";
 
 export async function readSource({ path, text, readFile, options, target }: Job): Promise<SourceModel> {
   const { readC } = await import("../frontend/c/index.js");
@@ -10,6 +10,6 @@ export async function readSource({ path, text, readFile, options, target }: Job)
 }
 
 export async function readScops({ path, text, target }: Job): Promise<readonly Scop[]> {
-  const { readScopJson } = await import("../frontend/json/index.js");
+  const { readScopJson } = await import("../frontend/formats/json/index.js");
   return readScopJson(text, path, target.dataModel);
 }

@@ -2,18 +2,18 @@
  * The variant of a region whose time goes into sums of narrow products. The cost model knows nothing of paired
  * instructions, and would move the loops of such a sum outwards. Here they stay innermost, where pairing wants them.
  */
-import { familiesOf, mayPair, pairedStatements } from "../codegen/dsp/index.js";
+import { familiesOf, mayPair, pairedStatements } from "../codegen/passes/dsp/index.js";
 import { expressionsOf } from "../ir/action.js";
 import { bandOf, type Member } from "../ir/schedule-tree.js";
 import { iteratorNames, type Access, type Statement } from "../ir/scop.js";
-import type { Job } from "../request.js";
+import type { Job } from "../api/request.js";
 import { isConstant, mentions } from "../polyhedral/affine.js";
-import { estimateCycles } from "../target/cost.js";
-import { instancesIn } from "../target/position.js";
+import { estimateCycles } from "../machine/cost.js";
+import { instancesIn } from "../machine/position.js";
 import { contractTemporaries } from "../transform/contract.js";
 import { keepLoop, loopSteps } from "../transform/keep-loop.js";
 import { nameOf } from "../transform/members.js";
-import { draftPlan, followSteps, plannerOf } from "../transform/planner.js";
+import { draftPlan, followSteps, plannerOf } from "../plan/planner.js";
 import { hasBand, type Nest, type Plan, type Site } from "../transform/site.js";
 import { finish, type RegionResult } from "./finish.js";
 import { mayUsePairing } from "./lowering.js";

@@ -1,17 +1,17 @@
 /** What every plan for a region starts from: its dependences, its cost model, and the orders of its loops. */
 import { computeDependences, distinctDependences } from "../analysis/dependences.js";
-import { convertBranches } from "../analysis/if-conversion.js";
-import { reindex, reindexExpanded } from "../analysis/reindex.js";
-import { expandTemporaries } from "../analysis/temporaries.js";
+import { convertBranches } from "../normalize/if-conversion.js";
+import { reindex, reindexExpanded } from "../normalize/reindex.js";
+import { expandTemporaries } from "../normalize/temporaries.js";
 import type { Dependence } from "../ir/dependence.js";
 import type { Scop } from "../ir/scop.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
-import type { Job } from "../request.js";
-import { costModelOf } from "../target/model.js";
-import { flushesInVectors } from "../target/subnormals.js";
-import { separateBulk } from "../transform/bulk.js";
+import type { Job } from "../api/request.js";
+import { costModelOf } from "../machine/model.js";
+import { flushesInVectors } from "../machine/subnormals.js";
+import { separateBulk } from "../normalize/borders.js";
 import type { Site } from "../transform/site.js";
-import { rootSite } from "../transform/variants.js";
+import { rootSite } from "../plan/variants.js";
 import { budgetsOf } from "./budgets.js";
 import { basesOf, insistsOnScheduler, type Bases } from "./search.js";
 import { tileSizesOf, wishesOf } from "./wishes.js";

@@ -7,11 +7,11 @@ import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree
 import { statementNamed, type Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
-import type { Job } from "../request.js";
-import type { Base, Recipe } from "../transform/recipe.js";
-import { shortVersions } from "../transform/short-loops.js";
+import type { Job } from "../api/request.js";
+import type { Base, Recipe } from "../plan/recipe.js";
+import { shortVersions } from "../plan/short-loops.js";
 import type { Site } from "../transform/site.js";
-import { buildVariant, sourceCycles, variantsAround, type Variant } from "../transform/variants.js";
+import { buildVariant, sourceCycles, variantsAround, type Variant } from "../plan/variants.js";
 import { rootAsWritten } from "./as-written.js";
 import { budgetsOf } from "./budgets.js";
 import { directRegion } from "./directed.js";

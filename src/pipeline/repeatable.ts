@@ -1,6 +1,6 @@
 /** Which results a cache may keep. */
 import { solverTimeouts } from "../polyhedral/glpk.js";
-import type { Report } from "../report.js";
+import type { Report } from "../api/report.js";
 
 /**
  * Called before a piece of work, it gives the test for afterwards: whether another run would end the same way. The

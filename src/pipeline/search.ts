@@ -1,15 +1,15 @@
 /** Compares the variants of a region. A base that is too hard for its work budget drops out. */
 import { printTree } from "../ir/print-tree.js";
 import type { ScheduleTree } from "../ir/schedule-tree.js";
-import { SOLVER_BOUND } from "../options/scheduler.js";
+import { SOLVER_BOUND } from "../api/options/scheduler.js";
 import { attempt } from "../polyhedral/budget.js";
-import type { Job } from "../request.js";
+import type { Job } from "../api/request.js";
 import { computeSchedule, loadSolver, type Fusion, type ScheduleOptions } from "../schedule/index.js";
-import { instancesIn } from "../target/position.js";
+import { instancesIn } from "../machine/position.js";
 import { distribute } from "../transform/distribute.js";
-import type { Base } from "../transform/recipe.js";
+import type { Base } from "../plan/recipe.js";
 import type { Site } from "../transform/site.js";
-import { bestVariant, isPermutable, type Variant } from "../transform/variants.js";
+import { bestVariant, isPermutable, type Variant } from "../plan/variants.js";
 import { budgetsOf } from "./budgets.js";
 
 export type Bases = ReadonlyMap<Base, ScheduleTree>;

@@ -1,7 +1,7 @@
 /** A job from its text to its answer: read the regions, optimize each, and write them out. */
 import type { Scop } from "../ir/scop.js";
-import type { RegionOutcome } from "../report.js";
-import type { Job } from "../request.js";
+import type { RegionOutcome } from "../api/report.js";
+import type { Job } from "../api/request.js";
 import { checkScheduleTargets } from "./directed.js";
 import { emitExchange, emitFile, emitFunctions, type Emitted, type ScopResult } from "./emit.js";
 import type { Entry } from "./exchange-input.js";

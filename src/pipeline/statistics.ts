@@ -1,12 +1,12 @@
 /** Adds counts, times and schedule trees to a report. */
 import { toText } from "../bytes.js";
-import { printIslTree } from "../frontend/isl/tree.js";
+import { printIslTree } from "../frontend/formats/isl/tree.js";
 import type { Action } from "../ir/action.js";
 import { statementsOf, subtreesOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { attempt } from "../polyhedral/budget.js";
-import type { RegionReport, Report } from "../report.js";
-import { CountsSchema, TreeCountsSchema, type Counts, type Totals, type TreeCounts } from "../report/statistics.js";
-import type { Job } from "../request.js";
+import type { RegionReport, Report } from "../api/report.js";
+import { CountsSchema, TreeCountsSchema, type Counts, type Totals, type TreeCounts } from "../api/report/statistics.js";
+import type { Job } from "../api/request.js";
 import { withBandFlags } from "../transform/band-flags.js";
 import { orderOf } from "../transform/order.js";
 import { budgetsOf } from "./budgets.js";

@@ -5,8 +5,8 @@
  */
 import { Type, type Static, type TInteger, type TObject, type TProperties } from "@sinclair/typebox";
 import { Errors, type ValueError } from "@sinclair/typebox/errors";
-import type { Recipe, Step } from "../transform/recipe.js";
-import { oneOf, problemOf, RequestError } from "../validation.js";
+import type { Recipe, Step } from "../plan/recipe.js";
+import { oneOf, problemOf, RequestError } from "../api/validation.js";
 
 export const TUNING_VERSION = 1;
 const MAX_LOOPS = 32;

@@ -1,7 +1,7 @@
 /** The options and the target as the planner's wishes. */
-import type { Job } from "../request.js";
-import { hasVectorUnit } from "../target/target.js";
-import type { Wishes } from "../transform/wishes.js";
+import type { Job } from "../api/request.js";
+import { hasVectorUnit } from "../machine/target.js";
+import type { Wishes } from "../plan/wishes.js";
 
 /** The last size of the list stands for all further loops. */
 export function tileSizesOf({ options }: Job): readonly number[] {

@@ -1,13 +1,13 @@
 /** Describes routes in OpenAPI 3.1, from the schemas that the service checks requests with. */
 import type { TSchema } from "@sinclair/typebox";
 import { stringify } from "yaml";
-import { ScopListSchema, ScopSchema } from "../frontend/json/index.js";
-import { OptionsSchema } from "../options.js";
-import { MachineSchema } from "../pipeline/machine-format.js";
+import { ScopListSchema, ScopSchema } from "../frontend/formats/json/index.js";
+import { OptionsSchema } from "../api/options.js";
+import { MachineSchema } from "../api/machine-format.js";
 import { DependenceReportSchema, DependenceSchema } from "../pipeline/dependence-report.js";
 import { RecipeSchema, TuningSchema } from "../pipeline/tuning-format.js";
-import { PlaceSchema, ReasonSchema, RegionReportSchema, ReportSchema } from "../report.js";
-import { choicesOf } from "../validation.js";
+import { PlaceSchema, ReasonSchema, RegionReportSchema, ReportSchema } from "../api/report.js";
+import { choicesOf } from "../api/validation.js";
 import { VERSION } from "../version.js";
 import type { Route } from "./routes/route.js";
 import { AnyScopSchema, JobSchema, ProblemSchema, RequestSchema, ResultSchema } from "./schemas.js";

@@ -1,7 +1,7 @@
 /** Turns errors into RFC 9457 problems. */
 import { STATUS_CODES } from "node:http";
 import { InputError } from "../ir/source.js";
-import { RequestError } from "../validation.js";
+import { RequestError } from "../api/validation.js";
 import type { Problem } from "./schemas.js";
 
 export function problem(status: number, detail: string): Problem {

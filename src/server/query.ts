@@ -1,7 +1,7 @@
 /** A raw post: the source is the body, and the rest of the request stands in the query string. */
 import type { TSchema } from "@sinclair/typebox";
 import { isUtf8, type Buffer } from "node:buffer";
-import { OptionsSchema } from "../options.js";
+import { OptionsSchema } from "../api/options.js";
 
 export type Query = Readonly<Record<string, string | readonly string[]>>;
 

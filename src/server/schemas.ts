@@ -1,11 +1,11 @@
 /** The bodies of the HTTP API. */
 import { Type, type Static, type TSchema } from "@sinclair/typebox";
-import { OptionsSchema } from "../options.js";
+import { OptionsSchema } from "../api/options.js";
 import { DetailsSchema, PictureRequestSchema } from "../pipeline/inspection.js";
-import { MachineSchema } from "../pipeline/machine-format.js";
+import { MachineSchema } from "../api/machine-format.js";
 import { TuningSchema } from "../pipeline/tuning-format.js";
-import { ReportSchema } from "../report.js";
-import { oneOf } from "../validation.js";
+import { ReportSchema } from "../api/report.js";
+import { oneOf } from "../api/validation.js";
 import { LIMITS } from "./limits.js";
 
 const CLOSED = { additionalProperties: false };

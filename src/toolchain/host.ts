@@ -1,7 +1,7 @@
 /** Describes the machine that we run on, for `--target native`. What the system doesn't tell comes from a preset. */
 import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { PRESETS, type Target } from "../target/target.js";
+import { PRESETS, type Target } from "../machine/target.js";
 
 const CACHE_FOLDER = "/sys/devices/system/cpu/cpu0/cache";
 

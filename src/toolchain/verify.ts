@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { toByteText } from "../bytes.js";
 import { lineNameOf } from "../codegen/c/line-name.js";
 import { optimize } from "../index.js";
-import { openRequest, type OptimizeResult, type SourceRequest } from "../request.js";
+import { openRequest, type OptimizeResult, type SourceRequest } from "../api/request.js";
 import { withIr, withRuntime } from "./companions.js";
 import { findCompiler, type Compiler } from "./compiler.js";
 import { driveFunctions } from "./driver/drive.js";

@@ -10,7 +10,7 @@ import { bandOf, sequenceOf, statementsOf, type Member, type ScheduleTree } from
 import { iteratorNames } from "../ir/scop.js";
 import { substituteConstraint } from "../polyhedral/affine.js";
 import { nameOf } from "./members.js";
-import type { Step } from "./recipe.js";
+import type { Step } from "../plan/recipe.js";
 import { hasBand, type Nest, type Plan, type Planner, type Site } from "./site.js";
 
 /** The nest's one inner loop, and the statements before and after it. */

@@ -4,7 +4,7 @@ import { valueIn } from "../ir/placement.js";
 import { bandOf, type Member, type Reduction } from "../ir/schedule-tree.js";
 import { affineKey, variablesOf } from "../polyhedral/affine.js";
 import { listed, nameOf, straightened } from "./members.js";
-import type { Step } from "./recipe.js";
+import type { Step } from "../plan/recipe.js";
 import {
   extentOf,
   hasBand,

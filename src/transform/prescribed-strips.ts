@@ -8,7 +8,7 @@ import type { Part } from "./innermost.js";
 import { coresOf, type Strip } from "./isolate.js";
 import { listed, nameOf, tileOf } from "./members.js";
 import { hasBand, outerMembers, siteInside, threaded, type Nest, type Site } from "./site.js";
-import { MAX_PRESCRIBED_COPIES } from "./wishes.js";
+import { MAX_PRESCRIBED_COPIES } from "../plan/wishes.js";
 
 function countsOf(nest: Nest, inner: Member, site: Site): Map<Member, number> {
   const { copies } = site.setting.wishes;

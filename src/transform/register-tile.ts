@@ -15,7 +15,7 @@ import { minus } from "../polyhedral/affine.js";
 import { accumulationOf, dependsOn, iteratorOf, reusedOperands } from "./accumulation.js";
 import { listed, nameOf, tileOf } from "./members.js";
 import { microKernel, type Kernel, type Side } from "./micro-kernel.js";
-import type { RegisterStep } from "./recipe.js";
+import type { RegisterStep } from "../plan/recipe.js";
 import { operandFlows, settledTiles } from "./settled-tiles.js";
 import { outerMembers, siteInside, threaded, type Nest, type Plan, type Site } from "./site.js";
 import { frontCounter, wavefrontOf } from "./wavefront.js";

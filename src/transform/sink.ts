@@ -4,10 +4,10 @@
  */
 import { stronglyConnected } from "../analysis/components.js";
 import { bandOf, restrictTo, sequenceOf, statementsOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { instancesIn } from "../target/position.js";
+import { instancesIn } from "../machine/position.js";
 import { nameOf, tileOf } from "./members.js";
 import { among } from "./order.js";
-import type { Step } from "./recipe.js";
+import type { Step } from "../plan/recipe.js";
 import {
   extentOf,
   hasBand,

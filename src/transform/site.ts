@@ -11,11 +11,11 @@ import {
   type ScheduleTree,
 } from "../ir/schedule-tree.js";
 import { isConstant, variablesOf } from "../polyhedral/affine.js";
-import type { CostModel } from "../target/model.js";
-import { instancesIn, leadingIterator, positionInMember, positionOf, type Position } from "../target/position.js";
+import type { CostModel } from "../machine/model.js";
+import { instancesIn, leadingIterator, positionInMember, positionOf, type Position } from "../machine/position.js";
 import { among, type Order } from "./order.js";
-import type { Step } from "./recipe.js";
-import type { Wishes } from "./wishes.js";
+import type { Step } from "../plan/recipe.js";
+import type { Wishes } from "../plan/wishes.js";
 
 /** What holds for a whole region. */
 export interface Setting {

@@ -19,9 +19,9 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
-import { positionInFilter } from "../target/position.js";
+import { positionInFilter } from "../machine/position.js";
 import { nameOf } from "./members.js";
-import type { Step } from "./recipe.js";
+import type { Step } from "../plan/recipe.js";
 import { outerMembers, placementsAt, siteInside, type Nest, type Plan, type Planner, type Site } from "./site.js";
 
 /** Functions `counter - pivot` that vanish where a write and a read of the heaviest statement meet. */

@@ -3,10 +3,10 @@ import { bandOf, type Member } from "../ir/schedule-tree.js";
 import { innermostLoops, type Part } from "./innermost.js";
 import { listed, nameOf, straightened, tileOf } from "./members.js";
 import { prescribedStrips } from "./prescribed-strips.js";
-import type { TileStep } from "./recipe.js";
+import type { TileStep } from "../plan/recipe.js";
 import { outerMembers, siteInside, threaded, type Nest, type Plan, type Site } from "./site.js";
 import { otherSideOf, wavefrontOf } from "./wavefront.js";
-import { prescribesStrips } from "./wishes.js";
+import { prescribesStrips } from "../plan/wishes.js";
 
 /** Both sides of a diamond are this many times the size for its loop over space. */
 const DIAMOND_SIDE = 2;

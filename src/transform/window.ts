@@ -18,10 +18,10 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { simplify } from "../polyhedral/convex.js";
-import { positionInFilter } from "../target/position.js";
+import { positionInFilter } from "../machine/position.js";
 import { accumulationOf, iteratorOf } from "./accumulation.js";
 import { nameOf } from "./members.js";
-import type { Step } from "./recipe.js";
+import type { Step } from "../plan/recipe.js";
 import { placementsAt, type Nest, type Plan, type Planner, type Site } from "./site.js";
 
 /** The first and the last value of the member, as functions of the parameters alone. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { explainSerialLoops, sourceLoops } from "../../src/analysis/blockers.js";
 import { computeDependences } from "../../src/analysis/dependences.js";
-import { expandTemporaries } from "../../src/analysis/temporaries.js";
+import { expandTemporaries } from "../../src/normalize/temporaries.js";
 import { modelOf } from "./from-c.js";
 
 async function explain(nest: string, reassociate = false) {

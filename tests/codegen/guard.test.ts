@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { guardOf } from "../../src/codegen/guard.js";
+import { guardOf } from "../../src/codegen/guard/index.js";
 import { binary } from "../../src/ir/expression.js";
 import type { LoopProgram } from "../../src/ir/loop-ast.js";
 import type { Assumption, Scop } from "../../src/ir/scop.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { expressionsOfProgram } from "../../src/codegen/guard-uses.js";
+import { expressionsOfProgram } from "../../src/ir/uses.js";
 import { outline, type Outlined } from "../../src/codegen/outline.js";
 import { binary, nodesOf, type Local } from "../../src/ir/expression.js";
 import type { Node } from "../../src/ir/loop-ast.js";

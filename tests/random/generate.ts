@@ -1,5 +1,5 @@
 /** From a seed to a program, the calls that exercise it, and the options under which it is optimized. */
-import type { Options } from "../../src/options.js";
+import type { Options } from "../../src/api/options.js";
 import { Dice } from "./dice.js";
 import { freeNest } from "./families/free-nest.js";
 import { layer, stagedElimination } from "./families/layers.js";

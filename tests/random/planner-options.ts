@@ -1,5 +1,5 @@
 /** Draws the options of the scheduler and the transformations. Most batches keep the defaults. */
-import type { Options } from "../../src/options.js";
+import type { Options } from "../../src/api/options.js";
 import type { Dice } from "./dice.js";
 
 const SWITCHES = [

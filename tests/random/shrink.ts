@@ -1,6 +1,6 @@
 /** Makes a failing program smaller, one greedy step at a time, for as long as it fails in the same way. */
 import { isDeepStrictEqual } from "node:util";
-import type { Options } from "../../src/options.js";
+import type { Options } from "../../src/api/options.js";
 import { namesOf, type Linear } from "./linear.js";
 import { isCell, placesOf, valuesOf } from "./program.js";
 import type { Call, Cell, Program, Statement, Value } from "./program.js";

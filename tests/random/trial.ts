@@ -2,8 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Options } from "../../src/options.js";
-import type { RegionReport, Report } from "../../src/report.js";
+import type { Options } from "../../src/api/options.js";
+import type { RegionReport, Report } from "../../src/api/report.js";
 import { callerOf, driverInput, UNCHECKED } from "./calls.js";
 import { MARK, printProgram, sourceOf, type Printed } from "./print.js";
 import type { Program } from "./program.js";

@@ -1,6 +1,6 @@
 import { deflateSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { OptionsSchema } from "../../src/options.js";
+import { OptionsSchema } from "../../src/api/options.js";
 import { describeControls } from "../../web/describe-controls.js";
 import { supportCodeOf } from "../../web/src/editor/support-code.js";
 import { locatorOf } from "../../web/src/places.js";

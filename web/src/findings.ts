@@ -1,6 +1,6 @@
 /** What an answer says about places in the source: its statements, and the remarks on them. */
 import type { Diagnostic } from "@codemirror/lint";
-import type { Place, Reason, RegionReport } from "../../src/report.js";
+import type { Place, Reason, RegionReport } from "../../src/api/report.js";
 import type { Problem } from "../../src/server/schemas.js";
 import type { DIRECTED_REASONS } from "../../src/ir/reasons/directed.js";
 import { locatorOf, type Locator, type Range } from "./places.js";

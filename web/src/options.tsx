@@ -1,7 +1,7 @@
 /** The controls for the options, all made from their schema: the usual ones in a bar, and the rest in a dialog. */
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Options } from "../../src/options.js";
+import type { Options } from "../../src/api/options.js";
 import { Dialog } from "./dialog.js";
 import { parseValue, printValue, SERVICE_TARGET, type Control, type Value } from "./state/controls.js";
 import type { Desk } from "./state/use-workspace.js";

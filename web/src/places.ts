@@ -1,5 +1,5 @@
 /** Replies count the bytes of UTF-8, and the editor counts the units of UTF-16. */
-import type { Place } from "../../src/report.js";
+import type { Place } from "../../src/api/report.js";
 
 export interface Range {
   readonly from: number;

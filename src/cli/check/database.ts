@@ -3,7 +3,7 @@ import { Type } from "@sinclair/typebox";
 import { dirname, resolve } from "node:path";
 import { readCommandLine, sourcesOf, type Argument, type CommandLine } from "../../toolchain/launcher/command-line.js";
 import { shellWords } from "../../toolchain/launcher/words.js";
-import { checkAgainst, RequestError } from "../../validation.js";
+import { checkAgainst, RequestError } from "../../api/validation.js";
 import { readSource } from "../files.js";
 import { parseJsonFile } from "../json-file.js";
 

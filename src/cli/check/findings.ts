@@ -1,5 +1,5 @@
 /** What `check` found, and its forms as text and as JSON. */
-import type { Place, RegionReport } from "../../report.js";
+import type { Place, RegionReport } from "../../api/report.js";
 import { printable } from "../printable.js";
 import { repeatNote, withRepeatsFolded } from "../repeats.js";
 import { counted, summaryOf } from "../summary.js";

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { DIRECTED_REASONS } from "../../ir/reasons/directed.js";
 import { FRONTEND_REASONS } from "../../ir/reasons/frontend.js";
 import { OPTIMIZER_REASONS } from "../../ir/reasons/optimizer.js";
-import type { Place } from "../../report.js";
+import type { Place } from "../../api/report.js";
 import { VERSION } from "../../version.js";
 import { readRegularFile } from "../files.js";
 import type { Nest } from "./baseline.js";

@@ -3,7 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { optimize, type Options } from "../../index.js";
 import { InputError } from "../../ir/source.js";
-import type { Place, RegionReport } from "../../report.js";
+import type { Place, RegionReport } from "../../api/report.js";
 import {
   lastFlag,
   operandsOf,
@@ -14,7 +14,7 @@ import {
 import { causeInFlags, EXCLUDED, otherLanguage, type Cause } from "../../toolchain/launcher/passing.js";
 import { prepare, runtimeFor, withoutPrelude } from "../../toolchain/launcher/request.js";
 import { CompilerFailure, preprocess } from "../../toolchain/launcher/unit.js";
-import { RequestError } from "../../validation.js";
+import { RequestError } from "../../api/validation.js";
 import { configurationFor, isExcluded, optionsFor, type ConfigurationFlags } from "../configuration.js";
 import { UsageError } from "../failure.js";
 import { readRegularFile, readSource } from "../files.js";

@@ -1,7 +1,7 @@
 /** The call site of an outlined body: the only place that names the user's variables and measures their types. */
 import type { Node } from "../../ir/loop-ast.js";
 import type { ScopArray } from "../../ir/scop.js";
-import { changesOf } from "../effects.js";
+import { changesOf } from "../../ir/effects.js";
 import { addressingOf, suffixesOf, type Measure } from "../outline-layout.js";
 import type { Capture, Outlined, PointerCapture, ValueCapture } from "../outline.js";
 import { ADDRESS, printRoot } from "./cell.js";
@@ -9,7 +9,7 @@ import { CONDITIONAL, within } from "./code.js";
 import { arraysIn, ifReached } from "./copies.js";
 import { printExpression } from "./expression.js";
 import { printThreadPitch } from "./heap.js";
-import { referencesIn } from "../guard-uses.js";
+import { referencesIn } from "../../ir/uses.js";
 import { typeName } from "./vector.js";
 import type { Setting, Writer } from "./writer.js";
 

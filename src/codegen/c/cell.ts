@@ -2,7 +2,7 @@
 import { index, type Element, type Expression } from "../../ir/expression.js";
 import { arrayNamed, type ScopArray } from "../../ir/scop.js";
 import { scalarOf } from "../../ir/types.js";
-import { rootOf } from "../guard-footprint.js";
+import { rootOf } from "../guard/footprint.js";
 import { flatPosition } from "../outline-layout.js";
 import { POSTFIX, postfix, verbatim, within, type Code } from "./code.js";
 import { printExpression, printSubscript } from "./expression.js";

@@ -8,9 +8,9 @@
 import type { Expression } from "../../ir/expression.js";
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import type { ScopArray } from "../../ir/scop.js";
-import { anyOf, TRUE } from "../condition.js";
-import { reachedWhen, rootOf } from "../guard-footprint.js";
-import { referencesIn } from "../guard-uses.js";
+import { anyOf, TRUE } from "../../ir/condition.js";
+import { reachedWhen, rootOf } from "../guard/footprint.js";
+import { referencesIn } from "../../ir/uses.js";
 import { CONDITIONAL, POSTFIX, verbatim, within } from "./code.js";
 import { printTest } from "./expression.js";
 import type { Writer } from "./writer.js";

@@ -4,7 +4,7 @@
  */
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Scop, ScopArray } from "../../ir/scop.js";
-import { rootOf } from "../guard-footprint.js";
+import { rootOf } from "../guard/footprint.js";
 import { printAffine } from "./affine.js";
 import type { BackEnd, PrintOptions } from "./back-end.js";
 import { withParameters, writeBody, writeGuard, writeIfHead } from "./guarded.js";

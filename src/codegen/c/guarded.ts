@@ -2,8 +2,8 @@
 import type { Expression, Local } from "../../ir/expression.js";
 import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../../ir/loop-ast.js";
 import { INDEX, INT } from "../../ir/types.js";
-import { allOf, FALSE, TRUE } from "../condition.js";
-import { guardOf, type GuardedExit, type GuardedParameter } from "../guard.js";
+import { allOf, FALSE, TRUE } from "../../ir/condition.js";
+import { guardOf, type GuardedExit, type GuardedParameter } from "../guard/index.js";
 import type { BackEnd } from "./back-end.js";
 import { printAlignmentTests, printLayoutTests } from "./call.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";

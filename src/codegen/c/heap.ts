@@ -3,7 +3,7 @@
  * then one slice for each thread with all of that thread's buffers.
  */
 import type { HeapBuffer, Node } from "../../ir/loop-ast.js";
-import { referencesIn } from "../guard-uses.js";
+import { referencesIn } from "../../ir/uses.js";
 import { printAssigned } from "./expression.js";
 import { ALLOCATE, LINES, PLACE, TIMES } from "./support-memory.js";
 import type { Setting, Writer } from "./writer.js";

@@ -7,7 +7,7 @@
  * knows them, and an argument would hide them from its threads. Large strides make no difference.
  */
 import { descendantsOf, type LoopProgram, type Node } from "../../ir/loop-ast.js";
-import { referencesIn } from "../guard-uses.js";
+import { referencesIn } from "../../ir/uses.js";
 import { addressingOf, isPlain, smallSizeOf } from "../outline-layout.js";
 import { outline } from "../outline.js";
 import { printCaptureType, writeCall } from "./call.js";

@@ -1,9 +1,9 @@
 /** The overlap checks of a guard: one range of addresses for each array, and one call for each pair. */
 import { binary, index, type Expression } from "../../ir/expression.js";
 import { minus, plus } from "../../polyhedral/affine.js";
-import { FALSE, TRUE } from "../condition.js";
-import type { Footprint, Interval } from "../guard-footprint.js";
-import type { Separation } from "../guard.js";
+import { FALSE, TRUE } from "../../ir/condition.js";
+import type { Footprint, Interval } from "../guard/footprint.js";
+import type { Separation } from "../guard/index.js";
 import { ADDRESS, geometryOf, printRoot } from "./cell.js";
 import { CONDITIONAL, within } from "./code.js";
 import { printAssigned, printTest } from "./expression.js";

@@ -1,8 +1,8 @@
 /** The source's counters whose names the new loops can have too, so that `i` stays `i`. */
 import { expressionsOf } from "../../ir/action.js";
 import type { Scop } from "../../ir/scop.js";
-import { rootOf } from "../guard-footprint.js";
-import { wordsIn } from "../guard-uses.js";
+import { rootOf } from "../guard/footprint.js";
+import { wordsIn } from "../../ir/uses.js";
 
 /**
  * Those that a `for` of the region declares, unless the generated code has to reach something else by that name. Such a

@@ -1,6 +1,6 @@
 /** No threads: a team has one member, for which sharing a loop or waiting for the others means nothing. */
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
-import { TRUE } from "../condition.js";
+import { TRUE } from "../../ir/condition.js";
 
 export function withoutThreads(nodes: readonly Node[]): Node[] {
   return nodes.flatMap((node): Node[] => {

@@ -1,7 +1,7 @@
 /** OpenMP 4.5 directives, behind a macro that is empty without `-fopenmp`. */
 import type { Loop } from "../../ir/loop-ast.js";
 import { scheduleOf, type Threading } from "../../ir/threading.js";
-import { variablesIn } from "../guard-uses.js";
+import { variablesIn } from "../../ir/uses.js";
 import { writeScalarCopies } from "./copies.js";
 import { printTest } from "./expression.js";
 import { writeThreadBuffers } from "./heap.js";

@@ -9,7 +9,7 @@
  */
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
-import { guardOf } from "../guard.js";
+import { guardOf } from "../guard/index.js";
 import type { PrintOptions } from "./back-end.js";
 import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
 import { lineNameOf } from "./line-name.js";

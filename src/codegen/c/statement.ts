@@ -4,7 +4,7 @@ import { binary, index, isTruthValued, type Expression } from "../../ir/expressi
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { INDEX } from "../../ir/types.js";
 import { plus } from "../../polyhedral/affine.js";
-import { TRUE } from "../condition.js";
+import { TRUE } from "../../ir/condition.js";
 import { printAddress, printCell } from "./cell.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";

@@ -5,7 +5,7 @@
  */
 import { nodesOf } from "../../ir/expression.js";
 import type { Node } from "../../ir/loop-ast.js";
-import { expressionsOfProgram } from "../guard-uses.js";
+import { expressionsOfProgram } from "../../ir/uses.js";
 import type { Definition } from "./support.js";
 import type { Setting } from "./writer.js";
 

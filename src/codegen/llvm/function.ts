@@ -6,7 +6,7 @@
  * compiler's flags ask for.
  */
 import { nodesOf } from "../../ir/expression.js";
-import { expressionsOfProgram } from "../guard-uses.js";
+import { expressionsOfProgram } from "../../ir/uses.js";
 import type { Capture, Outlined } from "../outline.js";
 import { Builder } from "./builder.js";
 import { isContractible } from "./expression.js";

@@ -4,7 +4,7 @@ import { rewrite } from "../../ir/expression.js";
 import { descendantsOf, type LoopProgram, type Node } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
 import type { Threading } from "../../ir/threading.js";
-import type { Target } from "../../target/target.js";
+import type { Target } from "../../machine/target.js";
 import { VERSION } from "../../version.js";
 import type { BackEnd } from "../c/back-end.js";
 import { printFunction, spliceC, type Mapping } from "../c/index.js";

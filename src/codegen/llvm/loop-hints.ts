@@ -3,7 +3,7 @@ import { nodesOf, type Expression } from "../../ir/expression.js";
 import { descendantsOf, type Loop } from "../../ir/loop-ast.js";
 import { hasVectorForm } from "../../ir/types.js";
 import { isConstant, minus, type Affine } from "../../polyhedral/affine.js";
-import { expressionsOfProgram } from "../guard-uses.js";
+import { expressionsOfProgram } from "../../ir/uses.js";
 import { hasVectorIntrinsic } from "./calls.js";
 import type { Machine } from "./machine.js";
 

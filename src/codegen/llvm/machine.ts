@@ -3,7 +3,7 @@
  * and vectors that are wider than the registers are split.
  */
 import type { DataModel, ValueType } from "../../ir/types.js";
-import type { Target } from "../../target/target.js";
+import type { Target } from "../../machine/target.js";
 import { vectorOf } from "./value.js";
 
 export interface Machine {

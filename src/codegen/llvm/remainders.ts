@@ -2,7 +2,7 @@
 import { nodesOf } from "../../ir/expression.js";
 import { descendantsOf, type Loop, type Node } from "../../ir/loop-ast.js";
 import { isConstant, minus } from "../../polyhedral/affine.js";
-import { expressionsOfProgram, variablesIn } from "../guard-uses.js";
+import { expressionsOfProgram, variablesIn } from "../../ir/uses.js";
 import { hasLoop } from "../nodes.js";
 
 /** A loop with a longer step walks cache tiles. */

@@ -1,6 +1,6 @@
 /** The nodes of the loop AST as blocks and instructions. Locals live on the stack until LLVM promotes them. */
 import type { Node } from "../../ir/loop-ast.js";
-import { TRUE } from "../condition.js";
+import { TRUE } from "../../ir/condition.js";
 import { emitExpression, emitTest } from "./expression.js";
 import { emitLoop } from "./loop.js";
 import { typeOf } from "./machine.js";

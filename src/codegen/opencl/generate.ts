@@ -21,13 +21,13 @@ import {
 import { arrayNamed, type Scop } from "../../ir/scop.js";
 import { affine, atLeast, atMost, plus, times, type Constraint } from "../../polyhedral/affine.js";
 import { shadow, simplify } from "../../polyhedral/convex.js";
-import { allocate, linearize } from "../buffers.js";
-import { generate, rootScope, withoutRepeatedBuffers } from "../generate.js";
-import { generateLoops } from "../loops.js";
+import { allocate, linearize } from "../lower/buffers.js";
+import { generate, rootScope, withoutRepeatedBuffers } from "../lower/generate.js";
+import { generateLoops } from "../lower/loops.js";
 import { guarded } from "../nodes.js";
-import { extremum, hullOf, lowerBound, rangeFrom, upperBound, type Range } from "../range.js";
-import { scaleTiles } from "../scale-tiles.js";
-import { assuming, type Scope } from "../scope.js";
+import { extremum, hullOf, lowerBound, rangeFrom, upperBound, type Range } from "../lower/range.js";
+import { scaleTiles } from "../passes/scale-tiles.js";
+import { assuming, type Scope } from "../lower/scope.js";
 import { generateStages, type WorkGroup } from "./staging.js";
 import type { Storage } from "./storage.js";
 

@@ -1,7 +1,7 @@
 /** Each statement of a kernel gets its own test that the work-item is in bounds. Neighbours can share one. */
 import { expressionKey } from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
-import { changeOf, changesOf, meets, readsOf, usesOf } from "../effects.js";
+import { changeOf, changesOf, meets, readsOf, usesOf } from "../../ir/effects.js";
 import { flatten } from "../nodes.js";
 
 type If = Extract<Node, { kind: "if" }>;

@@ -7,7 +7,7 @@ import { printAssigned } from "../c/expression.js";
 import { Names } from "../c/names.js";
 import { Support } from "../c/support.js";
 import { Writer, type Line, type Setting } from "../c/writer.js";
-import { expressionsOfProgram } from "../guard-uses.js";
+import { expressionsOfProgram } from "../../ir/uses.js";
 import { mapExpressions } from "../nodes.js";
 import { writeAround } from "./control.js";
 import { familyOf, wrapperOf } from "./functions.js";

@@ -3,7 +3,7 @@ import { nodesOf, type Expression } from "../../ir/expression.js";
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import { INDEX, type ScalarType } from "../../ir/types.js";
 import { variablesOf } from "../../polyhedral/affine.js";
-import { expressionsOfProgram } from "../guard-uses.js";
+import { expressionsOfProgram } from "../../ir/uses.js";
 import type { GridLoop } from "./generate.js";
 
 export type Team = Extract<Node, { kind: "team" }>;

@@ -18,7 +18,7 @@ import type { Remark } from "../../ir/remark.js";
 import type { Scop } from "../../ir/scop.js";
 import type { ValueType } from "../../ir/types.js";
 import { variablesOf } from "../../polyhedral/affine.js";
-import { FALSE, TRUE } from "../condition.js";
+import { FALSE, TRUE } from "../../ir/condition.js";
 import { mapOwnExpressions } from "../nodes.js";
 import { familyOf, isExact } from "./functions.js";
 import { boxName, BYTE, flagsName, inBox, isByValue, scan, type Storage } from "./storage.js";

@@ -7,7 +7,7 @@ import { arrayNamed } from "../../ir/scop.js";
 import { atLeast, floorDiv, lessThan, minus, modulo, plus, times, ZERO, type Affine } from "../../polyhedral/affine.js";
 import { simplify } from "../../polyhedral/convex.js";
 import { guarded } from "../nodes.js";
-import type { Scope } from "../scope.js";
+import type { Scope } from "../lower/scope.js";
 import type { Storage } from "./storage.js";
 
 /** With `isLocal`, it belongs to the work-group, and stands at the start of the kernel. */

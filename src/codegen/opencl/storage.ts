@@ -12,8 +12,8 @@ import { INDEX, INT, type ScalarType } from "../../ir/types.js";
 import { affine, isConstant, minus, plus, times, type Affine } from "../../polyhedral/affine.js";
 import { TooComplex } from "../../polyhedral/budget.js";
 import { gist, type IntegerSet } from "../../polyhedral/set.js";
-import { generateAst } from "../generate.js";
-import { footprintOf } from "../guard-footprint.js";
+import { generateAst } from "../lower/generate.js";
+import { footprintOf } from "../guard/footprint.js";
 import { flatPosition } from "../outline-layout.js";
 
 export const BYTE: ScalarType = { kind: "integer", name: "unsigned char", bits: 8, signed: false };

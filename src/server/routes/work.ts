@@ -3,7 +3,7 @@ import { Type } from "@sinclair/typebox";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { Buffer } from "node:buffer";
 import { setMaxListeners } from "node:events";
-import { checkAgainst } from "../../validation.js";
+import { checkAgainst } from "../../api/validation.js";
 import { jsonFrom, taskFrom } from "../bodies.js";
 import type { Waiter } from "../engine.js";
 import { OPERATIONS, type OperationName } from "../operations.js";

@@ -1,6 +1,6 @@
 /** Verifies functions one by one, from a driver that is appended to the file and so reaches its static names. */
 import { toText } from "../../bytes.js";
-import type { ResolvedOptions } from "../../options.js";
+import type { ResolvedOptions } from "../../api/options.js";
 import { build, type Build, type Compiler } from "../compiler.js";
 import { EXACT_PRINTING } from "../shims.js";
 import type { Verdict } from "../verdict.js";

@@ -5,8 +5,8 @@ import type { CExpression, CStatement, Declarator } from "../../frontend/c/synta
 import type { Region } from "../../ir/region.js";
 import type { Scop } from "../../ir/scop.js";
 import { readSource } from "../../pipeline/model.js";
-import type { Report } from "../../report.js";
-import type { Job } from "../../request.js";
+import type { Report } from "../../api/report.js";
+import type { Job } from "../../api/request.js";
 import { pathOf, textOf, type Aliases } from "./paths.js";
 
 export interface Subject {

@@ -7,8 +7,8 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { toBytes, toByteText } from "../../bytes.js";
-import type { Report } from "../../report.js";
-import type { OptimizeResult } from "../../request.js";
+import type { Report } from "../../api/report.js";
+import type { OptimizeResult } from "../../api/request.js";
 import { BUILD } from "../../version.js";
 import type { ClosedRequest } from "./request.js";
 

@@ -3,7 +3,7 @@
  * depfile's headers are the original's by construction. Only if it succeeds and a loop can be improved does it run again, silently,
  * on the optimized text. Nothing but this folder's small files is loaded before a loop is found.
  */
-import type { Report } from "../../report.js";
+import type { Report } from "../../api/report.js";
 import { runCaptured, runInherited, type Ending } from "./children.js";
 import { readCommandLine, sourcesOf, type Argument, type CommandLine } from "./command-line.js";
 import { causeToPass, NO_LOOPS, otherLanguage, type Cause } from "./passing.js";

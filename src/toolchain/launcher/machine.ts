@@ -1,7 +1,7 @@
 /** The target and the dialect, as the compiler's predefined macros tell them. */
 import type { DataModel } from "../../ir/types.js";
-import type { Options } from "../../options.js";
-import { PRESETS, type Target } from "../../target/target.js";
+import type { Options } from "../../api/options.js";
+import { PRESETS, type Target } from "../../machine/target.js";
 import { readHostTarget } from "../host.js";
 import { lastFlag, type CommandLine } from "./command-line.js";
 import { otherLanguage, type Cause } from "./passing.js";

@@ -5,9 +5,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, normalize, resolve, sep } from "node:path";
 import { toBytes, toByteText } from "../../bytes.js";
-import type { Options } from "../../options.js";
-import type { Place, Report } from "../../report.js";
-import type { OptimizeResult, SourceRequest } from "../../request.js";
+import type { Options } from "../../api/options.js";
+import type { Place, Report } from "../../api/report.js";
+import type { OptimizeResult, SourceRequest } from "../../api/request.js";
 import { lastFlag, operandsOf, type CommandLine } from "./command-line.js";
 import { BYTE_ORDER_MARK } from "./line-marks.js";
 import { causeInDialect, machineFor } from "./machine.js";

@@ -3,7 +3,7 @@
  * outline (the base and the kinds of its steps) is tried once first. After that, two picks take turns: a shape (all
  * but the sizes) that is still untried, and other sizes for the fastest shape so far.
  */
-import type { Recipe } from "../../transform/recipe.js";
+import type { Recipe } from "../../plan/recipe.js";
 
 export interface Expectation {
   readonly recipe: Recipe;

@@ -7,7 +7,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { spliceC } from "../../codegen/c/index.js";
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
-import type { Job } from "../../request.js";
+import type { Job } from "../../api/request.js";
 
 /** Goes before the user's file. */
 export const STOPWATCH_INTERFACE = String.raw`

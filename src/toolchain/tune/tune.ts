@@ -11,7 +11,7 @@ import type { Region, SourceModel } from "../../ir/region.js";
 import { readSource } from "../../pipeline/model.js";
 import type { TuningEntry } from "../../pipeline/tuning-format.js";
 import { entryFor, tuningKeys, type TuningKey } from "../../pipeline/tuning.js";
-import { decodeError, openRequest, type Job } from "../../request.js";
+import { decodeError, openRequest, type Job } from "../../api/request.js";
 import { withRuntime } from "../companions.js";
 import { findCompiler, type Compiler } from "../compiler.js";
 import { Undrivable } from "../driver/declarations.js";

@@ -1,7 +1,7 @@
 /** What candidates run in: the file's own `main`, or the generated driver around one function. */
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { ResolvedOptions } from "../../options.js";
+import type { ResolvedOptions } from "../../api/options.js";
 import { build, type Build, type Compiler } from "../compiler.js";
 import { differenceBetween } from "../difference.js";
 import { buildDriver, describe, toleranceFor } from "../driver/drive.js";

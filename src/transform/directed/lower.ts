@@ -12,7 +12,7 @@ import {
   type ScheduleTree,
 } from "../../ir/schedule-tree.js";
 import { equal, substituteConstraint, ZERO } from "../../polyhedral/affine.js";
-import { flushesInVectors } from "../../target/subnormals.js";
+import { flushesInVectors } from "../../machine/subnormals.js";
 import { coresOf } from "../isolate.js";
 import { reductionOn } from "../keep-loop.js";
 import { unusedCounter } from "../members.js";

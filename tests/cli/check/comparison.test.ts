@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { nestsOf } from "../../../src/cli/check/baseline.js";
 import { compare } from "../../../src/cli/check/comparison.js";
-import type { RegionReport } from "../../../src/report.js";
+import type { RegionReport } from "../../../src/api/report.js";
 
 /** `P`, `O` or `-` for parallel, optimized or neither, then the function, then the loop's body. */
 function nests(specifications: string[], file = "a.c") {

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import type { Options } from "../../../src/options.js";
+import type { Options } from "../../../src/api/options.js";
 import { keyOf } from "../../../src/toolchain/launcher/cache.js";
 import { readCommandLine, sourcesOf } from "../../../src/toolchain/launcher/command-line.js";
 import { prepare } from "../../../src/toolchain/launcher/request.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { orderRecipes } from "../../../src/toolchain/tune/order.js";
-import type { Recipe } from "../../../src/transform/recipe.js";
+import type { Recipe } from "../../../src/plan/recipe.js";
 
 const tiled = (size: number, innermost = 1): Recipe => ({
   base: "source",

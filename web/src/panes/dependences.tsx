@@ -1,7 +1,7 @@
 /** The dependences of a nest as a table. The exact relation of each is one click deeper. */
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Place } from "../../../src/report.js";
+import type { Place } from "../../../src/api/report.js";
 import type { Findings } from "../findings.js";
 import type { Range } from "../places.js";
 

@@ -5,7 +5,7 @@ import { BROKEN_COLOUR, colourOf } from "../../../src/picture/colours.js";
 import { drawPicture, widestStepOf, type Shape, type View } from "../../../src/picture/draw.js";
 import { defaultProjection, layoutOf, type Projection } from "../../../src/picture/layout.js";
 import type { Picture } from "../../../src/picture/picture.js";
-import type { RegionReport } from "../../../src/report.js";
+import type { RegionReport } from "../../../src/api/report.js";
 import type { Findings } from "../findings.js";
 import { useRemembered } from "../state/storage.js";
 import type { Desk } from "../state/use-workspace.js";

@@ -1,7 +1,7 @@
 /** The counts of a nest, and the time that each stage took for the file. */
 import type { JSX } from "preact";
-import type { Passes, RegionReport } from "../../../src/report.js";
-import type { Counts, Totals, TreeCounts } from "../../../src/report/statistics.js";
+import type { Passes, RegionReport } from "../../../src/api/report.js";
+import type { Counts, Totals, TreeCounts } from "../../../src/api/report/statistics.js";
 import { STAGES, type Stage } from "./trees.js";
 
 const TREE_COUNTS: Record<keyof TreeCounts, string> = {

@@ -1,6 +1,6 @@
 /** Each nest in plain words: what was done, what stood in the way, and what is checked at run time. */
 import type { JSX } from "preact";
-import type { Reason, RegionReport } from "../../../src/report.js";
+import type { Reason, RegionReport } from "../../../src/api/report.js";
 import { isInSource, severityOf, type Findings } from "../findings.js";
 import type { Range } from "../places.js";
 import type { Desk } from "../state/use-workspace.js";

@@ -1,6 +1,6 @@
 /** The schedule tree of a nest at each stage. */
 import type { JSX } from "preact";
-import type { RegionReport } from "../../../src/report.js";
+import type { RegionReport } from "../../../src/api/report.js";
 import { useRemembered } from "../state/storage.js";
 import { Tabs } from "../tabs.js";
 

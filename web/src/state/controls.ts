@@ -1,5 +1,5 @@
 /** An option as the page knows it, and its values as the text of a field. */
-import type { Options } from "../../../src/options.js";
+import type { Options } from "../../../src/api/options.js";
 
 export type Value = NonNullable<Options[keyof Options]>;
 

@@ -1,5 +1,5 @@
 /** What a user has made: the part of the page's state that a link holds and a request is built from. */
-import type { Options } from "../../../src/options.js";
+import type { Options } from "../../../src/api/options.js";
 import { fits, isRecord, type Control, type Value } from "./controls.js";
 
 export interface Workspace {

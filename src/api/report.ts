@@ -1,0 +1,144 @@
+/** The report: what happened to each loop nest, and why. */
+import { Type, type Static } from "@sinclair/typebox";
+import { toText } from "../bytes.js";
+import type { DependenceExample, Remark } from "../ir/remark.js";
+import type { Span } from "../ir/source.js";
+import { CountsSchema, TotalsSchema, TreesSchema } from "./report/statistics.js";
+import { described, oneOf } from "./validation.js";
+
+const place = {
+  file: Type.String({ description: "The path of the source or of a header." }),
+  line: Type.Integer({ description: "The first line, from 1." }),
+  column: Type.Integer({ description: "The byte in that line, from 1." }),
+  start: Type.Integer({ description: "The offset of the first byte in the file." }),
+  end: Type.Integer({ description: "The offset after the last byte." }),
+};
+
+export const PlaceSchema = Type.Object(place);
+
+const InstanceSchema = Type.Object({
+  statement: Type.String({ description: "The statement's id, as --emit isl shows it." }),
+  iterators: Type.Record(Type.String(), Type.Integer(), {
+    description: "The value of each iterator, outermost first.",
+  }),
+});
+
+const ExampleSchema = Type.Object(
+  {
+    kind: oneOf(["flow", "anti", "output"], {
+      description: "A read after a write, a write after a read, or two writes.",
+    }),
+    array: Type.String({ description: "The array in which both touch one cell." }),
+    source: InstanceSchema,
+    target: InstanceSchema,
+    parameters: Type.Record(Type.String(), Type.Integer(), { description: "Sizes at which both instances exist." }),
+  },
+  { description: "Two statement instances whose order must stay: the source runs first." },
+);
+
+export const ReasonSchema = Type.Object({
+  code: Type.String({ description: "A stable reason code. Later versions may add codes." }),
+  message: Type.String({ description: "The cause, in the source's own names. Its wording may change." }),
+  ...place,
+  related: Type.Array(PlaceSchema, { description: "Other places that belong to the cause." }),
+  notes: Type.Array(Type.String(), { description: "Details, such as a concrete pair of iterations." }),
+  suggestion: Type.Optional(Type.String({ description: "A way out, where one exists." })),
+  example: Type.Optional(ExampleSchema),
+});
+
+export const PassesSchema = Type.Object(
+  {
+    pairs: Type.Integer({ description: "Pairs of products that became one multiply-accumulate." }),
+    hoisted: Type.Integer({ description: "Uniform values that moved out of a loop or a branch." }),
+    mergedConditions: Type.Integer({ description: "Conditions that joined the one around them." }),
+    slicedChains: Type.Integer({ description: "Independent multiply-add chains that were clustered or interleaved." }),
+  },
+  { description: "What the passes over the generated loops did." },
+);
+
+export const RegionReportSchema = Type.Object({
+  function: Type.String({ description: "The enclosing function, or the name of the SCoP." }),
+  ...place,
+  status: oneOf(["optimized", "unchanged", "rejected"], {
+    description: "Whether the nest was rewritten, was modelled but left alone, or could not be modelled.",
+  }),
+  parallel: Type.Boolean({ description: "Whether the output runs one of its loops on several threads." }),
+  tuned: Type.Boolean({ description: "Whether a stored measurement decided, and not the cost model alone." }),
+  transformations: Type.Array(Type.String(), {
+    description: "Sentences on loop order, tiles, and vector and parallel loops.",
+  }),
+  guards: Type.Array(Type.String(), {
+    description: "What the output checks at run time; where a check fails, the original loops run.",
+  }),
+  tileSizes: Type.Array(Type.Integer(), { description: "The sizes of the tiles in the output." }),
+  passes: PassesSchema,
+  reasons: Type.Array(ReasonSchema, { description: "Why the nest, or one of its loops, stays as it is." }),
+  statistics: Type.Optional(described(CountsSchema, "With the option statistics, where the nest was analyzed.")),
+  trees: Type.Optional(described(TreesSchema, "With the option trees: schedule trees in isl's YAML form.")),
+});
+
+export const ReportSchema = Type.Object({
+  regions: Type.Array(RegionReportSchema, { description: "One entry for each loop nest, in source order." }),
+  statistics: Type.Optional(described(TotalsSchema, "With the option statistics: the sums over all regions.")),
+});
+
+export type Place = Static<typeof PlaceSchema>;
+export type Reason = Static<typeof ReasonSchema>;
+export type Passes = Static<typeof PassesSchema>;
+export type RegionReport = Static<typeof RegionReportSchema>;
+export type Report = Static<typeof ReportSchema>;
+
+/** What the pipeline knows of a region. Its strings have one character per byte, so our own words are ASCII. */
+export interface RegionOutcome {
+  readonly function: string;
+  readonly span: Span;
+  readonly status: RegionReport["status"];
+  readonly remarks: readonly Remark[];
+  readonly parallel?: boolean;
+  readonly tuned?: boolean;
+  readonly transformations?: readonly string[];
+  readonly guards?: readonly string[];
+  readonly tileSizes?: readonly number[];
+  readonly passes?: Passes;
+}
+
+export function placeOf({ file, line, column, start, end }: Span): Place {
+  return { file: toText(file), line, column, start, end };
+}
+
+function exampleOf({ kind, array, source, sink, parameters }: DependenceExample): Reason["example"] {
+  const named = (values: Readonly<Record<string, number>>): Record<string, number> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [toText(name), value]));
+  const end = ({ statement, iterators }: typeof source): Static<typeof InstanceSchema> => ({
+    statement: toText(statement),
+    iterators: named(iterators),
+  });
+  return { kind, array: toText(array), source: end(source), target: end(sink), parameters: named(parameters) };
+}
+
+export function reasonOf({ code, message, span, related = [], notes = [], suggestion, example }: Remark): Reason {
+  return {
+    code,
+    message: toText(message),
+    ...placeOf(span),
+    related: related.map(placeOf),
+    notes: notes.map(toText),
+    ...(suggestion === undefined ? {} : { suggestion: toText(suggestion) }),
+    ...(example && { example: exampleOf(example) }),
+  };
+}
+
+export function reportRegion(outcome: RegionOutcome): RegionReport {
+  return {
+    function: toText(outcome.function),
+    ...placeOf(outcome.span),
+    status: outcome.status,
+    parallel: outcome.parallel ?? false,
+    tuned: outcome.tuned ?? false,
+    transformations: (outcome.transformations ?? []).map(toText),
+    guards: (outcome.guards ?? []).map(toText),
+    tileSizes: [...(outcome.tileSizes ?? [])],
+    passes: outcome.passes ?? { pairs: 0, hoisted: 0, mergedConditions: 0, slicedChains: 0 },
+    reasons: outcome.remarks.map(reasonOf),
+  };
+}

@@ -1,0 +1,167 @@
+/** What goes into `optimize` and what comes out, and the conversion to and from the optimizer's byte strings. */
+import { Type } from "@sinclair/typebox";
+import { posix } from "node:path";
+import { toBytes, toByteText, toText } from "../bytes.js";
+import { InputError } from "../ir/source.js";
+import { resolveOptions, type Options, type ResolvedOptions } from "./options.js";
+import { Clock } from "../pipeline/clock.js";
+import { languageOf } from "../pipeline/language.js";
+import { MachineSchema } from "./machine-format.js";
+import type { Answer } from "../pipeline/stages.js";
+import { checkTuning, type Tuning } from "../pipeline/tuning-format.js";
+import { reportRegion, type Report } from "./report.js";
+import { PRESETS, type Target } from "../machine/target.js";
+import { checkAgainst, RequestError } from "./validation.js";
+
+interface CommonRequest {
+  readonly options?: Options;
+  /** The machine that the target `native` stands for. Without it, that is x86-64-v3. */
+  readonly machine?: Target;
+  /** The parsed contents of a file that `loopwright tune` wrote. */
+  readonly tuning?: Tuning;
+}
+
+export interface SourceRequest<Source extends string | Uint8Array = string | Uint8Array> extends CommonRequest {
+  /** A C file, or SCoPs as JSON, JSCoP, OpenScop or in isl notation. The content tells which. */
+  readonly source: Source;
+  /** Its name in messages and `#line` marks, and the starting point of its quoted includes. */
+  readonly path?: string;
+  /** Headers by path. */
+  readonly files?: Readonly<Record<string, string | Uint8Array>>;
+  /** Asked for each header that is not in `files`; gives `undefined` where there is none. */
+  readonly readFile?: (path: string) => string | Uint8Array | undefined;
+}
+
+export interface ScopRequest extends CommonRequest {
+  readonly scop: object;
+}
+
+export type OptimizeRequest = SourceRequest | ScopRequest;
+
+export interface OptimizeResult<Code extends string | Uint8Array = string | Uint8Array> {
+  /** Bytes where the source was bytes. */
+  readonly code: Code;
+  /** With LLVM IR: the C file that calls it. */
+  readonly host?: Code;
+  readonly report: Report;
+}
+
+export type ResultOf<Request extends OptimizeRequest> = OptimizeResult<
+  Request extends SourceRequest
+    ? Request["source"] extends infer S
+      ? S extends string
+        ? string
+        : Uint8Array
+      : never
+    : string
+>;
+
+/** A checked request. Every string in it, paths and defines included, has one character per byte. */
+export interface Job {
+  readonly language: ReturnType<typeof languageOf>;
+  readonly path: string;
+  readonly text: string;
+  readonly readFile: (path: string) => string | undefined;
+  readonly options: ResolvedOptions;
+  readonly target: Target;
+  readonly clock: Clock;
+  /** Unlike the rest, in proper text. */
+  readonly tuning?: Tuning;
+}
+
+const Content = Type.Union([Type.String(), Type.Uint8Array()], { title: "a string or bytes" });
+
+/** `scop`, `options` and `tuning` have checks of their own. */
+const MembersSchema = Type.Partial(
+  Type.Object({
+    source: Content,
+    scop: Type.Unknown(),
+    path: Type.String(),
+    files: Type.Record(Type.String(), Content),
+    readFile: Type.Function([], Type.Unknown()),
+    options: Type.Unknown(),
+    machine: MachineSchema,
+    tuning: Type.Unknown(),
+  }),
+  { additionalProperties: false },
+);
+
+function hasSource(request: OptimizeRequest): request is SourceRequest {
+  return (request as Partial<SourceRequest>).source !== undefined;
+}
+
+function headerReader({ files = {}, readFile }: SourceRequest): Job["readFile"] {
+  const given = new Map(Object.entries(files).map(([name, content]) => [posix.normalize(name), content]));
+  return (bytePath) => {
+    const path = toText(bytePath);
+    const content = given.get(posix.normalize(path)) ?? readFile?.(path);
+    if (content === undefined) return undefined;
+    if (typeof content !== "string" && !(content instanceof Uint8Array))
+      throw new RequestError("/readFile", "expected it to return a string, bytes or undefined");
+    return toByteText(content);
+  };
+}
+
+function serialize(scop: object): string {
+  if (typeof scop !== "object") throw new RequestError("/scop", "expected object");
+  try {
+    return JSON.stringify(scop);
+  } catch {
+    throw new RequestError("/scop", "expected JSON data that is not deeply nested");
+  }
+}
+
+/** Throws `RequestError`. */
+export function openRequest(request: OptimizeRequest): Job {
+  checkAgainst(MembersSchema, request, "");
+  const resolved = resolveOptions(request.options);
+  const options = {
+    ...resolved,
+    defines: resolved.defines.map(toByteText),
+    includeDirectories: resolved.includeDirectories.map(toByteText),
+    loopSchedule: resolved.loopSchedule && toByteText(resolved.loopSchedule),
+  };
+  const target = options.target === "native" ? (request.machine ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
+  const tuning = request.tuning === undefined ? undefined : checkTuning(request.tuning, "/tuning");
+  if (hasSource(request) === ((request as Partial<ScopRequest>).scop !== undefined))
+    throw new RequestError("", "expected either source or scop");
+  if (!hasSource(request)) {
+    const text = toByteText(serialize(request.scop));
+    const language = languageOf(text) === "jscop" ? "jscop" : "scop";
+    return { language, path: "scop", text, readFile: () => undefined, options, target, tuning, clock: new Clock() };
+  }
+  const text = toByteText(request.source);
+  const language = languageOf(text);
+  const path = toByteText(request.path ?? (language === "scop" ? "input.json" : `input.${language}`));
+  return { language, path, text, readFile: headerReader(request), options, target, tuning, clock: new Clock() };
+}
+
+/** The same error in proper text. */
+export function decodeError(error: unknown): unknown {
+  if (!(error instanceof InputError)) return error;
+  const { file, line, column } = error.place;
+  return new InputError(toText(error.message), { file: toText(file), line, column });
+}
+
+export async function reportOf(outcomes: Answer["outcomes"], job: Job): Promise<Report> {
+  const report = { regions: outcomes.map(reportRegion) };
+  if (!job.options.statistics && !job.options.trees) return report;
+  return (await import("../pipeline/statistics.js")).withDetails(report, outcomes, job);
+}
+
+/** Runs `work` on the checked request, and turns its code, its outcomes and its errors into what callers get. */
+export async function answerRequest<Request extends OptimizeRequest>(
+  request: Request,
+  work: (job: Job) => Promise<Answer>,
+): Promise<ResultOf<Request>> {
+  try {
+    const job = openRequest(request);
+    const { code, host, outcomes } = await work(job);
+    const convert = hasSource(request) && typeof request.source !== "string" ? toBytes : toText;
+    const report = await reportOf(outcomes, job);
+    const result = { code: convert(code), ...(host === undefined ? {} : { host: convert(host) }), report };
+    return result as ResultOf<Request>;
+  } catch (error) {
+    throw decodeError(error);
+  }
+}

@@ -1,0 +1,46 @@
+/** What the generator knows at one point of the loop AST. */
+import type { Local } from "../../ir/expression.js";
+import type { HeapBuffer, Node } from "../../ir/loop-ast.js";
+import type { Placement } from "../../ir/placement.js";
+import type { Promote, ScheduleTree } from "../../ir/schedule-tree.js";
+import type { Scop } from "../../ir/scop.js";
+import type { Affine, Constraint } from "../../polyhedral/affine.js";
+
+export interface Liberties {
+  /** Whether a guard has made sure that the arrays don't overlap. */
+  readonly isGuarded: boolean;
+  /** Where floating-point sums may be reordered, the size of the vectors to do them in. */
+  readonly sumVectorBytes?: number;
+}
+
+/** What the generator collects for a whole region. */
+export interface Output extends Liberties {
+  readonly scop: Scop;
+  /** The sizes of each buffer's dimensions. Elements keep one subscript for each until the last pass. */
+  readonly shapes: Map<string, readonly Affine[]>;
+  readonly heap: Map<string, HeapBuffer>;
+  /** Sentences for the report on what the passes did. */
+  readonly notes: Set<string>;
+  /** A name hint that is unique in the region. */
+  readonly fresh: (hint: string) => string;
+  /** Generates a subtree; the generator's parts recurse through it. */
+  readonly generate: (tree: ScheduleTree, scope: Scope) => Node[];
+}
+
+export interface Scope {
+  readonly output: Output;
+  /** The instances that remain to be run. */
+  readonly placements: readonly Placement[];
+  /** What the enclosing loops and conditions ensure, over the counters and parameters. */
+  readonly context: readonly Constraint[];
+  readonly promotions: readonly Promote[];
+  /** The labels of the enclosing cases. */
+  readonly cases: readonly string[];
+  readonly inTeam: boolean;
+  /** For each array under a parallel reduction, the thread's accumulator. */
+  readonly accumulators: ReadonlyMap<string, Local>;
+}
+
+export function assuming(scope: Scope, constraints: readonly Constraint[]): Scope {
+  return { ...scope, context: [...scope.context, ...constraints] };
+}

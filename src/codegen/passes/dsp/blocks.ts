@@ -1,0 +1,182 @@
+/**
+ * Computes the sums of products of several iterations of a loop ahead of them, into a small buffer. The iterations
+ * then run as before and in their order, but take their sums from there.
+ *
+ * That needs no dependence test: the sums read nothing that the loop changes, and every iteration would compute its sum
+ * under the same control. What an iteration does with it, such as shifting and saturating, does not matter.
+ */
+import { convert, index, type Element, type Expression } from "../../../ir/expression.js";
+import type { Loop, Node } from "../../../ir/loop-ast.js";
+import { minus, plus } from "../../../polyhedral/affine.js";
+import { labelled, withInstances, type Labelled } from "../../actions.js";
+import {
+  changeOf,
+  changesOf,
+  counterKey,
+  definitionsThrough,
+  meets,
+  readsOf,
+  type Definitions,
+} from "../../../ir/effects.js";
+import { expressionsOfNode } from "../../../ir/uses.js";
+import { withValue } from "../../nodes.js";
+import { extremum } from "../../lower/range.js";
+import { bodiesAlong, pairsAlong, Result } from "./along.js";
+import type { Pairing } from "./instructions.js";
+import { sumOf, wrappingType, type Term } from "./products.js";
+import { runsOf } from "./runs.js";
+import { generateSliding, slides, SLIDING_SUMS, type Block } from "./sliding.js";
+import { steadyPartOf } from "./steady.js";
+import { definitionsAlong, rewriteSums } from "./straight.js";
+import { inStrips, offset, stripsOf, tripsOf } from "./strips.js";
+import {
+  accumulatorsOf,
+  controlsOf,
+  dataReadBy,
+  factorsOf,
+  generateParts,
+  sumIn,
+  sweepsOf,
+  type Part,
+} from "./sums.js";
+
+/** The results that share the loads of a common factor. */
+const SIDE_BY_SIDE = 4;
+
+function generateSideBySide(parts: readonly Part[], { counter, start, size, buffer }: Block, pairing: Pairing): Node[] {
+  const { bits } = buffer.type;
+  const results = Array.from(
+    { length: size },
+    (_, at) => new Result("result", bits, pairing, (factor) => withValue(factor, counter, plus(start, at))),
+  );
+  const code = generateParts(parts, (sweep) => {
+    const { iterations, strip, single } = bodiesAlong(sweep, results, pairing);
+    return sweep.loop ? inStrips(sweep.loop, iterations, strip, single, pairing) : [...strip];
+  });
+  const stores = results.map((result, at): Node => ({
+    kind: "assign",
+    target: { ...buffer, subscripts: [index(at)] },
+    value: sumOf(result.terms(), bits),
+  }));
+  return [...results.flatMap((result) => result.declarations()), ...code, ...stores];
+}
+
+/** The body of one block of iterations, if the loop has sums that gain from it. */
+function blockOf(
+  loop: Loop,
+  start: string,
+  outer: Definitions,
+  pairing: Pairing,
+): { size: number; body: Node[] } | undefined {
+  const { counter } = loop;
+  const changes = changesOf([loop]);
+  const ahead: Node[] = [];
+  let size: number | undefined;
+  const varies = (factor: Expression): boolean => readsOf(factor).has(counterKey(counter));
+
+  const sizeFor = (parts: readonly Part[], bits: number, isSliding: boolean): number => {
+    const sharesFactor = sweepsOf(parts).every(
+      (sweep) =>
+        sweep.loop && pairsAlong(sweep, bits, pairing) && sweep.runs.every(({ first }) => !first.factors.every(varies)),
+    );
+    if (!isSliding) return sharesFactor ? SIDE_BY_SIDE : Infinity;
+    const whole = (SLIDING_SUMS * pairing.vectorBytes * 8) / bits;
+    return [whole, whole / 2].find((results) => results <= tripsOf(loop) && (size ?? results) === results) ?? Infinity;
+  };
+  /** The term that stands for the parts in an iteration. */
+  const precompute = (parts: readonly Part[], bits: number): Term | undefined => {
+    const controls = controlsOf(parts);
+    const own = new Set(controls.flatMap((node) => changeOf(node) ?? []));
+    const outside = new Set([...changes].filter((key) => !own.has(key)));
+    if (sweepsOf(parts).length === 0 || meets(dataReadBy(parts), changes)) return undefined;
+    if (meets(readsOf(...controls.flatMap(expressionsOfNode)), outside)) return undefined;
+    outside.delete(counterKey(counter));
+    if (meets(readsOf(...factorsOf(parts)), outside)) return undefined;
+    const isSliding = pairing.family === "pmaddwd" && slides(parts, counter) && sizeFor(parts, bits, true) < Infinity;
+    const needed = sizeFor(parts, bits, isSliding);
+    if (needed === Infinity || needed > tripsOf(loop) || (size ?? needed) !== needed) return undefined;
+    size = needed;
+    const type = wrappingType(bits);
+    const buffer: Element = {
+      kind: "element",
+      type,
+      array: pairing.fresh("sums"),
+      subscripts: [index(minus(counter, start))],
+    };
+    ahead.push({ kind: "buffer", name: buffer.array, type, size });
+    ahead.push(...(isSliding ? generateSliding : generateSideBySide)(parts, { counter, start, size, buffer }, pairing));
+    return { sign: isSliding ? sweepsOf(parts)[0]!.runs[0]!.first.sign : 1, value: buffer };
+  };
+
+  const visit = (nodes: readonly Node[], definitions: Definitions, under: (parts: Part[]) => Part[]): Node[] => {
+    const list = rewriteSums(labelled(nodes), definitions, pairing, ({ bits, products, others, statement }) => {
+      const term = precompute(under([{ kind: "sweep", runs: runsOf(products), statement }]), bits);
+      return term && sumOf([...others, term], bits);
+    });
+    const before = definitionsAlong(list, definitions);
+    const visitOne = ({ node, statement }: Labelled, at: number): Labelled => {
+      if (node.kind === "if" && !meets(readsOf(node.condition), changes)) {
+        const whenTrue = visit(node.whenTrue, before[at]!, (parts) =>
+          under([{ kind: "control", node: { ...node, whenFalse: [] }, parts }]),
+        );
+        return { node: { ...node, whenTrue }, statement };
+      }
+      const [sum] = node.kind === "loop" && !node.shared ? accumulatorsOf(node) : [];
+      const parts = sum && sumIn(node as Loop, sum, pairing.scop, before[at]!);
+      const term = parts && precompute(under(parts), sum.type.bits);
+      if (!term) return { node, statement };
+      const value = convert(sumOf([{ sign: 1, value: sum }, term], sum.type.bits), sum.type);
+      return { node: { kind: "assign", target: sum, value }, statement: sweepsOf(parts)[0]!.statement };
+    };
+    return withInstances(list.map(visitOne));
+  };
+  const body = visit(loop.body, definitionsThrough([loop], outer), (parts) => parts);
+  if (size === undefined) return undefined;
+  const iterations: Loop = {
+    kind: "loop",
+    counter,
+    lower: index(start),
+    upper: index(plus(start, size - 1)),
+    step: 1,
+    simd: loop.simd,
+    body,
+  };
+  return { size, body: [...ahead, iterations] };
+}
+
+/** `pairRest` pairs what it can in the iterations that fill no block, and in the loops that a block still has. */
+export function inBlocks(
+  loop: Loop,
+  definitions: Definitions,
+  pairing: Pairing,
+  pairRest: (loop: Loop) => Node[],
+): Node[] | undefined {
+  if (pairing.family === "smlad" || loop.step !== 1) return undefined;
+  const name = loop.counter.split("#")[0]!;
+  const start = pairing.fresh(`${name}_block`);
+  const steady = steadyPartOf(loop);
+  const block = blockOf(steady, start, definitions, pairing);
+  if (!block) return undefined;
+  pairing.notes.add(`the sums of ${block.size} iterations of loop ${name.replace("@", "")} are computed together`);
+  const nodes: Node[] = [];
+  let { lower } = loop;
+  if (steady.lower !== lower) {
+    const first = pairing.fresh(`${name}_steady`);
+    nodes.push({ kind: "let", counter: first, value: steady.lower });
+    lower = index(first);
+    nodes.push(...pairRest({ ...loop, upper: extremum("min", [loop.upper, offset(lower, -1)]) }));
+  }
+  const upper = steady.upper === loop.upper ? loop.upper : extremum("max", [steady.upper, offset(lower, -1)]);
+  const { before, lastStart, rest, hasRest } = stripsOf({ counter: loop.counter, lower, upper }, block.size, pairing);
+  const body = [...block.body.slice(0, -1), ...pairRest(block.body.at(-1) as Loop)];
+  nodes.push(...before, {
+    kind: "loop",
+    counter: start,
+    lower,
+    upper: lastStart,
+    step: block.size,
+    shared: loop.shared,
+    body,
+  });
+  return hasRest || upper !== loop.upper ? [...nodes, ...pairRest({ ...loop, lower: rest })] : nodes;
+}

@@ -1,0 +1,127 @@
+/**
+ * DSP pairing: in 32- and 64-bit integer sums, neighbouring products of 16- and 8-bit values become instructions that
+ * take several at once. The new sums are unsigned, so they wrap where the source's would not have, and end with its bits.
+ */
+import { nodesOf, type Expression } from "../../../ir/expression.js";
+import { descendantsOf, mapBodies, type Loop, type Node } from "../../../ir/loop-ast.js";
+import { paired, pairedOperationOf, type Feature } from "../../../ir/paired.js";
+import type { Scop } from "../../../ir/scop.js";
+import { INT } from "../../../ir/types.js";
+import type { PairedInstructions, Target } from "../../../machine/target.js";
+import { labelled, tidied, withInstances } from "../../actions.js";
+import { definitionsThrough, type Definitions } from "../../../ir/effects.js";
+import { expressionsOfProgram } from "../../../ir/uses.js";
+import { inBlocks } from "./blocks.js";
+import type { Pairing } from "./instructions.js";
+import { pairLoop } from "./loop.js";
+import { definitionsAlong, pairedSum, rewriteSums } from "./straight.js";
+
+export interface Paired {
+  readonly body: readonly Node[];
+  /** The paired instructions in the code. */
+  readonly pairs: number;
+  readonly notes: readonly string[];
+}
+
+const FAMILY_NAMES: Readonly<Record<PairedInstructions, string>> = {
+  pmaddwd: "pmaddwd",
+  neon: "NEON's widening multiply-accumulates",
+  smlad: "smlad and its kin",
+};
+
+export function pairsIn(nodes: readonly Node[]): number {
+  const operations = expressionsOfProgram(nodes).flatMap((root) => nodesOf(root).map(pairedOperationOf));
+  return operations.filter((operation) => operation === "dot" || operation === "spread").length;
+}
+
+/** A quick test that most code fails. */
+export function mayPair(expressions: readonly Expression[]): boolean {
+  const nodes = expressions.flatMap((root) => nodesOf(root)).filter(({ type }) => type.kind === "integer");
+  return (
+    nodes.some((node) => node.kind === "element" && node.type.bits <= 16) &&
+    nodes.some((node) => node.kind === "binary" && node.operator === "*")
+  );
+}
+
+export function familiesOf({ pairedInstructions = [], unalignedLoads }: Target): readonly PairedInstructions[] {
+  return unalignedLoads ? pairedInstructions : [];
+}
+
+function pairInside(loop: Loop, definitions: Definitions, pairing: Pairing): Node[] {
+  const whole = pairLoop(loop, definitions, pairing);
+  if (whole) return whole;
+  // A vector loop runs its sums in lanes already.
+  if (loop.simd && pairing.family !== "smlad") return [loop];
+  const body = pairList(loop.body, definitionsThrough([loop], definitions), pairing);
+  return [pairsIn(body) > 0 ? { ...loop, body, simd: undefined } : loop];
+}
+
+function pairList(nodes: readonly Node[], outer: Definitions, pairing: Pairing): readonly Node[] {
+  const list = rewriteSums(labelled(nodes), outer, pairing, (sum) => pairedSum(sum, pairing));
+  const before = definitionsAlong(list, outer);
+  const changed = list.flatMap(({ node, statement }, at) => {
+    const definitions = before[at]!;
+    if (node.kind !== "loop")
+      return [
+        {
+          node: mapBodies(node, (body) => pairList(body, definitionsThrough([node], definitions), pairing)),
+          statement,
+        },
+      ];
+    const inside = (loop: Loop): Node[] => pairInside(loop, definitions, pairing);
+    return labelled(inBlocks(node, definitions, pairing, inside) ?? inside(node), statement);
+  });
+  return pairsIn(changed.map(({ node }) => node)) > 0 ? withInstances(changed) : nodes;
+}
+
+type Unit = Pick<Pairing, "family" | "vectorBytes">;
+
+/**
+ * The C compiler's flags may not allow the target's best instructions, and it handles vectors that it has no registers
+ * for very badly. So C gets the code a second time for what all processors of the architecture have, and the compiler
+ * drops one of the two. IR is lowered well for any processor, and on 32-bit ARM takes the instructions that all have.
+ */
+function unitsOf(target: Target, language: "c" | "llvm"): { best: Unit; otherwise?: [Feature, Unit] } | undefined {
+  const { vectorBytes } = target;
+  const [best, second] = familiesOf(target).map((family): Unit => ({ family, vectorBytes }));
+  if (!best || language === "llvm") return best && { best: second ?? best };
+  if (second) return { best, otherwise: ["NEON", second] };
+  if (best.family !== "pmaddwd" || vectorBytes <= 16) return { best };
+  return { best, otherwise: [vectorBytes > 32 ? "AVX512BW" : "AVX2", { ...best, vectorBytes: 16 }] };
+}
+
+export function pairProducts(body: readonly Node[], scop: Scop, target: Target, language: "c" | "llvm"): Paired {
+  const unchanged: Paired = { body, pairs: 0, notes: [] };
+  const units = unitsOf(target, language);
+  if (!units || !mayPair(expressionsOfProgram(body))) return unchanged;
+  let names = 0;
+  const fresh = (hint: string): string => `${hint.split("#")[0]}#paired${names++}`;
+  const pairFor = (unit: Unit): Paired => {
+    const notes = new Set([`products are paired for ${FAMILY_NAMES[unit.family]}`]);
+    const own = pairList(body, new Map(), { ...unit, scop, fresh, notes });
+    const pairs = pairsIn(own);
+    return pairs > 0 ? { body: tidied(own), pairs, notes: [...notes] } : unchanged;
+  };
+  const best = pairFor(units.best);
+  if (!units.otherwise) return best;
+  const [feature, unit] = units.otherwise;
+  const other = pairFor(unit);
+  if (best.pairs + other.pairs === 0) return unchanged;
+  return {
+    body: [{ kind: "if", condition: paired(feature, INT), whenTrue: best.body, whenFalse: other.body }],
+    pairs: Math.max(best.pairs, other.pairs),
+    notes: [
+      ...best.notes,
+      other.pairs > 0 && feature === "NEON"
+        ? `without NEON, ${other.notes[0]}`
+        : `a second version runs without ${feature}`,
+    ],
+  };
+}
+
+/** The ids of the statements that have paired instructions. */
+export function pairedStatements(body: readonly Node[]): Set<string> {
+  return new Set(
+    descendantsOf(body).flatMap((node) => (node.kind === "instance" && pairsIn(node.body) > 0 ? [node.statement] : [])),
+  );
+}

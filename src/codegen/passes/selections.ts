@@ -1,0 +1,38 @@
+/**
+ * Decides which scalar choices are written without a branch. In a vector loop that is what lets the C compiler use
+ * vectors. Elsewhere it pays for integers, whose masks cost a cycle, and not for floating-point values.
+ */
+import { expressionKey, mapOperands, nodesOf, operandsOf, type Expression } from "../../ir/expression.js";
+import { mapBodies, type Node } from "../../ir/loop-ast.js";
+import { mapOwnExpressions } from "../nodes.js";
+
+/** Compilers know `a < b ? a : b` and its kin, and would not know them in masks. */
+function isExtremum({ condition, whenTrue, whenFalse }: Extract<Expression, { kind: "conditional" }>): boolean {
+  if (condition.kind !== "binary" || !/^[<>]=?$/.test(condition.operator)) return false;
+  const valueKey = (node: Expression): string =>
+    node.kind === "convert" && nodesOf(node).every(({ kind }) => kind === "convert" || kind === "literal")
+      ? valueKey(node.operand)
+      : expressionKey(node);
+  const [left, right] = operandsOf(condition).map(valueKey);
+  return [whenTrue, whenFalse].map(valueKey).sort().join() === [left, right].sort().join();
+}
+
+/** Between such values, compilers make a conditional move by themselves. */
+function isAtHand(arm: Expression): boolean {
+  return nodesOf(arm).every(({ kind }) => kind !== "element" && kind !== "binary" && kind !== "conditional");
+}
+
+/** Only the choices that stay `eager` get masks. Without `mayUseMasks` there are none. */
+export function settleSelections(nodes: readonly Node[], mayUseMasks: boolean, inVectors: boolean = false): Node[] {
+  const settled = (given: Expression): Expression => {
+    const node = mapOperands(given, settled);
+    if (node.kind !== "conditional" || !node.eager || node.type.lanes) return node;
+    const pays = inVectors || (node.type.kind !== "float" && ![node.whenTrue, node.whenFalse].every(isAtHand));
+    return { ...node, eager: mayUseMasks && pays && !isExtremum(node) };
+  };
+  return nodes.map((node) =>
+    mapBodies(mapOwnExpressions(node, settled), (body) =>
+      settleSelections(body, mayUseMasks, node.kind === "loop" ? node.simd === true : inVectors),
+    ),
+  );
+}

@@ -1,0 +1,175 @@
+/** C expressions without side effects, by precedence climbing. */
+import { index, type BinaryOperator, type Expression, type Local } from "../../../ir/expression.js";
+import type { ScopArray } from "../../../ir/scop.js";
+import type { Span } from "../../../ir/source.js";
+import { INDEX, INT, type DataModel, type ScalarType } from "../../../ir/types.js";
+import { floorDiv, isConstant } from "../../../polyhedral/affine.js";
+import type { IntegerSet } from "../../../polyhedral/set.js";
+import { affineOf, applied, converted, literalOf, negated } from "./operations.js";
+import { quoted } from "./place.js";
+import type { Token, Tokens } from "./tokens.js";
+import { promote, CLASSIFICATIONS, signatureOf, TYPE_WORD, typeNamed, usualConversion } from "./types.js";
+
+/** What the names in a piece of C text can mean. */
+export interface Vocabulary {
+  /** The iterators and parameters. */
+  readonly integers: ReadonlySet<string>;
+  readonly domain: IntegerSet;
+  readonly arrays: ReadonlyMap<string, Pick<ScopArray, "type" | "extents">>;
+  readonly model: DataModel;
+}
+
+/** From the loosest to the tightest. */
+export const LEVELS: readonly (readonly string[])[] = [
+  ["||"],
+  ["&&"],
+  ["|"],
+  ["^"],
+  ["&"],
+  ["==", "!="],
+  ["<", "<=", ">", ">="],
+  ["<<", ">>"],
+  ["+", "-"],
+  ["*", "/", "%"],
+];
+
+export class ExpressionParser {
+  /** Innermost last. */
+  readonly locals: Map<string, Local>[] = [];
+  /** The position of each element. */
+  readonly spans: Map<Expression, Span> = new Map();
+
+  constructor(
+    readonly tokens: Tokens,
+    readonly vocabulary: Vocabulary,
+  ) {}
+
+  expression(): Expression {
+    return this.tokens.nested(() => {
+      const condition = this.binary(0);
+      if (!this.tokens.accept("?")) return condition;
+      const whenTrue = this.expression();
+      this.tokens.expect(":");
+      const whenFalse = this.expression();
+      const type = usualConversion(whenTrue.type, whenFalse.type);
+      return {
+        kind: "conditional",
+        type,
+        condition,
+        whenTrue: converted(whenTrue, type),
+        whenFalse: converted(whenFalse, type),
+      };
+    });
+  }
+
+  apply(operator: string, left: Expression, right: Expression, token: Token): Expression {
+    const result = applied(operator as BinaryOperator, left, right, this.vocabulary.domain);
+    return result ?? this.tokens.fail(`${quoted(token.text)} needs integer operands`, token);
+  }
+
+  type(): ScalarType {
+    const first = this.tokens.peek();
+    const words: string[] = [];
+    while (TYPE_WORD.test(this.tokens.peek().text)) words.push(this.tokens.next().text);
+    return (
+      typeNamed(words.join(" "), this.vocabulary.model) ??
+      this.tokens.fail(`${quoted(words.join(" "))} is no type`, first)
+    );
+  }
+
+  private binary(loosest: number): Expression {
+    let left = this.unary();
+    for (;;) {
+      const token = this.tokens.peek();
+      const level = LEVELS.findIndex((operators) => operators.includes(token.text));
+      if (level < loosest) return left;
+      left = this.apply(this.tokens.next().text, left, this.binary(level + 1), token);
+    }
+  }
+
+  unary(): Expression {
+    const { tokens } = this;
+    const token = tokens.peek();
+    const operand = (): Expression => tokens.nested(() => this.unary());
+    if (tokens.accept("-")) return negated(operand());
+    if (tokens.accept("!")) return { kind: "unary", type: INT, operator: "!", operand: operand() };
+    if (tokens.accept("+") || tokens.accept("~")) {
+      const value = operand();
+      const promoted = converted(value, promote(value.type));
+      if (token.text === "+") return promoted;
+      if (value.type.kind === "float") tokens.fail("'~' needs an integer operand", token);
+      return { kind: "unary", type: promoted.type, operator: "~", operand: promoted };
+    }
+    if (tokens.accept("(")) {
+      const type = TYPE_WORD.test(tokens.peek().text) ? this.type() : undefined;
+      const inner = type ? undefined : this.expression();
+      tokens.expect(")");
+      return inner ?? converted(operand(), type!, false);
+    }
+    if (/^[A-Za-z_]/.test(token.text)) return this.named(tokens.next());
+    if (!/^[\d.']/.test(token.text)) tokens.expected("an expression");
+    return (
+      literalOf(tokens.next().text, this.vocabulary.model) ??
+      tokens.fail(`${quoted(token.text)} is no valid constant`, token)
+    );
+  }
+
+  private named(token: Token): Expression {
+    const { tokens, vocabulary } = this;
+    const name = token.text;
+    if (tokens.accept("(")) return this.call(token);
+    const local = this.locals.findLast((scope) => scope.has(name))?.get(name);
+    if (local) return local;
+    if (vocabulary.integers.has(name)) return index(name);
+    const array = vocabulary.arrays.get(name) ?? tokens.fail(`${quoted(name)} is not declared`, token);
+    const subscripts: Expression[] = [];
+    while (tokens.accept("[")) {
+      subscripts.push(this.integer("a subscript"));
+      tokens.expect("]");
+    }
+    const rank = array.extents.length;
+    if (subscripts.length !== rank)
+      tokens.fail(`${name} takes ${rank} subscript${rank === 1 ? "" : "s"}, not ${subscripts.length}`, token);
+    const element: Expression = { kind: "element", type: array.type, array: name, subscripts };
+    this.spans.set(element, tokens.place.spanOf(token.start, tokens.end));
+    return element;
+  }
+
+  /** An expression of integer type, converted to `INDEX`. */
+  integer(role: string): Expression {
+    const first = this.tokens.peek();
+    const value = this.expression();
+    return value.type.kind === "float"
+      ? this.tokens.fail(`${role} must be an integer`, first)
+      : converted(value, INDEX);
+  }
+
+  private call(token: Token): Expression {
+    const { tokens, vocabulary } = this;
+    const callee = token.text;
+    const isOwn = callee === "min" || callee === "max" || callee === "floord";
+    const signature = isOwn ? ["long long", "long long", "long long"] : signatureOf(callee);
+    if (!signature) return tokens.fail(`${quoted(callee)} is not one of the functions that a body may call`, token);
+    const [type, ...expected] = signature.map((spelling) => typeNamed(spelling, vocabulary.model)!) as [
+      ScalarType,
+      ...ScalarType[],
+    ];
+    const given: Expression[] = [];
+    do given.push(isOwn ? this.integer(`an operand of ${callee}`) : this.expression());
+    while (tokens.accept(","));
+    tokens.expect(")");
+    if (given.length !== expected.length)
+      tokens.fail(
+        `${callee} takes ${expected.length} operand${expected.length === 1 ? "" : "s"}, not ${given.length}`,
+        token,
+      );
+    const keepsType = CLASSIFICATIONS.includes(callee) && given[0]!.type.kind === "float";
+    const operands = keepsType ? given : given.map((operand, at) => converted(operand, expected[at]!));
+    if (callee === "min" || callee === "max") return { kind: "extremum", type, operator: callee, operands };
+    if (callee !== "floord") return { kind: "call", type, callee, operands };
+    const [dividend, divisor] = operands.map(affineOf);
+    if (dividend && divisor && isConstant(divisor) && divisor.constant > 0)
+      return index(floorDiv(dividend, divisor.constant));
+    return tokens.fail("floord takes an affine expression and a positive constant", token);
+  }
+}

@@ -1,0 +1,111 @@
+/**
+ * A plan rests on guesses that all loops are long, but a size known only at run time may be a batch of one or three
+ * colour channels. So the cost model is asked again with each such size small: whether the plan still beats the source,
+ * and, if not, whether a plain second plan does.
+ */
+import { subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { atLeast, atMost, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { estimateCycles } from "../machine/cost.js";
+import { withSize } from "../machine/model.js";
+import { heaviestIn, instancesIn } from "../machine/position.js";
+import type { Plan, Site } from "../transform/site.js";
+import { leastSpans, LEAST_INSTANCES, withThreadThresholds, type LeastSpan } from "./size-guards.js";
+import { bestVariant, buildVariant, sourceCycles, withoutThreads } from "./variants.js";
+
+/** A tree for the sizes that meet its condition. Its parallel loops have their thresholds. */
+export interface Version extends Pick<Plan, "tree" | "notes"> {
+  readonly parameter: string;
+  readonly most: number;
+  readonly condition: readonly Constraint[];
+}
+
+/** Just too short for a strip of two, so that a plan for this length also suits one iteration. */
+const SHORT = 1.9;
+/** A packed value must be used this often, since panels also travel between the cores. */
+const PACKED_LENGTH = 4;
+const LENGTHS = [3, 4, 7, 11, 15, 23, 31];
+/** On one thread a plan may take this share of the source's time, since threads more than make up for it. */
+const TOLERATED_SHARE = 1.1;
+/** A version must be this many times faster than the source. */
+const REQUIRED_GAIN = 1.6;
+const MAX_VERSIONS = 2;
+
+function siteWith(root: Site, parameter: string, value: number): Site {
+  const model = withSize(root.setting.model, parameter, value);
+  return { ...root, setting: { ...root.setting, model }, position: model.root };
+}
+
+function instancesAt({ position }: Site): number {
+  return instancesIn(position.get(heaviestIn(position))!);
+}
+
+/** A span such as `n - 2` is that of a grid, and only a bare size is likely to be small. */
+function bareSize({ terms: [term, other], constant }: Affine): string | undefined {
+  return !other && constant === 0 && term?.coefficient === 1 && typeof term.atom === "string" ? term.atom : undefined;
+}
+
+/** The guessed sizes of the heaviest statement that may be small while the nest is still large. */
+function doubtfulSizes(root: Site): string[] {
+  const { extents, root: boxes } = root.setting.model;
+  const sizes = extents
+    .get(heaviestIn(boxes))!
+    .flatMap(({ isGuess, span, typical }) => (isGuess && span && typical > LENGTHS.at(-1)! && bareSize(span)) || []);
+  return [...new Set(sizes)].filter((size) => instancesAt(siteWith(root, size, SHORT)) >= LEAST_INSTANCES.buffered);
+}
+
+/** The lengths that the tree's loops need: a full strip each, or less where the tree keeps up with the source there. */
+export function neededSpans(
+  tree: ScheduleTree,
+  root: Site,
+  sizes: readonly string[] = doubtfulSizes(root),
+): LeastSpan[] {
+  const serial = withoutThreads(tree);
+  const shortest = subtreesOf(tree).some((node) => node.kind === "promote" && node.role === "pack") ? PACKED_LENGTH : 0;
+  return leastSpans(tree, root.setting.model).flatMap(({ span, count }) => {
+    const size = bareSize(span);
+    if (size === undefined || !sizes.includes(size)) return [{ span, count }];
+    const keepsUp = (length: number): boolean => {
+      const site = siteWith(root, size, length);
+      return estimateCycles(site.setting.model, serial) <= TOLERATED_SHARE * sourceCycles(site);
+    };
+    const least = Math.floor(
+      [SHORT, ...LENGTHS].find((short) => short >= shortest && short < count && keepsUp(short)) ?? count,
+    );
+    return least > 1 ? [{ span, count: least }] : [];
+  });
+}
+
+export function conditionOfSpans(spans: readonly LeastSpan[]): Constraint[] {
+  return spans.map(({ span, count }) => atLeast(span, count));
+}
+
+/** For sizes up to `longest`. Such sizes are rare, so the version is kept compact. */
+function versionFor(parameter: string, longest: number, root: Site): (Version & { gain: number }) | undefined {
+  const { schedule } = root.setting.model.scop;
+  const short = siteWith(root, parameter, SHORT);
+  const { model, wishes } = short.setting;
+  const site = { ...short, setting: { ...short.setting, wishes: { ...wishes, isCompact: true } } };
+  const { recipe, cycles } = bestVariant("source", schedule, site);
+  const gain = sourceCycles(site) / cycles;
+  if (gain < REQUIRED_GAIN) return undefined;
+  const { tree, notes } = buildVariant(recipe, schedule, site);
+  const needed = neededSpans(tree, site).filter(({ span }) => bareSize(span) !== parameter);
+  const longer = siteWith(root, parameter, longest);
+  const most = sourceCycles(longer) > estimateCycles(longer.setting.model, tree) ? longest : 1;
+  const condition = [atMost(parameter, most), ...conditionOfSpans(needed)];
+  return { parameter, most, gain, condition, notes, tree: withThreadThresholds(tree, model) };
+}
+
+/** The versions for sizes at which `tree` leaves the work to the source, the one that gains most first. */
+export function shortVersions(tree: ScheduleTree, root: Site): Version[] {
+  const { model } = root.setting;
+  if (model.root.get(heaviestIn(model.root))!.iterators.length < 3) return [];
+  const sizes = doubtfulSizes(root);
+  return neededSpans(tree, root, sizes)
+    .flatMap(({ span, count }) => {
+      const size = bareSize(span);
+      return (size !== undefined && sizes.includes(size) && versionFor(size, count - 1, root)) || [];
+    })
+    .sort((a, b) => b.gain - a.gain)
+    .slice(0, MAX_VERSIONS);
+}

@@ -1,0 +1,149 @@
+/** Run-time conditions on the sizes: small problems keep the source's loops, and medium ones stay on one thread. */
+import { binary, convert, expressionKey, index, type Expression } from "../ir/expression.js";
+import {
+  mapChildren,
+  membersOf,
+  statementsOf,
+  subtreesOf,
+  type Mark,
+  type Member,
+  type ScheduleTree,
+} from "../ir/schedule-tree.js";
+import { DOUBLE } from "../ir/types.js";
+import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
+import { estimateCycles } from "../machine/cost.js";
+import type { CostModel } from "../machine/model.js";
+import {
+  heaviestIn,
+  instancesIn,
+  positionInFilter,
+  positionInMember,
+  positionOf,
+  type Position,
+} from "../machine/position.js";
+
+/** Below this many cycles in all, waking or creating threads costs more than they save. */
+const THREADED_CYCLES = 1_000_000;
+/** Below this many instances, the guard and the remainder loops eat the gain; buffers cost more. */
+export const LEAST_INSTANCES = { plain: 60_000, buffered: 300_000 };
+
+/** `product of the spans >= least`, where `least` counts instances; undefined where it is always true or not known. */
+function hasInstances(
+  model: CostModel,
+  id: string,
+  isCounted: (iterator: number) => boolean,
+  least: number,
+): Expression | undefined {
+  const counted = model.extents.get(id)!.filter((_, at) => isCounted(at));
+  const spans = counted.flatMap(({ span }) => span ?? []);
+  const fill = counted.reduce((product, extent) => product * Math.max(0.25, extent.fill), 1);
+  const fixed = spans.filter(isConstant).reduce((product, span) => product * Math.max(1, span.constant), fill);
+  const factors = spans.filter((span) => !isConstant(span)).map((span) => convert(index(span), DOUBLE));
+  if (factors.length === 0 || least <= fixed) return undefined;
+  const threshold: Expression = {
+    kind: "literal",
+    type: DOUBLE,
+    text: `${Number((least / fixed).toPrecision(2)).toFixed(1)}`,
+  };
+  return binary(
+    ">=",
+    factors.reduce((a, b) => binary("*", a, b)),
+    threshold,
+  );
+}
+
+function joined(operator: "&&" | "||", conditions: readonly (Expression | undefined)[]): Expression | undefined {
+  const distinct = new Map(
+    conditions.flatMap((condition) => (condition ? [[expressionKey(condition), condition] as const] : [])),
+  );
+  return distinct.size === 0 ? undefined : [...distinct.values()].reduce((a, b) => binary(operator, a, b));
+}
+
+export function withThreadThresholds(tree: ScheduleTree, model: CostModel): ScheduleTree {
+  const visit = (node: ScheduleTree, outer: Position): ScheduleTree => {
+    const position = positionOf(outer, statementsOf(node));
+    if (node.kind === "filter") return { ...node, child: visit(node.child, positionInFilter(position, node)) };
+    if (node.kind !== "band") {
+      const result = mapChildren(node, (child) => visit(child, position));
+      if (result.kind !== "promote" || result.role !== "pack" || !result.copying) return result;
+      const marks = subtreesOf(result).flatMap((inner) =>
+        inner.kind === "band" ? inner.members.flatMap(({ mark }) => mark ?? []) : [],
+      );
+      return { ...result, copying: { ...result.copying, when: marks.find((mark) => mark.kind === "parallel")?.when } };
+    }
+    let current = position;
+    const members = node.members.map((member, at): Member => {
+      const around = current;
+      current = positionInMember(current, member);
+      if (member.mark?.kind !== "parallel") return member;
+      const id = heaviestIn(around);
+      const box = around.get(id)!;
+      const cycles =
+        estimateCycles(
+          model,
+          { ...node, members: [{ ...member, mark: undefined }, ...node.members.slice(at + 1)] },
+          around,
+        ) / instancesIn(box);
+      const each = box.extents.some((extent, at) => extent === 1 && model.extents.get(id)![at]!.typical > 1)
+        ? hasInstances(model, id, (iterator) => box.extents[iterator]! > 1, (4 * model.forkCycles) / cycles)
+        : undefined;
+      const mark: Mark = {
+        ...member.mark,
+        when: joined("&&", [hasInstances(model, id, () => true, THREADED_CYCLES / cycles), each]),
+      };
+      return { ...member, mark };
+    });
+    return { ...node, members, child: visit(node.child, current) };
+  };
+  return visit(tree, model.root);
+}
+
+export interface LeastSpan {
+  readonly span: Affine;
+  readonly count: number;
+}
+
+/** Loops that are written out or run in vectors need one full round. */
+export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
+  const id = heaviestIn(model.root);
+  const { iterators } = model.root.get(id)!;
+  const least = new Map<string, LeastSpan>();
+  for (const { mark, schedule } of membersOf(tree)) {
+    const value = schedule.get(id);
+    const { span, typical = 0 } =
+      (value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]) ?? {};
+    if (!span || isConstant(span) || !mark || mark.kind === "parallel") continue;
+    const count = mark.kind === "simd" ? 8 : mark.count;
+    // A plan that was made for a shorter loop has counted on that.
+    if (typical < count || count === 1) continue;
+    least.set(affineKey(span), { span, count: Math.max(count, least.get(affineKey(span))?.count ?? 0) });
+  }
+  return [...least.values()];
+}
+
+/** The condition under which the region has enough work; undefined where it always has. */
+export function whenLarge(model: CostModel, leastInstances: number): Expression | undefined {
+  return hasInstances(model, heaviestIn(model.root), () => true, leastInstances);
+}
+
+/** A panel holds each of its values once for each point of a window, which bounds the window. */
+const MAX_PACKED_WINDOW = 4096;
+
+/** The condition under which the panels stay small; undefined where their size is fixed. */
+export function whenPanelsFit(tree: ScheduleTree): Expression | undefined {
+  const windows = subtreesOf(tree)
+    .flatMap((node) => (node.kind === "promote" && node.role === "pack" ? [node.dimensions] : []))
+    .map((dimensions) => dimensions.flatMap(({ size }) => (isConstant(size) ? [] : convert(index(size), DOUBLE))))
+    .filter((sizes) => sizes.length > 0);
+  const limit: Expression = { kind: "literal", type: DOUBLE, text: MAX_PACKED_WINDOW.toFixed(1) };
+  return joined(
+    "&&",
+    windows.map((sizes) =>
+      binary(
+        "<=",
+        sizes.reduce((a, b) => binary("*", a, b)),
+        limit,
+      ),
+    ),
+  );
+}

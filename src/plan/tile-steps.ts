@@ -1,0 +1,110 @@
+/** The tilings and jams worth comparing for a nest. */
+import { expressionsOf } from "../ir/action.js";
+import { nodesOf } from "../ir/expression.js";
+import type { Member } from "../ir/schedule-tree.js";
+import { mentions } from "../polyhedral/affine.js";
+import { leadingIterator } from "../machine/position.js";
+import { widestBytes } from "../transform/accumulation.js";
+import type { Step, TileStep } from "./recipe.js";
+import { extentOf, hasBand, isLarge, mayStartThreads, shareOf, type Nest, type Site } from "../transform/site.js";
+import { prescribesStrips } from "./wishes.js";
+
+const MAX_DEPTH = 5;
+
+/** Whether the member moves along the rows of some array. */
+function walksRows(member: Member, nest: Nest, site: Site): boolean {
+  return nest.heavy.some((id) => {
+    const box = site.position.get(id)!;
+    const iterator = box.iterators[leadingIterator(box, member.schedule.get(id)!)];
+    return expressionsOf(site.setting.model.statements.get(id)!.body)
+      .flatMap((root) => nodesOf(root))
+      .some((node) => {
+        const last = node.kind === "element" ? node.subscripts.at(-1) : undefined;
+        return iterator !== undefined && last?.kind === "index" && mentions(last.value, iterator);
+      });
+  });
+}
+
+/** The source's innermost loop, and those that walk along rows. */
+function innermostCandidates(nest: Nest, site: Site): number[] {
+  return nest.members.flatMap((member, at) =>
+    at === nest.members.length - 1 || walksRows(member, nest, site) ? [at] : [],
+  );
+}
+
+/** Tile sizes worth comparing. The innermost loop stays long, unless short ones make a transposition cheap. */
+function tilings(nest: Nest, site: Site, innermost: number): (readonly number[])[] {
+  const { members } = nest;
+  const { tileSizes, model, order } = site.setting;
+  const isFree = members.map((member) => order.allows(site.open, member));
+  if (tileSizes.length > 0 && members.length > 1)
+    return [members.map((_, at) => (isFree[at] ? (tileSizes[at] ?? tileSizes.at(-1)!) : 0))];
+  const extents = members.map((member) => extentOf(member, nest, site));
+  const sized = (first: number, middle: number, inner: number): number[] =>
+    members
+      .map((_, at) => (at === innermost ? inner : at === 0 ? first : middle))
+      .map((size, at) => (isFree[at] && size * 1.5 < extents[at]! ? size : 0));
+  const share = Math.max(64, 2 ** Math.floor(Math.log2(extents[innermost]! / (2 * model.target.cores))));
+  const shapes = [sized(0, 0, 0), sized(0, 0, Math.min(share, 2048)), sized(32, 32, 32), sized(64, 64, 512)];
+  if (!order.isParallel(site.open, members[0]!)) {
+    shapes.push(
+      sized(64, 64, 2048),
+      sized(32, 32, 512),
+      sized(16, 32, 256),
+      sized(32, 32, 128),
+      sized(16, 16, 1024),
+      sized(8, 16, 512),
+      sized(8, 8, 512),
+      sized(4, 16, 0),
+    );
+  }
+  return [...new Map(shapes.map((sizes) => [sizes.join(), sizes])).values()];
+}
+
+/** The tilings without jamming. */
+export function tileSteps(nest: Nest, site: Site): Step[] {
+  const { members } = nest;
+  const { order, wishes } = site.setting;
+  if (members.length < (prescribesStrips(wishes) ? 1 : 2) || members.length > MAX_DEPTH) return [];
+  const steps: TileStep[] = [];
+  for (const innermost of hasBand(nest.body) ? [members.length - 1] : innermostCandidates(nest, site)) {
+    for (const sizes of tilings(nest, site, innermost)) {
+      const tiled = members.filter((_, at) => sizes[at]! > 1);
+      const leading = tiled.length > 0 ? tiled : [members[innermost === 0 ? 1 : 0] ?? members[0]!];
+      const threadings: TileStep["threads"][] = ["none"];
+      if (mayStartThreads(site) && leading.some((member) => order.isParallel(site.open, member)))
+        threadings.push("outer");
+      else if (mayStartThreads(site) && tiled.length > 1) threadings.push("wavefront", "diamond");
+      if (threadings.includes("outer") && isLarge(nest, site)) threadings.shift();
+      for (const threads of threadings) steps.push({ kind: "tile", sizes, threads, innermost });
+    }
+  }
+  return steps;
+}
+
+/** The same tiling with several iterations of an outer loop at once. */
+export function jamSteps(step: Step, nest: Nest, site: Site): Step[] {
+  if (step.kind !== "tile" || hasBand(nest.body) || shareOf(nest, site) < 0.01) return [];
+  const rows = [...nest.members.keys()].filter((at) => at !== step.innermost).slice(-2);
+  // A walk down the columns waits for a new page in each iteration, however many columns it takes along.
+  const isByColumns = !walksRows(nest.members[step.innermost]!, nest, site);
+  if (isByColumns && nest.members.some((member) => walksRows(member, nest, site))) return [];
+  const { model, order } = site.setting;
+  const statements = nest.heavy.map((id) => model.statements.get(id)!);
+  const isVector = order.isParallel(site.open, nest.members[step.innermost]!);
+  // Copies of a branch on the data defeat its prediction, and copies of a `while` don't overlap.
+  const kinds = statements.flatMap(({ body }) => body.map(({ kind }) => kind));
+  if (kinds.includes("while") || (kinds.includes("if") && !isVector)) return [];
+  const bytes = widestBytes(statements);
+  const lanes = bytes && bytes >= 4 && !isVector ? model.target.vectorBytes / bytes : 0;
+  const shapes = [
+    { count: 4 },
+    { count: 8 },
+    ...[8, 16].filter((count) => lanes > 1 && count >= lanes && count <= 4 * lanes).map((count) => ({ count, lanes })),
+  ];
+  return rows.flatMap((member) =>
+    shapes
+      .filter(({ count }) => count <= (step.sizes[member] || extentOf(nest.members[member]!, nest, site)))
+      .map((shape) => ({ ...step, jam: { member, ...shape } })),
+  );
+}
