@@ -107,6 +107,8 @@ export interface Statement {
   readonly body: readonly Action[];
   readonly accesses: readonly Access[];
   readonly span: Span;
+  /** On a statement that was split off another or copies for it: the id of that one, which is in the Scop too. */
+  readonly origin?: string;
   /** Tells the cost model that it is the thin border of another statement. */
   readonly isBorder?: true;
 }
@@ -173,6 +175,10 @@ export function statementNamed(scop: Scop, id: string): Statement {
   const statement = scop.statements.find((candidate) => candidate.id === id);
   if (!statement) throw new Error(`no statement ${id}`);
   return statement;
+}
+
+export function originOf({ id, origin }: Statement): string {
+  return origin ?? id;
 }
 
 export function iteratorNames(statement: Statement): string[] {

@@ -98,6 +98,7 @@ function borderOf(statement: Statement, conditions: readonly Constraint[], at: n
   return {
     ...statement,
     id: renamed(statement.id),
+    origin: statement.id,
     isBorder: true,
     domain: constrain(statement.domain, [...conditions.slice(0, at), ...negationsOf(conditions[at]!)]),
     body: mapElements(statement, (element) => ({ ...element, access: element.access && renamed(element.access) })),

@@ -5,7 +5,7 @@
 import { familiesOf, mayPair, pairedStatements } from "../codegen/passes/dsp/index.js";
 import { expressionsOf } from "../ir/action.js";
 import { bandOf, type Member } from "../ir/schedule-tree.js";
-import { iteratorNames, type Access, type Statement } from "../ir/scop.js";
+import { iteratorNames, originOf, statementNamed, type Access, type Statement } from "../ir/scop.js";
 import type { Job } from "../api/request.js";
 import { isConstant, mentions } from "../polyhedral/affine.js";
 import { estimateCycles } from "../machine/cost.js";
@@ -116,9 +116,8 @@ export function pairedVariant(root: Site, _bases: Bases, job: Job): RegionResult
     finish({ ...planAround(new Set(kept), root, job), leastInstances }, root, job);
   const all = scop.statements.map(({ id }) => id);
   const plain = build(all);
-  // A statement that analysis derived has its origin's id, a space and more.
   const found = pairedStatements(plain.program!.body);
-  const isPaired = (id: string): boolean => found.has(id.split(" ")[0]!);
+  const isPaired = (id: string): boolean => found.has(originOf(statementNamed(scop, id)));
   if (!heavy.some(({ id }) => isPaired(id)) || prefersRegisterTiles(heavy, root, job)) return undefined;
   const result = heavy.every(({ id }) => isPaired(id)) ? plain : build(all.filter(isPaired));
   const needsHeap = result.program!.buffers.length > 0 || scop.arrays.some(({ layout }) => layout.kind === "rows");

@@ -37,7 +37,7 @@ export class Output {
 
   lines(lines: readonly Line[], margin: string, scop: Scop): void {
     // A statement that analysis derived has its origin's id, a space and more. Its instances name the origin.
-    const spans = new Map(scop.statements.map(({ id, span }) => [id.split(" ")[0]!, span]));
+    const spans = new Map(scop.statements.map(({ id, span }) => [id, span]));
     for (const { depth, text, statement } of lines) {
       const span = statement === undefined ? undefined : spans.get(statement);
       if (span) this.map(statement!, span);

@@ -56,7 +56,7 @@ function emitNode(node: Node, buffers: Buffers, setting: Setting): void {
     case "instance": {
       const { place } = builder;
       // A statement that analysis derived has its origin's id, a space and more. Its instances name the origin.
-      const span = setting.program.scop.statements.find(({ id }) => id.split(" ")[0] === node.statement)?.span;
+      const span = setting.program.scop.statements.find(({ id }) => id === node.statement)?.span;
       if (span) builder.place = { span, statement: node.statement };
       for (const inner of node.body) emitNode(inner, buffers, setting);
       builder.place = place;

@@ -3,7 +3,7 @@ import { constant, type Element, type Expression } from "../../ir/expression.js"
 import type { Node } from "../../ir/loop-ast.js";
 import { atAllPoints, type Placement, type StripPoints } from "../../ir/placement.js";
 import { bandOf, sequenceOf, type Member, type ScheduleTree } from "../../ir/schedule-tree.js";
-import type { Statement } from "../../ir/scop.js";
+import { originOf, type Statement } from "../../ir/scop.js";
 import {
   affine,
   atLeast,
@@ -51,7 +51,12 @@ export function generateCopy({ statement, target, source, members, domain, fills
   const rename = (name: string): string | undefined => (unknowns.includes(`${name}'`) ? `${name}'` : undefined);
   const own = (root: Expression): Expression => withIndices(root, (value) => substitute(value, rename));
   const placed = (id: string, value: Expression, constraints: readonly Constraint[]): Placement => ({
-    statement: { ...statement, id, body: [{ kind: "assign", target: own(target) as Element, value: own(value) }] },
+    statement: {
+      ...statement,
+      id,
+      origin: originOf(statement),
+      body: [{ kind: "assign", target: own(target) as Element, value: own(value) }],
+    },
     constraints: constraints.map((constraint) => substituteConstraint(constraint, rename)),
     unknowns,
     values: new Map(unknowns.map((name) => [name, affine(name)])),

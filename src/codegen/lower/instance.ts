@@ -9,6 +9,7 @@ import { decide } from "../../ir/decide.js";
 import { guarded, renamed } from "../nodes.js";
 import type { Scope } from "./scope.js";
 import { wrapping } from "./threads.js";
+import { originOf } from "../../ir/scop.js";
 
 export function generateInstance(placement: Placement, scope: Scope): Node[] {
   const { statement } = placement;
@@ -36,5 +37,5 @@ export function generateInstance(placement: Placement, scope: Scope): Node[] {
     scope.output.fresh,
   );
   // A copy is named after the statement that it serves.
-  return guarded(guards, [{ kind: "instance", statement: statement.id.split(" ")[0]!, body }]);
+  return guarded(guards, [{ kind: "instance", statement: originOf(statement), body }]);
 }

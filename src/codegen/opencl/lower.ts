@@ -89,7 +89,7 @@ export class Lowering {
   }
 
   private remarkOf(code: Remark["code"], message: string): Remark {
-    const statement = this.scop.statements.find(({ id }) => id.split(" ")[0] === this.statement);
+    const statement = this.scop.statements.find(({ id }) => id === this.statement);
     return { code, message, span: (statement ?? this.scop).span };
   }
 
