@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { lastFlag, outputOf, sourcesOf, type Argument, type CommandLine } from "./command-line.js";
-import { mayHaveLoops } from "./glance.js";
+import { mayHaveLoops } from "./loop-search.js";
 
 export interface Cause {
   /** Stable, for the report. */
