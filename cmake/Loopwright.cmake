@@ -42,9 +42,19 @@ function(_loopwright_link_openmp target)
   # target_link_libraries would force one of its two signatures on the project.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES OpenMP::OpenMP_C)
   get_target_property(type ${target} TYPE)
-  if(type STREQUAL "STATIC_LIBRARY" OR type STREQUAL "OBJECT_LIBRARY")
-    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:OpenMP::OpenMP_C>")
+  if(NOT type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+    return()
   endif()
+  # This list is exported with the target, to projects that have not looked for OpenMP. So it names the libraries
+  # themselves, and gives a path only for one that the linker would not find.
+  foreach(name IN LISTS OpenMP_C_LIB_NAMES)
+    set(library "${OpenMP_${name}_LIBRARY}")
+    get_filename_component(folder "${library}" DIRECTORY)
+    if(folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+      set(library "-l${name}")
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:${library}>")
+  endforeach()
 endfunction()
 
 function(loopwright_optimize target)
