@@ -83,6 +83,24 @@ describe.each([
     expect(await usesThreads(cwd, "a.o")).toBe(true);
   });
 
+  test.skipIf(!compiler).each(["-fsanitize=address,undefined", ...(compiler === clang ? ["-flto=thin"] : [])])(
+    "an object built with %s names the files that a plain one names",
+    async (flag) => {
+      const cwd = scratchFolder({
+        "sr\u00e9/a.c": `#include "a.h"\nint table[4];\n${SCALE}`,
+        "sr\u00e9/a.h": "int twice(int x) { return x + x; }\n",
+        "b.txt": "int other;\n",
+      });
+      const args = [compiler!, flag, "-O1", "-c", "sr\u00e9/a.c", "-x", "c", "b.txt"];
+      const names = () => new Set(read(cwd, "a.o").match(/(?:\.a\.c\.loopwright|sr\xc3\xa9)\/[\w./]*?a\.[ch]/g));
+      await run(compiler!, args.slice(1), { cwd });
+      const plain = names();
+      expect(plain).toContain("sr\xc3\xa9/a.c");
+      expect(await cc(cwd, args)).toEqual(QUIET);
+      expect([names(), /lw_scale_/.test(read(cwd, "a.o"))]).toEqual([plain, true]);
+    },
+  );
+
   test.skipIf(!compiler)("two builds in two folders give the same object", async () => {
     const files = { "a.c": `#include "a.h"\n${SCALE}`, "a.h": "const char *header = __FILE__;\n" };
     const objects = [];
@@ -122,6 +140,13 @@ describe.skipIf(!gcc)("the launcher", () => {
     });
     const { stderr } = await cc(cwd, ["--verbose", "g++", "-c", "a.cpp", "b.c"]);
     expect(stderr).toMatch(/a\.cpp: passed through: it is C\+\+.*\n.*b\.c: passed through: it is C\+\+/);
+  });
+
+  test("keeps the macros of a target pragma in a sanitized build", async () => {
+    const source = `#ifdef __x86_64__\n#pragma GCC target("avx2")\n#ifndef __AVX2__\nint lost;\n#endif\n#endif\n${SCALE}`;
+    const cwd = scratchFolder({ "a.c": source });
+    expect(await cc(cwd, ["gcc", "-O1", "-fsanitize=undefined", "-c", "a.c"])).toEqual(QUIET);
+    expect((await run("nm", ["a.o"], { cwd })).stdout).not.toContain("lost");
   });
 
   test("uses threads only with -fopenmp or a named runtime", async () => {

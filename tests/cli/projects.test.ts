@@ -66,28 +66,39 @@ test.skipIf(!canMake || !hasTool("cmake"))(
   },
 );
 
-test.skipIf(!canMake || !hasTool("cmake"))("an installed static library serves a project that knows no OpenMP", async () => {
-  const folder = scratchFolder({
-    "library/CMakeLists.txt": `cmake_minimum_required(VERSION 3.13)
+test.skipIf(!canMake || !hasTool("cmake"))(
+  "an installed static library serves a project that knows no OpenMP",
+  async () => {
+    const folder = scratchFolder({
+      "library/CMakeLists.txt": `cmake_minimum_required(VERSION 3.13)
       project(library C)
       include("${ROOT}/cmake/Loopwright.cmake")
       add_library(scale STATIC scale.c)
       loopwright_optimize(scale FLAGS --runtime openmp)
       install(TARGETS scale EXPORT scale ARCHIVE DESTINATION lib)
       install(EXPORT scale FILE scale-config.cmake DESTINATION lib/cmake/scale)`,
-    "library/scale.c": SCALE,
-    "user/CMakeLists.txt": `cmake_minimum_required(VERSION 3.13)
+      "library/scale.c": SCALE,
+      "user/CMakeLists.txt": `cmake_minimum_required(VERSION 3.13)
       project(user C)
       find_package(scale REQUIRED)
       add_executable(main main.c)
       target_link_libraries(main PRIVATE scale)`,
-    "user/main.c": "void scale(int, void *);\nint main(void) { scale(0, 0); return 0; }\n",
-  });
-  const [library, user, prefix] = ["library", "user", "prefix"].map((name) => join(folder, name));
-  await succeed("cmake", "-S", library!, "-B", `${library}/build`, `-DCMAKE_INSTALL_PREFIX=${prefix}`, ...CONFIGURE);
-  await succeed("cmake", "--build", `${library}/build`, "--target", "install");
-  expect(readFileSync(`${prefix}/lib/cmake/scale/scale-config.cmake`, "utf8")).not.toMatch(/libgomp|OpenMP::/);
-  await succeed("cmake", "-S", user!, "-B", `${user}/build`, `-DCMAKE_PREFIX_PATH=${prefix}`, "-DCMAKE_C_COMPILER=gcc");
-  await succeed("cmake", "--build", `${user}/build`);
-  expect(await usesThreads(folder, "user/build/main")).toBe(true);
-});
+      "user/main.c": "void scale(int, void *);\nint main(void) { scale(0, 0); return 0; }\n",
+    });
+    const [library, user, prefix] = ["library", "user", "prefix"].map((name) => join(folder, name));
+    await succeed("cmake", "-S", library!, "-B", `${library}/build`, `-DCMAKE_INSTALL_PREFIX=${prefix}`, ...CONFIGURE);
+    await succeed("cmake", "--build", `${library}/build`, "--target", "install");
+    expect(readFileSync(`${prefix}/lib/cmake/scale/scale-config.cmake`, "utf8")).not.toMatch(/libgomp|OpenMP::/);
+    await succeed(
+      "cmake",
+      "-S",
+      user!,
+      "-B",
+      `${user}/build`,
+      `-DCMAKE_PREFIX_PATH=${prefix}`,
+      "-DCMAKE_C_COMPILER=gcc",
+    );
+    await succeed("cmake", "--build", `${user}/build`);
+    expect(await usesThreads(folder, "user/build/main")).toBe(true);
+  },
+);

@@ -3,6 +3,9 @@
  * name. The folder's name follows from the output's, so ccache sees the same command each time. The copy includes its
  * neighbours by the way back to them, and prefix maps take both detours out of the object. The compiler confirms that
  * this is enough: an unchanged copy must preprocess to the same code as the source.
+ *
+ * No prefix map reaches the names that sanitizers and link-time optimization record. For those builds the copy is
+ * preprocessed first, and the compiler takes all names from the line markers, in which the detours are undone.
  */
 import {
   existsSync,
@@ -19,10 +22,19 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { toBytes, toByteText, toText } from "../../bytes.js";
 import { complaintOf, runCaptured } from "./children.js";
-import { operandOf, outputOf, withoutSideFiles, wordsOf, type Argument, type CommandLine } from "./command-line.js";
+import {
+  lastFlag,
+  operandOf,
+  operandsOf,
+  outputOf,
+  withoutSideFiles,
+  wordsOf,
+  type Argument,
+  type CommandLine,
+} from "./command-line.js";
 import { pointAtOriginal } from "./line-marks.js";
 import { STAGED_VARIABLE } from "./passing.js";
-import { CompilerFailure, isSameCode, preprocess, type Unit } from "./unit.js";
+import { CompilerFailure, isSameCode, preprocess, preprocessRenaming, type Unit } from "./unit.js";
 
 export interface Replacement {
   readonly source: Argument;
@@ -41,6 +53,7 @@ interface Copy extends Replacement {
 const QUOTED_INCLUDE = /^([ \t]*#[ \t]*include[ \t]*")([^/"\r\n][^"\r\n]*)(?=")/gm;
 /** A header's name comes from a macro, or is only asked about. */
 const INDIRECT_INCLUDE = /^[ \t]*#[ \t]*include\b(?![ \t]*[<"])|__has_include(?!\s*\(\s*<)\s*\(/m;
+const RECORDS_NAMES = /^-f(?:sanitize=|lto(?:=|$)|embed-bitcode)|^-emit-llvm$/;
 
 function makeFolder(output: string): string {
   const folder = join(dirname(output), `.${basename(output)}.loopwright`);
@@ -80,15 +93,22 @@ function mapped(line: CommandLine, path: string, kind: "macro" | "debug"): strin
   return map ? map[2]! + path.slice(map[1]!.length) : path;
 }
 
-function prefixMaps(line: CommandLine, { path, staged, wayBack, unit }: Copy): string[] {
+/** The folders that the copy brings into names, each with the one that it stands for. The last that matches counts. */
+function detoursOf({ path, staged, wayBack, unit }: Copy): (readonly [detour: string, real: string])[] {
   const [from, to] = [`${dirname(staged.words[0]!)}/`, path.slice(0, -basename(path).length)];
   // Beside a.c and d//a.c, gcc finds a.h and d//a.h, and clang ./a.h and d/a.h.
   const neighbours = unit.macros.has("__clang__") ? to.replace(/\/+$/, "/") || "./" : to;
-  const flags = (prefix: string, real: string): string[] => [
-    `-ffile-prefix-map=${prefix}=${mapped(line, real, "macro")}`,
-    `-fdebug-prefix-map=${prefix}=${mapped(line, real, "debug")}`,
+  return [
+    [from, to],
+    [`${from}${wayBack}/`, neighbours],
   ];
-  return [...flags(from, to), ...flags(`${from}${wayBack}/`, neighbours)];
+}
+
+function prefixMaps(line: CommandLine, copy: Copy): string[] {
+  return detoursOf(copy).flatMap(([detour, real]) => [
+    `-ffile-prefix-map=${detour}=${mapped(line, real, "macro")}`,
+    `-fdebug-prefix-map=${detour}=${mapped(line, real, "debug")}`,
+  ]);
 }
 
 function stagedLine(line: CommandLine, copies: readonly Copy[]): CommandLine {
@@ -102,6 +122,24 @@ function stagedLine(line: CommandLine, copies: readonly Copy[]): CommandLine {
   return { ...line, arguments: [...list, ...maps] };
 }
 
+/** gcc obeys these pragmas, which define macros, only when it also compiles. */
+function preprocessesAlike({ unit }: Copy): boolean {
+  return unit.macros.has("__clang__") || !unit.hasOptionPragmas;
+}
+
+/** Preprocesses the copy where it lies, and gives the line that compiles it in that state. */
+async function withPreprocessed(line: CommandLine, copy: Copy): Promise<CommandLine> {
+  const rename = (path: string): string => {
+    const found = detoursOf(copy).findLast(([detour]) => path.startsWith(detour));
+    return found ? found[1] + path.slice(found[0].length) : path;
+  };
+  writeFileSync(copy.staged.words[0]!, await preprocessRenaming(line, copy.staged, rename), "latin1");
+  const at = line.arguments.indexOf(copy.staged);
+  const forced = operandsOf({ ...line, arguments: line.arguments.slice(0, at) }, "-x", "--language").at(-1) ?? "none";
+  const list = line.arguments.toSpliced(at, 1, { words: ["-x", "cpp-output"] }, copy.staged, { words: ["-x", forced] });
+  return { ...line, arguments: list };
+}
+
 /** Throws `CompilerFailure`, after which the outputs of the call may be gone. */
 export async function compileInstead(
   line: CommandLine,
@@ -111,13 +149,14 @@ export async function compileInstead(
   const folder = makeFolder(outputOf(line) ?? basename(replacements[0]!.source.words[0]!));
   try {
     const copies = replacements.map((replacement, at) => copyOf(replacement, join(folder, String(at))));
-    const staged = stagedLine(line, copies);
+    let staged = stagedLine(line, copies);
     for (const copy of copies) {
       write(copy, copy.text);
       const unit = await preprocess(staged, copy.staged);
       signal.throwIfAborted();
       if (!isSameCode(copy.unit, unit)) throw new CompilerFailure("a copy of it in another folder reads other headers");
       write(copy, toByteText(copy.code));
+      if (lastFlag(line, RECORDS_NAMES) && preprocessesAlike(copy)) staged = await withPreprocessed(staged, copy);
     }
     const run = await runCaptured([...wordsOf(staged.arguments), "-w"], line.directory, { [STAGED_VARIABLE]: "1" });
     if (run.status !== 0) throw new CompilerFailure(`the optimized code does not build: ${complaintOf(run)}`);

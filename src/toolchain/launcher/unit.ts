@@ -2,7 +2,9 @@
  * Asks the compiler how it sees a source. One run of `-E -dD -v` gives its macros, its search path and each header that
  * it read, so no flag, wrapper or variable that bears on them has to be understood here.
  */
-import { complaintOf, runCaptured } from "./children.js";
+import { toByteText } from "../../bytes.js";
+import { lineNameOf } from "../../codegen/c/line-name.js";
+import { complaintOf, runCaptured, type Captured } from "./children.js";
 import { operandOf, withoutSideFiles, wordsOf, type Argument, type CommandLine } from "./command-line.js";
 
 export interface Header {
@@ -29,6 +31,8 @@ export interface Unit {
   readonly hasLoops: boolean;
   /** Those of the project's headers that hold a loop. */
   readonly headersWithLoops: readonly string[];
+  /** Whether the project's own files have `#pragma GCC target` or `optimize`. */
+  readonly hasOptionPragmas: boolean;
   /** The preprocessor's output. */
   readonly text: string;
 }
@@ -49,6 +53,7 @@ const PSEUDO_FILE = /^<(?:built-in|command[ -]line)>$/;
 const NOT_CODE = /^#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/gm;
 /** The `do ... while (0)` of a macro is no loop. */
 const LOOP = /\bfor\b|\bwhile\b(?!\s*\(\s*0\s*\))/;
+const OPTION_PRAGMA = /^[ \t]*#pragma GCC\s+(?:target|optimize)\b/m;
 
 const decode = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
 
@@ -81,6 +86,7 @@ export function readUnit(text: string, log: string): Unit {
   const open: Header[] = [];
   const markers = [...text.matchAll(MARKER)];
   let inPseudoFile = false;
+  let hasOptionPragmas = false;
   for (const [at, { 0: whole, 1: name, 2: flags, index }] of markers.entries()) {
     const isForced = inPseudoFile;
     inPseudoFile = PSEUDO_FILE.test(name!);
@@ -93,6 +99,7 @@ export function readUnit(text: string, log: string): Unit {
     const body = text.slice(index + whole.length, markers[at + 1]?.index);
     if (inPseudoFile) readMacros(body, name === "<built-in>", macros);
     else if (!open.at(-1)?.isSystem && LOOP.test(body.replace(NOT_CODE, ""))) looping.add(open.at(-1));
+    hasOptionPragmas ||= !open.at(-1)?.isSystem && OPTION_PRAGMA.test(body);
   }
   return {
     macros,
@@ -101,6 +108,7 @@ export function readUnit(text: string, log: string): Unit {
     directories: directoriesIn(log, "<...>"),
     hasLoops: looping.has(undefined),
     headersWithLoops: [...looping].flatMap((header) => header?.path ?? []),
+    hasOptionPragmas,
     text,
   };
 }
@@ -110,18 +118,40 @@ const STEADY = { SOURCE_DATE_EPOCH: "0", LC_ALL: "C" };
 const CHANGES_OUTPUT =
   /^(?:-[cSP]|-CC?|-d[DIMNU]|-MM?|-fsyntax-only|-fdirectives-only|-fpch-preprocess|--?save-temps.*)$/;
 
-/** Throws `CompilerFailure`. */
-export async function preprocess(line: CommandLine, source: Argument): Promise<Unit> {
+async function runPreprocessor(
+  line: CommandLine,
+  source: Argument,
+  flags: readonly string[],
+  variables: object,
+): Promise<Captured> {
   const kept = withoutSideFiles(line).filter((argument) =>
     argument.language === undefined
       ? !CHANGES_OUTPUT.test(argument.words[0]!) && operandOf(argument, "-o", "--output") === undefined
       : argument === source,
   );
-  const run = await runCaptured([...wordsOf(kept), "-E", "-dD", "-v", "-w"], line.directory, STEADY);
+  const run = await runCaptured([...wordsOf(kept), "-E", ...flags, "-w"], line.directory, variables);
   if (run.status !== 0) {
     throw new CompilerFailure(`the compiler cannot preprocess it: ${complaintOf(run)}`, run.error !== undefined);
   }
-  return readUnit(run.stdout, run.stderr);
+  return run;
+}
+
+/** Throws `CompilerFailure`. */
+export async function preprocess(line: CommandLine, source: Argument): Promise<Unit> {
+  const { stdout, stderr } = await runPreprocessor(line, source, ["-dD", "-v"], STEADY);
+  return readUnit(stdout, stderr);
+}
+
+/** The text for the compiler proper, with other names for its files. Throws `CompilerFailure`. */
+export async function preprocessRenaming(
+  line: CommandLine,
+  source: Argument,
+  rename: (path: string) => string,
+): Promise<string> {
+  const { stdout } = await runPreprocessor(line, source, [], {});
+  return stdout.replace(MARKER, (marker, name: string) =>
+    marker.replace(`"${name}"`, (quoted) => lineNameOf(toByteText(rename(pathIn(name)))) ?? quoted),
+  );
 }
 
 /** Whether the compiler proper would get the same lines from both. */
