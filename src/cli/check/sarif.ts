@@ -1,25 +1,20 @@
 /** The findings as SARIF 2.1.0. A regression is an error, and each reason why a nest or loop stays as it is a note. */
-import { resolve, sep } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { DIRECTED_REASONS } from "../../ir/reasons/directed.js";
-import { FRONTEND_REASONS } from "../../ir/reasons/frontend.js";
-import { OPTIMIZER_REASONS } from "../../ir/reasons/optimizer.js";
 import type { Place } from "../../api/report.js";
 import { VERSION } from "../../version.js";
 import { readRegularFile } from "../files.js";
 import type { Nest } from "./baseline.js";
 import { regressionMessage, type Findings } from "./findings.js";
+import { ruleOf } from "./sarif-rules.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ROOT = "%SRCROOT%";
 
-const RULES: Readonly<Record<string, string>> = {
-  "no-longer-optimized": "The baseline records the nest as optimized, and it no longer is.",
-  "no-longer-parallel": "The baseline records the nest as parallel, and it no longer is.",
-  ...FRONTEND_REASONS,
-  ...OPTIMIZER_REASONS,
-  ...DIRECTED_REASONS,
-};
+/** GitHub refuses a file with more results, and shows no more locations for one. */
+const MAX_RESULTS = 25_000;
+const MAX_LOCATIONS = 100;
 
 interface Finding {
   readonly nest: Nest;
@@ -35,21 +30,23 @@ function messageOf(text: string): object {
   return { text: text.replace(/\[([^[\]]*)\]\(/g, "\\[$1\\](").replace(/\{\d+\}/g, "{$&}") };
 }
 
-function artifactOf(file: string): object {
+/** GitHub shows no result whose path leads through a symbolic link. */
+function artifactOf(path: string): object {
+  const file = existsSync(path) ? relative(".", realpathSync(path)) : path;
   if (file.startsWith(`..${sep}`)) return { uri: pathToFileURL(file).href };
   return { uri: file.split(sep).map(encodeURIComponent).join("/"), uriBaseId: ROOT };
 }
 
-/** Our columns count bytes, and SARIF's count UTF-16 units. */
+/** Our columns count bytes, and SARIF's count UTF-16 units. GitHub needs an end also where the file cannot be read. */
 function locationOf({ file, line, column, start, end }: Place, content: Uint8Array | undefined): object {
   const textOf = (from: number, to: number): string => new TextDecoder().decode(content?.subarray(from, to));
   const lineStart = start - column + 1;
   const lines = textOf(lineStart, end).split(/\r\n|\r|\n/);
-  const extent = content && {
+  const extent = content ? {
     startColumn: textOf(lineStart, start).length + 1,
     endLine: line + lines.length - 1,
     endColumn: lines.at(-1)!.length + 1,
-  };
+  } : { startColumn: column, endLine: line, endColumn: column + 1 };
   return { physicalLocation: { artifactLocation: artifactOf(file), region: { startLine: line, ...extent } } };
 }
 
@@ -86,7 +83,8 @@ export function asSarif(findings: Findings): string {
     if (!contents.has(place.file)) contents.set(place.file, readRegularFile(place.file));
     return locationOf(place, contents.get(place.file));
   };
-  const list = listFindings(findings);
+  const all = listFindings(findings);
+  const list = all.slice(0, MAX_RESULTS);
   const ruleIds = [...new Set(list.map(({ ruleId }) => ruleId))].sort();
   const counts = new Map<string, number>();
   const results = list.map(({ nest, ruleId, level, text, place, related }) => {
@@ -98,7 +96,7 @@ export function asSarif(findings: Findings): string {
       level,
       message: messageOf(text),
       locations: [{ ...locate(place), logicalLocations: [{ name: nest.function, kind: "function" }] }],
-      relatedLocations: related.map((other, id) => ({ id, ...locate(other) })),
+      relatedLocations: related.slice(0, MAX_LOCATIONS - 1).map((other, id) => ({ id, ...locate(other) })),
       partialFingerprints: { "loopNest/v1": `${nest.function}:${nest.digest}:${counts.get(identity)}` },
     };
   });
@@ -109,23 +107,26 @@ export function asSarif(findings: Findings): string {
       { physicalLocation: { artifactLocation: artifactOf(file), ...(startLine && { region: { startLine } }) } },
     ],
   });
+  const omission = { level: "warning", message: { text: `only the first ${MAX_RESULTS} of ${all.length} results are listed` } };
+  const root = { uri: pathToFileURL(resolve(".") + sep).href };
   const run = {
     tool: {
       driver: {
         name: "loopwright",
         version: VERSION,
-        rules: ruleIds.map((id) => ({ id, shortDescription: { text: RULES[id] ?? id } })),
+        rules: ruleIds.map(ruleOf),
       },
     },
-    originalUriBaseIds: { [ROOT]: { uri: pathToFileURL(resolve(".") + sep).href } },
+    originalUriBaseIds: { [ROOT]: root },
     columnKind: "utf16CodeUnits",
     invocations: [
       {
+        workingDirectory: root,
         executionSuccessful: files.every(({ error }) => !error),
-        toolExecutionNotifications: files.flatMap(({ file, notes, error }) => [
+        toolExecutionNotifications: [...files.flatMap(({ file, notes, error }) => [
           ...notes.map(({ message }) => notification("note", message, file)),
           ...(error ? [notification("error", error.message, error.file ?? file, error.line)] : []),
-        ]),
+        ]), ...(all.length > list.length ? [omission] : [])],
       },
     ],
     results,
