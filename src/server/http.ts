@@ -7,6 +7,7 @@ import { addBodyParsers, boundHeldBodies } from "./bodies.js";
 import { describeApi } from "./describe.js";
 import { addDocsPage } from "./docs-page.js";
 import { LIMITS } from "./limits.js";
+import { lingerAfterEarlyAnswers } from "./lingering.js";
 import { addExplorerPage } from "./page.js";
 import { isExpected, problem, problemOf, Refusal, withoutMessage } from "./problem.js";
 import { ROUTES } from "./routes/index.js";
@@ -17,6 +18,8 @@ export interface HttpSettings extends AccessSettings {
   readonly bodyLimit: number;
   /** In place of the limit on the bodies of all open requests. */
   readonly heldBytes?: number;
+  /** In place of the time for which the rest of a refused body is read. */
+  readonly discardMs?: number;
   readonly logger: FastifyBaseLogger;
 }
 
@@ -27,6 +30,14 @@ const PROBES = new Set(["/healthz", "/readyz", "/metrics"]);
 
 function sendProblem(reply: FastifyReply, found: Problem): FastifyReply {
   return reply.code(found.status).type(PROBLEM_TYPE).send(found);
+}
+
+function sendNoRoute(request: FastifyRequest, reply: FastifyReply): FastifyReply {
+    const url = request.url.split("?")[0]!;
+    const allowed = METHODS.filter((method) => method !== request.method && request.server.findRoute({ method, url }));
+    if (allowed.length === 0 || !ROUTES.some((route) => url.startsWith(route.url.split(":")[0]!)))
+      return sendProblem(reply, problem(404, "there is no such route; GET /openapi.yaml lists them"));
+    return sendProblem(reply.header("allow", allowed.join(", ")), problem(405, `${url} takes ${allowed.join(" or ")}`));
 }
 
 function httpProblemOf(error: unknown, { bodyLimit }: HttpSettings): Problem {
@@ -59,6 +70,7 @@ export async function createHttp(settings: HttpSettings, service: Service): Prom
     genReqId: ({ headers }) => /^[\w.-]{1,64}$/.exec(String(headers["x-request-id"] ?? ""))?.[0] ?? randomUUID(),
     frameworkErrors: (_error, _request, reply) => void sendProblem(reply, problem(400, "the URL is malformed")),
   });
+  lingerAfterEarlyAnswers(server.server, settings.discardMs);
   addBodyParsers(server);
   boundHeldBodies(server, settings.heldBytes ?? LIMITS.queueBytes);
 
@@ -72,17 +84,13 @@ export async function createHttp(settings: HttpSettings, service: Service): Prom
     if (service.isDraining) reply.header("connection", "close");
     done(null, payload);
   });
-  server.setNotFoundHandler((request, reply) => {
-    const url = request.url.split("?")[0]!;
-    const allowed = METHODS.filter((method) => method !== request.method && server.findRoute({ method, url }));
-    if (allowed.length === 0 || !ROUTES.some((route) => url.startsWith(route.url.split(":")[0]!)))
-      return sendProblem(reply, problem(404, "there is no such route; GET /openapi.yaml lists them"));
-    return sendProblem(reply.header("allow", allowed.join(", ")), problem(405, `${url} takes ${allowed.join(" or ")}`));
-  });
+  server.setNotFoundHandler(sendNoRoute);
   server.setErrorHandler((error, request, reply) => {
     const found = httpProblemOf(error, settings);
-    // Fastify would hang up on a client that is still sending, which then sees a broken pipe and not the cause.
+    // Fastify would close the connection, for fear of the rest of the body; that is discarded, so it can stay.
     if (found.status === 413) reply.removeHeader("connection");
+    // Fastify reads the body also where there is no route.
+    if (request.is404 && found.status < 500) return sendNoRoute(request, reply);
     if (found.status === 500) request.log.error({ failure: withoutMessage(error) }, "internal error");
     return sendProblem(reply, found);
   });

@@ -8,6 +8,9 @@ export const LIMITS = {
   queueBytes: 256 * MiB,
   /** For receiving a whole request. */
   receiveMs: 60_000,
+  /** For the rest of a body whose request has had its answer. */
+  discardMs: 30_000,
+  discardedBytes: 256 * MiB,
   /** For all finished jobs; the oldest go first. */
   finishedJobBytes: 256 * MiB,
   finishedJobs: 100_000,

@@ -2,7 +2,9 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
+import { LIMITS } from "../../src/server/limits.js";
 import { withoutMessage } from "../../src/server/problem.js";
 import { gate, startService, until } from "./harness.js";
 
@@ -74,6 +76,52 @@ test("a client may send all of a body that is too large, and read the refusal af
   await once(socket, "readable");
   socket.write(`${" ".repeat(200)}GET /healthz HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n`);
   expect((await socket.toArray()).join("").match(/HTTP\/1.1 \d+/g)).toEqual(["HTTP/1.1 413", "HTTP/1.1 200"]);
+});
+
+describe("a client that is still sending", () => {
+  function post(base: string, path: string, headers: string[]) {
+    const socket = connect({ port: Number(new URL(base).port), host: "127.0.0.1", allowHalfOpen: true });
+    socket.write([`POST ${path} HTTP/1.1`, "host: a", ...headers, "", ""].join("\r\n"));
+    return socket.setEncoding("latin1");
+  }
+  const chunk = (size: number) => Buffer.from(`${size.toString(16)}\r\n${" ".repeat(size)}\r\n`);
+
+  test("reads each refusal after its last byte, as Python's urllib does", async () => {
+    const { base } = await startService({ tokens: ["t"], rateLimit: 4 });
+    const [token, body] = ["authorization: Bearer t", chunk(20_000_000)];
+    const statusOf = async (path: string, ...headers: string[]) => {
+      const length = headers.includes("transfer-encoding: chunked") ? [] : [`content-length: ${body.length + 5}`];
+      const socket = post(base, path, ["connection: close", ...length, ...headers]);
+      await Promise.all([promisify<Buffer>(socket.write).call(socket, body), once(socket, "readable")]);
+      socket.write("0\r\n\r\n");
+      return Number((await socket.toArray()).join("").split(" ")[1]);
+    };
+    expect([
+      await statusOf("/v1/optimize", token),
+      await statusOf("/v1/optimize", token, "transfer-encoding: chunked"),
+      await statusOf("/v1/optimize", token, "content-type: ;"),
+      await statusOf("/v1/optimize"),
+      await statusOf("/v1/optimize", token),
+      await statusOf("/v2/optimize"),
+      await statusOf("/v1/%zz"),
+    ]).toEqual([413, 413, 415, 401, 429, 404, 400]);
+  });
+
+  test.each([
+    ["fast", "keep-alive", 2 ** 20, 600_000],
+    ["slow", "close", 1, 200],
+  ])("is cut off if its %s body has no end", async (_speed, connection, size, discardMs) => {
+    const { base } = await startService({ tokens: ["t"], discardMs });
+    const socket = post(base, "/v1/optimize", [`connection: ${connection}`, "transfer-encoding: chunked"]);
+    let answer = "";
+    socket.on("data", (text) => (answer += text)).on("error", () => undefined);
+    const piece = chunk(size);
+    while (!socket.destroyed && socket.bytesWritten < 2 * LIMITS.discardedBytes) {
+      await new Promise((resolve) => socket.write(piece, resolve));
+      await sleep(1);
+    }
+    expect([answer.slice(0, 12), socket.destroyed]).toEqual(["HTTP/1.1 401", true]);
+  });
 });
 
 test("equal requests share one computation, which outlives the first client and is cached", async () => {
