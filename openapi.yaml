@@ -757,7 +757,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "503":
-          description: The queue is full, Redis cannot be reached, or the service is shutting down.
+          description: The queue is full, Redis cannot be reached or refuses the job, or the service is shutting down.
           headers:
             Retry-After:
               description: The seconds to wait.
@@ -905,7 +905,7 @@ paths:
                     const: ok
                     type: string
         "503":
-          description: The service is shutting down, or Redis cannot be reached.
+          description: The service is shutting down, or Redis cannot be reached or refuses jobs.
           headers:
             Retry-After:
               description: The seconds to wait.

@@ -59,6 +59,7 @@ export async function startRedis(folder: string) {
     launch(randomInt(...REDIS_PORTS)).catch((error) => (tries > 1 ? launchAnywhere(tries - 1) : Promise.reject(error)));
   let redis = await launchAnywhere(5);
   return {
+    port: redis.port,
     url: `redis://127.0.0.1:${redis.port}`,
     kill: () => stop(redis.child),
     restart: async () => void (redis = await launch(redis.port)),

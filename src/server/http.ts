@@ -33,11 +33,11 @@ function sendProblem(reply: FastifyReply, found: Problem): FastifyReply {
 }
 
 function sendNoRoute(request: FastifyRequest, reply: FastifyReply): FastifyReply {
-    const url = request.url.split("?")[0]!;
-    const allowed = METHODS.filter((method) => method !== request.method && request.server.findRoute({ method, url }));
-    if (allowed.length === 0 || !ROUTES.some((route) => url.startsWith(route.url.split(":")[0]!)))
-      return sendProblem(reply, problem(404, "there is no such route; GET /openapi.yaml lists them"));
-    return sendProblem(reply.header("allow", allowed.join(", ")), problem(405, `${url} takes ${allowed.join(" or ")}`));
+  const url = request.url.split("?")[0]!;
+  const allowed = METHODS.filter((method) => method !== request.method && request.server.findRoute({ method, url }));
+  if (allowed.length === 0 || !ROUTES.some((route) => url.startsWith(route.url.split(":")[0]!)))
+    return sendProblem(reply, problem(404, "there is no such route; GET /openapi.yaml lists them"));
+  return sendProblem(reply.header("allow", allowed.join(", ")), problem(405, `${url} takes ${allowed.join(" or ")}`));
 }
 
 function httpProblemOf(error: unknown, { bodyLimit }: HttpSettings): Problem {

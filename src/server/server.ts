@@ -43,9 +43,9 @@ async function backEndOf(parts: EngineParts, settings: ServerSettings): Promise<
     import("./redis/layout.js"),
     import("./redis/queue.js"),
   ]);
-  const redis = await impatientConnection(settings.redis, settings.logger, settings.redisTimeoutMs);
-  const engine = new Engine({ ...parts, shared: cacheIn(redis, settings.cacheSize) });
-  return { engine, jobs: new RedisJobs(redis, settings) };
+  const connection = await impatientConnection(settings.redis, settings.logger, settings.redisTimeoutMs);
+  const engine = new Engine({ ...parts, shared: cacheIn(connection.redis, settings.cacheSize) });
+  return { engine, jobs: new RedisJobs(connection, settings) };
 }
 
 function addGauges({ metrics, engine, jobs }: Service): void {

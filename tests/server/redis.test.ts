@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect, createServer, type AddressInfo, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
@@ -17,8 +19,36 @@ afterEach(async () => {
 });
 afterAll(stopAll);
 
-async function deployment(settings = {}) {
-  const redis = await startRedis(scratchFolder());
+function clientOf(url: string) {
+  const client = new Redis(url);
+  cleanUps.push(() => client.disconnect());
+  return client;
+}
+
+/** Like a name or a virtual address: `moveTo` bears on new connections only. `silence` stops the open ones. */
+async function movableAddress(port: number) {
+  const sockets: Socket[] = [];
+  const server = createServer((near) => {
+    const far = connect(port, "127.0.0.1");
+    near.pipe(far).pipe(near);
+    for (const socket of [near, far]) sockets.push(socket.setNoDelay().on("error", () => undefined));
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return {
+    url: `redis://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    moveTo: (other: number) => void (port = other),
+    silence: () => sockets.forEach((socket) => socket.unpipe()),
+  };
+}
+
+/** What a log says of Redis, with the first word of each cause. */
+function outagesIn(log: string[]) {
+  const lines = log.map((line) => JSON.parse(line)).filter(({ msg }) => /Redis|the queue/.test(msg));
+  return lines.map(({ msg, cause }) => (cause ? `${msg}: ${cause.split(" ")[0]}` : msg));
+}
+
+async function deployment(settings = {}, started?: Awaited<ReturnType<typeof startRedis>>) {
+  const redis = started ?? (await startRedis(scratchFolder()));
   const service = await startService({ redis: redis.url, ...settings });
   cleanUps.push(service.drain);
   const addWorker = async (more = {}) => {
@@ -27,12 +57,8 @@ async function deployment(settings = {}) {
     cleanUps.push(drain);
     return { drain, log, started: () => log.filter((line) => line.includes("job started")).length };
   };
-  const connect = () => {
-    const client = new Redis(redis.url);
-    cleanUps.push(() => client.disconnect());
-    return client;
-  };
-  return { ...service, redis, addWorker, connect };
+  const untilReady = () => until(async () => expect((await service.get("/readyz")).status).toBe(200));
+  return { ...service, redis, addWorker, untilReady, connect: () => clientOf(redis.url) };
 }
 
 describe.skipIf(!hasRedis)("with Redis", () => {
@@ -116,9 +142,73 @@ describe.skipIf(!hasRedis)("with Redis", () => {
     await untilJob(job, "done");
   });
 
+  test.each([
+    ["OOM", "CONFIG SET maxmemory 1", "CONFIG SET maxmemory 0"],
+    ["NOREPLICAS", "CONFIG SET min-replicas-to-write 1", "CONFIG SET min-replicas-to-write 0"],
+    ["ERR", "ACL SETUSER default -xadd", "ACL SETUSER default +xadd"],
+    ["WRONGTYPE", "SET loopwright:queue-v1:wait x", "DEL loopwright:queue-v1:wait"],
+  ])("while Redis refuses jobs with %s, the service is not ready and says why once", async (cause, spoil, mend) => {
+    const { get, post, optimize, connect, untilReady, log } = await deployment();
+    const client = connect();
+    const send = (command: string) => client.call(...(command.split(" ") as [string]));
+    await untilReady();
+    await send(spoil);
+    const replies = [await get("/readyz"), await post("/v1/jobs", { source: "secret" }), await get("/readyz")];
+    expect([...replies, await optimize({ source: "fine" })].map(({ status }) => status)).toEqual([503, 503, 503, 200]);
+    await send(mend);
+    await untilReady();
+    expect(outagesIn(log)).toEqual([`Redis refuses jobs: ${cause}`, "Redis is back"]);
+    expect(log.join("")).not.toContain("secret");
+  });
+
+  test("a worker waits while Redis is full, and polls are answered", async () => {
+    const { get, submit, untilJob, connect, addWorker } = await deployment();
+    const [client, job] = [connect(), await submit("fine")];
+    await client.config("SET", "maxmemory", 1);
+    const { log } = await addWorker();
+    await until(() => expect(outagesIn(log)).toEqual(["Redis refuses jobs: OOM"]));
+    expect((await get(job)).body.status).toBe("queued");
+    await client.config("SET", "maxmemory", 0);
+    await untilJob(job, "done");
+    expect(outagesIn(log)).toEqual(["Redis refuses jobs: OOM", "Redis is back"]);
+  });
+
+  test("after a failover, the server and the worker go on with the new primary, and no job is lost", async () => {
+    const [old, next] = [await startRedis(scratchFolder()), await startRedis(scratchFolder())];
+    const [demoted, promoted, address] = [clientOf(old.url), clientOf(next.url), await movableAddress(old.port)];
+    for (const client of [demoted, promoted]) await client.config("SET", "repl-diskless-sync-delay", 0);
+    await promoted.replicaof("127.0.0.1", old.port);
+    const { get, submit, untilJob, untilReady, addWorker, log } = await deployment({ redis: address.url }, old);
+    const [worker, idle, { source, open }] = [await addWorker(), await addWorker(), gate()];
+    const running = await submit(source);
+    await untilJob(running, "running");
+    await until(async () => expect(await promoted.llen("loopwright:queue-v1:active")).toBe(1));
+
+    await promoted.replicaof("NO", "ONE");
+    await demoted.replicaof("127.0.0.1", next.port);
+    open();
+    for (let probe = 0; probe < 3; probe++) expect((await get("/readyz")).status).toBe(503);
+    for (const { log } of [worker, idle]) await until(() => expect(outagesIn(log)).toHaveLength(1));
+    address.moveTo(next.port);
+    await untilReady();
+    for (const job of [running, await submit("after")]) await untilJob(job, "done");
+    expect(worker.started() + idle.started()).toBe(2);
+    for (const lines of [log, worker.log, idle.log])
+      await until(() => expect(outagesIn(lines)).toEqual(["Redis refuses jobs: READONLY", "Redis is back"]));
+  });
+
+  test("a server leaves a connection that has gone silent", async () => {
+    const redis = await startRedis(scratchFolder());
+    const address = await movableAddress(redis.port);
+    const { get, untilReady } = await deployment({ redis: address.url, redisTimeoutMs: 1000 }, redis);
+    await untilReady();
+    address.silence();
+    expect((await get("/readyz")).status).toBe(503);
+    await untilReady();
+  });
+
   test("stored values are bounded in bytes, expire, and keep their first value", async () => {
-    const client = new Redis((await startRedis(scratchFolder())).url);
-    cleanUps.push(() => client.disconnect());
+    const client = clientOf((await startRedis(scratchFolder())).url);
     const store = new Store(client, "test", { bytes: 35_000, milliseconds: 60_000 });
     for (const name of "abcdee") await store.put(name, Buffer.alloc(10_000, name));
     await store.put("e", Buffer.from("second"));

@@ -32,7 +32,8 @@ const GROUPS: readonly RuleGroup[] = [
   {
     summaries: OPTIMIZER_REASONS,
     level: "note",
-    consequence: "This bears on how loopwright treats a nest that it has modelled; the nest may still be optimized in other ways.",
+    consequence:
+      "This bears on how loopwright treats a nest that it has modelled; the nest may still be optimized in other ways.",
     advice: `${EXPLAIN} It also lists what was done to the nest.`,
   },
   {

@@ -42,11 +42,13 @@ function locationOf({ file, line, column, start, end }: Place, content: Uint8Arr
   const textOf = (from: number, to: number): string => new TextDecoder().decode(content?.subarray(from, to));
   const lineStart = start - column + 1;
   const lines = textOf(lineStart, end).split(/\r\n|\r|\n/);
-  const extent = content ? {
-    startColumn: textOf(lineStart, start).length + 1,
-    endLine: line + lines.length - 1,
-    endColumn: lines.at(-1)!.length + 1,
-  } : { startColumn: column, endLine: line, endColumn: column + 1 };
+  const extent = content
+    ? {
+        startColumn: textOf(lineStart, start).length + 1,
+        endLine: line + lines.length - 1,
+        endColumn: lines.at(-1)!.length + 1,
+      }
+    : { startColumn: column, endLine: line, endColumn: column + 1 };
   return { physicalLocation: { artifactLocation: artifactOf(file), region: { startLine: line, ...extent } } };
 }
 
@@ -107,7 +109,10 @@ export function asSarif(findings: Findings): string {
       { physicalLocation: { artifactLocation: artifactOf(file), ...(startLine && { region: { startLine } }) } },
     ],
   });
-  const omission = { level: "warning", message: { text: `only the first ${MAX_RESULTS} of ${all.length} results are listed` } };
+  const omission = {
+    level: "warning",
+    message: { text: `only the first ${MAX_RESULTS} of ${all.length} results are listed` },
+  };
   const root = { uri: pathToFileURL(resolve(".") + sep).href };
   const run = {
     tool: {
@@ -123,10 +128,13 @@ export function asSarif(findings: Findings): string {
       {
         workingDirectory: root,
         executionSuccessful: files.every(({ error }) => !error),
-        toolExecutionNotifications: [...files.flatMap(({ file, notes, error }) => [
-          ...notes.map(({ message }) => notification("note", message, file)),
-          ...(error ? [notification("error", error.message, error.file ?? file, error.line)] : []),
-        ]), ...(all.length > list.length ? [omission] : [])],
+        toolExecutionNotifications: [
+          ...files.flatMap(({ file, notes, error }) => [
+            ...notes.map(({ message }) => notification("note", message, file)),
+            ...(error ? [notification("error", error.message, error.file ?? file, error.line)] : []),
+          ]),
+          ...(all.length > list.length ? [omission] : []),
+        ],
       },
     ],
     results,

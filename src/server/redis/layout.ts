@@ -9,6 +9,8 @@ import type { Answer } from "../task.js";
 import { Store } from "./store.js";
 
 export const QUEUE = { name: "queue-v1", prefix: "loopwright" } as const;
+/** Where a server adds and removes a job to see that Redis takes one, and the key that a worker writes for that. */
+export const PROBE = { queue: "probe-v1", key: "loopwright:worker-probe-v1" } as const;
 
 /** Holds no cache key: that depends on the version of whoever does the work. */
 export interface QueuedJob {

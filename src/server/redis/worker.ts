@@ -11,7 +11,7 @@ import { Pool, type PoolSettings } from "../pool.js";
 import { withoutMessage } from "../problem.js";
 import { failureOf, taskOf, type Answer } from "../task.js";
 import { patientConnection } from "./connection.js";
-import { cacheIn, endingsIn, QUEUE, type QueuedJob } from "./layout.js";
+import { cacheIn, endingsIn, PROBE, QUEUE, type QueuedJob } from "./layout.js";
 
 export interface WorkerSettings extends Omit<PoolSettings, "queueLimit">, JobSettings {
   readonly redis: string;
@@ -37,7 +37,9 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
     logger.error({ failure: withoutMessage(error) }, "a thread failed"),
   );
   await pool.start();
-  const redis = patientConnection(settings.redis, logger);
+  const connection = patientConnection(settings.redis, logger);
+  const { redis } = connection;
+  connection.watchWith(() => redis.set(PROBE.key, "", "PX", 1000));
   const endings = endingsIn(redis, settings.jobExpiry);
   const engine = new Engine({ pool, cacheSize, shared: cacheIn(redis, cacheSize), logger });
 
@@ -76,14 +78,17 @@ export async function startWorker(settings: WorkerSettings): Promise<RunningWork
     runRetryDelay: 1000,
   });
   worker.on("error", (error) => {
-    if (redis.status === "ready") logger.warn({ failure: withoutMessage(error) }, "the queue reported an error");
+    if (error.name === "ReplyError") connection.noteFailure(error);
+    else if (redis.status === "ready" && !connection.isInOutage)
+      logger.warn({ failure: withoutMessage(error) }, "the queue reported an error");
   });
+  worker.on("completed", () => connection.noteSuccess());
   logger.info("waiting for jobs");
 
   return {
     async drain() {
       const timeout = sleep(1000 * settings.drainTimeout, undefined, { ref: false });
-      const isIdleAndAlone = redis.status !== "ready" && pool.running === 0;
+      const isIdleAndAlone = (redis.status !== "ready" || connection.isInOutage) && pool.running === 0;
       await Promise.race([worker.close(isIdleAndAlone).catch(() => undefined), timeout]);
       isAbandoned = true;
       redis.disconnect();

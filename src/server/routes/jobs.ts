@@ -33,7 +33,9 @@ export const JOB_ROUTES: readonly Route[] = [
     summary: "Optimize in the background, with a longer deadline.",
     body: { schema: RequestSchema, example: EXAMPLE, takesRaw: true },
     success: { status: 202, description: "The job is accepted.", content, headers: { Location: "Where to poll it." } },
-    problems: { 503: "The queue is full, Redis cannot be reached, or the service is shutting down." },
+    problems: {
+      503: "The queue is full, Redis cannot be reached or refuses the job, or the service is shutting down.",
+    },
     handle: async (request: FastifyRequest, reply: FastifyReply, { jobs }: Service): Promise<FastifyReply> => {
       const id = randomUUID();
       await jobs.submit(id, taskFrom("optimize", request), request.id);

@@ -29,7 +29,7 @@ export const STATUS_ROUTES: readonly Route[] = [
     summary: "Check that the service takes work.",
     isOpen: true,
     success: { status: 200, description: "It does.", content: ok },
-    problems: { 503: "The service is shutting down, or Redis cannot be reached." },
+    problems: { 503: "The service is shutting down, or Redis cannot be reached or refuses jobs." },
     handle: (_request, _reply, service) => readiness(service),
   },
   {
