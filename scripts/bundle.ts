@@ -3,6 +3,7 @@ import { build, type Plugin } from "esbuild";
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { SOURCES } from "../src/codegen/runtime/sources.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
@@ -13,7 +14,7 @@ const BUNDLED = ["@sinclair/typebox"];
 function digestOfSources(): string {
   const hash = createHash("sha256");
   const names = readdirSync(`${ROOT}/src`, { recursive: true, encoding: "utf8" }).filter((name) =>
-    name.endsWith(".ts"),
+    /\.(?:ts|c|h)$/.test(name),
   );
   for (const name of names.sort()) hash.update(readFileSync(`${ROOT}/src/${name}`));
   return hash.digest("hex");
@@ -27,6 +28,14 @@ const leaveForLater: Plugin = {
   setup(builder) {
     const filter = new RegExp(`^\\./(?:${LATER.join("|")})\\.js$`);
     builder.onResolve({ filter }, ({ path }) => ({ path: `../chunks/${path.slice(2)}`, external: true }));
+  },
+};
+
+const embedRuntime: Plugin = {
+  name: "embed-runtime",
+  setup(builder) {
+    const contents = `export const SOURCES = ${JSON.stringify(SOURCES)};`;
+    builder.onLoad({ filter: /runtime[\\/]sources\.ts$/ }, () => ({ contents }));
   },
 };
 
@@ -49,6 +58,7 @@ export async function bundle(folder: string): Promise<void> {
       ...Object.fromEntries(LATER.map((name) => [`chunks/${name}`, `src/cli/${name}.ts`])),
     },
     define: { LOOPWRIGHT_BUILD: JSON.stringify(digestOfSources()) },
+    plugins: [embedRuntime],
     outdir: folder,
     chunkNames: "chunks/[name]-[hash]",
     splitting: true,

@@ -2,6 +2,7 @@
  * What the `thrd` runtime needs of the C library, under names of our own. A header in the middle of the user's file
  * would bring its names along, fall prey to the user's macros, and settle the feature macros too early.
  */
+import { embedded } from "./embedded.js";
 import type { Definition } from "./support.js";
 
 /** `extern type $name(parameters)` for the linker's symbol. */
@@ -27,14 +28,7 @@ const IMPORTS: readonly (readonly [string, string, string])[] = [
   ["int", "pthread_cond_broadcast", "void *"],
 ];
 
-export const SYMBOL: Definition = {
-  name: "symbol",
-  repeatable: true,
-  text: `
-#define $quoted($words) #$words
-#define $expanded($words) $quoted($words)
-#define $symbol($name) __asm__($expanded(__USER_LABEL_PREFIX__) $name)`,
-};
+export const SYMBOL: Definition = embedded("symbol.h");
 
 export const POSIX: Definition = {
   name: "posix",

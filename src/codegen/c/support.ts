@@ -89,7 +89,7 @@ export function printDefinitions(definitions: readonly Definition[], style: Supp
     ...definitions
       .filter(({ ifdef }) => !ifdef)
       .map(({ name, text, repeatable }) =>
-        repeatable ? text : `#ifndef $${name}\n#define $${name} $${name}\n${text.trim()}\n#endif`,
+        repeatable ? text : `#ifndef $${name}_defined\n#define $${name}_defined\n${text.trim()}\n#endif`,
       ),
   ];
   return texts

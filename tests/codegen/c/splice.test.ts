@@ -70,7 +70,7 @@ test("a counter that the region declares keeps its name, unless that would hide 
 });
 
 test("definitions are written once for functions that are compiled together", () => {
-  expect(splice(kernel("f") + kernel("g"), [fill, fill]).code.match(/#ifndef lw_min/g)).toHaveLength(1);
+  expect(splice(kernel("f") + kernel("g"), [fill, fill]).code.match(/#ifndef lw_min_defined/g)).toHaveLength(1);
 });
 
 describe.skipIf(compilers.length === 0)("compiled", () => {
