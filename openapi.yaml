@@ -1733,36 +1733,9 @@ components:
                 type: object
                 required:
                   - kind
-                  - threads
-                properties:
-                  kind:
-                    const: loop
-                    type: string
-                  threads:
-                    type: boolean
-              - additionalProperties: false
-                type: object
-                required:
-                  - kind
-                properties:
-                  kind:
-                    const: split
-                    type: string
-              - additionalProperties: false
-                type: object
-                required:
-                  - kind
                 properties:
                   kind:
                     const: borders
-                    type: string
-              - additionalProperties: false
-                type: object
-                required:
-                  - kind
-                properties:
-                  kind:
-                    const: flatten
                     type: string
               - additionalProperties: false
                 type: object
@@ -1781,66 +1754,21 @@ components:
                 type: object
                 required:
                   - kind
-                  - size
-                  - threads
                 properties:
                   kind:
-                    const: sink
+                    const: flatten
                     type: string
-                  size:
-                    minimum: 0
-                    maximum: 1048576
-                    type: integer
-                  threads:
-                    type: boolean
               - additionalProperties: false
                 type: object
                 required:
                   - kind
-                  - sizes
                   - threads
-                  - innermost
                 properties:
                   kind:
-                    const: tile
+                    const: loop
                     type: string
-                  sizes:
-                    maxItems: 32
-                    type: array
-                    items:
-                      minimum: 0
-                      maximum: 1048576
-                      type: integer
                   threads:
-                    type: string
-                    enum:
-                      - none
-                      - outer
-                      - wavefront
-                      - diamond
-                  innermost:
-                    minimum: 0
-                    maximum: 31
-                    type: integer
-                  jam:
-                    additionalProperties: false
-                    type: object
-                    required:
-                      - member
-                      - count
-                    properties:
-                      member:
-                        minimum: 0
-                        maximum: 31
-                        type: integer
-                      count:
-                        minimum: 2
-                        maximum: 64
-                        type: integer
-                      lanes:
-                        minimum: 2
-                        maximum: 64
-                        type: integer
+                    type: boolean
               - additionalProperties: false
                 type: object
                 required:
@@ -1916,6 +1844,78 @@ components:
                       - wavefront
                   pack:
                     type: boolean
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - size
+                  - threads
+                properties:
+                  kind:
+                    const: sink
+                    type: string
+                  size:
+                    minimum: 0
+                    maximum: 1048576
+                    type: integer
+                  threads:
+                    type: boolean
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                properties:
+                  kind:
+                    const: split
+                    type: string
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - sizes
+                  - threads
+                  - innermost
+                properties:
+                  kind:
+                    const: tile
+                    type: string
+                  sizes:
+                    maxItems: 32
+                    type: array
+                    items:
+                      minimum: 0
+                      maximum: 1048576
+                      type: integer
+                  threads:
+                    type: string
+                    enum:
+                      - none
+                      - outer
+                      - wavefront
+                      - diamond
+                  innermost:
+                    minimum: 0
+                    maximum: 31
+                    type: integer
+                  jam:
+                    additionalProperties: false
+                    type: object
+                    required:
+                      - member
+                      - count
+                    properties:
+                      member:
+                        minimum: 0
+                        maximum: 31
+                        type: integer
+                      count:
+                        minimum: 2
+                        maximum: 64
+                        type: integer
+                      lanes:
+                        minimum: 2
+                        maximum: 64
+                        type: integer
     Result:
       type: object
       required:

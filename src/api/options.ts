@@ -4,7 +4,7 @@ import { BACK_END_OPTIONS } from "./options/back-ends.js";
 import { GENERAL_OPTIONS } from "./options/general.js";
 import { SCHEDULER_OPTIONS } from "./options/scheduler.js";
 import { TRANSFORMATION_OPTIONS } from "./options/transformations.js";
-import { MAX_PRESCRIBED_COPIES } from "../plan/wishes.js";
+import { LARGEST_COUNT } from "../ir/directive.js";
 import { checkAgainst, RequestError } from "./validation.js";
 
 export const OPTION_GROUPS = {
@@ -39,8 +39,8 @@ function checkTogether(options: ResolvedOptions): void {
     refuse("chunkSize", "only the schedules static-chunked, dynamic and guided have chunks");
   if (maxCoefficient === 0) refuse("maxCoefficient", "expected -1 or at least 1");
   if (!Number.isInteger(Math.log2(prevectorWidth))) refuse("prevectorWidth", "expected a power of two");
-  if (registerTileSizes.reduce((product, size) => product * size, 1) > MAX_PRESCRIBED_COPIES)
-    refuse("registerTileSizes", `expected sizes whose product is at most ${MAX_PRESCRIBED_COPIES}`);
+  if (registerTileSizes.reduce((product, size) => product * size, 1) > LARGEST_COUNT)
+    refuse("registerTileSizes", `expected sizes whose product is at most ${LARGEST_COUNT}`);
 }
 
 /** Validates the options and fills in the defaults. Throws `RequestError`. */

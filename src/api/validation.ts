@@ -1,6 +1,8 @@
 /** Checks the parts of a request against their schemas, and words what is wrong. */
-import { Type, type SchemaOptions, type Static, type TLiteral, type TSchema, type TUnion } from "@sinclair/typebox";
+import type { Static, TSchema } from "@sinclair/typebox";
 import { Errors, ValueErrorType, type ValueError } from "@sinclair/typebox/errors";
+
+export { oneOf } from "../ir/schema.js";
 
 /** A request has the wrong shape. `pointer` is a JSON pointer into it, such as `/options/tileSizes/0`. */
 export class RequestError extends Error {
@@ -11,16 +13,6 @@ export class RequestError extends Error {
   ) {
     super(`${pointer === "" ? "the request" : pointer}: ${problem}`);
   }
-}
-
-export function oneOf<const Choice extends string>(
-  choices: readonly Choice[],
-  options: SchemaOptions = {},
-): TUnion<TLiteral<Choice>[]> {
-  return Type.Union(
-    choices.map((choice) => Type.Literal(choice)),
-    options,
-  ) as unknown as TUnion<TLiteral<Choice>[]>;
 }
 
 /** The values of a schema that `oneOf` made. */

@@ -46,7 +46,12 @@ export interface Member {
   readonly isForward?: boolean;
   /** Set where the member numbers tiles or strips of this size. */
   readonly tile?: number;
+  /** On such a member: its level in the tiling, and the counter of the loop that it was cut from. */
+  readonly tiling?: { readonly level: TileLevel; readonly of: string };
 }
+
+/** From the outside: a tile for a cache, a smaller one in it, strips side by side, and one strip that is written out. */
+export type TileLevel = "tile" | "subtile" | "group" | "strip";
 
 export interface Band {
   readonly kind: "band";

@@ -12,17 +12,17 @@ import { isConstant } from "../polyhedral/affine.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../api/request.js";
 import type { CostModel } from "../machine/model.js";
-import { instancesIn } from "../machine/position.js";
 import { LAUNCH_CYCLES, transferCycles } from "../plan/device/cost.js";
 import { transfersOf } from "../plan/device/data.js";
 import { planForDevice, statementsInKernels, withDeviceBuffers, type DevicePlan } from "../plan/device/plan.js";
-import type { Site } from "../transform/site.js";
 import { sourceCycles } from "../plan/variants.js";
 import { budgetsOf } from "./budgets.js";
 import { certified, guardsOf, type RegionResult } from "./finish.js";
 import { moveCode } from "./lowering.js";
 import { prepare } from "./prepare.js";
 import type { Bases } from "./search.js";
+import type { PlanSite } from "../plan/site.js";
+import { heaviestIn } from "../machine/position.js";
 
 /** A plan replaces the source if it is expected to take at most this share of its time. */
 const REQUIRED_SHARE = 0.8;
@@ -35,13 +35,9 @@ interface Candidate extends DevicePlan {
   readonly rescheduled?: ScheduleTree;
 }
 
-function heaviestIn({ root }: CostModel): string {
-  return [...root].reduce((a, b) => (instancesIn(b[1]) > instancesIn(a[1]) ? b : a))[0];
-}
-
 /** The best plan of each base, the cheapest first. */
-function rankedPlans(bases: Bases, root: Site, job: Job): Candidate[] {
-  const heaviest = heaviestIn(root.setting.model);
+function rankedPlans(bases: Bases, root: PlanSite, job: Job): Candidate[] {
+  const heaviest = heaviestIn(root.position);
   let plans: Candidate[] = [];
   for (const launchCycles of job.options.force ? FORCED_LAUNCH_CYCLES : [LAUNCH_CYCLES]) {
     plans = [...bases]
@@ -58,7 +54,7 @@ function rankedPlans(bases: Bases, root: Site, job: Job): Candidate[] {
 }
 
 function whenLarge(model: CostModel): Expression | undefined {
-  const extents = model.extents.get(heaviestIn(model))!;
+  const extents = model.extents.get(heaviestIn(model.root))!;
   const spans = extents.flatMap(({ span }) => (span && !isConstant(span) ? [convert(index(span), DOUBLE)] : []));
   const fixed = extents.reduce(
     (product, { span, typical }) => product * (span && !isConstant(span) ? 1 : Math.max(1, typical)),
@@ -73,18 +69,15 @@ function whenLarge(model: CostModel): Expression | undefined {
   );
 }
 
-function build(plan: Candidate, transfers: readonly Transfer[], root: Site, job: Job): RegionResult {
+function build(plan: Candidate, transfers: readonly Transfer[], root: PlanSite, job: Job): RegionResult {
   const { options, clock } = job;
   const { model } = root.setting;
   const { scop } = model;
   const tree = clock.time("planning", () => withDeviceBuffers(plan.tree, root));
   const result = certified({ ...plan, tree, isUnconditional: true }, root, job);
 
-  // An iterator that counts trips, or whose name was taken, has a name of ours.
-  const iterators = scop.statements.flatMap((statement) => statement.iterators);
-  const names = new Map(iterators.map(({ name, source }) => [name, source?.name ?? name]));
   const notes = hasKernel(tree) ? plan.notes : ["the nest runs on the device in one work-item"];
-  const transformations = [...new Set(notes.map((note) => note.replace(/\w+/g, (word) => names.get(word) ?? word)))];
+  const transformations = [...new Set(notes)];
   const worthwhile = options.force ? undefined : whenLarge(model);
   const passes = { pairs: 0, hoisted: 0, mergedConditions: 0, slicedChains: 0 };
   const improve: KernelPass = (body, items) => {
@@ -107,7 +100,7 @@ function build(plan: Candidate, transfers: readonly Transfer[], root: Site, job:
   };
 }
 
-function mapToDevice(root: Site, bases: Bases, job: Job): RegionResult {
+function mapToDevice(root: PlanSite, bases: Bases, job: Job): RegionResult {
   const budgets = budgetsOf(job);
   const { model } = root.setting;
   const { span } = model.scop;

@@ -14,26 +14,40 @@ import { contractTemporaries } from "../transform/contract.js";
 import { followDirections, type Followed } from "../transform/directed/follow.js";
 import { followSchedule } from "../transform/directed/given.js";
 import { withWrappingUpdates } from "../transform/directed/wrapping.js";
-import type { Site } from "../transform/site.js";
 import { budgetsOf } from "./budgets.js";
 import { finish, type RegionResult } from "./finish.js";
 import { givenScheduleOf } from "./given-schedules.js";
 import { analyze } from "./prepare.js";
+import { withBalance } from "../plan/balance.js";
+import type { PlanSite } from "../plan/site.js";
+import { flushesInVectors } from "../machine/subnormals.js";
+import type { Obstacles } from "../transform/directed/lower.js";
 
 export { checkScheduleTargets } from "./given-schedules.js";
 
 /** The outcome for one form of the region's statements. */
-type Trial = { readonly root: Site } & (Followed | { readonly kind: "refused"; readonly remark: Remark });
-type Follow = (root: Site, hasThreads: boolean) => Followed | Remark;
+type Trial = { readonly root: PlanSite } & (Followed | { readonly kind: "refused"; readonly remark: Remark });
+type Follow = (root: PlanSite, obstacles: Obstacles) => Followed | Remark;
+
+export function obstaclesAt({ setting: { options, scop, model } }: PlanSite, job: Job): Obstacles {
+  return {
+    ...((!options.threads || job.options.emit === "opencl") && {
+      parallel: "the options or the target allow no threads",
+    }),
+    ...(flushesInVectors(scop, model.target) && {
+      simd: "the target's vector unit takes subnormal float numbers for zero",
+    }),
+  };
+}
 
 function tried(scop: Scop, follow: Follow, job: Job): Trial {
   // As under `force`, threads that were asked for are wanted even where this machine has one core.
   const root = analyze(scop, { ...job, options: { ...job.options, force: true } }, { keepsStatements: true });
   return job.clock.time("planning", () =>
     withBudget(budgetsOf(job).plan, (): Trial => {
-      const verdict = follow(root, root.setting.mayUseThreads && job.options.emit !== "opencl");
+      const verdict = follow(root, obstaclesAt(root, job));
       if ("code" in verdict) return { kind: "refused", remark: verdict, root };
-      return { ...verdict, tree: contractTemporaries(verdict.tree, root), root };
+      return { ...verdict, tree: contractTemporaries(withBalance(verdict.tree, root.setting.model), root), root };
     }),
   );
 }
@@ -81,8 +95,8 @@ function withWarning(remark: Remark, { text }: Directive): Remark {
 }
 
 function followPragmas(source: Scop, directions: Directions, job: Job): RegionResult {
-  const follow: Follow = (root, hasThreads) => {
-    const verdict = followDirections(source, directions, root, hasThreads);
+  const follow: Follow = (root, obstacles) => {
+    const verdict = followDirections(source, directions, root, obstacles);
     if (verdict.kind === "followed") return verdict;
     const { directive } = verdict;
     const [subject, span] = [`#pragma ${directive.text}`, directive.span];
@@ -111,8 +125,8 @@ function followPragmas(source: Scop, directions: Directions, job: Job): RegionRe
 }
 
 function followGiven(source: Scop, given: ScheduleTree, job: Job): RegionResult {
-  const follow: Follow = (root, hasThreads) => {
-    const verdict = followSchedule(given, root, hasThreads);
+  const follow: Follow = (root, obstacles) => {
+    const verdict = followSchedule(given, root, obstacles);
     if (verdict.kind === "followed") return verdict;
     const place = { subject: "the given schedule", span: source.span };
     return remarkOnViolation(verdict.violation, root.setting.model.scop, job.text, place);

@@ -8,11 +8,9 @@ import type { Scop } from "../ir/scop.js";
 import type { Threading } from "../ir/threading.js";
 import { withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../api/request.js";
-import { costModelOf } from "../machine/model.js";
 import type { Target } from "../machine/target.js";
 import { contractTemporaries } from "../transform/contract.js";
-import type { Site } from "../transform/site.js";
-import { rootSite } from "../plan/variants.js";
+import { rootOf, type Site } from "../transform/site.js";
 import { budgetsOf } from "./budgets.js";
 import type { RegionResult } from "./finish.js";
 
@@ -77,8 +75,7 @@ export async function emitFile(
 export function withSourceOrder(scop: Scop, optimized: LoopProgram | undefined, job: Job): LoopProgram {
   return withBudget(budgetsOf(job).build, () => {
     const hasTemporaries = scop.arrays.some(({ layout }) => layout.kind === "temporary");
-    const root = (): Site =>
-      rootSite(costModelOf(scop, job.target, {}), computeDependences(scop, { reassociate: false }), false, []);
+    const root = (): Site => rootOf(scop, computeDependences(scop, { reassociate: false }));
     const { body, buffers } = generateAst(
       scop,
       hasTemporaries ? contractTemporaries(scop.schedule, root()) : scop.schedule,

@@ -11,13 +11,15 @@ import { mentions, type Term } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../api/request.js";
 import { followSchedule } from "../transform/directed/given.js";
-import { hasBand, type Site } from "../transform/site.js";
+import { hasBand } from "../transform/site.js";
 import { budgetsOf } from "./budgets.js";
+import { obstaclesAt } from "./directed.js";
 import { certified, type FinalPlan, type RegionResult, type Stages } from "./finish.js";
 import { givenScheduleOf, hasGivenSchedule } from "./given-schedules.js";
 import { analyze, prepare } from "./prepare.js";
 import { causeOf, planOf, promisingRecipes } from "./region.js";
 import { withUnusedSizes } from "./unused-sizes.js";
+import type { PlanSite } from "../plan/site.js";
 
 /** The same loops in the same order, with only those marks that ask nothing of the statements. */
 function plain(tree: ScheduleTree): ScheduleTree {
@@ -32,7 +34,7 @@ function plain(tree: ScheduleTree): ScheduleTree {
   return { ...tree, members, child: plain(tree.child) };
 }
 
-function asOrder(plan: FinalPlan, root: Site, job: Job): RegionResult {
+function asOrder(plan: FinalPlan, root: PlanSite, job: Job): RegionResult {
   return certified({ ...plan, tree: plain(plan.tree) }, root, job);
 }
 
@@ -59,7 +61,7 @@ export function keptInOrder(scop: Scop, code: ReasonCode, message: string): Regi
 function followGiven(scop: Scop, given: ScheduleTree, job: Job): RegionResult {
   const root = analyze(scop, { ...job, options: { ...job.options, force: true } }, { keepsStatements: true });
   return withBudget(budgetsOf(job).build, () => {
-    const verdict = followSchedule(given, root, root.setting.mayUseThreads);
+    const verdict = followSchedule(given, root, obstaclesAt(root, job));
     if (verdict.kind === "followed")
       return { ...asOrder({ ...verdict, isUnconditional: true }, root, job), remarks: verdict.remarks };
     // No access of these formats has a source text to quote.
@@ -74,7 +76,7 @@ async function search(scop: Scop, job: Job): Promise<RegionResult> {
   if (scop.statements.length === 0) return keptInOrder(scop, "no-gain", "no statement ever runs");
   const { root, bases } = await prepare(scop, job, { keepsStatements: true });
   const recipes = job.clock.time("planning", () => promisingRecipes(bases, root, job));
-  const isForPolly = job.options.emit === "jscop" && root.setting.tileSizes.length === 0;
+  const isForPolly = job.options.emit === "jscop" && root.setting.options.tileSizes.length === 0;
   let cause = "no variant is expected to be faster";
   for (const [at, recipe] of recipes.entries()) {
     const result = (at < recipes.length - 1 ? attempt : withBudget)(budgetsOf(job).build, () =>

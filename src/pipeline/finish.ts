@@ -10,11 +10,11 @@ import { membersOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js"
 import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "../api/request.js";
-import type { Site } from "../transform/site.js";
 import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";
 import { LEAST_INSTANCES, whenLarge, whenPanelsFit, withThreadThresholds } from "../plan/size-guards.js";
 import { hasThreads } from "../plan/variants.js";
 import { lower } from "./lowering.js";
+import type { PlanSite } from "../plan/site.js";
 
 /** A region between the stages. The trees are over `scop`, whose temporaries may be expanded. */
 export interface Stages {
@@ -56,7 +56,7 @@ function check(tree: ScheduleTree, scop: Scop, { clock, options }: Job): Schedul
 }
 
 /** What is known of a region before any code exists. Throws where the certificate fails. */
-export function certified(plan: FinalPlan, root: Site, job: Job): RegionResult & { readonly stages: Stages } {
+export function certified(plan: FinalPlan, root: PlanSite, job: Job): RegionResult & { readonly stages: Stages } {
   const { options, clock } = job;
   const { model, dependences } = root.setting;
   const { scop } = model;
@@ -84,7 +84,7 @@ export function guardsOf({ scop, worthwhile }: LoopProgram): string[] {
 /** The condition on the sizes under which one of the plan's trees should beat the source. */
 function whenWorthwhile(
   { tree, versions = [], leastInstances }: FinalPlan,
-  root: Site,
+  root: PlanSite,
   hasBuffers: boolean,
 ): Expression | undefined {
   const suited = [conditionOfSpans(neededSpans(tree, root)), ...versions.map(({ condition }) => condition)];
@@ -105,7 +105,7 @@ function versionNote({ parameter, most, notes }: Version, { parameters }: Scop):
 }
 
 /** Throws where the certificate fails. */
-export function finish(plan: FinalPlan, root: Site, job: Job): RegionResult {
+export function finish(plan: FinalPlan, root: PlanSite, job: Job): RegionResult {
   const { model } = root.setting;
   const result = certified(plan, root, job);
   const { scop, final } = result.stages;

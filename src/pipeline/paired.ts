@@ -11,13 +11,14 @@ import { isConstant, mentions } from "../polyhedral/affine.js";
 import { estimateCycles } from "../machine/cost.js";
 import { instancesIn } from "../machine/position.js";
 import { contractTemporaries } from "../transform/contract.js";
-import { keepLoop, loopSteps } from "../transform/keep-loop.js";
-import { nameOf } from "../transform/members.js";
-import { draftPlan, followSteps, plannerOf } from "../plan/planner.js";
-import { hasBand, type Nest, type Plan, type Site } from "../transform/site.js";
+import { applyStep, draftPlan, followSteps, plannerOf, type Plan } from "../plan/planner.js";
+import { hasBand, type Nest } from "../transform/site.js";
 import { finish, type RegionResult } from "./finish.js";
 import { mayUsePairing } from "./lowering.js";
 import type { Bases } from "./search.js";
+import type { PlanSite } from "../plan/site.js";
+import { loopStep } from "../plan/steps/loop.js";
+import { withBalance } from "../plan/balance.js";
 
 /** Fewer instances don't pay for the guard: without and with checks for overlap. */
 const LEAST_INSTANCES = { plain: 16, checked: 128 };
@@ -48,7 +49,7 @@ function isFilterLoop(statement: Statement, iterator: string): boolean {
 }
 
 /** Where the loops can be interchanged, that of the sum goes innermost and that of the filter around it. */
-function reordered(nest: Nest, site: Site): Nest {
+function reordered(nest: Nest, site: PlanSite): Nest {
   const { members, body, heavy } = nest;
   const statement = site.setting.model.statements.get(heavy[0]!)!;
   const last = (test: typeof isSumLoop): Member[] =>
@@ -65,7 +66,7 @@ function reordered(nest: Nest, site: Site): Nest {
 }
 
 /** A large matrix product gains more from packed register tiles than from `pmaddwd`, which a filter does not. */
-function prefersRegisterTiles(heavy: readonly Statement[], root: Site, { target }: Job): boolean {
+function prefersRegisterTiles(heavy: readonly Statement[], root: PlanSite, { target }: Job): boolean {
   if (familiesOf(target)[0] !== "pmaddwd") return false;
   if (heavy.some((statement) => iteratorNames(statement).some((name) => isFilterLoop(statement, name)))) return false;
   const { steps } = draftPlan(root.setting.model.scop.schedule, root);
@@ -73,28 +74,32 @@ function prefersRegisterTiles(heavy: readonly Statement[], root: Site, { target 
 }
 
 /** Nests with a statement in `kept` stay as they are, but for threads. The others get their usual plan. */
-function planAround(kept: ReadonlySet<string>, root: Site, { options }: Job): Plan {
+function planAround(kept: ReadonlySet<string>, root: PlanSite, { options }: Job): Plan {
   const planner = plannerOf((given, site, plan) => {
     if (!given.statements.some((id) => kept.has(id))) return followSteps([])(bandOf(given.members, given.body), site);
     const nest = reordered(given, site);
-    const plans = loopSteps(nest, site).flatMap((step) =>
-      step.kind === "loop" ? (keepLoop(step, nest, site, plan) ?? []) : [],
-    );
+    const plans = loopStep
+      .candidates(nest, site)
+      .flatMap((choice) => applyStep({ kind: "loop", ...choice }, nest, site, plan, false) ?? []);
     const { model } = site.setting;
     const slowForks = { ...model, forkCycles: options.force ? 0 : model.forkCycles * PAIRED_SPEED_UP };
     const cycles = ({ tree }: Plan): number => (plans.length > 1 ? estimateCycles(slowForks, tree, site.position) : 0);
     const best = plans.reduce((a, b) => (cycles(b) < cycles(a) ? b : a));
     const isMoved = nest.members.some((member, at) => member !== given.members[at]);
     return isMoved
-      ? { ...best, notes: [`the loop order is ${nest.members.map(nameOf).join(", ")}`, ...best.notes] }
+      ? { ...best, notes: [`the loop order is ${nest.members.map(site.setting.nameOf).join(", ")}`, ...best.notes] }
       : best;
   });
   const plan = planner(root.setting.model.scop.schedule, root);
-  return { ...plan, tree: contractTemporaries(plan.tree, root), notes: [...new Set(plan.notes)] };
+  return {
+    ...plan,
+    tree: contractTemporaries(withBalance(plan.tree, root.setting.model), root),
+    notes: [...new Set(plan.notes)],
+  };
 }
 
 /** Undefined unless one of the statements that take the time gets paired instructions. */
-export function pairedVariant(root: Site, _bases: Bases, job: Job): RegionResult | undefined {
+export function pairedVariant(root: PlanSite, _bases: Bases, job: Job): RegionResult | undefined {
   const { scop, extents, root: boxes } = root.setting.model;
   if (!mayUsePairing(job) || familiesOf(job.target).length === 0 || job.options.tileSizes.length > 0) return undefined;
   const most = Math.max(...[...boxes.values()].map(instancesIn));

@@ -10,11 +10,10 @@ import type { Job } from "../api/request.js";
 import { costModelOf } from "../machine/model.js";
 import { flushesInVectors } from "../machine/subnormals.js";
 import { separateBulk } from "../normalize/borders.js";
-import type { Site } from "../transform/site.js";
-import { rootSite } from "../plan/variants.js";
 import { budgetsOf } from "./budgets.js";
 import { basesOf, insistsOnScheduler, type Bases } from "./search.js";
-import { tileSizesOf, wishesOf } from "./wishes.js";
+import { planOptionsOf, tileSizesOf } from "./plan-options.js";
+import { rootSite, type PlanSite } from "../plan/site.js";
 
 export interface Preparation {
   /** Leaves the statements and arrays as they are: no temporary is expanded, and no branch converted. */
@@ -36,7 +35,7 @@ function mayReindex(job: Job): boolean {
 }
 
 /** The region's root, without any run of the scheduler. */
-export function analyze(source: Scop, job: Job, how: Preparation = {}): Site {
+export function analyze(source: Scop, job: Job, how: Preparation = {}): PlanSite {
   const { keepsStatements = false } = how;
   const { options, target } = job;
   const budget = budgetsOf(job).analysis;
@@ -46,29 +45,30 @@ export function analyze(source: Scop, job: Job, how: Preparation = {}): Site {
     const converted = convertBranches(source, { reassociate: options.fp === "reassociate" });
     return changed(expandTemporaries(changed(converted, reindex), { reuseDestinations: true }), reindexExpanded);
   };
-  const rootOf = (): Site => {
+  const rootOf = (): PlanSite => {
     const whole = keepsStatements ? source : (attempt(budget / 2, rewrite) ?? source);
     const scop = (how.isForPlanner && attempt(budget / 4, () => separateBulk(whole, options.size))) || whole;
     const dependences = computeDependences(scop, { reassociate: options.fp === "reassociate" });
     // Threads that were asked for are wanted even where this machine has one core, but not on a bare one.
     const cores = options.threads ?? (options.force ? Math.max(2, target.cores) : target.cores);
     const prevectorize = options.prevectorize && !flushesInVectors(scop, target);
-    const wishes = wishesOf({ ...job, options: { ...options, prevectorize } });
     const model = costModelOf(scop, { ...target, cores }, options.size);
     const isWanted = options.runtime !== "none" && options.parallel && target.heap !== false;
-    return rootSite(
-      { ...model, splitsSums: options.fp === "reassociate" && wishes.vectors },
-      dependences,
+    const allowed = planOptionsOf(
+      { ...job, options: { ...options, prevectorize } },
       isWanted && (cores > 1 || options.force),
-      tileSizesOf(job),
-      wishes,
-      openDependences(dependences, job),
     );
+    const splitsSums = options.fp === "reassociate" && allowed.vectors;
+    return rootSite({ ...model, splitsSums }, dependences, allowed, openDependences(dependences, job));
   };
   return job.clock.time("analysis", () => withBudget(budget, rootOf));
 }
 
-export async function prepare(source: Scop, job: Job, how: Preparation = {}): Promise<{ root: Site; bases: Bases }> {
+export async function prepare(
+  source: Scop,
+  job: Job,
+  how: Preparation = {},
+): Promise<{ root: PlanSite; bases: Bases }> {
   const root = analyze(source, job, how);
   return { root, bases: await job.clock.timeAsync("scheduling", () => basesOf(root, job)) };
 }

@@ -10,7 +10,6 @@ import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../api/request.js";
 import type { Base, Recipe } from "../plan/recipe.js";
 import { shortVersions } from "../plan/short-loops.js";
-import type { Site } from "../transform/site.js";
 import { buildVariant, sourceCycles, variantsAround, type Variant } from "../plan/variants.js";
 import { rootAsWritten } from "./as-written.js";
 import { budgetsOf } from "./budgets.js";
@@ -20,6 +19,8 @@ import { pairedVariant } from "./paired.js";
 import { prepare } from "./prepare.js";
 import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
 import { withUnusedSizes } from "./unused-sizes.js";
+import type { PlanSite } from "../plan/site.js";
+import { sourceLoopOf } from "../transform/site.js";
 
 /** A variant replaces the source if it is expected to take at most this share of its time. */
 const REQUIRED_SHARE = 0.8;
@@ -27,7 +28,7 @@ const REQUIRED_SHARE = 0.8;
 /** Fusion is named only where statements of different source loops share a loop. */
 function baseNotes(base: Base, tree: ScheduleTree, scop: Scop): string[] {
   if (base === "source") return [];
-  const loopOf = (id: string): number | undefined => statementNamed(scop, id).iterators.at(-1)?.span.start;
+  const loopOf = (id: string): number | undefined => sourceLoopOf(statementNamed(scop, id));
   const joins = subtreesOf(tree).some(
     (node) => node.kind === "band" && new Set(statementsOf(node).map(loopOf)).size > 1,
   );
@@ -38,7 +39,7 @@ function unchanged(scop: Scop, code: ReasonCode, message: string, others: readon
   return { status: "unchanged", remarks: [{ code, message, span: scop.span }, ...others] };
 }
 
-export function planOf(recipe: Recipe, bases: Bases, root: Site, job: Job): FinalPlan {
+export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): FinalPlan {
   const base = bases.get(recipe.base)!;
   const { tree, notes } = job.clock.time("planning", () => buildVariant(recipe, base, root));
   const rescheduled = recipe.base === "source" ? undefined : base;
@@ -52,11 +53,11 @@ export function planOf(recipe: Recipe, bases: Bases, root: Site, job: Job): Fina
 }
 
 /** Versions for short loops are left out where the user prescribes the plan, or where code must stay small. */
-function build(recipe: Recipe, bases: Bases, root: Site, job: Job): RegionResult {
+function build(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): RegionResult {
   const { options, target, clock } = job;
   const plan = planOf(recipe, bases, root, job);
   const isFree =
-    !options.force && !insistsOnScheduler(job) && root.setting.tileSizes.length === 0 && target.heap !== false;
+    !options.force && !insistsOnScheduler(job) && root.setting.options.tileSizes.length === 0 && target.heap !== false;
   const withVersions = (): RegionResult | undefined => {
     const versions = clock.time("planning", () => shortVersions(plan.tree, root));
     return versions.length > 0 ? finish({ ...plan, versions }, root, job) : undefined;
@@ -72,14 +73,14 @@ export function causeOf(error: unknown): [code: ReasonCode, message: string] {
 }
 
 /** Under `--force` a parallel variant is taken even if its threads cost more than they save. */
-function forcedVariants(variants: readonly Variant[], bases: Bases, root: Site, job: Job): readonly Variant[] {
-  if (variants[0]?.isParallel || !root.setting.mayUseThreads) return variants;
+function forcedVariants(variants: readonly Variant[], bases: Bases, root: PlanSite, job: Job): readonly Variant[] {
+  if (variants[0]?.isParallel || !root.setting.options.threads) return variants;
   const model = { ...root.setting.model, forkCycles: 0, target: { ...root.setting.model.target, cores: 64 } };
   return [...rankVariants(bases, { ...root, setting: { ...root.setting, model } }, job), ...variants];
 }
 
 /** The recipes that are expected to beat the source, the best first. */
-export function promisingRecipes(bases: Bases, root: Site, job: Job): Recipe[] {
+export function promisingRecipes(bases: Bases, root: PlanSite, job: Job): Recipe[] {
   const ranked = rankVariants(bases, root, job);
   if (ranked.length === 0) throw new TooComplex("the work budget is used up");
   const { scop, target } = root.setting.model;
@@ -105,7 +106,8 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
     "analysis",
     () => attempt(budgets.analysis, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [],
   );
-  const isFree = !given && !source.threaded && root.setting.tileSizes.length === 0 && job.options.postOptimizations;
+  const isFree =
+    !given && !source.threaded && root.setting.options.tileSizes.length === 0 && job.options.postOptimizations;
   const paired = !isFree ? undefined : attempt(budgets.build, () => pairedVariant(root, bases, job));
   if (paired) return { ...paired, remarks: [...paired.remarks, ...blockers] };
   const recipes =

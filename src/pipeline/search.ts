@@ -5,26 +5,24 @@ import { SOLVER_BOUND } from "../api/options/scheduler.js";
 import { attempt } from "../polyhedral/budget.js";
 import type { Job } from "../api/request.js";
 import { computeSchedule, loadSolver, type Fusion, type ScheduleOptions } from "../schedule/index.js";
-import { instancesIn } from "../machine/position.js";
 import { distribute } from "../transform/distribute.js";
 import type { Base } from "../plan/recipe.js";
-import type { Site } from "../transform/site.js";
 import { bestVariant, isPermutable, type Variant } from "../plan/variants.js";
 import { budgetsOf } from "./budgets.js";
+import { heavyAmong, type PlanSite } from "../plan/site.js";
+import { sourceLoopOf } from "../transform/site.js";
 
 export type Bases = ReadonlyMap<Base, ScheduleTree>;
 
 /** The kinds of fusion under which the scheduler could find something new. */
-function promisingFusions(root: Site): Fusion[] {
-  const { model, order } = root.setting;
-  const { scop } = model;
+function promisingFusions(root: PlanSite): Fusion[] {
+  const { scop, statements, order } = root.setting;
   const isDeep = scop.statements.some(({ iterators }) => iterators.length > 1);
-  const most = Math.max(...[...model.root.values()].map(instancesIn));
-  const heavy = scop.statements.filter(({ id }) => instancesIn(model.root.get(id)!) * 8 >= most);
+  const heavy = heavyAmong([...statements.keys()], root.position).map((id) => statements.get(id)!);
   const sharesData = heavy.some((a) =>
     heavy.some(
       (b) =>
-        a.iterators.at(-1)?.span.start !== b.iterators.at(-1)?.span.start &&
+        sourceLoopOf(a) !== sourceLoopOf(b) &&
         a.accesses.some(({ array }) => b.accesses.some((other) => other.array === array)),
     ),
   );
@@ -46,7 +44,7 @@ export function insistsOnScheduler({ options }: Job): boolean {
 }
 
 /** The source's order and the scheduler's, as far as the options allow them. */
-export async function basesOf(root: Site, job: Job): Promise<Bases> {
+export async function basesOf(root: PlanSite, job: Job): Promise<Bases> {
   const { scop } = root.setting.model;
   const { reschedule, fusion, optimizeFor } = job.options;
   const budgets = budgetsOf(job);
@@ -67,7 +65,7 @@ export async function basesOf(root: Site, job: Job): Promise<Bases> {
 }
 
 /** The best variant of each distinct base, the cheapest first. */
-export function rankVariants(bases: Bases, root: Site, job: Job): Variant[] {
+export function rankVariants(bases: Bases, root: PlanSite, job: Job): Variant[] {
   const distinct = new Map([...bases].toReversed().map(([base, tree]) => [printTree(tree), base]));
   return [...bases]
     .filter(([base]) => [...distinct.values()].includes(base))

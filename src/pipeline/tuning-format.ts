@@ -3,60 +3,20 @@
  * step or an optional field, and anything else needs a new version beside this one. Counts are bounded because they
  * multiply the size of the generated code. docs/tuning.md describes the format.
  */
-import { Type, type Static, type TInteger, type TObject, type TProperties } from "@sinclair/typebox";
+import { Type, type Static, type TObject } from "@sinclair/typebox";
 import { Errors, type ValueError } from "@sinclair/typebox/errors";
-import type { Recipe, Step } from "../plan/recipe.js";
-import { oneOf, problemOf, RequestError } from "../api/validation.js";
+import { kindOf, RecipeSchema, StepSchema, type Recipe, type Step } from "../plan/recipe.js";
+import { problemOf, RequestError } from "../api/validation.js";
+import { between, closed } from "../ir/schema.js";
+import { LARGEST_TILE } from "../ir/directive.js";
 
 export const TUNING_VERSION = 1;
-const MAX_LOOPS = 32;
 
-function closed<Fields extends TProperties>(fields: Fields, description?: string): TObject<Fields> {
-  return Type.Object(fields, { additionalProperties: false, ...(description === undefined ? {} : { description }) });
-}
-
-function between(minimum: number, maximum: number): TInteger {
-  return Type.Integer({ minimum, maximum });
-}
-
-const member = between(0, MAX_LOOPS - 1);
-const size = between(0, 2 ** 20);
-const tile = between(1, 2 ** 20);
+const tile = between(1, LARGEST_TILE);
 const natural = between(0, Number.MAX_SAFE_INTEGER);
 const seconds = Type.Number({ minimum: 0 });
 const text = Type.String({ maxLength: 4096 });
 const values = Type.Record(Type.String(), Type.Integer(), { additionalProperties: false, maxProperties: 1024 });
-
-const StepSchema = Type.Union([
-  closed({ kind: Type.Literal("loop"), threads: Type.Boolean() }),
-  closed({ kind: Type.Literal("split") }),
-  closed({ kind: Type.Literal("borders") }),
-  closed({ kind: Type.Literal("flatten") }),
-  closed({ kind: Type.Literal("embed"), member }),
-  closed({ kind: Type.Literal("sink"), size, threads: Type.Boolean() }),
-  closed({
-    kind: Type.Literal("tile"),
-    sizes: Type.Array(size, { maxItems: MAX_LOOPS }),
-    threads: oneOf(["none", "outer", "wavefront", "diamond"]),
-    innermost: member,
-    jam: Type.Optional(closed({ member, count: between(2, 64), lanes: Type.Optional(between(2, 64)) })),
-  }),
-  closed({
-    kind: Type.Literal("registers"),
-    lanes: closed({ member, count: between(1, 512), tile }),
-    rows: Type.Optional(closed({ member, count: between(1, 32), tile })),
-    depth: size,
-    window: Type.Optional(member),
-    reuses: Type.Optional(oneOf(["rows", "lanes"])),
-    threads: oneOf(["none", "outer", "rows", "lanes", "wavefront"]),
-    pack: Type.Boolean(),
-  }),
-]);
-
-export const RecipeSchema = closed({
-  base: oneOf(["source", "rescheduled", "fused"]),
-  steps: Type.Array(StepSchema, { maxItems: 1024 }),
-});
 
 const EntrySchema = closed({
   function: text,
@@ -100,17 +60,6 @@ export type TuningEntry = Static<typeof EntrySchema>;
 /** What was fastest: the source, the cost model's choice, or a recipe. */
 export type Winner = "source" | "model" | Recipe;
 
-type Writable<T> = { -readonly [Key in keyof T]: Writable<T[Key]> };
-type Complete<T> = { -readonly [Key in keyof T]-?: Complete<T[Key]> };
-type Same<A, B> = [A, B] extends [B, A] ? true : false;
-type Holds<Claim extends true> = Claim;
-
-/** A compile error here says that `Recipe` and `RecipeSchema` differ. */
-export type RecipeFitsSchema = [
-  Holds<Same<Writable<Recipe>, Static<typeof RecipeSchema>>>,
-  Holds<Same<Complete<Recipe>, Complete<Static<typeof RecipeSchema>>>>,
-];
-
 /** In a union, the fault lies in the alternative that has the value's type and `kind`, if there is one. */
 function innermost(error: ValueError): ValueError {
   const meant = error.errors
@@ -129,18 +78,8 @@ function unionProblem({ schema }: ValueError): string | undefined {
   return schema.anyOf === StepSchema.anyOf ? `expected a step of one of the kinds ${kinds.join(", ")}` : undefined;
 }
 
-/** What the schema cannot say: vectors fill strips, and strips fill tiles. */
 function stepProblem(step: Step): string | undefined {
-  if (step.kind === "tile" && step.jam) {
-    const { member: jammed, count, lanes = 1 } = step.jam;
-    if (jammed === step.innermost) return "the jammed loop cannot be the innermost one";
-    if (!Number.isInteger(Math.log2(lanes)) || count % lanes !== 0)
-      return "lanes must be a power of two that divides count";
-  }
-  if (step.kind === "registers" && [step.lanes, step.rows].some((side) => side && side.tile % side.count !== 0)) {
-    return "each tile must be a multiple of its count";
-  }
-  return undefined;
+  return kindOf(step).problemOf?.(step);
 }
 
 export function isStorable(recipe: Recipe): boolean {

@@ -1,48 +1,25 @@
-/** Recipes: the choices that turn a region into one variant, as plain data. Members are named by their place in the nest. */
+/** Recipes: the choices that turn a region into one variant, as plain data. Type and schema come from the registry. */
+import { Type, type Static } from "@sinclair/typebox";
+import { closed, oneOf } from "../ir/schema.js";
+import type { Behaviour } from "./step.js";
+import { STEPS } from "./steps.js";
 
-export type Step =
-  /** The nest's first loop stays, and the rest is a nest of its own. */
-  | { readonly kind: "loop"; readonly threads: boolean }
-  /** Splits the first loop at the one iteration that is in the way. */
-  | { readonly kind: "split" }
-  /** Splits off the iterations of the lanes' loop in which a window is cut. */
-  | { readonly kind: "borders" }
-  /** The first loop becomes a vector loop, with the short loops inside it written out. */
-  | { readonly kind: "flatten" }
-  /** Moves the statements beside the one inner loop into it, to where its counter equals `member`. */
-  | { readonly kind: "embed"; readonly member: number }
-  /** Moves the first loop, or strips of `size` of it, into each of the loops below. */
-  | { readonly kind: "sink"; readonly size: number; readonly threads: boolean }
-  | {
-      readonly kind: "tile";
-      /** 0 leaves a loop whole. */
-      readonly sizes: readonly number[];
-      readonly threads: "none" | "outer" | "wavefront" | "diamond";
-      readonly innermost: number;
-      /** With `lanes`, the iterations that run together fill vectors of that many. */
-      readonly jam?: { readonly member: number; readonly count: number; readonly lanes?: number };
-    }
-  | {
-      readonly kind: "registers";
-      readonly lanes: { readonly member: number; readonly count: number; readonly tile: number };
-      readonly rows?: { readonly member: number; readonly count: number; readonly tile: number };
-      readonly depth: number;
-      /** So many of the last accumulating loops stay whole inside the one that `depth` tiles. */
-      readonly window?: number;
-      /** The operands of this side are packed outside the loops that they don't depend on. */
-      readonly reuses?: "rows" | "lanes";
-      readonly threads: "none" | "outer" | "rows" | "lanes" | "wavefront";
-      readonly pack: boolean;
-    };
+export const StepSchema = Type.Union(STEPS.toSorted((a, b) => (a.kind < b.kind ? -1 : 1)).map(({ schema }) => schema));
 
-export type TileStep = Extract<Step, { kind: "tile" }>;
-export type RegisterStep = Extract<Step, { kind: "registers" }>;
-
-/** Where the loops come from: the source, or the scheduler without or with fusion. */
-export type Base = "source" | "rescheduled" | "fused";
-
-export interface Recipe {
-  readonly base: Base;
+export const RecipeSchema = closed({
+  /** Where the loops come from: the source, or the scheduler without or with fusion. */
+  base: oneOf(["source", "rescheduled", "fused"]),
   /** One for each nest, in the order in which the planner meets them. */
-  readonly steps: readonly Step[];
+  steps: Type.Array(StepSchema, { maxItems: 1024 }),
+});
+
+export type Step = Static<typeof StepSchema>;
+export type Recipe = Static<typeof RecipeSchema>;
+export type Base = Recipe["base"];
+
+/** A kind of step, for steps that are known to be its own. */
+export type AnyKind = Behaviour<object> & { readonly kind: Step["kind"] };
+
+export function kindOf(step: Step): AnyKind {
+  return STEPS.find(({ kind }) => kind === step.kind)!;
 }

@@ -4,12 +4,13 @@
  * and, if not, whether a plain second plan does.
  */
 import { subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { atLeast, atMost, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { estimateCycles } from "../machine/cost.js";
 import { withSize } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
-import type { Plan, Site } from "../transform/site.js";
-import { leastSpans, LEAST_INSTANCES, withThreadThresholds, type LeastSpan } from "./size-guards.js";
+import { atLeast, atMost, type Affine, type Constraint } from "../polyhedral/affine.js";
+import type { Plan } from "./planner.js";
+import { withOptions, type PlanSite } from "./site.js";
+import { LEAST_INSTANCES, leastSpans, withThreadThresholds, type LeastSpan } from "./size-guards.js";
 import { bestVariant, buildVariant, sourceCycles, withoutThreads } from "./variants.js";
 
 /** A tree for the sizes that meet its condition. Its parallel loops have their thresholds. */
@@ -30,12 +31,12 @@ const TOLERATED_SHARE = 1.1;
 const REQUIRED_GAIN = 1.6;
 const MAX_VERSIONS = 2;
 
-function siteWith(root: Site, parameter: string, value: number): Site {
+function siteWith(root: PlanSite, parameter: string, value: number): PlanSite {
   const model = withSize(root.setting.model, parameter, value);
   return { ...root, setting: { ...root.setting, model }, position: model.root };
 }
 
-function instancesAt({ position }: Site): number {
+function instancesAt({ position }: PlanSite): number {
   return instancesIn(position.get(heaviestIn(position))!);
 }
 
@@ -45,7 +46,7 @@ function bareSize({ terms: [term, other], constant }: Affine): string | undefine
 }
 
 /** The guessed sizes of the heaviest statement that may be small while the nest is still large. */
-function doubtfulSizes(root: Site): string[] {
+function doubtfulSizes(root: PlanSite): string[] {
   const { extents, root: boxes } = root.setting.model;
   const sizes = extents
     .get(heaviestIn(boxes))!
@@ -56,7 +57,7 @@ function doubtfulSizes(root: Site): string[] {
 /** The lengths that the tree's loops need: a full strip each, or less where the tree keeps up with the source there. */
 export function neededSpans(
   tree: ScheduleTree,
-  root: Site,
+  root: PlanSite,
   sizes: readonly string[] = doubtfulSizes(root),
 ): LeastSpan[] {
   const serial = withoutThreads(tree);
@@ -80,11 +81,10 @@ export function conditionOfSpans(spans: readonly LeastSpan[]): Constraint[] {
 }
 
 /** For sizes up to `longest`. Such sizes are rare, so the version is kept compact. */
-function versionFor(parameter: string, longest: number, root: Site): (Version & { gain: number }) | undefined {
+function versionFor(parameter: string, longest: number, root: PlanSite): (Version & { gain: number }) | undefined {
   const { schedule } = root.setting.model.scop;
-  const short = siteWith(root, parameter, SHORT);
-  const { model, wishes } = short.setting;
-  const site = { ...short, setting: { ...short.setting, wishes: { ...wishes, isCompact: true } } };
+  const site = withOptions(siteWith(root, parameter, SHORT), { codeSize: "small" });
+  const { model } = site.setting;
   const { recipe, cycles } = bestVariant("source", schedule, site);
   const gain = sourceCycles(site) / cycles;
   if (gain < REQUIRED_GAIN) return undefined;
@@ -97,7 +97,7 @@ function versionFor(parameter: string, longest: number, root: Site): (Version & 
 }
 
 /** The versions for sizes at which `tree` leaves the work to the source, the one that gains most first. */
-export function shortVersions(tree: ScheduleTree, root: Site): Version[] {
+export function shortVersions(tree: ScheduleTree, root: PlanSite): Version[] {
   const { model } = root.setting;
   if (model.root.get(heaviestIn(model.root))!.iterators.length < 3) return [];
   const sizes = doubtfulSizes(root);

@@ -1,20 +1,18 @@
 /** The variants of a region: a few orders of its loops, each with the steps that the cost model picks, and their finish. */
-import { distinctDependences } from "../analysis/dependences.js";
 import { mapAction } from "../ir/action.js";
-import type { Dependence } from "../ir/dependence.js";
 import { isTest, isTruth, mapOperands, type Expression } from "../ir/expression.js";
-import { mapChildren, statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { loopNameOf, type Statement } from "../ir/scop.js";
+import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import type { Statement } from "../ir/scop.js";
 import { estimateCycles } from "../machine/cost.js";
 import type { CostModel } from "../machine/model.js";
 import { contractTemporaries } from "../transform/contract.js";
-import { flatten } from "../transform/flatten.js";
 import { keepLoop } from "../transform/keep-loop.js";
-import { orderOf } from "../transform/order.js";
-import { draftPlan, followSteps, neighboursOf, plannerOf } from "./planner.js";
+import { hasBand } from "../transform/site.js";
+import { withBalance } from "./balance.js";
+import { composed, draftPlan, followSteps, neighboursOf, plannerOf, type Plan } from "./planner.js";
 import type { Base, Recipe } from "./recipe.js";
-import { hasBand, nestOf, siteOf, type Plan, type Site } from "../transform/site.js";
-import { ANYTHING, type Wishes } from "./wishes.js";
+import { nestOf, partOf, type PlanSite } from "./site.js";
+import { unrolledUpTo } from "./steps/unroll-inner.js";
 
 export interface Variant {
   readonly recipe: Recipe;
@@ -22,35 +20,8 @@ export interface Variant {
   readonly isParallel: boolean;
 }
 
-export function rootSite(
-  model: CostModel,
-  dependences: readonly Dependence[],
-  mayUseThreads: boolean,
-  tileSizes: readonly number[],
-  wishes: Wishes = ANYTHING,
-  open: readonly Dependence[] = distinctDependences(dependences),
-): Site {
-  let labels = 0;
-  return {
-    setting: {
-      model,
-      dependences,
-      mayUseThreads,
-      tileSizes,
-      wishes,
-      order: orderOf(model.scop),
-      label: () => `case${labels++}`,
-    },
-    open,
-    path: [],
-    position: model.root,
-  };
-}
-
 export function hasThreads(tree: ScheduleTree): boolean {
-  return subtreesOf(tree).some(
-    (node) => node.kind === "band" && node.members.some(({ mark }) => mark?.kind === "parallel"),
-  );
+  return membersOf(tree).some(({ mark }) => mark?.kind === "parallel");
 }
 
 export function withoutThreads(tree: ScheduleTree): ScheduleTree {
@@ -79,12 +50,16 @@ function withBranches(statements: CostModel["statements"]): CostModel["statement
 }
 
 /** The cost of the source as a C compiler builds it: in its order, with vector loops where it can have them. */
-export function sourceCycles(root: Site): number {
+export function sourceCycles(root: PlanSite): number {
   const { model } = root.setting;
-  const asItIs = plannerOf(
-    (nest, site, plan) =>
-      (site.setting.wishes.vectors ? flatten(nest, site, COMPILER_COPIES, true) : undefined) ??
-      keepLoop({ kind: "loop", threads: false }, nest, site, plan)!,
+  const asItIs = plannerOf((nest, site, plan) =>
+    composed(
+      site,
+      plan,
+      (inner) =>
+        (site.setting.options.vectors ? unrolledUpTo(COMPILER_COPIES, nest, site, true) : undefined) ??
+        keepLoop(false, nest, site, inner)!,
+    ),
   );
   return estimateCycles(
     { ...model, statements: withBranches(model.statements), splitsSums: false, instanceCycles: new Map() },
@@ -93,24 +68,27 @@ export function sourceCycles(root: Site): number {
 }
 
 /** Whether each nest is perfect and may be tiled as it stands, so that the scheduler could only fuse. */
-export function isPermutable(tree: ScheduleTree, site: Site): boolean {
-  if (tree.kind === "sequence")
-    return tree.children.every((child) => isPermutable(child, siteOf(site, statementsOf(child))));
+export function isPermutable(tree: ScheduleTree, site: PlanSite): boolean {
+  if (tree.kind === "sequence") return tree.children.every((child) => isPermutable(child, partOf(site, child)));
   const { members, body } = nestOf(tree, site);
   return !hasBand(body) && members.every((member) => site.setting.order.allows(site.open, member));
 }
 
-export function bestVariant(base: Base, tree: ScheduleTree, root: Site): Variant {
+export function bestVariant(base: Base, tree: ScheduleTree, root: PlanSite): Variant {
   const draft = draftPlan(tree, root);
   return {
-    recipe: { base, steps: draft.steps },
+    recipe: { base, steps: [...draft.steps] },
     cycles: estimateCycles(root.setting.model, draft.tree),
     isParallel: hasThreads(draft.tree),
   };
 }
 
 /** The variant and those that differ from it in one nest. */
-export function variantsAround(variant: Variant, tree: ScheduleTree, root: Site): Pick<Variant, "recipe" | "cycles">[] {
+export function variantsAround(
+  variant: Variant,
+  tree: ScheduleTree,
+  root: PlanSite,
+): Pick<Variant, "recipe" | "cycles">[] {
   const { base, steps } = variant.recipe;
   return [
     variant,
@@ -123,16 +101,8 @@ export function variantsAround(variant: Variant, tree: ScheduleTree, root: Site)
   ];
 }
 
-export function buildVariant(recipe: Recipe, tree: ScheduleTree, root: Site): Plan {
-  // An iterator that counts trips, or whose name was taken, has a name of ours.
-  const { statements, arrays } = root.setting.model.scop;
-  const names = new Map([
-    ...arrays.map(({ name, expands }) => [name, expands ?? name] as const),
-    ...statements.flatMap(({ iterators }) =>
-      iterators.map((iterator) => [iterator.name, loopNameOf(iterator)] as const),
-    ),
-  ]);
-  const inSourceNames = (note: string): string => note.replace(/\w+/g, (word) => names.get(word) ?? word);
+export function buildVariant(recipe: Recipe, tree: ScheduleTree, root: PlanSite): Plan {
   const plan = followSteps(recipe.steps)(tree, root);
-  return { ...plan, tree: contractTemporaries(plan.tree, root), notes: [...new Set(plan.notes.map(inSourceNames))] };
+  const balanced = withBalance(plan.tree, root.setting.model);
+  return { ...plan, tree: contractTemporaries(balanced, root), notes: [...new Set(plan.notes)] };
 }

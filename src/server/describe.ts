@@ -5,12 +5,13 @@ import { ScopListSchema, ScopSchema } from "../frontend/formats/json/index.js";
 import { OptionsSchema } from "../api/options.js";
 import { MachineSchema } from "../api/machine-format.js";
 import { DependenceReportSchema, DependenceSchema } from "../pipeline/dependence-report.js";
-import { RecipeSchema, TuningSchema } from "../pipeline/tuning-format.js";
+import { TuningSchema } from "../pipeline/tuning-format.js";
 import { PlaceSchema, ReasonSchema, RegionReportSchema, ReportSchema } from "../api/report.js";
 import { choicesOf } from "../api/validation.js";
 import { VERSION } from "../version.js";
 import type { Route } from "./routes/route.js";
 import { AnyScopSchema, JobSchema, ProblemSchema, RequestSchema, ResultSchema } from "./schemas.js";
+import { RecipeSchema } from "../plan/recipe.js";
 
 const COMPONENTS: Readonly<Record<string, TSchema>> = {
   Request: RequestSchema,

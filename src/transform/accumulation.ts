@@ -5,7 +5,7 @@ import type { Member } from "../ir/schedule-tree.js";
 import { arrayNamed, iteratorNames, type Statement } from "../ir/scop.js";
 import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
-import { hasBand, type Nest, type Site } from "./site.js";
+import { hasBand, sourceLoopOf, type Nest, type Site } from "./site.js";
 
 /** Members by their place in the nest. */
 interface Roles {
@@ -69,7 +69,7 @@ function rolesIn(statement: Statement, nest: Nest): Roles | undefined {
 /** The roles of the members, where the heavy statements agree on them or only compute temporaries for the others. */
 export function accumulationOf(nest: Nest, site: Site): Accumulation | undefined {
   if (hasBand(nest.body)) return undefined;
-  const { scop, statements: byId } = site.setting.model;
+  const { scop, statements: byId } = site.setting;
   const statements = nest.heavy.map((id) => byId.get(id)!);
   const roles = statements.map((statement) => rolesIn(statement, nest));
   const isIntermediate = (at: number): boolean =>
@@ -85,8 +85,7 @@ export function accumulationOf(nest: Nest, site: Site): Accumulation | undefined
   const bytes = widestBytes(statements);
   if (!bytes) return undefined;
   // Statements of one source loop run in one tile, and share its registers.
-  const loopOf = ({ iterators }: Statement): number | undefined => iterators.at(-1)?.span.start;
-  const together = statements.filter((statement) => loopOf(statement) === loopOf(statements[0]!));
+  const together = statements.filter((statement) => sourceLoopOf(statement) === sourceLoopOf(statements[0]!));
   const accumulators = together.filter((statement) => !isIntermediate(statements.indexOf(statement))).length;
   return {
     ...first,

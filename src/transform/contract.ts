@@ -40,11 +40,11 @@ function touchedBy(
   users: readonly string[],
   site: Site,
 ): (readonly Constraint[])[] {
-  const { model } = site.setting;
+  const { scop, statements } = site.setting;
   const cell = cellVariable(dimension);
   const others = array.extents.flatMap((_, at) => (at === dimension ? [] : [cellVariable(at)]));
   return users.flatMap((id) => {
-    const accesses = model.statements.get(id)!.accesses.filter((access) => access.array === array.name);
+    const accesses = statements.get(id)!.accesses.filter((access) => access.array === array.name);
     const distinct = new Map(
       accesses.map((access) => [
         access.subscripts[dimension] ? affineKey(access.subscripts[dimension]) : access.id,
@@ -57,7 +57,7 @@ function touchedBy(
         const pieces = subscript
           ? [add(placement, [equal(cell, valueIn(placement, subscript))])]
           : piecesOf(cells).map((piece) => restrict(placement, piece));
-        return pieces.map((piece) => [...shadow(shadowOf(piece), others), ...simpleHull(model.scop.context)]);
+        return pieces.map((piece) => [...shadow(shadowOf(piece), others), ...simpleHull(scop.context)]);
       }),
     );
   });
@@ -184,11 +184,11 @@ function place(
 }
 
 export function contractTemporaries(tree: ScheduleTree, root: Site, mayEnter: MayEnter = () => true): ScheduleTree {
-  const { model, dependences } = root.setting;
-  return model.scop.arrays
+  const { scop, dependences } = root.setting;
+  return scop.arrays
     .filter(({ layout }) => layout.kind === "temporary")
     .reduce((current, array) => {
-      const users = model.scop.statements
+      const users = scop.statements
         .filter(({ accesses }) => accesses.some((access) => access.array === array.name))
         .map(({ id }) => id);
       return place(

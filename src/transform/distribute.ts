@@ -1,4 +1,8 @@
-/** Loop distribution (Allen and Kennedy): each loop is copied for each group of statements that no cycle joins. */
+/**
+ * Loop distribution (Allen and Kennedy): each loop is copied for each group of statements that no cycle joins.
+ *
+ *     for i  { A(i); B(i) }   →   for i  A(i);  for i  B(i)
+ */
 import type { Dependence } from "../ir/dependence.js";
 import { bandOf, restrictTo, sequenceOf, statementsOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { among, separableGroups, type Order } from "./order.js";

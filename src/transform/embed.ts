@@ -3,18 +3,22 @@
  * outer counter. The inner loop can then change places with the others. This serves dynamic programs over intervals,
  * which the scheduler leaves imperfect: there the move puts updates of a cell after the loop that they preceded, which
  * is sound where they commute with it, as integer minima and maxima do.
+ *
+ *     for i, j                     for i, j, k
+ *       A(i, j)              →       B(i, j, k)
+ *       for k  B(i, j, k)            if (k == j) A(i, j)
  */
 import { isReorderable } from "../analysis/dependences.js";
 import { primed, type Dependence } from "../ir/dependence.js";
 import { bandOf, sequenceOf, statementsOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { iteratorNames } from "../ir/scop.js";
 import { substituteConstraint } from "../polyhedral/affine.js";
-import { nameOf } from "./members.js";
-import type { Step } from "../plan/recipe.js";
-import { hasBand, type Nest, type Plan, type Planner, type Site } from "./site.js";
+import { hasBand, type Inner, type Nest, type Rewrite, type Site } from "./site.js";
 
 /** The nest's one inner loop, and the statements before and after it. */
-function partsOf({ body }: Nest): { loop: Member; inside: ScheduleTree; beside: ScheduleTree[] } | undefined {
+export function aroundInnerLoop({
+  body,
+}: Nest): { loop: Member; inside: ScheduleTree; beside: ScheduleTree[] } | undefined {
   const children = body.kind === "sequence" ? body.children : [];
   const [band, other] = children.filter(hasBand);
   if (band?.kind !== "band" || other || band.members.length > 1 || hasBand(band.child)) return undefined;
@@ -23,7 +27,7 @@ function partsOf({ body }: Nest): { loop: Member; inside: ScheduleTree; beside: 
 
 function reversed(dependence: Dependence, { setting }: Site): Dependence {
   const [source, target] = [dependence.source, dependence.target].map(({ statement }) =>
-    iteratorNames(setting.model.statements.get(statement)!),
+    iteratorNames(setting.statements.get(statement)!),
   );
   const swapped = new Map([
     ...source!.map((name) => [name, primed(name)] as const),
@@ -35,27 +39,18 @@ function reversed(dependence: Dependence, { setting }: Site): Dependence {
   return { ...dependence, source: dependence.target, target: dependence.source, constraints };
 }
 
-export function embedSteps(nest: Nest, site: Site): Step[] {
-  const commutes = site.open.some(
-    (dependence) =>
-      dependence.source.statement !== dependence.target.statement && isReorderable(dependence, site.setting.model.scop),
-  );
-  return commutes && nest.members.length > 1 && partsOf(nest)
-    ? nest.members.map((_, member) => ({ kind: "embed", member }))
-    : [];
-}
-
-export function embed(step: Extract<Step, { kind: "embed" }>, nest: Nest, site: Site, plan: Planner): Plan | undefined {
-  const parts = partsOf(nest);
-  const outer = nest.members[step.member];
+/** `place` is that of the outer loop whose counter picks the iteration. */
+export function embed(place: number, nest: Nest, site: Site, inner: Inner): Rewrite | undefined {
+  const parts = aroundInnerLoop(nest);
+  const outer = nest.members[place];
   if (!parts || !outer) return undefined;
-  const { order, model } = site.setting;
+  const { order, scop, nameOf } = site.setting;
   const inside = statementsOf(parts.inside);
   const isInside = ({ statement }: Dependence["source"]): boolean => inside.includes(statement);
   const open = site.open.map((dependence) => {
     const isLevel = nest.members.every((member) => order.isParallel([dependence], member));
     const entersLoop = !isInside(dependence.source) && isInside(dependence.target);
-    return isLevel && entersLoop && isReorderable(dependence, model.scop) ? reversed(dependence, site) : dependence;
+    return isLevel && entersLoop && isReorderable(dependence, scop) ? reversed(dependence, site) : dependence;
   });
   const schedule = new Map(
     nest.statements.map((id) => [id, (inside.includes(id) ? parts.loop : outer).schedule.get(id)!]),
@@ -65,6 +60,6 @@ export function embed(step: Extract<Step, { kind: "embed" }>, nest: Nest, site: 
   const level = nest.members.reduce(order.inside, open);
   const isOrdered = order.inside(level, loop).every(({ source, target }) => isInside(source) || !isInside(target));
   if (!order.allows(level, loop) || !isOrdered) return undefined;
-  const inner = plan(bandOf([...nest.members, loop], sequenceOf([parts.inside, ...parts.beside])), { ...site, open });
-  return { ...inner, notes: [`the statements beside loop ${nameOf(loop)} move into it`, ...inner.notes] };
+  const tree = inner(bandOf([...nest.members, loop], sequenceOf([parts.inside, ...parts.beside])), { ...site, open });
+  return { tree, notes: [`the statements beside loop ${nameOf(loop)} move into it`] };
 }

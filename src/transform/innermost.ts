@@ -1,30 +1,21 @@
 /**
  * The innermost loop of a tile: distributed so that what can be a vector loop is one, and with several rows at once
  * (unroll-and-jam), which reuses loaded values and overlaps recurrences.
+ *
+ *     for i                        for i by 2
+ *       for j  S(i, j)       →       for j  { S(i, j); S(i + 1, j) }
  */
 import { placementsOf } from "../ir/placement.js";
-import {
-  bandOf,
-  restrictTo,
-  sequenceOf,
-  statementsOf,
-  type Case,
-  type Member,
-  type ScheduleTree,
-} from "../ir/schedule-tree.js";
+import { bandOf, restrictTo, sequenceOf, statementsOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { mentions, type Constraint } from "../polyhedral/affine.js";
-import { coresOf, type Strip } from "./isolate.js";
-import { nameOf, skewed, straightened } from "./members.js";
+import { casesOf, fullTilesOf, type Strip } from "./isolate.js";
+import { asInnermost } from "./keep-loop.js";
+import { skewed, straightened } from "./members.js";
 import { among, separableGroups } from "./order.js";
-import { hasBand, outerMembers, serial, siteInside, siteOf, type Nest, type Site } from "./site.js";
+import { hasBand, outerMembers, siteInside, siteOf, type Nest, type Rewrite, type Site } from "./site.js";
 
 export interface Rows extends Strip {
   readonly lanes?: number;
-}
-
-export interface Part {
-  readonly tree: ScheduleTree;
-  readonly notes: readonly string[];
 }
 
 /** Neighbouring groups stay in one loop if they are alike and that costs no vector loop. */
@@ -35,7 +26,7 @@ function groupsOf(inner: Member, nest: Nest, site: Site, staysWhole: boolean): s
   // Statements with different ranges would need tests, or copies of the loop.
   const rangeOf = (id: string): string =>
     [...outerMembers(site), inner].map(({ schedule }) => schedule.get(id)!.constant).join() +
-    placementsOf(site.setting.model.statements.get(id)!)
+    placementsOf(site.setting.statements.get(id)!)
       .flatMap(({ constraints }) => constraints.map(({ expression }) => expression.constant))
       .sort()
       .join();
@@ -55,16 +46,12 @@ function groupsOf(inner: Member, nest: Nest, site: Site, staysWhole: boolean): s
   return groups;
 }
 
-function plainLoop(inner: Member, group: readonly string[], body: ScheduleTree, site: Site): Part | undefined {
+function plainLoop(inner: Member, group: readonly string[], body: ScheduleTree, site: Site): Rewrite | undefined {
   const { order } = site.setting;
   if (!order.allows(site.open, inner)) return undefined;
   const member = straightened(inner, outerMembers(site), group);
-  if (!site.setting.wishes.vectors || hasBand(body) || !order.isParallel(site.open, inner))
-    return { tree: bandOf([hasBand(body) ? member : serial(member, statementsOf(body), site)], body), notes: [] };
-  return {
-    tree: bandOf([{ ...member, mark: { kind: "simd" } }], body),
-    notes: [`loop ${nameOf(inner)} is a vector loop`],
-  };
+  const marked = hasBand(body) ? { member, notes: [] } : asInnermost(member, statementsOf(body), site);
+  return { tree: bandOf([marked.member], body), notes: marked.notes };
 }
 
 function jammedLoop(
@@ -74,8 +61,8 @@ function jammedLoop(
   body: ScheduleTree,
   site: Site,
   isDraft: boolean,
-): Part | undefined {
-  const { order } = site.setting;
+): Rewrite | undefined {
+  const { order, vectorBytes, nameOf } = site.setting;
   const { point, strip } = rows;
   if (!order.allows(site.open, inner) || hasBand(body)) return undefined;
   let member = straightened(inner, outerMembers(site), nest.statements);
@@ -86,28 +73,22 @@ function jammedLoop(
   // Values pass between lanes through memory, which takes a second step to hide.
   if (isSkewed) member = skewed(member, point, lanes ? 2 : 1);
   if (lanes && !order.isParallel(order.inside(site.open, member), point)) return undefined;
-  const isMarked = isVector && site.setting.wishes.vectors;
+  const isMarked = isVector && vectorBytes !== undefined;
   if (isMarked) member = { ...member, mark: { kind: "simd" } };
 
-  const cores = isDraft
-    ? [{ statements: nest.heavy, condition: [] }]
-    : coresOf(nest, [rows], siteInside(site, member), member.counter);
-  if (cores.length === 0) return undefined;
+  const full = fullTilesOf(nest, [rows], siteInside(site, member), member.counter, isDraft);
+  if (full.length === 0) return undefined;
   const copies: Member = {
     ...point,
     mark: lanes ? { kind: "vector", count: strip.tile!, lanes } : { kind: "unroll", count: strip.tile! },
   };
-  const cases = cores.map(({ statements, condition }): Case => ({
-    label: site.setting.label(),
-    condition,
-    child: bandOf([copies], restrictTo(body, new Set(statements))!),
-  }));
+  const cases = casesOf(full, [copies], body, site);
   const jammed = bandOf([member], { kind: "choice", cases, otherwise: bandOf([point], body) });
   const note = `${strip.tile} iterations of loop ${nameOf(point)} run together${lanes ? " as vectors" : ""}${isSkewed ? ", skewed," : ""} in ${isMarked ? "vector " : ""}loop ${nameOf(inner)}`;
 
   // Strips that are nowhere full run row by row.
   const isOuter = ({ expression }: Constraint): boolean => !mentions(expression, member.counter);
-  const condition = cores.length === 1 ? cores[0]!.condition.filter(isOuter) : [];
+  const condition = full.length === 1 ? full[0]!.condition.filter(isOuter) : [];
   const byRows = condition.length > 0 ? plainLoop(inner, nest.statements, body, siteInside(site, point)) : undefined;
   const tree: ScheduleTree = byRows
     ? {
@@ -126,7 +107,7 @@ export function innermostLoops(
   nest: Nest,
   site: Site,
   isDraft: boolean,
-): Part | undefined {
+): Rewrite | undefined {
   const parts = groupsOf(inner, nest, site, rows?.lanes !== undefined).map((statements) => {
     const body = restrictTo(nest.body, new Set(statements))!;
     const own = siteOf(site, statements);

@@ -1,9 +1,11 @@
 /**
- * Isolates full tiles. Given the strips around a site and the point loops inside it, a core is a convex condition on the
+ * Isolates full tiles, whose point loops have fixed bounds and can be unrolled. A full tile is a convex condition on the
  * outer counters under which some statements run at every point of the strips, and the others at none.
+ *
+ *     for i in strip, i < n  S(i)   →   if (4 * strip + 3 < n) { S(4 * strip); …; S(4 * strip + 3) } else the loop
  */
 import { atAllPoints, enter, negationsOf, shadowOf } from "../ir/placement.js";
-import type { Member } from "../ir/schedule-tree.js";
+import { bandOf, restrictTo, type Case, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { atLeast, mentions, type Constraint } from "../polyhedral/affine.js";
 import { implies, isFeasible, simplify } from "../polyhedral/convex.js";
 import { placementsAt, type Nest, type Site } from "./site.js";
@@ -13,14 +15,14 @@ export interface Strip {
   readonly point: Member;
 }
 
-export interface Core {
+export interface FullTile {
   readonly statements: readonly string[];
   readonly condition: readonly Constraint[];
 }
 
 /** A side of a condition counts as roomy if it reaches this far. */
 const ROOM = 16;
-const MAX_CORES = 2;
+const MAX_FULL_TILES = 2;
 
 /** For each piece of the statement's domain, the condition under which the constraints that matter hold in all the strips. */
 function whereFull(
@@ -80,17 +82,19 @@ function excluding(
   return narrowed;
 }
 
-/** The site lies inside the strips and all other loops of the nest but the points. */
-export function coresOf(
+/** The site lies inside the strips and all other loops of the nest but the points. A draft lacks the conditions. */
+export function fullTilesOf(
   nest: Pick<Nest, "statements" | "heavy">,
   strips: readonly Strip[],
   site: Site,
   innermost: string,
-): Core[] {
+  isDraft: boolean,
+): FullTile[] {
+  if (isDraft) return [{ statements: nest.heavy, condition: [] }];
   const full = new Map(nest.statements.map((id) => [id, whereFull(id, strips, site)]));
-  const cores: Core[] = [];
+  const tiles: FullTile[] = [];
   for (const leader of nest.heavy) {
-    if (cores.some(({ statements }) => statements.includes(leader))) continue;
+    if (tiles.some(({ statements }) => statements.includes(leader))) continue;
     for (const own of full.get(leader)!) {
       let condition: readonly Constraint[] | undefined = own;
       const statements = [leader];
@@ -102,35 +106,44 @@ export function coresOf(
       }
       for (const id of nest.statements)
         if (condition && !statements.includes(id)) condition = excluding(condition, id, site, innermost);
-      if (condition) cores.push({ statements, condition });
+      if (condition) tiles.push({ statements, condition });
     }
   }
-  return cores.slice(0, MAX_CORES);
+  return tiles.slice(0, MAX_FULL_TILES);
 }
 
-/** The core without the bounds that the window's loops have anyway. Its choice can then stand outside them. */
+/** A case for each full tile, in which its statements of the body run under `points`. */
+export function casesOf(tiles: readonly FullTile[], points: readonly Member[], body: ScheduleTree, site: Site): Case[] {
+  return tiles.map(({ statements, condition }) => ({
+    label: site.setting.label(),
+    condition,
+    child: bandOf(points, restrictTo(body, new Set(statements))!),
+  }));
+}
+
+/** The full tile without the bounds that the window's loops have anyway. Its choice can then stand outside them. */
 export function withoutOwnBounds(
-  core: Core,
+  full: FullTile,
   window: readonly Member[],
   nest: Pick<Nest, "statements">,
   site: Site,
-): Core {
-  if (window.length === 0 || core.statements.length < nest.statements.length) return core;
-  const shadows = core.statements.flatMap((id) => placementsAt(site, id).map(shadowOf));
+): FullTile {
+  if (window.length === 0 || full.statements.length < nest.statements.length) return full;
+  const shadows = full.statements.flatMap((id) => placementsAt(site, id).map(shadowOf));
   const isNeeded = (constraint: Constraint): boolean =>
     !window.some(({ counter }) => mentions(constraint.expression, counter)) ||
     !shadows.every((shadow) => implies(shadow, constraint));
-  return { ...core, condition: core.condition.filter(isNeeded) };
+  return { ...full, condition: full.condition.filter(isNeeded) };
 }
 
-/** The core of one statement in which the points that exist are the same for all iterations of the accumulating loops. */
-export function paddedCoreOf(
+/** The full tile of one statement in which the points that exist are the same for all iterations of the accumulating loops. */
+export function paddedTileOf(
   id: string,
   nest: Pick<Nest, "statements">,
   strips: readonly Strip[],
   site: Site,
   reductions: readonly Member[],
-): Core | undefined {
+): FullTile | undefined {
   const innermost = reductions.at(-1)!.counter;
   const matters = (constraint: Constraint): boolean =>
     !isOnPoint(constraint) || reductions.some(({ counter }) => mentions(constraint.expression, counter));

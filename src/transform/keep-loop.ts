@@ -1,88 +1,45 @@
-/** Leaves a nest's first loop in place, on threads or as a vector loop where it can be, and plans the rest inside it. */
-import { updateOf } from "../analysis/reductions.js";
-import { valueIn } from "../ir/placement.js";
-import { bandOf, type Member, type Reduction } from "../ir/schedule-tree.js";
-import { affineKey, variablesOf } from "../polyhedral/affine.js";
-import { listed, nameOf, straightened } from "./members.js";
-import type { Step } from "../plan/recipe.js";
-import {
-  extentOf,
-  hasBand,
-  isLarge,
-  mayStartThreads,
-  outerMembers,
-  placementsAt,
-  serial,
-  siteInside,
-  threaded,
-  type Nest,
-  type Plan,
-  type Planner,
-  type Site,
-} from "./site.js";
+/**
+ * Leaves a nest's first loop in place, on threads or as a vector loop where it can be.
+ *
+ *     for i                      parallel for i
+ *       for j  S(i, j)     →       (the caller's choice for the rest)
+ */
+import type { Dependence } from "../ir/dependence.js";
+import { bandOf, type Member } from "../ir/schedule-tree.js";
+import { straightened, threaded } from "./members.js";
+import { among } from "./order.js";
+import { parallelize, type Marked } from "./parallelize.js";
+import { hasBand, outerMembers, siteInside, type Inner, type Nest, type Rewrite, type Site } from "./site.js";
 
-/** The reduction on an array, if the nest uses one cell of it, and only to update it with one operator. */
-export function reductionOn(array: string, nest: Nest, site: Site): Reduction | undefined {
-  const found = new Map<string, Reduction>();
-  for (const id of nest.statements) {
-    const statement = site.setting.model.statements.get(id)!;
-    const accesses = statement.accesses.filter((access) => access.array === array);
-    if (accesses.length === 0) continue;
-    // Whether floats may be reordered was settled when the dependences were marked.
-    const update = updateOf(statement, { reassociate: true });
-    const cell = (access: (typeof accesses)[number]): string =>
-      access.subscripts.map((value) => value && affineKey(value)).join();
-    if (update?.write.array !== array || accesses.some((access) => cell(access) !== cell(update.write)))
-      return undefined;
-    for (const placement of placementsAt(site, id)) {
-      const subscripts = update.write.subscripts.flatMap((value) => (value ? [valueIn(placement, value)] : []));
-      const moves = subscripts.some((value) => placement.unknowns.some((name) => variablesOf(value).has(name)));
-      if (moves || subscripts.length < update.write.subscripts.length) return undefined;
-      found.set(update.operator + subscripts.map(affineKey).join(), { array, subscripts, operator: update.operator });
-    }
-  }
-  return found.size === 1 ? [...found.values()][0] : undefined;
-}
-
-/** The reductions under which the member is parallel, if it is. */
-function reductionsOf(member: Member, nest: Nest, site: Site): Reduction[] | undefined {
-  const { order, dependences } = site.setting;
+/** The innermost member of these statements, which is not parallel, with what compilers can make of it. */
+function serial(member: Member, statements: readonly string[], site: Site): Member {
+  const { order, dependences, vectorBytes } = site.setting;
+  const rankOf = ({ statement }: Dependence["source"]): number => statements.indexOf(statement);
   const carried = order.carried(site.open, member);
-  if (carried.some(({ reduction }) => !reduction)) return undefined;
-  // An open dependence may stand for like ones on other arrays of its statements.
-  const updated = dependences.filter(
-    ({ source, reduction }) => reduction && carried.some((other) => other.source.statement === source.statement),
+  if (!vectorBytes || carried.some(({ source, target }) => rankOf(source) > rankOf(target))) return member;
+  // An open dependence may stand for others of another kind.
+  const own = among(dependences, statements).filter(
+    ({ kind, source, target }) => kind !== "anti" && rankOf(source) === rankOf(target),
   );
-  const reductions = [...new Set(updated.map(({ array }) => array))].map((array) => reductionOn(array, nest, site));
-  return reductions.every((reduction) => reduction !== undefined) ? reductions : undefined;
+  const open = outerMembers(site).reduce((rest, outer) => (outer.tile ? rest : order.inside(rest, outer)), own);
+  return order.isParallel(open, member) ? { ...member, isForward: true } : member;
 }
 
-export function loopSteps(nest: Nest, site: Site): Step[] {
-  const mayThread = mayStartThreads(site) && reductionsOf(nest.members[0]!, nest, site) !== undefined;
-  const isSure = isLarge(nest, site) && extentOf(nest.members[0]!, nest, site) >= 8 * site.setting.model.target.cores;
-  return (mayThread ? (isSure ? [true] : [false, true]) : [false]).map((threads) => ({ kind: "loop", threads }));
+/** The innermost loop around these statements: a vector loop, if it carries no dependence. */
+export function asInnermost(member: Member, statements: readonly string[], site: Site): Marked {
+  const { order, vectorBytes, nameOf } = site.setting;
+  return vectorBytes && order.isParallel(site.open, member)
+    ? { member: { ...member, mark: { kind: "simd" } }, notes: [`loop ${nameOf(member)} is a vector loop`] }
+    : { member: serial(member, statements, site), notes: [] };
 }
 
-export function keepLoop(
-  { threads }: Extract<Step, { kind: "loop" }>,
-  nest: Nest,
-  site: Site,
-  plan: Planner,
-): Plan | undefined {
+export function keepLoop(onThreads: boolean, nest: Nest, site: Site, inner: Inner): Rewrite | undefined {
   const rest = bandOf(nest.members.slice(1), nest.body);
-  let member = straightened(nest.members[0]!, outerMembers(site), nest.statements);
-  const notes: string[] = [];
-  if (threads) {
-    const reductions = reductionsOf(member, nest, site);
-    if (!reductions) return undefined;
-    member = threaded(member, nest, site, reductions);
-    const parts =
-      reductions.length > 0 ? `, each with its own part of ${listed(reductions.map(({ array }) => array))}` : "";
-    notes.push(`loop ${nameOf(member)} runs on threads${parts}`);
-  } else if (site.setting.wishes.vectors && !hasBand(rest) && site.setting.order.isParallel(site.open, member)) {
-    member = { ...member, mark: { kind: "simd" } };
-    notes.push(`loop ${nameOf(member)} is a vector loop`);
-  } else if (!hasBand(rest)) member = serial(member, nest.statements, site);
-  const inner = plan(rest, siteInside(site, member));
-  return { tree: bandOf([member], inner.tree), steps: inner.steps, notes: [...notes, ...inner.notes] };
+  const member = straightened(nest.members[0]!, outerMembers(site), nest.statements);
+  const kept = onThreads
+    ? parallelize(member, member, nest, site)
+    : hasBand(rest)
+      ? { member, notes: [] }
+      : asInnermost(member, nest.statements, site);
+  return kept && { tree: bandOf([kept.member], inner(rest, siteInside(site, kept.member))), notes: kept.notes };
 }

@@ -1,5 +1,5 @@
 /** Building band members from others. */
-import type { Member } from "../ir/schedule-tree.js";
+import type { Member, Reduction, TileLevel } from "../ir/schedule-tree.js";
 import {
   addScaled,
   affine,
@@ -7,17 +7,18 @@ import {
   floorDiv,
   isConstant,
   minus,
+  times,
   ZERO,
   type Affine,
 } from "../polyhedral/affine.js";
 
-export function nameOf({ counter }: Member): string {
-  return counter.slice(1);
-}
-
 /** Lists names as a sentence does: `i, j and k`. */
 export function listed(names: readonly (string | number)[]): string {
   return names.length < 2 ? names.join() : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
+}
+
+export function tiledNote(names: readonly string[], sizes: readonly number[]): string {
+  return `${listed(names)} ${names.length > 1 ? "are" : "is"} tiled by ${sizes.join(" x ")}`;
 }
 
 export function mapSchedule(member: Member, change: (value: Affine, statement: string) => Affine): Member {
@@ -34,18 +35,28 @@ export function unusedCounter(counter: string, outer: readonly Member[]): string
   return candidate;
 }
 
-/** The loop over the member's tiles or strips. */
+/** Strip-mining: the loop over the groups of `size` iterations of the member, counted from `first`. */
 export function tileOf(
   member: Member,
   size: number,
-  role: "tile" | "subtile" | "group" | "strip",
+  level: TileLevel,
   outer: readonly Member[],
+  first: Affine = ZERO,
 ): Member {
   return {
-    ...mapSchedule(member, (value) => floorDiv(value, size)),
-    counter: unusedCounter(`${member.counter}_${role}`, outer),
+    ...mapSchedule(member, (value) => floorDiv(minus(value, first), size)),
+    counter: unusedCounter(`${member.counter}_${level}`, outer),
     tile: size,
+    tiling: { level, of: member.counter },
   };
+}
+
+export function reversed(member: Member): Member {
+  return mapSchedule(member, (value) => times(value, -1));
+}
+
+export function threaded(member: Member, reductions: readonly Reduction[] = []): Member {
+  return { ...member, mark: { kind: "parallel", balance: "even", reductions } };
 }
 
 /** `member + factor * other` */

@@ -1,5 +1,10 @@
-/** The inside of a register tile's cache tile: its strips, its full tiles, and its packed operands. */
-import { expressionKey, nodesOf, type Expression } from "../ir/expression.js";
+/**
+ * The inside of a register tile's cache tile: its strips, its full tiles, and its packed operands.
+ *
+ *     for i, j, k                      for j by 16, i by 4
+ *       c[i][j] += a[i][k] * b[k][j]   →   for k  c[i..i+3][j..j+15] += packed_a[k][0..3] * packed_b[k][0..15]
+ */
+import { expressionKey, type Expression } from "../ir/expression.js";
 import {
   bandOf,
   restrictTo,
@@ -12,10 +17,10 @@ import {
 import { affineKey, atLeast, atMost, mentions, minus, plus, type Affine } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
 import { mayPad, reusedOperands } from "./accumulation.js";
-import { coresOf, paddedCoreOf, withoutOwnBounds, type Core, type Strip } from "./isolate.js";
+import { fullTilesOf, paddedTileOf, withoutOwnBounds, type FullTile, type Strip } from "./isolate.js";
 import { tileOf } from "./members.js";
 import { among } from "./order.js";
-import { dimensionIn, mayPack, pairsInCore } from "./pack.js";
+import { dimensionIn, mayPack, packedArrayOf, pairsWhere } from "./pack.js";
 import { outerMembers, siteInside, type Nest, type Site } from "./site.js";
 import { endsOf } from "./window.js";
 
@@ -44,12 +49,12 @@ interface PlacedPack {
   readonly pack: Omit<Pack, "child">;
 }
 
-/** Whether the lanes of one vector are independent, for instances in the core at one point of all other loops. */
-function hasIndependentLanes(core: Core, lanes: Member, site: Site): boolean {
+/** Whether the lanes of one vector are independent, for instances in the full tile at one point of all other loops. */
+function hasIndependentLanes(full: FullTile, lanes: Member, site: Site): boolean {
   const { order } = site.setting;
   const loops = outerMembers(site);
-  return order.carried(among(site.open, core.statements), lanes).every((dependence) => {
-    const pairs = pairsInCore(dependence, loops, loops, core.condition, site);
+  return order.carried(among(site.open, full.statements), lanes).every((dependence) => {
+    const pairs = pairsWhere(dependence, loops, loops, full.condition, site);
     const distance = order.distance(dependence, lanes);
     return !isFeasible([...pairs, atLeast(distance, 1)]) && !isFeasible([...pairs, atMost(distance, -1)]);
   });
@@ -58,7 +63,7 @@ function hasIndependentLanes(core: Core, lanes: Member, site: Site): boolean {
 /** Each operand is packed at the outermost place where nothing that it reads is still to be written. */
 function packsOf(
   kernel: Kernel,
-  core: Core,
+  full: FullTile,
   label: string,
   loops: readonly Member[],
   nest: Nest,
@@ -68,7 +73,7 @@ function packsOf(
   if (!rows || !depth || kernel.packs === "none") return [];
   const windowIn = (id: string): BufferDimension[] =>
     reductions.slice(1).map((member) => {
-      const [first, last] = endsOf(member, site.setting.model.statements.get(id)!)!;
+      const [first, last] = endsOf(member, site.setting.statements.get(id)!)!;
       return { position: minus(member.counter, first), size: plus(minus(last, first), 1) };
     });
   const after = (...some: Member[]): number =>
@@ -94,18 +99,17 @@ function packsOf(
     );
     const window = windowIn(statement).flatMap(({ position, size }) => [position, size].map(affineKey));
     const key = `${level} ${expressionKey(value)} ${schedules.join()} ${window.join()}`;
-    const { array } = nodesOf(value).find((node) => node.kind === "element")!;
-    if (!buffers.has(key)) buffers.set(key, `${array}_packed#${site.setting.label()}`);
+    if (!buffers.has(key)) buffers.set(key, `${packedArrayOf(value)}_packed#${site.setting.label()}`);
     return buffers.get(key)!;
   };
-  return core.statements.flatMap((statement) =>
+  return full.statements.flatMap((statement) =>
     sides.flatMap(({ own, across, levels }) =>
-      reusedOperands(site.setting.model.statements.get(statement)!, own.point, across.point, reductions).flatMap(
+      reusedOperands(site.setting.statements.get(statement)!, own.point, across.point, reductions).flatMap(
         (value: Expression): PlacedPack[] => {
           const level = levels.find(
             (count) =>
               kernel.isDraft ||
-              mayPack(statement, value, core, nest, siteInside(site, ...loops.slice(0, count)), inner),
+              mayPack(statement, value, full, nest, siteInside(site, ...loops.slice(0, count)), inner),
           );
           if (level === undefined) return [];
           const isBeforeThreads = loops.slice(level).some(({ mark }) => mark?.kind === "parallel");
@@ -170,46 +174,44 @@ function stripLoops(
   site: Site,
 ): ScheduleTree | undefined {
   const { lanes, rows, reductions, isDraft } = kernel;
-  const { order, model, label: newLabel } = site.setting;
+  const { order, statements, label: newLabel } = site.setting;
   const loops = [...tiles, ...stripOrder, ...reductions];
   const inner = siteInside(site, ...loops);
   const atLanes = rows ? siteInside(inner, rows.point) : inner;
   const strips = rows ? [rows, lanes] : [lanes];
   const innermost = reductions.at(-1)!.counter;
   const chosen = (
-    cores: readonly Core[],
+    candidates: readonly FullTile[],
     padded: boolean,
-  ): { core: Core; label: string; padded: boolean; packs: PlacedPack[] }[] =>
-    cores
-      .map((core) => (isDraft ? core : withoutOwnBounds(core, reductions.slice(1), nest, inner)))
-      .filter((core) => isDraft || hasIndependentLanes(core, lanes.point, atLanes))
-      .map((core) => {
+  ): { full: FullTile; label: string; padded: boolean; packs: PlacedPack[] }[] =>
+    candidates
+      .map((full) => (isDraft ? full : withoutOwnBounds(full, reductions.slice(1), nest, inner)))
+      .filter((full) => isDraft || hasIndependentLanes(full, lanes.point, atLanes))
+      .map((full) => {
         const label = newLabel();
-        return { core, label, padded, packs: packsOf(kernel, core, label, loops, nest, site) };
+        return { full, label, padded, packs: packsOf(kernel, full, label, loops, nest, site) };
       });
 
   const [only, other] = nest.heavy;
-  const paddedCore = (): Core | undefined =>
-    isDraft ? { statements: [only!], condition: [] } : paddedCoreOf(only!, nest, strips, inner, reductions);
-  const open = other || kernel.isCut || kernel.packs !== "all" ? undefined : paddedCore();
+  const paddedTile = (): FullTile | undefined =>
+    isDraft ? { statements: [only!], condition: [] } : paddedTileOf(only!, nest, strips, inner, reductions);
+  const open = other || kernel.isCut || kernel.packs !== "all" ? undefined : paddedTile();
   const padded = chosen(open ? [open] : [], true).filter(
     ({ packs }) =>
       packs.length > 0 &&
       mayPad(
-        model.statements.get(only!)!,
+        statements.get(only!)!,
         packs.map(({ pack }) => pack.value),
       ),
   );
-  const fullCores = (): Core[] =>
-    isDraft ? [{ statements: nest.heavy, condition: [] }] : coresOf(nest, strips, inner, innermost);
-  const choices = padded.length > 0 ? padded : chosen(fullCores(), false);
+  const choices = padded.length > 0 ? padded : chosen(fullTilesOf(nest, strips, inner, innermost, isDraft), false);
   // A strip that is packed by itself must serve all rows.
   const isRepacked = ({ level }: PlacedPack): boolean => rows !== undefined && level > loops.indexOf(rows.strip);
   if (choices.length === 0 || choices.some(({ packs }) => packs.some(isRepacked))) return undefined;
 
   // The choice stands right inside the last loop that its conditions name, so that accumulators outlive the others.
   const isNamed = ({ counter }: Member): boolean =>
-    choices.some(({ core }) => core.condition.some(({ expression }) => mentions(expression, counter)));
+    choices.some(({ full }) => full.condition.some(({ expression }) => mentions(expression, counter)));
   const lastNamed = isDraft && kernel.isCut ? loops.length - 1 : loops.findLastIndex(isNamed);
   const cut = Math.max(lastNamed + 1, loops.length - reductions.length + 1);
   const vector: Member = {
@@ -219,11 +221,11 @@ function stripLoops(
   const unrolled: Member[] = rows
     ? [{ ...rows.point, mark: { kind: "unroll", count: rows.strip.tile!, strip: rows.strip.counter } }]
     : [];
-  const cases = choices.map(({ core, label, padded: isPadded }): Case => ({
+  const cases = choices.map(({ full, label, padded: isPadded }): Case => ({
     label,
-    condition: core.condition,
+    condition: full.condition,
     padded: isPadded,
-    child: bandOf([...loops.slice(cut), ...unrolled, vector], restrictTo(nest.body, new Set(core.statements))!),
+    child: bandOf([...loops.slice(cut), ...unrolled, vector], restrictTo(nest.body, new Set(full.statements))!),
   }));
   const remainder: Member = order.isParallel(atLanes.open, lanes.point)
     ? { ...lanes.point, mark: { kind: "simd" } }

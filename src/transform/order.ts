@@ -96,10 +96,14 @@ export function among(open: readonly Dependence[], statements: readonly string[]
   );
 }
 
-/** The smallest groups of statements that can run one after the other. */
-export function separableGroups(open: readonly Dependence[], statements: readonly string[]): string[][] {
-  return stronglyConnected(
-    statements,
-    among(open, statements).map(({ source, target }) => [source.statement, target.statement] as const),
-  );
+/** The smallest groups of statements that can run one after the other. The statements of each tie stay together. */
+export function separableGroups(
+  open: readonly Dependence[],
+  statements: readonly string[],
+  ties: readonly (readonly string[])[] = [],
+): string[][] {
+  return stronglyConnected(statements, [
+    ...among(open, statements).map(({ source, target }) => [source.statement, target.statement] as const),
+    ...ties.flatMap((ids) => ids.flatMap((id) => [[id, ids[0]!] as const, [ids[0]!, id] as const])),
+  ]);
 }

@@ -1,4 +1,8 @@
-/** Packing: an operand of a register tile is computed once into a buffer, in the order in which the tile reads it. */
+/**
+ * Packing: an operand of a register tile is computed once into a buffer, in the order in which the tile reads it.
+ *
+ *     for i, k, j  … alpha * b[k][j] …   →   for k, j  packed[k][j] = alpha * b[k][j];  for i, k, j  … packed[k][j] …
+ */
 import type { Dependence } from "../ir/dependence.js";
 import { nodesOf, type Expression } from "../ir/expression.js";
 import { placementsOf } from "../ir/placement.js";
@@ -17,7 +21,7 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
-import type { Core } from "./isolate.js";
+import type { FullTile } from "./isolate.js";
 import { among } from "./order.js";
 import { outerMembers, type Nest, type Site } from "./site.js";
 
@@ -25,6 +29,11 @@ import { outerMembers, type Nest, type Site } from "./site.js";
 export function dimensionIn(outer: Member, inner: Member, number: AffineLike = outer.counter): BufferDimension {
   const size = outer.tile! / (inner.tile ?? 1);
   return { position: minus(inner.counter, times(number, size)), size: affine(size) };
+}
+
+/** The array that a packed value is named after. */
+export function packedArrayOf(value: Expression): string {
+  return nodesOf(value).find((node) => node.kind === "element")!.array;
 }
 
 /** Ties a member's counter to one end of a dependence. */
@@ -36,7 +45,7 @@ function binding({ counter, tile }: Member, value: Affine): Constraint[] {
 }
 
 /** The pairs of a dependence that share the counters of `shared`, and whose target satisfies the condition. */
-export function pairsInCore(
+export function pairsWhere(
   dependence: Dependence,
   shared: readonly Member[],
   all: readonly Member[],
@@ -54,10 +63,10 @@ export function pairsInCore(
   ];
 }
 
-/** Whether the core's reads in `value` may happen at the start of each run of `site`; `inner` lies at the core. */
-export function mayPack(id: string, value: Expression, core: Core, nest: Nest, site: Site, inner: Site): boolean {
+/** Whether the full tile's reads in `value` may happen at the start of each run of `site`; `inner` lies at the full tile. */
+export function mayPack(id: string, value: Expression, full: FullTile, nest: Nest, site: Site, inner: Site): boolean {
   // The copy runs over a projection of the domain, which has no points of its own only if that is this simple.
-  const [piece, other] = placementsOf(site.setting.model.statements.get(id)!);
+  const [piece, other] = placementsOf(site.setting.statements.get(id)!);
   const isSimple = piece?.constraints.every(({ expression }) =>
     expression.terms.every(({ atom, coefficient }) =>
       typeof atom === "string"
@@ -71,6 +80,6 @@ export function mayPack(id: string, value: Expression, core: Core, nest: Nest, s
     .filter(({ kind, target }) => kind === "flow" && reads.includes(target.access))
     .every(
       (dependence) =>
-        !isFeasible(pairsInCore(dependence, outerMembers(site), outerMembers(inner), core.condition, site)),
+        !isFeasible(pairsWhere(dependence, outerMembers(site), outerMembers(inner), full.condition, site)),
     );
 }

@@ -1,42 +1,32 @@
-/** What a rewrite knows about its place in the tree. */
+/** What a transformation knows about its place in a schedule tree. Nothing here or in this folder knows of costs. */
+import { distinctDependences } from "../analysis/dependences.js";
 import type { Dependence } from "../ir/dependence.js";
 import { enter, placementsOf, restrict, type Placement } from "../ir/placement.js";
-import {
-  statementsOf,
-  subtreesOf,
-  type Filter,
-  type Mark,
-  type Member,
-  type Reduction,
-  type ScheduleTree,
-} from "../ir/schedule-tree.js";
-import { isConstant, variablesOf } from "../polyhedral/affine.js";
-import type { CostModel } from "../machine/model.js";
-import { instancesIn, leadingIterator, positionInMember, positionOf, type Position } from "../machine/position.js";
-import { among, type Order } from "./order.js";
-import type { Step } from "../plan/recipe.js";
-import type { Wishes } from "../plan/wishes.js";
+import { subtreesOf, type Filter, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
+import { arrayNamed, loopNameOf, type Scop, type Statement } from "../ir/scop.js";
+import { among, orderOf, type Order } from "./order.js";
 
 /** What holds for a whole region. */
 export interface Setting {
-  readonly model: CostModel;
+  readonly scop: Scop;
+  readonly statements: ReadonlyMap<string, Statement>;
   readonly order: Order;
   /** One for each pair of accesses, where a site's `open` has one for each distinct relation. */
   readonly dependences: readonly Dependence[];
-  readonly mayUseThreads: boolean;
-  /** The user's sizes, if any. */
-  readonly tileSizes: readonly number[];
-  readonly wishes: Wishes;
+  /** The size of a vector. Without it, no loop becomes a vector loop unasked. */
+  readonly vectorBytes?: number;
   /** A new label for a case. */
   readonly label: () => string;
+  /** What the user calls a loop. */
+  readonly nameOf: (member: Member) => string;
 }
 
 export interface Site {
   readonly setting: Setting;
   /** The dependences that no outer point loop carries. */
   readonly open: readonly Dependence[];
+  /** The loops and filters around it, from the root. */
   readonly path: readonly (Member | Pick<Filter, "conditions" | "part">)[];
-  readonly position: Position;
 }
 
 /** Perfectly nested members, and what they enclose. */
@@ -44,64 +34,51 @@ export interface Nest {
   readonly members: readonly Member[];
   readonly body: ScheduleTree;
   readonly statements: readonly string[];
-  /** Those that take a noticeable part of the time, the heaviest first. */
+  /** Those that take a noticeable part of the time, the heaviest first. Only they get full tiles. */
   readonly heavy: readonly string[];
 }
 
-export interface Plan {
+/** What a transformation gives. Where it does not fit, or would break a dependence, it gives undefined. */
+export interface Rewrite {
   readonly tree: ScheduleTree;
-  readonly steps: readonly Step[];
   /** Sentences for the report. */
   readonly notes: readonly string[];
 }
 
-export type Planner = (tree: ScheduleTree, site: Site) => Plan;
+/** The caller's say on the loops that a transformation leaves as they are. */
+export type Inner = (tree: ScheduleTree, site: Site) => ScheduleTree;
 
-export function nestOf(tree: ScheduleTree, { position }: Site): Nest {
-  const members: Member[] = [];
-  let body = tree;
-  for (; body.kind === "band"; body = body.child)
-    members.push(...body.members.map(({ counter, schedule }) => ({ counter, schedule })));
-  const statements = statementsOf(body);
-  const weight = (id: string): number => instancesIn(position.get(id)!);
-  const ranked = statements.toSorted((a, b) => weight(b) - weight(a));
-  return { members, body, statements, heavy: ranked.filter((id) => weight(id) * 8 >= weight(ranked[0]!)) };
-}
-
-/** The nest's instances as a share of those of the region's heaviest statement. */
-export function shareOf(nest: Nest, { setting, position }: Site): number {
-  return instancesIn(position.get(nest.heavy[0]!)!) / Math.max(...[...setting.model.root.values()].map(instancesIn));
-}
-
-export function extentOf(member: Member, nest: Nest, site: Site): number {
-  const box = site.position.get(nest.heavy[0]!)!;
-  return box.extents[leadingIterator(box, member.schedule.get(nest.heavy[0]!)!)] ?? 1;
-}
-
-export function isGuessed(member: Member, { heavy: [id] }: Nest, { setting, position }: Site): boolean {
-  return (
-    setting.model.extents.get(id!)![leadingIterator(position.get(id!)!, member.schedule.get(id!)!)]?.isGuess ?? false
+export function rootOf(
+  scop: Scop,
+  dependences: readonly Dependence[],
+  open: readonly Dependence[] = distinctDependences(dependences),
+): Site {
+  let labels = 0;
+  // An iterator that counts trips, or whose name was taken, has a name of ours.
+  const names = new Map<string, string>(
+    scop.statements.flatMap(({ iterators }) =>
+      iterators.map((iterator) => [`@${iterator.name}`, loopNameOf(iterator)] as const),
+    ),
   );
+  const setting: Setting = {
+    scop,
+    statements: new Map(scop.statements.map((statement) => [statement.id, statement])),
+    order: orderOf(scop),
+    dependences,
+    label: () => `case${labels++}`,
+    nameOf: ({ counter }) => names.get(counter) ?? counter.slice(1),
+  };
+  return { setting, open, path: [] };
 }
 
-/** Whether one run of the nest has so much work that threads, where it can have them, are sure to pay. */
-export function isLarge(nest: Nest, { setting, position }: Site): boolean {
-  const box = position.get(nest.heavy[0]!)!;
-  return instancesIn(box) / box.runs >= 200 * setting.model.forkCycles;
+/** What the user calls an array. */
+export function arrayNameOf(array: string, { setting }: Site): string {
+  return arrayNamed(setting.scop, array).expands ?? array;
 }
 
-/** The innermost member of these statements, which is not parallel, with what compilers can make of it. */
-export function serial(member: Member, statements: readonly string[], site: Site): Member {
-  const { order, dependences, wishes } = site.setting;
-  const rankOf = ({ statement }: Dependence["source"]): number => statements.indexOf(statement);
-  const carried = order.carried(site.open, member);
-  if (!wishes.vectors || carried.some(({ source, target }) => rankOf(source) > rankOf(target))) return member;
-  // An open dependence may stand for others of another kind.
-  const own = among(dependences, statements).filter(
-    ({ kind, source, target }) => kind !== "anti" && rankOf(source) === rankOf(target),
-  );
-  const open = outerMembers(site).reduce((rest, outer) => (outer.tile ? rest : order.inside(rest, outer)), own);
-  return order.isParallel(open, member) ? { ...member, isForward: true } : member;
+/** The place in the source of the statement's innermost loop, which tells that loop from all others. */
+export function sourceLoopOf({ iterators }: Statement): number | undefined {
+  return iterators.at(-1)?.span.start;
 }
 
 export function hasBand(tree: ScheduleTree): boolean {
@@ -116,10 +93,6 @@ export function isThreaded(site: Site): boolean {
   return outerMembers(site).some(({ mark }) => mark?.kind === "parallel");
 }
 
-export function mayStartThreads(site: Site): boolean {
-  return site.setting.mayUseThreads && !isThreaded(site);
-}
-
 /** Inside a tile all dependences count as open, which is safe and saves reasoning about floors. */
 export function siteInside(site: Site, ...members: readonly Member[]): Site {
   return members.reduce(
@@ -127,44 +100,21 @@ export function siteInside(site: Site, ...members: readonly Member[]): Site {
       ...outer,
       open: member.tile === undefined ? outer.setting.order.inside(outer.open, member) : outer.open,
       path: [...outer.path, member],
-      position: positionInMember(outer.position, member),
     }),
     site,
   );
 }
 
 export function siteOf(site: Site, statements: readonly string[]): Site {
-  return { ...site, open: among(site.open, statements), position: positionOf(site.position, statements) };
+  return { ...site, open: among(site.open, statements) };
 }
 
 export function placementsAt({ setting, path }: Site, id: string): Placement[] {
-  return placementsOf(setting.model.statements.get(id)!).map((placement) =>
+  return placementsOf(setting.statements.get(id)!).map((placement) =>
     path.reduce(
       (current: Placement, entry) =>
         "counter" in entry ? enter(current, entry) : restrict(current, entry.conditions.get(id) ?? []),
       placement,
     ),
   );
-}
-
-/** Whether the bounds of one of the statement's free loops depend on another. */
-function isTriangular({ setting, position }: Site, id: string): boolean {
-  const { iterators, extents } = position.get(id)!;
-  const free = iterators.filter((_, at) => extents[at]! > 1);
-  return placementsOf(setting.model.statements.get(id)!).some(({ constraints }) =>
-    constraints.some(
-      ({ expression }) =>
-        !isConstant(expression) && [...variablesOf(expression)].filter((name) => free.includes(name)).length > 1,
-    ),
-  );
-}
-
-/** The member as a parallel loop. Unequal iterations are handed out one by one, so they must be large. */
-export function threaded(member: Member, nest: Nest, site: Site, reductions: readonly Reduction[] = []): Member {
-  const id = nest.heavy[0]!;
-  const box = positionInMember(site.position, member).get(id)!;
-  const isLarge = instancesIn(box) / box.runs >= 500;
-  const isUneven = box.width < Infinity || isTriangular(site, id) || instancesIn(box) / box.runs >= 1e6;
-  const mark: Mark = { kind: "parallel", balance: isLarge && isUneven ? "uneven" : "even", reductions };
-  return { ...member, mark };
 }

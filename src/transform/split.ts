@@ -1,6 +1,8 @@
 /**
  * Index-set splitting (Griebl, Feautrier and Lengauer). Where all iterations of a loop read a cell that one of them
  * writes, as with a pivot row, the iterations before that one are independent, and so are those after it.
+ *
+ *     for i  S(i)     →     for i < k  S(i);  S(k);  for i > k  S(i)
  */
 import type { Dependence } from "../ir/dependence.js";
 import { valueIn } from "../ir/placement.js";
@@ -19,15 +21,12 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
-import { positionInFilter } from "../machine/position.js";
-import { nameOf } from "./members.js";
-import type { Step } from "../plan/recipe.js";
-import { outerMembers, placementsAt, siteInside, type Nest, type Plan, type Planner, type Site } from "./site.js";
+import { outerMembers, placementsAt, siteInside, type Inner, type Nest, type Rewrite, type Site } from "./site.js";
 
 /** Functions `counter - pivot` that vanish where a write and a read of the heaviest statement meet. */
 function pivotsOf(nest: Nest, site: Site): Affine[] {
   const member = nest.members[0]!;
-  const accesses = nest.heavy.flatMap((id) => site.setting.model.statements.get(id)!.accesses);
+  const accesses = nest.heavy.flatMap((id) => site.setting.statements.get(id)!.accesses);
   const differences = accesses
     .filter(({ kind }) => kind !== "read")
     .flatMap((write) =>
@@ -74,38 +73,22 @@ function partOf(
       };
     })
     .filter(({ constraints }) => isFeasible(constraints));
-  return {
-    conditions,
-    site: {
-      ...site,
-      open,
-      path: [...site.path, { conditions }],
-      position: positionInFilter(site.position, { conditions }),
-    },
-  };
+  return { conditions, site: { ...site, open, path: [...site.path, { conditions }] } };
 }
 
-export function splitSteps(nest: Nest, site: Site): Step[] {
-  return site.setting.order.isParallel(site.open, nest.members[0]!) ? [] : [{ kind: "split" }];
-}
-
-export function split(nest: Nest, site: Site, plan: Planner): Plan | undefined {
+export function split(nest: Nest, site: Site, inner: Inner): Rewrite | undefined {
   const member = nest.members[0]!;
   for (const pivot of pivotsOf(nest, site)) {
     const parts = [atMost(pivot, -1), equal(pivot, 0), atLeast(pivot, 1)].map((constraint) =>
       partOf(nest, site, constraint),
     );
     if (!parts.every((part) => site.setting.order.isParallel(part.site.open, member))) continue;
-    const plans = parts.map((part) => plan(bandOf(nest.members, nest.body), part.site));
+    const whole = bandOf(nest.members, nest.body);
     return {
       tree: sequenceOf(
-        plans.map(({ tree }, at) => ({ kind: "filter", conditions: parts[at]!.conditions, child: tree })),
+        parts.map((part) => ({ kind: "filter", conditions: part.conditions, child: inner(whole, part.site) })),
       ),
-      steps: plans.flatMap(({ steps }) => steps),
-      notes: [
-        `loop ${nameOf(member)} is split around the iteration that the others depend on`,
-        ...plans.flatMap(({ notes }) => notes),
-      ],
+      notes: [`loop ${site.setting.nameOf(member)} is split around the iteration that the others depend on`],
     };
   }
   return undefined;

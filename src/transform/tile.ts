@@ -1,22 +1,37 @@
-/** Tiles a perfect nest for the caches, picks its innermost loop, and shares its tiles among threads. */
+/**
+ * Tiles a perfect nest for the caches (Irigoin and Triolet), picks its innermost loop, and shares its tiles among threads.
+ *
+ *     for i, j  S(i, j)     →     parallel for i_tile;  for j_tile;  for i, j in the tile  S(i, j)
+ */
 import { bandOf, type Member } from "../ir/schedule-tree.js";
-import { innermostLoops, type Part } from "./innermost.js";
-import { listed, nameOf, straightened, tileOf } from "./members.js";
-import { prescribedStrips } from "./prescribed-strips.js";
-import type { TileStep } from "../plan/recipe.js";
-import { outerMembers, siteInside, threaded, type Nest, type Plan, type Site } from "./site.js";
+import { innermostLoops } from "./innermost.js";
+import { straightened, threaded, tiledNote, tileOf } from "./members.js";
+import { parallelize } from "./parallelize.js";
+import { prescribedStrips, type Sizes, type Strips } from "./prescribed-strips.js";
+import { outerMembers, siteInside, type Nest, type Rewrite, type Site } from "./site.js";
 import { otherSideOf, wavefrontOf } from "./wavefront.js";
-import { prescribesStrips } from "../plan/wishes.js";
+
+/** Members are named by their place in the nest. */
+export interface Tiling {
+  /** 0 leaves a loop whole. */
+  readonly sizes: readonly number[];
+  readonly threads: "none" | "outer" | "wavefront" | "diamond";
+  readonly innermost: number;
+  /** With `lanes`, the iterations that run together fill vectors of that many. */
+  readonly jam?: { readonly member: number; readonly count: number; readonly lanes?: number };
+  readonly subtiles?: Sizes;
+  readonly strips?: Strips;
+}
 
 /** Both sides of a diamond are this many times the size for its loop over space. */
 const DIAMOND_SIDE = 2;
 
 /** The loops over tiles, with a sentence on their threads. */
 function tileLoops(
-  { sizes, threads }: TileStep,
+  { sizes, threads }: Pick<Tiling, "sizes" | "threads">,
   nest: Nest,
   site: Site,
-): { loops: Member[]; notes: string[] } | undefined {
+): { loops: Member[]; notes: readonly string[] } | undefined {
   const { order } = site.setting;
   const tiled = nest.members.flatMap((member, at) =>
     sizes[at]! > 1 ? [{ member, tile: tileOf(member, sizes[at]!, "tile", outerMembers(site)) }] : [],
@@ -26,16 +41,14 @@ function tileLoops(
   const [first, second] = tiled;
   if (threads === "none" || (threads === "outer" && !first)) return { loops, notes: [] };
   if (threads === "outer") {
-    const shared = tiled.find(({ member }) => order.isParallel(site.open, member));
-    const notes = shared ? [`the tiles of loop ${nameOf(shared.member)} run on threads`] : [];
-    return (
-      shared && { loops: [threaded(shared.tile, nest, site), ...loops.filter((loop) => loop !== shared.tile)], notes }
-    );
+    const { member, tile } = tiled.find(({ member }) => order.isParallel(site.open, member)) ?? first!;
+    const shared = parallelize(tile, member, nest, site);
+    return shared && { loops: [shared.member, ...loops.filter((loop) => loop !== tile)], notes: shared.notes };
   }
   if (!first || !second) return undefined;
   if (threads === "wavefront") {
     return {
-      loops: [...wavefrontOf(first.tile, second.tile, nest, site), ...loops.slice(2)],
+      loops: [...wavefrontOf(first.tile, second.tile, site), ...loops.slice(2)],
       notes: ["tiles run on threads in wavefronts"],
     };
   }
@@ -45,14 +58,13 @@ function tileLoops(
     tileOf(member, second.tile.tile! * DIAMOND_SIDE, "tile", outerMembers(site)),
   );
   return {
-    loops: [...wavefrontOf(back!, forth!, nest, site), ...loops.slice(2)],
+    loops: [...wavefrontOf(back!, forth!, site), ...loops.slice(2)],
     notes: ["tiles are diamonds, and run on threads"],
   };
 }
 
 /** The loops over the smaller tiles inside each tile, where the user asks for them. */
-function subtileLoops({ sizes }: TileStep, nest: Nest, site: Site): { loops: Member[]; notes: string[] } {
-  const { subtiles } = site.setting.wishes;
+function subtileLoops({ sizes, subtiles }: Tiling, nest: Nest, site: Site): { loops: Member[]; notes: string[] } {
   const loops = nest.members.flatMap((member, at) => {
     const size = subtiles ? (subtiles.listed[at] ?? subtiles.others) : 1;
     return size > 1 && size < sizes[at]! ? [tileOf(member, size, "subtile", outerMembers(site))] : [];
@@ -65,13 +77,13 @@ function subtileLoops({ sizes }: TileStep, nest: Nest, site: Site): { loops: Mem
 
 /** The loops over the points of a tile, in this order. With `sharesFirst`, the first runs on threads. */
 function pointLoops(
-  { jam }: TileStep,
+  { jam }: Tiling,
   sequence: readonly Member[],
   sharesFirst: boolean,
   nest: Nest,
   site: Site,
   isDraft: boolean,
-): Part | undefined {
+): Rewrite | undefined {
   const { order } = site.setting;
   const point = jam && nest.members[jam.member];
   const loops: Member[] = [];
@@ -84,9 +96,10 @@ function pointLoops(
         ? tileOf(member, jam!.count, "strip", outerMembers(current))
         : straightened(member, outerMembers(current), nest.statements);
     if (sharesFirst && loops.length === 0) {
-      if (!order.isParallel(current.open, member)) return undefined;
-      loop = threaded(loop, nest, current);
-      notes.push(`loop ${nameOf(member)} runs on threads`);
+      const shared = parallelize(loop, member, nest, current);
+      if (!shared) return undefined;
+      loop = shared.member;
+      notes.push(...shared.notes);
     }
     loops.push(loop);
     current = siteInside(current, loop);
@@ -96,39 +109,38 @@ function pointLoops(
   return part && { tree: bandOf(loops, part.tree), notes: [...notes, ...part.notes] };
 }
 
-export function tile(step: TileStep, nest: Nest, site: Site, isDraft: boolean): Plan | undefined {
+export function tile(tiling: Tiling, nest: Nest, site: Site, isDraft: boolean): Rewrite | undefined {
   const { members } = nest;
-  const tiles = tileLoops(step, nest, site);
-  const inner = members[step.innermost];
+  const { nameOf } = site.setting;
+  const tiles = tileLoops(tiling, nest, site);
+  const inner = members[tiling.innermost];
   if (!tiles || !inner) return undefined;
-  const subtiles = subtileLoops(step, nest, site);
+  const subtiles = subtileLoops(tiling, nest, site);
   const loops = [...tiles.loops, ...subtiles.loops];
   const inTile = siteInside(site, ...loops);
-  const point = step.jam && members[step.jam.member];
+  const point = tiling.jam && members[tiling.jam.member];
   const sequence = [
     ...members.filter((member) => member !== inner && member !== point),
     ...(point ? [point] : []),
     inner,
   ];
-  const sharesFirst = step.threads === "outer" && loops.length === 0;
+  const sharesFirst = tiling.threads === "outer" && loops.length === 0;
   const part =
-    (prescribesStrips(site.setting.wishes) ? prescribedStrips(inner, sharesFirst, nest, inTile, isDraft) : undefined) ??
-    pointLoops(step, sequence, sharesFirst, nest, inTile, isDraft);
+    (tiling.strips && prescribedStrips(tiling.strips, inner, sharesFirst, nest, inTile, isDraft)) ??
+    pointLoops(tiling, sequence, sharesFirst, nest, inTile, isDraft);
   if (!part) return undefined;
 
-  const tiled = members.filter((_, at) => step.sizes[at]! > 1);
-  const sizes = step.sizes.filter((size) => size > 1);
-  const shape = sizes
-    .map((size, at) => (step.threads === "diamond" && at < 2 ? DIAMOND_SIDE * sizes[1]! : size))
-    .join(" x ");
+  const tiled = members.filter((_, at) => tiling.sizes[at]! > 1);
+  const sizes = tiling.sizes.filter((size) => size > 1);
+  const shape = sizes.map((size, at) => (tiling.threads === "diamond" && at < 2 ? DIAMOND_SIDE * sizes[1]! : size));
   const notes = [
     ...(sequence.some((member, at) => member !== members[at])
       ? [`the loop order is ${sequence.map(nameOf).join(", ")}`]
       : []),
-    ...(tiled.length > 0 ? [`${listed(tiled.map(nameOf))} ${tiled.length > 1 ? "are" : "is"} tiled by ${shape}`] : []),
+    ...(tiled.length > 0 ? [tiledNote(tiled.map(nameOf), shape)] : []),
     ...subtiles.notes,
     ...tiles.notes,
     ...part.notes,
   ];
-  return { tree: bandOf(loops, part.tree), steps: [], notes };
+  return { tree: bandOf(loops, part.tree), notes };
 }

@@ -18,11 +18,8 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { simplify } from "../polyhedral/convex.js";
-import { positionInFilter } from "../machine/position.js";
 import { accumulationOf, iteratorOf } from "./accumulation.js";
-import { nameOf } from "./members.js";
-import type { Step } from "../plan/recipe.js";
-import { placementsAt, type Nest, type Plan, type Planner, type Site } from "./site.js";
+import { placementsAt, type Inner, type Nest, type Rewrite, type Site } from "./site.js";
 
 /** The first and the last value of the member, as functions of the parameters alone. */
 export function endsOf(member: Member, statement: Statement): [Affine, Affine] | undefined {
@@ -41,7 +38,7 @@ export function endsOf(member: Member, statement: Statement): [Affine, Affine] |
 
 /** The constraints through which the range of the window depends on one of the points. */
 export function cutsOf(points: readonly Member[], window: readonly Member[], nest: Nest, site: Site): Constraint[] {
-  const statement = site.setting.model.statements.get(nest.heavy[0]!)!;
+  const statement = site.setting.statements.get(nest.heavy[0]!)!;
   const isOn = (members: readonly Member[], { expression }: Constraint): boolean =>
     members.some((member) => mentions(expression, iteratorOf(member, statement)!));
   const isCut = (constraint: Constraint): boolean => isOn(points, constraint) && isOn(window, constraint);
@@ -73,7 +70,7 @@ export function inWholeWindow(
 }
 
 /** The member of the lanes, and the conditions under which its window is whole. */
-function bulkOf(nest: Nest, site: Site): { lanes: Member; conditions: Constraint[] } | undefined {
+export function bulkOf(nest: Nest, site: Site): { lanes: Member; conditions: Constraint[] } | undefined {
   const roles = nest.statements.length === 1 ? accumulationOf(nest, site) : undefined;
   if (!roles?.others.length || site.path.some((entry) => "part" in entry)) return undefined;
   const statement = roles.together[0]!;
@@ -89,11 +86,7 @@ function bulkOf(nest: Nest, site: Site): { lanes: Member; conditions: Constraint
   return conditions && { lanes, conditions };
 }
 
-export function borderSteps(nest: Nest, site: Site): Step[] {
-  return bulkOf(nest, site) ? [{ kind: "borders" }] : [];
-}
-
-export function splitBorders(nest: Nest, site: Site, plan: Planner): Plan | undefined {
+export function splitBorders(nest: Nest, site: Site, inner: Inner): Rewrite | undefined {
   const bulk = bulkOf(nest, site);
   if (!bulk) return undefined;
   const filterOf = (part: Filter["part"], constraints: readonly Constraint[]): Omit<Filter, "child"> => ({
@@ -107,13 +100,11 @@ export function splitBorders(nest: Nest, site: Site, plan: Planner): Plan | unde
       filterOf("border", [...bulk.conditions.slice(0, at), ...negationsOf(condition)]),
     ),
   ];
-  const plans = filters.map((filter) => {
-    const position = positionInFilter(site.position, filter);
-    return plan(bandOf(nest.members, nest.body), { ...site, position, path: [...site.path, filter] });
-  });
+  const whole = bandOf(nest.members, nest.body);
   return {
-    tree: sequenceOf(plans.map(({ tree }, at) => ({ ...filters[at]!, child: tree }))),
-    steps: plans.flatMap(({ steps }) => steps),
-    notes: [`the borders of loop ${nameOf(bulk.lanes)} run apart`, ...plans.flatMap(({ notes }) => notes)],
+    tree: sequenceOf(
+      filters.map((filter) => ({ ...filter, child: inner(whole, { ...site, path: [...site.path, filter] }) })),
+    ),
+    notes: [`the borders of loop ${site.setting.nameOf(bulk.lanes)} run apart`],
   };
 }

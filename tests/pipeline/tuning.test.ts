@@ -90,7 +90,7 @@ describe("a faulty file", () => {
     [[], "/tuning: expected object"],
     [{ version: 2, other: 1 }, "/tuning/version: version 2 needs a newer loopwright"],
     [withWinner("best"), '/winner: expected "source", "model" or a recipe'],
-    [withStep({ kind: "melt" }), "/steps/0: expected a step of one of the kinds loop, split"],
+    [withStep({ kind: "melt" }), "/steps/0: expected a step of one of the kinds borders, embed"],
     [withStep({ ...tile, sizes: [8, -1] }), "/steps/0/sizes/1: expected integer to be greater"],
     [withStep({ ...tile, threads: "all" }), "/steps/0/threads: expected one of none, outer"],
     [withStep({ ...tile, jam: { member: 0, count: 1e9 } }), "/steps/0/jam/count: expected integer to be less"],

@@ -2,10 +2,13 @@
 import { membersOf, type Axis, type DeviceMember } from "../../ir/device.js";
 import { bandOf, type Member } from "../../ir/schedule-tree.js";
 import { isConstant } from "../../polyhedral/affine.js";
+import { listed, straightened, threaded, tileOf } from "../../transform/members.js";
+import { outerMembers, siteInside, type Nest } from "../../transform/site.js";
+import { givenTileSize } from "../options.js";
+import type { Plan } from "../planner.js";
+import { descend, extentOf, type PlanSite } from "../site.js";
 import { directionsOf } from "./cost.js";
 import { withStages } from "./staging.js";
-import { listed, nameOf, straightened, tileOf } from "../../transform/members.js";
-import { extentOf, outerMembers, siteInside, type Nest, type Plan, type Site } from "../../transform/site.js";
 
 /** Every graphics card of the last decade runs this many work-items in a group. */
 const GROUP_ITEMS = 256;
@@ -15,7 +18,7 @@ const SQUARE_SIDE = 16;
 const SHORT_LOOP = 8;
 
 /** The members that carry no open dependence, and so may go outermost. */
-export function parallelMembers(nest: Nest, site: Site): Member[] {
+export function parallelMembers(nest: Nest, site: PlanSite): Member[] {
   return nest.members.filter(
     (member) =>
       nest.statements.some((id) => !isConstant(member.schedule.get(id)!)) &&
@@ -24,16 +27,17 @@ export function parallelMembers(nest: Nest, site: Site): Member[] {
 }
 
 /** How many more accesses the member moves along a row than across rows. */
-function rowScore(member: Member, nest: Nest, site: Site): number {
+function rowScore(member: Member, nest: Nest, site: PlanSite): number {
   const scores = nest.heavy.flatMap((id) => directionsOf(site.setting.model, id, member, site.position));
   return scores.reduce((sum, score) => sum + score, 0);
 }
 
 /** The work-items of a group on each axis. */
-function groupShape(axes: readonly Member[], nest: Nest, site: Site): number[] {
-  const { tileSizes } = site.setting;
+function groupShape(axes: readonly Member[], nest: Nest, site: PlanSite): number[] {
+  const { options } = site.setting;
   const sizes = axes.map((member, number) => {
-    if (tileSizes.length > 0) return Math.max(1, tileSizes[nest.members.indexOf(member)] ?? tileSizes.at(-1)!);
+    const given = givenTileSize(options, nest.members.indexOf(member));
+    if (given !== undefined) return Math.max(1, given);
     const wanted = axes.length === 1 ? ROW_ITEMS : number < 2 ? SQUARE_SIDE : 1;
     return Math.min(wanted, 2 ** Math.ceil(Math.log2(Math.max(2, extentOf(member, nest, site)))));
   });
@@ -45,10 +49,10 @@ function groupShape(axes: readonly Member[], nest: Nest, site: Site): number[] {
 }
 
 function onAxis(member: Member, axis: Axis): DeviceMember {
-  return { ...member, axis, mark: { kind: "parallel", balance: "even", reductions: [] } };
+  return { ...threaded(member), axis };
 }
 
-export function kernelOf(nest: Nest, site: Site): Plan | undefined {
+export function kernelOf(nest: Nest, site: PlanSite): Plan | undefined {
   const isShort = (member: Member): number => Number(extentOf(member, nest, site) < SHORT_LOOP);
   const parallel = parallelMembers(nest, site);
   const moving = parallel.filter((member) => extentOf(member, nest, site) > 1);
@@ -71,9 +75,9 @@ export function kernelOf(nest: Nest, site: Site): Plan | undefined {
   const serial = nest.members
     .filter((member) => !axes.includes(member))
     .map((member) => straightened(member, [...outer, ...groups, ...items], nest.statements));
-  const body = withStages(items, bandOf(serial, nest.body), siteInside(site, ...groups));
+  const body = withStages(items, bandOf(serial, nest.body), descend(site, siteInside(site, ...groups)));
 
-  const names = axes.toReversed().map(nameOf);
+  const names = axes.toReversed().map(site.setting.nameOf);
   const loops = names.length > 1 ? `loops ${listed(names)} run` : `loop ${names[0]} runs`;
   const staged = [...new Set(membersOf(body).flatMap(({ stages = [] }) => stages.map(({ array }) => array)))];
   const notes = [

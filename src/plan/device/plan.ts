@@ -14,29 +14,20 @@ import {
   type ScheduleTree,
 } from "../../ir/schedule-tree.js";
 import { arrayNamed } from "../../ir/scop.js";
+import { positionInMember } from "../../machine/position.js";
 import { isConstant } from "../../polyhedral/affine.js";
 import { spend } from "../../polyhedral/budget.js";
-import { positionInMember } from "../../machine/position.js";
 import { contractTemporaries } from "../../transform/contract.js";
-import { deviceCycles } from "./cost.js";
-import { kernelOf, parallelMembers } from "./kernel.js";
-import { listed, nameOf, skewed, straightened } from "../../transform/members.js";
+import { listed, skewed, straightened } from "../../transform/members.js";
 import { separableGroups } from "../../transform/order.js";
-import { plannerOf } from "../planner.js";
-import {
-  extentOf,
-  hasBand,
-  outerMembers,
-  siteInside,
-  type Nest,
-  type Plan,
-  type Planner,
-  type Site,
-} from "../../transform/site.js";
+import { hasBand, outerMembers, siteInside, type Nest } from "../../transform/site.js";
 import { split } from "../../transform/split.js";
 import { frontCounter } from "../../transform/wavefront.js";
+import { CANDIDATE_WORK, composed, plannerOf, type Plan, type Planner } from "../planner.js";
+import { extentOf, type PlanSite } from "../site.js";
+import { deviceCycles } from "./cost.js";
+import { kernelOf, parallelMembers } from "./kernel.js";
 
-const CANDIDATE_WORK = 300;
 /** A kernel with this many work-items fills a device, so nothing else is tried. */
 const AMPLE_ITEMS = 4096;
 /** A more elaborate plan must win by this factor. */
@@ -44,33 +35,43 @@ const MARGIN = 0.95;
 /** The most that a work-item's own part of a temporary array may take. */
 const PRIVATE_BYTES = 1024;
 
-function distributed(nest: Nest, site: Site, plan: Planner): Plan | undefined {
+function distributed(nest: Nest, site: PlanSite, plan: Planner): Plan | undefined {
   const groups = separableGroups(site.open, nest.statements);
   const whole = bandOf(nest.members, nest.body);
   return groups.length < 2 ? undefined : plan(sequenceOf(groups.map((ids) => restrictTo(whole, new Set(ids))!)), site);
 }
 
 /** `member` takes the place of the nest's first loop, and runs on the host. */
-function onHost(member: DeviceMember, note: string, nest: Nest, site: Site, plan: Planner): Plan | undefined {
+function onHost(member: DeviceMember, note: string, nest: Nest, site: PlanSite, plan: Planner): Plan | undefined {
   const position = positionInMember(site.position, member.replaces ?? member);
-  const inner = plan(bandOf(nest.members.slice(1), nest.body), { ...siteInside(site, member), position });
+  const inner = plan(bandOf(nest.members.slice(1), nest.body), {
+    ...siteInside(site, member),
+    setting: site.setting,
+    position,
+  });
   if (!hasKernel(inner.tree)) return undefined;
   return { tree: bandOf([member], inner.tree), steps: [], notes: [note, ...inner.notes] };
 }
 
 /** Where no dependence runs against any of the first loops, their sum carries all that they do. */
-function wavefronts(nest: Nest, site: Site, plan: Planner): (Plan | undefined)[] {
+function wavefronts(nest: Nest, site: PlanSite, plan: Planner): (Plan | undefined)[] {
   const blocked = nest.members.findIndex((member) => !site.setting.order.allows(site.open, member));
   const permutable = nest.members.slice(0, Math.min(4, blocked < 0 ? Infinity : blocked));
   return permutable.slice(1).map((_, at) => {
     const members = permutable.slice(0, at + 2);
     const sum = members.reduce((others, member) => skewed(others, member, 1));
     const front = { ...sum, counter: frontCounter(site), replaces: members[0] };
-    return onHost(front, `the host walks loops ${listed(members.map(nameOf))} in wavefronts`, nest, site, plan);
+    return onHost(
+      front,
+      `the host walks loops ${listed(members.map(site.setting.nameOf))} in wavefronts`,
+      nest,
+      site,
+      plan,
+    );
   });
 }
 
-function candidatesOf(nest: Nest, site: Site, plan: Planner): (Plan | undefined)[] {
+function candidatesOf(nest: Nest, site: PlanSite, plan: Planner): (Plan | undefined)[] {
   spend(CANDIDATE_WORK * nest.statements.length);
   const kernel = kernelOf(nest, site);
   const parallel = parallelMembers(nest, site);
@@ -82,14 +83,14 @@ function candidatesOf(nest: Nest, site: Site, plan: Planner): (Plan | undefined)
   const blocked = nest.members.find((member) => !parallel.includes(member));
   // Only parallel loops stand before it, so it may go first.
   const members = blocked && [blocked, ...nest.members.filter((member) => member !== blocked)];
-  const pivoted = members && split({ ...nest, members }, site, plan);
+  const pivoted = members && composed(site, plan, (inner) => split({ ...nest, members }, site, inner));
   if (parallel.includes(first)) return [serial, kernel, parts, pivoted];
   const kept = straightened(first, outerMembers(site), nest.statements);
   return [
     serial,
     kernel,
     parts,
-    onHost(kept, `loop ${nameOf(first)} runs on the host`, nest, site, plan),
+    onHost(kept, `loop ${site.setting.nameOf(first)} runs on the host`, nest, site, plan),
     pivoted,
     ...(parts ? [] : wavefronts(nest, site, plan)),
   ];
@@ -99,8 +100,8 @@ export interface DevicePlan extends Plan {
   readonly cycles: number;
 }
 
-export function planForDevice(base: ScheduleTree, root: Site, launchCycles: number): DevicePlan {
-  const priced = (plan: Plan, site: Site): DevicePlan => ({
+export function planForDevice(base: ScheduleTree, root: PlanSite, launchCycles: number): DevicePlan {
+  const priced = (plan: Plan, site: PlanSite): DevicePlan => ({
     ...plan,
     cycles: deviceCycles(site.setting.model, plan.tree, site.position, launchCycles),
   });
@@ -122,7 +123,7 @@ function kernelsIn(tree: ScheduleTree): ScheduleTree[] {
 }
 
 /** Gives each temporary a buffer: one for each work-item where that is small, and else one around the kernel. */
-export function withDeviceBuffers(tree: ScheduleTree, root: Site): ScheduleTree {
+export function withDeviceBuffers(tree: ScheduleTree, root: PlanSite): ScheduleTree {
   const { scop } = root.setting.model;
   const isSmall = ({ array, dimensions }: Extract<Promote, { role: "private" }>): boolean =>
     dimensions.reduce(

@@ -12,11 +12,12 @@ import { nodesOf } from "../../ir/expression.js";
 import { valueIn } from "../../ir/placement.js";
 import { bandOf, sequenceOf, statementsOf, type ScheduleTree } from "../../ir/schedule-tree.js";
 import { arrayNamed, type Access } from "../../ir/scop.js";
+import { instancesIn, positionInMember } from "../../machine/position.js";
 import { affineKey, hasFloor, minus, plus, substitute, times, type Affine } from "../../polyhedral/affine.js";
 import { rangeOf } from "../../polyhedral/convex.js";
-import { instancesIn, positionInMember } from "../../machine/position.js";
 import { tileOf } from "../../transform/members.js";
 import { outerMembers, placementsAt, siteInside, siteOf, type Site } from "../../transform/site.js";
+import type { PlanSite } from "../site.js";
 
 /** Half of the local memory that OpenCL promises. */
 const LOCAL_BYTES = 16 * 1024;
@@ -90,7 +91,7 @@ function stagesOf(reads: readonly Read[], run: Run): Stage[] {
 }
 
 /** The work-item members around the body, with stages. `site` lies inside the work-group members. */
-export function withStages(items: readonly DeviceMember[], body: ScheduleTree, site: Site): ScheduleTree {
+export function withStages(items: readonly DeviceMember[], body: ScheduleTree, site: PlanSite): ScheduleTree {
   if (items.length === 0) return body;
   const { scop, statements } = site.setting.model;
   const accessesIn = (tree: ScheduleTree): Read[] =>

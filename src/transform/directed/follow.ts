@@ -7,7 +7,7 @@ import type { Scop } from "../../ir/scop.js";
 import { times } from "../../polyhedral/affine.js";
 import type { Site } from "../site.js";
 import { isDirectable, loopTreeOf, mapValues, Misfit, statementsIn, type Item, type Loop } from "./loop-tree.js";
-import { lower, withFullStrips, withoutIdleMarks, withReductions } from "./lower.js";
+import { lower, withFullStrips, withoutIdleMarks, withReductions, type Obstacles } from "./lower.js";
 import { depthOf, interchange, skew, tile, type Rewrite } from "./nests.js";
 import { distribute, fuse } from "./sequences.js";
 import { unroll, unrollAndJam } from "./unroll.js";
@@ -57,9 +57,9 @@ function rewriteLoop(loop: Loop, step: Exclude<Transformation, { kind: "fuse" }>
     case "unroll-and-jam":
       return unrollAndJam(loop, step.count);
     case "distribute": {
-      const { dependences, model } = root.setting;
+      const { dependences, scop } = root.setting;
       const open = dependences.filter((dependence) => dependence.depth >= depth);
-      return distribute(loop, open, model.scop);
+      return distribute(loop, open, scop);
     }
     case "parallel":
       return marked(loop, "parallel");
@@ -115,11 +115,11 @@ export function followDirections(
   source: Scop,
   { directives, loops }: Directions,
   root: Site,
-  hasThreads: boolean,
+  obstacles: Obstacles,
 ): Verdict {
-  const { model, dependences } = root.setting;
-  let items = loopTreeOf(model.scop, source, loops);
-  let tree = model.scop.schedule;
+  const { scop, dependences } = root.setting;
+  let items = loopTreeOf(scop, source, loops);
+  let tree = scop.schedule;
   const notes: string[] = [];
   const remarks = new Map<Directive, Remark>();
   for (const directive of directives) {
@@ -136,12 +136,12 @@ export function followDirections(
       const cause = kind === "fuse" ? "there is only one loop" : "the loop holds only one statement or loop";
       remarks.set(directive, withoutEffect(directive, cause));
     }
-    const violation = findViolation(model.scop, dependences, tree);
+    const violation = findViolation(scop, dependences, tree);
     if (violation) return { kind: "illegal", directive, violation };
   }
 
   const idle = new Set<string>();
-  tree = withoutIdleMarks(tree, root, hasThreads, (mark, statements, cause) => {
+  tree = withoutIdleMarks(tree, root, obstacles, (mark, statements, cause) => {
     const wanted = mark === "simd" ? "vectorize" : mark;
     const directive = directives.find(
       (each) => each.transformation.kind === wanted && each.statements.some((id) => statements.includes(id)),

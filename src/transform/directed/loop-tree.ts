@@ -1,6 +1,6 @@
 /** The loops of a region while pragmas rewrite them: a tree that knows what each loop is to its user. */
 import type { WrittenLoop } from "../../ir/directive.js";
-import { statementsOf, type ScheduleTree } from "../../ir/schedule-tree.js";
+import { statementsOf, type Member, type ScheduleTree } from "../../ir/schedule-tree.js";
 import { loopNameOf, statementNamed, type Scop } from "../../ir/scop.js";
 import type { Affine } from "../../polyhedral/affine.js";
 
@@ -20,6 +20,7 @@ export interface Loop {
   /** Set where the loop takes the values from 0 up to this count, and is written out. Pragmas pass over it too. */
   readonly copies?: number;
   readonly tile?: number;
+  readonly tiling?: Member["tiling"];
   readonly mark?: "parallel" | "simd";
   readonly body: readonly Item[];
 }

@@ -2,7 +2,6 @@
 import {
   bandOf,
   mapChildren,
-  restrictTo,
   sequenceOf,
   statementsOf,
   type Band,
@@ -12,12 +11,11 @@ import {
   type ScheduleTree,
 } from "../../ir/schedule-tree.js";
 import { equal, substituteConstraint, ZERO } from "../../polyhedral/affine.js";
-import { flushesInVectors } from "../../machine/subnormals.js";
-import { coresOf } from "../isolate.js";
-import { reductionOn } from "../keep-loop.js";
-import { unusedCounter } from "../members.js";
+import { casesOf, fullTilesOf } from "../isolate.js";
+import { threaded, unusedCounter } from "../members.js";
 import { among } from "../order.js";
-import { isThreaded, nestOf, siteInside, siteOf, threaded, type Site } from "../site.js";
+import { reductionOn } from "../parallelize.js";
+import { isThreaded, siteInside, siteOf, type Site } from "../site.js";
 import { Misfit, statementsIn, type Item, type Loop } from "./loop-tree.js";
 
 /** The most copies of one statement that unrolling may make. */
@@ -49,6 +47,7 @@ export function lower(items: readonly Item[], outer: readonly Member[] = [], cop
         counter: unusedCounter(item.counter, outer),
         schedule: new Map(statementsIn(item).map((id) => [id, item.values.get(id)!])),
         tile: item.tile,
+        tiling: item.tiling,
         mark: markOf(item),
       };
       return bandOf([member], lower(item.body, [...outer, member], copies * (item.copies ?? 1)));
@@ -72,19 +71,22 @@ export function withReductions(tree: ScheduleTree, root: Site): ScheduleTree {
   return mapMembers(tree, root, (band, site) => {
     const member = band.members[0]!;
     if (member.mark?.kind !== "parallel") return member;
-    const nest = nestOf(band, site);
+    const nest = { statements: statementsOf(band) };
     const updates = among(dependences, nest.statements).filter(({ reduction }) => reduction);
     const arrays = new Set(order.carried(updates, member).map(({ array }) => array));
     const reductions = [...arrays].flatMap((array) => reductionOn(array, nest, site) ?? []);
-    return threaded(member, nest, site, reductions);
+    return threaded(member, reductions);
   });
 }
+
+/** For each kind of mark that the options or the target rule out, why. */
+export type Obstacles = { readonly parallel?: string; readonly simd?: string };
 
 /** Drops the marks that are legal and still cannot be followed, and tells `report` of the loop's kind and the cause. */
 export function withoutIdleMarks(
   tree: ScheduleTree,
   root: Site,
-  hasThreads: boolean,
+  obstacles: Obstacles,
   report: (kind: "parallel" | "simd", statements: readonly string[], cause: string) => void,
 ): ScheduleTree {
   return mapMembers(tree, root, (band, site) => {
@@ -94,10 +96,9 @@ export function withoutIdleMarks(
       return { ...member, mark: undefined };
     };
     const kind = member.mark?.kind;
-    if (kind === "parallel" && !hasThreads) return dropped(kind, "the options or the target allow no threads");
+    if (kind === "parallel" && obstacles.parallel) return dropped(kind, obstacles.parallel);
     if (kind === "parallel" && isThreaded(site)) return dropped(kind, "a loop around it runs on threads already");
-    if (kind === "simd" && flushesInVectors(root.setting.model.scop, root.setting.model.target))
-      return dropped(kind, "the target's vector unit takes subnormal float numbers for zero");
+    if (kind === "simd" && obstacles.simd) return dropped(kind, obstacles.simd);
     if (kind === "simd" && site.setting.order.carried(site.open, member).some(({ reduction }) => reduction))
       return dropped(kind, "the loop is a reduction, which needs no mark to become a vector loop");
     return member;
@@ -135,12 +136,13 @@ export function withFullStrips(tree: ScheduleTree, site: Site): ScheduleTree {
   const zero: Member = { counter: NO_STRIP, schedule: new Map(statements.map((id) => [id, ZERO])) };
   const strips = points.map((point) => ({ point, strip: { ...zero, tile: countOf(point) } }));
   const innermost = site.path.findLast((entry) => "counter" in entry)?.counter ?? NO_STRIP;
-  const cores = coresOf({ statements, heavy: statements }, strips, siteInside(own, zero), innermost);
-  if (cores.length === 0) return points.reduceRight((inner, point) => spelledOut(point, inner), child);
-  const cases = cores.map(({ statements: present, condition }): Case => ({
-    label: site.setting.label(),
-    condition: condition.map((each) => substituteConstraint(each, (name) => (name === NO_STRIP ? 0 : undefined))),
-    child: bandOf(points, restrictTo(child, new Set(present))!),
+  const full = fullTilesOf({ statements, heavy: statements }, strips, siteInside(own, zero), innermost, false);
+  if (full.length === 0) return points.reduceRight((inner, point) => spelledOut(point, inner), child);
+  const cases = casesOf(full, points, child, site).map((branch): Case => ({
+    ...branch,
+    condition: branch.condition.map((each) =>
+      substituteConstraint(each, (name) => (name === NO_STRIP ? 0 : undefined)),
+    ),
   }));
   const loops = points.map((point) => ({ ...point, mark: undefined }));
   return { kind: "choice", cases, otherwise: bandOf(loops, body) };

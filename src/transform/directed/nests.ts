@@ -103,6 +103,7 @@ export function groupsOf(loop: Loop, size: number, role: "tile" | "strip"): Loop
     first: first && ZERO,
     last: last && groupOf(last),
     tile: size,
+    tiling: { level: role, of: loop.counter },
     body: [],
   };
 }
@@ -132,7 +133,7 @@ export function skew(outermost: Loop, factors: readonly number[]): Rewrite {
     const factor = factors[level - 1] ?? 0;
     if (factor === 0) return { loop, level };
     const values = mapValues(loop, (value, id) => addScaled(value, outermost.values.get(id) ?? ZERO, factor));
-    return { level, loop: { ...loop, values, first: undefined, last: undefined, tile: undefined } };
+    return { level, loop: { ...loop, values, first: undefined, last: undefined, tile: undefined, tiling: undefined } };
   });
   const shifts = factors.map((factor, at) => `loop ${nest[at + 1]!.name} is skewed by ${factor} x ${outermost.name}`);
   return { items: rebuilt(nest, loops), note: shifts.join(", ") };

@@ -30,6 +30,7 @@ export function fuse(items: readonly Item[], range: { first: number; count: numb
     values: new Map(values),
     last: ends.size === 1 ? head.last : undefined,
     tile: undefined,
+    tiling: undefined,
     mark: loops.find(({ mark }) => mark)?.mark,
     body: loops.flatMap(({ body }) => body),
   };

@@ -1,18 +1,33 @@
-/** The tilings and jams worth comparing for a nest. */
-import { expressionsOf } from "../ir/action.js";
-import { nodesOf } from "../ir/expression.js";
-import type { Member } from "../ir/schedule-tree.js";
-import { mentions } from "../polyhedral/affine.js";
-import { leadingIterator } from "../machine/position.js";
-import { widestBytes } from "../transform/accumulation.js";
-import type { Step, TileStep } from "./recipe.js";
-import { extentOf, hasBand, isLarge, mayStartThreads, shareOf, type Nest, type Site } from "../transform/site.js";
-import { prescribesStrips } from "./wishes.js";
+/** Tiles, interchanges and jams a perfect nest. */
+import { Type, type Static, type TObject } from "@sinclair/typebox";
+import { expressionsOf } from "../../ir/action.js";
+import { nodesOf } from "../../ir/expression.js";
+import type { Member } from "../../ir/schedule-tree.js";
+import { between, closed, oneOf } from "../../ir/schema.js";
+import { leadingIterator } from "../../machine/position.js";
+import { mentions } from "../../polyhedral/affine.js";
+import { widestBytes } from "../../transform/accumulation.js";
+import { hasBand, type Nest } from "../../transform/site.js";
+import { tile } from "../../transform/tile.js";
+import { givenTileSize } from "../options.js";
+import { extentOf, isLarge, mayStartThreads, shareOf, type PlanSite } from "../site.js";
+import { defineStep, MAX_LOOPS, MEMBER, SIZE } from "../step.js";
+
+const FIELDS = {
+  sizes: Type.Array(SIZE, { maxItems: MAX_LOOPS }),
+  threads: oneOf(["none", "outer", "wavefront", "diamond"]),
+  innermost: MEMBER,
+  jam: Type.Optional(closed({ member: MEMBER, count: between(2, 64), lanes: Type.Optional(between(2, 64)) })),
+};
+
+type Choice = Static<TObject<typeof FIELDS>>;
 
 const MAX_DEPTH = 5;
+/** Jamming is tried on this many of the best tilings for each innermost loop. */
+const JAMMED_TILINGS = 2;
 
 /** Whether the member moves along the rows of some array. */
-function walksRows(member: Member, nest: Nest, site: Site): boolean {
+function walksRows(member: Member, nest: Nest, site: PlanSite): boolean {
   return nest.heavy.some((id) => {
     const box = site.position.get(id)!;
     const iterator = box.iterators[leadingIterator(box, member.schedule.get(id)!)];
@@ -26,19 +41,19 @@ function walksRows(member: Member, nest: Nest, site: Site): boolean {
 }
 
 /** The source's innermost loop, and those that walk along rows. */
-function innermostCandidates(nest: Nest, site: Site): number[] {
+function innermostCandidates(nest: Nest, site: PlanSite): number[] {
   return nest.members.flatMap((member, at) =>
     at === nest.members.length - 1 || walksRows(member, nest, site) ? [at] : [],
   );
 }
 
 /** Tile sizes worth comparing. The innermost loop stays long, unless short ones make a transposition cheap. */
-function tilings(nest: Nest, site: Site, innermost: number): (readonly number[])[] {
+function tilings(nest: Nest, site: PlanSite, innermost: number): number[][] {
   const { members } = nest;
-  const { tileSizes, model, order } = site.setting;
+  const { options, model, order } = site.setting;
   const isFree = members.map((member) => order.allows(site.open, member));
-  if (tileSizes.length > 0 && members.length > 1)
-    return [members.map((_, at) => (isFree[at] ? (tileSizes[at] ?? tileSizes.at(-1)!) : 0))];
+  if (options.tileSizes.length > 0 && members.length > 1)
+    return [members.map((_, at) => (isFree[at] ? givenTileSize(options, at)! : 0))];
   const extents = members.map((member) => extentOf(member, nest, site));
   const sized = (first: number, middle: number, inner: number): number[] =>
     members
@@ -62,29 +77,29 @@ function tilings(nest: Nest, site: Site, innermost: number): (readonly number[])
 }
 
 /** The tilings without jamming. */
-export function tileSteps(nest: Nest, site: Site): Step[] {
+function candidates(nest: Nest, site: PlanSite): Choice[] {
   const { members } = nest;
-  const { order, wishes } = site.setting;
-  if (members.length < (prescribesStrips(wishes) ? 1 : 2) || members.length > MAX_DEPTH) return [];
-  const steps: TileStep[] = [];
+  const { order, options } = site.setting;
+  if (members.length < (options.strips ? 1 : 2) || members.length > MAX_DEPTH) return [];
+  const steps: Choice[] = [];
   for (const innermost of hasBand(nest.body) ? [members.length - 1] : innermostCandidates(nest, site)) {
     for (const sizes of tilings(nest, site, innermost)) {
       const tiled = members.filter((_, at) => sizes[at]! > 1);
       const leading = tiled.length > 0 ? tiled : [members[innermost === 0 ? 1 : 0] ?? members[0]!];
-      const threadings: TileStep["threads"][] = ["none"];
+      const threadings: Choice["threads"][] = ["none"];
       if (mayStartThreads(site) && leading.some((member) => order.isParallel(site.open, member)))
         threadings.push("outer");
       else if (mayStartThreads(site) && tiled.length > 1) threadings.push("wavefront", "diamond");
       if (threadings.includes("outer") && isLarge(nest, site)) threadings.shift();
-      for (const threads of threadings) steps.push({ kind: "tile", sizes, threads, innermost });
+      for (const threads of threadings) steps.push({ sizes, threads, innermost });
     }
   }
   return steps;
 }
 
 /** The same tiling with several iterations of an outer loop at once. */
-export function jamSteps(step: Step, nest: Nest, site: Site): Step[] {
-  if (step.kind !== "tile" || hasBand(nest.body) || shareOf(nest, site) < 0.01) return [];
+function jamsOf(step: Choice, nest: Nest, site: PlanSite): Choice[] {
+  if (hasBand(nest.body) || shareOf(nest, site) < 0.01) return [];
   const rows = [...nest.members.keys()].filter((at) => at !== step.innermost).slice(-2);
   // A walk down the columns waits for a new page in each iteration, however many columns it takes along.
   const isByColumns = !walksRows(nest.members[step.innermost]!, nest, site);
@@ -108,3 +123,32 @@ export function jamSteps(step: Step, nest: Nest, site: Site): Step[] {
       .map((shape) => ({ ...step, jam: { member, ...shape } })),
   );
 }
+
+export const tileStep = defineStep("tile", FIELDS, {
+  isLeaf: true,
+  candidates,
+  refinements: (ranked, nest, site, isThorough) =>
+    ranked
+      .filter(
+        (step) =>
+          isThorough || ranked.filter(({ innermost }) => innermost === step.innermost).indexOf(step) < JAMMED_TILINGS,
+      )
+      .flatMap((step) => jamsOf(step, nest, site)),
+  isAllowed: ({ sizes, threads, jam }, { reorders, tiles, diamonds, jams, vectors, codeSize }) =>
+    reorders &&
+    ((tiles && codeSize === "any") || sizes.every((size) => size <= 1)) &&
+    (diamonds || threads !== "diamond") &&
+    (!jam || (jams && codeSize !== "least" && (vectors || !jam.lanes))),
+  problemOf({ jam, innermost }) {
+    if (!jam) return undefined;
+    const { member, count, lanes = 1 } = jam;
+    if (member === innermost) return "the jammed loop cannot be the innermost one";
+    return Number.isInteger(Math.log2(lanes)) && count % lanes === 0
+      ? undefined
+      : "lanes must be a power of two that divides count";
+  },
+  apply(step, nest, site, { isDraft }) {
+    const { subtiles, strips } = site.setting.options;
+    return tile({ ...step, subtiles, strips }, nest, site, isDraft);
+  },
+});

@@ -3,20 +3,18 @@
  * High-Performance BLIS": one strip of the lane operands stays in the first cache, a tile of the row operands in the
  * second, and a tile of the lane operands in the third.
  */
-import { expressionKey } from "../ir/expression.js";
-import type { Member } from "../ir/schedule-tree.js";
-import { gcd } from "../polyhedral/affine.js";
-import { accumulationOf, reusedOperands, type Accumulation } from "../transform/accumulation.js";
-import type { RegisterStep, Step } from "./recipe.js";
-import {
-  extentOf,
-  isGuessed,
-  isLarge,
-  mayStartThreads,
-  outerMembers,
-  type Nest,
-  type Site,
-} from "../transform/site.js";
+import { Type } from "@sinclair/typebox";
+import { LARGEST_TILE } from "../../ir/directive.js";
+import { expressionKey } from "../../ir/expression.js";
+import type { Member } from "../../ir/schedule-tree.js";
+import { between, closed, oneOf } from "../../ir/schema.js";
+import { gcd } from "../../polyhedral/affine.js";
+import { accumulationOf, reusedOperands, type Accumulation } from "../../transform/accumulation.js";
+import { registerTile, type RegisterTiling } from "../../transform/register-tile.js";
+import { outerMembers, type Nest } from "../../transform/site.js";
+import { givenTileSize } from "../options.js";
+import { extentOf, isGuessed, isLarge, mayStartThreads, type PlanSite } from "../site.js";
+import { defineStep, MEMBER, SIZE } from "../step.js";
 
 /** The shortest accumulating loop that repays loading a tile for it alone. */
 const MIN_DEPTH = 32;
@@ -34,7 +32,7 @@ function multipleOf(unit: number, size: number): number {
 }
 
 /** The rows of one thread's task: few, so that tasks balance and a loop far shorter than guessed still has several. */
-function rowShare(rows: Member, height: number, nest: Nest, site: Site): number {
+function rowShare(rows: Member, height: number, nest: Nest, site: PlanSite): number {
   const share = extentOf(rows, nest, site) / site.setting.model.target.cores;
   const strips = isGuessed(rows, nest, site) ? TASK_STRIPS : Math.max(TASK_STRIPS, share / height / 8);
   return Math.min(share / 2, strips * height);
@@ -59,15 +57,15 @@ interface Block {
 }
 
 /** Cache tiles before they are rounded to whole strips. */
-interface Tiling {
-  readonly threads: RegisterStep["threads"];
+interface CacheTiles {
+  readonly threads: RegisterTiling["threads"];
   readonly rows: number;
   readonly lanes: number;
   readonly depth: number;
 }
 
 /** The block that fills the registers, with this member as its rows. */
-function blockOf(row: number | undefined, roles: Accumulation, nest: Nest, site: Site): Block | undefined {
+function blockOf(row: number | undefined, roles: Accumulation, nest: Nest, site: PlanSite): Block | undefined {
   const { vectorBytes, vectorRegisters } = site.setting.model.target;
   const [lanes, rows] = [nest.members[roles.lanes]!, row === undefined ? undefined : nest.members[row]];
   const reductions = roles.reductions.map((at) => nest.members[at]!);
@@ -91,7 +89,7 @@ function blockOf(row: number | undefined, roles: Accumulation, nest: Nest, site:
 }
 
 /** One tiling for each way to use threads. */
-function tilingsOf(block: Block, roles: Accumulation, nest: Nest, site: Site): Tiling[] {
+function tilingsOf(block: Block, roles: Accumulation, nest: Nest, site: PlanSite): CacheTiles[] {
   const { row, height, columns, laneOperands, rowOperands } = block;
   const { vectorBytes, caches, cores } = site.setting.model.target;
   const isParallel = (at: number | undefined): boolean =>
@@ -100,9 +98,11 @@ function tilingsOf(block: Block, roles: Accumulation, nest: Nest, site: Site): T
     2 ** Math.floor(Math.log2(caches[0] / 2 / (Math.min(columns * roles.bytes, 2 * vectorBytes) * laneOperands)));
   const rows = (0.3 * caches[1]) / (depth * roles.bytes * Math.max(1, rowOperands));
   const lanes = Math.min(4096, (0.25 * caches[2]) / (depth * roles.bytes * laneOperands));
-  const serial: Tiling = { threads: "none", rows, lanes, depth };
+  const serial: CacheTiles = { threads: "none", rows, lanes, depth };
   if (!mayStartThreads(site)) return [serial];
-  const outer: Tiling[] = isParallel(roles.others.find((at) => at !== row)) ? [{ ...serial, threads: "outer" }] : [];
+  const outer: CacheTiles[] = isParallel(roles.others.find((at) => at !== row))
+    ? [{ ...serial, threads: "outer" }]
+    : [];
   if (row !== undefined && isParallel(row)) {
     const share = Math.min(rows, rowShare(nest.members[row]!, height, nest, site));
     return [...(isLarge(nest, site) ? [] : [serial]), ...outer, { ...serial, threads: "rows", rows: share }];
@@ -114,33 +114,33 @@ function tilingsOf(block: Block, roles: Accumulation, nest: Nest, site: Site): T
     );
     return [serial, ...outer, { ...serial, threads: "lanes", lanes: share }];
   }
-  const wavefront: Tiling = { threads: "wavefront", rows: 2 * rows, lanes: 2 * rows, depth: 2 * rows };
+  const wavefront: CacheTiles = { threads: "wavefront", rows: 2 * rows, lanes: 2 * rows, depth: 2 * rows };
   return [serial, ...outer, ...(row === undefined ? [] : [wavefront])];
 }
 
 /** The tiling with each way to pack, and without packing. */
 function stepsOf(
   { row, height, columns }: Block,
-  tiling: Tiling,
+  tiling: CacheTiles,
   roles: Accumulation,
   nest: Nest,
-  site: Site,
-): RegisterStep[] {
+  site: PlanSite,
+): RegisterTiling[] {
   const { threads } = tiling;
-  const { tileSizes } = site.setting;
+  const { options } = site.setting;
   const enclosing = (at: number): number | undefined =>
-    outerMembers(site).find(({ counter }) => counter === `${nest.members[at]!.counter}_tile`)?.tile;
+    outerMembers(site).find(({ tiling }) => tiling?.level === "tile" && tiling.of === nest.members[at]!.counter)?.tile;
   const given = (at: number, size: number): number =>
-    tileSizes[at] ?? tileSizes.at(-1) ?? (size > 0 && enclosing(at)! <= 2 * size ? enclosing(at)! : size);
-  const unit = threads === "wavefront" && tileSizes.length === 0 ? (columns * height) / gcd(columns, height) : 1;
-  const sideOf = (member: number, count: number, size: number): RegisterStep["lanes"] => ({
+    givenTileSize(options, at) ?? (size > 0 && enclosing(at)! <= 2 * size ? enclosing(at)! : size);
+  const unit =
+    threads === "wavefront" && options.tileSizes.length === 0 ? (columns * height) / gcd(columns, height) : 1;
+  const sideOf = (member: number, count: number, size: number): RegisterTiling["lanes"] => ({
     member,
     count,
     tile: multipleOf(count, given(member, multipleOf(unit, size))),
   });
   const depth = multipleOf(unit, tiling.depth);
-  const plain: RegisterStep = {
-    kind: "registers",
+  const plain: RegisterTiling = {
     lanes: sideOf(roles.lanes, columns, tiling.lanes),
     rows: row === undefined ? undefined : sideOf(row, height, tiling.rows),
     depth: roles.reductions.length > 1 ? 0 : given(roles.reductions[0]!, row === undefined ? 0 : depth),
@@ -162,12 +162,38 @@ function stepsOf(
   return [...packed, plain];
 }
 
-export function registerSteps(nest: Nest, site: Site): Step[] {
-  const roles = accumulationOf(nest, site);
-  if (!roles) return [];
-  return [...roles.others.slice(-3), undefined]
-    .flatMap((row) => blockOf(row, roles, nest, site) ?? [])
-    .flatMap((block) =>
-      tilingsOf(block, roles, nest, site).flatMap((tiling) => stepsOf(block, tiling, roles, nest, site)),
-    );
-}
+const tile = between(1, LARGEST_TILE);
+
+export const registersStep = defineStep(
+  "registers",
+  {
+    lanes: closed({ member: MEMBER, count: between(1, 512), tile }),
+    rows: Type.Optional(closed({ member: MEMBER, count: between(1, 32), tile })),
+    depth: SIZE,
+    window: Type.Optional(MEMBER),
+    reuses: Type.Optional(oneOf(["rows", "lanes"])),
+    threads: oneOf(["none", "outer", "rows", "lanes", "wavefront"]),
+    pack: Type.Boolean(),
+  },
+  {
+    isLeaf: true,
+    candidates(nest, site) {
+      const roles = accumulationOf(nest, site);
+      if (!roles) return [];
+      return [...roles.others.slice(-3), undefined]
+        .flatMap((row) => blockOf(row, roles, nest, site) ?? [])
+        .flatMap((block) =>
+          tilingsOf(block, roles, nest, site).flatMap((tiling) => stepsOf(block, tiling, roles, nest, site)),
+        );
+    },
+    // Nothing is known to beat a packed matrix product.
+    isUnbeatable: (ranked, { members }) => members.length === 3 && ranked.some(({ rows, pack }) => rows && pack),
+    isAllowed: ({ lanes }, { jams, vectors, tiles, productKernels, subtiles, codeSize }) =>
+      jams && vectors && tiles && productKernels && !subtiles && (codeSize === "any" || lanes.count === 1),
+    problemOf: ({ lanes, rows }) =>
+      [lanes, rows].some((side) => side && side.tile % side.count !== 0)
+        ? "each tile must be a multiple of its count"
+        : undefined,
+    apply: (tiling, nest, site, { isDraft }) => registerTile(tiling, nest, site, isDraft),
+  },
+);

@@ -1,35 +1,19 @@
-/** Writes out the short loops of fixed length inside a parallel loop, such as a 3 x 3 window, and makes that a vector loop. */
+/**
+ * Outer-loop vectorization: the short loops of fixed length inside a parallel loop, such as a 3 x 3 window, are unrolled
+ * in full, which makes that loop innermost and a vector loop.
+ *
+ *     for x                        vector for x
+ *       for k < 3  S(x, k)   →       S(x, 0); S(x, 1); S(x, 2)
+ */
 import { enter, inequalitiesOf, shadowOf } from "../ir/placement.js";
 import { bandOf, childrenOf, mapChildren, statementsOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
-import {
-  affine,
-  atLeast,
-  coefficientOf,
-  hasFloor,
-  isConstant,
-  substitute,
-  type Constraint,
-} from "../polyhedral/affine.js";
+import { affine, atLeast, coefficientOf, hasFloor, substitute, type Constraint } from "../polyhedral/affine.js";
 import { rangeOf, simplify } from "../polyhedral/convex.js";
-import { listed, nameOf } from "./members.js";
-import { hasBand, placementsAt, siteInside, type Nest, type Plan, type Site } from "./site.js";
+import { listed } from "./members.js";
+import { hasBand, placementsAt, siteInside, type Nest, type Rewrite, type Site } from "./site.js";
 
-/** The most statement instances that are worth writing out. */
-export const MAX_COPIES = 100;
-
-function tripsOf({ schedule }: Member, id: string, { setting, position }: Site): number {
-  const value = schedule.get(id)!;
-  const at = position.get(id)!.iterators.findIndex((name) => Math.abs(coefficientOf(value, name)) === 1);
-  const span = setting.model.extents.get(id)![at]?.span;
-  return value.terms.length === 1 && span && isConstant(span) && span.constant > 0 ? span.constant : Infinity;
-}
-
-function copiesIn(tree: ScheduleTree, site: Site): number {
-  if (tree.kind === "sequence") return tree.children.reduce((sum, child) => sum + copiesIn(child, site), 0);
-  if (tree.kind !== "band") return 1;
-  const [id] = statementsOf(tree);
-  return tree.members.reduce((product, member) => product * tripsOf(member, id!, site), copiesIn(tree.child, site));
-}
+/** The fixed number of iterations of a loop around the statement. */
+export type Trips = (member: Member, statement: string) => number;
 
 /** The condition under which the statements run at all points of the loops around them in the tree: away from borders. */
 function whereWhole(tree: ScheduleTree, site: Site, loops: readonly Member[]): Constraint[] {
@@ -51,18 +35,18 @@ function whereWhole(tree: ScheduleTree, site: Site, loops: readonly Member[]): C
   );
 }
 
-export function flatten(nest: Nest, site: Site, maxCopies: number, isDraft: boolean): Plan | undefined {
+export function unrollInner(tripsOf: Trips, nest: Nest, site: Site, isDraft: boolean): Rewrite | undefined {
+  const { order, nameOf } = site.setting;
   const member = nest.members[0]!;
   const rest = bandOf(nest.members.slice(1), nest.body);
-  if (!hasBand(rest) || copiesIn(rest, site) > maxCopies || !site.setting.order.isParallel(site.open, member))
-    return undefined;
+  if (!hasBand(rest) || !order.isParallel(site.open, member)) return undefined;
   const names = new Set<string>();
   const unrolled = (tree: ScheduleTree): ScheduleTree => {
     if (tree.kind !== "band") return mapChildren(tree, unrolled);
     const [id] = statementsOf(tree);
     const members = tree.members.map((inner): Member => ({
       ...inner,
-      mark: { kind: "unroll", count: tripsOf(inner, id!, site) },
+      mark: { kind: "unroll", count: tripsOf(inner, id!) },
     }));
     for (const inner of members) names.add(nameOf(inner));
     return bandOf(members, unrolled(tree.child));
@@ -73,7 +57,6 @@ export function flatten(nest: Nest, site: Site, maxCopies: number, isDraft: bool
   const tree = bandOf([{ ...member, mark: { kind: "simd" } }], { kind: "choice", cases, otherwise: rest });
   return {
     tree,
-    steps: [],
     notes: [`${listed([...names])} ${names.size > 1 ? "are" : "is"} written out in vector loop ${nameOf(member)}`],
   };
 }

@@ -1,6 +1,8 @@
 /**
- * In a factorization the operands of an update are results of the same nest. In most cache tiles they are settled:
- * nothing in the tile writes them. There each statement runs by itself, as a plain product with packed operands.
+ * The trailing update of a blocked factorization. The operands of an update are results of the same nest, but most cache
+ * tiles write none of their own operands. There each statement runs by itself, as a plain product with packed operands.
+ *
+ *     a[i][j] -= a[i][k] * a[k][j]   →   if (the tile of k lies before those of i and j) a packed product else as before
  */
 import type { Dependence } from "../ir/dependence.js";
 import { primed } from "../ir/dependence.js";
@@ -14,14 +16,14 @@ import { reusedOperands } from "./accumulation.js";
 import { escapeFrom } from "./isolate.js";
 import { microKernel, type Kernel } from "./micro-kernel.js";
 import { among, separableGroups } from "./order.js";
-import { pairsInCore } from "./pack.js";
+import { pairsWhere } from "./pack.js";
 import { outerMembers, placementsAt, siteOf, type Nest, type Site } from "./site.js";
 
 /** The dependences through which the nest feeds its own operands. */
 export function operandFlows({ lanes, rows, reductions }: Kernel, nest: Nest, { setting }: Site): Dependence[] {
   if (!rows) return [];
   const reads = nest.heavy
-    .map((id) => setting.model.statements.get(id)!)
+    .map((id) => setting.statements.get(id)!)
     .flatMap((statement) => [
       ...reusedOperands(statement, lanes.point, rows.point, reductions),
       ...reusedOperands(statement, rows.point, lanes.point, reductions),
@@ -33,17 +35,17 @@ export function operandFlows({ lanes, rows, reductions }: Kernel, nest: Nest, { 
 }
 
 /** The site lies inside the cache tiles. */
-export function settledTiles(kernel: Kernel, flows: readonly Dependence[], nest: Nest, site: Site): Case | undefined {
-  const { model, label } = site.setting;
+export function trailingTiles(kernel: Kernel, flows: readonly Dependence[], nest: Nest, site: Site): Case | undefined {
+  const { scop, label } = site.setting;
   const tiles = outerMembers(site);
   const [leader] = placementsAt(site, nest.heavy[0]!);
   if (!leader || !kernel.depth) return undefined;
   const condition: Constraint[] = [];
   for (const flow of flows) {
-    const pairs = pairsInCore(flow, tiles, tiles, condition, site);
+    const pairs = pairsWhere(flow, tiles, tiles, condition, site);
     if (!isFeasible(pairs)) continue;
     const [source, target] = [flow.source, flow.target].map(({ statement }) =>
-      iteratorNames(model.statements.get(statement)!),
+      iteratorNames(site.setting.statements.get(statement)!),
     );
     const present = [...(placementsAt(site, flow.target.statement).map(shadowOf)[0] ?? []), ...condition];
     const conflict = simplify(shadow(pairs, [...source!, ...target!.map(primed)]), present) ?? [];
@@ -53,7 +55,7 @@ export function settledTiles(kernel: Kernel, flows: readonly Dependence[], nest:
   }
 
   const conditions = new Map(nest.statements.map((id) => [id, condition]));
-  const open = site.open.filter((dependence) => isFeasible(pairsInCore(dependence, tiles, tiles, condition, site)));
+  const open = site.open.filter((dependence) => isFeasible(pairsWhere(dependence, tiles, tiles, condition, site)));
   const inside: Site = { ...site, open, path: [...site.path, { conditions }] };
   const present = nest.statements.filter((id) =>
     placementsAt(inside, id).some(({ constraints }) => isFeasible(constraints)),
@@ -61,9 +63,7 @@ export function settledTiles(kernel: Kernel, flows: readonly Dependence[], nest:
   // Apart from its user, a temporary of the innermost loop would need a cell for each point of the tile.
   const passesTemporary = among(open, nest.heavy).some(
     ({ kind, array, source, target }) =>
-      kind === "flow" &&
-      source.statement !== target.statement &&
-      arrayNamed(model.scop, array).layout.kind === "temporary",
+      kind === "flow" && source.statement !== target.statement && arrayNamed(scop, array).layout.kind === "temporary",
   );
   const parts = (passesTemporary ? [present] : separableGroups(open, present)).map((statements) => {
     const body = restrictTo(nest.body, new Set(statements))!;

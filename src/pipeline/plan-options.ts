@@ -1,7 +1,7 @@
-/** The options and the target as the planner's wishes. */
+/** The request's options and target, as what the planner may do. */
 import type { Job } from "../api/request.js";
 import { hasVectorUnit } from "../machine/target.js";
-import type { Wishes } from "../plan/wishes.js";
+import type { PlanOptions } from "../plan/options.js";
 
 /** The last size of the list stands for all further loops. */
 export function tileSizesOf({ options }: Job): readonly number[] {
@@ -10,27 +10,31 @@ export function tileSizesOf({ options }: Job): readonly number[] {
   return tileSize === undefined ? tileSizes : [...tileSizes, tileSize];
 }
 
-export function wishesOf({ options, target }: Job): Wishes {
+export function planOptionsOf(job: Job, threads: boolean): PlanOptions {
+  const { options, target } = job;
   const { postOptimizations: reorders, registerTileSizes, registerTileSize } = options;
   const vectors = reorders && options.prevectorize && hasVectorUnit(target);
   const jams = reorders && options.registerTiling;
   const tiles = reorders && options.tiling;
+  const hasCopies = jams && (registerTileSizes.length > 0 || registerTileSize !== undefined);
+  const copies = hasCopies ? { listed: registerTileSizes, others: registerTileSize ?? 1 } : undefined;
+  const vectorWidth = vectors ? options.prevectorWidth : undefined;
+  const strips = copies || vectorWidth ? { copies, vectorWidth } : undefined;
   return {
+    threads,
     reorders,
     tiles,
     vectors,
-    jams: jams && !target.smallCode,
+    jams: jams && !target.smallCode && !strips,
     diamonds: options.diamondTiling,
     productKernels: options.productKernel,
-    distributes: options.fusion === "model" || options.fusion === "none",
+    distributes: reorders && (options.fusion === "model" || options.fusion === "none"),
+    codeSize: "any",
+    tileSizes: tileSizesOf(job),
     subtiles:
       tiles && options.secondLevelTiling
         ? { listed: options.secondLevelTileSizes, others: options.secondLevelTileSize }
         : undefined,
-    copies:
-      jams && (registerTileSizes.length > 0 || registerTileSize !== undefined)
-        ? { listed: registerTileSizes, others: registerTileSize ?? 1 }
-        : undefined,
-    vectorWidth: vectors ? options.prevectorWidth : undefined,
+    strips,
   };
 }

@@ -1,0 +1,23 @@
+/**
+ * The registry of steps. The planner looks at them from the top, and stops at a kind that is unbeatable for the nest.
+ * Where two cost the same, the lower one wins, so the plainest stand last.
+ */
+import { bordersStep } from "./steps/borders.js";
+import { embedStep } from "./steps/embed.js";
+import { loopStep } from "./steps/loop.js";
+import { registersStep } from "./steps/registers.js";
+import { sinkStep } from "./steps/sink.js";
+import { splitStep } from "./steps/split.js";
+import { tileStep } from "./steps/tile.js";
+import { unrollInnerStep } from "./steps/unroll-inner.js";
+
+export const STEPS = [
+  sinkStep,
+  registersStep,
+  tileStep,
+  embedStep,
+  bordersStep,
+  splitStep,
+  unrollInnerStep,
+  loopStep,
+] as const;
