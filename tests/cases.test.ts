@@ -3,8 +3,15 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, test, vi } from "vitest";
-import { optimize, type Options } from "../src/index.js";
+import type { Options } from "../src/index.js";
+import { TRUE } from "../src/ir/condition.js";
+import { binary } from "../src/ir/expression.js";
+import { toText } from "../src/bytes.js";
+import { emitFile } from "../src/pipeline/emit.js";
+import { optimizeKeepingStages } from "../src/pipeline/inspect.js";
+import { readSource } from "../src/pipeline/model.js";
 import { compile, findClang, findGcc, outputOf, run, SANITIZERS, scratchFolder } from "./support/c.js";
+import { announcingNests, splitAnnouncements } from "./support/fallback.js";
 import { MACHINE } from "./support/machine.js";
 
 vi.setConfig({ maxConcurrency: availableParallelism() });
@@ -59,11 +66,24 @@ function gainedWarnings(before: string, after: string): string[] {
   return warningsIn(after).filter((warning) => !warningsIn(before).includes(warning));
 }
 
+/** The cases are small, so the guard on the sizes is made to hold. */
+async function optimizeForAllSizes(request: Parameters<typeof optimizeKeepingStages>[0]) {
+  const { result, answer, job } = await optimizeKeepingStages(request);
+  const model = await readSource(job);
+  const programs = answer.outcomes.flatMap(({ program }, at) => {
+    const worthwhile = program?.worthwhile && binary("||", program.worthwhile, TRUE);
+    return program ? [[model.regions[at]!, { ...program, worthwhile }] as const] : [];
+  });
+  const { code } = await emitFile(job, model, new Map(programs));
+  return { code: toText(code), report: result.report, outcomes: answer.outcomes };
+}
+
 describe.concurrent.each(CASES)("%s", (name) => {
   const source = readFileSync(join(FOLDER, name), "utf8");
   const expectation = /^\/\/ expect: (\S+)/.exec(source)?.[1];
+  const fallbacks = Number(/^\/\/ fallback: (\d+)/m.exec(source)?.[1] ?? 0);
   const request = { source, path: name, files: { "check.h": HEADER }, machine: MACHINE };
-  const optimized = once((variant) => optimize({ ...request, options: VARIANTS[variant as Variant] }));
+  const optimized = once((variant) => optimizeForAllSizes({ ...request, options: VARIANTS[variant as Variant] }));
 
   test(`meets "expect: ${expectation}"`, async ({ expect }) => {
     expect(["any", "modelled", "parallel", "partly-parallel"]).toContain(expectation);
@@ -72,6 +92,7 @@ describe.concurrent.each(CASES)("%s", (name) => {
     expect(regions).not.toEqual([]);
     expect(rejected.filter((region) => region.reasons.length === 0)).toEqual([]);
     if (expectation === "modelled" || expectation === "parallel") expect(rejected).toEqual([]);
+    if (expectation !== "any") expect(regions.map((region) => region.status)).toContain("optimized");
     if (expectation!.endsWith("parallel")) expect(regions.map((region) => region.parallel)).toContain(true);
   });
 
@@ -94,19 +115,29 @@ describe.concurrent.each(CASES)("%s", (name) => {
   }
 
   for (const { name: title, compiler, flags, variants } of BUILDS) {
-    test.skipIf(!compiler)(`prints the same and gains no warning: ${title}`, async ({ expect }) => {
-      const original = await build(compiler!, source, flags);
-      const expected = await outputOf(original.program, 1);
-      expect(expected).not.toBe("");
+    test.skipIf(!compiler)(`runs the new loops, prints the same and gains no warning: ${title}`, async ({ expect }) => {
+      const modelled = (await optimized("forced")).outcomes.flatMap(({ scop, span }) => (scop ? [span] : []));
+      const original = await build(compiler!, announcingNests(source, source, modelled), flags);
+      const expected = splitAnnouncements(await outputOf(original.program, 1));
+      expect(expected.printed).not.toBe("");
       const seen = new Set([source]);
       for (const variant of variants) {
-        const { code } = await optimized(variant);
-        if (seen.has(code)) continue;
+        const { code, outcomes } = await optimized(variant);
+        // Wide vectors in loops that can't leave their function run only where the flags allow them.
+        if (seen.has(code) || (/&& \w+_in_place\b/.test(code) && !flags.includes(NATIVE[0]!))) continue;
         seen.add(code);
-        const { program, warnings } = await build(compiler!, code, flags);
+        const changed = outcomes.flatMap(({ program, span }) => (program ? [span] : []));
+        const { program, warnings } = await build(compiler!, announcingNests(code, source, changed), flags);
         expect(gainedWarnings(original.warnings, warnings), variant).toEqual([]);
         for (const threads of flags.includes("-fopenmp") ? [1, 3] : [1]) {
-          expect(await outputOf(program, threads), `${variant} on ${threads} threads`).toBe(expected);
+          const setting = `${variant} on ${threads} threads`;
+          const { printed, runs } = splitAnnouncements(await outputOf(program, threads));
+          expect(printed, setting).toBe(expected.printed);
+          expect(runs.length, `runs of the fallback, ${setting}`).toBe(fallbacks);
+          for (const { line } of changed) {
+            const count = (lines: number[]) => lines.filter((other) => other === line).length;
+            expect(count(expected.runs) - count(runs), `fast runs of line ${line}, ${setting}`).toBeGreaterThan(0);
+          }
         }
       }
     });
