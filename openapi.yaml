@@ -1071,6 +1071,8 @@ components:
             - armv7
             - aarch64
             - cortex-m4
+            - apple-arm64
+            - windows-x64
           default: native
           description: The machine to tune for. In the service and the library, native means the request's machine, or else
             x86-64-v3.
@@ -1330,6 +1332,18 @@ components:
           pattern: ^[\w.+-]{1,64}$
           title: up to 64 letters, digits and . _ + -
           type: string
+        family:
+          type: string
+          enum:
+            - x86-64-v2
+            - x86-64-v3
+            - x86-64-v4
+            - armv7
+            - aarch64
+            - cortex-m4
+            - apple-arm64
+            - windows-x64
+          description: The target whose instruction set, system and timings it has. By default, the one with the nearest data model.
         dataModel:
           additionalProperties: false
           type: object

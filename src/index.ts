@@ -7,7 +7,7 @@ export type { Options } from "./api/options.js";
 export type { Tuning } from "./pipeline/tuning-format.js";
 export type { Report } from "./api/report.js";
 export type { OptimizeRequest, OptimizeResult } from "./api/request.js";
-export type { Target as Machine } from "./machine/target.js";
+export type { Machine } from "./machine/target.js";
 export { RequestError } from "./api/validation.js";
 
 /**

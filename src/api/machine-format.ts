@@ -1,6 +1,7 @@
 /** A machine description in a request. */
 import { Type, type TLiteral, type TSchema, type TUnion } from "@sinclair/typebox";
-import type { Target } from "../machine/target.js";
+import type { Machine } from "../machine/target.js";
+import { DEFAULT_TARGET, TARGET_NAMES } from "../machine/targets.js";
 import { oneOf } from "./validation.js";
 
 const CLOSED = { additionalProperties: false };
@@ -13,6 +14,12 @@ function among<const Value extends number>(values: readonly Value[], description
 export const MachineSchema = Type.Object(
   {
     name: Type.String({ pattern: "^[\\w.+-]{1,64}$", title: "up to 64 letters, digits and . _ + -" }),
+    family: Type.Optional(
+      oneOf(TARGET_NAMES, {
+        description:
+          "The target whose instruction set, system and timings it has. By default, the one with the nearest data model.",
+      }),
+    ),
     dataModel: Type.Object(
       {
         longBits: among([32, 64], "The width of long."),
@@ -43,6 +50,6 @@ export const MachineSchema = Type.Object(
     chains: Type.Optional(
       oneOf(["cluster", "interleave"], { description: "How independent multiply-add chains are best laid out." }),
     ),
-  } satisfies Record<keyof Target, TSchema>,
-  { ...CLOSED, description: "The machine that the target native stands for. Without it, that is x86-64-v3." },
-) as TSchema as TSchema & { static: Target };
+  } satisfies Record<keyof Machine, TSchema>,
+  { ...CLOSED, description: `The machine that the target native stands for. Without it, that is ${DEFAULT_TARGET}.` },
+) as TSchema as TSchema & { static: Machine };

@@ -10,13 +10,14 @@ import { MachineSchema } from "./machine-format.js";
 import type { Answer } from "../pipeline/stages.js";
 import { checkTuning, type Tuning } from "../pipeline/tuning-format.js";
 import { reportRegion, type Report } from "./report.js";
-import { PRESETS, type Target } from "../machine/target.js";
+import type { Machine, Target } from "../machine/target.js";
+import { DEFAULT_TARGET, PRESETS, targetOf } from "../machine/targets.js";
 import { checkAgainst, RequestError } from "./validation.js";
 
 interface CommonRequest {
   readonly options?: Options;
   /** The machine that the target `native` stands for. Without it, that is x86-64-v3. */
-  readonly machine?: Target;
+  readonly machine?: Machine;
   /** The parsed contents of a file that `loopwright tune` wrote. */
   readonly tuning?: Tuning;
 }
@@ -121,7 +122,9 @@ export function openRequest(request: OptimizeRequest): Job {
     includeDirectories: resolved.includeDirectories.map(toByteText),
     loopSchedule: resolved.loopSchedule && toByteText(resolved.loopSchedule),
   };
-  const target = options.target === "native" ? (request.machine ?? PRESETS["x86-64-v3"]) : PRESETS[options.target];
+  const target = targetOf(
+    options.target === "native" ? (request.machine ?? PRESETS[DEFAULT_TARGET]) : PRESETS[options.target],
+  );
   const tuning = request.tuning === undefined ? undefined : checkTuning(request.tuning, "/tuning");
   if (hasSource(request) === ((request as Partial<ScopRequest>).scop !== undefined))
     throw new RequestError("", "expected either source or scop");

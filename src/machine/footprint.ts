@@ -1,7 +1,6 @@
 /** The memory that a box of iterations touches. */
 import { arrayNamed, isContiguous, iteratorNames, type Scop, type Statement } from "../ir/scop.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
-import { CACHE_LINE } from "./target.js";
 
 /** The accesses of a statement to one array that differ only in constants. */
 export interface Stream {
@@ -55,7 +54,7 @@ export function streamsOf(scop: Scop, statement: Statement): Stream[] {
   });
 }
 
-export function footprintOf({ bytes, dimensions }: Stream, extents: readonly number[]): Footprint {
+export function footprintOf({ bytes, dimensions }: Stream, extents: readonly number[], lineBytes: number): Footprint {
   let used = 0;
   let runs = 1;
   let length = 1;
@@ -67,11 +66,11 @@ export function footprintOf({ bytes, dimensions }: Stream, extents: readonly num
       const step = steps[at]!;
       if (step === 0 || used & (1 << at)) continue;
       used |= 1 << at;
-      if (step <= Math.max(span, isLast ? CACHE_LINE / bytes : 1)) span += step * (extents[at]! - 1);
+      if (step <= Math.max(span, isLast ? lineBytes / bytes : 1)) span += step * (extents[at]! - 1);
       else runs *= extents[at]!;
     }
     if (isLast) length = span;
     else runs *= span;
   }
-  return { bytes: runs * (length * bytes + CACHE_LINE - bytes), runs };
+  return { bytes: runs * (length * bytes + lineBytes - bytes), runs };
 }

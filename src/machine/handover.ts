@@ -7,8 +7,6 @@ import { mentions } from "../polyhedral/affine.js";
 import type { CostModel } from "./model.js";
 import { cellsIn, leadingIterator, type Position } from "./position.js";
 
-const CYCLES_PER_CELL = 1;
-
 interface Division {
   readonly array: string;
   readonly dimension: number;
@@ -47,5 +45,6 @@ export function handoverCycles(model: CostModel, children: readonly ScheduleTree
       }
     }
   }
-  return [...moved.values()].reduce((sum, cells) => sum + (cells * CYCLES_PER_CELL) / model.target.cores, 0);
+  const { memory, cores } = model.target;
+  return [...moved.values()].reduce((sum, cells) => sum + (cells * memory.foreignCell) / cores, 0);
 }

@@ -1,6 +1,7 @@
 /** The forms of a statement's body that decide whether compilers make vectors of it. */
 import type { Action } from "../ir/action.js";
 import { expressionKey, nodesOf, operandsOf, type Expression } from "../ir/expression.js";
+import type { Compiler } from "./target.js";
 
 export function assignmentsOf(actions: readonly Action[]): Extract<Action, { kind: "assign" }>[] {
   return actions.flatMap((action) => {
@@ -26,22 +27,14 @@ export function sumsByteDistances([assignment, other]: ReturnType<typeof assignm
   return !other && sides.length > 0 && sides.every(({ kind, type }) => kind === "element" && type.bits === 8);
 }
 
-export function guardsFloatWork(choice: Extract<Expression, { kind: "conditional" }>): boolean {
-  const tested = nodesOf(choice.condition);
-  const isWork = (node: Expression): boolean =>
-    node.kind === "binary" &&
-    node.type.kind === "float" &&
-    !tested.some((other) => expressionKey(other) === expressionKey(node));
-  const arms = [choice.whenTrue, choice.whenFalse].flatMap((arm) => nodesOf(arm));
-  return !choice.eager && tested.some(({ kind }) => kind === "element") && arms.some(isWork);
-}
-
-/** gcc makes no vectors where a test on data guards floating-point work or a narrow load. */
-export function keepsBranch(choice: Expression): boolean {
+/** Whether a test on data guards what the compiler makes no vectors of: a narrow load, or floating-point work. */
+export function keepsBranch(choice: Expression, { vectorizesGuardedFloats }: Compiler): boolean {
   const [tested, ...arms] = operandsOf(choice).map((operand) => nodesOf(operand));
   const known = new Set(tested!.map(expressionKey));
   const isWork = (node: Expression): boolean =>
-    node.kind === "binary" ? node.left.type.kind === "float" : node.kind === "element" && node.type.bits < 32;
+    node.kind === "binary"
+      ? node.left.type.kind === "float" && !vectorizesGuardedFloats
+      : node.kind === "element" && node.type.bits < 32;
   const isOnData = tested!.some(({ kind }) => kind === "element");
   return isOnData && arms.flat().some((node) => isWork(node) && !known.has(expressionKey(node)));
 }

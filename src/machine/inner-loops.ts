@@ -5,9 +5,6 @@ import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import type { CostModel, Path } from "./model.js";
 import { cyclesPerInstance, type InnerLoops } from "./throughput.js";
 
-/** Compilers write out loops of at most this fixed length. */
-const SHORT_LOOP = 5;
-
 function arraysOf(accesses: readonly Access[]): Set<string> {
   return new Set(accesses.map(({ array }) => array));
 }
@@ -34,7 +31,7 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
     }
     if (
       accumulated === undefined &&
-      trips <= SHORT_LOOP &&
+      trips <= model.target.compiler.unrolledTrips &&
       mark?.kind !== "parallel" &&
       model.extents.get(id)![advanced]!.span?.terms.length === 0
     ) {

@@ -9,8 +9,8 @@ import { FLOAT } from "../ir/types.js";
 import type { Target } from "./target.js";
 
 /** Whether the region must do without vectors and hints to keep its bits. */
-export function flushesInVectors({ statements }: Scop, { dataModel, pairedInstructions }: Target): boolean {
-  if (dataModel.pointerBits !== 32 || !pairedInstructions?.includes("neon")) return false;
+export function flushesInVectors({ statements }: Scop, { instructionSet, pairedInstructions }: Target): boolean {
+  if (!instructionSet.flushesSubnormals || !pairedInstructions?.includes("neon")) return false;
   const nodes = statements.flatMap(({ body }) => expressionsOf(body)).flatMap((root) => nodesOf(root));
   return nodes.some(({ type }) => type.name === FLOAT.name);
 }

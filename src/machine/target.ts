@@ -1,5 +1,5 @@
-/** Descriptions of the machines that generated code runs on. */
-import { LP64, type DataModel } from "../ir/types.js";
+/** What is known of a machine that generated code runs on. The machines themselves stand in targets.ts. */
+import type { DataModel } from "../ir/types.js";
 
 /**
  * A family of instructions that add several narrow products at once: x86's `pmaddwd`, NEON's widening
@@ -7,8 +7,11 @@ import { LP64, type DataModel } from "../ir/types.js";
  */
 export type PairedInstructions = "pmaddwd" | "neon" | "smlad";
 
-export interface Target {
+/** What differs between the members of a family, and so what a request can describe. */
+export interface Machine {
   readonly name: string;
+  /** The target whose `Family` it has. By default, the one with the nearest data model. */
+  readonly family?: string;
   readonly dataModel: DataModel;
   /** Without a vector unit, the size of an ordinary register. */
   readonly vectorBytes: number;
@@ -29,91 +32,76 @@ export interface Target {
   readonly chains?: "cluster" | "interleave";
 }
 
-export function hasVectorUnit({ vectorBytes }: Target): boolean {
-  return vectorBytes >= 16;
+export interface InstructionSet {
+  readonly name: string;
+  /** LLVM's name for a `long double` that is wider than `double`. */
+  readonly longDouble?: "x86_fp80" | "fp128";
+  /** Its vector unit, where it has one, takes subnormal `float` numbers for zero. */
+  readonly flushesSubnormals?: boolean;
 }
 
-const KiB = 1024;
-const MiB = 1024 * KiB;
-const ARM32: DataModel = { longBits: 32, pointerBits: 32, longDoubleBits: 64, charIsSigned: false };
+/** Times are in cycles. */
+export interface Core {
+  /** How many of each kind start in one cycle. */
+  readonly issues: { readonly operations: number; readonly loads: number; readonly instructions: number };
+  /** For how long one of each kind keeps its unit busy. */
+  readonly occupancy: { readonly store: number; readonly division: number; readonly scattered: number };
+  readonly latency: {
+    readonly float: number;
+    readonly division: number;
+    readonly call: number;
+    readonly storeToLoad: number;
+  };
+  /** How many instructions can wait for their operands at once; it limits how many chains overlap. */
+  readonly window: number;
+  /** How many rows a loop can walk along before address registers and the first cache's ways run out. */
+  readonly streams: number;
+}
 
-/** Presets describe a modest member of each family, so that their tiles fit most. */
-export const PRESETS = {
-  "x86-64-v2": {
-    name: "x86-64-v2",
-    dataModel: LP64,
-    vectorBytes: 16,
-    vectorRegisters: 16,
-    fusedMultiplyAdd: false,
-    caches: [32 * KiB, 256 * KiB, 8 * MiB],
-    cores: 4,
-    pairedInstructions: ["pmaddwd"],
-    unalignedLoads: true,
-    chains: "interleave",
-  },
-  "x86-64-v3": {
-    name: "x86-64-v3",
-    dataModel: LP64,
-    vectorBytes: 32,
-    vectorRegisters: 16,
-    fusedMultiplyAdd: true,
-    caches: [32 * KiB, 512 * KiB, 16 * MiB],
-    cores: 4,
-    pairedInstructions: ["pmaddwd"],
-    unalignedLoads: true,
-    chains: "interleave",
-  },
-  "x86-64-v4": {
-    name: "x86-64-v4",
-    dataModel: LP64,
-    vectorBytes: 64,
-    vectorRegisters: 32,
-    fusedMultiplyAdd: true,
-    caches: [32 * KiB, 1 * MiB, 16 * MiB],
-    cores: 8,
-    pairedInstructions: ["pmaddwd"],
-    unalignedLoads: true,
-    chains: "interleave",
-  },
-  armv7: {
-    name: "armv7",
-    dataModel: ARM32,
-    vectorBytes: 16,
-    vectorRegisters: 16,
-    fusedMultiplyAdd: false,
-    caches: [32 * KiB, 256 * KiB, 1 * MiB],
-    cores: 4,
-    pairedInstructions: ["neon", "smlad"],
-    unalignedLoads: true,
-    chains: "interleave",
-  },
-  aarch64: {
-    name: "aarch64",
-    dataModel: { ...LP64, charIsSigned: false },
-    vectorBytes: 16,
-    vectorRegisters: 32,
-    fusedMultiplyAdd: true,
-    caches: [64 * KiB, 512 * KiB, 8 * MiB],
-    cores: 4,
-    pairedInstructions: ["neon"],
-    unalignedLoads: true,
-    chains: "interleave",
-  },
-  "cortex-m4": {
-    name: "cortex-m4",
-    dataModel: ARM32,
-    vectorBytes: 4,
-    vectorRegisters: 12,
-    fusedMultiplyAdd: false,
-    // It has no data cache: all of its memory is as near as a first level.
-    caches: [16 * MiB, 16 * MiB, 16 * MiB],
-    cores: 1,
-    pairedInstructions: ["smlad"],
-    unalignedLoads: true,
-    heap: false,
-    smallCode: true,
-    chains: "cluster",
-  },
-} as const satisfies Record<string, Target>;
+export interface CacheLevel {
+  /** The part of it that holds a working set. */
+  readonly usable: number;
+  /** Bytes a cycle into it, and the cycles that pass before a contiguous run begins to come. */
+  readonly bandwidth: number;
+  readonly latency: number;
+  readonly isShared: boolean;
+  /** With n threads, the bandwidth is n to this power times that of one. */
+  readonly scaling: number;
+}
 
-export const CACHE_LINE = 64;
+export interface Memory {
+  readonly lineBytes: number;
+  readonly levels: readonly [CacheLevel, CacheLevel, CacheLevel];
+  /** The pages that the first table of translations holds. */
+  readonly nearPages: number;
+  /** Cycles for a byte of a page that is touched for the first time, and for a cell that another core wrote. */
+  readonly freshByte: number;
+  readonly foreignCell: number;
+}
+
+/** What the usual C compiler makes of a plain loop. */
+export interface Compiler {
+  /** It writes out loops of at most this fixed length. */
+  readonly unrolledTrips: number;
+  /** Whether it makes vectors where a test on data guards floating-point work. */
+  readonly vectorizesGuardedFloats: boolean;
+  /** The cycles to enter and leave a loop, and one that it has vectorized. */
+  readonly loopSetup: number;
+  readonly vectorLoopSetup: number;
+}
+
+/** What the members of a family have in common. */
+export interface Family {
+  readonly instructionSet: InstructionSet;
+  /** As clang spells its default, since it warns of any other spelling. */
+  readonly triple: string;
+  readonly core: Core;
+  readonly memory: Memory;
+  readonly compiler: Compiler;
+}
+
+export interface Target extends Machine, Family {}
+
+export function hasVectorUnit({ vectorBytes }: Machine): boolean {
+  return vectorBytes >= 16;
+}

@@ -1,14 +1,14 @@
 /**
  * Cycles for one instance of a statement whose data is in the first cache: the greater of what the execution units
- * need and what a recurrence waits for. The constants are those of a common out-of-order core with two vector pipes.
+ * need and what a recurrence waits for.
  */
 import { expressionsOf } from "../ir/action.js";
 import { expressionKey, isLazy, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
 import { arrayNamed, isContiguous, type Scop, type Statement } from "../ir/scop.js";
 import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
-import { assignmentsOf, guardsFloatWork, hasWhile, keepsBranch, sumsByteDistances } from "./idioms.js";
-import type { Target } from "./target.js";
+import { assignmentsOf, hasWhile, keepsBranch, sumsByteDistances } from "./idioms.js";
+import type { Core, Target } from "./target.js";
 
 /** The innermost loops around a statement, by the iterators that they advance. */
 export interface InnerLoops {
@@ -31,15 +31,8 @@ export interface InnerLoops {
   readonly splitsSums: boolean;
 }
 
-const DIVISION = { throughput: 4.5, latency: 13 };
-const CALL = 25;
-const LATENCY = 3.5;
-const STORE_TO_LOAD = 5;
-const MAX_STREAMS = 12;
 const EDGE_CYCLES = 5;
 const FEW_TRIPS = 3;
-/** How many instructions can wait for their operands at once; it limits how many chains overlap. */
-const WAITING_INSTRUCTIONS = 64;
 const CHEAP_CALLS = /^(f?abs[fl]?|l?labs|fm(in|ax)[fl]?)$/;
 
 interface Facts {
@@ -85,21 +78,23 @@ function rowOf({ array, subscripts }: Element, iterator: string | undefined): st
 }
 
 /** The longest path from an element that `isSource` accepts up to the node; -Infinity where there is none. */
-function latencyFrom(node: Expression, isSource: (element: Element) => boolean): number {
+function latencyFrom(node: Expression, isSource: (element: Element) => boolean, core: Core): number {
   if (node.kind === "element") return isSource(node) ? 0 : -Infinity;
-  const slowest = Math.max(...operandsOf(node).map((operand) => latencyFrom(operand, isSource)));
-  if (node.kind === "call") return slowest + (CHEAP_CALLS.test(node.callee) ? LATENCY : CALL);
-  if (node.kind === "binary" && (node.operator === "/" || node.operator === "%")) return slowest + DIVISION.latency;
+  const slowest = Math.max(...operandsOf(node).map((operand) => latencyFrom(operand, isSource, core)));
+  if (node.kind === "call") return slowest + (CHEAP_CALLS.test(node.callee) ? core.latency.float : core.latency.call);
+  if (node.kind === "binary" && (node.operator === "/" || node.operator === "%"))
+    return slowest + core.latency.division;
   const isSelect =
     node.kind === "conditional" &&
     operandsOf(node)
       .slice(1)
       .some(({ kind }) => kind === "element");
-  return slowest + (node.type.kind === "float" && !isSelect ? LATENCY : 1);
+  return slowest + (node.type.kind === "float" && !isSelect ? core.latency.float : 1);
 }
 
 export function cyclesPerInstance(scop: Scop, target: Target, statement: Statement, loops: InnerLoops): number {
   const { iterator, copies, packed, written } = loops;
+  const { core, compiler } = target;
   const assignments = assignmentsOf(statement.body);
   const varies = (node: Expression, name: string | undefined): boolean =>
     name === undefined || factsOf(node, statement).iterators.has(name);
@@ -150,9 +145,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
         if (subscript.kind !== "index" && subscript.kind !== "conditional") count(subscript, false, false);
     } else {
       const operator = node.kind === "binary" ? node.operator : "";
-      if (isLazy(node) && !explicit && keepsBranch(node)) work.isVectorizable = false;
-      // gcc makes no vectors of floating-point work behind a branch.
-      if (node.kind === "conditional" && !explicit && guardsFloatWork(node)) work.isVectorizable = false;
+      if (isLazy(node) && !explicit && keepsBranch(node, compiler)) work.isVectorizable = false;
       if (node.kind === "call" && !CHEAP_CALLS.test(node.callee))
         work.calls += share * (node.callee.startsWith("sqrt") ? 0.25 : 1);
       else if (operator === "/" || operator === "%") work.divisions += share;
@@ -184,8 +177,11 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
         : written.has(element.array) && !loops.transient.has(element.array);
     const independent = copies.reduce((product, copy) => product * (varies(cell, copy.iterator) ? copy.count : 1), 1);
     const instructions = work.operations + work.divisions + work.loads + work.stores + work.scattered;
-    const chains = Math.min(independent, Math.max(2, WAITING_INSTRUCTIONS / instructions) * (explicit?.lanes ?? 1));
-    latency = Math.max(latency, (latencyFrom(value, isSource) + (isAccumulator ? 0 : STORE_TO_LOAD)) / chains);
+    const chains = Math.min(independent, Math.max(2, core.window / instructions) * (explicit?.lanes ?? 1));
+    latency = Math.max(
+      latency,
+      (latencyFrom(value, isSource, core) + (isAccumulator ? 0 : core.latency.storeToLoad)) / chains,
+    );
     isVectorReduction &&=
       isAccumulator &&
       (cell.type.kind === "integer" || (loops.splitsSums && value.kind === "binary" && "+-".includes(value.operator)));
@@ -202,24 +198,26 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
       ? Math.max(1, Math.min(loops.trips / 2, (target.vectorBytes * 8) / work.bits))
       : 1);
   const units = Math.max(
-    work.operations / 2,
-    work.loads / 2,
-    work.stores * 1.2,
-    work.divisions * DIVISION.throughput,
-    (work.operations + work.loads + work.stores) / 3.5,
+    work.operations / core.issues.operations,
+    work.loads / core.issues.loads,
+    work.stores * core.occupancy.store,
+    work.divisions * core.occupancy.division,
+    (work.operations + work.loads + work.stores) / core.issues.instructions,
   );
-  const throughput = (isStraight ? 0 : 2) + units / lanes + work.scattered * 0.6 + work.calls * CALL;
+  const throughput =
+    (isStraight ? 0 : 2) + units / lanes + work.scattered * core.occupancy.scattered + work.calls * core.latency.call;
   const perIteration = copies.reduce((product, copy) => product * copy.count, 1);
+  const isByCompiler = lanes > 1 && !explicit;
+  const entry = isByCompiler ? compiler.vectorLoopSetup : compiler.loopSetup;
   const overhead =
     iterator === undefined
       ? 0
-      : ((lanes > 1 && !explicit ? 30 : 8) / loops.trips + 0.15 / (explicit ? 1 : lanes)) / perIteration +
-        (lanes > 1 && !explicit ? (3 * units) / loops.trips : 0);
+      : (entry / loops.trips + 0.15 / (explicit ? 1 : lanes)) / perIteration +
+        (isByCompiler ? (3 * units) / loops.trips : 0);
   // A loop that may be long sets up each of its addresses, and a few trips don't repay that.
   const setup = !loops.isFixed && loops.trips < FEW_TRIPS && !explicit ? (1 + units) / loops.trips : 0;
-  // Copies that walk along many rows run out of address registers and of ways in the first cache.
-  const crowding = work.streams > work.rows.size ? Math.max(1, work.streams / MAX_STREAMS) ** 0.5 : 1;
-  const edges = (loops.lag / loops.trips) * (units + EDGE_CYCLES) * (lanes > 1 && !explicit ? 1 : 2);
-  const steady = Math.max(throughput, lanes > 1 && !explicit ? 0 : latency) * crowding;
+  const crowding = work.streams > work.rows.size ? Math.max(1, work.streams / core.streams) ** 0.5 : 1;
+  const edges = (loops.lag / loops.trips) * (units + EDGE_CYCLES) * (isByCompiler ? 1 : 2);
+  const steady = Math.max(throughput, isByCompiler ? 0 : latency) * crowding;
   return (steady + overhead + setup + edges) * (hasWhile(statement.body) ? 16 : 1);
 }

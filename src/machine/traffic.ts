@@ -4,7 +4,6 @@ import { mentions } from "../polyhedral/affine.js";
 import { footprintOf } from "./footprint.js";
 import type { CostModel, Path } from "./model.js";
 import { cellsIn, sweptExtents, type Position } from "./position.js";
-import { CACHE_LINE } from "./target.js";
 
 export interface Traffic {
   /** For each cache, the cycles over all runs of a subtree. */
@@ -14,29 +13,19 @@ export interface Traffic {
   readonly rows: number;
 }
 
-/** For the traffic into each cache: the part of it that holds a working set, bytes a cycle, and cycles to start a run. */
-const LEVELS = [
-  { usable: 0.8, bandwidth: 24, start: 1 },
-  { usable: 0.7, bandwidth: 12, start: 12 },
-  { usable: 0.4, bandwidth: 7, start: 25 },
-] as const;
-/** Each row lies in a page of its own, and the first table of page translations holds about this many. */
-const NEAR_PAGES = 64;
-const MEMORY_SCALING = 0.7;
-const FRESH_PAGE_CYCLES_PER_BYTE = 2;
-
 /** The bytes of one run, and the traffic if each run loads them once. */
 export function touched(model: CostModel, position: Position, path: Path): Traffic {
   const arrays = new Map<string, { bytes: number; moved: number; starts: number }>();
+  const { lineBytes, levels } = model.target.memory;
   let rows = 0;
   for (const [id, box] of position) {
     const extents = sweptExtents(box);
     const packed = path.packs.flatMap((pack) => (pack.statement === id ? nodesOf(pack.value) : []));
     const own = new Map<string, { bytes: number; moved: number; starts: number }>();
     for (const stream of model.streams.get(id)!) {
-      const { bytes, runs } = footprintOf(stream, extents);
+      const { bytes, runs } = footprintOf(stream, extents, lineBytes);
       const isPacked = packed.some((node) => node.kind === "element" && stream.accesses.includes(node.access ?? ""));
-      const size = isPacked ? bytes - runs * (CACHE_LINE - stream.bytes) : bytes;
+      const size = isPacked ? bytes - runs * (lineBytes - stream.bytes) : bytes;
       if (!isPacked) rows = Math.max(rows, runs);
       const sum = own.get(stream.array) ?? { bytes: 0, moved: 0, starts: 0 };
       own.set(stream.array, {
@@ -49,23 +38,27 @@ export function touched(model: CostModel, position: Position, path: Path): Traff
   }
   const sums = [...arrays.values()];
   const total = (field: "bytes" | "moved" | "starts"): number => sums.reduce((sum, array) => sum + array[field], 0);
-  const speed = (level: number): number => (level === 2 ? path.threads ** MEMORY_SCALING : path.threads);
   return {
     rows,
     bytes: total("bytes"),
-    traffic: LEVELS.map(
-      ({ bandwidth, start }, level) => (total("moved") / bandwidth + total("starts") * start) / speed(level),
+    traffic: levels.map(
+      ({ bandwidth, latency, scaling }) =>
+        (total("moved") / bandwidth + total("starts") * latency) / path.threads ** scaling,
     ),
   };
 }
 
 export function fits(model: CostModel, { bytes, rows }: Traffic, level: number, { threads }: Path): boolean {
-  if (level === 0 && rows > NEAR_PAGES) return false;
-  return bytes * (level === 2 ? threads : 1) <= model.target.caches[level]! * LEVELS[level]!.usable;
+  const { caches, memory } = model.target;
+  const { isShared, usable } = memory.levels[level]!;
+  // Each row lies in a page of its own.
+  if (level === 0 && rows > memory.nearPages) return false;
+  return bytes * (isShared ? threads : 1) <= caches[level]! * usable;
 }
 
 /** A temporary whose users a sequence separates needs a buffer for all that one run of the sequence touches. */
 export function bufferCost(model: CostModel, parts: readonly (readonly string[])[], position: Position): number {
+  const { caches, memory } = model.target;
   let cycles = 0;
   for (const [array, users] of model.temporaries) {
     if (!users.every((id) => position.has(id)) || parts.some((part) => users.every((id) => part.includes(id))))
@@ -74,11 +67,11 @@ export function bufferCost(model: CostModel, parts: readonly (readonly string[])
     const box = position.get(users[0]!)!;
     const bytes =
       8 * cellsIn(box, (iterator) => subscripts.some((subscript) => subscript && mentions(subscript, iterator)));
-    const level = model.target.caches.findLastIndex((capacity) => bytes > capacity / 2);
+    const level = caches.findLastIndex((capacity) => bytes > capacity / 2);
     if (level >= 0)
       cycles +=
-        (bytes * box.runs * users.length) / LEVELS[level]!.bandwidth +
-        (level > 0 ? bytes * FRESH_PAGE_CYCLES_PER_BYTE : 0);
+        (bytes * box.runs * users.length) / memory.levels[level]!.bandwidth +
+        (level > 0 ? bytes * memory.freshByte : 0);
   }
   return cycles;
 }

@@ -8,6 +8,7 @@ import { resolveOptions, type Options } from "../api/options.js";
 import { checkTuning } from "../pipeline/tuning-format.js";
 import { checkAgainst, RequestError } from "../api/validation.js";
 import { BUILD } from "../version.js";
+import { DEFAULT_TARGET } from "../machine/targets.js";
 import { OPERATIONS, type OperationName } from "./operations.js";
 import { MiB } from "./limits.js";
 import { problemOf } from "./problem.js";
@@ -94,7 +95,7 @@ function digestOf(text: string): string {
 
 function settingsDigest(options: Options, machine: WireRequest["machine"]): string {
   const resolved = resolveOptions(options);
-  const target = resolved.target === "native" ? (machine ? sorted({ ...machine }) : "x86-64-v3") : resolved.target;
+  const target = resolved.target === "native" ? (machine ? sorted({ ...machine }) : DEFAULT_TARGET) : resolved.target;
   return digestOf(JSON.stringify([BUILD, { ...resolved, size: sorted(resolved.size), target }]));
 }
 

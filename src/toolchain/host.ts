@@ -1,7 +1,8 @@
 /** Describes the machine that we run on, for `--target native`. What the system doesn't tell comes from a preset. */
 import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { PRESETS, type Target } from "../machine/target.js";
+import type { Machine } from "../machine/target.js";
+import { DEFAULT_TARGET, PRESETS, recognize } from "../machine/targets.js";
 
 const CACHE_FOLDER = "/sys/devices/system/cpu/cpu0/cache";
 
@@ -13,14 +14,22 @@ function orElse<T>(read: () => T, fallback: T): T {
   }
 }
 
-function nearestPreset(): Target {
-  if (process.arch === "arm64") return PRESETS.aarch64;
-  if (process.arch === "arm") return PRESETS.armv7;
-  const flags = orElse(() => /^flags\s*:(.*)$/m.exec(readFileSync("/proc/cpuinfo", "latin1"))?.[1], undefined);
-  if (flags === undefined) return PRESETS["x86-64-v3"];
-  const has = (...names: string[]): boolean => names.every((name) => flags.split(" ").includes(name));
-  if (has("avx512f", "avx512bw", "avx512dq", "avx512vl")) return PRESETS["x86-64-v4"];
-  return has("avx2", "fma") ? PRESETS["x86-64-v3"] : PRESETS["x86-64-v2"];
+/** The macros of compilers for Node's architectures and platforms. */
+const MACROS: Readonly<Record<string, string>> = {
+  x64: "__x86_64__",
+  ia32: "__i386__",
+  arm: "__arm__",
+  arm64: "__aarch64__",
+  darwin: "__APPLE__",
+  win32: "_WIN32",
+};
+
+/** `flags` are the processor's, where the system lists them. */
+export function nearestPreset(architecture: string, platform: string, flags: string | undefined): Machine {
+  const features = flags?.split(" ").map((flag) => `__${flag.toUpperCase()}__`) ?? [];
+  const macros = [MACROS[architecture] ?? `__${architecture}__`, MACROS[platform], ...features];
+  const name = recognize((macro) => macros.includes(macro));
+  return PRESETS[name === undefined || (name === "x86-64-v2" && flags === undefined) ? DEFAULT_TARGET : name];
 }
 
 /** Linux gives each cache's size in KiB, as in `32K`. */
@@ -32,8 +41,9 @@ function cacheBytes(level: number): number | undefined {
   return undefined;
 }
 
-export function readHostTarget(): Target {
-  const preset = nearestPreset();
+export function readHostTarget(): Machine {
+  const flags = orElse(() => /^flags\s*:(.*)$/m.exec(readFileSync("/proc/cpuinfo", "latin1"))?.[1], undefined);
+  const preset = nearestPreset(process.arch, process.platform, flags);
   const cache = (level: number): number => orElse(() => cacheBytes(level), undefined) || preset.caches[level - 1]!;
   return { ...preset, name: "native", caches: [cache(1), cache(2), cache(3)], cores: availableParallelism() };
 }

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/ir/source.js";
 import { OptionsSchema, resolveOptions } from "../../src/api/options.js";
 import { answerRequest, openRequest } from "../../src/api/request.js";
-import { PRESETS } from "../../src/machine/target.js";
+import { PRESETS } from "../../src/machine/targets.js";
 import { choicesOf } from "../../src/api/validation.js";
 
 describe("options", () => {
@@ -52,8 +52,8 @@ describe("a request", () => {
   });
 
   test("takes native for its machine, or else for x86-64-v3", () => {
-    expect(openRequest({ source: "", machine: PRESETS.armv7 }).target).toBe(PRESETS.armv7);
-    expect(openRequest({ source: "" }).target).toBe(PRESETS["x86-64-v3"]);
+    expect(openRequest({ source: "", machine: PRESETS.armv7 }).target).toMatchObject(PRESETS.armv7);
+    expect(openRequest({ source: "" }).target).toMatchObject(PRESETS["x86-64-v3"]);
   });
 
   test.each([

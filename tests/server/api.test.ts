@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { exploding, manyStatements, PAST_A_LIMIT, PRODUCT, scaling } from "../../bench/service/inputs.js";
 import { optimize } from "../../src/index.js";
-import { PRESETS } from "../../src/machine/target.js";
+import { PRESETS } from "../../src/machine/targets.js";
 import { VERSION } from "../../src/version.js";
 import { run, scratchFolder } from "../support/c.js";
 import { COMMAND } from "../support/command.js";

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { taskOf } from "../../src/server/task.js";
-import { PRESETS } from "../../src/machine/target.js";
+import { PRESETS } from "../../src/machine/targets.js";
 
 test("the key tells apart all that can change an answer, and nothing else", () => {
   const base = { source: "eA==", files: { a: "", b: "" }, options: { size: { n: 1, m: 2 } } };

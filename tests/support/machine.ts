@@ -1,4 +1,4 @@
-import { PRESETS } from "../../src/machine/target.js";
+import { PRESETS } from "../../src/machine/targets.js";
 import { readHostTarget } from "../../src/toolchain/host.js";
 
 const { caches, cores } = PRESETS["x86-64-v3"];

@@ -1,5 +1,6 @@
 /** Options on the input, the output and the machine. */
 import { Type } from "@sinclair/typebox";
+import { DEFAULT_TARGET, TARGET_NAMES } from "../../machine/targets.js";
 import { oneOf } from "../validation.js";
 import { offByDefault } from "./kinds.js";
 
@@ -14,10 +15,9 @@ export const GENERAL_OPTIONS = {
     default: "exact",
     description: "Whether floating-point reductions may be reordered, which changes low bits.",
   }),
-  target: oneOf(["native", "x86-64-v2", "x86-64-v3", "x86-64-v4", "armv7", "aarch64", "cortex-m4"], {
+  target: oneOf(["native", ...TARGET_NAMES], {
     default: "native",
-    description:
-      "The machine to tune for. In the service and the library, native means the request's machine, or else x86-64-v3.",
+    description: `The machine to tune for. In the service and the library, native means the request's machine, or else ${DEFAULT_TARGET}.`,
   }),
   size: Type.Record(Type.String({ pattern: `^${IDENTIFIER}$` }), Type.Integer({ minimum: 0, maximum: 2 ** 40 }), {
     additionalProperties: false,

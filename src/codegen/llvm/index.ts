@@ -17,7 +17,7 @@ import { constantOf } from "./constants.js";
 import { DebugInfo } from "./debug-info.js";
 import { defineFunction, hasContractibleSums } from "./function.js";
 import { writeHostCall } from "./host.js";
-import { machineOf, typeOf, type Machine } from "./machine.js";
+import { typeOf, type Machine } from "./machine.js";
 import { Module } from "./module.js";
 
 export interface LlvmOptions {
@@ -61,11 +61,11 @@ export function printLlvmFunctions(programs: readonly LoopProgram[], options: Ll
   return { ...module.finish(), host: functions.join("\n") };
 }
 
-function startModule({ path, threading, target }: LlvmOptions): {
+function startModule({ path, threading, target: machine }: LlvmOptions): {
   module: Module;
   backEnd: (isGuarded: boolean) => BackEnd;
 } {
-  const machine = machineOf(target);
+  const abi = { architecture: machine.instructionSet.name, triple: machine.triple, dataModel: machine.dataModel };
   const module = new Module(path, machine.triple);
   const debugInfo = new DebugInfo(module);
   const defined = new Set<string>();
@@ -74,8 +74,8 @@ function startModule({ path, threading, target }: LlvmOptions): {
     (program, writer) => {
       const body = threading.runtime === "none" ? withoutThreads(program.body) : program.body;
       const outlined = outline(withReadableLiterals(body, machine), program);
-      const hasBothForms = target.fusedMultiplyAdd && hasContractibleSums(outlined);
-      const name = nameOf(program, outlined, [machine, threading, isGuarded, hasBothForms]);
+      const hasBothForms = machine.fusedMultiplyAdd && hasContractibleSums(outlined);
+      const name = nameOf(program, outlined, [abi, threading, isGuarded, hasBothForms]);
       if (threading.runtime === "thrd" && descendantsOf(body).some(({ kind }) => kind === "team"))
         writer.setting.support.use(THRD);
       writeHostCall(name, outlined, hasBothForms, writer);

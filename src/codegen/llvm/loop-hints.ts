@@ -21,10 +21,10 @@ export function hintsFor(loop: Loop, group: string | undefined, isRemainder: boo
 }
 
 /** LLVM warns of a request that it cannot follow, and IR has no way to switch that off. Other loops are its choice. */
-function shouldVectorize(loop: Loop, { architecture }: Machine): boolean {
+function shouldVectorize(loop: Loop, { instructionSet }: Machine): boolean {
   const { body } = loop;
   // 32-bit ARM may have no vector unit, and NEON would flush subnormal numbers there.
-  if (architecture === "arm" || mostTripsOf(loop) < FEWEST_TRIPS) return false;
+  if (instructionSet.flushesSubnormals || mostTripsOf(loop) < FEWEST_TRIPS) return false;
   const nodes = expressionsOfProgram(body).flatMap((expression) => nodesOf(expression));
   return (
     descendantsOf(body).every(({ kind }) => !["loop", "while", "buffer", "prefetch"].includes(kind)) &&

@@ -1,27 +1,15 @@
 /** The target and the dialect, as the compiler's predefined macros tell them. */
 import type { DataModel } from "../../ir/types.js";
 import type { Options } from "../../api/options.js";
-import { PRESETS, type Target } from "../../machine/target.js";
+import type { Machine } from "../../machine/target.js";
+import { PRESETS, recognize, TARGETS } from "../../machine/targets.js";
 import { readHostTarget } from "../host.js";
 import { lastFlag, type CommandLine } from "./command-line.js";
 import { otherLanguage, type Cause } from "./passing.js";
 import type { Unit } from "./unit.js";
 
-type Preset = keyof typeof PRESETS;
-
 function numberOf({ macros }: Unit, name: string): number {
   return parseInt(macros.get(name)?.definition.slice(name.length + 1) ?? "");
-}
-
-/** Gives nothing for a family that has no preset. */
-function presetOf({ macros }: Unit): Preset | undefined {
-  const has = (...names: string[]): boolean => names.every((name) => macros.has(`__${name}__`));
-  if (has("aarch64")) return "aarch64";
-  if (has("arm"))
-    return /=(?:77|'M')$/.test(macros.get("__ARM_ARCH_PROFILE")?.definition ?? "") ? "cortex-m4" : "armv7";
-  if (has("AVX512F", "AVX512BW", "AVX512DQ", "AVX512VL")) return "x86-64-v4";
-  if (has("AVX2")) return "x86-64-v3";
-  return has("x86_64") || has("i386") ? "x86-64-v2" : undefined;
 }
 
 function dataModelOf(unit: Unit): DataModel {
@@ -37,15 +25,17 @@ function dataModelOf(unit: Unit): DataModel {
 const SYSTEMS = ["__unix__", "__APPLE__", "_WIN32", "__HAIKU__", "__QNX__", "_AIX", "__wasi__"];
 
 /** Other families get the most modest preset, without what is special to x86. */
-const GENERIC: Target = { ...PRESETS["x86-64-v2"], name: "generic", pairedInstructions: [], unalignedLoads: false };
+const GENERIC: Machine = { ...PRESETS["x86-64-v2"], name: "generic", pairedInstructions: [], unalignedLoads: false };
 
 /** A flag for the processor wins over `wanted`, which only picks among x86's levels. The types are the compiler's. */
-export function machineFor(line: CommandLine, unit: Unit, wanted: Options["target"]): Target {
+export function machineFor(line: CommandLine, unit: Unit, wanted: Options["target"] = "native"): Machine {
   const processor = lastFlag(line, /^-m(?:arch|cpu)=/);
-  const own = presetOf(unit);
-  const isFree = processor === undefined && own === "x86-64-v2";
-  const preset = isFree && wanted !== "native" && wanted?.startsWith("x86") ? wanted : own;
-  const plain: Target = preset === undefined ? GENERIC : PRESETS[preset];
+  const own = recognize(
+    (macro) => unit.macros.has(macro) || unit.macros.get(macro.split("=")[0]!)?.definition === macro,
+  );
+  const isFree = own !== undefined && processor === undefined && TARGETS[own].isBaseline;
+  const isPicked = isFree && wanted !== "native" && TARGETS[wanted].instructionSet === TARGETS[own].instructionSet;
+  const plain = own === undefined ? GENERIC : PRESETS[isPicked ? wanted : own];
   const host = processor?.endsWith("=native") ? readHostTarget() : undefined;
   const needsAlignment = unit.macros.has("__arm__") && !unit.macros.has("__ARM_FEATURE_UNALIGNED");
   // On bare metal, a call of malloc can fail to link.

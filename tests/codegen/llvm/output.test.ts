@@ -4,7 +4,7 @@ import { printLlvmFunctions, spliceLlvm } from "../../../src/codegen/llvm/index.
 import { optimize } from "../../../src/index.js";
 import type { Expression } from "../../../src/ir/expression.js";
 import { INT } from "../../../src/ir/types.js";
-import { PRESETS } from "../../../src/machine/target.js";
+import { PRESETS } from "../../../src/machine/targets.js";
 import { verify } from "../../../src/toolchain/verify.js";
 import { compile, compileAndRun, outputOf, scratchFolder } from "../../support/c.js";
 import { array, assign, cell, loop, parameter, program, statement } from "../c/fixture.js";

@@ -82,6 +82,10 @@ test.skipIf(!clang).each([
   ["aarch64-linux-gnu", "x86-64-v4", { name: "aarch64" }],
   ["arm-none-eabi -mcpu=cortex-m4", "", { name: "cortex-m4" }],
   ["arm-none-eabi -mcpu=cortex-a9 -mno-unaligned-access", "", { name: "armv7", unalignedLoads: false, heap: false }],
+  ["arm64-apple-macosx11", "", { name: "apple-arm64", dataModel: { charIsSigned: true, longDoubleBits: 64 } }],
+  ["aarch64-linux-gnu -fsigned-char", "", { family: "aarch64", dataModel: { charIsSigned: true } }],
+  ["x86_64-w64-windows-gnu", "", { name: "windows-x64", dataModel: { longBits: 32, longDoubleBits: 128 } }],
+  ["x86_64-w64-windows-gnu", "x86-64-v3", { vectorBytes: 32, dataModel: { longBits: 32, pointerBits: 64 } }],
   ["riscv64-linux-gnu", "", { name: "generic", pairedInstructions: [] }],
 ])("the machine for --target=%s, with %j configured, is the compiler's", async (flags, target, machine) => {
   const { request, cause } = await prepared(`${clang} both.c --target=${flags}`, target ? ({ target } as Options) : {});

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { optimize, type Options } from "../../../../src/index.js";
-import { PRESETS } from "../../../../src/machine/target.js";
+import { PRESETS } from "../../../../src/machine/targets.js";
 import { compile, findCompiler, outputOf, run, SANITIZERS, scratchFolder } from "../../../support/c.js";
 import { compileIr, findTool } from "../../llvm/build.js";
 
