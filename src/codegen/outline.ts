@@ -10,10 +10,21 @@
  * and the call site works out `a_stride` with `sizeof`, so it is right however the caller's types are declared.
  */
 import { isApproximated, readsNoData } from "../ir/approximations.js";
-import { expressionKey, index, mapOperands, type Element, type Expression, type Local } from "../ir/expression.js";
+import { fusedProductOf, mapRoundedOperands } from "../ir/contraction.js";
+import {
+  binary,
+  constant,
+  expressionKey,
+  index,
+  mapOperands,
+  type Binary,
+  type Element,
+  type Expression,
+  type Local,
+} from "../ir/expression.js";
 import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../ir/loop-ast.js";
 import type { ScopArray } from "../ir/scop.js";
-import { INDEX, scalarOf, type ScalarType, type ValueType } from "../ir/types.js";
+import { INDEX, INT, scalarOf, type ScalarType, type ValueType } from "../ir/types.js";
 import { variablesOf } from "../polyhedral/affine.js";
 import { variablesIn } from "../ir/uses.js";
 import { mayTrap } from "./passes/motion/speculation.js";
@@ -134,10 +145,17 @@ export function outline(
 
   const lower = (node: Expression, bound: ReadonlySet<string>): Expression => {
     const { type } = node;
-    // The source's compiler may know the arguments, which only the call site shows.
-    if (isApproximated(node) && !type.lanes && readsNoData(node) && !mayTrap(node)) {
-      if (![...variablesIn([node])].some((name) => bound.has(`counter ${name}`)))
-        return byValue(`${node.callee}_value#${expressionKey(node)}`, type, { kind: "expression", value: node });
+    const isFixed = (value: Expression): boolean =>
+      readsNoData(value) && !mayTrap(value) && ![...variablesIn([value])].some((name) => bound.has(`counter ${name}`));
+    const atCallSite = (hint: string, value: Expression): Local =>
+      byValue(`${hint}#${expressionKey(value)}`, value.type, { kind: "expression", value });
+    // The source's compiler may know the operands, which only the call site shows.
+    if (isApproximated(node) && !type.lanes && !scop.readsFlags && isFixed(node))
+      return atCallSite(`${node.callee}_value`, node);
+    const product = fusedProductOf(node);
+    if (product && isFixed(product)) {
+      const factors = foldedFactors(product, (factor) => atCallSite("factor", factor));
+      return mapRoundedOperands(node, (operand) => factors.get(operand) ?? lower(operand, bound));
     }
     switch (node.kind) {
       case "element":
@@ -187,6 +205,26 @@ export function outline(
   const body = lowerList(nodes, new Set());
   const ofKind = (kind: Capture["kind"]): Capture[] => [...captures.values()].filter((one) => one.kind === kind);
   return { captures: [...ofKind("counter"), ...ofKind("local"), ...ofKind("pointer")], body };
+}
+
+/** Clang rounds a product of constants before it adds. As the factors of such a product, we pass the product and 1. */
+function foldedFactors(product: Binary, pass: (factor: Expression) => Local): Map<Expression, Expression> {
+  const scalar = (node: Expression): Expression => (node.kind === "splat" ? node.operand : node);
+  const [left, right] = [scalar(product.left), scalar(product.right)];
+  const { type } = left;
+  if (type.lanes || right.type.lanes || product.left === product.right) return new Map();
+  const isKnown = (factor: Expression): Expression => ({
+    kind: "call",
+    type: INT,
+    callee: "__builtin_constant_p",
+    operands: [factor],
+  });
+  const condition = binary("&&", isKnown(left), isKnown(right));
+  const passed = (factor: Expression, whenTrue: Expression): [Expression, Expression] => {
+    const operand = pass({ kind: "conditional", type, condition, whenTrue, whenFalse: scalar(factor) });
+    return [factor, factor.kind === "splat" ? { ...factor, operand } : operand];
+  };
+  return new Map([passed(product.left, binary("*", left, right)), passed(product.right, constant(1, type))]);
 }
 
 function writtenIn(nodes: readonly Node[]): Set<string> {

@@ -48,6 +48,10 @@ export type Expression =
       readonly operator: BinaryOperator;
       readonly left: Expression;
       readonly right: Expression;
+      /** On a floating-point sum or difference: the operand whose product may go unrounded. See `contraction.ts`. */
+      readonly fuses?: Side;
+      /** The C compiler's vectorizer must not take the operands' products into this operation. */
+      readonly isFenced?: true;
     }
   /** Evaluates one arm only. Where the condition is over vectors, both arms are evaluated. */
   | {
@@ -86,6 +90,9 @@ export type Expression =
   | { readonly kind: "vector"; readonly type: ValueType; readonly operands: readonly Expression[] }
   | { readonly kind: "lane"; readonly type: ValueType; readonly operand: Expression; readonly lane: number };
 
+export type Binary = Extract<Expression, { kind: "binary" }>;
+export type Side = "left" | "right";
+
 export function index(value: AffineLike, type: ValueType = INDEX): Expression {
   return { kind: "index", type, value: affine(value) };
 }
@@ -96,8 +103,27 @@ export function isTruthValued(operator: BinaryOperator): boolean {
   return TRUTH_VALUED.has(operator);
 }
 
-export function binary(operator: BinaryOperator, left: Expression, right: Expression): Expression {
-  return { kind: "binary", type: isTruthValued(operator) ? INT : left.type, operator, left, right };
+/** The floating-point product that the operand is, or negates. */
+export function productIn(operand: Expression): Binary | undefined {
+  const node = operand.kind === "unary" ? operand.operand : operand;
+  return node.kind === "binary" && node.operator === "*" && node.type.kind === "float" ? node : undefined;
+}
+
+/** A sum fuses the first of its products that is no constant, among those on the sides that `mayFuse` admits. */
+export function binary(
+  operator: BinaryOperator,
+  left: Expression,
+  right: Expression,
+  mayFuse: (side: Side) => boolean = () => true,
+): Expression {
+  const node: Binary = { kind: "binary", type: isTruthValued(operator) ? INT : left.type, operator, left, right };
+  if (node.type.kind !== "float" || (operator !== "+" && operator !== "-")) return node;
+  const isConstant = (part: Expression): boolean =>
+    part.kind === "literal" || (/^(unary|binary|convert)$/.test(part.kind) && operandsOf(part).every(isConstant));
+  const fuses = (["left", "right"] as const).find(
+    (side) => productIn(node[side]) && !isConstant(node[side]) && mayFuse(side),
+  );
+  return fuses ? { ...node, fuses } : node;
 }
 
 export function convert(operand: Expression, type: ValueType, implicit: boolean = false): Expression {
@@ -220,6 +246,8 @@ function labelOf(node: Expression): string {
       return node.callee;
     case "lane":
       return String(node.lane);
+    case "binary":
+      return node.operator + (node.fuses ?? "");
     default:
       return "operator" in node ? node.operator : "";
   }

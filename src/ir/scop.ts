@@ -159,6 +159,8 @@ export interface Scop {
   readonly directions?: Directions;
   /** Set where the source already shares its loops among threads, with `#pragma omp parallel for`. */
   readonly threaded?: true;
+  /** Set where the program may read the floating-point exception flags, so that no operation may be added. */
+  readonly readsFlags?: true;
 }
 
 export function isDirected(scop: Scop): boolean {

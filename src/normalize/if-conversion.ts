@@ -3,11 +3,13 @@
  * `if (c > best) { best = c; arg = i; }` becomes two statements without a branch, `arg = c > best ? i : arg;` and
  * `best = c > best ? c : best;`, which have a vector form. A statement is converted whole or not at all.
  *
- * Invariant: no added load, store or operation can trap or be seen by another thread, and all values stay.
+ * Invariant: all values stay, and no added load, store or operation can trap or be seen by another thread. For
+ * floating-point operations that is up to the guard, which finds their exceptions masked.
  */
 import { expressionsOf, mapAction, type Action } from "../ir/action.js";
 import { alwaysEvaluated, expressionKey, mapOperands, nodesOf } from "../ir/expression.js";
 import type { Element, Expression } from "../ir/expression.js";
+import { maySpeculate } from "../ir/floating-point.js";
 import type { Access, Scop, ScopArray, Statement } from "../ir/scop.js";
 import { hasVectorForm, scalarOf } from "../ir/types.js";
 import { MOST_NODES, type NewTemporary, type Store } from "./if-conversion/body-values.js";
@@ -116,7 +118,7 @@ export function convertBranches(scop: Scop, { reassociate }: ReductionOptions = 
     const { id, body } = statement;
     const nodes = expressionsOf(body).flatMap((root) => nodesOf(root));
     if (statement.iterators.length === 0 || nodes.length > MOST_NODES) continue;
-    if (!nodes.every(({ type }) => hasVectorForm(type))) continue;
+    if (!nodes.every(({ type }) => hasVectorForm(type)) || !maySpeculate(body, scop)) continue;
     if (body.some(testsData)) {
       const [statements, temporaries = []] = split(statement, setting, taken) ?? [];
       if (statements) parts.set(id, statements);

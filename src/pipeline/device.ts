@@ -1,5 +1,6 @@
 /** One region for an OpenCL device: its transfers, a mapping of its loops, the certificate, and host code with kernels. */
 import { explainSerialLoops } from "../analysis/blockers.js";
+import { computesFloats } from "../ir/floating-point.js";
 import { guardOf } from "../codegen/guard/index.js";
 import { deviceProgramOf, type KernelPass } from "../codegen/opencl/program.js";
 import { hasKernel, membersOf, NotForDevice, type Transfer } from "../ir/device.js";
@@ -133,6 +134,10 @@ export async function optimizeForDevice(scop: Scop, job: Job): Promise<RegionRes
   try {
     if (model.scop.statements.length === 0)
       throw new NotForDevice({ code: "no-gain", message: "the nest has no work for a device", span: scop.span });
+    if (scop.readsFlags && computesFloats(scop)) {
+      const message = "OpenCL has no exception flags, which this file reads";
+      throw new NotForDevice({ code: "not-in-opencl", message, span: scop.span });
+    }
     const result = mapToDevice(root, bases, job);
     return { ...result, remarks: [...result.remarks, ...blockers] };
   } catch (error) {

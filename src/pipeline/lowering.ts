@@ -7,6 +7,7 @@ import { settleSelections } from "../codegen/passes/selections.js";
 import type { LoopProgram, Node } from "../ir/loop-ast.js";
 import type { Passes } from "../api/report.js";
 import type { Job } from "../api/request.js";
+import { fenceProducts } from "../codegen/passes/fence-products.js";
 
 export interface Moved {
   readonly body: readonly Node[];
@@ -38,9 +39,10 @@ export function lower(
   const { body, pairs, notes } = mayUsePairing(job)
     ? pairProducts(program.body, program.scop, job.target, job.options.emit === "llvm" ? "llvm" : "c")
     : { body: program.body, pairs: 0, notes: [] };
-  const moved = moveCode(body, job);
+  const moves = { hoist: false, mergeConditions: false };
+  const moved = moveCode(body, program.scop.readsFlags ? { ...job, options: { ...job.options, ...moves } } : job);
   return {
-    program: { ...program, body: moved.body, summary: [program.summary, ...notes].join("; ") },
+    program: { ...program, body: fenceProducts(moved.body), summary: [program.summary, ...notes].join("; ") },
     passes: { ...moved.passes, pairs },
     notes,
   };

@@ -1,6 +1,7 @@
 /** Reads off a nest what a register tile needs: which loops accumulate into one cell, and which operands are reused. */
 import { expressionsOf } from "../ir/action.js";
-import { expressionKey, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
+import { roundedOperandsOf } from "../ir/contraction.js";
+import { expressionKey, isLazy, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
 import type { Member } from "../ir/schedule-tree.js";
 import { arrayNamed, iteratorNames, type Statement } from "../ir/scop.js";
 import { hasVectorForm } from "../ir/types.js";
@@ -134,9 +135,10 @@ export function reusedOperands(
     const isOperand =
       dependsOn(node, along) && !dependsOn(node, across) && reductions.some((iterator) => dependsOn(node, iterator));
     if (isOperand && isPackable(node)) found.set(expressionKey(node), found.get(expressionKey(node)) ?? node);
-    else if (node.kind === "conditional" && !node.eager) visit(node.condition);
-    else if (node.kind === "binary" && (node.operator === "&&" || node.operator === "||")) visit(node.left);
-    else if (node.kind !== "element") operandsOf(node).forEach(visit);
+    else if (node.kind !== "element")
+      roundedOperandsOf(node)
+        .slice(0, isLazy(node) ? 1 : undefined)
+        .forEach(visit);
   };
   visit(assignmentOf(statement)!.value);
   return [...found.values()];

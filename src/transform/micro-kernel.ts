@@ -195,7 +195,8 @@ function stripLoops(
   const [only, other] = nest.heavy;
   const paddedTile = (): FullTile | undefined =>
     isDraft ? { statements: [only!], condition: [] } : paddedTileOf(only!, nest, strips, inner, reductions);
-  const open = other || kernel.isCut || kernel.packs !== "all" ? undefined : paddedTile();
+  const open =
+    other || kernel.isCut || site.setting.scop.readsFlags || kernel.packs !== "all" ? undefined : paddedTile();
   const padded = chosen(open ? [open] : [], true).filter(
     ({ packs }) =>
       packs.length > 0 &&

@@ -26,6 +26,7 @@ import {
   type Code,
 } from "./code.js";
 import { printPaired } from "./dsp.js";
+import { withBarriers } from "./floating-point.js";
 import { pickOf } from "./pick.js";
 import { MACRO_TEXT, MAX, MIN } from "./support-loops.js";
 import { printVector } from "./vector.js";
@@ -153,7 +154,8 @@ function printPromoted(operand: Expression, setting: Setting): Code {
   return promoted(code.type).name === operand.type.name ? code : exactly(operand.type, code);
 }
 
-function printBinary({ operator, left, right, type }: Of<"binary">, setting: Setting): Code {
+function printBinary(node: Of<"binary">, setting: Setting): Code {
+  const { operator, left, right, type } = node;
   if (operator === "&&" || operator === "||") {
     return infix(operator, printTest(left, setting), printTest(right, setting), INT);
   }
@@ -167,7 +169,8 @@ function printBinary({ operator, left, right, type }: Of<"binary">, setting: Set
     if (isConstant(difference) && difference.constant === 0) return postfix(/^[<>=]=$/.test(operator) ? "1" : "0", INT);
   }
   const [first, second] = balanced(left, right, compares, setting);
-  return infix(operator, first, second, compares ? INT : promoted(type));
+  const operands = [withBarriers(node, "left", first, setting), withBarriers(node, "right", second, setting)] as const;
+  return infix(operator, ...operands, compares ? INT : promoted(type));
 }
 
 /** Two operands of one type, with only those casts that C would not make or, if `warnsOfSign`, would warn of. */

@@ -9,6 +9,7 @@ import { printAlignmentTests, printLayoutTests } from "./call.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
 import { writeInvariantCopies } from "./copies.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";
+import { printEnvironmentTests } from "./floating-point.js";
 import { buffersOf, writeAllocation, writeBuffers, writeRelease } from "./heap.js";
 import { movesOutOfLine, writeOutOfLine } from "./out-of-line.js";
 import { writeOverlapChecks } from "./overlap.js";
@@ -68,7 +69,7 @@ function printParameter(parameter: GuardedParameter, { setting }: Writer): strin
 }
 
 /** Writes the declarations that the guard needs, and gives its tests, each as the steps of a comma expression. */
-export function writeGuard(program: LoopProgram, writer: Writer): string[][] {
+export function writeGuard(program: LoopProgram, writer: Writer, isOnDevice: boolean = false): string[][] {
   const { environment, conditions, separations } = guardOf(program);
   const all = environment.length > 0 ? [AS_ANALYZED, ...conditions] : conditions;
   const layoutTests = isOutlined(program, writer) ? printLayoutTests(program.body, writer) : [];
@@ -77,6 +78,7 @@ export function writeGuard(program: LoopProgram, writer: Writer): string[][] {
     ...layoutTests,
     ...printAlignmentTests(program.body, writer),
     ...printWidthTests(program, writer),
+    ...printEnvironmentTests(writer.setting, isOnDevice),
   ].map((test) => [test]);
   const buffers = buffersOf(program.body, program.buffers);
   const overlaps = writeOverlapChecks(separations, writer);

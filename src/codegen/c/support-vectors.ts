@@ -9,12 +9,17 @@ export function vectorType({ name: scalar, lanes }: ValueType): Definition {
   return { name, text: `typedef ${scalar} $${name} __attribute__((${attributes}));` };
 }
 
-/** Subtracting zero keeps -0.0, which adding it would not. */
-export const SPLAT: Definition = {
-  name: "splat",
-  repeatable: true,
-  text: "#define $splat($type, $x) (($x) - ($type){0})",
-};
+/** Floating-point values are copied. Subtracting zero would flush a subnormal one, and make -0.0 of 0.0 when rounding down. */
+export function splat(type: ValueType): Definition {
+  const vector = vectorType(type);
+  const name = `splat_${vector.name}`;
+  const lanes = Array.from({ length: type.lanes! }, () => "$s").join(", ");
+  const value =
+    type.kind === "float"
+      ? `__extension__({ const ${type.name} $s = ($x); ($${vector.name}){${lanes}}; })`
+      : `(($x) - ($${vector.name}){0})`;
+  return { name, repeatable: true, needs: [vector], text: `#define $${name}($x) ${value}` };
+}
 
 export const SELECT: Definition = {
   name: "select",

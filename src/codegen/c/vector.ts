@@ -1,13 +1,14 @@
 /** Expressions on GNU vectors. A comparison gives a mask there: -1 or 0 in lanes as wide as its operands'. */
-import { isTruth, isVectorValued, laneCountOf, type Element, type Expression } from "../../ir/expression.js";
+import { isTruth, isVectorValued, laneCountOf, type Element, type Expression, type Side } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
 import { INT, scalarOf, type ValueType } from "../../ir/types.js";
 import { printCell } from "./cell.js";
 import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
 import { printPaired } from "./dsp.js";
 import { calleeOf, printExpression, printTest } from "./expression.js";
+import { withBarriers } from "./floating-point.js";
 import { anyLane, maskedLoad } from "./skipping.js";
-import { SELECT, SPLAT, vectorExtremum, vectorMagnitude, vectorSquareRoot, vectorType } from "./support-vectors.js";
+import { SELECT, splat, vectorExtremum, vectorMagnitude, vectorSquareRoot, vectorType } from "./support-vectors.js";
 import type { Setting } from "./writer.js";
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;
@@ -36,7 +37,7 @@ export function printVector(expression: Expression, setting: Setting): Code {
     case "element":
       return printVectorCell(expression, "read", setting);
     case "splat":
-      return call(setting.support.use(SPLAT), [name(), printExpression(expression.operand, setting)], type);
+      return call(setting.support.use(splat(type)), [printExpression(expression.operand, setting)], type);
     case "vector":
       return literalOf(
         type,
@@ -64,12 +65,14 @@ function literalOf(type: ValueType, lanes: readonly string[], setting: Setting):
 }
 
 /** Beside a vector, a scalar of the lanes' type stands for itself in each lane. */
-function printOperands({ left, right }: Of<"binary">, setting: Setting): [Code, Code] {
-  const print = (operand: Expression, mayBeScalar: boolean): Code =>
-    operand.kind === "splat" && mayBeScalar && operand.type.bits >= INT.bits
+function printOperands(node: Of<"binary">, setting: Setting): [Code, Code] {
+  const print = (side: Side, mayBeScalar: boolean): Code => {
+    const operand = node[side];
+    return operand.kind === "splat" && mayBeScalar && operand.type.bits >= INT.bits
       ? printExpression(operand.operand, setting)
-      : printVector(operand, setting);
-  return [print(left, right.kind !== "splat"), print(right, true)];
+      : withBarriers(node, side, printVector(operand, setting), setting);
+  };
+  return [print("left", node.right.kind !== "splat"), print("right", true)];
 }
 
 function maskTypeOf({ bits, lanes }: ValueType): ValueType {
@@ -85,7 +88,11 @@ function printMask(condition: Expression, type: ValueType, setting: Setting): Co
     bits === type.bits ? mask : call("__builtin_convertvector", [mask, name], maskType);
   if (!isVectorValued(condition)) {
     const all = ternary(printTest(condition, setting), postfix("-1", INT), postfix("0", INT), INT);
-    return call(setting.support.use(SPLAT), [name, prefixed(`(${maskType.name})`, all, scalarOf(maskType))], maskType);
+    return call(
+      setting.support.use(splat(maskType)),
+      [prefixed(`(${maskType.name})`, all, scalarOf(maskType))],
+      maskType,
+    );
   }
   if (condition.kind === "unary" && condition.operator === "!")
     return prefixed("~", typed(condition.operand), maskType);

@@ -2,7 +2,8 @@
  * Expressions as instructions, with the tree's own order of evaluation and types. The user's integer arithmetic wraps,
  * which is right with and without `-fwrapv`, and no floating-point instruction has a fast-math flag.
  */
-import { isTruth, isVectorValued, operandsOf, type Expression } from "../../ir/expression.js";
+import { fusedProductOf, multiplyAddOf } from "../../ir/contraction.js";
+import { isTruth, isVectorValued, type Expression } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
 import { INDEX, type ValueType } from "../../ir/types.js";
 import { emitAffine } from "./affine.js";
@@ -124,31 +125,19 @@ function emitUnary(operator: string, operand: Value, type: ValueType, { builder 
   return builder.binary("xor", operand, type.lanes ? emitSplat(ones, type.lanes, builder) : ones, "not");
 }
 
-function isProduct(expression: Expression): expression is Of<"binary"> {
-  return expression.kind === "binary" && expression.operator === "*";
-}
-
 /** A sum that C lets a compiler compute with one rounding. */
 export function isContractible(expression: Expression): boolean {
-  if (expression.kind !== "binary" || expression.type.kind !== "float" || expression.type.bits > 64) return false;
-  return (expression.operator === "+" || expression.operator === "-") && operandsOf(expression).some(isProduct);
+  return fusedProductOf(expression) !== undefined && expression.type.bits <= 64;
 }
 
 function emitArithmetic(expression: Of<"binary">, setting: Setting): Value {
   const { operator, left, right, type } = expression;
-  if (setting.contracts && isContractible(expression)) return emitMultiplyAdd(expression, setting);
+  if (setting.contracts && isContractible(expression)) {
+    const operands = multiplyAddOf(expression)!.map((operand) => emitExpression(operand, setting));
+    return emitIntrinsic("fmuladd", operands, setting.builder);
+  }
   const first = emitExpression(left, setting);
   // Only the count of a shift has a type of its own.
   const second = emitConversion(emitExpression(right, setting), right.type, type, setting);
   return setting.builder.binary(instructionFor(operator, type), first, second);
-}
-
-/** Of two products the left one is fused, as in clang. */
-function emitMultiplyAdd({ operator, left, right, type }: Of<"binary">, setting: Setting): Value {
-  const emit = (operand: Expression): Value => emitExpression(operand, setting);
-  const signed = (operand: Expression): Value =>
-    operator === "-" ? emitUnary("-", emit(operand), type, setting) : emit(operand);
-  const [a, b] = operandsOf(isProduct(left) ? left : right) as [Expression, Expression];
-  const operands = isProduct(left) ? [emit(a), emit(b), signed(right)] : [signed(a), emit(b), emit(left)];
-  return emitIntrinsic("fmuladd", operands, setting.builder);
 }

@@ -1,6 +1,7 @@
 /** The code of one statement instance: its body over the loop counters, under the tests that no loop made. */
 import { mapAction } from "../../ir/action.js";
-import { expressionKey, rewrite, type Expression } from "../../ir/expression.js";
+import { mapRoundedOperands } from "../../ir/contraction.js";
+import { expressionKey, type Expression } from "../../ir/expression.js";
 import type { Node } from "../../ir/loop-ast.js";
 import { valueIn, type Placement } from "../../ir/placement.js";
 import { simplify } from "../../polyhedral/convex.js";
@@ -23,13 +24,13 @@ export function generateInstance(placement: Placement, scope: Scope): Node[] {
       : [],
   );
   const place = (root: Expression): Expression => {
-    const placed = rewrite(root, (node) => {
+    const visit = (node: Expression): Expression => {
       const pack = packs.find(({ value }) => value.kind === node.kind && expressionKey(value) === expressionKey(node));
       if (pack) return cellOf(pack, node.type, []);
       if (node.kind === "index") return { ...node, value: valueIn(placement, node.value) };
-      return node.kind === "element" ? scope.accumulators.get(node.array) : undefined;
-    });
-    const decided = inBuffers(decide(placed, [...scope.context, ...guards]), scope);
+      return (node.kind === "element" && scope.accumulators.get(node.array)) || mapRoundedOperands(node, visit);
+    };
+    const decided = inBuffers(decide(visit(root), [...scope.context, ...guards]), scope);
     return [...scope.accumulators.values()].reduce(wrapping, decided);
   };
   const body = renamed(

@@ -11,6 +11,7 @@ import { mapExpressions, renamed, withValue } from "../nodes.js";
 import type { Range } from "./range.js";
 import type { Scope } from "./scope.js";
 import { vectorized } from "../passes/vectorize.js";
+import { fusedProductOf } from "../../ir/contraction.js";
 
 /** The first iteration, where the loop always has exactly `count`. */
 function startOf({ lower, upper, stride }: Range, count: number, outer: Scope): Affine | undefined {
@@ -23,13 +24,13 @@ function startOf({ lower, upper, stride }: Range, count: number, outer: Scope): 
   return isExact ? first : undefined;
 }
 
-/** Whether copies for fixed values of the counter could make an argument of `exp` or the like a constant. */
+/** Whether copies for fixed values of the counter could make a constant of a fused product, or of an argument of `exp`. */
 function revealsArguments(body: readonly Node[], counter: string): boolean {
   const follows = (argument: Expression): boolean =>
     readsNoData(argument) && nodesOf(argument).some((node) => node.kind === "index" && mentions(node.value, counter));
   return expressionsOfProgram(body)
     .flatMap((root) => nodesOf(root))
-    .some((node) => isApproximated(node) && node.operands.some(follows));
+    .some((node) => (isApproximated(node) ? node.operands : [fusedProductOf(node) ?? []].flat()).some(follows));
 }
 
 export function unrolled(

@@ -4,13 +4,14 @@
  */
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import { printAssigned } from "../c/expression.js";
+import { CONTRACTS } from "../c/floating-point.js";
 import { writeGuard, writeIfHead } from "../c/guarded.js";
 import { writeNodes } from "../c/statement.js";
 import { QUIET } from "../c/support-loops.js";
 import { TIMES } from "../c/support-memory.js";
 import { Writer } from "../c/writer.js";
 import { writeAround } from "./control.js";
-import { printKernels, type KernelSource } from "./kernel-source.js";
+import { FUSING_LINE, printKernels, type KernelSource } from "./kernel-source.js";
 import { groupShapeOf, kernelOf, type Argument, type Kernel } from "./kernels.js";
 import type { DeviceProgram, Offload } from "./program.js";
 import type { DeviceArray } from "./storage.js";
@@ -24,7 +25,7 @@ interface Host {
   readonly call: (step: string, ...operands: readonly (string | number)[]) => string;
 }
 
-function writeSource({ lines }: KernelSource, writer: Writer): string {
+function writeSource({ lines, fuses }: KernelSource, writer: Writer): string {
   const { identifier } = writer.setting.names.declare("own", "kernel_source");
   // The extension lets a string be longer than C promises.
   writer.line(`const char *const ${identifier} = __extension__`);
@@ -36,7 +37,8 @@ function writeSource({ lines }: KernelSource, writer: Writer): string {
     }),
   );
   writer.statement = undefined;
-  return identifier;
+  if (!fuses) return identifier;
+  return `${identifier} + (${writer.setting.support.use(CONTRACTS)}() ? 0 : ${FUSING_LINE.length + 1})`;
 }
 
 const stemOf = (name: string): string => name.replace(/#.*/s, "");
@@ -130,7 +132,7 @@ export function writeAttempt(program: DeviceProgram, writer: Writer): string[][]
   // The copies follow any layout, so the guard needs none of the tests that an outlined function does.
   const guard = new Writer({ ...writer.setting, backEnd: undefined });
   guard.depth = writer.depth;
-  writeIfHead(writeGuard(program, guard), guard);
+  writeIfHead(writeGuard(program, guard, true), guard);
   writer.append(guard.lines);
   writer.indented(() => {
     const quiet = support.use(QUIET);

@@ -1,4 +1,5 @@
 /** The kernels of a region in OpenCL C 1.2. Their statements go through the C printer. */
+import { multiplyAddOf } from "../../ir/contraction.js";
 import { mapOperands, nodesOf, type Expression } from "../../ir/expression.js";
 import type { Node } from "../../ir/loop-ast.js";
 import { INDEX, type ScalarType } from "../../ir/types.js";
@@ -22,14 +23,32 @@ const SIGNATURE_WIDTH = 90;
 const IEEE_ARITHMETIC = 0b111;
 const EXACT_DIVIDE_AND_ROOT = 1 << 7;
 
+/** The host skips this line unless its own compiler fuses multiply-adds. */
+export const FUSING_LINE = `#define ${PREFIX}fuses`;
+const MULTIPLY_ADD = `${PREFIX}multiply_add`;
+const MULTIPLY_ADD_LINES = [
+  `#ifdef ${PREFIX}fuses`,
+  `#define ${MULTIPLY_ADD}(a, b, c) fma(a, b, c)`,
+  "#else",
+  `#define ${MULTIPLY_ADD}(a, b, c) ((a) * (b) + (c))`,
+  "#endif",
+];
+
+/** Neither a macro nor an overloaded function converts its arguments. */
+function explicitly(operand: Expression): Expression {
+  return operand.kind === "convert" ? { ...operand, implicit: false } : operand;
+}
+
 export interface KernelSource {
   readonly lines: readonly Line[];
+  /** Whether the first line is `FUSING_LINE`. */
+  readonly fuses: boolean;
   /** The bits of `cl_device_fp_config` that a device needs for the results of C. */
   readonly floatNeeds: number;
   readonly doubleNeeds: number;
 }
 
-function needsOf(kernels: readonly Kernel[]): Omit<KernelSource, "lines"> {
+function needsOf(kernels: readonly Kernel[]): Pick<KernelSource, "floatNeeds" | "doubleNeeds"> {
   const nodes = kernels.flatMap(({ body }) => expressionsOfProgram(body)).flatMap((root) => nodesOf(root));
   const [singles, doubles] = [32, 64].map((bits) =>
     nodes.filter(({ type }) => type.kind === "float" && type.bits === bits),
@@ -100,7 +119,13 @@ function respelled(text: string): string {
 
 export function printKernels(kernels: readonly Kernel[], host: Setting): KernelSource {
   const wrappers = new Map<string, string>();
+  let fuses = false;
   const wrapped = (root: Expression): Expression => {
+    const operands = multiplyAddOf(root);
+    if (operands) {
+      fuses = true;
+      return { kind: "call", type: root.type, callee: MULTIPLY_ADD, operands: operands.map(explicitly).map(wrapped) };
+    }
     const node = mapOperands(root, wrapped);
     if (node.kind !== "call") return node;
     const { name, definition } = wrapperOf(node, PREFIX);
@@ -114,11 +139,18 @@ export function printKernels(kernels: readonly Kernel[], host: Setting): KernelS
 
   const needs = needsOf(kernels);
   const opening = [
+    ...(fuses ? [FUSING_LINE, ...MULTIPLY_ADD_LINES] : []),
     "#pragma OPENCL FP_CONTRACT OFF",
     ...(needs.doubleNeeds === 0 ? [] : ["#pragma OPENCL EXTENSION cl_khr_fp64 : enable"]),
-    ...[...support.used.values()].map(({ text }) => text.replace("FUNCTION", "static inline").replaceAll("$", PREFIX)),
+    ...[...support.used.values()].map(({ text, otherwise }) =>
+      (otherwise ?? text).replace("FUNCTION", "static inline").replaceAll("$", PREFIX),
+    ),
     ...wrappers.values(),
   ];
   const lines = [...opening.map((text) => ({ depth: 0, text })), ...writer.lines];
-  return { ...needs, lines: lines.map((line) => ({ ...line, text: respelled(line.text), declares: undefined })) };
+  return {
+    ...needs,
+    fuses,
+    lines: lines.map((line) => ({ ...line, text: respelled(line.text), declares: undefined })),
+  };
 }

@@ -28,6 +28,10 @@ import { addScaled, affine, coefficientOf, hasFloor, mentions, plus } from "../.
 import { isCostly, mayTrap } from "./motion/speculation.js";
 import { flatten, withValue } from "../nodes.js";
 import type { Output } from "../lower/scope.js";
+import type { Action } from "../../ir/action.js";
+import { mapRoundedOperands } from "../../ir/contraction.js";
+import { maySpeculate } from "../../ir/floating-point.js";
+import { expressionsOfProgram } from "../../ir/uses.js";
 
 /** The lanes of a counter that moves by at most this are its first value plus constants that fit any type. */
 const MAX_STEP = 1024;
@@ -68,6 +72,8 @@ export function vectorized(body: readonly Node[], counter: string, lanes: number
     return node.kind === "assign" && hasVectorForm(node.target.type) && varies(node.target);
   };
   if (!actions.every(isSupported)) return undefined;
+  const chooses = expressionsOfProgram(actions).some((root) => nodesOf(root).some(isLazy));
+  if (chooses && !maySpeculate(actions as Action[], output.scop)) return undefined;
 
   const inLane = (expression: Expression, lane: number): Expression =>
     rewrite(withValue(expression, counter, plus(counter, lane)), (node) =>
@@ -162,6 +168,13 @@ export function vectorized(body: readonly Node[], counter: string, lanes: number
     return masked(negated(test, INT), negated(condition, vectorOf(INT)), whenFalse, taken);
   };
 
+  /** A product that all lanes share is computed in each, if it is part of a multiply-add. */
+  const widenOperation = (node: Expression): Expression => {
+    const retyped = (part: Expression): Expression =>
+      part.type.lanes ? part : { ...mapOperands(part, retyped), type: vectorOf(part.type) };
+    return retyped(mapRoundedOperands(node, widen));
+  };
+
   const widen = (node: Expression): Expression => {
     const type = vectorOf(node.type);
     if (!varies(node)) return { kind: "splat", type, operand: node };
@@ -193,7 +206,7 @@ export function vectorized(body: readonly Node[], counter: string, lanes: number
     if (isTest(node)) return maskOf(node) ?? byLanes(node);
     if (node.kind === "binary" && (node.operator === "<<" || node.operator === ">>"))
       return { ...node, type, left: widen(node.left), right: widen(convert(node.right, node.type)) };
-    if (hasVectorOperation(node)) return { ...mapOperands(node, widen), type };
+    if (hasVectorOperation(node)) return widenOperation(node);
     return (node.kind === "conditional" ? widenChoice(node) : undefined) ?? byLanes(node);
   };
 

@@ -13,6 +13,10 @@ export type { CInput };
 
 const GENERATED_BLOCK = "{ /* loopwright:";
 
+/** gcc knows no `FENV_ACCESS`, so its users just ask for the flags. */
+const READS_FLAGS =
+  /\b(?:FENV_ACCESS\s+ON|fenv_access\s*\(\s*on|fetestexcept|fegetexceptflag|_MM_GET_EXCEPTION_STATE)\b/;
+
 /** A generated helper starts with the macro for its linkage, or with one more macro of ours before that. */
 function isHelper(input: CInput, { span }: CFunction): boolean {
   return /^(?:lw\d*_\w+\s+)?lw\d*_(?:(?:extern_)?inline|outlined) /.test(input.text.slice(span.start, span.start + 64));
@@ -53,6 +57,9 @@ export async function readC(input: CInput): Promise<SourceModel> {
   const found = own
     .filter((definition) => (marked ? definition.hasScop : definition.firstLoop !== undefined))
     .flatMap((definition) => regionsOf(input, unit, definition, marked));
-  const regions = withUnappliedPragmas(unit, found, marked);
+  const readsFlags = READS_FLAGS.test(input.text);
+  const regions = withUnappliedPragmas(unit, found, marked).map((region): Region =>
+    region.scop && readsFlags ? { ...region, scop: { ...region.scop, readsFlags } } : region,
+  );
   return { regions, takenNames: unit.takenNames, mayBeMacro: unit.mayBeMacro, presumedPlace: unit.presumedPlace };
 }

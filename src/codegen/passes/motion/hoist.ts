@@ -5,15 +5,7 @@
  * A value moves whole, so it is computed by the same operations as before. One that could trap moves only under the exact
  * condition that some iteration would have computed it.
  */
-import {
-  convert,
-  expressionKey,
-  isTruthValued,
-  mapOperands,
-  nodesOf,
-  type Expression,
-  type Local,
-} from "../../../ir/expression.js";
+import { convert, expressionKey, isTruthValued, nodesOf, type Expression, type Local } from "../../../ir/expression.js";
 import { descendantsOf, mapBodies, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { isPaired } from "../../../ir/paired.js";
 import { INDEX, INT } from "../../../ir/types.js";
@@ -32,6 +24,7 @@ import { mapExpressions } from "../../nodes.js";
 import { factsInside, factsOf, whenEntered } from "./facts.js";
 import { isCostly, mayTrap } from "./speculation.js";
 import { isUniform, reachInside, type Iterations, type Reach } from "./uniformity.js";
+import { mapRoundedOperands } from "../../../ir/contraction.js";
 
 /** Each takes a register, so more cheap values than this are better computed again. */
 const CHEAP_VALUES = 8;
@@ -132,7 +125,7 @@ function extract(body: readonly Node[], iterations: Iterations, start: Reach, ta
         left: inner(node.left, reach),
         right: inner(node.right, behind(node.left, node.operator === "&&")),
       };
-    return mapOperands(node, (operand) => inner(operand, reach));
+    return mapRoundedOperands(node, (operand) => inner(operand, reach));
   };
 
   const visitList = (nodes: readonly Node[], reach: Reach | undefined, outer: Definitions): readonly Node[] => {

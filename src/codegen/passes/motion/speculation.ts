@@ -1,6 +1,6 @@
 /**
- * What may be evaluated where the source would not evaluate it. Floating-point operations may: their exception flags
- * and `errno` are outside the promise. What C leaves undefined counts as a trap, also where processors shrug it off.
+ * What may be evaluated where the source would not evaluate it. Floating-point operations may, since the guard finds
+ * their traps disabled; see `maySpeculate` for the flags. What C leaves undefined counts as a trap, also where processors shrug it off.
  */
 import { expressionKey, isTruthValued, operandsOf, type Expression } from "../../../ir/expression.js";
 

@@ -1,17 +1,10 @@
 /** Symbolic evaluation of C expressions. Stores become statements; what is left is an expression without effects. */
-import {
-  binary,
-  convert,
-  isTruthValued,
-  nodesOf,
-  type Element,
-  type Expression,
-  type Local,
-} from "../../../ir/expression.js";
+import { convert, isTruthValued, nodesOf, type Element, type Expression, type Local } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { INT, type ScalarType } from "../../../ir/types.js";
 import type { CExpression, CSymbol } from "../syntax/ast.js";
 import { evaluateCall, truthOfCall } from "./calls.js";
+import { operationOn } from "./contraction.js";
 import { decide, type Draft } from "./draft.js";
 import { isUnknown, not } from "./expressions.js";
 import { emit, number, spill, type Frame, type Pointer, type Value } from "./frame.js";
@@ -219,7 +212,7 @@ function operation(draft: Draft, frame: Frame, node: Node<"binary">): Value {
   if (truth) return number(operator === "!=" ? truth : not(truth));
   const [left, right] = [evaluate(draft, frame, node.left), evaluate(draft, frame, node.right)];
   if (left.kind === "number" && right.kind === "number") {
-    return number(binary(operator, left.value, convert(right.value, left.value.type, true)));
+    return number(operationOn(draft, operator, node, left.value, convert(right.value, left.value.type, true)));
   }
   if (left.kind === "pointer" && right.kind === "number" && !isTruthValued(operator)) {
     return advance(draft, left, right.value, operator === "-" ? -1 : 1, node);
@@ -232,7 +225,14 @@ function updated(draft: Draft, old: Value, operand: Expression, node: Node<"upda
   if (old.kind === "pointer") return advance(draft, old, operand, node.operator === "-" ? -1 : 1, node);
   if (old.kind === "none" || node.computation.kind !== "arithmetic") unsupportedType(draft, node);
   const { scalar } = node.computation;
-  const result = binary(node.operator, convert(old.value, scalar, true), convert(operand, scalar, true));
+  const written = { left: node.target, right: node.value };
+  const result = operationOn(
+    draft,
+    node.operator,
+    written,
+    convert(old.value, scalar, true),
+    convert(operand, scalar, true),
+  );
   return number(convert(result, old.value.type, true));
 }
 

@@ -14,6 +14,7 @@ export interface Provenance {
   readonly escapesOutside: (pointer: CSymbol, span: Span) => boolean;
   /** The value of a local integer that is initialized with a constant and never assigned. It is only a guess. */
   readonly likelyValueOf: (variable: CSymbol) => bigint | undefined;
+  readonly initializerOf: (local: CSymbol) => CExpression | undefined;
   /** The function has a parameter or local of this name. */
   readonly declares: (name: string) => boolean;
 }
@@ -98,6 +99,7 @@ export function provenanceIn(unit: TranslationUnit, definition: CFunction): Prov
       const mayChange = variable.addressTaken || usageOf(definition.body).assigned.has(variable);
       return initializer && !mayChange ? constantValue(initializer) : undefined;
     },
+    initializerOf: (local) => initializers.get(local),
     declares: (name) => names.has(name),
   };
 }

@@ -1,5 +1,5 @@
 /** Builds typed nodes by C's rules. Signed arithmetic on iterators and parameters folds into `index` nodes. */
-import { convert, index, isTruthValued, type BinaryOperator, type Expression } from "../../../ir/expression.js";
+import { binary, convert, index, type BinaryOperator, type Expression } from "../../../ir/expression.js";
 import { INDEX, INT, type DataModel, type ScalarType } from "../../../ir/types.js";
 import * as affine from "../../../polyhedral/affine.js";
 import type { Affine } from "../../../polyhedral/affine.js";
@@ -74,8 +74,7 @@ export function applied(
   const [a, b] = [affineOf(left), affineOf(right)];
   const exact = a && b && type.kind === "integer" && type.signed ? folded(operator, a, b, domain) : undefined;
   if (exact) return index(exact, type);
-  const operands = { left: converted(left, type), right: converted(right, shifts ? promote(right.type) : type) };
-  return { kind: "binary", type: isTruthValued(operator) ? INT : type, operator, ...operands };
+  return binary(operator, converted(left, type), converted(right, shifts ? promote(right.type) : type));
 }
 
 function folded(operator: BinaryOperator, a: Affine, b: Affine, domain: IntegerSet): Affine | undefined {
