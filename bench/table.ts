@@ -46,7 +46,7 @@ function columnsOf(results: Results, suite: Suite): string[][] {
   return columns.filter((column) => column.slice(1).some((cell) => cell !== ""));
 }
 
-function layOut(columns: readonly (readonly string[])[]): string {
+export function layOut(columns: readonly (readonly string[])[]): string {
   const padded = columns.map(([heading, ...cells], index) => {
     const width = Math.max(3, heading!.length, ...cells.map((cell) => cell.length));
     const rule = index === 0 ? "-".repeat(width) : `${"-".repeat(width - 1)}:`;

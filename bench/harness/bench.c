@@ -1,5 +1,6 @@
 #define _POSIX_C_SOURCE 200809L
 #include "bench.h"
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,11 @@ int bench_size(int full, int tiny) {
 #else
   return (void)tiny, full;
 #endif
+}
+
+int bench_side(int full, int tiny, int dimensions) {
+  const char *factor = getenv("BENCH_DATA");
+  return (int)lround(bench_size(full, tiny) * (factor ? pow(atof(factor), 1.0 / dimensions) : 1));
 }
 
 static double uniform(double low, double high) {
@@ -35,7 +41,7 @@ int16_t *bench_i16(size_t n) { RETURN_FILLED(int16_t, (int16_t)uniform(-32768, 3
 uint8_t *bench_u8(size_t n) { RETURN_FILLED(uint8_t, (uint8_t)uniform(0, 256)); }
 
 void bench_start(int calls) {
-  calls_in_all = calls_left = calls;
+  calls_in_all = calls_left = getenv("BENCH_DATA") ? 1 : calls;
   clock_gettime(CLOCK_MONOTONIC, &started);
 }
 

@@ -6,6 +6,8 @@
 
 /* The first value, or the second where the harness is built with -DBENCH_TINY. */
 int bench_size(int full, int tiny);
+/* The same for a side of arrays with that many dimensions. They hold N times the data where BENCH_DATA=N is set. */
+int bench_side(int full, int tiny, int dimensions);
 
 /* Each returns a heap array of n values drawn from a fixed sequence. */
 double *bench_f64(size_t n, double low, double high);
@@ -14,7 +16,8 @@ int32_t *bench_i32(size_t n, int low, int high);
 int16_t *bench_i16(size_t n);
 uint8_t *bench_u8(size_t n);
 
-/* for (bench_start(calls); bench_again();) kernel(...); prints the seconds of all calls on standard output. */
+/* for (bench_start(calls); bench_again();) kernel(...); prints the seconds of all calls on standard output.
+ * Where BENCH_DATA is set, there is one call. */
 void bench_start(int calls);
 int bench_again(void);
 

@@ -21,7 +21,7 @@ void propagate(float *prev, float *cur, const float *velocity, int nx, int ny, i
 }
 
 int main(void) {
-  int nx = bench_size(220, 12), ny = bench_size(200, 8), nz = bench_size(180, 8), steps = bench_size(40, 4);
+  int nx = bench_side(220, 12, 3), ny = bench_side(200, 8, 3), nz = bench_side(180, 8, 3), steps = bench_size(40, 4);
   size_t cells = (size_t)nx * ny * nz;
   float *prev = bench_f32(cells, -1, 1), *cur = bench_f32(cells, -1, 1), *velocity = bench_f32(cells, 0.1, 0.3);
   for (bench_start(bench_size(1, 3000)); bench_again();) propagate(prev, cur, velocity, nx, ny, nz, steps);

@@ -30,7 +30,7 @@ void attention(float *restrict out, float *restrict att, const float *q, const f
 }
 
 int main(void) {
-  int heads = bench_size(12, 2), len = bench_size(600, 8), dim = bench_size(64, 8);
+  int heads = bench_side(12, 2, 3), len = bench_side(600, 8, 3), dim = bench_side(64, 8, 3);
   size_t n = (size_t)heads * len * dim, scores = (size_t)heads * len * len;
   float *q = bench_f32(n, -1, 1), *k = bench_f32(n, -1, 1), *v = bench_f32(n, -1, 1);
   float *out = bench_f32(n, 0, 0), *att = bench_f32(scores, 0, 0);

@@ -13,7 +13,7 @@ void autocorrelate(const int16_t *pcm, int frames, int frame_len, int lags, doub
 }
 
 int main(void) {
-  int frames = bench_size(1500, 2), frame_len = bench_size(4096, 40), lags = bench_size(33, 9);
+  int frames = bench_side(1500, 2, 2), frame_len = bench_side(4096, 40, 2), lags = bench_size(33, 9);
   int16_t *pcm = bench_i16((size_t)frames * frame_len);
   double *r = bench_f64(frames * lags, 0, 0);
   for (bench_start(bench_size(1, 10000)); bench_again();) autocorrelate(pcm, frames, frame_len, lags, r);

@@ -17,7 +17,7 @@ void batch_norm(const float *x, float *y, const float *gamma, const float *beta,
 }
 
 int main(void) {
-  int samples = bench_size(4000, 16), features = bench_size(1000, 12);
+  int samples = bench_side(4000, 16, 2), features = bench_side(1000, 12, 2);
   size_t n = (size_t)samples * features;
   float *x = bench_f32(n, -1, 1), *y = bench_f32(n, 0, 0);
   float *gamma = bench_f32(features, 0.5, 2), *beta = bench_f32(features, -1, 1);

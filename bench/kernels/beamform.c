@@ -21,7 +21,7 @@ void beamform(const cfloat *weights, const cfloat *samples, cfloat *beams, int n
 }
 
 int main(void) {
-  int n_beams = bench_size(120, 4), n_antennas = bench_size(96, 6), n_times = bench_size(10000, 16);
+  int n_beams = bench_side(120, 4, 2), n_antennas = bench_side(96, 6, 2), n_times = bench_side(10000, 16, 2);
   cfloat *weights = (cfloat *)bench_f32(2 * n_beams * n_antennas, -1, 1);
   cfloat *samples = (cfloat *)bench_f32(2 * n_antennas * n_times, -1, 1);
   cfloat *beams = (cfloat *)bench_f32(2 * n_beams * n_times, 0, 0);

@@ -19,7 +19,7 @@ void filter_channels(const struct biquad *f, const float *in, float *out, int ch
 }
 
 int main(void) {
-  int channels = bench_size(64, 2), samples = bench_size(48000, 64);
+  int channels = bench_side(64, 2, 2), samples = bench_side(48000, 64, 2);
   size_t n = (size_t)channels * samples;
   struct biquad low_pass = {0.0675f, 0.135f, 0.0675f, -1.143f, 0.413f};
   float *in = bench_f32(n, -1, 1), *out = bench_f32(n, 0, 0);

@@ -19,7 +19,8 @@ void conv_forward(const float *input, const float *weights, const float *bias, f
 }
 
 int main(void) {
-  int in_ch = bench_size(64, 3), out_ch = bench_size(96, 4), side = bench_size(58, 8), ksize = bench_size(3, 3);
+  int in_ch = bench_side(64, 3, 3), out_ch = bench_side(96, 4, 3), side = bench_side(58, 8, 3);
+  int ksize = bench_size(3, 3);
   size_t inputs = in_ch * side * side, taps = in_ch * ksize * ksize;
   size_t outputs = out_ch * (side - ksize + 1) * (side - ksize + 1);
   float *input = bench_f32(inputs, -1, 1), *weights = bench_f32(out_ch * taps, -1, 1);

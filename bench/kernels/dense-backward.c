@@ -18,7 +18,7 @@ void dense_backward(float *d_in, float *d_weight, float *d_bias, const float *d_
 }
 
 int main(void) {
-  int batch = bench_size(384, 4), n_in = bench_size(784, 16), n_out = bench_size(600, 10);
+  int batch = bench_side(384, 4, 2), n_in = bench_side(784, 16, 2), n_out = bench_side(600, 10, 2);
   float *in = bench_f32(batch * n_in, -1, 1), *d_in = bench_f32(batch * n_in, 0, 0);
   float *weight = bench_f32(n_out * n_in, -1, 1), *d_weight = bench_f32(n_out * n_in, 0, 0);
   float *d_out = bench_f32(batch * n_out, -1, 1), *d_bias = bench_f32(n_out, 0, 0);

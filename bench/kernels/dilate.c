@@ -16,7 +16,7 @@ void dilate(const uint8_t *in, uint8_t *out, int width, int height, int stride, 
 }
 
 int main(void) {
-  int width = bench_size(1920, 24), height = bench_size(1080, 20), size = bench_size(7, 3), stride = width + 16;
+  int width = bench_side(1920, 24, 2), height = bench_side(1080, 20, 2), size = bench_size(7, 3), stride = width + 16;
   size_t bytes = (size_t)stride * height;
   uint8_t *in = bench_u8(bytes), *out = bench_u8(bytes);
   for (bench_start(bench_size(3, 2000)); bench_again();) dilate(in, out, width, height, stride, size);

@@ -14,7 +14,7 @@ void fir_bank(int16_t *restrict out, const int16_t *restrict in, int length, con
 }
 
 int main(void) {
-  int length = bench_size(48000, 40), filters = bench_size(32, 2), ntaps = bench_size(128, 9);
+  int length = bench_side(48000, 40, 2), filters = bench_side(32, 2, 2), ntaps = bench_size(128, 9);
   int16_t *in = bench_i16(length + ntaps - 1), *taps = bench_i16(filters * ntaps), *out = bench_i16(filters * length);
   for (int k = 0; k < filters * ntaps; k++) taps[k] /= 128;
   for (bench_start(bench_size(10, 10000)); bench_again();) fir_bank(out, in, length, taps, filters, ntaps);

@@ -10,7 +10,7 @@ void fir(float *restrict out, const float *restrict in, size_t length, const flo
 }
 
 int main(void) {
-  size_t length = bench_size(2000000, 80), ntaps = bench_size(127, 9);
+  size_t length = bench_side(2000000, 80, 1), ntaps = bench_size(127, 9);
   float *in = bench_f32(length, -1, 1), *out = bench_f32(length, 0, 0), *taps = bench_f32(ntaps, -0.1, 0.1);
   for (bench_start(bench_size(1, 10000)); bench_again();) fir(out, in, length, taps, ntaps);
   bench_work("f32", 2.0 * (length - ntaps + 1) * ntaps, 8.0 * length);

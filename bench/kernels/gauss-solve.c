@@ -20,7 +20,7 @@ void solve(int n, const double *matrix, const double *rhs, double *a, double *x)
 }
 
 int main(void) {
-  int n = bench_size(1400, 10);
+  int n = bench_side(1400, 10, 2);
   double *matrix = bench_f64(n * n, -1, 1), *a = bench_f64(n * n, 0, 0);
   double *rhs = bench_f64(n, -1, 1), *x = bench_f64(n, 0, 0);
   for (int i = 0; i < n * n; i += n + 1) matrix[i] += n;

@@ -19,7 +19,7 @@ void gaussian_blur(const float *src, float *tmp, float *dst, int width, int heig
 }
 
 int main(void) {
-  int width = bench_size(1920, 24), height = bench_size(1080, 20), radius = bench_size(7, 2);
+  int width = bench_side(1920, 24, 2), height = bench_side(1080, 20, 2), radius = bench_size(7, 2);
   size_t pixels = (size_t)width * height;
   float *src = bench_f32(pixels, 0, 1), *tmp = bench_f32(pixels, 0, 1), *dst = bench_f32(pixels, 0, 1);
   float *weights = bench_f32(2 * radius + 1, 0, 0.13);

@@ -30,7 +30,7 @@ void harris(int rows, int cols, const float *img, float *gx, float *gy, float *r
 }
 
 int main(void) {
-  int rows = bench_size(2160, 20), cols = bench_size(3840, 24);
+  int rows = bench_side(2160, 20, 2), cols = bench_side(3840, 24, 2);
   size_t pixels = (size_t)rows * cols;
   float *img = bench_f32(pixels, 0, 1), *gx = bench_f32(pixels, 0, 1), *gy = bench_f32(pixels, 0, 1);
   float *response = bench_f32(pixels, 0, 1);

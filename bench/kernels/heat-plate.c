@@ -13,7 +13,7 @@ void diffuse(double *u, double *next, int nx, int ny, int steps, double alpha) {
 }
 
 int main(void) {
-  int nx = bench_size(2000, 20), ny = bench_size(1500, 16), steps = bench_size(80, 5);
+  int nx = bench_side(2000, 20, 2), ny = bench_side(1500, 16, 2), steps = bench_size(80, 5);
   size_t cells = (size_t)nx * ny;
   double *u = bench_f64(cells, 20, 100), *next = bench_f64(cells, 0, 0);
   for (bench_start(bench_size(1, 5000)); bench_again();) diffuse(u, next, nx, ny, steps, 0.2);

@@ -20,7 +20,7 @@ void box_filter(const float *src, double *table, float *dst, int w, int h, int r
 }
 
 int main(void) {
-  int w = bench_size(3840, 24), h = bench_size(2160, 20), r = bench_size(9, 2);
+  int w = bench_side(3840, 24, 2), h = bench_side(2160, 20, 2), r = bench_size(9, 2);
   size_t pixels = (size_t)w * h;
   float *src = bench_f32(pixels, 0, 1), *dst = bench_f32(pixels, 0, 1);
   double *table = bench_f64(pixels, 0, 1);

@@ -22,7 +22,7 @@ void assign_clusters(const double *points, size_t n, const double *centres, size
 }
 
 int main(void) {
-  size_t n = bench_size(50000, 30), k = bench_size(100, 4), dims = bench_size(50, 5);
+  size_t n = bench_side(50000, 30, 2), k = bench_size(100, 4), dims = bench_side(50, 5, 2);
   double *points = bench_f64(n * dims, 0, 1), *centres = bench_f64(k * dims, 0, 1);
   int *label = bench_i32(n, 0, 1);
   for (bench_start(bench_size(1, 10000)); bench_again();) assign_clusters(points, n, centres, k, dims, label);

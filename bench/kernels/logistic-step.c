@@ -18,7 +18,7 @@ void logistic_step(int n, int d, const double *x, const double *target, double *
 }
 
 int main(void) {
-  int n = bench_size(20000, 30), d = bench_size(500, 8);
+  int n = bench_side(20000, 30, 2), d = bench_side(500, 8, 2);
   double *x = bench_f64((size_t)n * d, -1, 1), *target = bench_f64(n, 0, 1), *w = bench_f64(d, -0.1, 0.1);
   double *error = bench_f64(n, 0, 0), *grad = bench_f64(d, 0, 0);
   for (bench_start(bench_size(5, 10000)); bench_again();) logistic_step(n, d, x, target, w, error, grad, 0.1);

@@ -23,7 +23,7 @@ void accelerations(const Body *bodies, int n, double softening, double *ax, doub
 }
 
 int main(void) {
-  int n = bench_size(7000, 12);
+  int n = bench_side(7000, 12, 1);
   Body *bodies = (Body *)bench_f64(4 * n, 0.1, 10);
   double *ax = bench_f64(n, 0, 0), *ay = bench_f64(n, 0, 0), *az = bench_f64(n, 0, 0);
   for (bench_start(bench_size(1, 10000)); bench_again();) accelerations(bodies, n, 1e-3, ax, ay, az);

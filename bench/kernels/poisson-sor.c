@@ -14,7 +14,7 @@ void relax(int n, int m, double *p, const double *rhs, double omega, int sweeps)
 }
 
 int main(void) {
-  int n = bench_size(1000, 16), m = bench_size(1200, 18), sweeps = bench_size(30, 4);
+  int n = bench_side(1000, 16, 2), m = bench_side(1200, 18, 2), sweeps = bench_size(30, 4);
   size_t cells = (size_t)n * m;
   double *p = bench_f64(cells, 0, 1), *rhs = bench_f64(cells, -0.01, 0.01);
   for (bench_start(bench_size(1, 2000)); bench_again();) relax(n, m, p, rhs, 1.7, sweeps);

@@ -24,7 +24,7 @@ void match_template(const Image *image, const Image *patch, int32_t *restrict sc
 }
 
 int main(void) {
-  int width = bench_size(1280, 20), height = bench_size(720, 16), side = bench_size(21, 5);
+  int width = bench_side(1280, 20, 2), height = bench_side(720, 16, 2), side = bench_size(21, 5);
   Image image = {width, height, bench_u8(width * height)}, patch = {side, side, bench_u8(side * side)};
   size_t windows = (size_t)(width - side + 1) * (height - side + 1);
   int32_t *score = bench_i32(windows, 0, 1);

@@ -19,7 +19,7 @@ void time_warp(const float *a, int n, const float *b, int m, float *cost) {
 }
 
 int main(void) {
-  int n = bench_size(4000, 20), m = bench_size(3500, 18);
+  int n = bench_side(4000, 20, 2), m = bench_side(3500, 18, 2);
   size_t cells = (size_t)(n + 1) * (m + 1);
   float *a = bench_f32(n, -1, 1), *b = bench_f32(m, -1, 1), *cost = bench_f32(cells, 0, 0);
   for (bench_start(bench_size(6, 10000)); bench_again();) time_warp(a, n, b, m, cost);

@@ -59,6 +59,10 @@ export interface HeapBuffer {
   readonly perThread: boolean;
 }
 
+export function isFixedSize({ size }: HeapBuffer): boolean {
+  return size.every((factor) => factor.kind === "index" && factor.value.terms.length === 0);
+}
+
 /**
  * Counters, locals and buffers are named by hints: an optional `@`, an identifier, and optionally `#` and anything.
  * A printer turns each into an identifier that collides with nothing in the user's file.

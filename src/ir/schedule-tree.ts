@@ -50,8 +50,11 @@ export interface Member {
   readonly tiling?: { readonly level: TileLevel; readonly of: string };
 }
 
-/** From the outside: a tile for a cache, a smaller one in it, strips side by side, and one strip that is written out. */
-export type TileLevel = "tile" | "subtile" | "group" | "strip";
+/**
+ * From the outside: a fold that shortens the life of a temporary, a tile for a cache, a smaller one in it, strips side
+ * by side, and one strip that is written out.
+ */
+export type TileLevel = "fold" | "tile" | "subtile" | "group" | "strip";
 
 export interface Band {
   readonly kind: "band";

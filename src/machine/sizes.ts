@@ -7,6 +7,7 @@ import {
   evaluate,
   hasFloor,
   isConstant,
+  mentions,
   minus,
   plus,
   variablesOf,
@@ -24,6 +25,8 @@ export interface Extent {
   readonly isGuess: boolean;
   /** The number of values that the iterator takes over the whole domain, as a function of the parameters. */
   readonly span?: Affine;
+  /** Where both ends of the loop move with an outer one, as in a band: the most iterations of one run. */
+  readonly width?: Affine;
   /** The share of the span that a typical run of the loop covers: a half in a triangle. */
   readonly fill: number;
 }
@@ -84,9 +87,25 @@ function measure(
     const whole = boundsOf(shadow(projected, names.slice(0, at)), name);
     const spans = whole.lower.flatMap((low) => whole.upper.map((high) => plus(minus(high, low), 1)));
     const span = spans.find(isConstant) ?? spans.sort((a, b) => valueOf(a) - valueOf(b))[0];
-    return { typical, isGuess, span, fill: span ? Math.min(1, typical / Math.max(1, valueOf(span))) : 1 };
+    const moves = (value: Affine): boolean => names.some((other) => mentions(value, other));
+    const width = lower
+      .filter(moves)
+      .flatMap((low) => upper.map((high) => plus(minus(high, low), 1)))
+      .find((length) => !moves(length) && !isConstant(length));
+    return { typical, isGuess, span, width, fill: span ? Math.min(1, typical / Math.max(1, valueOf(span))) : 1 };
   });
   return { extents, middles };
+}
+
+/** The value that each parameter is taken to have; 0 for one that bounds no loop. */
+export function typicalValues(scop: Scop, hints: Readonly<Record<string, number>>): (parameter: string) => number {
+  const values = parameterValues(scop, knownValues(scop, hints));
+  return (parameter) => values.get(parameter) ?? 0;
+}
+
+function parameterValues(scop: Scop, known: ReadonlyMap<string, number>): Map<string, number> {
+  const main = scop.statements.filter(({ isBorder }) => !isBorder);
+  return guessedValues(new Map(main.map((statement) => [statement, hullOf(statement)])), known);
 }
 
 function measurer(
@@ -94,8 +113,7 @@ function measurer(
   hints: Readonly<Record<string, number>>,
 ): (statement: Statement) => ReturnType<typeof measure> {
   const known = knownValues(scop, hints);
-  const main = scop.statements.filter(({ isBorder }) => !isBorder);
-  const parameters = guessedValues(new Map(main.map((statement) => [statement, hullOf(statement)])), known);
+  const parameters = parameterValues(scop, known);
   return (statement) => measure(statement, hullOf(statement), known, parameters);
 }
 

@@ -82,8 +82,9 @@ export function withSourceOrder(scop: Scop, optimized: LoopProgram | undefined, 
       { isGuarded: false },
     );
     if (!optimized) return { scop, body, buffers, summary: "the given order" };
-    const added = buffers.filter(({ name }) => !optimized.buffers.some((buffer) => buffer.name === name));
-    return { ...optimized, buffers: [...optimized.buffers, ...added], fallback: body };
+    // The source order's size counts, since that of a version is 0 where the version does not run.
+    const byName = new Map([...optimized.buffers, ...buffers].map((buffer) => [buffer.name, buffer]));
+    return { ...optimized, buffers: [...byName.values()], fallback: body };
   });
 }
 

@@ -2,6 +2,7 @@
 import { certify } from "../check/certificate.js";
 import { allOf, anyOf, conditionOf, TRUE } from "../ir/condition.js";
 import { generateAst } from "../codegen/lower/generate.js";
+import { overlayBuffers } from "../codegen/lower/overlay.js";
 import { guardOf } from "../codegen/guard/index.js";
 import type { Dependence } from "../ir/dependence.js";
 import { nodesOf, type Expression } from "../ir/expression.js";
@@ -10,10 +11,12 @@ import { membersOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js"
 import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "../api/request.js";
+import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
 import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";
-import { LEAST_INSTANCES, whenLarge, whenPanelsFit, withThreadThresholds } from "../plan/size-guards.js";
+import { LEAST_INSTANCES, whenLarge, withThreadThresholds } from "../plan/size-guards.js";
 import { hasThreads } from "../plan/variants.js";
 import { lower } from "./lowering.js";
+import { otherVersions, STACK_BYTES, withBoundedScratch } from "./scratch.js";
 import type { PlanSite } from "../plan/site.js";
 
 /** A region between the stages. The trees are over `scop`, whose temporaries may be expanded. */
@@ -42,10 +45,12 @@ export interface FinalPlan {
   readonly leastInstances?: number;
   /** They run in place of `tree` where one loop is short. */
   readonly versions?: readonly Version[];
+  /** The first of them whose buffers fit runs in place of `tree` where its own don't. */
+  readonly narrow?: readonly NarrowVersion[];
 }
 
 function tileSizesIn(tree: ScheduleTree): number[] {
-  const members = membersOf(tree);
+  const members = membersOf(tree).filter(({ tiling }) => tiling?.level !== "fold");
   return [...new Set(members.flatMap(({ tile }) => (tile && tile > 1 ? [tile] : [])))];
 }
 
@@ -89,11 +94,7 @@ function whenWorthwhile(
 ): Expression | undefined {
   const suited = [conditionOfSpans(neededSpans(tree, root)), ...versions.map(({ condition }) => condition)];
   const least = hasBuffers ? LEAST_INSTANCES.buffered : (leastInstances ?? LEAST_INSTANCES.plain);
-  const condition = allOf([
-    anyOf(suited.map(conditionOf)),
-    whenLarge(root.setting.model, least) ?? TRUE,
-    whenPanelsFit(tree) ?? TRUE,
-  ]);
+  const condition = allOf([anyOf(suited.map(conditionOf)), whenLarge(root.setting.model, least) ?? TRUE]);
   return condition === TRUE ? undefined : condition;
 }
 
@@ -109,23 +110,33 @@ export function finish(plan: FinalPlan, root: PlanSite, job: Job): RegionResult 
   const { model } = root.setting;
   const result = certified(plan, root, job);
   const { scop, final } = result.stages;
-  const { versions = [] } = plan;
-  const cases = versions.map(({ condition, tree }): Case => ({
+  const { versions = [], narrow = [] } = plan;
+  const all = { short: versions, main: final, narrow };
+  const cases = otherVersions(all).map(({ condition, tree }): Case => ({
     label: root.setting.label(),
     condition,
     child: check(tree, scop, job),
   }));
   const tree: ScheduleTree = cases.length > 0 ? { kind: "choice", cases, otherwise: final } : final;
-  const planned = [...plan.notes, ...versions.map((version) => versionNote(version, scop))];
+  const planned = [
+    ...plan.notes,
+    ...versions.map((version) => versionNote(version, scop)),
+    ...narrow.map(({ notes }) => `where the buffers would be too large, another version runs (${notes.join(", ")})`),
+  ];
   const isUnconditional = plan.isUnconditional ?? job.options.force;
   return job.clock.time("generation", () => {
-    const { body, buffers, notes } = generateAst(scop, tree, {
+    const generated = generateAst(scop, tree, {
       isGuarded: true,
       sumVectorBytes: model.splitsSums ? model.target.vectorBytes : undefined,
+      stackBytes: STACK_BYTES,
     });
+    const { notes } = generated;
+    const overlaid = overlayBuffers(generated.body, generated.buffers, tree);
+    const { body } = overlaid;
+    const { scop: bounded, buffers } = withBoundedScratch(overlaid, all, model);
     const worthwhile = isUnconditional ? undefined : whenWorthwhile(plan, root, buffers.length > 0);
     const summary = [...planned, ...notes].join("; ") || "the source order";
-    const { program, passes, notes: lowered = [] } = lower({ scop, body, buffers, worthwhile, summary }, job);
+    const { program, passes, notes: lowered = [] } = lower({ scop: bounded, body, buffers, worthwhile, summary }, job);
     guardOf(program);
     return {
       ...result,

@@ -9,6 +9,7 @@ import { InputError } from "../ir/source.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../api/request.js";
 import type { Base, Recipe } from "../plan/recipe.js";
+import { narrowVersions } from "../plan/scratch/narrow-strips.js";
 import { shortVersions } from "../plan/short-loops.js";
 import { buildVariant, sourceCycles, variantsAround, type Variant } from "../plan/variants.js";
 import { rootAsWritten } from "./as-written.js";
@@ -60,7 +61,8 @@ function build(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): RegionRe
     !options.force && !insistsOnScheduler(job) && root.setting.options.tileSizes.length === 0 && target.heap !== false;
   const withVersions = (): RegionResult | undefined => {
     const versions = clock.time("planning", () => shortVersions(plan.tree, root));
-    return versions.length > 0 ? finish({ ...plan, versions }, root, job) : undefined;
+    const narrow = clock.time("planning", () => narrowVersions(recipe, bases.get(recipe.base)!, plan.tree, root));
+    return versions.length + narrow.length > 0 ? finish({ ...plan, versions, narrow }, root, job) : undefined;
   };
   return (isFree ? attempt(budgetsOf(job).build / 2, withVersions) : undefined) ?? finish(plan, root, job);
 }

@@ -103,20 +103,29 @@ export interface LeastSpan {
   readonly count: number;
 }
 
+/** The edges of a band cut the strips on both sides, and only those between them are full. */
+const STRIPS_ACROSS_BAND = 4;
+
 /** Loops that are written out or run in vectors need one full round. */
 export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   const id = heaviestIn(model.root);
   const { iterators } = model.root.get(id)!;
   const least = new Map<string, LeastSpan>();
+  const demand = (span: Affine, count: number): void => {
+    least.set(affineKey(span), { span, count: Math.max(count, least.get(affineKey(span))?.count ?? 0) });
+  };
   for (const { mark, schedule } of membersOf(tree)) {
     const value = schedule.get(id);
-    const { span, typical = 0 } =
-      (value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]) ?? {};
+    const {
+      span,
+      width,
+      typical = 0,
+    } = (value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]) ?? {};
     if (!span || isConstant(span) || !mark || mark.kind === "parallel") continue;
     const count = mark.kind === "simd" ? 8 : mark.count;
     // A plan that was made for a shorter loop has counted on that.
-    if (typical < count || count === 1) continue;
-    least.set(affineKey(span), { span, count: Math.max(count, least.get(affineKey(span))?.count ?? 0) });
+    if (typical >= count && count > 1) demand(span, count);
+    if (width && mark.kind === "vector" && mark.strip) demand(width, STRIPS_ACROSS_BAND * count);
   }
   return [...least.values()];
 }
@@ -124,26 +133,4 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
 /** The condition under which the region has enough work; undefined where it always has. */
 export function whenLarge(model: CostModel, leastInstances: number): Expression | undefined {
   return hasInstances(model, heaviestIn(model.root), () => true, leastInstances);
-}
-
-/** A panel holds each of its values once for each point of a window, which bounds the window. */
-const MAX_PACKED_WINDOW = 4096;
-
-/** The condition under which the panels stay small; undefined where their size is fixed. */
-export function whenPanelsFit(tree: ScheduleTree): Expression | undefined {
-  const windows = subtreesOf(tree)
-    .flatMap((node) => (node.kind === "promote" && node.role === "pack" ? [node.dimensions] : []))
-    .map((dimensions) => dimensions.flatMap(({ size }) => (isConstant(size) ? [] : convert(index(size), DOUBLE))))
-    .filter((sizes) => sizes.length > 0);
-  const limit: Expression = { kind: "literal", type: DOUBLE, text: MAX_PACKED_WINDOW.toFixed(1) };
-  return joined(
-    "&&",
-    windows.map((sizes) =>
-      binary(
-        "<=",
-        sizes.reduce((a, b) => binary("*", a, b)),
-        limit,
-      ),
-    ),
-  );
 }

@@ -5,12 +5,12 @@ import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.j
 import type { Statement } from "../ir/scop.js";
 import { estimateCycles } from "../machine/cost.js";
 import type { CostModel } from "../machine/model.js";
-import { contractTemporaries } from "../transform/contract.js";
 import { keepLoop } from "../transform/keep-loop.js";
 import { hasBand } from "../transform/site.js";
 import { withBalance } from "./balance.js";
 import { composed, draftPlan, followSteps, neighboursOf, plannerOf, type Plan } from "./planner.js";
 import type { Base, Recipe } from "./recipe.js";
+import { foldTemporaries } from "./scratch/fold.js";
 import { nestOf, partOf, type PlanSite } from "./site.js";
 import { unrolledUpTo } from "./steps/unroll-inner.js";
 
@@ -103,6 +103,6 @@ export function variantsAround(
 
 export function buildVariant(recipe: Recipe, tree: ScheduleTree, root: PlanSite): Plan {
   const plan = followSteps(recipe.steps)(tree, root);
-  const balanced = withBalance(plan.tree, root.setting.model);
-  return { ...plan, tree: contractTemporaries(balanced, root), notes: [...new Set(plan.notes)] };
+  const folded = foldTemporaries(withBalance(plan.tree, root.setting.model), root);
+  return { ...plan, tree: folded.tree, notes: [...new Set([...plan.notes, ...folded.notes])] };
 }

@@ -139,6 +139,11 @@ export function mentions(value: Affine, name: string): boolean {
   return value.terms.some(({ atom }) => (typeof atom === "string" ? atom === name : mentions(atom.numerator, name)));
 }
 
+/** Whether one of the variables stands inside a floor. */
+export function mentionsInFloor({ terms }: Affine, names: readonly string[]): boolean {
+  return terms.some(({ atom }) => typeof atom !== "string" && names.some((name) => mentions(atom.numerator, name)));
+}
+
 export function variablesOf(value: Affine, into: Set<string> = new Set()): Set<string> {
   for (const { atom } of value.terms) {
     if (typeof atom === "string") into.add(atom);

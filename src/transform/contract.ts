@@ -1,6 +1,10 @@
 /**
  * Array contraction: each temporary gets a buffer at the deepest place that none of its values leaves, and just large
  * enough for one run of that place. An expanded scalar thus becomes a scalar again, or one cell for each point of a tile.
+ *
+ *     for (i_tile …) {                        for (i_tile …) { double s[32];
+ *       for (i …) s[i] = …;                     for (i …) s[i - 32 * i_tile] = …;
+ *       for (i …) … = s[i]; }                   for (i …) … = s[i - 32 * i_tile]; }
  */
 import { boundsOf } from "../ir/bounds.js";
 import type { Dependence } from "../ir/dependence.js";
@@ -31,7 +35,7 @@ import { rangeOf, shadow } from "../polyhedral/convex.js";
 import { piecesOf, simpleHull } from "../polyhedral/set.js";
 import { mapSchedule } from "./members.js";
 import { among } from "./order.js";
-import { outerMembers, placementsAt, type Site } from "./site.js";
+import { isThreaded, outerMembers, placementsAt, type Site } from "./site.js";
 
 /** For each access in one run, the values of one subscript: constraints over its cell variable and the counters. */
 function touchedBy(
@@ -73,7 +77,13 @@ function boundsIn(systems: readonly (readonly Constraint[])[], cell: string, sig
   return [...new Map(bounds.map((bound) => [affineKey(bound), bound])).values()];
 }
 
-function dimensionOf(array: ScopArray, dimension: number, users: readonly string[], site: Site): BufferDimension {
+function dimensionOf(
+  array: ScopArray,
+  dimension: number,
+  users: readonly string[],
+  site: Site,
+  slides: boolean,
+): BufferDimension {
   const cell = cellVariable(dimension);
   const systems = touchedBy(array, dimension, users, site);
   const spread = (value: Affine): [number, number] => {
@@ -90,17 +100,29 @@ function dimensionOf(array: ScopArray, dimension: number, users: readonly string
   if (smallest && smallest.size.constant <= MAX_WINDOW) return smallest;
 
   const counters = outerMembers(site).map(({ counter }) => counter);
-  const overParameters = systems.map((system) => shadow(system, counters));
-  const [lower, upper] = ([1, -1] as const).map(
-    (sign) =>
-      boundsIn(overParameters, cell, sign)
+  const moves = (value: Affine): boolean => counters.some((counter) => mentions(value, counter));
+  const between = (
+    from: readonly (readonly Constraint[])[],
+    isWanted: (lower: Affine) => boolean,
+  ): BufferDimension[] => {
+    const [lowers, uppers] = ([1, -1] as const).map((sign) =>
+      boundsIn(from, cell, sign)
         .flatMap((bound) => {
           const slack = spread(minus(cell, bound))[sign === 1 ? 0 : 1];
           return Number.isFinite(slack) ? [plus(bound, slack)] : [];
         })
-        .sort((a, b) => Math.abs(a.constant) - Math.abs(b.constant))[0],
-  );
-  if (lower && upper) return { position: minus(cell, lower), size: plus(minus(upper, lower), 1) };
+        .sort((a, b) => Math.abs(a.constant) - Math.abs(b.constant)),
+    );
+    return lowers!
+      .filter(isWanted)
+      .flatMap((lower) =>
+        uppers!.map((upper) => ({ position: minus(cell, lower), size: plus(minus(upper, lower), 1) })),
+      )
+      .filter(({ size }) => !moves(size));
+  };
+  const overParameters = systems.map((system) => shadow(system, counters));
+  const found = (slides ? between(systems, moves)[0] : undefined) ?? between(overParameters, () => true)[0];
+  if (found) return found;
   const extent = array.extents[dimension];
   if (!extent) throw new TooComplex(`the size of ${array.name} is unknown`);
   return { position: affine(cell), size: extent };
@@ -117,87 +139,87 @@ function pointOf(member: Member): Member {
   return values.every(numerator) ? mapSchedule(member, (value) => numerator(value)!) : member;
 }
 
+/** The buffer that one run of these statements needs at the site. */
+export function layoutOf(
+  array: ScopArray,
+  statements: readonly string[],
+  site: Site,
+  slides: boolean,
+): BufferDimension[] {
+  return array.extents
+    .map((_, at) => dimensionOf(array, at, statements, site, slides))
+    .filter(({ size }) => size.terms.length > 0 || size.constant > 1);
+}
+
+/** A subtree that no value of a temporary leaves, and none of whose parts is one. */
+export interface LiveRange {
+  readonly array: ScopArray;
+  readonly flows: readonly Dependence[];
+  readonly tree: ScheduleTree;
+  readonly site: Site;
+}
+
 /** Whether the array may get a buffer for each iteration of the member. */
 type MayEnter = (member: Member, array: string) => boolean;
 
-function place(
-  tree: ScheduleTree,
-  array: ScopArray,
-  users: readonly string[],
-  flows: readonly Dependence[],
-  mayEnter: MayEnter,
-  site: Site,
+/** The tree with `change` applied to each live range of each temporary. */
+export function atLiveRanges(
+  whole: ScheduleTree,
+  root: Site,
+  change: (range: LiveRange) => ScheduleTree,
+  mayEnter: MayEnter = () => true,
 ): ScheduleTree {
-  const present = statementsOf(tree).filter((id) => users.includes(id));
-  if (present.length === 0) return tree;
-  const promoted = (child: ScheduleTree): ScheduleTree => {
-    const dimensions = array.extents
-      .map((_, at) => dimensionOf(array, at, present, site))
-      .filter(({ size }) => size.terms.length > 0 || size.constant > 1);
-    const shape = dimensions.map(({ size }) => affineKey(size)).join();
-    const isThreaded = outerMembers(site).some(({ mark }) => mark?.kind === "parallel");
-    return {
-      kind: "promote",
-      role: "private",
-      buffer: `${array.name}#${shape} ${isThreaded}`,
-      array: array.name,
-      dimensions,
-      child,
+  const { scop, statements, dependences, order } = root.setting;
+  const changeRangesOf = (start: ScheduleTree, array: ScopArray): ScheduleTree => {
+    const flows = dependences.filter((dependence) => dependence.kind === "flow" && dependence.array === array.name);
+    const isUser = (tree: ScheduleTree): boolean =>
+      statementsOf(tree).some((id) => statements.get(id)!.accesses.some((access) => access.array === array.name));
+    const visit = (tree: ScheduleTree, site: Site): ScheduleTree => {
+      if (!isUser(tree)) return tree;
+      const inside = (entry: Site["path"][number]): Site => ({ ...site, path: [...site.path, entry] });
+      switch (tree.kind) {
+        case "leaf":
+          return change({ array, flows, tree, site });
+        case "band": {
+          const member = tree.members[0]!;
+          return mayEnter(member, array.name) && order.isParallel(among(flows, statementsOf(tree)), pointOf(member))
+            ? bandOf([member], visit(bandOf(tree.members.slice(1), tree.child), inside(member)))
+            : change({ array, flows, tree, site });
+        }
+        case "sequence": {
+          const { children } = tree;
+          const [first, last] = [children.findIndex(isUser), children.findLastIndex(isUser)];
+          const middle =
+            first === last
+              ? visit(children[first]!, site)
+              : change({ array, flows, tree: sequenceOf(children.slice(first, last + 1)), site });
+          return sequenceOf([...children.slice(0, first), middle, ...children.slice(last + 1)]);
+        }
+        default:
+          return mapChildren(tree, (child) => visit(child, tree.kind === "filter" ? inside(tree) : site));
+      }
     };
+    return visit(start, root);
   };
-  switch (tree.kind) {
-    case "leaf":
-      return promoted(tree);
-    case "band": {
-      const member = tree.members[0]!;
-      if (!mayEnter(member, array.name) || !site.setting.order.isParallel(among(flows, present), pointOf(member)))
-        return promoted(tree);
-      return bandOf(
-        [member],
-        place(bandOf(tree.members.slice(1), tree.child), array, users, flows, mayEnter, {
-          ...site,
-          path: [...site.path, member],
-        }),
-      );
-    }
-    case "sequence": {
-      const isUser = (child: ScheduleTree): boolean => statementsOf(child).some((id) => users.includes(id));
-      const [first, last] = [tree.children.findIndex(isUser), tree.children.findLastIndex(isUser)];
-      const middle =
-        first === last
-          ? place(tree.children[first]!, array, users, flows, mayEnter, site)
-          : promoted(sequenceOf(tree.children.slice(first, last + 1)));
-      return sequenceOf([...tree.children.slice(0, first), middle, ...tree.children.slice(last + 1)]);
-    }
-    default:
-      return mapChildren(tree, (child) =>
-        place(
-          child,
-          array,
-          users,
-          flows,
-          mayEnter,
-          tree.kind === "filter" ? { ...site, path: [...site.path, tree] } : site,
-        ),
-      );
-  }
+  return scop.arrays.filter(({ layout }) => layout.kind === "temporary").reduce(changeRangesOf, whole);
 }
 
-export function contractTemporaries(tree: ScheduleTree, root: Site, mayEnter: MayEnter = () => true): ScheduleTree {
-  const { scop, dependences } = root.setting;
-  return scop.arrays
-    .filter(({ layout }) => layout.kind === "temporary")
-    .reduce((current, array) => {
-      const users = scop.statements
-        .filter(({ accesses }) => accesses.some((access) => access.array === array.name))
-        .map(({ id }) => id);
-      return place(
-        current,
-        array,
-        users,
-        dependences.filter((dependence) => dependence.kind === "flow" && dependence.array === array.name),
-        mayEnter,
-        root,
-      );
-    }, tree);
+export interface ContractionOptions {
+  readonly mayEnter?: MayEnter;
+  /** Allows windows whose width is a parameter. One may be wider than the array, so a guard must bound the buffers. */
+  readonly slides?: boolean;
+}
+
+export function contractTemporaries(
+  whole: ScheduleTree,
+  root: Site,
+  { mayEnter, slides = false }: ContractionOptions = {},
+): ScheduleTree {
+  const promoted = ({ array, tree, site }: LiveRange): ScheduleTree => {
+    const dimensions = layoutOf(array, statementsOf(tree), site, slides);
+    const shape = dimensions.map(({ size }) => affineKey(size)).join();
+    const buffer = `${array.name}#${shape} ${isThreaded(site)}`;
+    return { kind: "promote", role: "private", buffer, array: array.name, dimensions, child: tree };
+  };
+  return atLiveRanges(whole, root, promoted, mayEnter);
 }

@@ -60,8 +60,10 @@ FUNCTION int $rows_apart($rows $a, $rows $b, int $self) {
   if ($n <= 0 || $b.$count <= 0) return 1;
   if ($a.$row.$low < -$limit || $a.$row.$high > $limit) return 0;
   if ($b.$table && ($b.$row.$low < -$limit || $b.$row.$high > $limit)) return 0;
-  if ($n > __INT_MAX__ / 8 || !($starts = (long long *)__builtin_malloc((__SIZE_TYPE__)$n * 8))) return 0;
   $width = $a.$row.$high - $a.$row.$low;
+  /* The starts take 8 MiB at most, or half the bytes of the rows and their table. */
+  if ($n > 1L << 20 && $width + (long long)sizeof(void *) < 16) return 0;
+  if ($n > __INT_MAX__ / 8 || !($starts = (long long *)__builtin_malloc((__SIZE_TYPE__)$n * 8))) return 0;
   for ($i = 0; $i < $n; $i++) {
     $starts[$i] = $row_start($a, $i);
     if ($i > 0 && $starts[$i] < $starts[$i - 1]) $ok = 0;

@@ -20,10 +20,20 @@ import { expressionsOfProgram } from "../../ir/uses.js";
 import { mapExpressions } from "../nodes.js";
 import type { Output, Scope } from "./scope.js";
 
-const STACK_BYTES = 2048;
+const LARGEST_STACK_BUFFER = 2048;
+
+/** A register tile's buffers end with their block, but temporaries may all be there at once, so they share a budget. */
+function reserveStack({ buffer, role }: Promote, bytes: number, { stack, stackBytes = Infinity }: Output): boolean {
+  if (bytes > LARGEST_STACK_BUFFER) return false;
+  if (role === "pack" || stack.has(buffer)) return true;
+  if ([...stack.values()].reduce((sum, taken) => sum + taken, bytes) > stackBytes) return false;
+  stack.set(buffer, bytes);
+  return true;
+}
 
 /** Reserves the buffer, and gives the nodes that must precede its uses. */
-export function allocate({ buffer, dimensions }: Promote, type: ScalarType, { output, inTeam }: Scope): Node[] {
+export function allocate(promote: Promote, type: ScalarType, { output, inTeam }: Scope): Node[] {
+  const { buffer, dimensions } = promote;
   if (dimensions.length === 0) {
     // The value is never read, but compilers can't always see that.
     const zero = constant(0, type);
@@ -33,7 +43,7 @@ export function allocate({ buffer, dimensions }: Promote, type: ScalarType, { ou
   output.shapes.set(buffer, sizes);
   const fixed = sizes.filter(isConstant).reduce((product, size) => product * size.constant, 1);
   const variable = sizes.filter((size) => !isConstant(size));
-  if (variable.length === 0 && (fixed * type.bits) / 8 <= STACK_BYTES)
+  if (variable.length === 0 && reserveStack(promote, (fixed * type.bits) / 8, output))
     return [{ kind: "buffer", name: buffer, type, size: fixed }];
   const size = [...(fixed === 1 ? [] : [affine(fixed)]), ...variable].map((factor) => index(factor));
   output.heap.set(buffer, { name: buffer, type, size, perThread: inTeam });

@@ -89,6 +89,7 @@ export function rootScope(scop: Scop, liberties: Liberties): Scope {
     scop,
     shapes: new Map(),
     heap: new Map(),
+    stack: new Map(),
     notes: new Set(),
     fresh: (hint) => `${hint}#${names++}`,
     generate,

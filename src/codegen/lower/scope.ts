@@ -11,6 +11,8 @@ export interface Liberties {
   readonly isGuarded: boolean;
   /** Where floating-point sums may be reordered, the size of the vectors to do them in. */
   readonly sumVectorBytes?: number;
+  /** The most bytes of temporaries on the stack, where the rest may go to the heap. */
+  readonly stackBytes?: number;
 }
 
 /** What the generator collects for a whole region. */
@@ -19,6 +21,8 @@ export interface Output extends Liberties {
   /** The sizes of each buffer's dimensions. Elements keep one subscript for each until the last pass. */
   readonly shapes: Map<string, readonly Affine[]>;
   readonly heap: Map<string, HeapBuffer>;
+  /** The bytes of each temporary on the stack. */
+  readonly stack: Map<string, number>;
   /** Sentences for the report on what the passes did. */
   readonly notes: Set<string>;
   /** A name hint that is unique in the region. */

@@ -138,5 +138,7 @@ export function withDeviceBuffers(tree: ScheduleTree, root: PlanSite): ScheduleT
       node.kind === "promote" && node.role === "private" && (hasKernel(node) || !isSmall(node)) ? [node.array] : [],
     );
   if (large.length === 0) return contracted;
-  return contractTemporaries(tree, root, (member: DeviceMember, array) => !member.axis || !large.includes(array));
+  return contractTemporaries(tree, root, {
+    mayEnter: (member: DeviceMember, array) => !member.axis || !large.includes(array),
+  });
 }
