@@ -1119,12 +1119,15 @@ components:
         runtime:
           type: string
           enum:
+            - auto
             - openmp
             - gomp
             - kmp
             - thrd
             - none
-          description: How loops run on threads; none keeps the code on one. The default is openmp, and gomp for LLVM IR.
+          default: auto
+          description: How loops run on threads. auto is our own pool, or OpenMP where the file uses that; none keeps the code on
+            one.
         schedule:
           type: string
           enum:

@@ -49,6 +49,11 @@ function once<T>(make: (key: string) => T): (key: string) => T {
   return (key) => made.get(key) ?? made.set(key, make(key)).get(key)!;
 }
 
+const ENDS_AT_A_THREAD = join(
+  scratchFolder({ "thread.c": "void _Exit(int);\nvoid pthread_create(void) { _Exit(77); }\n" }),
+  "thread.c",
+);
+
 const checkObject = once(async (compiler) => {
   const object = join(scratchFolder(), "check.o");
   await run(compiler, ["-O2", "-ffp-contract=off", "-c", join(FOLDER, "check.c"), "-o", object]);
@@ -108,9 +113,8 @@ describe.concurrent.each(CASES)("%s", (name) => {
 
   if (expectation?.endsWith("parallel")) {
     test.skipIf(!gcc)("starts threads when it runs", async ({ expect }) => {
-      const { program } = await build(gcc!, (await optimized("forced")).code, ["-O0", "-fopenmp"]);
-      const env = { OMP_NUM_THREADS: "2", OMP_DISPLAY_AFFINITY: "true", OMP_AFFINITY_FORMAT: "team of %N" };
-      expect((await run(program, [], { env: { ...env, OMP_WAIT_POLICY: "passive" } })).stderr).toContain("team of 2");
+      const { program } = await build(gcc!, (await optimized("forced")).code, ["-O0", "-fopenmp", ENDS_AT_A_THREAD]);
+      expect((await run(program, [], { env: { OMP_NUM_THREADS: "2" } })).status).toBe(77);
     });
   }
 

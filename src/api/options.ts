@@ -34,7 +34,7 @@ function checkTogether(options: ResolvedOptions): void {
   };
   if (emit === "llvm" && runtime === "openmp") refuse("runtime", "LLVM IR has no directives; use gomp, kmp or thrd");
   if (runtime === "thrd" && schedule !== undefined && schedule !== "static")
-    refuse("schedule", "the runtime thrd gives each thread one block; use openmp, gomp or kmp");
+    refuse("schedule", "the runtime thrd has no schedule but static; use openmp, gomp or kmp");
   if (chunkSize !== undefined && (runtime === "thrd" || schedule === "static" || schedule === "runtime"))
     refuse("chunkSize", "only the schedules static-chunked, dynamic and guided have chunks");
   if (maxCoefficient === 0) refuse("maxCoefficient", "expected -1 or at least 1");
@@ -52,9 +52,14 @@ export function resolveOptions(given: unknown = {}): ResolvedOptions {
   ]);
   const resolved = {
     ...Object.fromEntries(values.filter(([, value]) => value !== undefined)),
-    runtime: options.runtime ?? (options.emit === "llvm" ? "gomp" : "openmp"),
     size: Object.assign(Object.create(null) as Record<string, number>, options.size),
   } as ResolvedOptions;
   checkTogether(resolved);
-  return resolved;
+  const hasOpenMpSchedule = resolved.chunkSize !== undefined || (resolved.schedule ?? "static") !== "static";
+  return hasOpenMpSchedule ? sharingOpenMp(resolved) : resolved;
+}
+
+/** The options where `auto` cannot mean our pool. */
+export function sharingOpenMp(options: ResolvedOptions): ResolvedOptions {
+  return options.runtime === "auto" ? { ...options, runtime: options.emit === "llvm" ? "gomp" : "openmp" } : options;
 }

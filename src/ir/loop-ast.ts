@@ -49,6 +49,8 @@ export type Node =
   /** A hint; the cell need not exist. */
   | { readonly kind: "prefetch"; readonly element: Element };
 
+export type Team = Extract<Node, { kind: "team" }>;
+
 /** Allocated before the region runs, aligned to 64 bytes, and reached by elements with one subscript. */
 export interface HeapBuffer {
   readonly name: string;

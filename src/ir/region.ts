@@ -21,6 +21,8 @@ export interface Region {
 export interface SourceModel {
   /** In source order. */
   readonly regions: readonly Region[];
+  /** Whether the file starts OpenMP teams of its own. */
+  readonly hasOpenMp: boolean;
   /** Every identifier and macro name in the file and its headers, also in skipped branches. */
   readonly takenNames: ReadonlySet<string>;
   /** Whether one of those names is a macro somewhere. */

@@ -95,6 +95,8 @@ export interface Family {
   readonly instructionSet: InstructionSet;
   /** As clang spells its default, since it warns of any other spelling. */
   readonly triple: string;
+  /** Our thread pool needs them. */
+  readonly lacksPosixThreads?: true;
   readonly core: Core;
   readonly memory: Memory;
   readonly compiler: Compiler;

@@ -168,6 +168,7 @@ const ENTRIES = {
     isBaseline: true,
     instructionSet: X86_64,
     triple: "x86_64-pc-windows-msvc",
+    lacksPosixThreads: true,
     compiler: CLANG,
     machine: { ...SSE, dataModel: { ...LP64, longBits: 32, longDoubleBits: 64 } },
   },

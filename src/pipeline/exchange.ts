@@ -1,5 +1,6 @@
 /** Jobs whose input or output is JSCoP, OpenScop or isl notation. docs/formats.md says what becomes of what. */
 import { printSkeleton } from "./skeleton.js";
+import { followsOpenmpFlag } from "../ir/threading.js";
 import { timesIn, withTimes } from "../frontend/formats/isl/model.js";
 import { printIslTree } from "../frontend/formats/isl/print-tree.js";
 import { Unsupported, type Relations } from "../frontend/formats/isl/relations.js";
@@ -133,7 +134,7 @@ function checkEmit({ language, path, options: { emit, runtime } }: Job): void {
     );
   const cause = language === "isl" ? "isl notation has no statement bodies" : "this OpenScop file declares no types";
   if (emit !== "c") refuse(`${cause}, which --emit ${emit} needs; use --emit c for loops`);
-  if (runtime !== "openmp" && runtime !== "none")
+  if (!followsOpenmpFlag(runtime) && runtime !== "none")
     refuse(`${cause}, which --runtime ${runtime} needs; use --runtime openmp or none`);
 }
 

@@ -1,10 +1,12 @@
 /** The passes on a finished loop AST, for every back end: DSP pairing, then code motion. */
+import { hoistTeams } from "../codegen/lower/threads.js";
 import { pairProducts } from "../codegen/passes/dsp/index.js";
 import { mergeConditions } from "../codegen/passes/motion/conditions.js";
 import { hoistUniformWork } from "../codegen/passes/motion/hoist.js";
 import { sliceChains } from "../codegen/passes/motion/slicing.js";
 import { settleSelections } from "../codegen/passes/selections.js";
 import type { LoopProgram, Node } from "../ir/loop-ast.js";
+import { hasBarriers } from "../ir/threading.js";
 import type { Passes } from "../api/report.js";
 import type { Job } from "../api/request.js";
 import { fenceProducts } from "../codegen/passes/fence-products.js";
@@ -36,9 +38,10 @@ export function lower(
   program: LoopProgram,
   job: Job,
 ): { program: LoopProgram; passes: Passes; notes: readonly string[] } {
+  const nodes = hasBarriers(job.options.runtime) ? hoistTeams(program.body) : program.body;
   const { body, pairs, notes } = mayUsePairing(job)
-    ? pairProducts(program.body, program.scop, job.target, job.options.emit === "llvm" ? "llvm" : "c")
-    : { body: program.body, pairs: 0, notes: [] };
+    ? pairProducts(nodes, program.scop, job.target, job.options.emit === "llvm" ? "llvm" : "c")
+    : { body: nodes, pairs: 0, notes: [] };
   const moves = { hoist: false, mergeConditions: false };
   const moved = moveCode(body, program.scop.readsFlags ? { ...job, options: { ...job.options, ...moves } } : job);
   return {

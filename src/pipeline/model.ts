@@ -1,6 +1,7 @@
 /** The first stage: from the input to its regions. Each front end loads only when it is needed. */
 import type { SourceModel } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
+import { sharingOpenMp } from "../api/options.js";
 import type { Job } from "../api/request.js";
 
 export async function readSource({ path, text, readFile, options, target }: Job): Promise<SourceModel> {
@@ -12,4 +13,9 @@ export async function readSource({ path, text, readFile, options, target }: Job)
 export async function readScops({ path, text, target }: Job): Promise<readonly Scop[]> {
   const { readScopJson } = await import("../frontend/formats/json/index.js");
   return readScopJson(text, path, target.dataModel);
+}
+
+/** A file with OpenMP of its own shares that runtime, whose waiting threads would take the processors from ours. */
+export function jobFor({ hasOpenMp }: SourceModel, job: Job): Job {
+  return hasOpenMp || job.target.lacksPosixThreads ? { ...job, options: sharingOpenMp(job.options) } : job;
 }

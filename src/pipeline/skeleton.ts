@@ -14,6 +14,7 @@ import { call, cast, infix, POSTFIX, postfix, prefixed, ternary, within, type Co
 import { Names, supportPrefixFor, type Variable } from "../codegen/c/names.js";
 import { blockOpening } from "../codegen/c/output.js";
 import { generateAst } from "../codegen/lower/generate.js";
+import { hoistTeams } from "../codegen/lower/threads.js";
 
 export interface Skeleton {
   readonly scop: Scop;
@@ -210,7 +211,7 @@ export function printSkeleton({ scop, tree, bodies, summary }: Skeleton, threadi
   const printer = new Printer(bodies, names, prefix, threading);
   const lines = names.scoped(() => {
     const copies = parameters.map(({ name, text }) => ({ variable: printer.declare(name), text }));
-    const loops = printer.list(body);
+    const loops = printer.list(hoistTeams(body));
     const used = copies.filter(({ variable }) => variable.used);
     const declarators = used.map(({ variable, text }) => `${variable.identifier} = ${text}`).join(", ");
     return [...(used.length > 0 ? [`__attribute__((__unused__)) const long long ${declarators};`] : []), ...loops];

@@ -6,7 +6,7 @@ import { checkScheduleTargets } from "./directed.js";
 import { emitExchange, emitFile, emitFunctions, type Emitted, type ScopResult } from "./emit.js";
 import type { Entry } from "./exchange-input.js";
 import type { RegionResult } from "./finish.js";
-import { readScops, readSource } from "./model.js";
+import { jobFor, readScops, readSource } from "./model.js";
 import { optimizerFor } from "./tuning.js";
 
 /** `scop` is the region as it was read, where it could be modelled. */
@@ -22,8 +22,9 @@ function modelled(outcomes: readonly Outcome[]): ScopResult[] {
   return outcomes.flatMap((result) => (result.scop ? [{ scop: result.scop, result }] : []));
 }
 
-async function optimizeSource(job: Job): Promise<Answer> {
-  const model = await job.clock.timeAsync("reading", () => readSource(job));
+async function optimizeSource(given: Job): Promise<Answer> {
+  const model = await given.clock.timeAsync("reading", () => readSource(given));
+  const job = jobFor(model, given);
   checkScheduleTargets(
     model.regions.flatMap(({ scop }) => scop ?? []),
     job,

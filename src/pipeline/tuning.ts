@@ -6,6 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import { toText } from "../bytes.js";
 import type { Remark } from "../ir/remark.js";
 import { isDirected, type Scop } from "../ir/scop.js";
+import { followsOpenmpFlag } from "../ir/threading.js";
 import { OPTION_GROUPS, resolveOptions, type ResolvedOptions } from "../api/options.js";
 import type { Job } from "../api/request.js";
 import { fingerprintOf } from "./fingerprint.js";
@@ -51,7 +52,9 @@ function otherOptions(options: ResolvedOptions): { others?: string } {
 export function tuningKeys(nests: readonly Nest[], job: Job): Map<Scop, TuningKey> {
   const { options, target } = job;
   const { name, vectorBytes, vectorRegisters, fusedMultiplyAdd, caches, cores } = target;
-  const { fp, runtime, tileSizes } = options;
+  const { fp, tileSizes } = options;
+  // One entry serves both kinds of threads that -fopenmp switches on.
+  const runtime = followsOpenmpFlag(options.runtime) ? "openmp" : options.runtime;
   const counts = new Map<string, number>();
   const keys = new Map<Scop, TuningKey>();
   for (const { function: owner, scop } of nests) {

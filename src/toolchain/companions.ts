@@ -17,6 +17,7 @@ interface Library {
 type Runtime = Threading["runtime"] | "opencl";
 
 const LIBRARIES: Partial<Record<Runtime, Library>> = {
+  auto: { symbol: "pthread_create", flags: [[], ["-pthread"]] },
   gomp: { symbol: "GOMP_parallel", flags: [[], ["-lgomp"]] },
   kmp: { symbol: "__kmpc_fork_call", flags: [[], ["-lomp"], ["-l:libomp.so.5"]] },
   thrd: { symbol: "pthread_create", flags: [["-pthread"]] },

@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { followsOpenmpFlag } from "../ir/threading.js";
 import { toByteText } from "../bytes.js";
 import { lineNameOf } from "../codegen/c/line-name.js";
 import { optimize } from "../index.js";
@@ -89,7 +90,8 @@ export async function* verify(
   const folder = mkdtempSync(join(tmpdir(), "loopwright-"));
   try {
     const compiler = withUserFlags(await findCompiler(settings.cc, folder, settings), request, settings);
-    const lacksThreads = options.emit === "c" && options.runtime === "openmp" && !compiler.command.includes("-fopenmp");
+    const lacksThreads =
+      options.emit === "c" && followsOpenmpFlag(options.runtime) && !compiler.command.includes("-fopenmp");
     const threads = lacksThreads ? ["the compiler lacks OpenMP, so one thread ran"] : [];
     for await (const verdict of compare(request, output, compiler, settings)) {
       yield { ...verdict, notes: [...(verdict.notes ?? []), ...threads] };

@@ -30,7 +30,7 @@ describe("with a service", () => {
     const optimize = (...flags: string[]) =>
       loopwright(["optimize", "src/a.c", "-Iinc", "--threads", "2", ...flags], { cwd, env, encoding: "latin1" });
     const served = await optimize("--server", url);
-    expect(served.stdout).toContain("omp parallel");
+    expect(served.stdout).toContain("lw_thrd_run(");
     expect(served).toEqual(await optimize());
   });
 

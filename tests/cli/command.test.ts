@@ -16,7 +16,7 @@ describe("optimize", () => {
     const cwd = scratchFolder({ "a.c": SCALE });
     const result = await loopwright(["optimize", "a.c", "-o", "b.c", "--report", "r.json", "--force"], { cwd });
     expect(result).toEqual({ status: 0, stdout: "", stderr: "" });
-    expect(readFileSync(join(cwd, "b.c"), "utf8")).toContain("omp parallel");
+    expect(readFileSync(join(cwd, "b.c"), "utf8")).toContain("lw_thrd_run(");
     expect(JSON.parse(readFileSync(join(cwd, "r.json"), "utf8")).regions).toMatchObject([
       { function: "scale", file: "a.c", line: 2, status: "optimized", parallel: true },
     ]);
@@ -27,7 +27,7 @@ describe("optimize", () => {
     const comments = `/* caf\xE9 ${"x".repeat(100)} */\r\n`.repeat(20_000);
     const input = Buffer.from(SCALE + comments, "latin1");
     const { status, stdout } = await loopwright(["optimize", "-", "--force"], { input, encoding: "latin1" });
-    expect([status, stdout.includes("omp parallel"), stdout.endsWith(comments)]).toEqual([0, true, true]);
+    expect([status, stdout.includes("lw_thrd_run("), stdout.endsWith(comments)]).toEqual([0, true, true]);
   });
 
   test("ends quietly when its reader leaves", async () => {
@@ -53,7 +53,7 @@ describe("optimize", () => {
       cwd,
     });
     expect(stderr).toBe("loopwright: warning: --size: a.c has no N\n");
-    expect(readFileSync(join(cwd, "a.c"), "utf8")).toContain("omp parallel");
+    expect(readFileSync(join(cwd, "a.c"), "utf8")).toContain("lw_thrd_run(");
   });
 
   test("takes -I and -D as a compiler does", async () => {

@@ -156,7 +156,7 @@ export function generateOptions(seed: number): Options {
   return {
     force: dice.chance(0.85),
     target: dice.weighted({ "x86-64-v2": 10, "x86-64-v3": 16, "x86-64-v4": 7, aarch64: 6, armv7: 1 }),
-    runtime: dice.chance(0.85) ? "openmp" : "none",
+    runtime: dice.chance(0.85) ? (Math.floor(seed / BATCH) % 4 === 0 ? "openmp" : "auto") : "none",
     fp: dice.chance(0.08) ? "reassociate" : "exact",
     ...(dice.chance(0.65)
       ? { tileSizes: dice.several(1, 4, () => dice.pick([1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16, 32])) }

@@ -18,5 +18,5 @@ export function cc(cwd: string, args: string[], env: Record<string, string> = {}
 export async function usesThreads(cwd: string, object: string): Promise<boolean> {
   const { status, stdout, stderr } = await run("nm", [object], { cwd });
   if (status !== 0) throw new Error(stderr);
-  return /GOMP_parallel|__kmpc_fork_call/.test(stdout);
+  return /lw_thrd_run|GOMP_parallel|__kmpc_fork_call/.test(stdout);
 }

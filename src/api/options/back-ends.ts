@@ -4,8 +4,10 @@ import { oneOf } from "../validation.js";
 import { onByDefault } from "./kinds.js";
 
 export const BACK_END_OPTIONS = {
-  runtime: oneOf(["openmp", "gomp", "kmp", "thrd", "none"], {
-    description: "How loops run on threads; none keeps the code on one. The default is openmp, and gomp for LLVM IR.",
+  runtime: oneOf(["auto", "openmp", "gomp", "kmp", "thrd", "none"], {
+    default: "auto",
+    description:
+      "How loops run on threads. auto is our own pool, or OpenMP where the file uses that; none keeps the code on one.",
   }),
   schedule: oneOf(["static", "static-chunked", "dynamic", "guided", "runtime"], {
     description: "How threads divide a loop. Without it, even loops are static and uneven ones dynamic.",

@@ -18,12 +18,6 @@ export function printCaptureType(capture: Capture, setting: Setting): string {
   return `${capture.written ? "" : "const "}${capture.type.name} *${capture.rows ? "const *" : ""}`;
 }
 
-export function printDeclaration(capture: Capture, identifier: string, isConstant: boolean, setting: Setting): string {
-  const type = printCaptureType(capture, setting);
-  if (capture.kind === "pointer") return `${type}${isConstant ? "const " : ""}${identifier}`;
-  return `${isConstant ? "const " : ""}${type} ${identifier}`;
-}
-
 /**
  * `write` gets a C expression for each capture, and writes the call. A variable of the user's function that the body
  * writes is passed as a copy: it may be `register`, and taking its address would slow down the function's other loops.

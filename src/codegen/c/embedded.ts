@@ -23,8 +23,15 @@ function prefixed(code: string): string {
   );
 }
 
+const known = new Map<string, Definition>();
+
 /** Its name is the file's, without the ending and with `_` for `-`. */
 export function embedded(file: string): Definition {
+  if (!known.has(file)) known.set(file, definitionOf(file));
+  return known.get(file)!;
+}
+
+function definitionOf(file: string): Definition {
   const source = SOURCES[file];
   if (source === undefined) throw new Error(`the runtime has no file ${file}`);
   const title = /^\/\*[\s*]*(.*?)(?: \*\/)?$/m.exec(source)![1]!;

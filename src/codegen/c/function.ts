@@ -33,7 +33,7 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
     buffers: program.buffers,
     names: new Names(taken, support.prefix),
     support,
-    runtime: runtimeFor(options.threading),
+    runtime: runtimeFor(options.threading, true),
     backEnd: options.backEnd,
     vectorBytes: options.backEnd || !program.fallback ? undefined : options.vectorBytes,
     mayMoveCode: true,

@@ -42,7 +42,7 @@ export function writeOutOfLine(nodes: readonly Node[], writer: Writer): void {
       return `${type}${capture.kind === "pointer" ? "__restrict" : ""} ${identifiers[at]}`;
     });
     writeNodes(outlined.body, inner);
-    return () => ({ before: [], parameters: parameters.join(", ") || "void", opening: [] });
+    return () => ({ before: [], parameters: parameters.join(", ") || "void" });
   });
   writeCall(outlined, writer, (values) => writer.line(`${name}(${values.join(", ")});`));
 }

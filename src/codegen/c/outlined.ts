@@ -11,7 +11,6 @@ import { Writer, type Line } from "./writer.js";
 export interface Frame {
   readonly before: readonly string[];
   readonly parameters: string;
-  readonly opening: readonly string[];
   /** If there is one, it has the name, and the rest is an inline function whose name goes on with `_body`. */
   readonly entry?: { readonly parameters: string; readonly body: readonly string[] };
 }
@@ -49,14 +48,13 @@ export function defineFunction(
     );
   });
   const linesFor = (name: string): Line[] => {
-    const { before, parameters, opening, entry } = frameFor(name);
+    const { before, parameters, entry } = frameFor(name);
     const head = (list: string): string => `${support.prefix}outlined ${result} ${name}(${list}) {`;
-    const inlineHead = `static __inline__ __attribute__((__always_inline__)) ${result} ${name}_body(${parameters}) {`;
+    const inlineHead = `${support.prefix}inlined ${result} ${name}_body(${parameters}) {`;
     return [
       { depth: 0, text: quiet },
       ...before.map(lineOf),
       { depth: 0, text: entry ? inlineHead : head(parameters) },
-      ...opening.map((text) => ({ depth: 1, text })),
       ...inner.finish(),
       { depth: 0, text: "}" },
       ...(entry ? [head(entry.parameters), ...entry.body.map((text) => `  ${text}`), "}"].map(lineOf) : []),
@@ -97,6 +95,7 @@ export function writeFunctions(
   // function, so a build for other instructions needs another name.
   const linkage = forExternalInline ? "__attribute__((__weak__))" : "static __attribute__((__unused__, __noinline__))";
   output.line(`#define ${prefix}outlined ${linkage}`);
+  output.line(`#define ${prefix}inlined static __inline__ __attribute__((__always_inline__))`);
   if (forExternalInline) for (const line of buildSuffixLines(prefix)) output.line(line);
   for (const [name, { lines, scop }] of functions) {
     // Were the name a macro, gcc would place a warning about a call at the `#define`, where none is switched off.

@@ -1,14 +1,15 @@
 /** OpenMP 4.5 directives, behind a macro that is empty without `-fopenmp`. */
-import type { Loop } from "../../ir/loop-ast.js";
+import type { Loop, Team } from "../../ir/loop-ast.js";
 import { scheduleOf, type Threading } from "../../ir/threading.js";
-import { variablesIn } from "../../ir/uses.js";
+import { CONDITIONAL, within } from "./code.js";
 import { writeScalarCopies } from "./copies.js";
 import { printTest } from "./expression.js";
 import { writeThreadBuffers } from "./heap.js";
-import type { Team, ThreadRuntime } from "./runtime.js";
+import type { ThreadRuntime } from "./runtime.js";
 import { writeLoop, writeNodes } from "./statement.js";
 import { QUIET_HINTS } from "./support-loops.js";
-import type { Definition } from "./support.js";
+import { threadSupportOf } from "./support-threads.js";
+import { partOf, type Definition, type Support } from "./support.js";
 import type { Writer } from "./writer.js";
 
 const DIRECTIVE: Definition = {
@@ -18,13 +19,10 @@ const DIRECTIVE: Definition = {
   otherwise: "#define $omp($directive)",
 };
 
-function query(name: string, callee: string, serial: number): Definition {
-  const text = `int ${callee}(void);\n#define $${name}() ${callee}()`;
-  return { name, ifdef: "_OPENMP", text, otherwise: `#define $${name}() ${serial}` };
+/** One of the names in runtime/openmp.c. */
+function use(name: string, support: Support): string {
+  return support.use(partOf(threadSupportOf("openmp"), name));
 }
-
-const THREAD_COUNT = query("thread_count", "omp_get_max_threads", 1);
-const THREAD_NUMBER = query("thread_number", "omp_get_thread_num", 0);
 
 export function openMpRuntime(threading: Threading): ThreadRuntime {
   return {
@@ -41,8 +39,8 @@ export function openMpRuntime(threading: Threading): ThreadRuntime {
       writeDirective({ single: "single nowait", reduce, barrier: "barrier" }[node.kind], writer);
       if (node.kind !== "barrier") writer.braced("", () => writeNodes(node.body, writer));
     },
-    threadCount: (support) => `${support.use(THREAD_COUNT)}()`,
-    threadNumber: (support) => `${support.use(THREAD_NUMBER)}()`,
+    threadCount: (support) => `${use("openmp_count", support)}()`,
+    threadNumber: (support) => `${use("openmp_number", support)}()`,
   };
 }
 
@@ -60,39 +58,34 @@ function printSchedule(loop: Loop, threading: Threading): string {
 }
 
 /** The copies that the team works from, its directive, and each thread's own buffers. */
-function writeTeam({ body, when }: Team, { threads }: Threading, writer: Writer): void {
-  const { names } = writer.setting;
-  let hasCopies = false;
-  const lines = writer.aside(() =>
-    names.scoped(() => {
-      writeScalarCopies(body, writer);
-      hasCopies = writer.lines.length > 0;
-      let copied: string[] = [];
-      writer.inTeam = true;
-      const block = writer.aside(() => {
-        const captured = names.capturing(() =>
-          writer.braced("", () => {
-            writeThreadBuffers(body, writer);
-            writeNodes(body, writer);
-          }),
-        );
-        copied = captured.filter(({ copyable }) => copyable).map(({ identifier }) => identifier);
-      });
-      writer.inTeam = false;
-      const clauses = [
-        when ? ` if(${printTest(when, writer.setting).text})` : "",
-        threads === undefined ? "" : ` num_threads(${threads})`,
-        copied.length > 0 ? ` firstprivate(${copied.join(", ")})` : "",
-      ];
-      // Where the directive is not compiled, a parameter that only its condition names would be unused.
-      for (const name of variablesIn(when ? [when] : [])) {
-        const { identifier } = names.find("counter", name)!;
-        if (!copied.includes(identifier)) writer.line(`(void)${identifier};`);
-      }
-      writeDirective(`parallel${clauses.join("")}`, writer);
-      writer.append(block);
-    }),
-  );
-  if (!hasCopies) return writer.append(lines);
-  writer.braced("", () => writer.append(lines.map((line) => ({ ...line, depth: line.depth + 1 }))));
+function writeTeam({ body, when }: Team, { threads = 0 }: Threading, writer: Writer): void {
+  const { names, support } = writer.setting;
+  const call = (name: string, ...operands: string[]): string =>
+    `${use(`openmp_${name}`, support)}(${operands.join(", ")})`;
+  writer.braced("", () => {
+    writeScalarCopies(body, writer);
+    const [team, size, own] = ["team", "team_size", "own_mode"].map((name) => names.declare("own", name).identifier);
+    const wanted = when ? `${within(CONDITIONAL + 1, printTest(when, writer.setting))} ? ${threads} : 1` : `${threads}`;
+    const open = call("open", `&${team}`, wanted, use("directives_survive_fork", support));
+    writer.line(`${use("openmp_team", support)} ${team};`);
+    writer.line(`__attribute__((__unused__)) const int ${size} = ${open};`);
+    let copied: string[] = [];
+    writer.inTeam = true;
+    const block = writer.aside(() => {
+      const captured = names.capturing(() =>
+        writer.braced("", () => {
+          writer.line(`const unsigned long long ${own} = ${call("enter", `&${team}`)};`);
+          writeThreadBuffers(body, writer);
+          writeNodes(body, writer);
+          writer.line(`${call("leave", `&${team}`, own!)};`);
+        }),
+      );
+      copied = captured.filter(({ copyable }) => copyable).map(({ identifier }) => identifier);
+    });
+    writer.inTeam = false;
+    const copies = copied.length > 0 ? ` firstprivate(${copied.join(", ")})` : "";
+    writeDirective(`parallel if(${size} > 1) num_threads(${size})${copies}`, writer);
+    writer.append(block);
+    writer.line(`${call("close", `&${team}`)};`);
+  });
 }

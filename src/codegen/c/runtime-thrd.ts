@@ -1,30 +1,24 @@
-/** Calls of our own pool of POSIX threads, which support-thrd.ts writes into the file. */
-import { scheduleOf, type Threading } from "../../ir/threading.js";
-import type { ThreadRuntime } from "./runtime.js";
-import { THRD } from "./support-thrd.js";
-import { printRange, runtimeOf } from "./team.js";
+/** Calls of our own pool, runtime/thrd.c. A team's function runs once for each task, so it can have no barrier. */
+import type { Threading } from "../../ir/threading.js";
+import { phaseOf, UNKNOWN_TRIPS } from "../phase.js";
+import { printTrips, type Library } from "./team.js";
 
-export function thrdRuntime(threading: Threading): ThreadRuntime {
-  return runtimeOf(
-    {
-      parameters: "void *$data, __attribute__((__unused__)) void *$self",
-      prologue: () => [],
-      launch: ({ work, data, threads }, _, { support }) => `${support.use(THRD)}_run(${work}, ${data}, ${threads});`,
-      share(loop, _, setting) {
-        const { support } = setting;
-        const thrd = support.use(THRD);
-        const isUneven = Number(scheduleOf(loop, threading) !== "static");
-        return {
-          start: `${thrd}_loop(${support.prefix}self, ${printRange(loop, setting)}, ${isUneven});`,
-          next: `${thrd}_next`,
-        };
-      },
-      barrier: "$thrd_barrier($self);",
-      lock: "$thrd_lock($self);",
-      unlock: "$thrd_unlock($self);",
-      threadCount: (support) => `${support.use(THRD)}_count()`,
-      threadNumber: (support) => `${support.use(THRD)}_number(${support.prefix}self)`,
+export function thrdLibrary(threading: Threading): Library {
+  return {
+    parameters: "void *$data, const void *$self",
+    prologue: [],
+    launch({ work, data, threads }, team, setting) {
+      const { prefix } = setting.support;
+      const { loop, policy } = phaseOf(team, threading);
+      const trips = loop ? `${printTrips(loop, setting)}.${prefix}count` : UNKNOWN_TRIPS;
+      return `${prefix}thrd_run(${work}, ${data}, ${threads}, ${trips}, ${prefix}${policy});`;
     },
-    threading,
-  );
+    share: ({ trips, from, to }, _, prefix) => ({
+      head: `if (${prefix}task_range(${prefix}self, ${trips}, &${from}, &${to}))`,
+    }),
+    lock: "$task_turn($self, 1);",
+    unlock: "$task_turn($self, 0);",
+    threadCount: "$thrd_count()",
+    threadNumber: "$task_thread($self)",
+  };
 }

@@ -1,9 +1,8 @@
 /** How teams of threads are written for one thread runtime. */
-import type { Loop, Node } from "../../ir/loop-ast.js";
+import type { Loop, Node, Team } from "../../ir/loop-ast.js";
 import type { Support } from "./support.js";
 import type { Writer } from "./writer.js";
 
-export type Team = Extract<Node, { kind: "team" }>;
 export type Coordination = Extract<Node, { kind: "single" | "reduce" | "barrier" }>;
 
 export interface ThreadRuntime {

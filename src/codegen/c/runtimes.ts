@@ -1,15 +1,22 @@
 /** The thread runtimes by their names on the command line. */
 import type { Threading } from "../../ir/threading.js";
-import { gompRuntime } from "./runtime-gomp.js";
-import { kmpRuntime } from "./runtime-kmp.js";
+import { gompLibrary } from "./runtime-gomp.js";
+import { kmpLibrary } from "./runtime-kmp.js";
 import { openMpRuntime } from "./runtime-openmp.js";
-import { thrdRuntime } from "./runtime-thrd.js";
+import { thrdLibrary } from "./runtime-thrd.js";
 import type { ThreadRuntime } from "./runtime.js";
+import { threadSupportOf } from "./support-threads.js";
+import { runtimeOf } from "./team.js";
 
-/** Undefined for `none`. */
-export function runtimeFor(threading: Threading): ThreadRuntime | undefined {
-  const makers = { openmp: openMpRuntime, gomp: gompRuntime, kmp: kmpRuntime, thrd: thrdRuntime };
-  if (threading.runtime === "none") return undefined;
-  const runtime = makers[threading.runtime](threading);
+const LIBRARIES = { auto: thrdLibrary, thrd: thrdLibrary, gomp: gompLibrary, kmp: kmpLibrary };
+
+/** Undefined for `none`. Only directives can run code on threads that must stay in the user's function. */
+export function runtimeFor(threading: Threading, mayMoveCode: boolean): ThreadRuntime | undefined {
+  const name = threading.runtime === "auto" && !mayMoveCode ? "openmp" : threading.runtime;
+  if (name === "none") return undefined;
+  const runtime =
+    name === "openmp"
+      ? openMpRuntime(threading)
+      : runtimeOf(LIBRARIES[name](threading), threadSupportOf(name), threading);
   return threading.threads === undefined ? runtime : { ...runtime, threadCount: () => `${threading.threads}` };
 }

@@ -80,6 +80,7 @@ export function spliceC(
     const program = programs.get(region)!;
     const support = supports.get(region.functionStart) ?? new Support(style.prefix, region.function, given);
     supports.set(region.functionStart, support);
+    const mayMoveCode = !steersCompiler(before(region), model);
     const writer = new Writer({
       scop: program.scop,
       buffers: program.buffers,
@@ -89,10 +90,10 @@ export function spliceC(
         ownCounters(program.scop, text.slice(region.span.start, region.span.end)),
       ),
       support,
-      runtime: runtimeFor(options.threading),
+      runtime: runtimeFor(options.threading, mayMoveCode),
       backEnd: options.backEnd,
       vectorBytes: options.backEnd ? undefined : options.vectorBytes,
-      mayMoveCode: !steersCompiler(before(region), model),
+      mayMoveCode,
       hasLibrary: true,
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
       isOwnVariable: (place) => isDeclaredIn(place, before(region)),

@@ -1,107 +1,119 @@
 /**
  * Teams for a runtime that is a library of calls. The team's body becomes a function, whose captured values travel in
- * one struct. A shared loop becomes a loop over the chunks that the library hands out, around the loop itself.
+ * one struct. A shared loop runs over the chunks that the library hands out.
  */
+import { changesOf } from "../../ir/effects.js";
 import { index } from "../../ir/expression.js";
-import type { Loop } from "../../ir/loop-ast.js";
+import { descendantsOf, type Loop, type Team } from "../../ir/loop-ast.js";
 import type { Threading } from "../../ir/threading.js";
 import { minus } from "../../polyhedral/affine.js";
 import { smallSizeOf } from "../outline-layout.js";
-import { outline, type Outlined } from "../outline.js";
-import { printDeclaration, writeCall } from "./call.js";
+import { outline, type Capture, type Outlined } from "../outline.js";
+import { printCaptureType, writeCall } from "./call.js";
 import { CONDITIONAL, within } from "./code.js";
 import { printAssigned, printTest } from "./expression.js";
 import { writeThreadBuffers } from "./heap.js";
 import { defineFunction, type Frame } from "./outlined.js";
-import type { Team, ThreadRuntime } from "./runtime.js";
+import type { ThreadRuntime } from "./runtime.js";
 import { endOf, writeLoop, writeNodes } from "./statement.js";
-import type { Support } from "./support.js";
+import type { Definition, Support } from "./support.js";
 import type { Setting, Writer } from "./writer.js";
 
-/** C expressions. */
-export interface Launch {
-  readonly work: string;
-  readonly data: string;
-  /** 0 leaves the number to the library. */
-  readonly threads: string;
-}
-
-/** The C text for one library. In it `$` stands for the prefix of our names. */
-export interface Library extends Pick<ThreadRuntime, "threadCount" | "threadNumber"> {
+/** The C text for one library. In its plain strings, `$` stands for the prefix of our names. */
+export interface Library {
   /** Of a team's function. One of them is `void *$data`. */
   readonly parameters: string;
   /** The statements that open that function. */
-  prologue(support: Support): readonly string[];
-  /** The statement that runs the function on all threads and waits for them. */
-  launch(launch: Launch, team: Team, setting: Setting): string;
-  /** The statement that starts a shared loop, and the function that gets `$self` its next chunk, if there is one. */
-  share(loop: Loop, team: Team, setting: Setting): { readonly start: string; readonly next: string };
-  readonly barrier: string;
+  readonly prologue: readonly string[];
+  /** The statement that runs the function on the team and waits for it. With 0 threads the library decides. */
+  launch(operands: Record<"work" | "data" | "threads", string>, team: Team, setting: Setting): string;
+  /** The statement that starts a shared loop, and the head of the one that runs for each chunk, `from` up to `to`. */
+  share(
+    operands: Record<"trips" | "from" | "to", string>,
+    loop: Loop,
+    prefix: string,
+  ): { start?: string; head: string };
+  readonly barrier?: string;
   readonly lock: string;
   readonly unlock: string;
+  readonly threadCount: string;
+  readonly threadNumber: string;
 }
 
-/** The loop's first value, its exclusive end and its step, as arguments. */
-export function printRange(loop: Loop, setting: Setting): string {
-  return [loop.lower, endOf(loop), index(loop.step)].map((value) => printAssigned(value, setting).text).join(", ");
+export function printTrips(loop: Loop, setting: Setting): string {
+  const range = [loop.lower, endOf(loop), index(loop.step)].map((value) => printAssigned(value, setting).text);
+  return `${setting.support.prefix}trips_of(${range.join(", ")})`;
 }
 
-/** With short rows, such as the 3 colours of a pixel, the body is compiled twice: for those, and for any. */
+/** `restrict` would also promise that no other thread changes the cells during a barrier, or before a lock is taken. */
+function isRestricted({ kind, name }: Capture, { body }: Outlined): boolean {
+  const all = descendantsOf(body);
+  const reduced = changesOf(all.filter((node) => node.kind === "reduce"));
+  return kind === "pointer" && !reduced.has(`array ${name}`) && !all.some((node) => node.kind === "barrier");
+}
+
+/**
+ * The entry unpacks the struct for an inline function, as only parameters are surely taken for `restrict`. With short
+ * rows, such as the 3 colours of a pixel, that function is compiled twice: for those, and for any.
+ */
 function frameOf(
   name: string,
-  { captures }: Outlined,
+  outlined: Outlined,
   identifiers: readonly string[],
-  parameters: string,
+  own: string,
   setting: Setting,
 ): Frame {
-  const { prefix } = setting.support;
-  const members = captures.map((capture, at) => ({
-    field: `  ${printDeclaration(capture, identifiers[at]!, false, setting)};`,
-    constant: printDeclaration(capture, identifiers[at]!, true, setting),
-    value: `${prefix}captured->${identifiers[at]}`,
-    small: capture.source.kind === "stride" ? smallSizeOf(capture.source, setting.scop) : undefined,
-  }));
-  const before = [
-    `struct ${name} {`,
-    ...(members.length > 0 ? members.map(({ field }) => field) : ["  char none;"]),
-    "};",
-  ];
-  const unpack = `__attribute__((__unused__)) const struct ${name} *const ${prefix}captured = (const struct ${name} *)${prefix}data;`;
-  const opening = [
-    unpack,
-    ...members.flatMap(({ constant, value, small }) => (small === undefined ? `${constant} = ${value};` : [])),
-  ];
-  const known = members.filter(({ small }) => small !== undefined);
-  if (known.length === 0) return { before, parameters, opening };
-  const passed = parameters.match(/\w+(?=,|$)/g)!;
-  const call = (values: readonly unknown[]): string => `${name}_body(${[...passed, ...values].join(", ")});`;
+  const captured = `${setting.support.prefix}captured`;
+  const members = outlined.captures.map((capture, at) => {
+    const [type, identifier] = [printCaptureType(capture, setting), identifiers[at]!];
+    const field = `${type}${capture.kind === "pointer" ? "" : " "}${identifier}`;
+    return {
+      field,
+      parameter: isRestricted(capture, outlined) ? `${type}__restrict ${identifier}` : field,
+      value: `${captured}->${identifier}`,
+      small: capture.source.kind === "stride" ? smallSizeOf(capture.source, setting.scop) : undefined,
+    };
+  });
+  const others = own.split(", ").filter((parameter) => !parameter.endsWith("data"));
+  const call = (values: readonly unknown[]): string =>
+    `${name}_body(${[...others.map((parameter) => /\w+$/.exec(parameter)![0]), ...values].join(", ")});`;
+  const general = call(members.map(({ value }) => value));
+  const known = members.flatMap(({ value, small }) => (small === undefined ? [] : `${value} == ${small}`));
   const body = [
-    unpack,
-    `if (${known.map(({ value, small }) => `${value} == ${small}`).join(" && ")}) ${call(known.map(({ small }) => small))}`,
-    `else ${call(known.map(({ value }) => value))}`,
+    `__attribute__((__unused__)) const struct ${name} *const ${captured} = (const struct ${name} *)${setting.support.prefix}data;`,
+    ...(known.length > 0
+      ? [`if (${known.join(" && ")}) ${call(members.map(({ value, small }) => small ?? value))}`, `else ${general}`]
+      : [general]),
   ];
-  const all = [parameters, ...known.map(({ constant }) => constant)].join(", ");
-  return { before, parameters: all, opening, entry: { parameters, body } };
+  const fields = members.length > 0 ? members.map(({ field }) => `  ${field};`) : ["  char none;"];
+  return {
+    before: [`struct ${name} {`, ...fields, "};"],
+    parameters: [...others, ...members.map(({ parameter }) => parameter)].join(", ") || "void",
+    entry: { parameters: own, body },
+  };
 }
 
-export function runtimeOf(library: Library, { threads = 0 }: Threading): ThreadRuntime {
-  let current: Team | undefined;
-  const spell = (text: string, { setting }: Writer): string => text.replaceAll("$", setting.support.prefix);
+export function runtimeOf(library: Library, definition: Definition, { threads = 0 }: Threading): ThreadRuntime {
+  const spell = (text: string, support: Support): string => {
+    support.use(definition);
+    return text.replaceAll("$", support.prefix);
+  };
+  const writeText = (text: string, writer: Writer): void => writer.line(spell(text, writer.setting.support));
   return {
     outlines: true,
-    threadCount: library.threadCount,
-    threadNumber: library.threadNumber,
+    threadCount: (support) => spell(library.threadCount, support),
+    threadNumber: (support) => spell(library.threadNumber, support),
 
     writeTeam(team, writer) {
       const { setting } = writer;
       const outlined = outline(team.body, setting, setting.outlined);
-      current = { ...team, body: outlined.body };
+      const parameters = spell(library.parameters, setting.support);
       const work = defineFunction("team", outlined, writer, (inner, identifiers) => {
-        for (const line of library.prologue(setting.support)) inner.line(spell(line, writer));
+        for (const line of library.prologue) writeText(line, inner);
         inner.inTeam = true;
         writeThreadBuffers(outlined.body, inner);
         writeNodes(outlined.body, inner);
-        return (name) => frameOf(name, outlined, identifiers, spell(library.parameters, writer), setting);
+        return (name) => frameOf(name, outlined, identifiers, parameters, setting);
       });
       const condition = team.when && within(CONDITIONAL + 1, printTest(team.when, setting));
       writer.braced("", () =>
@@ -116,30 +128,30 @@ export function runtimeOf(library: Library, { threads = 0 }: Threading): ThreadR
 
     writeSharedLoop(loop, writer) {
       const { names, support } = writer.setting;
-      const { start, next } = library.share(loop, current!, writer.setting);
-      writer.line(start);
-      names.scoped(() => {
-        const stem = loop.counter.replace(/#.*/s, "");
-        const [from, to] = [`${stem}_from#chunk`, `${stem}_to#chunk`];
-        const [first, end] = [from, to].map((name) => names.declare("counter", name).identifier);
-        const chunk = { ...loop, lower: index(from), upper: index(minus(to, 1)) };
-        writer.braced(`for (long long ${first}, ${end}; ${next}(${support.prefix}self, &${first}, &${end});)`, () =>
-          writeLoop(chunk, writer, "chunk"),
-        );
-      });
+      const trips = printTrips(loop, writer.setting);
+      const stem = loop.counter.replace(/#.*/s, "");
+      const [first, end] = [`${stem}_from#chunk`, `${stem}_to#chunk`];
+      const [from, to] = [names.declare("counter", first).identifier, names.declare("counter", end).identifier];
+      const { start, head } = library.share({ trips, from, to }, loop, support.prefix);
+      writer.line(`long long ${from} = 0, ${to} = 0;`);
+      if (start) writer.line(start);
+      writer.braced(head, () =>
+        writeLoop({ ...loop, lower: index(first), upper: index(minus(end, 1)) }, writer, "chunk"),
+      );
     },
 
     writeCoordination(node, writer) {
-      if (node.kind === "barrier") return writer.line(spell(library.barrier, writer));
-      if (node.kind === "single") {
-        const isFirst = `if (${library.threadNumber(writer.setting.support)} == 0)`;
-        return writer.braced(isFirst, () => writeNodes(node.body, writer));
-      }
-      writer.braced("", () => {
-        writer.line(spell(library.lock, writer));
-        writeNodes(node.body, writer);
-        writer.line(spell(library.unlock, writer));
-      });
+      if (node.kind === "reduce")
+        return writer.braced("", () => {
+          writeText(library.lock, writer);
+          writeNodes(node.body, writer);
+          writeText(library.unlock, writer);
+        });
+      if (!library.barrier) throw new Error("the pool's teams cannot wait for each other");
+      if (node.kind === "barrier") return writeText(library.barrier, writer);
+      writer.braced(`if (${spell(library.threadNumber, writer.setting.support)} == 0)`, () =>
+        writeNodes(node.body, writer),
+      );
     },
   };
 }

@@ -9,7 +9,7 @@ import { VERSION } from "../../version.js";
 import type { BackEnd } from "../c/back-end.js";
 import { printFunction, spliceC, type Mapping } from "../c/index.js";
 import { withoutThreads } from "../c/runtime-none.js";
-import { THRD } from "../c/support-thrd.js";
+import { threadSupportOf } from "../c/support-threads.js";
 import { mapExpressions } from "../nodes.js";
 import { outline, type Outlined } from "../outline.js";
 import { aliasScopes } from "./aliasing.js";
@@ -61,10 +61,12 @@ export function printLlvmFunctions(programs: readonly LoopProgram[], options: Ll
   return { ...module.finish(), host: functions.join("\n") };
 }
 
-function startModule({ path, threading, target: machine }: LlvmOptions): {
+function startModule({ path, threading: given, target: machine }: LlvmOptions): {
   module: Module;
   backEnd: (isGuarded: boolean) => BackEnd;
 } {
+  // Whoever builds IR need not pass -fopenmp, so the pool always runs.
+  const threading: Threading = given.runtime === "auto" ? { ...given, runtime: "thrd" } : given;
   const abi = { architecture: machine.instructionSet.name, triple: machine.triple, dataModel: machine.dataModel };
   const module = new Module(path, machine.triple);
   const debugInfo = new DebugInfo(module);
@@ -76,8 +78,8 @@ function startModule({ path, threading, target: machine }: LlvmOptions): {
       const outlined = outline(withReadableLiterals(body, machine), program);
       const hasBothForms = machine.fusedMultiplyAdd && hasContractibleSums(outlined);
       const name = nameOf(program, outlined, [abi, threading, isGuarded, hasBothForms]);
-      if (threading.runtime === "thrd" && descendantsOf(body).some(({ kind }) => kind === "team"))
-        writer.setting.support.use(THRD);
+      if (threading.runtime !== "none" && descendantsOf(body).some(({ kind }) => kind === "team"))
+        writer.setting.support.use(threadSupportOf(threading.runtime));
       writeHostCall(name, outlined, hasBothForms, writer);
       if (defined.has(name)) return;
       defined.add(name);

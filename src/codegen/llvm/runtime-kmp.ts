@@ -2,7 +2,7 @@
 import { KMP_SCHEDULES, scheduleOf } from "../../ir/threading.js";
 import type { Builder } from "./builder.js";
 import { emitIntrinsic } from "./calls.js";
-import type { Member, Runtime, RuntimeSetting } from "./runtime.js";
+import { inOpenMpTeam, type Member, type Runtime, type RuntimeSetting } from "./runtime.js";
 import { integer, typed, type Value } from "./value.js";
 
 /** The flags of an `ident_t`, which tell tools what a call is for. */
@@ -18,16 +18,16 @@ function locationFor(purpose: keyof typeof PURPOSES, { module }: Builder): Value
 }
 
 export const KMP: Runtime = {
-  fork(work, data, threads, { builder }) {
+  fork(work, data, threads, _, { builder }) {
     const location = locationFor("call", builder);
-    // In a program that links libgomp too, that may have answered the host's question how many buffers to allocate.
-    const isDefault = builder.compare("icmp eq", threads, integer(32, 0));
-    const size = builder.select(isDefault, builder.call("i32", "omp_get_max_threads", []), threads);
-    const thread = builder.call("i32", "__kmpc_global_thread_num", [location]);
-    builder.call("void", "__kmpc_push_num_threads", [location, thread, size]);
+    builder.module.global("declare void @lw_kmp_member_v1(ptr, ptr, ptr)");
     builder.module.global("declare void @__kmpc_fork_call(ptr, i32, ptr, ...)");
-    const operands = [location, integer(32, 1), work, data].map(typed).join(", ");
-    builder.perform(`call void (ptr, i32, ptr, ...) @__kmpc_fork_call(${operands})`);
+    inOpenMpTeam([work, data, threads], true, builder, (team, size) => {
+      const thread = builder.call("i32", "__kmpc_global_thread_num", [location]);
+      builder.call("void", "__kmpc_push_num_threads", [location, thread, size]);
+      const operands = `${typed(location)}, i32 1, ptr @lw_kmp_member_v1, ${typed(team)}`;
+      builder.perform(`call void (ptr, i32, ptr, ...) @__kmpc_fork_call(${operands})`);
+    });
   },
   enter(setting) {
     const { builder } = setting;

@@ -1,37 +1,66 @@
-/** Our own pool of POSIX threads, which is written into the host file. Its loops take an exclusive end. */
-import type { Member, Runtime, RuntimeSetting } from "./runtime.js";
-import { integer, type Value } from "./value.js";
+/** Our own pool of POSIX threads, which is written into the host file. A team's function runs once for each task. */
+import { phaseOf, POLICIES, UNKNOWN_TRIPS } from "../phase.js";
+import type { Builder } from "./builder.js";
+import { emitExpression } from "./expression.js";
+import type { Member, Runtime } from "./runtime.js";
+import { integer, typed, type Value } from "./value.js";
 
 export const THRD: Runtime = {
-  fork(work, data, threads, { builder }) {
-    builder.call("void", "lw_thrd_run_v1", [work, data, threads]);
+  fork(work, data, threads, team, setting) {
+    const { builder } = setting;
+    const { loop, policy } = phaseOf(team, setting.threading);
+    let trips = integer(64, UNKNOWN_TRIPS);
+    if (loop) {
+      const step = integer(64, loop.step);
+      const length = builder.binary(
+        "sub nsw",
+        emitExpression(loop.upper, setting),
+        emitExpression(loop.lower, setting),
+      );
+      trips = builder.binary("sdiv", builder.binary("add nsw", length, step), step);
+    }
+    builder.call("void", "lw_thrd_run_v2", [work, data, threads, trips, integer(32, POLICIES.indexOf(policy))]);
   },
-  enter(setting) {
-    const [data, self] = [setting.builder.register("data", "ptr"), setting.builder.register("self", "ptr")];
-    return { parameters: [data, self], data, member: memberIn(self, setting) };
+  enter({ builder }) {
+    const [data, self] = [builder.register("data", "ptr"), builder.register("self", "ptr")];
+    return { parameters: [data, self], data, member: memberIn(self, builder) };
   },
 };
 
-function memberIn(self: Value, { builder }: RuntimeSetting): Member {
-  const call = (type: string, callee: string, ...operands: Value[]): Value =>
-    builder.call(type, `lw_thrd_${callee}_v1`, [self, ...operands]);
+/** `self` is a task of runtime/task.h, and `share` is its `task_range`. */
+function memberIn(self: Value, builder: Builder): Member {
+  const field = (name: string, at: number, type: string = "i32"): Value => {
+    const address = `getelementptr inbounds { i32, i32, i32, i32, ptr }, ${typed(self)}, i32 0, i32 ${at}`;
+    return builder.load(name, type, builder.compute("field", "ptr", address));
+  };
+  const takeTurn = (enters: number): void => {
+    const callee = field("take_turn", 4, "ptr");
+    builder.when(builder.compare("icmp ne", callee, { type: "ptr", text: "null" }), () =>
+      builder.perform(`call void ${callee.text}(${typed(self)}, i32 ${enters})`),
+    );
+  };
   return {
-    number: () => call("i32", "number"),
-    barrier: () => void call("void", "barrier"),
-    inTurn(body) {
-      call("void", "lock");
-      body();
-      call("void", "unlock");
+    number: () => field("thread", 3),
+    barrier() {
+      throw new Error("the pool's teams cannot wait for each other");
     },
-    share(last, balance, run) {
+    inTurn(body) {
+      takeTurn(1);
+      body();
+      takeTurn(0);
+    },
+    share(last, _, run) {
       const one = integer(64, 1);
-      const [from, to] = [builder.allocate("from", "i64"), builder.allocate("to", "i64")];
-      const end = builder.binary("add nsw", last, one);
-      call("void", "loop", integer(64, 0), end, one, integer(32, Number(balance === "uneven")));
-      builder.repeat(
-        () => builder.compare("icmp ne", call("i32", "next", from, to), integer(32, 0)),
-        () => run(builder.load("first", "i64", from), builder.binary("sub nsw", builder.load("end", "i64", to), one)),
-      );
+      const [from, to, parts] = ["from", "to", "parts"].map((name, at) => builder.cast("zext", field(name, at), "i64"));
+      const count = builder.binary("add nsw", last, one);
+      const [each, more] = [builder.binary("udiv", count, parts!), builder.binary("urem", count, parts!)];
+      const startOf = (part: Value): Value =>
+        builder.binary(
+          "add nsw",
+          builder.binary("mul nsw", each, part),
+          builder.binary("udiv", builder.binary("mul nsw", more, part), parts!),
+        );
+      run(startOf(from!), builder.binary("sub nsw", startOf(to!), one));
     },
   };
 }

@@ -1,9 +1,10 @@
 /** What the IR needs of a thread runtime. */
-import type { Loop } from "../../ir/loop-ast.js";
+import type { Loop, Team } from "../../ir/loop-ast.js";
 import type { Threading } from "../../ir/threading.js";
 import type { Builder } from "./builder.js";
 import type { Machine } from "./machine.js";
-import type { Value } from "./value.js";
+import type { Setting } from "./setting.js";
+import { integer, typed, type Value } from "./value.js";
 
 export interface RuntimeSetting {
   readonly builder: Builder;
@@ -24,7 +25,24 @@ export interface Member {
 
 export interface Runtime {
   /** Runs the function `work` on a team, and waits for it. `threads` is an `i32`, in which 0 means the default. */
-  fork(work: Value, data: Value, threads: Value, setting: RuntimeSetting): void;
+  fork(work: Value, data: Value, threads: Value, team: Team, setting: Setting): void;
   /** Starts the function of a team. `data` is one of its parameters. */
   enter(setting: RuntimeSetting): { parameters: Value[]; data: Value; member: Member };
+}
+
+/**
+ * Opens a team of runtime/openmp.c, and closes it after `start` has run it. That gets the team, which it passes to the
+ * host's function for members, and the size.
+ */
+export function inOpenMpTeam(
+  [work, data, threads]: readonly [Value, Value, Value],
+  survivesFork: boolean,
+  builder: Builder,
+  start: (team: Value, size: Value) => void,
+): void {
+  const team = builder.allocate("team", "{ ptr, ptr, [32 x i64] }");
+  builder.store(work, team);
+  builder.store(data, builder.compute("field", "ptr", `getelementptr inbounds ptr, ${typed(team)}, i32 1`));
+  start(team, builder.call("i32", "lw_openmp_open_v1", [team, threads, integer(32, Number(survivesFork))]));
+  builder.call("void", "lw_openmp_close_v1", [team]);
 }

@@ -1,5 +1,5 @@
 /** A team of threads: its work becomes a function, which finds the values that it captures in one struct. */
-import type { Node } from "../../ir/loop-ast.js";
+import type { Team } from "../../ir/loop-ast.js";
 import type { Threading } from "../../ir/threading.js";
 import { outline, type Capture, type Outlined } from "../outline.js";
 import { Builder } from "./builder.js";
@@ -16,7 +16,8 @@ import { integer, typed, type Value } from "./value.js";
 
 const RUNTIMES: Partial<Record<Threading["runtime"], Runtime>> = { gomp: GOMP, kmp: KMP, thrd: THRD };
 
-export function emitTeam({ body, when }: Extract<Node, { kind: "team" }>, setting: Setting): void {
+export function emitTeam(team: Team, setting: Setting): void {
+  const { body, when } = team;
   const { builder, threading } = setting;
   const runtime = RUNTIMES[threading.runtime];
   if (!runtime || setting.member) throw new Error("a team needs a thread runtime, and cannot be inside another");
@@ -27,7 +28,7 @@ export function emitTeam({ body, when }: Extract<Node, { kind: "team" }>, settin
   values.forEach((value, at) => builder.store(value, fieldOf(data, types, at, builder)));
   const wanted = integer(32, threading.threads ?? 0);
   const threads = when ? builder.select(emitTest(when, setting), wanted, integer(32, 1)) : wanted;
-  runtime.fork(defineWork(outlined, types, runtime, setting), data, threads, setting);
+  runtime.fork(defineWork(outlined, types, runtime, setting), data, threads, team, setting);
 }
 
 function emitCapture(capture: Capture, setting: Setting): Value {

@@ -12,7 +12,6 @@ import { guarded } from "../nodes.js";
 import { generatePacking } from "./pack.js";
 import { scaleTiles } from "../passes/scale-tiles.js";
 import { assuming, type Liberties, type Output, type Scope } from "./scope.js";
-import { hoistTeams } from "./threads.js";
 
 export interface Generated {
   readonly body: readonly Node[];
@@ -110,7 +109,7 @@ export function generateAst(scop: Scop, tree: ScheduleTree, liberties: Liberties
   const { output } = scope;
   const nodes = generate(tree, scope);
   return {
-    body: hoistTeams(scaleTiles(linearize(withoutRepeatedBuffers(nodes), output))),
+    body: scaleTiles(linearize(withoutRepeatedBuffers(nodes), output)),
     buffers: [...output.heap.values()],
     notes: [...output.notes],
   };

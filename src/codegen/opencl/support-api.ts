@@ -2,7 +2,7 @@
  * The functions of OpenCL 1.2 and POSIX that the host code calls. They are declared under our own names, so the output
  * needs no header, and clashes with none that the user includes. Handles are `void *`.
  */
-import { SYMBOL } from "../c/support-posix.js";
+import { embedded } from "../c/embedded.js";
 import type { Definition } from "../c/support.js";
 
 const NOTIFY = "void (*)(void), void *";
@@ -47,7 +47,7 @@ function declarationOf([result, name, formals]: (typeof FUNCTIONS)[number]): str
 
 export const API: Definition = {
   name: "cl_api",
-  needs: [SYMBOL],
+  needs: [embedded("symbol.h")],
   text: `
 typedef __SIZE_TYPE__ $cl_size;
 typedef unsigned long long $cl_bits;

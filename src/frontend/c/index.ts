@@ -19,7 +19,9 @@ const READS_FLAGS =
 
 /** A generated helper starts with the macro for its linkage, or with one more macro of ours before that. */
 function isHelper(input: CInput, { span }: CFunction): boolean {
-  return /^(?:lw\d*_\w+\s+)?lw\d*_(?:(?:extern_)?inline|outlined) /.test(input.text.slice(span.start, span.start + 64));
+  return /^(?:lw\d*_\w+\s+)?lw\d*_(?:(?:extern_)?inlined?|outlined|local|shared) /.test(
+    input.text.slice(span.start, span.start + 64),
+  );
 }
 
 function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, marked: boolean): Region[] {
@@ -61,5 +63,6 @@ export async function readC(input: CInput): Promise<SourceModel> {
   const regions = withUnappliedPragmas(unit, found, marked).map((region): Region =>
     region.scop && readsFlags ? { ...region, scop: { ...region.scop, readsFlags } } : region,
   );
-  return { regions, takenNames: unit.takenNames, mayBeMacro: unit.mayBeMacro, presumedPlace: unit.presumedPlace };
+  const { hasOpenMp, takenNames, mayBeMacro, presumedPlace } = unit;
+  return { regions, hasOpenMp, takenNames, mayBeMacro, presumedPlace };
 }

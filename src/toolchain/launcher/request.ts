@@ -4,6 +4,7 @@
  */
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, normalize, resolve, sep } from "node:path";
+import { followsOpenmpFlag } from "../../ir/threading.js";
 import { toBytes, toByteText } from "../../bytes.js";
 import type { Options } from "../../api/options.js";
 import type { Place, Report } from "../../api/report.js";
@@ -72,10 +73,10 @@ function causeInLinks(
   return name === undefined ? undefined : { code: "dialect", message: `a symbolic link makes ${name} two files` };
 }
 
-/** OpenMP's directives mean nothing without `-fopenmp`, and no other runtime is used unless it is named. */
-export function runtimeFor(line: CommandLine, { runtime = "openmp" }: Options, unit?: Unit): Options["runtime"] {
+/** Without `-fopenmp` there are no threads, unless a runtime is named that needs no such flag. */
+export function runtimeFor(line: CommandLine, { runtime = "auto" }: Options, unit?: Unit): Options["runtime"] {
   const hasOpenmp = unit?.macros.has("_OPENMP") ?? lastFlag(line, /^-f(?:no-)?openmp(?:=|$)/)?.startsWith("-fopenmp");
-  return runtime === "openmp" && !hasOpenmp ? "none" : runtime;
+  return followsOpenmpFlag(runtime) && !hasOpenmp ? "none" : runtime;
 }
 
 export function prepare(line: CommandLine, path: string, unit: Unit, options: Options): Prepared {

@@ -6,9 +6,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { followsOpenmpFlag } from "../../ir/threading.js";
 import { toBytes, toText } from "../../bytes.js";
 import type { Region, SourceModel } from "../../ir/region.js";
-import { readSource } from "../../pipeline/model.js";
+import { jobFor, readSource } from "../../pipeline/model.js";
 import type { TuningEntry } from "../../pipeline/tuning-format.js";
 import { entryFor, tuningKeys, type TuningKey } from "../../pipeline/tuning.js";
 import { decodeError, openRequest, type Job } from "../../api/request.js";
@@ -196,10 +197,10 @@ export async function* tune(
       withUserFlags(await findCompiler(settings.cc, folder, settings), request, settings),
       job.options.runtime,
     );
-    if (job.options.runtime === "openmp" && !compiler.command.includes("-fopenmp")) {
+    if (followsOpenmpFlag(job.options.runtime) && !compiler.command.includes("-fopenmp")) {
       throw new CannotVerify(`${settings.cc} lacks OpenMP, so threads cannot be timed; try --runtime none`);
     }
-    yield* tuneAll({ job, model, compiler, settings, deadline, tell }, regions);
+    yield* tuneAll({ job: jobFor(model, job), model, compiler, settings, deadline, tell }, regions);
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }

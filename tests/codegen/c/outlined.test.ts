@@ -136,6 +136,7 @@ describe("the new loops", () => {
       product(`#define WIDE ${attribute}\nWIDE void`),
       product("void", "3"),
     ];
-    for (const source of sources) expect(await functionOf(source, { force: true })).toContain("omp parallel");
+    for (const source of sources)
+      expect(await functionOf(source, { force: true, runtime: "openmp" })).toContain("omp parallel");
   });
 });

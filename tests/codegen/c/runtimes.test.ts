@@ -6,7 +6,8 @@ import { gcc, gccWithLibomp, HARNESS, LIBRARIES, QUIET_BUILD, runOn, teamSource 
 
 const MAIN = `${HARNESS}
 int main(void) {
-  letters(42, team);
+  if (getenv("MEETING")) meet(atoi(getenv("MEETING")), team);
+  else letters(42, team);
   all_sizes(0);
   from_three_threads();
 #pragma omp parallel num_threads(2)
@@ -32,11 +33,16 @@ describe.each(["openmp", "gomp", "kmp", "thrd"] as const)("%s", (runtime) => {
 
   test.skipIf(!compiler)("runs each iteration once: any trip count, nested, and from several threads", async () => {
     const output = await build({});
-    for (const [threads, owners] of Object.entries(BLOCKS)) expect(await output(Number(threads))).toBe(owners);
+    for (const [threads, owners] of Object.entries(BLOCKS)) {
+      expect(await output(Number(threads), { MEETING: threads })).toBe(threads);
+      if (runtime !== "thrd") expect(await output(Number(threads))).toBe(owners);
+    }
   });
 
   test.skipIf(!compiler)("takes a fixed number of threads over the environment's", async () => {
-    expect(await (await build({ threads: 7, schedule: "static" }))(2)).toBe(BLOCKS[7]);
+    expect(await (await build({ threads: 7, schedule: "static" }))(2, runtime === "thrd" ? { MEETING: "7" } : {})).toBe(
+      runtime === "thrd" ? "7" : BLOCKS[7],
+    );
   });
 
   if (runtime === "thrd") return;

@@ -25,7 +25,7 @@ describe.skipIf(!hasTools)("teams in IR", () => {
     [{ runtime: "kmp" }, "__kmpc_for_static_init_8"],
     [{ runtime: "kmp", schedule: "static-chunked", chunkSize: 2, threads: 5 }, "__kmpc_for_static_fini"],
     [{ runtime: "kmp", schedule: "guided", chunkSize: 3 }, "__kmpc_dispatch_init_8"],
-    [{ runtime: "thrd" }, "lw_thrd_run_v1"],
+    [{ runtime: "thrd" }, "lw_thrd_run_v2"],
   ])("%j gives the serial result on 1, 2, 3 and 7 threads", async (options, callee) => {
     const { code, host, report } = await emitIr(SOURCE, options);
     expect(report.regions.filter(({ parallel }) => !parallel)).toEqual([]);

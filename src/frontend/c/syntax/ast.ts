@@ -255,7 +255,10 @@ export interface CFunction {
   readonly body: CStatement;
 }
 
-export interface TranslationUnit extends Pick<SourceModel, "takenNames" | "mayBeMacro" | "presumedPlace"> {
+export interface TranslationUnit extends Pick<
+  SourceModel,
+  "hasOpenMp" | "takenNames" | "mayBeMacro" | "presumedPlace"
+> {
   readonly dataModel: DataModel;
   /** In source order, those of headers included. */
   readonly functions: readonly CFunction[];

@@ -75,6 +75,9 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
         ? [buildPragma(new Context(unit, { first: at, last: at }), at)]
         : [],
     ),
+    hasOpenMp: source.tokens.some(
+      ({ kind, text }) => kind === "pragma" && /^omp\s+(?:parallel|teams|target)\b/.test(text),
+    ),
     takenNames: source.takenNames,
     mayBeMacro: (name) => source.macros.isEverDefined(name),
     presumedPlace: source.presumedPlace,

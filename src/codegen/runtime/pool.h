@@ -1,0 +1,310 @@
+/*
+ * A pool of POSIX threads, in which work is claimed and never assigned.
+ *
+ * One caller at a time owns the pool; any other does its work alone. For each phase the owner deals the parts into one
+ * block for each thread, and opens the gate. A thread claims tasks from the front of its own block, which keeps its
+ * data in its cache from phase to phase, and then from the back of the others'. The owner works too. When nothing is
+ * left it closes the gate, and waits only for those that are inside. So a worker that is asleep, waits for a processor,
+ * could not be created or was lost in a fork holds up nothing.
+ *
+ * Only a worker that loses its processor in the middle of a task does. To make that rare, workers offer the processor
+ * between phases, before the kernel takes it.
+ */
+#pragma once
+#include "fp-mode.h"
+#include "posix.h"
+#include "processors.h"
+#include "task.h"
+
+/* The gate counts the workers inside in its low bits, and the phases in its high half. */
+enum { most_threads = 4096, gate_inside = 0x3fff, gate_stop = 0x4000, gate_open = 0x8000, gate_phase = 0x10000 };
+/* In microseconds: how long a waiting thread spins, a worker keeps its processor, and the owner trusts what it knows. */
+enum { spin_time = 1000, hold_time = 100, review_time = 10000 };
+
+typedef struct {
+  unsigned sleepers;
+  posix_object mutex, wakeup;
+} __attribute__((__aligned__(64))) pool_event;
+
+/* The block holds the first part that is left in its high half, and the end in its low half. */
+typedef struct {
+  unsigned block;
+  thread_handle handle;
+  char own_cache_lines[128 - 2 * sizeof(thread_handle)];
+} pool_member;
+
+typedef struct {
+  void (*work)(void *, const void *);
+  void *data;
+  int parts, size, policy;
+  unsigned mode;
+} pool_phase;
+
+static __attribute__((__unused__)) struct {
+  unsigned gate __attribute__((__aligned__(64))), flags;
+  int turn;
+  pool_phase phase;
+  pool_member *members;
+  pool_event opened, emptied;
+  /* The rest is the owner's. */
+  int is_owned, workers, capacity, tried, process, is_passive, watches_forks;
+  long long reviewed;
+#ifdef __linux__
+  processor_mask mask;
+#endif
+} pool;
+
+local long long microseconds(void) {
+  posix_time now = {0, 0, {0, 0}};
+  clock_gettime(0, &now);
+  return now.seconds * 1000000ll + now.nanoseconds / 1000;
+}
+
+/* Also where the clock was set back. */
+local int has_passed(long long since, long long now, int time) { return now < since || now - since >= time; }
+
+local void spin_hint(void) {
+#if defined __x86_64__ || defined __i386__
+  __asm__ __volatile__("pause");
+#elif defined __aarch64__
+  __asm__ __volatile__("isb");
+#endif
+}
+
+/* Gives the gate once its bits in `mask` differ from those of `old`, or after a second. */
+local unsigned await_gate(pool_event *event, unsigned mask, unsigned old) {
+  unsigned gate;
+  for (long long since = 0, now; !__atomic_load_n(&pool.is_passive, __ATOMIC_RELAXED); sched_yield()) {
+    for (int spins = 0; spins < 256; spins++, spin_hint())
+      if (((gate = __atomic_load_n(&pool.gate, __ATOMIC_ACQUIRE)) ^ old) & mask) return gate;
+    now = microseconds();
+    if (since == 0) since = now;
+    if (has_passed(since, now, spin_time)) break;
+  }
+  const thread_state state = save_thread_state();
+  posix_time deadline = {0, 0, {0, 0}};
+  clock_gettime(0, &deadline);
+  deadline.seconds++;
+  pthread_mutex_lock(&event->mutex);
+  __atomic_add_fetch(&event->sleepers, 1u, __ATOMIC_SEQ_CST);
+  while (!(((gate = __atomic_load_n(&pool.gate, __ATOMIC_SEQ_CST)) ^ old) & mask))
+    if (pthread_cond_timedwait(&event->wakeup, &event->mutex, &deadline) != 0) break;
+  __atomic_sub_fetch(&event->sleepers, 1u, __ATOMIC_SEQ_CST);
+  pthread_mutex_unlock(&event->mutex);
+  restore_thread_state(state);
+  return gate;
+}
+
+local int has_sleepers(pool_event *event) { return __atomic_load_n(&event->sleepers, __ATOMIC_SEQ_CST) > 0; }
+
+/* Follows a change of the gate. */
+local void wake(pool_event *event) {
+  if (!has_sleepers(event)) return;
+  pthread_mutex_lock(&event->mutex);
+  pthread_mutex_unlock(&event->mutex);
+  pthread_cond_broadcast(&event->wakeup);
+}
+
+/* The turn is the first part that may enter where they are ordered. Elsewhere it is a lock, and free at 0. */
+local void take_turn(const void *argument, int enters) {
+  const task *const self = (const task *)argument;
+  const int is_ordered = pool.phase.policy == ordered_parts;
+  if (!enters) __atomic_store_n(&pool.turn, is_ordered ? self->to : 0, __ATOMIC_RELEASE);
+  for (int spins = 0, wanted; enters; spins = (spins + 1) % 256) {
+    wanted = is_ordered ? self->from : 0;
+    if (__atomic_compare_exchange_n(&pool.turn, &wanted, -1, 0, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) return;
+    if (spins == 255) sched_yield();
+    else spin_hint();
+  }
+}
+
+/* Tasks shrink as a block empties, so that the threads end together. */
+local int task_size(const pool_phase *phase, int left) {
+  const int least = phase->parts / phase->size / 8;
+  if (phase->policy == even_parts) return left <= least ? left : (left + 1) / 2;
+  return phase->policy == uneven_parts ? (left + 7) / 8 : phase->policy == block_parts ? left : 1;
+}
+
+local void claim_tasks(const pool_phase *phase, pool_member *members, int thread) {
+  for (int distance = 0; distance < phase->size; distance++) {
+    unsigned *const block = &members[(thread + distance) % phase->size].block;
+    const int from_front = distance == 0 || phase->policy == ordered_parts;
+    for (unsigned old = __atomic_load_n(block, __ATOMIC_RELAXED); old >> 16 < (old & 0xffffu);) {
+      const int first = (int)(old >> 16), end = (int)(old & 0xffffu), size = task_size(phase, end - first);
+      const unsigned rest = from_front ? old + ((unsigned)size << 16) : old - (unsigned)size;
+      const task self = {from_front ? first : end - size, from_front ? first + size : end, phase->parts, thread, take_turn};
+      if (!__atomic_compare_exchange_n(block, &old, rest, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) continue;
+      phase->work(phase->data, &self);
+      old = rest;
+    }
+  }
+}
+
+local int acquire_pool(void) {
+  return !__atomic_load_n(&pool.is_owned, __ATOMIC_RELAXED) && !__atomic_exchange_n(&pool.is_owned, 1, __ATOMIC_ACQUIRE);
+}
+
+local void release_pool(void) { __atomic_store_n(&pool.is_owned, 0, __ATOMIC_RELEASE); }
+
+local void stop_workers(void) {
+  __atomic_or_fetch(&pool.gate, (unsigned)gate_stop, __ATOMIC_SEQ_CST);
+  wake(&pool.opened);
+}
+
+local void assist(int thread) {
+  const pool_phase phase = pool.phase;
+  if (thread >= phase.size) return;
+  if (fp_mode() != phase.mode || (fp_flags() & ~__atomic_load_n(&pool.flags, __ATOMIC_RELAXED))) fp_set(phase.mode, 0);
+  claim_tasks(&phase, pool.members, thread);
+  const unsigned flags = fp_flags();
+  if (flags & ~__atomic_load_n(&pool.flags, __ATOMIC_RELAXED)) __atomic_or_fetch(&pool.flags, flags, __ATOMIC_RELAXED);
+}
+
+/* After a second without work all workers end, so they never keep a process alive. */
+local void *run_worker(void *thread) {
+  const unsigned news = ~(unsigned)(gate_inside | gate_open);
+  long long held_since = microseconds();
+  for (unsigned seen = 0, gate; !((gate = await_gate(&pool.opened, news, seen)) & gate_stop); seen = gate & ~(unsigned)gate_stop) {
+    if (!((gate ^ seen) & news)) {
+      if (acquire_pool()) stop_workers(), release_pool();
+      continue;
+    }
+    while ((gate & gate_open) && !__atomic_compare_exchange_n(&pool.gate, &gate, gate + 1, 1, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {}
+    if (!(gate & gate_open)) continue;
+    assist((int)(thread_handle)thread);
+    if (!(__atomic_sub_fetch(&pool.gate, 1u, __ATOMIC_SEQ_CST) & (gate_open | gate_inside))) wake(&pool.emptied);
+    if (has_passed(held_since, microseconds(), hold_time)) sched_yield(), held_since = microseconds();
+  }
+  return 0;
+}
+
+/* The child of a fork has none of the workers, and its locks may be held. */
+local void forget_workers(void) {
+  pool.gate = pool.opened.sleepers = pool.emptied.sleepers = 0;
+  pool.workers = pool.capacity = pool.tried = pool.process = 0;
+  pool.members = 0;
+}
+
+local void after_fork(void) { forget_workers(), release_pool(); }
+
+/* For the owner. A fork need not run our handlers. */
+local void join_workers(void) {
+  if (pool.process != getpid()) forget_workers();
+  if (!pool.members) return;
+  const thread_state state = save_thread_state();
+  stop_workers();
+  for (; pool.workers > 0; pool.workers--) pthread_join(pool.members[pool.workers].handle, 0);
+  __builtin_free(pool.members);
+  pool.gate = 0, pool.members = 0, pool.capacity = pool.tried = 0;
+  restore_thread_state(state);
+}
+
+/* A program without threads of its own then forks as such. */
+local void before_fork(void) {
+  if (acquire_pool()) join_workers(), release_pool();
+}
+
+/* No worker may outlive its code. The pool stays owned, so later calls run alone. */
+local void close_pool(void) {
+  if (acquire_pool()) join_workers();
+}
+
+/* Small stacks leave the address space to the program. One with much thread-local data needs the usual size. */
+local int start_worker(int thread) {
+  thread_handle *const handle = &pool.members[thread].handle;
+  void *const argument = (void *)(thread_handle)thread;
+  posix_object attributes;
+  if (pthread_attr_init(&attributes) != 0) return 0;
+  pthread_attr_setstacksize(&attributes, 1 << 20);
+  const int error = pthread_create(handle, &attributes, run_worker, argument), is_too_small = error == 22;
+  pthread_attr_destroy(&attributes);
+  return error == 0 || (is_too_small && pthread_create(handle, 0, run_worker, argument) == 0);
+}
+
+local void start_workers(int size) {
+  posix_object signals;
+  if (!pool.watches_forks) pool.watches_forks = !pthread_atfork(before_fork, 0, after_fork);
+  if (pool.process == 0) {
+    const char *const policy = getenv("OMP_WAIT_POLICY");
+    if (pthread_mutex_init(&pool.opened.mutex, 0) || pthread_cond_init(&pool.opened.wakeup, 0)) return;
+    if (pthread_mutex_init(&pool.emptied.mutex, 0) || pthread_cond_init(&pool.emptied.wakeup, 0)) return;
+    pool.is_passive = policy && (*policy | 32) == 'p', pool.process = getpid();
+  }
+  if (pool.capacity < size) {
+    void *const members = __builtin_realloc(pool.members, (unsigned)size * sizeof(pool_member));
+    if (!members) return;
+    pool.members = (pool_member *)members, pool.capacity = size;
+  }
+  block_signals(&signals);
+  while (pool.workers + 1 < size && start_worker(pool.workers + 1)) pool.workers++;
+  restore_signals(&signals);
+}
+
+#if defined __linux__ && !defined __ANDROID__
+int sched_getcpu(void) imported("sched_getcpu");
+int pthread_setaffinity_np(thread_handle, __SIZE_TYPE__, const void *) imported("pthread_setaffinity_np");
+
+/*
+ * Gives the workers the owner's mask. Linux may queue a new or woken thread behind the owner though another processor is
+ * idle, and take milliseconds to part them. So such workers first get the mask without the owner's processor.
+ */
+local void place_workers(int are_fresh) {
+  const processor_mask mask = mask_of(0);
+  const int here = sched_getcpu();
+  const int moves = are_fresh && !pool.is_passive && here >= 0 && here < 4096;
+  const int differs = __builtin_memcmp(&mask, &pool.mask, sizeof mask) != 0;
+  processor_mask others = pool.mask = mask;
+  if (moves) others.words[here / mask_bits] &= ~(1ul << here % mask_bits);
+  for (int thread = 1; thread <= pool.workers && (moves || differs); thread++) {
+    if (moves) pthread_setaffinity_np(pool.members[thread].handle, sizeof mask, &others);
+    pthread_setaffinity_np(pool.members[thread].handle, sizeof mask, &mask);
+  }
+}
+#else
+local void place_workers(int are_fresh) { (void)are_fresh; }
+#endif
+
+/* Starts the workers that are missing, as far as it can. Tells whether any is new. */
+local int review_workers(int size) {
+  const thread_state state = save_thread_state();
+  if (pool.process != getpid() || (__atomic_load_n(&pool.gate, __ATOMIC_RELAXED) & gate_stop)) join_workers();
+  const int before = pool.workers;
+  if (before + 1 < size) start_workers(size);
+  pool.tried = size;
+  restore_thread_state(state);
+  return pool.workers > before;
+}
+
+/* Whether it ran the phase. */
+local int run_phase(pool_phase *phase) {
+  if (fp_stays_with_caller(phase->mode) || !acquire_pool()) return 0;
+  const long long now = microseconds();
+  const int are_asleep = has_sleepers(&pool.opened) || (__atomic_load_n(&pool.gate, __ATOMIC_RELAXED) & gate_stop);
+  const int reviews = are_asleep || pool.tried < phase->size || has_passed(pool.reviewed, now, review_time);
+  const int are_new = reviews && review_workers(phase->size);
+  if (reviews) pool.reviewed = now;
+  if (pool.workers == 0) return release_pool(), 0;
+  if (phase->size > pool.workers + 1) phase->size = pool.workers + 1;
+
+  const int owners = phase->policy == ordered_parts ? 1 : phase->size;
+  for (int thread = 0, first = 0; thread < phase->size; thread++) {
+    const int end = thread < owners ? ((thread + 1) * phase->parts + owners - 1) / owners : first;
+    __atomic_store_n(&pool.members[thread].block, (unsigned)first << 16 | (unsigned)end, __ATOMIC_RELAXED);
+    first = end;
+  }
+  pool.phase = *phase, pool.turn = 0, pool.flags = fp_flags();
+  const unsigned phases = __atomic_load_n(&pool.gate, __ATOMIC_RELAXED) / gate_phase % 0xffffu + 1;
+  __atomic_store_n(&pool.gate, phases * gate_phase | gate_open, __ATOMIC_SEQ_CST);
+  wake(&pool.opened);
+  if (reviews) {
+    const int error = *errno_location();
+    place_workers(are_asleep || are_new);
+    *errno_location() = error;
+  }
+
+  claim_tasks(phase, pool.members, 0);
+  unsigned gate = __atomic_and_fetch(&pool.gate, ~(unsigned)gate_open, __ATOMIC_SEQ_CST);
+  while (gate & gate_inside) gate = await_gate(&pool.emptied, gate_inside, gate);
+  fp_raise(pool.flags);
+  return release_pool(), 1;
+}
