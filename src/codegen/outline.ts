@@ -9,7 +9,7 @@
  *
  * and the call site works out `a_stride` with `sizeof`, so it is right however the caller's types are declared.
  */
-import { isApproximated, readsNoData } from "../ir/approximations.js";
+import { isApproximated } from "../ir/approximations.js";
 import { fusedProductOf, mapRoundedOperands } from "../ir/contraction.js";
 import {
   binary,
@@ -17,6 +17,7 @@ import {
   expressionKey,
   index,
   mapOperands,
+  readsData,
   type Binary,
   type Element,
   type Expression,
@@ -146,7 +147,7 @@ export function outline(
   const lower = (node: Expression, bound: ReadonlySet<string>): Expression => {
     const { type } = node;
     const isFixed = (value: Expression): boolean =>
-      readsNoData(value) && !mayTrap(value) && ![...variablesIn([value])].some((name) => bound.has(`counter ${name}`));
+      !readsData(value) && !mayTrap(value) && ![...variablesIn([value])].some((name) => bound.has(`counter ${name}`));
     const atCallSite = (hint: string, value: Expression): Local =>
       byValue(`${hint}#${expressionKey(value)}`, value.type, { kind: "expression", value });
     // The source's compiler may know the operands, which only the call site shows.

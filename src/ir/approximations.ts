@@ -2,16 +2,11 @@
  * Library functions whose last bit is not prescribed. A compiler that knows the arguments works out the value by itself,
  * often more exactly than the library would. So the new code should show a compiler the same constants as the source.
  */
-import { nodesOf, type Expression } from "./expression.js";
+import type { Expression } from "./expression.js";
 
 const APPROXIMATED =
   /^(?:__builtin_)?(?:a?(?:sin|cos|tan)h?|atan2|exp(?:2|10|m1)?|log(?:2|10|1p)?|cbrt|erfc?|[lt]gamma|hypot|pow)[fl]?$/;
 
 export function isApproximated(node: Expression): node is Extract<Expression, { kind: "call" }> {
   return node.kind === "call" && APPROXIMATED.test(node.callee);
-}
-
-/** Whether it reads only constants, counters and values that the region cannot change. */
-export function readsNoData(value: Expression): boolean {
-  return nodesOf(value).every(({ kind }) => kind !== "element" && kind !== "local");
 }

@@ -2,7 +2,7 @@
  * Typed expressions without side effects. Every conversion is explicit: both operands of an arithmetic operator have
  * its type, and both operands of a comparison have one type. Vector forms occur only in the loop AST.
  */
-import { affine, affineKey, type Affine, type AffineLike } from "../polyhedral/affine.js";
+import { affine, affineKey, mentions, type Affine, type AffineLike } from "../polyhedral/affine.js";
 import { INDEX, INT, type ValueType } from "./types.js";
 
 export type ArithmeticOperator = "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>";
@@ -156,6 +156,22 @@ export function operandsOf(expression: Expression): readonly Expression[] {
 export function isLazy(node: Expression): boolean {
   if (node.kind === "conditional") return !node.eager;
   return node.kind === "binary" && (node.operator === "&&" || node.operator === "||");
+}
+
+export function readsData(expression: Expression): boolean {
+  return nodesOf(expression).some(({ kind }) => kind === "element" || kind === "local");
+}
+
+export function dependsOn(expression: Expression, counter: string | undefined): boolean {
+  return (
+    counter !== undefined && nodesOf(expression).some((node) => node.kind === "index" && mentions(node.value, counter))
+  );
+}
+
+/** The subscripts, if all are affine. */
+export function affineCellOf({ subscripts }: Element): Affine[] | undefined {
+  const cell = subscripts.flatMap((subscript) => (subscript.kind === "index" ? [subscript.value] : []));
+  return cell.length === subscripts.length ? cell : undefined;
 }
 
 /** The subexpressions that are evaluated whenever the expression is. */

@@ -50,10 +50,17 @@ export function negationsOf(constraint: Constraint): Constraint[] {
   return inequalitiesOf(constraint).map(({ expression }) => atMost(expression, -1));
 }
 
+/** Convex parts that exclude each other, of which one holds exactly where some constraint fails. */
+export function complementOf(constraints: readonly Constraint[]): Constraint[][] {
+  return constraints.flatMap((constraint, at) =>
+    negationsOf(constraint).map((outside) => [...constraints.slice(0, at), outside]),
+  );
+}
+
 function withoutPiece(piece: readonly Constraint[], removed: readonly Constraint[]): (readonly Constraint[])[] {
   if (!isFeasible([...piece, ...removed])) return [piece];
-  return removed
-    .flatMap((constraint, at) => negationsOf(constraint).map((outside) => [...piece, ...removed.slice(0, at), outside]))
+  return complementOf(removed)
+    .map((outside) => [...piece, ...outside])
     .filter((part) => isFeasible(part));
 }
 

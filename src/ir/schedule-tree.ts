@@ -75,7 +75,7 @@ export interface Filter {
   /** For each statement below, constraints on its iterators, the parameters and the outer counters. */
   readonly conditions: ReadonlyMap<string, readonly Constraint[]>;
   /** Tells the cost model that the conditions keep nearly all iterations of their loop, or the last does one or two. */
-  readonly part?: "bulk" | "border";
+  readonly part?: "interior" | "border";
   readonly child: ScheduleTree;
 }
 

@@ -4,9 +4,8 @@
  * Time has three parts: the statements' own cycles, the traffic into each cache, and the cost of threads. A loop whose
  * single iteration fits in a cache loads its whole footprint once; any other loop pays for each iteration anew.
  */
-import { nodesOf } from "../ir/expression.js";
+import { dependsOn } from "../ir/expression.js";
 import { statementsOf, type Case, type Choice, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
-import { mentions } from "../polyhedral/affine.js";
 import { handoverCycles } from "./handover.js";
 import { instanceCycles } from "./inner-loops.js";
 import type { CostModel, Path } from "./model.js";
@@ -90,9 +89,7 @@ function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: 
       if (tree.role === "private" || !position.has(tree.statement)) return costOf(model, tree.child, position, path);
       const cost = costOf(model, tree.child, position, { ...path, packs: [...path.packs, tree] });
       const box = position.get(tree.statement)!;
-      const cells = cellsIn(box, (iterator) =>
-        nodesOf(tree.value).some((node) => node.kind === "index" && mentions(node.value, iterator)),
-      );
+      const cells = cellsIn(box, (iterator) => dependsOn(tree.value, iterator));
       return {
         ...cost,
         compute: cost.compute + (cells * box.runs * PACK_CYCLES) / (tree.copying ? model.target.cores : path.threads),

@@ -94,7 +94,7 @@ export function positionInFilter(
   position: Position,
   { conditions, part }: Pick<Filter, "conditions" | "part">,
 ): Position {
-  if (part === "bulk") return position;
+  if (part === "interior") return position;
   return new Map(
     [...position].map(([id, box]) => [
       id,

@@ -97,29 +97,25 @@ function measure(
   return { extents, middles };
 }
 
-/** The value that each parameter is taken to have; 0 for one that bounds no loop. */
-export function typicalValues(scop: Scop, hints: Readonly<Record<string, number>>): (parameter: string) => number {
-  const values = parameterValues(scop, knownValues(scop, hints));
-  return (parameter) => values.get(parameter) ?? 0;
-}
-
-function parameterValues(scop: Scop, known: ReadonlyMap<string, number>): Map<string, number> {
-  const main = scop.statements.filter(({ isBorder }) => !isBorder);
-  return guessedValues(new Map(main.map((statement) => [statement, hullOf(statement)])), known);
-}
-
 function measurer(
   scop: Scop,
   hints: Readonly<Record<string, number>>,
-): (statement: Statement) => ReturnType<typeof measure> {
+): { parameters: Map<string, number>; measured: (statement: Statement) => ReturnType<typeof measure> } {
   const known = knownValues(scop, hints);
-  const parameters = parameterValues(scop, known);
-  return (statement) => measure(statement, hullOf(statement), known, parameters);
+  const hulls = new Map(scop.statements.map((statement) => [statement, hullOf(statement)]));
+  const parameters = guessedValues(new Map([...hulls].filter(([{ isBorder }]) => !isBorder)), known);
+  return { parameters, measured: (statement) => measure(statement, hulls.get(statement)!, known, parameters) };
+}
+
+/** The value that each parameter is taken to have; 0 for one that bounds no loop. */
+export function typicalValues(scop: Scop, hints: Readonly<Record<string, number>>): (parameter: string) => number {
+  const { parameters } = measurer(scop, hints);
+  return (parameter) => parameters.get(parameter) ?? 0;
 }
 
 /** For each statement, the extent of each iterator. */
 export function estimateExtents(scop: Scop, hints: Readonly<Record<string, number>>): Map<string, readonly Extent[]> {
-  const measured = measurer(scop, hints);
+  const { measured } = measurer(scop, hints);
   return new Map(scop.statements.map((statement) => [statement.id, measured(statement).extents]));
 }
 
@@ -128,5 +124,5 @@ export function typicalInstance(
   hints: Readonly<Record<string, number>>,
   statement: Statement,
 ): ReadonlyMap<string, number> {
-  return measurer(scop, hints)(statement).middles;
+  return measurer(scop, hints).measured(statement).middles;
 }

@@ -1,13 +1,15 @@
 /**
  * If-conversion (Allen, Kennedy, Porterfield and Warren, "Conversion of control dependence to data dependence").
- * `if (c > best) { best = c; arg = i; }` becomes two statements without a branch, `arg = c > best ? i : arg;` and
- * `best = c > best ? c : best;`, which have a vector form. A statement is converted whole or not at all.
+ * A branch on data becomes choices between values, which have a vector form. A statement is converted whole or not at all.
+ *
+ *     if (c > best) { best = c; arg = i; }           arg = c > best ? i : arg;
+ *                                                    best = c > best ? c : best;
  *
  * Invariant: all values stay, and no added load, store or operation can trap or be seen by another thread. For
  * floating-point operations that is up to the guard, which finds their exceptions masked.
  */
 import { expressionsOf, mapAction, type Action } from "../ir/action.js";
-import { alwaysEvaluated, expressionKey, mapOperands, nodesOf } from "../ir/expression.js";
+import { affineCellOf, alwaysEvaluated, expressionKey, mapOperands, nodesOf, readsData } from "../ir/expression.js";
 import type { Element, Expression } from "../ir/expression.js";
 import { maySpeculate } from "../ir/floating-point.js";
 import type { Access, Scop, ScopArray, Statement } from "../ir/scop.js";
@@ -15,14 +17,13 @@ import { hasVectorForm, scalarOf } from "../ir/types.js";
 import { MOST_NODES, type NewTemporary, type Store } from "./if-conversion/body-values.js";
 import { storesFor, type Setting } from "./if-conversion/branch-free.js";
 import { updateOf, type ReductionOptions } from "../analysis/reductions.js";
-import { cellOf, SafeCells } from "./if-conversion/safe-cells.js";
+import { SafeCells } from "./if-conversion/safe-cells.js";
 import { accessAt, freshName, withParts } from "./scop-edits.js";
 import {
   addedWork,
   choosesByData,
   MOST_ADDED_WORK,
   onEveryPath,
-  readsData,
   withoutBranches,
 } from "./if-conversion/speculation.js";
 
@@ -38,14 +39,14 @@ function withEagerChoices(statement: Statement, { cells }: Setting): Statement {
     const value = withoutBranches(root, how, true);
     const elements = value ? alwaysEvaluated(value).filter((node) => node.kind === "element") : [];
     const skipped = elements.filter(({ access }) => statement.accesses.find(({ id }) => id === access)!.conditional);
-    if (!value || addedWork(how) > MOST_ADDED_WORK || !skipped.every(cellOf)) return root;
+    if (!value || addedWork(how) > MOST_ADDED_WORK || !skipped.every(affineCellOf)) return root;
     for (const element of skipped) freed.set(element.access, element);
     return value;
   };
   const body = statement.body.map((action) => mapAction(action, change));
   const accesses = statement.accesses.map((access) =>
     freed.has(access.id)
-      ? accessAt({ ...access, conditional: false }, access.array, cellOf(freed.get(access.id)!)!)
+      ? accessAt({ ...access, conditional: false }, access.array, affineCellOf(freed.get(access.id)!)!)
       : access,
   );
   return { ...statement, body, accesses };
@@ -58,7 +59,7 @@ function statementOf({ target, value }: Store, id: string, source: Statement): S
     const old = source.accesses.find((access) => access.id === element.access);
     const conditional = !certain.has(expressionKey(element));
     const own = { id: `${id}_${accesses.length}`, kind, conditional, span: old?.span ?? source.span };
-    accesses.push(accessAt(own, element.array, cellOf(element)!));
+    accesses.push(accessAt(own, element.array, affineCellOf(element)!));
     return { ...element, access: own.id };
   };
   const visit = (node: Expression): Expression =>
@@ -104,7 +105,6 @@ function testsData(action: Action): boolean {
   );
 }
 
-/** Gives the Scop itself where there is nothing to do. */
 export function convertBranches(scop: Scop, { reassociate }: ReductionOptions = { reassociate: false }): Scop {
   const setting: Setting = { scop, reassociate, cells: new SafeCells(scop) };
   const iterators = scop.statements.flatMap((statement) => statement.iterators);

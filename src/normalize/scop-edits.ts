@@ -46,19 +46,29 @@ export function elementAt(array: ScopArray, subscripts: readonly Affine[], acces
 /** Each statement that has parts gives way to them. They take its schedule, and run in their order. */
 export function withParts(scop: Scop, parts: ReadonlyMap<string, readonly Statement[]>): Scop {
   const idsOf = (id: string): string[] => parts.get(id)?.map((part) => part.id) ?? [id];
+  const forParts = <T>(values: ReadonlyMap<string, T>): Map<string, T> =>
+    new Map([...values].flatMap(([id, value]) => idsOf(id).map((part) => [part, value] as const)));
   const visit = (tree: ScheduleTree): ScheduleTree => {
     if (tree.kind === "leaf") return sequenceOf(idsOf(tree.statement).map((statement) => ({ ...tree, statement })));
     if (tree.kind === "sequence") return sequenceOf(tree.children.map(visit));
     const node = mapChildren(tree, visit);
+    if (node.kind === "filter") return { ...node, conditions: forParts(node.conditions) };
     if (node.kind !== "band") return node;
-    const members = node.members.map((member) => ({
-      ...member,
-      schedule: new Map([...member.schedule].flatMap(([id, time]) => idsOf(id).map((part) => [part, time] as const))),
-    }));
-    return { ...node, members };
+    return { ...node, members: node.members.map((member) => ({ ...member, schedule: forParts(member.schedule) })) };
   };
   const statements = scop.statements.flatMap((statement) => parts.get(statement.id) ?? statement);
   return { ...scop, statements, schedule: visit(scop.schedule) };
+}
+
+/** Applies `change` for each array in turn, and drops the temporaries that are then unused. */
+export function forEachArray(source: Scop, change: (scop: Scop, array: ScopArray) => Scop | undefined): Scop {
+  const result = source.arrays.reduce((scop, array) => change(scop, array) ?? scop, source);
+  if (result === source) return source;
+  const used = new Set(result.statements.flatMap(({ accesses }) => accesses.map(({ array }) => array)));
+  return {
+    ...result,
+    arrays: result.arrays.filter(({ name, layout }) => layout.kind !== "temporary" || used.has(name)),
+  };
 }
 
 export function withoutStatements(scop: Scop, removed: ReadonlySet<string>): Scop {

@@ -7,5 +7,5 @@ import type { PlanSite } from "../plan/site.js";
 
 /** The root itself, unless its variables were changed. */
 export function rootAsWritten(root: PlanSite, source: Scop, job: Job): PlanSite {
-  return reindexingsOf(root.setting.model.scop).length > 0 ? analyze(source, job) : root;
+  return reindexingsOf(root.setting.model.scop).length > 0 ? analyze(source, "statements", job) : root;
 }

@@ -125,7 +125,7 @@ function mapToDevice(root: PlanSite, bases: Bases, job: Job): RegionResult {
 }
 
 export async function optimizeForDevice(scop: Scop, job: Job): Promise<RegionResult> {
-  const { root, bases } = await prepare(scop, job);
+  const { root, bases } = await prepare(scop, "statements", job);
   const { model, dependences } = root.setting;
   const blockers: readonly Remark[] = job.clock.time(
     "analysis",

@@ -1,6 +1,4 @@
 /** A region whose schedule the user directs, by pragmas or as a whole. It is checked and followed, with nothing on top. */
-import { convertBranches } from "../normalize/if-conversion.js";
-import { expandTemporaries } from "../normalize/temporaries.js";
 import { remarkOnViolation } from "../analysis/violation-remark.js";
 import type { Directions, Directive } from "../ir/directive.js";
 import type { Remark } from "../ir/remark.js";
@@ -17,7 +15,7 @@ import { withWrappingUpdates } from "../transform/directed/wrapping.js";
 import { budgetsOf } from "./budgets.js";
 import { finish, type RegionResult } from "./finish.js";
 import { givenScheduleOf } from "./given-schedules.js";
-import { analyze } from "./prepare.js";
+import { analyze, normalized } from "./prepare.js";
 import { withBalance } from "../plan/balance.js";
 import type { PlanSite } from "../plan/site.js";
 import { flushesInVectors } from "../machine/subnormals.js";
@@ -42,7 +40,7 @@ export function obstaclesAt({ setting: { options, scop, model } }: PlanSite, job
 
 function tried(scop: Scop, follow: Follow, job: Job): Trial {
   // As under `force`, threads that were asked for are wanted even where this machine has one core.
-  const root = analyze(scop, { ...job, options: { ...job.options, force: true } }, { keepsStatements: true });
+  const root = analyze(scop, "nothing", { ...job, options: { ...job.options, force: true } });
   return job.clock.time("planning", () =>
     withBudget(budgetsOf(job).plan, (): Trial => {
       const verdict = follow(root, obstaclesAt(root, job));
@@ -52,9 +50,8 @@ function tried(scop: Scop, follow: Follow, job: Job): Trial {
   );
 }
 
-function expanded(source: Scop, reuseDestinations: boolean, job: Job): Scop {
-  const rewrite = (): Scop => expandTemporaries(convertBranches(source), { reuseDestinations });
-  return job.clock.time("analysis", () => attempt(budgetsOf(job).analysis / 2, rewrite) ?? source);
+function expanded(source: Scop, freedom: "bodies" | "statements", job: Job): Scop {
+  return job.clock.time("analysis", () => normalized(source, freedom, job));
 }
 
 /** Where the order of a signed sum is in the way, it tries again with arithmetic that wraps. */
@@ -107,11 +104,11 @@ function followPragmas(source: Scop, directions: Directions, job: Job): RegionRe
     const { message, suggestion } = verdict.misfit;
     return { code: "misplaced-directive", message: `${subject} is refused: ${message}`, span, suggestion };
   };
-  const trial = triedWithSums(expanded(source, false, job), follow, job);
+  const trial = triedWithSums(expanded(source, "bodies", job), follow, job);
   const buffers = trial.kind === "followed" ? largeBuffersIn(trial.tree) : 0;
   if (buffers === 0) return resultOf(trial, job);
   // An accumulator that lives in its destination needs no buffer. That form may lack statements that pragmas direct.
-  const lean = expanded(source, true, job);
+  const lean = expanded(source, "statements", job);
   const isWhole = directions.directives.every(({ statements }) =>
     lean.statements.some(({ id }) => statements.includes(id)),
   );
@@ -137,7 +134,7 @@ function followGiven(source: Scop, given: ScheduleTree, job: Job): RegionResult 
     span,
   }));
   const trial = tried(source, follow, job);
-  const final = trial.kind === "followed" ? trial : triedWithSums(expanded(source, false, job), follow, job);
+  const final = trial.kind === "followed" ? trial : triedWithSums(expanded(source, "bodies", job), follow, job);
   return resultOf(final, job, overruled);
 }
 
@@ -149,7 +146,7 @@ async function readGiven(source: Scop, job: Job): Promise<{ scop: Scop; tree: Sc
   try {
     return { scop: source, tree: await givenScheduleOf(source, job) };
   } catch (error) {
-    const scop = error instanceof InputError ? expanded(source, true, job) : source;
+    const scop = error instanceof InputError ? expanded(source, "statements", job) : source;
     const tree = scop === source ? undefined : await givenScheduleOf(scop, job).catch(() => undefined);
     if (!tree) throw error;
     return { scop, tree };

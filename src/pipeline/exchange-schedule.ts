@@ -59,7 +59,7 @@ export function keptInOrder(scop: Scop, code: ReasonCode, message: string): Regi
 }
 
 function followGiven(scop: Scop, given: ScheduleTree, job: Job): RegionResult {
-  const root = analyze(scop, { ...job, options: { ...job.options, force: true } }, { keepsStatements: true });
+  const root = analyze(scop, "nothing", { ...job, options: { ...job.options, force: true } });
   return withBudget(budgetsOf(job).build, () => {
     const verdict = followSchedule(given, root, obstaclesAt(root, job));
     if (verdict.kind === "followed")
@@ -74,7 +74,7 @@ async function search(scop: Scop, job: Job): Promise<RegionResult> {
   const given = await givenScheduleOf(scop, job);
   if (given !== undefined) return followGiven(scop, given, job);
   if (scop.statements.length === 0) return keptInOrder(scop, "no-gain", "no statement ever runs");
-  const { root, bases } = await prepare(scop, job, { keepsStatements: true });
+  const { root, bases } = await prepare(scop, "nothing", job);
   const recipes = job.clock.time("planning", () => promisingRecipes(bases, root, job));
   const isForPolly = job.options.emit === "jscop" && root.setting.options.tileSizes.length === 0;
   let cause = "no variant is expected to be faster";

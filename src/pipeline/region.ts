@@ -17,7 +17,7 @@ import { budgetsOf } from "./budgets.js";
 import { directRegion } from "./directed.js";
 import { finish, type FinalPlan, type RegionResult } from "./finish.js";
 import { pairedVariant } from "./paired.js";
-import { prepare } from "./prepare.js";
+import { plannerFreedom, prepare } from "./prepare.js";
 import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
 import { withUnusedSizes } from "./unused-sizes.js";
 import type { PlanSite } from "../plan/site.js";
@@ -102,7 +102,7 @@ function needsHeap({ buffers, scop }: LoopProgram): boolean {
 
 async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
   const budgets = budgetsOf(job);
-  const { root, bases } = await prepare(source, job, { isForPlanner: true });
+  const { root, bases } = await prepare(source, plannerFreedom(job), job);
   const { model, dependences } = rootAsWritten(root, source, job).setting;
   const blockers = job.clock.time(
     "analysis",
@@ -128,7 +128,7 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
 
 /** The variants that are worth a measurement, with the cycles that the cost model expects, the best first. */
 export async function listVariants(source: Scop, job: Job): Promise<Pick<Variant, "recipe" | "cycles">[]> {
-  const { root, bases } = await prepare(source, job, { isForPlanner: true });
+  const { root, bases } = await prepare(source, plannerFreedom(job), job);
   return rankVariants(bases, root, job)
     .flatMap(
       (variant) =>

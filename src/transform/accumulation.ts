@@ -1,7 +1,7 @@
 /** Reads off a nest what a register tile needs: which loops accumulate into one cell, and which operands are reused. */
 import { expressionsOf } from "../ir/action.js";
 import { roundedOperandsOf } from "../ir/contraction.js";
-import { expressionKey, isLazy, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
+import { dependsOn, expressionKey, isLazy, operandsOf, type Element, type Expression } from "../ir/expression.js";
 import type { Member } from "../ir/schedule-tree.js";
 import { arrayNamed, iteratorNames, type Statement } from "../ir/scop.js";
 import { hasVectorForm } from "../ir/types.js";
@@ -29,13 +29,6 @@ export interface Accumulation extends Roles {
 export function iteratorOf(member: Member, statement: Statement): string | undefined {
   const used = iteratorNames(statement).filter((name) => mentions(member.schedule.get(statement.id)!, name));
   return used.length === 1 ? used[0] : undefined;
-}
-
-export function dependsOn(expression: Expression, iterator: string | undefined): boolean {
-  return (
-    iterator !== undefined &&
-    nodesOf(expression).some((node) => node.kind === "index" && mentions(node.value, iterator))
-  );
 }
 
 export function assignmentOf({ body: [action, other] }: Statement): { target: Element; value: Expression } | undefined {

@@ -6,7 +6,7 @@
  */
 import { atAllPoints, enter, negationsOf, shadowOf } from "../ir/placement.js";
 import { bandOf, restrictTo, type Case, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
-import { atLeast, mentions, type Constraint } from "../polyhedral/affine.js";
+import { atLeast, mentions, mentionsInFloor, type Constraint } from "../polyhedral/affine.js";
 import { implies, isFeasible, simplify } from "../polyhedral/convex.js";
 import { placementsAt, type Nest, type Site } from "./site.js";
 
@@ -38,14 +38,8 @@ function whereFull(
   }));
   return placementsAt(site, id).flatMap((outer) => {
     const constraints = shadowOf(strips.reduce((current, { point }) => enter(current, point), outer));
-    if (
-      constraints.some(({ expression }) =>
-        expression.terms.some(
-          ({ atom }) => typeof atom !== "string" && points.some(({ counter }) => mentions(atom.numerator, counter)),
-        ),
-      )
-    )
-      return [];
+    const counters = points.map(({ counter }) => counter);
+    if (constraints.some(({ expression }) => mentionsInFloor(expression, counters))) return [];
     const condition = simplify(atAllPoints(relevant(constraints), points));
     return condition ? [condition] : [];
   });

@@ -4,6 +4,7 @@
  *     for i, j, k                      for j by 16, i by 4
  *       c[i][j] += a[i][k] * b[k][j]   →   for k  c[i..i+3][j..j+15] += packed_a[k][0..3] * packed_b[k][0..15]
  */
+import { endsOf } from "../ir/borders.js";
 import { expressionKey, type Expression } from "../ir/expression.js";
 import {
   bandOf,
@@ -22,7 +23,6 @@ import { tileOf } from "./members.js";
 import { among } from "./order.js";
 import { dimensionIn, mayPack, packedArrayOf, pairsWhere } from "./pack.js";
 import { outerMembers, siteInside, type Nest, type Site } from "./site.js";
-import { endsOf } from "./window.js";
 
 export interface Side extends Strip {
   readonly tile: Member;

@@ -12,7 +12,7 @@ import {
   atLeast,
   atMost,
   equal,
-  mentions,
+  mentionsInFloor,
   minus,
   plus,
   times,
@@ -67,12 +67,10 @@ export function pairsWhere(
 export function mayPack(id: string, value: Expression, full: FullTile, nest: Nest, site: Site, inner: Site): boolean {
   // The copy runs over a projection of the domain, which has no points of its own only if that is this simple.
   const [piece, other] = placementsOf(site.setting.statements.get(id)!);
-  const isSimple = piece?.constraints.every(({ expression }) =>
-    expression.terms.every(({ atom, coefficient }) =>
-      typeof atom === "string"
-        ? Math.abs(coefficient) === 1
-        : !piece.unknowns.some((name) => mentions(atom.numerator, name)),
-    ),
+  const isSimple = piece?.constraints.every(
+    ({ expression }) =>
+      !mentionsInFloor(expression, piece.unknowns) &&
+      expression.terms.every(({ atom, coefficient }) => typeof atom !== "string" || Math.abs(coefficient) === 1),
   );
   if (!isSimple || other) return false;
   const reads = nodesOf(value).flatMap((node) => (node.kind === "element" ? [node.access] : []));

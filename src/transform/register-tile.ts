@@ -9,17 +9,19 @@
  * Where the nest writes its own operands, all three tile loops come before the packing. Where one side's operands are
  * the same for some of the others, as a filter's weights are for all rows of an image, these come after its packing.
  */
+import { endsOf } from "../ir/borders.js";
+import { dependsOn } from "../ir/expression.js";
 import { bandOf, subtreesOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Statement } from "../ir/scop.js";
 import { minus } from "../polyhedral/affine.js";
-import { accumulationOf, dependsOn, iteratorOf, reusedOperands } from "./accumulation.js";
+import { accumulationOf, iteratorOf, reusedOperands } from "./accumulation.js";
 import { listed, threaded, tiledNote, tileOf } from "./members.js";
 import { microKernel, type Kernel, type Side } from "./micro-kernel.js";
 import { packedArrayOf } from "./pack.js";
 import { arrayNameOf, outerMembers, siteInside, type Nest, type Rewrite, type Site } from "./site.js";
 import { operandFlows, trailingTiles } from "./trailing-update.js";
 import { frontCounter, wavefrontOf } from "./wavefront.js";
-import { cutsOf, endsOf } from "./window.js";
+import { cutsOf } from "./window.js";
 
 /** One side of the block: a member by its place in the nest, the length of its strips, and that of its cache tiles. */
 interface Dimension {

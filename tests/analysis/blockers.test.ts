@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { explainSerialLoops, sourceLoops } from "../../src/analysis/blockers.js";
 import { computeDependences } from "../../src/analysis/dependences.js";
-import { expandTemporaries } from "../../src/normalize/temporaries.js";
+import { normalized } from "../normalize/normalized.js";
 import { modelOf } from "./from-c.js";
 
 async function explain(nest: string, reassociate = false) {
   const text = `void f(int n, double *restrict a, double b[restrict n][n], int *restrict at) {\n${nest}\n}\n`;
-  const scop = expandTemporaries(await modelOf(text), { reuseDestinations: true });
+  const scop = normalized(await modelOf(text), "statements");
   const dependences = computeDependences(scop, { reassociate });
   const remarks = explainSerialLoops(scop, dependences, text);
   return {

@@ -1,6 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { reindex, reindexExpanded } from "../../src/normalize/reindex.js";
-import { expandTemporaries } from "../../src/normalize/temporaries.js";
 import { optimize, type Options } from "../../src/index.js";
 import { reindexingsOf } from "../../src/ir/reindexed.js";
 import type { Picture } from "../../src/picture/picture.js";
@@ -9,6 +7,7 @@ import { runStages } from "../../src/pipeline/stages.js";
 import { openRequest } from "../../src/api/request.js";
 import { compileAndRun, findGcc } from "../support/c.js";
 import { modelOf } from "../analysis/from-c.js";
+import { normalized } from "./normalized.js";
 import { block, down, kernel, program, randomNest, up } from "./reindex-nests.js";
 
 const gcc = findGcc();
@@ -55,8 +54,7 @@ const CHANGED = [
 ] as const;
 
 async function changesOf(body: string) {
-  const scop = reindex(await modelOf(kernel(body)));
-  return reindexingsOf(reindexExpanded(expandTemporaries(scop, { reuseDestinations: true })));
+  return reindexingsOf(normalized(await modelOf(kernel(body)), "variables"));
 }
 
 test.each(CHANGED)("variables are changed for %s", async (_, body, notes) => {

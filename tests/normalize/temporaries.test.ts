@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { expandTemporaries } from "../../src/normalize/temporaries.js";
+import { expandTemporaries } from "../../src/normalize/expand-temporaries.js";
+import { forwardDefinitions } from "../../src/normalize/forward-definitions.js";
+import { reuseDestinations } from "../../src/normalize/reuse-destinations.js";
 import { statementsOf } from "../../src/ir/schedule-tree.js";
 import type { Access, Scop } from "../../src/ir/scop.js";
 import { printAffine } from "../../src/polyhedral/notation.js";
@@ -21,9 +23,11 @@ function outline({ statements }: Scop): string[] {
   });
 }
 
-function expand(parts: Part[], traits: Traits = {}, reuseDestinations = false): Scop {
+const leanest = (scop: Scop) => reuseDestinations(forwardDefinitions(expandTemporaries(scop)));
+
+function expand(parts: Part[], traits: Traits = {}, isLean = false): Scop {
   const scop = scopOf(parts, traits);
-  const result = expandTemporaries(scop, { reuseDestinations });
+  const result = isLean ? leanest(scop) : expandTemporaries(scop);
   for (const n of [0, 1, 3]) expect(run(result, n)).toEqual(run(scop, n));
   return result;
 }
@@ -85,7 +89,7 @@ describe("expansion", () => {
     ["the loop stays serial", [loop("i", 0, "n", ...scratchRow, assign("a[i + 1][0]", "b[i][0]"))]],
   ])("nothing changes where %s", (_, parts) => {
     const scop = scopOf(parts);
-    expect(expandTemporaries(scop, { reuseDestinations: true })).toBe(scop);
+    expect(leanest(scop)).toBe(scop);
   });
 });
 
@@ -98,7 +102,7 @@ test.each([
   const scop = await modelOf(
     `void f(int n, float *a, float *b) { float t = 0; for (int i = 0; i < n; i++) { ${body} } }`,
   );
-  const { statements } = expandTemporaries(scop, { reuseDestinations: false });
+  const { statements } = expandTemporaries(scop);
   const accesses = statements.filter(({ iterators }) => iterators.length > 0).flatMap(({ accesses }) => accesses);
   expect(accesses.every(({ subscripts }) => subscripts.length === 1)).toBe(isPrivate);
 });
@@ -146,9 +150,9 @@ test("random programs compute the same values", () => {
   for (let seed = 0; seed < SEEDS; seed++) {
     const dice = new Dice(seed);
     const scop = scopOf(randomParts(dice, "n"), { dead: dice.pick([[], ["s", "t"], ["s", "t", "row"]]) });
-    const [plain, lean] = [false, true].map((reuseDestinations) => expandTemporaries(scop, { reuseDestinations }));
+    const [plain, lean] = [expandTemporaries(scop), leanest(scop)];
     if (plain === scop) continue;
-    for (const result of [plain!, lean!]) {
+    for (const result of [plain, lean]) {
       for (const n of [1, 2, 4]) expect(run(result, n), `seed ${seed}`).toEqual(run(scop, n));
       const ids = result.statements.flatMap(({ accesses }) => accesses.map(({ id }) => id));
       expect(new Set(ids).size).toBe(ids.length);

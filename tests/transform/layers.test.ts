@@ -67,7 +67,7 @@ describe.skipIf(!gcc).concurrent("the new loops run, and give the same bits", ()
       says: /borders of loop x run apart.* 6 x 16 cells, .* over c, i and j; w and in are packed.* 8 x 1 cells/,
     },
     {
-      name: "a convolution that adds zeros outside loses its tests in the bulk",
+      name: "a convolution that adds zeros outside loses its tests in the interior",
       body: cells + summed(taps, `s += (${inside} ? ${pixel} : 0) * ${weight}`),
       says: /borders of the window run apart.* w and in are packed/,
     },

@@ -1,8 +1,7 @@
 /** The part of an innermost loop in which the conditions on its counter don't change. */
 import { expressionsOf } from "../../ir/action.js";
-import { constraintOf } from "../../ir/decide.js";
-import { nodesOf } from "../../ir/expression.js";
-import { negationsOf, valueIn, type Placement } from "../../ir/placement.js";
+import { affineTestsIn, interiorOf } from "../../ir/borders.js";
+import { valueIn, type Placement } from "../../ir/placement.js";
 import { atLeast, hasFloor, mentions, type Constraint } from "../../polyhedral/affine.js";
 import { isFeasible } from "../../polyhedral/convex.js";
 
@@ -15,18 +14,12 @@ export function decidedConditions(
   counter: string,
   range: readonly Constraint[],
 ): Constraint[] {
-  const bounds: Constraint[] = [];
-  for (const placement of placements) {
-    for (const node of expressionsOf(placement.statement.body).flatMap((expression) => nodesOf(expression))) {
-      const test = constraintOf(node)?.constraint;
-      const expression = test && valueIn(placement, test.expression);
-      if (!test || !expression || !mentions(expression, counter) || hasFloor(expression)) continue;
-      const own: Constraint = { kind: test.kind, expression };
-      const wide = [...(own.kind === "zero" ? [] : [own]), ...negationsOf(own)].filter((side) =>
-        isFeasible([...range, ...bounds, atLeast(side.expression, BORDER)]),
-      );
-      if (wide.length === 1) bounds.push(wide[0]!);
-    }
-  }
-  return bounds;
+  const tests = placements
+    .flatMap((placement) =>
+      expressionsOf(placement.statement.body)
+        .flatMap(affineTestsIn)
+        .map(({ kind, expression }) => ({ kind, expression: valueIn(placement, expression) })),
+    )
+    .filter(({ expression }) => mentions(expression, counter) && !hasFloor(expression));
+  return interiorOf(tests, (side, taken) => isFeasible([...range, ...taken, atLeast(side.expression, BORDER)]));
 }

@@ -13,6 +13,7 @@ import {
   constraintKey,
   floorDiv,
   mentions,
+  mentionsInFloor,
   minus,
   plus,
   times,
@@ -32,10 +33,6 @@ export interface Range {
   readonly stride?: { readonly step: number; readonly offset: Affine };
   /** All that holds inside the loop. */
   readonly facts: readonly Constraint[];
-}
-
-function isInFloor(value: Affine, counter: string): boolean {
-  return value.terms.some(({ atom }) => typeof atom !== "string" && mentions(atom.numerator, counter));
 }
 
 /** Consequences of a constraint in which the counter stands outside all floors. */
@@ -80,7 +77,7 @@ export function rangeFrom(constraints: readonly Constraint[], counter: string): 
   const facts: Constraint[] = [];
   let stride: Range["stride"];
   for (const constraint of constraints) {
-    if (!stride && isInFloor(constraint.expression, counter) && (stride = strideOf(constraint, counter))) {
+    if (!stride && mentionsInFloor(constraint.expression, [counter]) && (stride = strideOf(constraint, counter))) {
       facts.push(constraint);
       continue;
     }

@@ -1,9 +1,9 @@
 /** Writes out a loop with a fixed number of iterations: one of a single iteration, or one that is marked for it. */
-import { isApproximated, readsNoData } from "../../ir/approximations.js";
-import { nodesOf, type Expression } from "../../ir/expression.js";
+import { isApproximated } from "../../ir/approximations.js";
+import { dependsOn, nodesOf, readsData, type Expression } from "../../ir/expression.js";
 import type { Node } from "../../ir/loop-ast.js";
 import type { Member, ScheduleTree } from "../../ir/schedule-tree.js";
-import { atLeast, isConstant, mentions, minus, plus, type Affine } from "../../polyhedral/affine.js";
+import { atLeast, isConstant, minus, plus, type Affine } from "../../polyhedral/affine.js";
 import { implies } from "../../polyhedral/convex.js";
 import { reusesBuffer } from "./buffers.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
@@ -26,8 +26,7 @@ function startOf({ lower, upper, stride }: Range, count: number, outer: Scope): 
 
 /** Whether copies for fixed values of the counter could make a constant of a fused product, or of an argument of `exp`. */
 function revealsArguments(body: readonly Node[], counter: string): boolean {
-  const follows = (argument: Expression): boolean =>
-    readsNoData(argument) && nodesOf(argument).some((node) => node.kind === "index" && mentions(node.value, counter));
+  const follows = (argument: Expression): boolean => !readsData(argument) && dependsOn(argument, counter);
   return expressionsOfProgram(body)
     .flatMap((root) => nodesOf(root))
     .some((node) => (isApproximated(node) ? node.operands : [fusedProductOf(node) ?? []].flat()).some(follows));

@@ -5,11 +5,10 @@
  * Invariant: each element in the result means the cell's contents before the body.
  */
 import type { Action } from "../../ir/action.js";
-import { binary, constant, convert, expressionKey, mapOperands, nodesOf } from "../../ir/expression.js";
+import { affineCellOf, binary, constant, convert, expressionKey, mapOperands, nodesOf } from "../../ir/expression.js";
 import type { Element, Expression, Local } from "../../ir/expression.js";
 import { INT } from "../../ir/types.js";
 import { isConstant, minus } from "../../polyhedral/affine.js";
-import { cellOf } from "./safe-cells.js";
 import { onEveryPath } from "./speculation.js";
 
 /** In a statement or a value. Each branch can double a value, so this also bounds the work. */
@@ -48,7 +47,7 @@ interface State {
 
 export function mayBeSameCell(a: Element, b: Element): boolean {
   if (a.array !== b.array) return false;
-  const [first, second] = [cellOf(a), cellOf(b)];
+  const [first, second] = [affineCellOf(a), affineCellOf(b)];
   const gaps = first && second ? first.map((subscript, at) => minus(subscript, second[at]!)) : [];
   return !gaps.some((gap) => isConstant(gap) && gap.constant !== 0);
 }
@@ -106,7 +105,7 @@ export function valuesOf(body: readonly Action[], newTemporary: NewTemporary): B
       else if (action.value) {
         const place = action.kind === "assign" ? action.target : action.local;
         const value = evaluate(action.value, state);
-        if (place.kind === "element" && (!cellOf(place) || isAmbiguous(place, state))) isKnown = false;
+        if (place.kind === "element" && (!affineCellOf(place) || isAmbiguous(place, state))) isKnown = false;
         state.held.set(expressionKey(place), { place, value, isCertain: true, path: state.path });
         state.evaluated.add(expressionKey(place));
       }

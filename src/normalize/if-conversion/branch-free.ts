@@ -1,11 +1,19 @@
 /** The plain assignments that do what a body with branches does. */
-import { binary, constant, expressionKey, nodesOf, type Element, type Expression } from "../../ir/expression.js";
+import {
+  affineCellOf,
+  binary,
+  constant,
+  expressionKey,
+  nodesOf,
+  type Element,
+  type Expression,
+} from "../../ir/expression.js";
 import { arrayNamed, type Access, type Scop, type Statement } from "../../ir/scop.js";
 import { mentions } from "../../polyhedral/affine.js";
 import { bodyFlowOf } from "../../analysis/body-flow.js";
 import { mayBeSameCell, valuesOf, type BodyValues, type NewTemporary, type Store } from "./body-values.js";
 import type { ReductionOptions } from "../../analysis/reductions.js";
-import { cellOf, type SafeCells } from "./safe-cells.js";
+import type { SafeCells } from "./safe-cells.js";
 import { addedWork, MOST_ADDED_WORK, withoutBranches, type Speculation } from "./speculation.js";
 
 /** Past this much work in vain, a sum does better to ask whether any lane of a vector needs it. */
@@ -74,7 +82,7 @@ function lastingStores({ stores }: BodyValues, statement: Statement, { scop, cel
 
 /** Whether the innermost loop only gathers into cells, so that the lanes of a vector would come from an outer one. */
 function accumulates(stores: readonly Store[], { iterators }: Statement): boolean {
-  const subscripts = stores.flatMap(({ target }) => cellOf(target)!);
+  const subscripts = stores.flatMap(({ target }) => affineCellOf(target)!);
   return iterators.length > 1 && !subscripts.some((subscript) => mentions(subscript, iterators.at(-1)!.name));
 }
 

@@ -5,9 +5,9 @@
  * other thread may use it meanwhile. A load is allowed where the cell lies between two addresses of one object: cells
  * that the region is sure to touch, or the one that the array's own pointer names.
  */
-import { nodesOf, type Element, type Expression } from "../../ir/expression.js";
+import { affineCellOf, nodesOf, type Element, type Expression } from "../../ir/expression.js";
 import { arrayNamed, cellVariable, iteratorNames, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
-import { atLeast, atMost, equal, type Affine, type Constraint } from "../../polyhedral/affine.js";
+import { atLeast, atMost, equal, type Constraint } from "../../polyhedral/affine.js";
 import { attempt, workSpent } from "../../polyhedral/budget.js";
 import { constrain, intersect, isSubset, projectOut, setOf, substituteSet } from "../../polyhedral/set.js";
 import { unite, type IntegerSet } from "../../polyhedral/set.js";
@@ -16,12 +16,6 @@ import { writtenArrays } from "../../analysis/dependences.js";
 
 /** For all proofs of a region. Once it is spent, branches stay, and the later stages still have theirs. */
 const PROOF_BUDGET = 200_000;
-
-/** The subscripts, if all are affine. */
-export function cellOf({ subscripts }: Element): Affine[] | undefined {
-  const cell = subscripts.flatMap((subscript) => (subscript.kind === "index" ? [subscript.value] : []));
-  return cell.length === subscripts.length ? cell : undefined;
-}
 
 function isVariable({ layout, extents }: ScopArray): boolean {
   return layout.kind === "scalar" ? /^\w+$/.test(layout.place) : layout.kind === "temporary" && extents.length === 0;
@@ -100,7 +94,7 @@ export class SafeCells {
 
   /** Those of all instances. Undefined where a condition on counters keeps some of them out of the dependences. */
   private cellsOf(statement: Statement, element: Element): IntegerSet | undefined {
-    const cell = cellOf(element)?.map((subscript, at) => equal(cellVariable(at), subscript));
+    const cell = affineCellOf(element)?.map((subscript, at) => equal(cellVariable(at), subscript));
     if (!cell) return undefined;
     const cells = constrain(intersect(statement.domain, this.scop.context), cell);
     const access = statement.accesses.find(({ id }) => id === element.access)!;

@@ -4,7 +4,7 @@
  *
  * Invariant: the result has the source's value where that has one, and is defined for all values of its operands.
  */
-import { binary, constant, convert, expressionKey, isLazy, isTest, isTruth } from "../../ir/expression.js";
+import { binary, constant, convert, expressionKey, isLazy, isTest, isTruth, readsData } from "../../ir/expression.js";
 import { mapOperands, nodesOf, operandsOf, type Element, type Expression } from "../../ir/expression.js";
 import { INT, unsignedOf, type ValueType } from "../../ir/types.js";
 
@@ -28,10 +28,6 @@ export const MOST_ADDED_WORK = 48;
 
 export function addedWork({ added }: Speculation): number {
   return [...added.values()].reduce((sum, cost) => sum + cost, 0);
-}
-
-export function readsData(expression: Expression): boolean {
-  return nodesOf(expression).some(({ kind }) => kind === "element" || kind === "local");
 }
 
 export function choosesByData(node: Expression): boolean {

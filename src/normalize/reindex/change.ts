@@ -1,7 +1,19 @@
-/** What all changes of variables share: the loops of a Scop, and the substitution in statements and in the order. */
+/**
+ * What all changes of variables share. After them each iterator plays one role, since the planner reasons about
+ * iterators: it looks for one that moves the written cell, and others that only add terms.
+ *
+ * Invariant: the instances map one to one and touch the same memory, and two that conflict keep their order. Each
+ * statement remembers the user's loops in `written`. Counters' final values are functions of the parameters, and stay.
+ */
 import { mapAction } from "../../ir/action.js";
 import { rewrite, type Expression } from "../../ir/expression.js";
-import { writtenCounters, type ReindexedScop, type ReindexedStatement, type Written } from "../../ir/reindexed.js";
+import {
+  reindexingsOf,
+  writtenCounters,
+  type ReindexedScop,
+  type ReindexedStatement,
+  type Written,
+} from "../../ir/reindexed.js";
 import {
   mapChildren,
   membersOf,
@@ -26,7 +38,7 @@ export interface Loop {
 }
 
 /** Outer loops come first. Nests whose order is more than their iterators have none. */
-export function loopsOf(scop: Scop): Loop[] {
+function loopsOf(scop: Scop): Loop[] {
   const places = new Map(placesOf(scop).map((place) => [place.statement.id, place]));
   const visit = (tree: ScheduleTree, depth: number): Loop[] => {
     if (tree.kind === "sequence") return tree.children.flatMap((child) => visit(child, depth));
@@ -42,6 +54,23 @@ export function loopsOf(scop: Scop): Loop[] {
     return [loop, ...visit(tree.child, depth + 1)];
   };
   return visit(scop.schedule, 0);
+}
+
+/** Tries `change` on each loop once, from the outside in. It gives undefined for a loop that it is not for. */
+export function forEachLoop(
+  source: Scop,
+  change: (scop: Scop, loop: Loop, loops: readonly Loop[]) => Scop | undefined,
+): Scop {
+  const start = reindexingsOf(source).length > 0 ? source : withWritten(source);
+  let [scop, loops] = [start, loopsOf(start)];
+  for (let at = 0; at < loops.length; at++) {
+    const result = change(scop, loops[at]!, loops);
+    if (!result) continue;
+    const count = loops.length;
+    [scop, loops] = [result, loopsOf(result)];
+    at -= count - loops.length;
+  }
+  return scop === start ? source : scop;
 }
 
 /** The function of the iterator that grows as the loop runs. */
@@ -116,7 +145,7 @@ export function writtenWith({ counters, time }: Written, name: string, value: Af
 }
 
 /** Each statement remembers its loops and its place, before any of them change. */
-export function withWritten(scop: Scop): Scop {
+function withWritten(scop: Scop): Scop {
   const places = new Map(placesOf(scop).map((place) => [place.statement.id, place]));
   const firstRank = (loop: number): number => [...places.values()].find(({ loops }) => loops.includes(loop))!.rank;
   const statements = scop.statements.map((statement): ReindexedStatement => {

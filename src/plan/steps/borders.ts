@@ -1,12 +1,12 @@
 /** Splits off the iterations of the lanes' loop in which a window is cut. */
-import { bulkOf, splitBorders } from "../../transform/window.js";
+import { splitBorders, wholeWindowsOf } from "../../transform/window.js";
 import { defineStep } from "../step.js";
 
 export const bordersStep = defineStep(
   "borders",
   {},
   {
-    candidates: (nest, site) => (bulkOf(nest, site) ? [{}] : []),
+    candidates: (nest, site) => (wholeWindowsOf(nest, site) ? [{}] : []),
     isAllowed: (_, { reorders, codeSize }) => reorders && codeSize === "any",
     apply: (_, nest, site, { inner }) => splitBorders(nest, site, inner),
   },

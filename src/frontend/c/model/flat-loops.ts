@@ -12,6 +12,7 @@ import {
   coefficientOf,
   lessThan,
   mentions,
+  mentionsInFloor,
   minus,
   plus,
   times,
@@ -40,10 +41,6 @@ function multipliedOut(draft: Draft, { terms, constant }: Affine): Polynomial {
         : [{ factors: [atom], coefficient: 1 }];
     return add(sum, term, coefficient);
   }, polynomial(constant));
-}
-
-function isLinearIn({ terms }: Affine, name: string): boolean {
-  return terms.every(({ atom }) => typeof atom === "string" || !mentions(atom.numerator, name));
 }
 
 /** The fixed ends of the iterator in a piece, if nothing else there mentions it. */
@@ -104,7 +101,7 @@ function split(draft: Draft, uses: readonly Use[], iterator: Iterator, tree: Sch
   const isPlain = ({ facts, body }: DraftStatement): boolean =>
     facts.length === 0 &&
     expressionsOf(body).every((value) =>
-      nodesOf(value).every((node) => node.kind !== "index" || isLinearIn(node.value, name)),
+      nodesOf(value).every((node) => node.kind !== "index" || !mentionsInFloor(node.value, [name])),
     );
   if (new Set(all.map((other) => JSON.stringify(other))).size > 1 || !statements.every(isPlain)) return undefined;
   const strides = stridesFor(draft, uses, iterator, count);

@@ -7,7 +7,15 @@
 import { binary, index, type Expression } from "../../../ir/expression.js";
 import type { Remark } from "../../../ir/remark.js";
 import type { Iterator } from "../../../ir/scop.js";
-import { affine, atLeast, coefficientOf, mentions, plus, times, type Affine } from "../../../polyhedral/affine.js";
+import {
+  affine,
+  atLeast,
+  coefficientOf,
+  mentionsInFloor,
+  plus,
+  times,
+  type Affine,
+} from "../../../polyhedral/affine.js";
 import {
   constrain,
   intersect,
@@ -272,8 +280,7 @@ function tripsOf(frame: Frame, started: IntegerSet, holds: IntegerSet, name: str
   const onlyStops = piecesOf(holds).every((piece) =>
     piece.every(({ kind, expression }) => {
       const slope = coefficientOf(expression, name) * direction;
-      const inFloor = expression.terms.some(({ atom }) => typeof atom !== "string" && mentions(atom.numerator, name));
-      return !inFloor && (slope === 0 || (slope < 0 && kind === "nonnegative"));
+      return !mentionsInFloor(expression, [name]) && (slope === 0 || (slope < 0 && kind === "nonnegative"));
     }),
   );
   let trips = intersect(started, holds);

@@ -3,33 +3,27 @@
  * statements use only the point, the inner loop takes over all points and loop `b` goes. That covers loops blocked by
  * hand (`32 b <= i < 32 b + 32`) and interleaved channels (`3 x + c`, with `0 <= c < 3`).
  *
+ *     for (x = 0; x < w; x++)                        for (x_c = 0; x_c < 3 * w; x_c++)
+ *       for (c = 0; c < 3; c++) a[3 * x + c] *= 2;     a[x_c] *= 2;
+ *
  * The block is a floor of the point, so instances map one to one. With other loops between the two the order changes,
  * and `keepsResults` must allow that.
  */
-import { expressionsOf } from "../../ir/action.js";
-import { boundsOf } from "../../ir/bounds.js";
-import { nodesOf } from "../../ir/expression.js";
-import { inequalitiesOf } from "../../ir/placement.js";
-import type { ReindexedStatement } from "../../ir/reindexed.js";
-import { mapChildren, type ScheduleTree } from "../../ir/schedule-tree.js";
-import { iteratorNames, loopNameOf, type Scop, type Statement } from "../../ir/scop.js";
-import * as forms from "../../polyhedral/affine.js";
-import {
-  affine,
-  affineKey,
-  coefficientOf,
-  mentions,
-  minus,
-  plus,
-  times,
-  type Affine,
-} from "../../polyhedral/affine.js";
-import { implies, simplify } from "../../polyhedral/convex.js";
-import { piecesOf, variablesOfSet, type IntegerSet } from "../../polyhedral/set.js";
-import { changed, freshIterator, isWrittenAlong, loopOver, replaced } from "./change.js";
-import { substituted, timeOf, writtenWith, type Loop } from "./change.js";
-import { joinDimensions, rowLengthOf } from "./dimensions.js";
-import { keepsResults } from "./order.js";
+import { expressionsOf } from "../ir/action.js";
+import { boundsOf } from "../ir/bounds.js";
+import { dependsOn } from "../ir/expression.js";
+import { inequalitiesOf } from "../ir/placement.js";
+import type { ReindexedStatement } from "../ir/reindexed.js";
+import { mapChildren, type ScheduleTree } from "../ir/schedule-tree.js";
+import { iteratorNames, loopNameOf, type Scop, type Statement } from "../ir/scop.js";
+import * as forms from "../polyhedral/affine.js";
+import { affine, affineKey, coefficientOf, mentions, minus, plus, times, type Affine } from "../polyhedral/affine.js";
+import { implies, simplify } from "../polyhedral/convex.js";
+import { piecesOf, variablesOfSet, type IntegerSet } from "../polyhedral/set.js";
+import { changed, forEachLoop, freshIterator, isWrittenAlong, loopOver, replaced } from "./reindex/change.js";
+import { substituted, timeOf, writtenWith, type Loop } from "./reindex/change.js";
+import { joinDimensions, rowLengthOf } from "./reindex/dimensions.js";
+import { keepsResults } from "./reindex/order.js";
 
 /** From this many channels on, their own loop fills vectors. */
 const MANY_CHANNELS = 16;
@@ -74,9 +68,7 @@ function stripOf(loop: Loop, block: string): Strip | undefined {
 
 function uses({ body, accesses }: Statement, name: string): boolean {
   return (
-    expressionsOf(body)
-      .flatMap((expression) => nodesOf(expression))
-      .some((node) => node.kind === "index" && mentions(node.value, name)) ||
+    expressionsOf(body).some((expression) => dependsOn(expression, name)) ||
     accesses.some(
       ({ cells, subscripts }) =>
         subscripts.some((each) => each && mentions(each, name)) || variablesOfSet(cells).includes(name),
@@ -179,7 +171,7 @@ function gains(outer: Loop, { loop, size, base }: Strip): boolean {
   return size < MANY_CHANNELS && isWrittenAlong(loop.statements, loop.iterator.name);
 }
 
-export function joinBlocks(source: Scop, outer: Loop, loops: readonly Loop[]): Scop | undefined {
+function joinBlock(source: Scop, outer: Loop, loops: readonly Loop[]): Scop | undefined {
   const block = outer.iterator.name;
   const strips = countsUp(outer) ? stripsOf(source, outer, loops) : undefined;
   if (!strips?.every((strip) => gains(outer, strip))) return undefined;
@@ -218,4 +210,8 @@ export function joinBlocks(source: Scop, outer: Loop, loops: readonly Loop[]): S
     treeOf((strip) => affine(nameOf(strip))),
     note,
   );
+}
+
+export function joinBlocks(scop: Scop): Scop {
+  return forEachLoop(scop, joinBlock);
 }

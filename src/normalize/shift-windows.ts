@@ -1,11 +1,14 @@
 /**
- * Counts a window from the point that it moves with: `y - r <= yy <= y + r` becomes `yy = y + offset`, with
- * `-r <= offset <= r`. Neighbouring points then run the same offsets, and can share a vector or a register tile.
+ * Counts a window from the point that it moves with. Neighbouring points then run the same offsets, and can share a
+ * vector or a register tile.
+ *
+ *     for (yy = y - r; yy <= y + r; yy++)            for (offset = -r; offset <= r; offset++)
+ *       b[y] += a[yy];                                 b[y] += a[y + offset];
  *
  * The shift is a function of outer iterators, so the order of the instances stays, whichever shift is chosen.
  */
-import { boundsOf } from "../../ir/bounds.js";
-import { iteratorNames, loopNameOf, type Scop } from "../../ir/scop.js";
+import { boundsOf } from "../ir/bounds.js";
+import { iteratorNames, loopNameOf, type Scop } from "../ir/scop.js";
 import {
   affine,
   affineKey,
@@ -19,10 +22,11 @@ import {
   variablesOf,
   type Affine,
   type Constraint,
-} from "../../polyhedral/affine.js";
-import { piecesOf } from "../../polyhedral/set.js";
+} from "../polyhedral/affine.js";
+import { piecesOf } from "../polyhedral/set.js";
 import {
   changed,
+  forEachLoop,
   freshIterator,
   isWrittenAlong,
   mostDimensions,
@@ -31,7 +35,7 @@ import {
   substituted,
   timeOf,
   type Loop,
-} from "./change.js";
+} from "./reindex/change.js";
 
 /** The distance between a lower and an upper bound that move alike with `shift`, a sum of outer iterators. */
 interface Width {
@@ -71,7 +75,7 @@ function shiftIn(piece: readonly Constraint[], names: readonly string[], depth: 
 }
 
 /** Only a loop that gathers into the cells of the loops that it moves with is a window. */
-export function shiftWindow(scop: Scop, loop: Loop, loops: readonly Loop[]): Scop | undefined {
+function shiftWindow(scop: Scop, loop: Loop, loops: readonly Loop[]): Scop | undefined {
   const { band, depth, iterator, statements } = loop;
   if (depth === 0 || isWrittenAlong(statements, iterator.name)) return undefined;
   const slides = ({ expression }: Constraint): boolean =>
@@ -102,4 +106,8 @@ export function shiftWindow(scop: Scop, loop: Loop, loops: readonly Loop[]): Sco
   const schedule = replaced(scop.schedule, band, loopOver(name, time, band.child));
   const around = drivers.map((outer) => loopNameOf(outer.iterator)).join(" and ");
   return changed(scop, shifted, schedule, `loop ${loopNameOf(iterator)} counts from ${around}`);
+}
+
+export function shiftWindows(scop: Scop): Scop {
+  return forEachLoop(scop, shiftWindow);
 }

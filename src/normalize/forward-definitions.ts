@@ -1,21 +1,29 @@
 /**
- * Forward substitution. `part = alpha * a[i][k]; for (j…) c[i][j] += part * b[k][j];` becomes one statement in three
- * loops. The same operations see the same operands, so the bits stay.
+ * Forward substitution: a temporary gives way to its definition, so that the loops around its use nest perfectly.
+ *
+ *     part = alpha * a[i][k];
+ *     for (j …) c[i][j] += part * b[k][j];           for (j …) c[i][j] += alpha * a[i][k] * b[k][j];
+ *
+ * Invariant: the same operations see the same operands, so the bits stay.
  */
-import { nodesOf, rewrite, mapOperands, type Expression } from "../../ir/expression.js";
-import type { Access, Scop, ScopArray, Statement } from "../../ir/scop.js";
-import { accompanies, iterationScalar, mayFollow, mayTouch } from "./iteration-scalars.js";
-import { referencesTo } from "../../analysis/references.js";
-import { freshName, mapElements, plainAssignment, withoutStatements } from "../scop-edits.js";
-import type { Place } from "../../analysis/source-order.js";
+import { nodesOf, rewrite, mapOperands, type Expression } from "../ir/expression.js";
+import type { Access, Scop, ScopArray, Statement } from "../ir/scop.js";
+import { accompanies, iterationScalar, mayFollow, mayTouch } from "./temporaries/iteration-scalars.js";
+import { referencesTo } from "../analysis/references.js";
+import { forEachArray, freshName, mapElements, plainAssignment, withoutStatements } from "./scop-edits.js";
+import type { Place } from "../analysis/source-order.js";
 
 /** The most operators in a value that is worth computing again in an inner loop. */
 const MOST_REPEATED_OPERATORS = 2;
 /** Keeps a chain of substitutions from growing one body without bound. */
 const MOST_NODES = 64;
 
+export function forwardDefinitions(scop: Scop): Scop {
+  return forEachArray(scop, forwardDefinition);
+}
+
 /** The Scop without `array`, where one statement defines it and its operands stay unchanged up to each use. */
-export function forwardDefinition(scop: Scop, array: ScopArray): Scop | undefined {
+function forwardDefinition(scop: Scop, array: ScopArray): Scop | undefined {
   const scalar = iterationScalar(scop, array);
   if (!scalar) return undefined;
   const [definition, ...uses] = scalar.references;

@@ -3,41 +3,27 @@
  * and Padua, "Automatic array privatization"). Each web gets an array of its own, with a leading subscript for each
  * outer loop that passes it no value. Later stages contract these arrays again, as far as the schedule allows.
  *
+ *     for (i …) { t = a[i]; b[i] = t * t; }          for (i …) { t[i] = a[i]; b[i] = t[i] * t[i]; }
+ *
  * Invariant: the result leaves the same values in all arrays that are live after the region.
  */
 import type { Scop, ScopArray } from "../ir/scop.js";
 import type { Constraint } from "../polyhedral/affine.js";
 import { EMPTY, gist, isEmpty } from "../polyhedral/set.js";
 import { writtenArrays } from "../analysis/dependences.js";
-import { reuseDestination } from "./temporaries/destinations.js";
-import { expandWeb } from "./temporaries/expansion.js";
-import { forwardDefinition } from "./temporaries/forwarding.js";
 import { isPartOf, updateOf } from "../analysis/reductions.js";
 import { factsOf, referencesTo, type Reference } from "../analysis/references.js";
 import { placesOf, type Place } from "../analysis/source-order.js";
 import { inflowOf, orderedPairs, type Inflow } from "../analysis/value-flow.js";
 import { lastValuesOf, websOf, type Web } from "../analysis/webs.js";
+import { forEachArray } from "./scop-edits.js";
+import { expandWeb } from "./temporaries/expansion.js";
 
-export interface ExpansionOptions {
-  /** Also do without a scalar where it can live in the cell that it ends in, or be replaced by its definition. */
-  readonly reuseDestinations: boolean;
-}
-
-/** Gives the Scop itself where there is nothing to do. */
-export function expandTemporaries(scop: Scop, { reuseDestinations }: ExpansionOptions): Scop {
-  const flows = new Flows(scop);
-  let result = scop;
-  for (const array of scop.arrays) if (flows.written.has(array.name)) result = expandArray(result, array, flows);
-  if (reuseDestinations) {
-    for (const array of result.arrays) result = forwardDefinition(result, array) ?? result;
-    for (const array of result.arrays) result = reuseDestination(result, array) ?? result;
-  }
-  if (result === scop) return scop;
-  const used = new Set(result.statements.flatMap((statement) => statement.accesses.map((access) => access.array)));
-  return {
-    ...result,
-    arrays: result.arrays.filter(({ name, layout }) => layout.kind !== "temporary" || used.has(name)),
-  };
+export function expandTemporaries(source: Scop): Scop {
+  const flows = new Flows(source);
+  return forEachArray(source, (scop, array) =>
+    flows.written.has(array.name) ? expandArray(scop, array, flows) : scop,
+  );
 }
 
 /** The flow of values in the source, computed on demand. */

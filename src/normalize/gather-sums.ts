@@ -1,10 +1,13 @@
 /**
- * Turns a scatter into a gather: `c[i + j] += a[i] * b[j]` becomes `c[k] += a[k - j] * b[j]`, with `k` outside. Each
- * cell then has one iteration, and can stay in a register while it takes its terms. They come in the source's order:
- * as `i` counted up for one cell, `j` counts down.
+ * Turns a scatter into a gather. Each cell then has one iteration, and can stay in a register while it takes its terms.
+ *
+ *     for (i …) for (j …)                            for (k …) for (j …)
+ *       c[i + j] += a[i] * b[j];                       c[k] += a[k - j] * b[j];
+ *
+ * The terms come in the source's order: as `i` counted up for one cell, `j` counts down.
  */
-import type { ScheduleTree } from "../../ir/schedule-tree.js";
-import { iteratorNames, loopNameOf, type Iterator, type Scop, type Statement } from "../../ir/scop.js";
+import type { ScheduleTree } from "../ir/schedule-tree.js";
+import { iteratorNames, loopNameOf, type Iterator, type Scop, type Statement } from "../ir/scop.js";
 import {
   affine,
   affineKey,
@@ -15,10 +18,11 @@ import {
   plus,
   times,
   type Affine,
-} from "../../polyhedral/affine.js";
-import { maximum, minimum } from "../../polyhedral/set.js";
+} from "../polyhedral/affine.js";
+import { maximum, minimum } from "../polyhedral/set.js";
 import {
   changed,
+  forEachLoop,
   freshIterator,
   loopOver,
   mostDimensions,
@@ -26,8 +30,8 @@ import {
   substituted,
   timeOf,
   type Loop,
-} from "./change.js";
-import { keepsResults } from "./order.js";
+} from "./reindex/change.js";
+import { keepsResults } from "./reindex/order.js";
 
 /** Where no loop of a sum is longer, nearly all cells lie at a border, and the compiler writes the loops out. */
 const SHORT_LOOP = 16;
@@ -53,7 +57,7 @@ function widthOf({ domain }: Statement, { iterator }: Loop): number {
 }
 
 /** Takes the outermost loop that is around one statement alone. */
-export function gather(scop: Scop, outermost: Loop, loops: readonly Loop[]): Scop | undefined {
+function gather(scop: Scop, outermost: Loop, loops: readonly Loop[]): Scop | undefined {
   const [statement, other] = outermost.statements as [Statement, Statement?];
   const nest = other ? [] : loops.filter(({ statements }) => statements.length === 1 && statements[0] === statement);
   const cell = nest[0] === outermost ? updatedCell(statement) : undefined;
@@ -115,4 +119,8 @@ export function gather(scop: Scop, outermost: Loop, loops: readonly Loop[]): Sco
     treeOf("after"),
     `each cell of ${array.expands ?? array.name} gathers its terms`,
   );
+}
+
+export function gatherSums(scop: Scop): Scop {
+  return forEachLoop(scop, gather);
 }

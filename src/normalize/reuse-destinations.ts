@@ -1,18 +1,26 @@
 /**
  * Lets an accumulator live in the cell that receives its result (Kruse and Grosser, "DeLICM: scalar dependence removal
- * at zero memory cost"). `w = A[i][j]; for (k…) w -= …; A[i][j] = w / d;` then updates `A[i][j]` in place.
+ * at zero memory cost").
+ *
+ *     w = a[i][j];
+ *     for (k …) w -= l[i][k] * u[k][j];              for (k …) a[i][j] -= l[i][k] * u[k][j];
+ *     a[i][j] = w / d;                               a[i][j] = a[i][j] / d;
  *
  * Invariant: from the accumulator's first write to the final store, nothing else reads or writes that cell.
  */
-import { expressionKey } from "../../ir/expression.js";
-import { arrayNamed, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
-import { accompanies, iterationScalar, mayFollow, mayTouch } from "./iteration-scalars.js";
-import { referencesTo, type Reference } from "../../analysis/references.js";
-import { accessAt, elementAt, mapElements, plainAssignment, withoutStatements } from "../scop-edits.js";
-import { orderedPairs } from "../../analysis/value-flow.js";
+import { expressionKey } from "../ir/expression.js";
+import { arrayNamed, type Scop, type ScopArray, type Statement } from "../ir/scop.js";
+import { accompanies, iterationScalar, mayFollow, mayTouch } from "./temporaries/iteration-scalars.js";
+import { referencesTo, type Reference } from "../analysis/references.js";
+import { accessAt, elementAt, forEachArray, mapElements, plainAssignment, withoutStatements } from "./scop-edits.js";
+import { orderedPairs } from "../analysis/value-flow.js";
+
+export function reuseDestinations(scop: Scop): Scop {
+  return forEachArray(scop, reuseDestination);
+}
 
 /** The Scop without `array`, where that is an accumulator of an inner loop whose last use is such a store. */
-export function reuseDestination(scop: Scop, array: ScopArray): Scop | undefined {
+function reuseDestination(scop: Scop, array: ScopArray): Scop | undefined {
   const scalar = iterationScalar(scop, array);
   if (!scalar) return undefined;
   const { depth, places, references } = scalar;
