@@ -1933,6 +1933,30 @@ components:
                         minimum: 2
                         maximum: 64
                         type: integer
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - sizes
+                  - threads
+                properties:
+                  kind:
+                    const: tile-around
+                    type: string
+                  sizes:
+                    maxItems: 32
+                    type: array
+                    items:
+                      minimum: 0
+                      maximum: 1048576
+                      type: integer
+                  threads:
+                    type: string
+                    enum:
+                      - none
+                      - outer
+                      - wavefront
+                      - diamond
     Result:
       type: object
       required:

@@ -112,6 +112,11 @@ describe.concurrent.each(CASES)("%s", (name) => {
   });
 
   if (expectation?.endsWith("parallel")) {
+    test("keeps its threads under given tile sizes", async ({ expect }) => {
+      const { regions } = (await optimized("odd tiles")).report;
+      expect(regions.filter((region) => region.function === "kernel").map(({ parallel }) => parallel)).toContain(true);
+    });
+
     test.skipIf(!gcc)("starts threads when it runs", async ({ expect }) => {
       const { program } = await build(gcc!, (await optimized("forced")).code, ["-O0", "-fopenmp", ENDS_AT_A_THREAD]);
       expect((await run(program, [], { env: { OMP_NUM_THREADS: "2" } })).status).toBe(77);

@@ -8,6 +8,7 @@ import { statementNamed, type Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../api/request.js";
+import { NO_SIZES, prescribesSizes } from "../plan/options.js";
 import type { Base, Recipe } from "../plan/recipe.js";
 import { narrowVersions } from "../plan/scratch/narrow-strips.js";
 import { shortVersions } from "../plan/short-loops.js";
@@ -20,7 +21,7 @@ import { pairedVariant } from "./paired.js";
 import { plannerFreedom, prepare } from "./prepare.js";
 import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
 import { withUnusedSizes } from "./unused-sizes.js";
-import type { PlanSite } from "../plan/site.js";
+import { withOptions, type PlanSite } from "../plan/site.js";
 import { sourceLoopOf } from "../transform/site.js";
 
 /** A variant replaces the source if it is expected to take at most this share of its time. */
@@ -74,11 +75,11 @@ export function causeOf(error: unknown): [code: ReasonCode, message: string] {
   return ["internal-error", `internal error: ${error instanceof Error ? error.message : String(error)}`];
 }
 
-/** Under `--force` a parallel variant is taken even if its threads cost more than they save. */
-function forcedVariants(variants: readonly Variant[], bases: Bases, root: PlanSite, job: Job): readonly Variant[] {
+/** A parallel variant first, even if its threads cost more than they save. */
+function threadsFirst(variants: readonly Variant[], bases: Bases, root: PlanSite, job: Job): readonly Variant[] {
   if (variants[0]?.isParallel || !root.setting.options.threads) return variants;
-  const model = { ...root.setting.model, forkCycles: 0, target: { ...root.setting.model.target, cores: 64 } };
-  return [...rankVariants(bases, { ...root, setting: { ...root.setting, model } }, job), ...variants];
+  const threaded = rankVariants(bases, withOptions(root, { needsThreads: true }), job);
+  return [...threaded.filter(({ isParallel }) => isParallel), ...variants];
 }
 
 /** The recipes that are expected to beat the source, the best first. */
@@ -89,10 +90,13 @@ export function promisingRecipes(bases: Bases, root: PlanSite, job: Job): Recipe
   // A source with threads of its own is taken to use all cores without loss.
   const share = REQUIRED_SHARE / (scop.threaded ? target.cores : 1);
   const limit = withBudget(budgetsOf(job).analysis, () => sourceCycles(root)) * share;
-  const variants = job.options.force
-    ? forcedVariants(ranked, bases, root, job)
-    : ranked.filter(({ cycles, isParallel }) => cycles < limit && (isParallel || !scop.threaded));
-  return variants.map(({ recipe }) => recipe);
+  const gains = ({ cycles, isParallel }: Variant): boolean => cycles < limit && (isParallel || !scop.threaded);
+  const recipesOf = (variants: readonly Variant[]): Recipe[] => variants.map(({ recipe }) => recipe);
+  if (job.options.force) return recipesOf(threadsFirst(ranked, bases, root, job));
+  if (ranked.some(gains) || !prescribesSizes(root.setting.options)) return recipesOf(ranked.filter(gains));
+  // The user's sizes say how a nest is transformed, and not whether.
+  const free = rankVariants(bases, withOptions(root, NO_SIZES), job).find(gains);
+  return free ? recipesOf(free.isParallel ? threadsFirst(ranked, bases, root, job) : ranked) : [];
 }
 
 /** The guard sorts the rows of an array of row pointers in memory that it allocates. */

@@ -1,34 +1,46 @@
-/** What the user demands of a nest's plan, whatever it costs. The planner ranks only the drafts that meet the most. */
-import { membersOf, type TileLevel } from "../ir/schedule-tree.js";
+/** What the user demands of a nest's plan, whatever it costs. The planner ranks only the drafts that meet it. */
+import { membersOf, statementsOf, subtreesOf, type TileLevel } from "../ir/schedule-tree.js";
 import type { Nest } from "../transform/site.js";
 import type { Plan } from "./planner.js";
-import type { Step } from "./recipe.js";
-import type { PlanSite } from "./site.js";
+import { mayStartThreads, type PlanSite } from "./site.js";
+
+type Demand = (draft: Plan, nest: Nest, site: PlanSite) => boolean;
+
+function has({ tree }: Plan, level: TileLevel): boolean {
+  return membersOf(tree).some(({ tiling }) => tiling?.level === level);
+}
 
 /** Keeping the first of several loops that could be tiled together would shift the user's sizes to the inner ones. */
-function skipsSize({ kind }: Step, { members }: Nest, { setting: { options, order }, open }: PlanSite): boolean {
+const givesFirstLoopItsSize: Demand = ({ steps }, { members }, { setting: { options, order }, open }) => {
   const { copies } = options.strips ?? {};
   const hasSize = (options.tileSizes[0] ?? 1) > 1 || (copies?.listed[0] ?? copies?.others ?? 1) > 1;
-  return (
-    kind === "loop" &&
-    hasSize &&
-    members.length > 1 &&
-    members.slice(0, 2).every((member) => order.allows(open, member))
+  const canTake = hasSize && members.length > 1 && members.slice(0, 2).every((member) => order.allows(open, member));
+  return !canTake || steps[0]!.kind !== "loop";
+};
+
+const sharesWork: Demand = ({ tree }, { heavy }, site) =>
+  !site.setting.options.needsThreads ||
+  !mayStartThreads(site) ||
+  subtreesOf(tree).some(
+    (node) =>
+      node.kind === "band" &&
+      node.members.some(({ mark }) => mark?.kind === "parallel") &&
+      statementsOf(node).includes(heavy[0]!),
   );
-}
 
-function unmetSizes({ tree, steps }: Plan, nest: Nest, site: PlanSite): number {
-  const { tileSizes, subtiles, strips } = site.setting.options;
-  const lacks = (level: TileLevel): boolean => !membersOf(tree).some(({ tiling }) => tiling?.level === level);
-  return [
-    tileSizes.length > 0 && lacks("tile"),
-    subtiles && lacks("subtile"),
-    strips && lacks("strip"),
-    skipsSize(steps[0]!, nest, site),
-  ].filter(Boolean).length;
-}
+/** The first come first. */
+const DEMANDS: readonly Demand[] = [
+  (draft, _, { setting }) => setting.options.tileSizes.length === 0 || has(draft, "tile"),
+  (draft, _, { setting }) => !setting.options.subtiles || has(draft, "subtile"),
+  (draft, _, { setting }) => !setting.options.strips || has(draft, "strip"),
+  givesFirstLoopItsSize,
+  sharesWork,
+];
 
-export function meetingDemands<Draft extends Plan>(drafts: readonly Draft[], nest: Nest, site: PlanSite): Draft[] {
-  const unmet = drafts.map((draft) => unmetSizes(draft, nest, site));
-  return drafts.filter((_, at) => unmet[at] === Math.min(...unmet));
+/** A demand that none of the remaining drafts meets is dropped. */
+export function meetingDemands<Draft extends Plan>(drafts: Draft[], nest: Nest, site: PlanSite): Draft[] {
+  return DEMANDS.reduce((remaining, isMet) => {
+    const meeting = remaining.filter((draft) => isMet(draft, nest, site));
+    return meeting.length > 0 ? meeting : remaining;
+  }, drafts);
 }

@@ -3,6 +3,8 @@ import type { Sizes, Strips } from "../transform/prescribed-strips.js";
 
 export interface PlanOptions {
   readonly threads: boolean;
+  /** Set where a nest that can run on threads must, even if they cost more than they save. */
+  readonly needsThreads?: boolean;
   /** Without it, only marks are added to the loops. */
   readonly reorders: boolean;
   readonly tiles: boolean;
@@ -18,6 +20,12 @@ export interface PlanOptions {
   readonly subtiles?: Sizes;
   /** Set where the loops inside the tiles are the user's to shape. */
   readonly strips?: Strips;
+}
+
+export const NO_SIZES: Partial<PlanOptions> = { tileSizes: [], subtiles: undefined, strips: undefined };
+
+export function prescribesSizes({ tileSizes, subtiles, strips }: PlanOptions): boolean {
+  return tileSizes.length > 0 || subtiles !== undefined || strips !== undefined;
 }
 
 /** The user's tile size for the loop at this place of a nest. */

@@ -35,7 +35,7 @@ export function withOptions(site: PlanSite, changes: Partial<PlanOptions>): Plan
   return { ...site, setting: { ...site.setting, options: { ...site.setting.options, ...changes } } };
 }
 
-/** `inner`, which a transformation has reached from `outer`, with its estimates. */
+/** `inner`, which a transformation has reached from `outer`, with its estimates. It keeps its own options. */
 export function descend(outer: PlanSite, inner: Site): PlanSite {
   const position = inner.path
     .slice(outer.path.length)
@@ -43,7 +43,7 @@ export function descend(outer: PlanSite, inner: Site): PlanSite {
       (current, entry) => ("counter" in entry ? positionInMember(current, entry) : positionInFilter(current, entry)),
       outer.position,
     );
-  return { ...inner, setting: outer.setting, position };
+  return { ...inner, setting: { ...outer.setting, ...inner.setting }, position };
 }
 
 /** The site of one of the children of a sequence. */

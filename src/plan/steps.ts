@@ -8,12 +8,14 @@ import { loopStep } from "./steps/loop.js";
 import { registersStep } from "./steps/registers.js";
 import { sinkStep } from "./steps/sink.js";
 import { splitStep } from "./steps/split.js";
+import { tileAroundStep } from "./steps/tile-around.js";
 import { tileStep } from "./steps/tile.js";
 import { unrollInnerStep } from "./steps/unroll-inner.js";
 
 export const STEPS = [
   sinkStep,
   registersStep,
+  tileAroundStep,
   tileStep,
   embedStep,
   bordersStep,

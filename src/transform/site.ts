@@ -71,6 +71,12 @@ export function rootOf(
   return { setting, open, path: [] };
 }
 
+/** A sentence on the new order of the nest's loops, if it is one. */
+export function orderNotes(order: readonly Member[], { members }: Nest, { setting }: Site): string[] {
+  const isNew = order.some((member, at) => member !== members[at]);
+  return isNew ? [`the loop order is ${order.map(setting.nameOf).join(", ")}`] : [];
+}
+
 /** What the user calls an array. */
 export function arrayNameOf(array: string, { setting }: Site): string {
   return arrayNamed(setting.scop, array).expands ?? array;

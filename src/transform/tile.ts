@@ -8,30 +8,34 @@ import { innermostLoops } from "./innermost.js";
 import { straightened, threaded, tiledNote, tileOf } from "./members.js";
 import { parallelize } from "./parallelize.js";
 import { prescribedStrips, type Sizes, type Strips } from "./prescribed-strips.js";
-import { outerMembers, siteInside, type Nest, type Rewrite, type Site } from "./site.js";
+import { orderNotes, outerMembers, siteInside, type Inner, type Nest, type Rewrite, type Site } from "./site.js";
 import { otherSideOf, wavefrontOf } from "./wavefront.js";
 
 /** Members are named by their place in the nest. */
-export interface Tiling {
+interface Tiles {
   /** 0 leaves a loop whole. */
   readonly sizes: readonly number[];
   readonly threads: "none" | "outer" | "wavefront" | "diamond";
+  readonly subtiles?: Sizes;
+}
+
+export interface Tiling extends Tiles {
   readonly innermost: number;
   /** With `lanes`, the iterations that run together fill vectors of that many. */
   readonly jam?: { readonly member: number; readonly count: number; readonly lanes?: number };
-  readonly subtiles?: Sizes;
   readonly strips?: Strips;
 }
 
 /** Both sides of a diamond are this many times the size for its loop over space. */
 const DIAMOND_SIDE = 2;
 
-/** The loops over tiles, with a sentence on their threads. */
-function tileLoops(
-  { sizes, threads }: Pick<Tiling, "sizes" | "threads">,
-  nest: Nest,
-  site: Site,
-): { loops: Member[]; notes: readonly string[] } | undefined {
+interface Loops {
+  readonly loops: readonly Member[];
+  readonly notes: readonly string[];
+}
+
+/** The loops over the outer tiles, with a sentence on their threads. */
+function firstLevel({ sizes, threads }: Tiles, nest: Nest, site: Site): Loops | undefined {
   const { order } = site.setting;
   const tiled = nest.members.flatMap((member, at) =>
     sizes[at]! > 1 ? [{ member, tile: tileOf(member, sizes[at]!, "tile", outerMembers(site)) }] : [],
@@ -63,16 +67,31 @@ function tileLoops(
   };
 }
 
-/** The loops over the smaller tiles inside each tile, where the user asks for them. */
-function subtileLoops({ sizes, subtiles }: Tiling, nest: Nest, site: Site): { loops: Member[]; notes: string[] } {
-  const loops = nest.members.flatMap((member, at) => {
+/** The loops over the tiles, and over the smaller ones inside each where the user asks for those. */
+function tileLoops(tiles: Tiles, nest: Nest, site: Site): Loops | undefined {
+  const outer = firstLevel(tiles, nest, site);
+  if (!outer) return undefined;
+  const { subtiles, threads } = tiles;
+  const inner = nest.members.flatMap((member, at) => {
     const size = subtiles ? (subtiles.listed[at] ?? subtiles.others) : 1;
-    return size > 1 && size < sizes[at]! ? [tileOf(member, size, "subtile", outerMembers(site))] : [];
+    return size > 1 && size < tiles.sizes[at]! ? [tileOf(member, size, "subtile", outerMembers(site))] : [];
   });
-  return {
-    loops,
-    notes: loops.length > 0 ? [`each tile is tiled by ${loops.map(({ tile }) => tile).join(" x ")}`] : [],
-  };
+  const names = nest.members.filter((_, at) => tiles.sizes[at]! > 1).map(site.setting.nameOf);
+  const sizes = tiles.sizes.filter((size) => size > 1);
+  const shape = sizes.map((size, at) => (threads === "diamond" && at < 2 ? DIAMOND_SIDE * sizes[1]! : size));
+  const notes = [
+    ...(names.length > 0 ? [tiledNote(names, shape)] : []),
+    ...(inner.length > 0 ? [`each tile is tiled by ${inner.map(({ tile }) => tile).join(" x ")}`] : []),
+    ...outer.notes,
+  ];
+  return { loops: [...outer.loops, ...inner], notes };
+}
+
+/** Tiles alone: the loops over the points of a tile are left to `inner`. */
+export function tileAround(tiles: Tiles, nest: Nest, site: Site, inner: Inner): Rewrite | undefined {
+  const { loops = [], notes = [] } = tileLoops(tiles, nest, site) ?? {};
+  if (loops.length === 0) return undefined;
+  return { tree: bandOf(loops, inner(bandOf(nest.members, nest.body), siteInside(site, ...loops))), notes };
 }
 
 /** The loops over the points of a tile, in this order. With `sharesFirst`, the first runs on threads. */
@@ -111,12 +130,10 @@ function pointLoops(
 
 export function tile(tiling: Tiling, nest: Nest, site: Site, isDraft: boolean): Rewrite | undefined {
   const { members } = nest;
-  const { nameOf } = site.setting;
   const tiles = tileLoops(tiling, nest, site);
   const inner = members[tiling.innermost];
   if (!tiles || !inner) return undefined;
-  const subtiles = subtileLoops(tiling, nest, site);
-  const loops = [...tiles.loops, ...subtiles.loops];
+  const { loops } = tiles;
   const inTile = siteInside(site, ...loops);
   const point = tiling.jam && members[tiling.jam.member];
   const sequence = [
@@ -129,18 +146,8 @@ export function tile(tiling: Tiling, nest: Nest, site: Site, isDraft: boolean): 
     (tiling.strips && prescribedStrips(tiling.strips, inner, sharesFirst, nest, inTile, isDraft)) ??
     pointLoops(tiling, sequence, sharesFirst, nest, inTile, isDraft);
   if (!part) return undefined;
-
-  const tiled = members.filter((_, at) => tiling.sizes[at]! > 1);
-  const sizes = tiling.sizes.filter((size) => size > 1);
-  const shape = sizes.map((size, at) => (tiling.threads === "diamond" && at < 2 ? DIAMOND_SIDE * sizes[1]! : size));
-  const notes = [
-    ...(sequence.some((member, at) => member !== members[at])
-      ? [`the loop order is ${sequence.map(nameOf).join(", ")}`]
-      : []),
-    ...(tiled.length > 0 ? [tiledNote(tiled.map(nameOf), shape)] : []),
-    ...subtiles.notes,
-    ...tiles.notes,
-    ...part.notes,
-  ];
-  return { tree: bandOf(loops, part.tree), notes };
+  return {
+    tree: bandOf(loops, part.tree),
+    notes: [...orderNotes(sequence, nest, site), ...tiles.notes, ...part.notes],
+  };
 }

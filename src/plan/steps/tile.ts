@@ -7,9 +7,10 @@ import { between, closed, oneOf } from "../../ir/schema.js";
 import { leadingIterator } from "../../machine/position.js";
 import { mentions } from "../../polyhedral/affine.js";
 import { widestBytes } from "../../transform/accumulation.js";
+import { reductionsOf } from "../../transform/parallelize.js";
 import { hasBand, type Nest } from "../../transform/site.js";
 import { tile } from "../../transform/tile.js";
-import { givenTileSize } from "../options.js";
+import { givenTileSize, prescribesSizes } from "../options.js";
 import { extentOf, isLarge, mayStartThreads, shareOf, type PlanSite } from "../site.js";
 import { defineStep, MAX_LOOPS, MEMBER, SIZE } from "../step.js";
 
@@ -47,13 +48,17 @@ function innermostCandidates(nest: Nest, site: PlanSite): number[] {
   );
 }
 
+/** The user's sizes, for those loops of the nest that may be tiled. */
+export function givenSizes({ members }: Nest, { setting: { options, order }, open }: PlanSite): number[] | undefined {
+  if (options.tileSizes.length === 0 || members.length < 2) return undefined;
+  return members.map((member, at) => (order.allows(open, member) ? givenTileSize(options, at)! : 0));
+}
+
 /** Tile sizes worth comparing. The innermost loop stays long, unless short ones make a transposition cheap. */
 function tilings(nest: Nest, site: PlanSite, innermost: number): number[][] {
   const { members } = nest;
-  const { options, model, order } = site.setting;
+  const { model, order } = site.setting;
   const isFree = members.map((member) => order.allows(site.open, member));
-  if (options.tileSizes.length > 0 && members.length > 1)
-    return [members.map((_, at) => (isFree[at] ? givenTileSize(options, at)! : 0))];
   const extents = members.map((member) => extentOf(member, nest, site));
   const sized = (first: number, middle: number, inner: number): number[] =>
     members
@@ -76,25 +81,28 @@ function tilings(nest: Nest, site: PlanSite, innermost: number): number[][] {
   return [...new Map(shapes.map((sizes) => [sizes.join(), sizes])).values()];
 }
 
+/** The ways to share a nest among threads in which these loops, or those over their tiles, come first. */
+export function threadingsOf(leading: readonly Member[], nest: Nest, site: PlanSite): Choice["threads"][] {
+  if (!mayStartThreads(site)) return ["none"];
+  if (leading.some((member) => site.setting.order.isParallel(site.open, member)))
+    return isLarge(nest, site) ? ["outer"] : ["none", "outer"];
+  // Where the user prescribes no loops, the loop step offers the parallel reductions.
+  if (prescribesSizes(site.setting.options) && reductionsOf(leading[0]!, nest, site)) return ["none", "outer"];
+  return leading.length > 1 ? ["none", "wavefront", "diamond"] : ["none"];
+}
+
 /** The tilings without jamming. */
 function candidates(nest: Nest, site: PlanSite): Choice[] {
   const { members } = nest;
-  const { order, options } = site.setting;
-  if (members.length < (options.strips ? 1 : 2) || members.length > MAX_DEPTH) return [];
-  const steps: Choice[] = [];
-  for (const innermost of hasBand(nest.body) ? [members.length - 1] : innermostCandidates(nest, site)) {
-    for (const sizes of tilings(nest, site, innermost)) {
+  if (members.length < (site.setting.options.strips ? 1 : 2) || members.length > MAX_DEPTH) return [];
+  const given = givenSizes(nest, site);
+  return (hasBand(nest.body) ? [members.length - 1] : innermostCandidates(nest, site)).flatMap((innermost) =>
+    (given ? [given] : tilings(nest, site, innermost)).flatMap((sizes) => {
       const tiled = members.filter((_, at) => sizes[at]! > 1);
       const leading = tiled.length > 0 ? tiled : [members[innermost === 0 ? 1 : 0] ?? members[0]!];
-      const threadings: Choice["threads"][] = ["none"];
-      if (mayStartThreads(site) && leading.some((member) => order.isParallel(site.open, member)))
-        threadings.push("outer");
-      else if (mayStartThreads(site) && tiled.length > 1) threadings.push("wavefront", "diamond");
-      if (threadings.includes("outer") && isLarge(nest, site)) threadings.shift();
-      for (const threads of threadings) steps.push({ sizes, threads, innermost });
-    }
-  }
-  return steps;
+      return threadingsOf(leading, nest, site).map((threads) => ({ sizes, threads, innermost }));
+    }),
+  );
 }
 
 /** The same tiling with several iterations of an outer loop at once. */
