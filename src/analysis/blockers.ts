@@ -1,7 +1,7 @@
 /** Tells, for each source loop that cannot run in parallel as it stands, which two accesses are in the way. */
-import type { Dependence } from "../ir/dependence.js";
+import { priming, type Dependence } from "../ir/dependence.js";
 import type { Remark } from "../ir/remark.js";
-import { loopNameOf, type Iterator, type Scop } from "../ir/scop.js";
+import { iteratorNames, loopNameOf, type Iterator, type Scop } from "../ir/scop.js";
 import type { Span } from "../ir/source.js";
 import { minus, substitute } from "../polyhedral/affine.js";
 import { rangeOf } from "../polyhedral/convex.js";
@@ -18,25 +18,17 @@ import {
   verbOf,
   type Blocker,
 } from "./dependence-words.js";
-import { commonDepth, placesOf, priming } from "./source-order.js";
+import { commonDepth, placesOf } from "./source-order.js";
 
-export interface SourceLoop {
-  /** The loop's keyword. */
-  readonly span: Span;
-  /** The counter's name in the source. */
-  readonly counter: string;
-  /** `reductions` means that it carries only dependences that threads can resolve with accumulators of their own. */
-  readonly carries: "nothing" | "reductions" | "dependences";
-  /** Those it carries. */
-  readonly dependences: readonly Dependence[];
-}
-
-export function loopKey({ file, start }: Span): string {
+function loopKey({ file, start }: Span): string {
   return `${file}:${start}`;
 }
 
-/** In source order, by the `loopKey` of their spans. Loops that one macro use expands to count as one. */
-export function sourceLoops(scop: Scop, dependences: readonly Dependence[]): Map<string, SourceLoop> {
+/** In source order, with the dependences that each carries. Loops that one macro use expands to count as one. */
+export function sourceLoops(
+  scop: Scop,
+  dependences: readonly Dependence[],
+): { iterator: Iterator; carried: Dependence[] }[] {
   const places = new Map(placesOf(scop).map((place) => [place.statement.id, place]));
   const loops = new Map<string, { iterator: Iterator; carried: Dependence[] }>();
   for (const iterator of [...places.values()].flatMap((place) => place.statement.iterators)) {
@@ -49,19 +41,13 @@ export function sourceLoops(scop: Scop, dependences: readonly Dependence[]): Map
       loops.get(loopKey(iterator.span))!.carried.push(dependence);
     }
   }
-  return new Map(
-    [...loops].map(([key, { iterator, carried }]) => {
-      const carries =
-        carried.length === 0 ? "nothing" : carried.every((each) => each.reduction) ? "reductions" : "dependences";
-      return [key, { span: iterator.span, counter: loopNameOf(iterator), carries, dependences: carried }];
-    }),
-  );
+  return [...loops.values()];
 }
 
 /** One remark for each loop that carries more than reductions. `text` is the file of `scop.span`. */
 export function explainSerialLoops(scop: Scop, dependences: readonly Dependence[], text: string): Remark[] {
-  return [...sourceLoops(scop, dependences).values()].flatMap((loop) => {
-    const blockers = loop.dependences
+  return sourceLoops(scop, dependences).flatMap(({ carried }) => {
+    const blockers = carried
       .map((dependence) => blockerOf(scop, dependence))
       .filter((blocker) => !blocker.dependence.reduction || isScattered(blocker));
     if (blockers.length === 0) return [];
@@ -77,7 +63,7 @@ function remarkOn(scop: Scop, blocker: Blocker, isOrderOnly: boolean, text: stri
   const { dependence, source, target } = blocker;
   const [before, after] = [source, target].map(({ statement }) => statement.iterators[dependence.depth]!);
   const counter = loopNameOf(after!);
-  const step = minus(substitute(counterValue(after!), priming(target.statement)), counterValue(before!));
+  const step = minus(substitute(counterValue(after!), priming(iteratorNames(target.statement))), counterValue(before!));
   const [least, greatest] = rangeOf(dependence.constraints, step) ?? [0, 0];
   // The steps of an iterator that counts trips are not those of the source's variable.
   const earlier =

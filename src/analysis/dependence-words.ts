@@ -1,5 +1,5 @@
 /** Tells a dependence in the source's own names, with a concrete pair of iterations. */
-import { primed, type Dependence, type Endpoint } from "../ir/dependence.js";
+import { primed, priming, type Dependence, type Endpoint } from "../ir/dependence.js";
 import type { ExampleInstance, Remark } from "../ir/remark.js";
 import {
   arrayNamed,
@@ -11,12 +11,10 @@ import {
   type Scop,
   type Statement,
 } from "../ir/scop.js";
-import { affine, substitute, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { affine, evaluate, substitute, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { printAffine } from "../polyhedral/notation.js";
-import { setOf, simpleHull, variablesOfSet } from "../polyhedral/set.js";
-import { exampleOf } from "./example-pair.js";
+import { samplePoint, setOf, simpleHull, variablesOfSet } from "../polyhedral/set.js";
 import { isPartOf, updateOf, type Update } from "./reductions.js";
-import { priming } from "./source-order.js";
 
 export interface End {
   readonly statement: Statement;
@@ -116,14 +114,14 @@ export function illustrate(
   const parameters = scop.parameters.map(({ name }) => name).filter((name) => relevant.has(name));
   const variables = [...before, ...after, ...parameters].map((name) => affine(name));
   const admitted = scop.assumptions.flatMap((fact) => (fact.kind === "parameters" ? simpleHull(fact.set) : []));
-  const pairWith = (facts: readonly Constraint[]): ReturnType<typeof exampleOf> =>
-    exampleOf([...dependence.constraints, ...facts], [...first, ...variables]);
-  const valueOf = pairWith(admitted) ?? pairWith([]);
-  if (!valueOf) return { notes: [] };
-  const atSource = (value: Affine): number => valueOf(value) + 0;
-  const atTarget = (value: Affine): number => atSource(substitute(value, priming(target.statement)));
+  const pairWith = (facts: readonly Constraint[]): ReturnType<typeof samplePoint> =>
+    samplePoint(setOf([...dependence.constraints, ...facts]), [...first, ...variables]);
+  const point = pairWith(admitted) ?? pairWith([]);
+  if (!point) return { notes: [] };
+  const atSource = (value: Affine): number => evaluate(value, (name) => point.get(name) ?? 0) + 0;
+  const atTarget = (value: Affine): number => atSource(substitute(value, priming(iteratorNames(target.statement))));
 
-  const iteration = ({ iterators, span }: Statement, at: typeof valueOf): string => {
+  const iteration = ({ iterators, span }: Statement, at: typeof atSource): string => {
     const values = iterators.map((iterator) => {
       const [name, value] = [loopNameOf(iterator), at(counterValue(iterator))];
       return iterator.label === undefined ? `${name} = ${value}` : `trip ${value} of ${name}`;
@@ -132,13 +130,13 @@ export function illustrate(
   };
   // An accumulator that lives in its destination is spelled as a scalar, so the other end may name the cell better.
   const spellings = [source, target].map((end) => spell(end, scop, text));
-  const cell = spellings.flatMap((spelled) => concreteCell(spelled, source.access, valueOf) ?? [])[0] ?? spellings[0]!;
+  const cell = spellings.flatMap((spelled) => concreteCell(spelled, source.access, atSource) ?? [])[0] ?? spellings[0]!;
   const [one, other] = [source, target].map((end) => (isCertain(blocker) ? `${verbOf(end)}s` : `may ${verbOf(end)}`));
   const [earlier, later] = [iteration(source.statement, atSource), iteration(target.statement, atTarget)];
 
-  const valuesOf = (names: readonly string[], at: typeof valueOf): Record<string, number> =>
+  const valuesOf = (names: readonly string[], at: typeof atSource): Record<string, number> =>
     Object.fromEntries(names.map((name) => [name, at(affine(name))]));
-  const instance = (statement: Statement, at: typeof valueOf): ExampleInstance => ({
+  const instance = (statement: Statement, at: typeof atSource): ExampleInstance => ({
     statement: statement.id,
     iterators: valuesOf(iteratorNames(statement), at),
   });

@@ -1,5 +1,5 @@
 /** The accesses of a statement grouped by the cells they touch, so that each question about them is asked once. */
-import { primed } from "../ir/dependence.js";
+import { priming } from "../ir/dependence.js";
 import { cellVariable, type Access, type Scop } from "../ir/scop.js";
 import {
   affine,
@@ -79,7 +79,7 @@ export function referencesTo(array: string, places: readonly Place[]): Reference
 
 /** The pairs of instances at which both touch one cell, as convex pieces. The second's variables are primed. */
 export function meetings(first: Reference, second: Reference): Constraint[][] {
-  const prime = (name: string): string | undefined => (second.variables.includes(name) ? primed(name) : undefined);
+  const prime = priming(second.variables);
   const sameCell = first.cell.map((subscript, at) => equal(substitute(second.cell[at]!, prime), subscript));
   if (sameCell.some(({ expression }) => expression.terms.length === 0 && expression.constant !== 0)) return [];
   const later = second.pieces.map((piece) => piece.map((constraint) => substituteConstraint(constraint, prime)));

@@ -1,17 +1,8 @@
 /** Where each statement stands in the source's loops, and which of two instances runs first. */
-import { primed } from "../ir/dependence.js";
+import { priming } from "../ir/dependence.js";
 import type { ScheduleTree } from "../ir/schedule-tree.js";
-import type { Scop, Statement } from "../ir/scop.js";
-import {
-  affineKey,
-  equal,
-  lessThan,
-  substitute,
-  times,
-  type Affine,
-  type AffineLike,
-  type Constraint,
-} from "../polyhedral/affine.js";
+import { iteratorNames, type Scop, type Statement } from "../ir/scop.js";
+import { affineKey, equal, lessThan, substitute, times, type Affine, type Constraint } from "../polyhedral/affine.js";
 
 export interface Place {
   readonly statement: Statement;
@@ -71,14 +62,9 @@ export function plainDepth(places: readonly Place[]): number {
   return depth;
 }
 
-/** A substitution that gives a statement's iterators their `primed` names. */
-export function priming({ iterators }: Statement): (name: string) => AffineLike | undefined {
-  return (name) => (iterators.some((iterator) => iterator.name === name) ? primed(name) : undefined);
-}
-
 /** Both instances are in one iteration of the `depth` outer loops. The second has primed iterators. */
-export function sameIteration(first: Place, second: Place, depth: number): Constraint[] {
-  const prime = priming(second.statement);
+function sameIteration(first: Place, second: Place, depth: number): Constraint[] {
+  const prime = priming(iteratorNames(second.statement));
   return first.times.slice(0, depth).map((time, at) => equal(substitute(second.times[at]!, prime), time));
 }
 
@@ -89,5 +75,8 @@ export function sameIteration(first: Place, second: Place, depth: number): Const
 export function precedesAt(first: Place, second: Place, depth: number): Constraint[] | undefined {
   const outer = sameIteration(first, second, depth);
   if (depth === commonDepth(first, second)) return first.rank < second.rank ? outer : undefined;
-  return [...outer, lessThan(first.times[depth]!, substitute(second.times[depth]!, priming(second.statement)))];
+  return [
+    ...outer,
+    lessThan(first.times[depth]!, substitute(second.times[depth]!, priming(iteratorNames(second.statement)))),
+  ];
 }

@@ -7,7 +7,6 @@
  * they hold its corners. That is a condition on the parameters, and typical values only decide which box is tried.
  */
 import { boundsOf } from "../ir/bounds.js";
-import { inequalitiesOf } from "../ir/placement.js";
 import { cellVariable, iteratorNames, type Scop, type ScopArray } from "../ir/scop.js";
 import {
   affineKey,
@@ -15,6 +14,7 @@ import {
   coefficientOf,
   evaluate,
   floorDiv,
+  inequalitiesOf,
   mentions,
   mentionsInFloor,
   minus,

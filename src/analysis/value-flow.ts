@@ -5,7 +5,7 @@
  *
  * Invariant: every write whose value can arrive is reported.
  */
-import { primed } from "../ir/dependence.js";
+import { primed, priming } from "../ir/dependence.js";
 import type { Constraint } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
 import {
@@ -47,7 +47,7 @@ export function orderedPairs(first: Reference, second: Reference, depth: number)
 }
 
 export function inflowOf(read: Reference, writes: readonly Reference[], facts: readonly Constraint[]): Inflow {
-  const prime = (name: string): string | undefined => (read.variables.includes(name) ? primed(name) : undefined);
+  const prime = priming(read.variables);
   let unserved = substituteSet(instancesOf(read, facts), prime);
   const supplies: Supply[] = [];
   for (const level of levelsOf(read, writes)) {

@@ -5,9 +5,9 @@
  *
  * Unlike the certificate it gives the very pairs, so that a message can show one. The tree has no choices or buffers.
  */
-import type { Dependence } from "../ir/dependence.js";
+import { priming, type Dependence } from "../ir/dependence.js";
 import type { Member, ScheduleTree } from "../ir/schedule-tree.js";
-import { statementNamed, type Scop } from "../ir/scop.js";
+import { iteratorNames, statementNamed, type Scop } from "../ir/scop.js";
 import {
   atLeast,
   atMost,
@@ -22,7 +22,6 @@ import {
 import { isFeasible } from "../polyhedral/convex.js";
 import { blockerOf, isFold, obscurity } from "./dependence-words.js";
 import { isReorderable } from "./dependences.js";
-import { priming } from "./source-order.js";
 
 export interface Violation {
   /** Narrowed to the pairs that are broken. */
@@ -62,7 +61,7 @@ function routesTo(id: string, tree: ScheduleTree, route: Route): Route[] {
 
 function follow(scop: Scop, dependence: Dependence, from: Route, to: Route): Violation | undefined {
   const { source, target, reduction, array } = dependence;
-  const prime = priming(statementNamed(scop, target.statement));
+  const prime = priming(iteratorNames(statementNamed(scop, target.statement)));
   const open = [
     ...dependence.constraints,
     ...from.conditions,

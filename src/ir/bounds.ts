@@ -5,11 +5,11 @@ import {
   ceilDiv,
   coefficientOf,
   floorDiv,
+  inequalitiesOf,
   times,
   type Affine,
   type Constraint,
 } from "../polyhedral/affine.js";
-import { inequalitiesOf } from "./placement.js";
 
 /** Where the variable also stands inside a floor, so it does in its bounds. */
 export function boundsOf(constraints: readonly Constraint[], name: string): { lower: Affine[]; upper: Affine[] } {

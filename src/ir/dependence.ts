@@ -26,3 +26,8 @@ export interface Dependence {
 export function primed(name: string): string {
   return `${name}'`;
 }
+
+/** A substitution that primes these names. */
+export function priming(names: readonly string[]): (name: string) => string | undefined {
+  return (name) => (names.includes(name) ? primed(name) : undefined);
+}

@@ -15,6 +15,7 @@ import {
   equal,
   floorDiv,
   hasFloor,
+  inequalitiesOf,
   isConstant,
   mentions,
   minus,
@@ -39,10 +40,6 @@ export interface Placement {
   readonly unknowns: readonly string[];
   /** Each iterator and floor met so far, over the same variables as the constraints. */
   readonly values: ReadonlyMap<string, Affine>;
-}
-
-export function inequalitiesOf({ kind, expression }: Constraint): Constraint[] {
-  return kind === "zero" ? [atLeast(expression, 0), atMost(expression, 0)] : [{ kind, expression }];
 }
 
 /** Inequalities that exclude each other, of which one holds exactly where the constraint fails. */

@@ -5,7 +5,7 @@
  * Each member has a counter, unique on its path from the root and distinct from all iterators and parameters.
  * Conditions and buffer layouts name counters, so tiles are explicit dimensions there.
  */
-import type { Affine, Constraint } from "../polyhedral/affine.js";
+import { affineKey, type Affine, type Constraint } from "../polyhedral/affine.js";
 import type { Expression } from "./expression.js";
 
 export type ReductionOperator = "+" | "*" | "min" | "max" | "&" | "|" | "^";
@@ -175,6 +175,18 @@ export function subtreesOf(tree: ScheduleTree, into: ScheduleTree[] = []): Sched
   into.push(tree);
   for (const child of childrenOf(tree)) subtreesOf(child, into);
   return into;
+}
+
+/** Equal for trees of bands, sequences and leaves that are written alike. */
+export function treeKey(tree: ScheduleTree): string {
+  const members = tree.kind === "band" ? tree.members : [];
+  const loops = members.map(({ counter, schedule, coincident = false }) => [
+    counter,
+    coincident,
+    [...schedule].map(([id, value]) => id + " " + affineKey(value)),
+  ]);
+  const own = tree.kind === "leaf" ? tree.statement : tree.kind === "band" && tree.permutable;
+  return `${tree.kind} ${JSON.stringify([own, loops])}(${childrenOf(tree).map(treeKey).join()})`;
 }
 
 /** The members of all bands in the tree, outer ones first. */

@@ -12,7 +12,6 @@
 import { expressionsOf } from "../ir/action.js";
 import { boundsOf } from "../ir/bounds.js";
 import { dependsOn } from "../ir/expression.js";
-import { inequalitiesOf } from "../ir/placement.js";
 import type { ReindexedStatement } from "../ir/reindexed.js";
 import { mapChildren, type ScheduleTree } from "../ir/schedule-tree.js";
 import { iteratorNames, loopNameOf, type Scop, type Statement } from "../ir/scop.js";
@@ -88,7 +87,7 @@ function withoutBlock(domain: IntegerSet, block: string, position: Affine, size:
     for (const constraint of simplify(piece, inBlock) ?? []) {
       if (!mentions(constraint.expression, block)) bounds.push(constraint);
       else {
-        const { lower, upper } = boundsOf(inequalitiesOf(constraint), block);
+        const { lower, upper } = boundsOf(forms.inequalitiesOf(constraint), block);
         const all = [...lower, ...upper];
         if (all.length === 0 || all.some((bound) => mentions(bound, block))) return undefined;
         bounds.push(...lower.map((low) => forms.atLeast(position, times(low, size))));

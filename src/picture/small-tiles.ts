@@ -3,7 +3,7 @@
  * equal sizes stay equal, so wavefronts and diamonds keep their shape and the order stays valid.
  */
 import { mapChildren, membersOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
-import { addScaled, affine, evaluate, floorDiv, type Affine } from "../polyhedral/affine.js";
+import { affine, evaluate, floorDiv, mapAtoms, type Affine } from "../polyhedral/affine.js";
 import type { Instance } from "./instances.js";
 import { isTileLoop } from "./timeline.js";
 
@@ -32,16 +32,16 @@ export function withSmallTiles(
   const members = membersOf(tree);
   const spans = spansOf(members.filter(isTileLoop), instances);
   let isShrunk = false;
-  const shrunk = (member: Member, { terms, constant }: Affine): Affine =>
-    terms.reduce((sum, { atom, coefficient }) => {
-      if (typeof atom === "string") return addScaled(sum, affine(atom), coefficient);
+  const shrunk = (member: Member, value: Affine): Affine =>
+    mapAtoms(value, (atom) => {
+      if (typeof atom === "string") return affine(atom);
       const span = spans.get(atom.denominator) ?? Infinity;
       const fitting =
         atom.denominator < span ? atom.denominator : Math.max(span < 6 ? 2 : 3, Math.ceil(span / TILES_PER_SIDE));
       const size = Math.min(atom.denominator, isTileLoop(member) ? fitting : STRIP);
       isShrunk ||= isTileLoop(member) && size < atom.denominator;
-      return addScaled(sum, floorDiv(atom.numerator, size), coefficient);
-    }, affine(constant));
+      return floorDiv(atom.numerator, size);
+    });
   const changed = (member: Member): Member =>
     member.tile === undefined
       ? member

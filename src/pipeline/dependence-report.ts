@@ -7,7 +7,7 @@ import type { Region } from "../ir/region.js";
 import type { Remark } from "../ir/remark.js";
 import { iteratorNames, statementNamed, type Scop } from "../ir/scop.js";
 import { TooComplex, withBudget } from "../polyhedral/budget.js";
-import { printConstraints, printMap } from "../polyhedral/notation.js";
+import { printConstraints, printUnion } from "../polyhedral/notation.js";
 import { setOf } from "../polyhedral/set.js";
 import { placeOf, PlaceSchema, reasonOf, ReasonSchema } from "../api/report.js";
 import { decodeError, openRequest, type Job, type OptimizeRequest } from "../api/request.js";
@@ -84,7 +84,7 @@ function relationOf({ source, target, constraints }: Dependence, scop: Scop): st
   const from = { name: source.statement, variables: iteratorsOf(source) };
   const to = { name: target.statement, variables: iteratorsOf(target).map(primed) };
   const parameters = scop.parameters.map(({ name }) => name);
-  return printMap({ parameters, parts: [{ tuples: [from, to], set: { pieces: [constraints] } }] });
+  return printUnion({ parameters, parts: [{ tuples: [from, to], set: { pieces: [constraints] } }] });
 }
 
 function dependencesOf(scop: Scop, { options }: Job): Static<typeof DependenceSchema>[] {

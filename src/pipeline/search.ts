@@ -1,6 +1,5 @@
 /** Compares the variants of a region. A base that is too hard for its work budget drops out. */
-import { printTree } from "../ir/print-tree.js";
-import type { ScheduleTree } from "../ir/schedule-tree.js";
+import { treeKey, type ScheduleTree } from "../ir/schedule-tree.js";
 import { SOLVER_BOUND } from "../api/options/scheduler.js";
 import { attempt } from "../polyhedral/budget.js";
 import type { Job } from "../api/request.js";
@@ -66,7 +65,7 @@ export async function basesOf(root: PlanSite, job: Job): Promise<Bases> {
 
 /** The best variant of each distinct base, the cheapest first. */
 export function rankVariants(bases: Bases, root: PlanSite, job: Job): Variant[] {
-  const distinct = new Map([...bases].toReversed().map(([base, tree]) => [printTree(tree), base]));
+  const distinct = new Map([...bases].toReversed().map(([base, tree]) => [treeKey(tree), base]));
   return [...bases]
     .filter(([base]) => [...distinct.values()].includes(base))
     .flatMap(([base, tree]) => attempt(budgetsOf(job).plan, () => bestVariant(base, tree, root)) ?? [])

@@ -44,8 +44,11 @@ export function gcd(a: number, b: number): number {
 /** A name stands for that variable, a number for that constant. */
 export function affine(value: AffineLike): Affine {
   if (typeof value === "number") return { terms: [], constant: safe(value) };
-  if (typeof value === "string") return { terms: [{ atom: value, coefficient: 1 }], constant: 0 };
-  return value;
+  return typeof value === "string" ? ofAtom(value) : value;
+}
+
+export function ofAtom(atom: Atom): Affine {
+  return { terms: [{ atom, coefficient: 1 }], constant: 0 };
 }
 
 export function atomKey(atom: Atom): string {
@@ -103,7 +106,7 @@ export function floorDiv(value: AffineLike, denominator: number): Affine {
     constant: floorQuotient(constant, common),
   };
   if (common === denominator) return numerator;
-  return { terms: [{ atom: { numerator, denominator: denominator / common }, coefficient: 1 }], constant: 0 };
+  return ofAtom({ numerator, denominator: denominator / common });
 }
 
 export function ceilDiv(value: AffineLike, denominator: number): Affine {
@@ -144,6 +147,11 @@ export function mentionsInFloor({ terms }: Affine, names: readonly string[]): bo
   return terms.some(({ atom }) => typeof atom !== "string" && names.some((name) => mentions(atom.numerator, name)));
 }
 
+/** The gcd of the coefficients; 0 for a constant. */
+export function divisorOf(value: Affine): number {
+  return value.terms.reduce((divisor, term) => gcd(term.coefficient, divisor), 0);
+}
+
 export function variablesOf(value: Affine, into: Set<string> = new Set()): Set<string> {
   for (const { atom } of value.terms) {
     if (typeof atom === "string") into.add(atom);
@@ -152,17 +160,20 @@ export function variablesOf(value: Affine, into: Set<string> = new Set()): Set<s
   return into;
 }
 
+/** The same sum of changed atoms. */
+export function mapAtoms(value: Affine, change: (atom: Atom) => Affine): Affine {
+  let result = affine(value.constant);
+  for (const { atom, coefficient } of value.terms) result = addScaled(result, change(atom), coefficient);
+  return result;
+}
+
 /** Replaces all variables at once; those for which `replacement` gives nothing stay. */
 export function substitute(value: Affine, replacement: (name: string) => AffineLike | undefined): Affine {
-  let result = affine(value.constant);
-  for (const { atom, coefficient } of value.terms) {
-    const replaced =
-      typeof atom === "string"
-        ? affine(replacement(atom) ?? atom)
-        : floorDiv(substitute(atom.numerator, replacement), atom.denominator);
-    result = addScaled(result, replaced, coefficient);
-  }
-  return result;
+  return mapAtoms(value, (atom) =>
+    typeof atom === "string"
+      ? affine(replacement(atom) ?? atom)
+      : floorDiv(substitute(atom.numerator, replacement), atom.denominator),
+  );
 }
 
 export function substituteConstraint(
@@ -180,6 +191,13 @@ export function evaluate(value: Affine, valueOf: (name: string) => number): numb
     sum += coefficient * factor;
   }
   return sum;
+}
+
+/** An equality as its two inequalities. */
+export function inequalitiesOf(constraint: Constraint): Constraint[] {
+  return constraint.kind === "zero"
+    ? [atLeast(constraint.expression, 0), atMost(constraint.expression, 0)]
+    : [constraint];
 }
 
 export function equal(a: AffineLike, b: AffineLike): Constraint {

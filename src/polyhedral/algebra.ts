@@ -1,23 +1,24 @@
 /** The operations on integer sets, but for lexicographic optima. `set.ts` is the module to import. */
 import {
-  type Affine,
+  affine,
   affineKey,
-  type AffineLike,
-  type Constraint,
+  equal,
   hasFloor,
+  inequalitiesOf,
   mentions,
   minus,
   substituteConstraint,
   times,
   variablesOf,
+  type Affine,
+  type AffineLike,
+  type Constraint,
 } from "./affine.js";
-import { bigFloor } from "./big-vector.js";
 import { spend } from "./budget.js";
 import { Conjunction, implies, isFeasible, rangeOf, shadow, simplify } from "./convex.js";
-import { asInequalities, liftFloors, nonnegative } from "./floors.js";
+import { liftFloors, nonnegative } from "./floors.js";
 import { covers, distinct, mergePieces, subtractPiece, tidy } from "./pieces.js";
 import { type Piece, projectPiece } from "./projection.js";
-import { samplePiece } from "./sample.js";
 
 export interface IntegerSet {
   /** Some may be empty or hold redundant constraints. Outside this folder, read them through `piecesOf`. */
@@ -76,26 +77,20 @@ export function isSubset(set: IntegerSet, of: IntegerSet): boolean {
   return set.pieces.every((piece) => of.pieces.includes(piece) || covers(of.pieces, piece));
 }
 
-export function isEqual(a: IntegerSet, b: IntegerSet): boolean {
-  return isSubset(a, b) && isSubset(b, a);
-}
-
-/** Some point, with a value for each mentioned variable. Small non-negative values are preferred. */
-export function samplePoint(set: IntegerSet): ReadonlyMap<string, bigint> | undefined {
-  const piece = set.pieces.find(isFeasible);
-  return piece && samplePiece(piece, variablesOfSet(set));
-}
-
-export function contains(set: IntegerSet, valueOf: (name: string) => number): boolean {
-  const exactly = (value: Affine): bigint =>
-    value.terms.reduce((sum, { atom, coefficient }) => {
-      const factor =
-        typeof atom === "string" ? BigInt(valueOf(atom)) : bigFloor(exactly(atom.numerator), BigInt(atom.denominator));
-      return sum + BigInt(coefficient) * factor;
-    }, BigInt(value.constant));
-  const holds = ({ kind, expression }: Constraint): boolean =>
-    kind === "zero" ? exactly(expression) === 0n : exactly(expression) >= 0n;
-  return set.pieces.some((piece) => piece.every(holds));
+/**
+ * A point that a person can read, with a value for each mentioned variable. Each of `first`, and then each variable,
+ * takes its least value that is not negative, or else its greatest.
+ */
+export function samplePoint(set: IntegerSet, first: readonly Affine[] = []): ReadonlyMap<string, number> | undefined {
+  const fixed = set.pieces.find(isFeasible)?.slice();
+  if (!fixed) return undefined;
+  const fix = (value: Affine): number => {
+    const nearest = rangeOf([...fixed, nonnegative(value)], value)?.[0] ?? rangeOf(fixed, value)![1];
+    fixed.push(equal(value, nearest));
+    return nearest;
+  };
+  first.forEach(fix);
+  return new Map(variablesOfSet({ pieces: [...set.pieces, fixed] }).map((name) => [name, fix(affine(name))]));
 }
 
 /** Sorted. */
@@ -164,7 +159,7 @@ function sharedConstraints(pieces: readonly Piece[]): Piece {
   const systems = pieces.map((piece) => new Conjunction(piece));
   return pieces
     .flat()
-    .flatMap(asInequalities)
+    .flatMap(inequalitiesOf)
     .filter((constraint) => systems.every((system) => system.implies(constraint)));
 }
 
@@ -179,7 +174,7 @@ export function simpleHull(set: IntegerSet): readonly Constraint[] {
   if (pieces.length === 0) return [nonnegative(minus(0, 1))];
   if (pieces.length === 1 && !pieces[0]!.some(({ expression }) => hasFloor(expression))) return pieces[0]!;
   const directions = new Map<string, Affine>();
-  for (const { expression } of pieces.flatMap(withoutFloors).flatMap(asInequalities)) {
+  for (const { expression } of pieces.flatMap(withoutFloors).flatMap(inequalitiesOf)) {
     const direction = { terms: expression.terms, constant: 0 };
     directions.set(affineKey(direction), direction);
   }

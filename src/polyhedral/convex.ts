@@ -1,5 +1,5 @@
 /** Questions about one conjunction of constraints: the fast path for dependences, checks and code generation. */
-import { type Affine, type Constraint, gcd } from "./affine.js";
+import { divisorOf, floorDiv, type Affine, type Constraint } from "./affine.js";
 import { spend } from "./budget.js";
 import { Columns } from "./columns.js";
 import { entails, isSatisfiable, rangeOfFirst } from "./feasibility.js";
@@ -68,22 +68,10 @@ export function rangeOf(constraints: readonly Constraint[], value: Affine): read
   return range && [scaled(range[0]), scaled(range[1])];
 }
 
-function divisorOf(value: Affine): number {
-  return value.terms.reduce((divisor, term) => gcd(term.coefficient, divisor), 0);
-}
-
 /** A feasible constraint, divided by the gcd of its coefficients. */
 function divided(constraint: Constraint): Constraint {
   const divisor = divisorOf(constraint.expression);
-  if (divisor <= 1) return constraint;
-  const terms = constraint.expression.terms.map(({ atom, coefficient }) => ({
-    atom,
-    coefficient: coefficient / divisor,
-  }));
-  return {
-    kind: constraint.kind,
-    expression: { terms, constant: Math.floor(constraint.expression.constant / divisor) + 0 },
-  };
+  return divisor <= 1 ? constraint : { kind: constraint.kind, expression: floorDiv(constraint.expression, divisor) };
 }
 
 interface Candidate {

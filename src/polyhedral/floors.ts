@@ -2,30 +2,26 @@
 import {
   addScaled,
   affine,
-  type Affine,
   atomKey,
   ceilDiv,
-  type Constraint,
-  type Floor,
+  divisorOf,
   floorDiv,
-  gcd,
   hasFloor,
+  mapAtoms,
   mentions,
   minus,
+  ofAtom,
   plus,
-  type Term,
   times,
+  type Affine,
+  type Constraint,
+  type Floor,
+  type Term,
 } from "./affine.js";
 import { spend } from "./budget.js";
 
 export function nonnegative(expression: Affine): Constraint {
   return { kind: "nonnegative", expression };
-}
-
-/** An equality as its two inequalities. */
-export function asInequalities(constraint: Constraint): Constraint[] {
-  const { kind, expression } = constraint;
-  return kind === "zero" ? [nonnegative(expression), nonnegative(times(expression, -1))] : [constraint];
 }
 
 /** The opposite of an inequality. */
@@ -73,13 +69,9 @@ function withoutUnitFloor(value: Affine, scale: number): Floor | undefined {
 export function simplifyFloors(value: Affine): Affine {
   if (!hasFloor(value)) return value;
   spend(10 * value.terms.length);
-  let result = affine(value.constant);
-  for (const { atom, coefficient } of value.terms) {
-    const simple =
-      typeof atom === "string" ? affine(atom) : simpleFloor(simplifyFloors(atom.numerator), atom.denominator);
-    result = addScaled(result, simple, coefficient);
-  }
-  return result;
+  return mapAtoms(value, (atom) =>
+    typeof atom === "string" ? affine(atom) : simpleFloor(simplifyFloors(atom.numerator), atom.denominator),
+  );
 }
 
 /** Moves the constant into a floor where both get smaller: `floor((n + 31) / 32) - 1` is `floor((n - 1) / 32)`. */
@@ -99,7 +91,7 @@ export function absorbConstant(value: Affine): Affine {
 export function unfloor(constraint: Constraint): Constraint[] {
   if (!hasFloor(constraint.expression)) return [constraint];
   const simple = simplifyFloors(constraint.expression);
-  const divisor = simple.terms.reduce((common, term) => gcd(term.coefficient, common), 0) || 1;
+  const divisor = divisorOf(simple) || 1;
   if (constraint.kind === "zero" && simple.constant % divisor !== 0) return [nonnegative(affine(-1))];
   const expression = floorDiv(simple, divisor);
   const flat = withoutUnitFloor(expression, 1);
@@ -125,12 +117,12 @@ export function floorsOf(values: readonly Affine[], into: Map<string, Floor> = n
 export function fixFloor(value: Affine, key: string, constant: number): Affine {
   if (!hasFloor(value)) return value;
   spend(10 * value.terms.length);
-  return value.terms.reduce((sum, { atom, coefficient }) => {
-    if (typeof atom === "string") return addScaled(sum, affine(atom), coefficient);
-    const fixed =
-      atomKey(atom) === key ? affine(constant) : floorDiv(fixFloor(atom.numerator, key, constant), atom.denominator);
-    return addScaled(sum, fixed, coefficient);
-  }, affine(value.constant));
+  return mapAtoms(value, (atom) => {
+    if (typeof atom === "string") return affine(atom);
+    return atomKey(atom) === key
+      ? affine(constant)
+      : floorDiv(fixFloor(atom.numerator, key, constant), atom.denominator);
+  });
 }
 
 export interface Lifted {
@@ -161,14 +153,11 @@ export function liftFloors(constraints: readonly Constraint[], names: readonly s
   }
 
   function lift(value: Affine): Affine {
-    let result = value;
-    for (const { atom, coefficient } of value.terms) {
-      if (typeof atom === "string" || !names.some((name) => mentions(atom.numerator, name))) continue;
+    return mapAtoms(value, (atom) => {
+      if (typeof atom === "string" || !names.some((name) => mentions(atom.numerator, name))) return ofAtom(atom);
       spend(10 + constraints.length);
-      const floor: Affine = { terms: [{ atom, coefficient: 1 }], constant: 0 };
-      result = addScaled(result, minus(variableFor(atom), floor), coefficient);
-    }
-    return result;
+      return affine(variableFor(atom));
+    });
   }
 
   const plain = constraints.map(({ kind, expression }) => ({ kind, expression: lift(expression) }));

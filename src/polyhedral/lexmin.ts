@@ -5,10 +5,8 @@
 import {
   addScaled,
   affine,
-  type Affine,
   affineKey,
   coefficientOf,
-  type Constraint,
   equal,
   floorDiv,
   gcd,
@@ -16,9 +14,12 @@ import {
   lessThan,
   mentions,
   minus,
+  ofAtom,
   substitute,
   substituteConstraint,
   times,
+  type Affine,
+  type Constraint,
 } from "./affine.js";
 import { coalesce, type IntegerSet, piecesOf, projectOut, substituteSet } from "./algebra.js";
 import { attempt } from "./budget.js";
@@ -142,7 +143,7 @@ function simplifyValue(value: Affine, domain: Piece): Affine {
   let result = simplifyFloors(value);
   for (const { atom, coefficient } of result.terms) {
     if (typeof atom === "string") continue;
-    const floor: Affine = { terms: [{ atom, coefficient: 1 }], constant: 0 };
+    const floor = ofAtom(atom);
     const [low, high] = rangeOf(domain, floor)!;
     if (low === high) result = addScaled(result, minus(low, floor), coefficient);
     else if (coefficient % atom.denominator === 0) {

@@ -7,11 +7,20 @@
  * A cut may add a floor of the parameters. Unknowns of any sign are `x = y - M`, for `y >= 0` and a number `M` that is
  * larger than everything and a multiple of everything.
  */
-import { addScaled, affine, type Affine, type Atom, atomKey, type Constraint } from "./affine.js";
+import {
+  addScaled,
+  affine,
+  atomKey,
+  inequalitiesOf,
+  ofAtom,
+  type Affine,
+  type Atom,
+  type Constraint,
+} from "./affine.js";
 import { bigFloor, bigGcd, contentOf, pivot } from "./big-vector.js";
 import { spend, TooComplex } from "./budget.js";
 import { Conjunction } from "./convex.js";
-import { asInequalities, negate, nonnegative, simpleFloor } from "./floors.js";
+import { negate, nonnegative, simpleFloor } from "./floors.js";
 import type { Piece } from "./projection.js";
 
 export interface PieceOptimum {
@@ -48,7 +57,7 @@ class ParametricProblem {
 
   solve(piece: Piece, context: Piece): PieceOptimum[] {
     const unknowns = this.names.map((name) => this.rowOf(affine(name)));
-    const rows = [...unknowns, ...piece.flatMap(asInequalities).map(({ expression }) => this.rowOf(expression))];
+    const rows = [...unknowns, ...piece.flatMap(inequalitiesOf).map(({ expression }) => this.rowOf(expression))];
     const pending: Branch[] = [{ rows, context, cuts: 0 }];
     const optima: PieceOptimum[] = [];
     for (let branch = pending.pop(); branch; branch = pending.pop()) {
@@ -175,13 +184,8 @@ class ParametricProblem {
   /** The numerator of the row's value at the vertex. */
   private affineOf(row: TableauRow): Affine {
     spend(2 * row.length);
-    return row.slice(this.constantAt + 1).reduce(
-      (sum, entry, at) => {
-        const parameter = { terms: [{ atom: this.parameters[at]!, coefficient: 1 }], constant: 0 };
-        return addScaled(sum, parameter, Number(entry));
-      },
-      affine(Number(row[this.constantAt])),
-    );
+    const [constant, ...factors] = row.slice(this.constantAt).map(Number);
+    return factors.reduce((sum, factor, at) => addScaled(sum, ofAtom(this.parameters[at]!), factor), affine(constant!));
   }
 
   private floorOf(row: TableauRow): Affine {

@@ -1,8 +1,19 @@
 /** Algorithms on unions of convex pieces. Floors are functions of the variables, so any constraint can be negated. */
-import { type Constraint, constraintKey, type Floor, hasFloor, lessThan, minus, plus, times } from "./affine.js";
+import {
+  constraintKey,
+  hasFloor,
+  inequalitiesOf,
+  lessThan,
+  minus,
+  ofAtom,
+  plus,
+  times,
+  type Constraint,
+  type Floor,
+} from "./affine.js";
 import { attempt, spend } from "./budget.js";
 import { Conjunction, isFeasible, rangeOf, simplify } from "./convex.js";
-import { asInequalities, fixFloor, floorsOf, negate, nonnegative, unfloor } from "./floors.js";
+import { fixFloor, floorsOf, negate, nonnegative, unfloor } from "./floors.js";
 import type { Piece } from "./projection.js";
 
 /** For finding out whether a floor has just one value in its piece. */
@@ -24,7 +35,7 @@ export function tidy(piece: Piece, context: Piece = []): Piece | undefined {
 
 /** The piece without the floor, if that has only one value there. */
 function withConstantFloor(piece: Piece, context: Piece, key: string, atom: Floor): Piece | undefined {
-  const [low, high] = rangeOf([...piece, ...context], { terms: [{ atom, coefficient: 1 }], constant: 0 })!;
+  const [low, high] = rangeOf([...piece, ...context], ofAtom(atom))!;
   if (low !== high) return undefined;
   const remainder = minus(atom.numerator, times(low, atom.denominator));
   const fixed = piece.map(({ kind, expression }) => ({ kind, expression: fixFloor(expression, key, low) }));
@@ -38,7 +49,7 @@ export function subtractPiece(piece: Piece, removed: Piece): Piece[] {
   const parts: Piece[] = [];
   const inside = [...piece];
   for (const cut of cuts) {
-    for (const side of asInequalities(cut)) {
+    for (const side of inequalitiesOf(cut)) {
       const part = [...inside, negate(side)];
       if (cut.kind === "nonnegative" || isFeasible(part)) parts.push(part);
     }
@@ -114,7 +125,7 @@ function compare(piece: Piece, other: Piece): Record<"valid" | "moved" | "broken
   const valid: Constraint[] = [];
   const moved: Constraint[] = [];
   const broken: Constraint[] = [];
-  for (const constraint of piece.flatMap(asInequalities)) {
+  for (const constraint of piece.flatMap(inequalitiesOf)) {
     if (system.implies(constraint)) {
       valid.push(constraint);
       continue;

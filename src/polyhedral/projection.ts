@@ -8,19 +8,21 @@
  */
 import {
   addScaled,
-  type Affine,
   coefficientOf,
-  type Constraint,
+  divisorOf,
   equal,
   floorDiv,
   gcd,
+  inequalitiesOf,
   minus,
   plus,
   times,
+  type Affine,
+  type Constraint,
 } from "./affine.js";
 import { spend, TooComplex } from "./budget.js";
 import { Conjunction, rangeOf, simplify } from "./convex.js";
-import { asInequalities, liftFloors, nonnegative, simpleFloor, unfloor } from "./floors.js";
+import { liftFloors, nonnegative, simpleFloor, unfloor } from "./floors.js";
 import { eliminateNames } from "./shadow.js";
 
 export type Piece = readonly Constraint[];
@@ -40,21 +42,17 @@ function project(piece: Piece, candidates: readonly string[]): Piece[] {
   if (names.length === 0) return [rest];
   if (names.length < candidates.length) return project(rest, names);
 
-  const stride = rest.find((constraint) => constraint.kind === "zero" && factorOf(constraint, names) > 1);
-  if (stride)
-    return project(
-      rest.flatMap((other) => (other === stride ? divide(other, names) : other)),
+  const divided = (isChosen: (constraint: Constraint) => boolean): Piece[] =>
+    project(
+      rest.flatMap((constraint) => (isChosen(constraint) ? divide(constraint, names) : constraint)),
       names,
     );
+  const stride = rest.find((constraint) => constraint.kind === "zero" && factorOf(constraint, names) > 1);
+  if (stride) return divided((constraint) => constraint === stride);
   const steps = names.map((name) => stepFor(rest, name)).sort((a, b) => a.dark.length - b.dark.length);
   const exact = steps.find(isExact);
   if (exact) return project(exact.dark, names);
-  if (rest.some((constraint) => factorOf(constraint, names) > 1)) {
-    return project(
-      rest.flatMap((constraint) => divide(constraint, names)),
-      names,
-    );
-  }
+  if (rest.some((constraint) => factorOf(constraint, names) > 1)) return divided(() => true);
   return split(rest, steps).flatMap((part) => project(part, names));
 }
 
@@ -66,7 +64,7 @@ function boundPart({ expression }: Constraint, names: readonly string[]): Affine
 }
 
 function factorOf(constraint: Constraint, names: readonly string[]): number {
-  return boundPart(constraint, names).terms.reduce((factor, term) => gcd(term.coefficient, factor), 0);
+  return divisorOf(boundPart(constraint, names));
 }
 
 /** The same condition with coprime coefficients of `names`. */
@@ -93,7 +91,7 @@ interface Step {
 function stepFor(piece: Piece, name: string): Step {
   const real = piece.filter(({ expression }) => coefficientOf(expression, name) === 0);
   const dark = [...real];
-  const bounds = piece.flatMap(asInequalities).map(({ expression }) => expression);
+  const bounds = piece.flatMap(inequalitiesOf).map(({ expression }) => expression);
   const lower = bounds.filter((bound) => coefficientOf(bound, name) > 0);
   const upper = bounds.filter((bound) => coefficientOf(bound, name) < 0);
   spend(bounds.length + 10 * lower.length * upper.length);

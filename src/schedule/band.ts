@@ -71,7 +71,7 @@ function clustersOf(nodes: readonly Node[], components: Group["components"]): Cl
   const clusters = new Map<string, { nodes: [Node, ...Node[]]; component: number }>();
   for (const node of nodes) {
     const component = componentOf.get(node.id)!;
-    const key = `${component} ${node.place.block} ${node.statement.iterators.length} ${node.freedom.join(" ")}`;
+    const key = `${component} ${node.block} ${node.statement.iterators.length} ${node.freedom.join(" ")}`;
     const cluster = clusters.get(key);
     if (cluster) cluster.nodes.push(node);
     else clusters.set(key, { nodes: [node], component });

@@ -86,11 +86,7 @@ function systemOf(constraints: readonly Constraint[], names: readonly string[]):
   };
   for (const { kind, expression } of constraints) (kind === "zero" ? equalities : inequalities).push(rowOf(expression));
   const width = columns.size + 1;
-  const filled = (row: readonly number[]): Vector => {
-    const full: number[] = [];
-    for (let column = 0; column < width; column++) full.push(row[column] ?? 0);
-    return full;
-  };
+  const filled = (row: readonly number[]): Vector => Array.from({ length: width }, (_, column) => row[column] ?? 0);
   return { equalities: equalities.map(filled), inequalities: inequalities.map(filled), width };
 }
 

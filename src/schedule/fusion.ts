@@ -99,13 +99,8 @@ function sharedLoopsOf({ band, components, graph, alignments }: Group): readonly
   const parts = components.map((ids) => graph.nodes.filter((node) => ids.includes(node.id)));
   const edges = [...pairwise(graph.edges), ...alignments];
   const movers = band.map((hyperplane) => parts.filter((nodes) => spreads(hyperplane, nodes)));
-  const firstApart = band.findIndex(
-    (hyperplane, at) =>
-      !areLinked(
-        movers[at]!,
-        edges.filter((edge) => isShort(edge, hyperplane)),
-      ),
-  );
+  const shortIn = (hyperplane: Hyperplane): Edge[] => edges.filter((edge) => isShort(edge, hyperplane));
+  const firstApart = band.findIndex((hyperplane, at) => !areLinked(movers[at]!, shortIn(hyperplane)));
   for (let depth = firstApart < 0 ? band.length : firstApart; depth > 0; depth--) {
     const loops = band.slice(0, depth);
     const takesPart = (nodes: Node[]): boolean =>
@@ -119,15 +114,8 @@ function sharedLoopsOf({ band, components, graph, alignments }: Group): readonly
 /** Whether the edges, in either direction, connect all the parts. */
 function areLinked(parts: readonly (readonly Node[])[], edges: readonly Edge[]): boolean {
   const partOf = new Map(parts.flatMap((nodes) => nodes.map((node) => [node.id, nodes[0]!.id] as const)));
-  const links = edges.flatMap(({ source, target }): [string, string][] => {
-    const [a, b] = [partOf.get(source), partOf.get(target)];
-    return a !== undefined && b !== undefined
-      ? [
-          [a, b],
-          [b, a],
-        ]
-      : [];
-  });
+  const ends = edges.map(({ source, target }) => [partOf.get(source) ?? "", partOf.get(target) ?? ""] as const);
+  const links = [...ends, ...ends.map(([a, b]) => [b, a] as const)];
   return stronglyConnected([...new Set(partOf.values())], links).length <= 1;
 }
 

@@ -3,17 +3,19 @@
  * and the pairs of instances that no outer loop has separated.
  */
 import { stronglyConnected } from "../analysis/components.js";
+import type { Place } from "../analysis/source-order.js";
 import type { Dependence } from "../ir/dependence.js";
 import { iteratorNames, type Statement } from "../ir/scop.js";
 import { spend } from "../polyhedral/budget.js";
 import { farkasGenerators, type Generator } from "./farkas.js";
-import type { SourcePlace } from "./source-order.js";
 import { dot, orthogonalPart, unitVectors, type Vector } from "./vectors.js";
 
 export interface Node {
   readonly id: string;
   readonly statement: Statement;
-  readonly place: SourcePlace;
+  readonly place: Place;
+  /** Equal for statements with no start or end of a loop between them. */
+  readonly block: number;
   /** A basis of the moves between instances that keep all outer loops in one iteration. */
   readonly freedom: readonly Vector[];
 }
@@ -44,24 +46,17 @@ export interface Row {
 /** One loop: a row for each statement. */
 export type Hyperplane = ReadonlyMap<string, Row>;
 
-export function graphOf(
-  statements: readonly Statement[],
-  places: ReadonlyMap<string, SourcePlace>,
-  dependences: readonly Dependence[],
-): Graph {
-  const nodes = statements
-    .map((statement) => ({
-      id: statement.id,
-      statement,
-      place: places.get(statement.id)!,
-      freedom: unitVectors(statement.iterators.length),
-    }))
-    .sort((a, b) => a.place.position - b.place.position);
-  const names = new Map(statements.map((statement) => [statement.id, iteratorNames(statement)]));
+export function graphOf(places: readonly Place[], dependences: readonly Dependence[]): Graph {
+  let block = 0;
+  const nodes = places.map((place, at): Node => {
+    const { statement, loops } = place;
+    if (loops.at(-1) !== places[at - 1]?.loops.at(-1)) block++;
+    return { id: statement.id, statement, place, block, freedom: unitVectors(statement.iterators.length) };
+  });
+  const names = new Map(nodes.map(({ id, statement }) => [id, iteratorNames(statement)]));
   const edges = new Map<string, Edge>();
   for (const dependence of dependences) {
     const [source, target] = [dependence.source.statement, dependence.target.statement];
-    if (!names.has(source) || !names.has(target)) continue;
     const generators = farkasGenerators(dependence, names.get(source)!, names.get(target)!);
     const key = `${source} ${target} ${generators.map((generator) => generator.key).join(" ")}`;
     const edge = { source, target, generators, isFlow: dependence.kind === "flow" || edges.get(key)?.isFlow };
@@ -101,10 +96,8 @@ export function idsOf(graph: Graph): string[] {
 
 /** The strongly connected components, in an order that respects the edges. */
 export function componentsOf(graph: Graph): string[][] {
-  return stronglyConnected(
-    idsOf(graph),
-    graph.edges.map((edge) => [edge.source, edge.target] as const),
-  );
+  const links = graph.edges.map((edge) => [edge.source, edge.target] as const);
+  return stronglyConnected(idsOf(graph), links);
 }
 
 function distanceAt(generator: Generator, edge: Edge, hyperplane: Hyperplane): number {

@@ -111,32 +111,24 @@ function boundDistances(
       problem.require([grows, bound, ...distance.columns], [...weights, ...negated(distance.coefficients)]);
     });
     if (from.component === to.component || edge.mayBeLong) continue;
-    objectives.push(
-      mismatchOf(
-        problem,
-        distances.filter((_, at) => edge.generators[at]!.weight === 0),
-      ),
-    );
+    const ofRays = distances.filter((_, at) => edge.generators[at]!.weight === 0);
+    objectives.push(mismatchOf(problem, ofRays));
   }
   return objectives;
 }
 
 /** Requires independence where the cluster is as deep as the leader, and gives its variables of goal 4. */
 function shapeRow(problem: ProblemBuilder, own: Unknowns, leader: Unknowns, skew: number): number[] {
-  const {
-    nodes: [node],
-    coefficients,
-  } = own;
+  const { coefficients } = own;
+  const [node] = own.nodes;
   const mustAdvance = node.freedom.length === leader.nodes[0].freedom.length;
   if (mustAdvance) problem.nonzero.push(node.freedom.map((move) => formOf(coefficients, move)));
   const magnitudes = coefficients.map((column) => magnitudeOf(problem, column));
   const length = problem.boundOnSum(magnitudes, mustAdvance ? 1 : 0, problem.upper[skew]!);
   problem.require([skew, length], [1, -1]);
   const lines = own === leader ? [] : (writeAlignment(leader.nodes[0], node)?.generators ?? []);
-  const misaligned = mismatchOf(
-    problem,
-    lines.map((line) => distanceOf(leader, own, line)),
-  );
+  const offsets = lines.map((line) => distanceOf(leader, own, line));
+  const misaligned = mismatchOf(problem, offsets);
   const reversals = coefficients.map((column, at) => reversalOf(problem, column, directionOf(node, at)));
   return [length, misaligned, ...magnitudes.toReversed(), ...reversals];
 }
@@ -163,8 +155,8 @@ function mismatchOf(problem: ProblemBuilder, forms: readonly LinearForm[]): numb
 }
 
 /** -1 where the source counts this iterator down. */
-function directionOf({ id, statement, place }: Node, iterator: number): number {
+function directionOf({ statement, place }: Node, iterator: number): number {
   const { name } = statement.iterators[iterator]!;
-  const slopes = place.loops.map((loop) => coefficientOf(loop.schedule.get(id)!, name));
+  const slopes = place.times.map((time) => coefficientOf(time, name));
   return Math.sign(slopes.find((slope) => slope !== 0) ?? 1);
 }

@@ -5,6 +5,7 @@
  * Where a cycle of dependences admits no new hyperplane, a loop of the source carries some of them. The last resort
  * is the source order itself, which is legal inside any legal loops. So there is always a result.
  */
+import { placesOf } from "../analysis/source-order.js";
 import type { Dependence } from "../ir/dependence.js";
 import { bandOf, mapChildren, restrictTo, sequenceOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
@@ -13,15 +14,12 @@ import type { Group, Settings } from "./band.js";
 import { groupsOf, type Fusion } from "./fusion.js";
 import { graphOf, idsOf, inside, isCoincident, isLegal, type Graph, type Hyperplane } from "./graph.js";
 import { freshCounter, hyperplaneOf, memberOf } from "./members.js";
-import { sourcePlaces } from "./source-order.js";
 
 export { loadSolver, type Solver } from "../polyhedral/glpk.js";
 export type { Fusion } from "./fusion.js";
 
 export interface ScheduleOptions {
   readonly fusion: Fusion;
-  /** Schedule only these, under the dependences among them. */
-  readonly statements?: readonly string[];
   /** The greatest absolute coefficient of an iterator; 20 by default. */
   readonly maxCoefficient?: number;
   /** The greatest shift; 20 by default. */
@@ -48,8 +46,6 @@ export function computeSchedule(
   solver: Solver,
 ): ScheduleTree {
   const { fusion, maxCoefficient = 20, maxConstant = 20, outerCoincidence = false, maximizeBands = true } = options;
-  const wanted = options.statements && new Set(options.statements);
-  const statements = scop.statements.filter((statement) => wanted?.has(statement.id) ?? true);
   const settings = {
     maxCoefficient,
     maxConstant,
@@ -59,7 +55,7 @@ export function computeSchedule(
     onlyFlows: options.optimizeFor === "raw",
     solver,
   };
-  const graph = graphOf(statements, sourcePlaces(scop.schedule), dependences);
+  const graph = graphOf(placesOf(scop), dependences);
   return scheduleGraph(graph, [], { source: scop.schedule, fusion, settings });
 }
 

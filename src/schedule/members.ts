@@ -39,11 +39,11 @@ export function freshCounter(wanted: string, taken: readonly string[]): string {
 }
 
 /** Undefined where the loop is not around all the statements, or is more than a function of their iterators. */
-export function hyperplaneOf(loop: Member, nodes: readonly Node[]): Hyperplane | undefined {
+export function hyperplaneOf(loop: number, nodes: readonly Node[]): Hyperplane | undefined {
   const hyperplane = new Map<string, Row>();
   for (const node of nodes) {
-    if (!node.place.loops.includes(loop)) return undefined;
-    const value = loop.schedule.get(node.id)!;
+    const value = node.place.times[node.place.loops.indexOf(loop)];
+    if (!value) return undefined;
     const row = {
       coefficients: iteratorNames(node.statement).map((name) => coefficientOf(value, name)),
       shift: value.constant,

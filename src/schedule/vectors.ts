@@ -1,18 +1,13 @@
 /** Exact linear algebra on short integer vectors. */
 import { gcd } from "../polyhedral/affine.js";
-import { TooComplex } from "../polyhedral/budget.js";
+import { checked } from "../polyhedral/row.js";
 
 export type Vector = readonly number[];
 
 export function dot(a: Vector, b: Vector): number {
   let sum = 0;
-  for (let at = 0; at < a.length; at++) sum = exact(sum + exact(a[at]! * b[at]!));
+  for (let at = 0; at < a.length; at++) sum = checked(sum + checked(a[at]! * b[at]!));
   return sum;
-}
-
-function exact(value: number): number {
-  if (Math.abs(value) > Number.MAX_SAFE_INTEGER) throw new TooComplex("a coefficient is too large");
-  return value;
 }
 
 export function isZero(vector: Vector): boolean {
@@ -32,16 +27,11 @@ export function primitive(vector: Vector): Vector {
 
 /** The direction of `p * a + q * b`. */
 export function combine(p: number, a: Vector, q: number, b: Vector): Vector {
-  return primitive(a.map((entry, at) => exact(exact(p * entry) + exact(q * b[at]!)) + 0));
+  return primitive(a.map((entry, at) => checked(checked(p * entry) + checked(q * b[at]!)) + 0));
 }
 
 export function unitVectors(dimension: number): Vector[] {
-  const vectors: number[][] = [];
-  for (let at = 0; at < dimension; at++) {
-    vectors.push(new Array<number>(dimension).fill(0));
-    vectors[at]![at] = 1;
-  }
-  return vectors;
+  return Array.from({ length: dimension }, (_, at) => new Array<number>(dimension).fill(0).with(at, 1));
 }
 
 /** `vector` moved along `direction` until it is orthogonal to `normal`, up to a positive factor. */

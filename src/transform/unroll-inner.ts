@@ -5,9 +5,17 @@
  *     for x                        vector for x
  *       for k < 3  S(x, k)   →       S(x, 0); S(x, 1); S(x, 2)
  */
-import { enter, inequalitiesOf, shadowOf } from "../ir/placement.js";
+import { enter, shadowOf } from "../ir/placement.js";
 import { bandOf, childrenOf, mapChildren, statementsOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
-import { affine, atLeast, coefficientOf, hasFloor, substitute, type Constraint } from "../polyhedral/affine.js";
+import {
+  affine,
+  atLeast,
+  coefficientOf,
+  hasFloor,
+  inequalitiesOf,
+  substitute,
+  type Constraint,
+} from "../polyhedral/affine.js";
 import { rangeOf, simplify } from "../polyhedral/convex.js";
 import { listed } from "./members.js";
 import { hasBand, placementsAt, siteInside, type Nest, type Rewrite, type Site } from "./site.js";

@@ -5,9 +5,9 @@
  *     for (x …) for (k …) if (x + k >= 0) …         for (x = r; …) for (k = -r; …) …        and the same for x < r
  */
 import { inWholeWindow } from "../ir/borders.js";
-import { complementOf, inequalitiesOf } from "../ir/placement.js";
+import { complementOf } from "../ir/placement.js";
 import { bandOf, sequenceOf, type Filter, type Member } from "../ir/schedule-tree.js";
-import { mentions, type Constraint } from "../polyhedral/affine.js";
+import { inequalitiesOf, mentions, type Constraint } from "../polyhedral/affine.js";
 import { simplify } from "../polyhedral/convex.js";
 import { accumulationOf, iteratorOf } from "./accumulation.js";
 import { placementsAt, type Inner, type Nest, type Rewrite, type Site } from "./site.js";

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { explainSerialLoops, sourceLoops } from "../../src/analysis/blockers.js";
 import { computeDependences } from "../../src/analysis/dependences.js";
+import { loopNameOf } from "../../src/ir/scop.js";
 import { normalized } from "../normalize/normalized.js";
 import { modelOf } from "./from-c.js";
 
@@ -15,7 +16,10 @@ async function explain(nest: string, reassociate = false) {
     marked: remarks.flatMap(({ span, related = [] }) =>
       [span, ...related].map(({ start, end }) => text.slice(start, end)),
     ),
-    loops: [...sourceLoops(scop, dependences).values()].map(({ counter, carries }) => `${counter}: ${carries}`),
+    loops: sourceLoops(scop, dependences).map(({ iterator, carried }) => {
+      const kind = carried.every(({ reduction }) => reduction) ? "reductions" : "dependences";
+      return `${loopNameOf(iterator)}: ${carried.length === 0 ? "nothing" : kind}`;
+    }),
   };
 }
 

@@ -4,7 +4,7 @@ import type { Element, Expression } from "../../src/ir/expression.js";
 import { statementsOf, type Member, type ScheduleTree } from "../../src/ir/schedule-tree.js";
 import { cellVariable, iteratorNames, type Access, type Scop, type Statement } from "../../src/ir/scop.js";
 import { evaluate, type Constraint } from "../../src/polyhedral/affine.js";
-import { contains } from "../../src/polyhedral/set.js";
+import { contains } from "../polyhedral/membership.js";
 
 export interface Instance {
   readonly statement: Statement;

@@ -1,15 +1,28 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
-import { type Constraint, plus, times } from "../../src/polyhedral/affine.js";
+import { equal, minus, plus, times, type AffineLike, type Constraint } from "../../src/polyhedral/affine.js";
 import { attempt } from "../../src/polyhedral/budget.js";
 import { isFeasible } from "../../src/polyhedral/convex.js";
-import { parseMap, printAffine, printMap } from "../../src/polyhedral/notation.js";
-import * as relations from "../../src/polyhedral/relation.js";
-import { coalesce } from "../../src/polyhedral/set.js";
+import { parseMap, printAffine, printUnion } from "../../src/polyhedral/notation.js";
+import { setIn, type UnionMap } from "../../src/polyhedral/relation.js";
+import {
+  coalesce,
+  constrain,
+  intersect,
+  lexmax,
+  lexmin,
+  projectOut,
+  substituteSet,
+  subtract,
+  unite,
+  type IntegerSet,
+  type Optimum,
+} from "../../src/polyhedral/set.js";
 import { compile, findCompiler, run } from "../support/c.js";
+import { isEqual } from "./membership.js";
 import { type Piece, Random, seeds } from "./random.js";
 
-type Map = relations.UnionMap;
+type Map = UnionMap;
 const compiler = findCompiler(["gcc", "clang"], ["-lisl"], "#include <isl/map.h>");
 const BUDGET = 2_000_000;
 
@@ -27,25 +40,47 @@ function randomMap(random: Random, bounds: string) {
   return `[n] -> { ${random.several(1, 2, () => `[i, j] -> [x, y] : ${formula(piece())}${bounds}`).join("; ")} }`;
 }
 
-function fromDomain({ parameters, parts }: relations.UnionSet): Map {
-  return {
-    parameters,
-    parts: parts.map(({ tuples, set }) => ({ tuples: [tuples[0]!, { name: "", variables: [] }], set })),
-  };
+const [INPUT, OUTPUT] = [
+  ["i", "j"],
+  ["x", "y"],
+];
+const spaceOf = (outputs: string[]) =>
+  [
+    { name: "", variables: INPUT },
+    { name: "", variables: outputs },
+  ] as const;
+const setOf = (map: Map) => setIn(map, spaceOf(OUTPUT));
+const mapOf = (set: IntegerSet, outputs = OUTPUT): Map => ({
+  parameters: ["n"],
+  parts: [{ tuples: spaceOf(outputs), set }],
+});
+const renamed = (map: Map, names: Record<string, AffineLike>) => substituteSet(setOf(map), (name) => names[name]);
+const graphOf = (optima: readonly Optimum[]) =>
+  mapOf(
+    unite(
+      ...optima.map(({ domain, values }) =>
+        constrain(
+          domain,
+          values.map((value, at) => equal(OUTPUT[at]!, value)),
+        ),
+      ),
+    ),
+  );
+
+function isSameMap(a: Map, b: Map) {
+  return [...a.parts, ...b.parts].every(({ tuples }) => isEqual(setIn(a, tuples), setIn(b, tuples)));
 }
 
 const OPERATIONS: Record<string, (a: Map, b: Map) => Map> = {
-  intersect: relations.intersectUnions,
-  subtract: relations.subtractUnions,
-  compose: relations.compose,
-  lexmin: relations.lexminOfUnion,
-  lexmax: relations.lexmaxOfUnion,
-  domain: (map) => fromDomain(relations.domainOfMap(map)),
-  deltas: (map) => fromDomain(relations.deltas(map)),
-  coalesce: (map) => ({
-    ...map,
-    parts: relations.bySpace(map).parts.map((part) => ({ ...part, set: coalesce(part.set) })),
-  }),
+  intersect: (a, b) => mapOf(intersect(setOf(a), setOf(b))),
+  subtract: (a, b) => mapOf(subtract(setOf(a), setOf(b))),
+  compose: (a, b) =>
+    mapOf(projectOut(intersect(renamed(a, { x: "p", y: "q" }), renamed(b, { i: "p", j: "q" })), ["p", "q"])),
+  lexmin: (map) => graphOf(lexmin(setOf(map), OUTPUT)),
+  lexmax: (map) => graphOf(lexmax(setOf(map), OUTPUT)),
+  domain: (map) => mapOf(projectOut(setOf(map), OUTPUT), []),
+  deltas: (map) => mapOf(projectOut(renamed(map, { i: minus("x", "i"), j: minus("y", "j") }), OUTPUT), []),
+  coalesce: (map) => mapOf(coalesce(setOf(map))),
 };
 
 describe.skipIf(!compiler)("agrees with isl (needs libisl-dev)", () => {
@@ -102,7 +137,7 @@ describe.skipIf(!compiler)("agrees with isl (needs libisl-dev)", () => {
       if (answer === "gave up") return undefined;
       const ours = attempt(BUDGET, () => OPERATIONS[operation]!(parseMap(a!), parseMap(b!)));
       try {
-        return ours && attempt(BUDGET, () => relations.isSameUnion(ours, parseMap(answer)));
+        return ours && attempt(BUDGET, () => isSameMap(ours, parseMap(answer)));
       } catch (error) {
         if (String(error).includes("too complex")) return undefined;
         throw error;
@@ -117,7 +152,7 @@ describe.skipIf(!compiler)("agrees with isl (needs libisl-dev)", () => {
       "[n] -> { S[i, i'] -> A[-i mod 3, 2i' % 5, 0:n] : not i = n and i' <= max(i, 3) }",
       "{ [i] -> [j = floor(i/2), k] : exists (e : k = 3e and e > j) or ceil(i/4) = k }",
     ];
-    const questions = texts.map((text) => ["equal", text, printMap(parseMap(text))]);
+    const questions = texts.map((text) => ["equal", text, printUnion(parseMap(text))]);
     expectAgreement(
       (await ask(questions)).map((answer) => (answer === "gave up" ? undefined : answer === "true")),
       questions,

@@ -8,8 +8,8 @@ import {
   parseSet,
   printAffine,
   printConstraints,
-  printMap,
-  printSet,
+  printUnion,
+  printUnion,
 } from "../../src/polyhedral/notation.js";
 import { setOf } from "../../src/polyhedral/set.js";
 import { forSeeds, grid, picture, type Point } from "./random.js";
@@ -77,7 +77,10 @@ describe("reading", () => {
       for (let edits = random.between(1, 3); edits > 0; edits--)
         words.splice(random.between(0, words.length), random.between(0, 2), ...random.several(0, 2, noise));
       const text = words.join("");
-      for (const reprint of [(text: string) => printSet(parseSet(text)), (text: string) => printMap(parseMap(text))]) {
+      for (const reprint of [
+        (text: string) => printUnion(parseSet(text)),
+        (text: string) => printUnion(parseMap(text)),
+      ]) {
         let printed: string;
         try {
           printed = reprint(text);
@@ -100,17 +103,19 @@ describe("printing", () => {
     "[n] -> { : n >= 1 }",
     "{ S[i] : false }",
   ])("prints %s as it was written", (text) => {
-    expect(printSet(parseSet(text))).toBe(text);
+    expect(printUnion(parseSet(text))).toBe(text);
   });
 
   it("writes functions into the output tuple", () => {
-    expect(printMap(parseMap("{ S[i] -> [t, i'] : i' = i and t = floor(i/32) }"))).toBe("{ S[i] -> [floor(i/32), i] }");
+    expect(printUnion(parseMap("{ S[i] -> [t, i'] : i' = i and t = floor(i/32) }"))).toBe(
+      "{ S[i] -> [floor(i/32), i] }",
+    );
   });
 
   it("renames what isl would not read", () => {
     const tuples = [{ name: "MAX", variables: ["@i", "_i", "min"] }] as const;
     const set = setOf([atLeast("@i", "Floor"), equal(times("min", 2), "_i")]);
-    expect(printSet({ parameters: ["Floor"], parts: [{ tuples, set }] })).toBe(
+    expect(printUnion({ parameters: ["Floor"], parts: [{ tuples, set }] })).toBe(
       "[Floor_] -> { MAX_[__i, _i, min_] : __i >= Floor_ and 2min_ = _i }",
     );
   });

@@ -1,9 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { equal, hasFloor, times } from "../../src/polyhedral/affine.js";
+import { equal, hasFloor, minus, times } from "../../src/polyhedral/affine.js";
 import { attempt, TooComplex, withBudget } from "../../src/polyhedral/budget.js";
 import { isFeasible, shadow } from "../../src/polyhedral/convex.js";
 import { parseConstraints as read, printAffine, printConstraints } from "../../src/polyhedral/notation.js";
 import * as sets from "../../src/polyhedral/set.js";
+import { contains, isEqual } from "./membership.js";
 import { box, forSeeds, grid, holds, isIn, picture, seeds, valueAt } from "./random.js";
 
 const NAMES = ["i", "$0", "n"];
@@ -18,7 +19,6 @@ describe("against enumeration", () => {
       expect(picture(POINTS, sets.unite(a, b))).toBe(picture(POINTS, (p) => isIn(a, p) || isIn(b, p)));
       expect(picture(POINTS, sets.subtract(a, b))).toBe(picture(POINTS, (p) => isIn(a, p) && !isIn(b, p)));
       expect(picture(POINTS, sets.complement(a))).toBe(picture(POINTS, (p) => !isIn(a, p)));
-      expect(picture(POINTS, (p) => sets.contains(a, (name) => p[name]!))).toBe(picture(POINTS, a));
     });
   });
 
@@ -28,9 +28,9 @@ describe("against enumeration", () => {
       const points = POINTS.filter((point) => isIn(a, point));
       expect(sets.isEmpty(a)).toBe(points.length === 0);
       expect(sets.isSubset(a, b)).toBe(points.every((point) => isIn(b, point)));
-      expect(sets.isEqual(a, sets.unite(sets.intersect(a, b), sets.subtract(a, b)))).toBe(true);
+      expect(isEqual(a, sets.unite(sets.intersect(a, b), sets.subtract(a, b)))).toBe(true);
       const sample = sets.samplePoint(a);
-      expect(!!sample && sets.contains(a, (name) => Number(sample.get(name)))).toBe(points.length > 0);
+      expect(!!sample && contains(a, (name) => sample.get(name)!)).toBe(points.length > 0);
       const objective = random.affine(NAMES);
       const values = points.map((point) => valueAt(objective, point));
       expect([sets.minimum(a, objective), sets.maximum(a, objective)]).toEqual([
@@ -138,7 +138,7 @@ describe("results are simple", () => {
     ["x = y + 4294967296w and 0 <= x < 4294967296 and 0 <= y <= 2147483647", "w", "x = y and 0 <= y <= 2147483647"],
   ])("projects %s", (text, names, expected) => {
     const projection = sets.projectOut(read(text), names.split(" "));
-    expect(sets.isEqual(projection, read(expected))).toBe(true);
+    expect(isEqual(projection, read(expected))).toBe(true);
     expect(sets.piecesOf(projection).length).toBe(1);
     expect(printConstraints(projection)).not.toContain("floor");
   });
@@ -152,7 +152,7 @@ describe("results are simple", () => {
     ["(i = 0 and j = 0) or (1 <= i <= 9 and 0 <= j <= i)", "0 <= j <= i <= 9"],
   ])("coalesces %s", (text, expected) => {
     const merged = sets.coalesce(read(text));
-    expect(sets.isEqual(merged, read(expected))).toBe(true);
+    expect(isEqual(merged, read(expected))).toBe(true);
     expect(merged.pieces.length).toBe(read(expected).pieces.length);
   });
 
@@ -183,15 +183,10 @@ describe("results are simple", () => {
     ).toEqual(expected);
   });
 
-  it("samples small non-negative values, and values past 2^53", () => {
-    expect(Object.fromEntries(sets.samplePoint(read("1 <= i < j < n and k < -2"))!)).toEqual({
-      i: 1n,
-      j: 2n,
-      k: -3n,
-      n: 3n,
-    });
-    const huge = sets.samplePoint(read("a > 1099511627776b and b = 1099511627776"))!;
-    expect(huge.get("a")).toBe(2n ** 80n + 1n);
+  it("samples small non-negative values, of the given expressions first", () => {
+    const set = read("1 <= i < j < n and k < -2");
+    expect(Object.fromEntries(sets.samplePoint(set)!)).toEqual({ i: 1, j: 2, k: -3, n: 3 });
+    expect(sets.samplePoint(set, [minus("i", 5)])!.get("j")).toBe(6);
   });
 
   it("refuses an unbounded optimum", () => {

@@ -2,7 +2,7 @@
 import { statementsOf, type Band, type ScheduleTree } from "../../src/ir/schedule-tree.js";
 import { iteratorNames, type Scop } from "../../src/ir/scop.js";
 import { evaluate } from "../../src/polyhedral/affine.js";
-import { contains } from "../../src/polyhedral/set.js";
+import { contains } from "../polyhedral/membership.js";
 
 type Values = Record<string, number>;
 interface Tick {

@@ -10,7 +10,7 @@ const solver = await loadSolver();
 async function scheduleOf(nest: string, options: ScheduleOptions): Promise<string> {
   const { scop, dependences } = await modelOf(nest);
   const tree = computeSchedule(scop, dependences, options, solver);
-  if (!options.statements) expect(faultOf(scop, tree, 5)).toBeUndefined();
+  expect(faultOf(scop, tree, 5)).toBeUndefined();
   return outline(tree);
 }
 
@@ -122,8 +122,6 @@ describe("fusion", () => {
 
 describe("options", () => {
   it.each<[string, string, Omit<ScheduleOptions, "fusion">, string]>([
-    ["select statements", PRODUCT, { statements: ["S1"] }, "[i*, j*, k] S1"],
-    ["select nothing", PRODUCT, { statements: [] }, "{}"],
     ["limit coefficients", JACOBI, { maxCoefficient: 1 }, "[t] {[i*] S0; [i*] S1}"],
     ["limit shifts", JACOBI, { maxConstant: 0 }, "[t] {[i*] S0; [i*] S1}"],
     ["give up depth for a parallel loop", JACOBI, { outerCoincidence: true }, "[t] {[i*] S0; [i*] S1}"],

@@ -1,7 +1,6 @@
 /** From the constraints on one counter to the bounds, step and guards of its loop. */
 import { boundsOf } from "../../ir/bounds.js";
 import { index, type Expression } from "../../ir/expression.js";
-import { inequalitiesOf } from "../../ir/placement.js";
 import { INDEX } from "../../ir/types.js";
 import {
   addScaled,
@@ -12,6 +11,7 @@ import {
   coefficientOf,
   constraintKey,
   floorDiv,
+  inequalitiesOf,
   mentions,
   mentionsInFloor,
   minus,

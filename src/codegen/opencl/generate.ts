@@ -9,7 +9,7 @@
 import { hasKernel, membersOf, type Axis, type DeviceMember } from "../../ir/device.js";
 import { index } from "../../ir/expression.js";
 import type { HeapBuffer, Loop, Node } from "../../ir/loop-ast.js";
-import { enter, inequalitiesOf, restrict, shadowOf } from "../../ir/placement.js";
+import { enter, restrict, shadowOf } from "../../ir/placement.js";
 import {
   bandOf,
   mapChildren,
@@ -19,7 +19,7 @@ import {
   type ScheduleTree,
 } from "../../ir/schedule-tree.js";
 import { arrayNamed, type Scop } from "../../ir/scop.js";
-import { affine, atLeast, atMost, plus, times, type Constraint } from "../../polyhedral/affine.js";
+import { affine, atLeast, atMost, inequalitiesOf, plus, times, type Constraint } from "../../polyhedral/affine.js";
 import { shadow, simplify } from "../../polyhedral/convex.js";
 import { allocate, linearize } from "../lower/buffers.js";
 import { generate, rootScope, withoutRepeatedBuffers } from "../lower/generate.js";

@@ -1,12 +1,13 @@
 /** Proves that another order of a loop's instances computes the same, since no two that conflict change places. */
+import { priming } from "../../ir/dependence.js";
 import type { ScheduleTree } from "../../ir/schedule-tree.js";
-import type { Scop, Statement } from "../../ir/scop.js";
+import { iteratorNames, type Scop, type Statement } from "../../ir/scop.js";
 import { isFeasible } from "../../polyhedral/convex.js";
 import { equal, lessThan, substitute } from "../../polyhedral/affine.js";
 import { computeDependences } from "../../analysis/dependences.js";
 import { factsOf, referencesTo } from "../../analysis/references.js";
 import { withoutStatements } from "../scop-edits.js";
-import { commonDepth, placesOf, priming } from "../../analysis/source-order.js";
+import { commonDepth, placesOf } from "../../analysis/source-order.js";
 import { inflowOf } from "../../analysis/value-flow.js";
 import { websOf } from "../../analysis/webs.js";
 import type { Loop } from "./change.js";
@@ -53,7 +54,10 @@ export function keepsResults(
     const [source, target] = [places.get(dependence.source.statement)!, places.get(dependence.target.statement)!];
     const tied = [...dependence.constraints];
     for (let depth = 0; depth < commonDepth(source, target); depth++) {
-      const [before, after] = [source.times[depth]!, substitute(target.times[depth]!, priming(target.statement))];
+      const [before, after] = [
+        source.times[depth]!,
+        substitute(target.times[depth]!, priming(iteratorNames(target.statement))),
+      ];
       if (isFeasible([...tied, lessThan(after, before)])) return false;
       tied.push(equal(after, before));
     }

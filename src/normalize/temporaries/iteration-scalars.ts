@@ -1,5 +1,5 @@
 /** Temporaries that have one cell for each iteration of their outer loops: what expansion makes of a scalar. */
-import { primed } from "../../ir/dependence.js";
+import { priming } from "../../ir/dependence.js";
 import { iteratorNames, type Scop, type ScopArray } from "../../ir/scop.js";
 import {
   affine,
@@ -50,7 +50,7 @@ export function mayFollow(place: Place, first: Place, anchor: Place): boolean {
 /** Whether `other`, in the same iteration of the loops of `anchor`, may touch `cell`, which is over its iterators. */
 export function mayTouch(scop: Scop, other: Reference, anchor: Place, cell: readonly (Affine | undefined)[]): boolean {
   const names = iteratorNames(anchor.statement);
-  const prime = (name: string): string | undefined => (names.includes(name) ? primed(name) : undefined);
+  const prime = priming(names);
   const links: Constraint[] = [
     ...anchor.times.map((time, at) => equal(substitute(time, prime), other.place.times[at]!)),
     ...cell.flatMap((subscript, at) => (subscript ? [equal(substitute(subscript, prime), other.cell[at]!)] : [])),

@@ -44,6 +44,10 @@ export class FormulaParser {
     return this.asQuantity(this.sum(), start);
   }
 
+  private expressions(): Quantity[] {
+    return this.tokens.list(() => this.expression());
+  }
+
   private asCondition(value: Value): IntegerSet {
     return "pieces" in value ? value : this.tokens.expected("a comparison");
   }
@@ -57,10 +61,8 @@ export class FormulaParser {
     if (!this.tokens.at("implies")) return premise;
     const unless = complement(this.asCondition(premise));
     this.tokens.next();
-    return unite(
-      unless,
-      this.tokens.nested(() => this.condition()),
-    );
+    const consequence = this.tokens.nested(() => this.condition());
+    return unite(unless, consequence);
   }
 
   private chain(word: string, join: (a: IntegerSet, b: IntegerSet) => IntegerSet, operand: () => Value): Value {
@@ -102,10 +104,8 @@ export class FormulaParser {
     this.tokens.expect(":");
     const body = definitions.reduce((set, definition) => intersect(set, definition), this.condition());
     if (parenthesized) this.tokens.expect(")");
-    return projectOut(
-      body,
-      this.bound.splice(outer).map(({ variable }) => variable),
-    );
+    const variables = this.bound.splice(outer).map(({ variable }) => variable);
+    return projectOut(body, variables);
   }
 
   /** Such as `0 <= i, j < n`. */
@@ -119,7 +119,7 @@ export class FormulaParser {
     do {
       if (!RELATIONS.has(this.tokens.current.word)) this.tokens.expected("a comparison");
       const relation = this.tokens.next().word;
-      const rights = this.tokens.list(() => this.expression());
+      const rights = this.expressions();
       for (const left of lefts) for (const right of rights) set = intersect(set, compare(left, relation, right));
       lefts = rights;
     } while (RELATIONS.has(this.tokens.current.word));
@@ -140,13 +140,8 @@ export class FormulaParser {
   private signed(): Value {
     if (!this.tokens.accept("-")) return this.product();
     const start = this.tokens.current;
-    return multiple(
-      this.asQuantity(
-        this.tokens.nested(() => this.signed()),
-        start,
-      ),
-      -1,
-    );
+    const operand = this.tokens.nested(() => this.signed());
+    return multiple(this.asQuantity(operand, start), -1);
   }
 
   private product(): Value {
@@ -204,12 +199,8 @@ export class FormulaParser {
     this.tokens.next();
     const { kind, word } = this.tokens.current;
     const hasFactor = kind === "name" && (FUNCTIONS.has(word) || !RESERVED.has(word));
-    return hasFactor
-      ? multiple(
-          this.tokens.nested(() => this.factor()),
-          number,
-        )
-      : whole(affine(number));
+    const factor = hasFactor ? this.tokens.nested(() => this.factor()) : undefined;
+    return factor ? multiple(factor, number) : whole(affine(number));
   }
 
   private enclosed<T>(parse: () => T, closing: string): T {
@@ -219,11 +210,7 @@ export class FormulaParser {
   }
 
   private call(name: string): Quantity {
-    if (name === "min" || name === "max")
-      return extreme(
-        name,
-        this.tokens.list(() => this.expression()),
-      );
+    if (name === "min" || name === "max") return extreme(name, this.expressions());
     let value = this.expression();
     if (name.endsWith("d")) {
       this.tokens.expect(",");

@@ -13,7 +13,7 @@ import {
   type Term,
   times,
 } from "../affine.js";
-import type { Part, Union, UnionMap, UnionSet } from "../relation.js";
+import type { Part, Union } from "../relation.js";
 import { type IntegerSet, piecesOf } from "../set.js";
 import { RESERVED } from "./tokens.js";
 
@@ -138,15 +138,7 @@ function primedName(name: string): string {
   return islName(stem) + name.slice(stem.length);
 }
 
-export function printSet(set: UnionSet): string {
-  return printUnion(set);
-}
-
-export function printMap(map: UnionMap): string {
-  return printUnion(map);
-}
-
-function printUnion({ parameters, parts }: Union): string {
+export function printUnion({ parameters, parts }: Union): string {
   const global = spellings(parameters, new Set(), islName);
   const tupleNames = spellings(
     parts.flatMap(({ tuples }) => tuples.map(({ name }) => name).filter(Boolean)),

@@ -2,7 +2,7 @@
  * SCoPs in isl's notation: a YAML document with a domain and any of a schedule, accesses and dependences, or the bare
  * schedule map that isl's code generator reads. isl's own schedule trees and schedule constraints are such documents.
  */
-import { primed, type Dependence } from "../../../ir/dependence.js";
+import { primed, priming, type Dependence } from "../../../ir/dependence.js";
 import { cellVariable, iteratorNames, type Statement } from "../../../ir/scop.js";
 import { affine, equal } from "../../../polyhedral/affine.js";
 import { parseMap, parseSet } from "../../../polyhedral/notation.js";
@@ -212,7 +212,7 @@ function readValidity(node: YamlNode, vocabulary: Vocabulary, touches: Map<State
     const pairs = sets.intersect(
       renamed(part, [...before, ...after.map(primed)], vocabulary, node),
       source.domain,
-      sets.substituteSet(target.domain, (name) => (after.includes(name) ? primed(name) : undefined)),
+      sets.substituteSet(target.domain, priming(after)),
       vocabulary.context,
     );
     for (const constraints of sets.piecesOf(pairs)) {

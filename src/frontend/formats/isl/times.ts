@@ -2,7 +2,7 @@
  * Flat schedules, which give each instance a vector of times, and the way between them and schedule trees. Going
  * through the positions in turn, statements that all have a constant there form a sequence, and any others share a loop.
  */
-import { primed } from "../../../ir/dependence.js";
+import { primed, priming } from "../../../ir/dependence.js";
 import { enter, placementsOf } from "../../../ir/placement.js";
 import { sequenceOf, type ScheduleTree } from "../../../ir/schedule-tree.js";
 import { iteratorNames, type Statement } from "../../../ir/scop.js";
@@ -14,14 +14,15 @@ import {
   isConstant,
   lessThan,
   mentions,
+  ofAtom,
   substitute,
   variablesOf,
   ZERO,
   type Affine,
-  type Atom,
   type Constraint,
 } from "../../../polyhedral/affine.js";
 import { TooComplex } from "../../../polyhedral/budget.js";
+import { floorsOf } from "../../../polyhedral/floors.js";
 import { constrain, intersect, isEmpty, substituteSet } from "../../../polyhedral/set.js";
 
 export interface Timed {
@@ -81,7 +82,7 @@ export function counterFor(values: readonly (readonly [Statement, Affine])[], co
 /** Instances that have one time run in the order of their iterators. */
 function breakTies({ statement, times }: Timed, counters: readonly string[]): ScheduleTree {
   const iterators = iteratorNames(statement);
-  const prime = (name: string): string | undefined => (iterators.includes(name) ? primed(name) : undefined);
+  const prime = priming(iterators);
   const pairs = intersect(statement.domain, substituteSet(statement.domain, prime));
   const tied = constrain(
     pairs,
@@ -98,12 +99,10 @@ function breakTies({ statement, times }: Timed, counters: readonly string[]): Sc
  * generation solves equations, so it needs a loop for that value.
  */
 function unsolvedPart({ statement, times }: Timed): Affine | undefined {
-  const floorsOf = ({ terms }: Affine): Atom[] =>
-    terms.flatMap(({ atom }) => (typeof atom === "string" ? [] : [...floorsOf(atom.numerator), atom]));
   const members = times.map((time, at) => ({ counter: `@time${at}`, schedule: new Map([[statement.id, time]]) }));
   const placements = placementsOf(statement).map((placement) => members.reduce(enter, placement));
-  const atom = [...iteratorNames(statement), ...times.flatMap(floorsOf)].find((candidate) =>
+  const atom = [...iteratorNames(statement), ...floorsOf(times).values()].find((candidate) =>
     placements.some(({ unknowns, values }) => unknowns.some((name) => mentions(values.get(atomKey(candidate))!, name))),
   );
-  return atom === undefined ? undefined : { terms: [{ atom, coefficient: 1 }], constant: 0 };
+  return atom === undefined ? undefined : ofAtom(atom);
 }

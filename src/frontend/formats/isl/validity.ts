@@ -1,5 +1,5 @@
 /** Whether the order of a Scop respects dependences that were given apart from it. */
-import { primed, type Dependence } from "../../../ir/dependence.js";
+import { primed, priming, type Dependence } from "../../../ir/dependence.js";
 import { iteratorNames, statementNamed, type Scop } from "../../../ir/scop.js";
 import { equal, lessThan, substitute, type Constraint } from "../../../polyhedral/affine.js";
 import { constrain, intersect, samplePoint, setOf, substituteSet } from "../../../polyhedral/set.js";
@@ -32,7 +32,7 @@ function reversedPair(
   constraints: readonly Constraint[],
 ): { before: string; after: string; when: string } | undefined {
   const [source, target] = [statementNamed(scop, first.statement), statementNamed(scop, second.statement)];
-  const prime = (name: string): string | undefined => (iteratorNames(target).includes(name) ? primed(name) : undefined);
+  const prime = priming(iteratorNames(target));
   let tied = intersect(setOf(constraints), source.domain, substituteSet(target.domain, prime));
   for (const [at, time] of first.times.entries()) {
     const later = substitute(second.times[at]!, prime);

@@ -2,7 +2,7 @@
 import { cellVariable } from "../../../ir/scop.js";
 import type { ScalarType } from "../../../ir/types.js";
 import { equal, ZERO } from "../../../polyhedral/affine.js";
-import { printAffine, printMap, printSet } from "../../../polyhedral/notation.js";
+import { printAffine, printUnion } from "../../../polyhedral/notation.js";
 import type { Tuple } from "../../../polyhedral/relation.js";
 import { constrain, gist, unite, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
 import { spliced, type Edit } from "../isl/document.js";
@@ -11,7 +11,7 @@ import type { JscopScop } from "./read.js";
 
 function mapText({ parameters }: Relations, { name, iterators }: Instances, output: Tuple, set: IntegerSet): string {
   const tuples = [{ name, variables: iterators }, output] as const;
-  return printMap({ parameters: parameters.map((parameter) => parameter.name), parts: [{ tuples, set }] });
+  return printUnion({ parameters: parameters.map((parameter) => parameter.name), parts: [{ tuples, set }] });
 }
 
 /** Polly needs vectors of one length, and a map for each statement, even if that never runs. */
@@ -58,7 +58,7 @@ function jscopOf(relations: Relations): object {
   const schedules = scheduleTexts(relations);
   return {
     name: relations.name,
-    context: printSet({ parameters, parts: [{ tuples: [], set: relations.context }] }),
+    context: printUnion({ parameters, parts: [{ tuples: [], set: relations.context }] }),
     arrays: relations.arrays
       .filter(({ extents }) => extents.length > 0)
       .map(({ name, type, extents }) => ({
@@ -70,7 +70,7 @@ function jscopOf(relations: Relations): object {
       const { name, iterators: variables, domain, touches } = statement;
       return {
         name,
-        domain: printSet({ parameters, parts: [{ tuples: [{ name, variables }], set: domain }] }),
+        domain: printUnion({ parameters, parts: [{ tuples: [{ name, variables }], set: domain }] }),
         schedule: schedules[position],
         accesses: touches.map(({ array, kind, rank, cells }) => {
           const cell = { name: array, variables: Array.from({ length: rank }, (_, at) => cellVariable(at)) };

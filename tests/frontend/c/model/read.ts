@@ -1,8 +1,9 @@
 import { readC } from "../../../../src/frontend/c/index.js";
 import { LP64 } from "../../../../src/ir/types.js";
 import { parseConstraints } from "../../../../src/polyhedral/notation.js";
-import { intersect, isEqual, type IntegerSet } from "../../../../src/polyhedral/set.js";
+import { intersect, type IntegerSet } from "../../../../src/polyhedral/set.js";
 import type { Scop } from "../../../../src/ir/scop.js";
+import { isEqual } from "../../../polyhedral/membership.js";
 
 export async function regionsOf(text: string) {
   const input = {

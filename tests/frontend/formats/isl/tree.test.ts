@@ -3,14 +3,13 @@ import { certify } from "../../../../src/check/certificate.js";
 import { routesOf } from "../../../../src/frontend/formats/isl/routes.js";
 import { parseIslSchedule, printIslTree } from "../../../../src/frontend/formats/isl/tree.js";
 import { readScopJson } from "../../../../src/frontend/formats/json/index.js";
-import { printTree } from "../../../../src/ir/print-tree.js";
 import { subtreesOf, type ScheduleTree } from "../../../../src/ir/schedule-tree.js";
 import { iteratorNames, statementNamed, type Scop } from "../../../../src/ir/scop.js";
 import { LP64 } from "../../../../src/ir/types.js";
 import { runStages } from "../../../../src/pipeline/stages.js";
 import { evaluate } from "../../../../src/polyhedral/affine.js";
-import { contains } from "../../../../src/polyhedral/set.js";
 import { openRequest } from "../../../../src/api/request.js";
+import { contains } from "../../../polyhedral/membership.js";
 import { askIsl, islCompiler } from "./tools.js";
 
 const [scop] = readScopJson(
@@ -87,7 +86,7 @@ child:
         { coincident: false, mark: { kind: "simd" } },
       ],
     });
-    expect(printTree(parsed(`\xef\xbb\xbf${text.replaceAll("\n", "\r\n")}`))).toBe(printTree(parsed(text)));
+    expect(parsed(`\xef\xbb\xbf${text.replaceAll("\n", "\r\n")}`)).toEqual(parsed(text));
   });
 
   test.each([
