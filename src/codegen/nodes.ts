@@ -1,10 +1,11 @@
 /** Building and rewriting lists of loop AST nodes. */
 import { mapAction } from "../ir/action.js";
-import { expressionKey, rewrite, type Element, type Expression } from "../ir/expression.js";
+import { binary, expressionKey, index, rewrite, type Element, type Expression } from "../ir/expression.js";
 import { descendantsOf, mapBodies, type Node } from "../ir/loop-ast.js";
-import { substitute, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { isConstant, plus, substitute, times, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { conditionOf } from "../ir/condition.js";
-import type { Scope } from "./lower/scope.js";
+import { INDEX } from "../ir/types.js";
+import { TooComplex } from "../polyhedral/budget.js";
 
 /** The node over changed expressions, without entering its children. */
 export function mapOwnExpressions(node: Node, change: (expression: Expression) => Expression): Node {
@@ -78,7 +79,37 @@ export function guarded(constraints: readonly Constraint[], whenTrue: Node[], wh
   return [{ kind: "if", condition, whenTrue, whenFalse: isRepeated ? next.whenFalse : whenFalse }];
 }
 
+/** A stack buffer that stands twice in one list is declared once. */
+export function withoutRepeatedBuffers(nodes: readonly Node[]): Node[] {
+  return nodes
+    .filter(
+      (node, at) =>
+        node.kind !== "buffer" ||
+        !nodes.slice(0, at).some((other) => other.kind === "buffer" && other.name === node.name),
+    )
+    .map((node) => mapBodies(node, withoutRepeatedBuffers));
+}
+
+export function extremum(operator: "min" | "max", operands: readonly Expression[]): Expression {
+  if (operands.length === 0) throw new TooComplex("a loop has no bound");
+  return operands.length === 1 ? operands[0]! : { kind: "extremum", type: INDEX, operator, operands };
+}
+
+export function indexSum(a: Expression, b: Expression): Expression {
+  if (a.kind === "index" && b.kind === "index") return index(plus(a.value, b.value));
+  const isZero = (operand: Expression): boolean =>
+    operand.kind === "index" && isConstant(operand.value) && operand.value.constant === 0;
+  return isZero(a) ? b : isZero(b) ? a : binary("+", a, b);
+}
+
+export function indexProduct(a: Expression, factor: Affine): Expression {
+  if (isConstant(factor) && factor.constant === 1) return a;
+  if (a.kind === "index" && isConstant(factor)) return index(times(a.value, factor.constant));
+  if (a.kind === "index" && isConstant(a.value)) return index(times(factor, a.value.constant));
+  return binary("*", a, index(factor));
+}
+
 /** A name for a local that holds the element's value. */
-export function localNameFor({ array }: Element, role: string, { output }: Scope): string {
-  return output.fresh(`${array.replace(/(_tile|_packed)?(#.*)?$/, "")}_${role}`);
+export function localNameFor({ array }: Element, role: string, fresh: (hint: string) => string): string {
+  return fresh(`${array.replace(/(_tile|_packed)?(#.*)?$/, "")}_${role}`);
 }

@@ -7,6 +7,7 @@
  */
 import type { Affine } from "../polyhedral/affine.js";
 import type { IntegerSet } from "../polyhedral/set.js";
+import type { Loop, Node, Team } from "./loop-ast.js";
 import type { Remark } from "./remark.js";
 import { membersOf as allMembersOf, type Member, type ScheduleTree } from "./schedule-tree.js";
 import type { ScopArray } from "./scop.js";
@@ -16,6 +17,21 @@ export type Axis =
   | { readonly level: "group"; readonly number: number }
   /** The counter takes the `size` values from `size * group` on. */
   | { readonly level: "item"; readonly number: number; readonly size: number; readonly group: string };
+
+export interface GridLoop extends Loop {
+  readonly axis?: Axis;
+}
+
+/** In the loop AST a kernel is a `team`: the loops of its grid, around the body of one work-item. */
+export function partsOfKernel(team: Team): { grid: GridLoop[]; body: readonly Node[] } {
+  const grid: GridLoop[] = [];
+  let { body } = team;
+  for (let loop = body[0]; loop?.kind === "loop" && (loop as GridLoop).axis; loop = body[0]) {
+    grid.push(loop);
+    ({ body } = loop);
+  }
+  return { grid, body };
+}
 
 /** A box of an array that the kernel does not write, which a work-group copies to its local memory. */
 export interface Stage {

@@ -1,5 +1,6 @@
 /** The generated program of a region, free of any output language. `index` nodes name counters and parameters. */
 import type { Assign, Declare, If, While } from "./action.js";
+import type { Affine } from "../polyhedral/affine.js";
 import type { Element, Expression } from "./expression.js";
 import type { Scop } from "./scop.js";
 import type { ScalarType } from "./types.js";
@@ -18,6 +19,12 @@ export interface Loop {
   readonly simd?: boolean;
   /** The compiler should unroll by this factor. */
   readonly unroll?: number;
+  /** `upper` is exactly `lower + span - 1`, and a pass writes the loop out. */
+  readonly span?: number;
+  /** The iterations are independent, and a pass puts this many in a vector. It divides `span`. */
+  readonly lanes?: number;
+  /** With `simd` or `lanes`: the buffers that each iteration fills anew. */
+  readonly privates?: readonly string[];
   /** The counter numbers tiles of this size. Printers never see it: a pass makes the counter the tile's first point. */
   readonly tile?: number;
 }
@@ -63,6 +70,13 @@ export interface HeapBuffer {
 
 export function isFixedSize({ size }: HeapBuffer): boolean {
   return size.every((factor) => factor.kind === "index" && factor.value.terms.length === 0);
+}
+
+/** A tree's loops before any pass. An element of a buffer still has a subscript for each of the sizes in `shapes`. */
+export interface Lowered {
+  readonly body: readonly Node[];
+  readonly buffers: readonly HeapBuffer[];
+  readonly shapes: ReadonlyMap<string, readonly Affine[]>;
 }
 
 /**

@@ -2,7 +2,7 @@
 import { explainSerialLoops } from "../analysis/blockers.js";
 import { computesFloats } from "../ir/floating-point.js";
 import { guardOf } from "../codegen/guard/index.js";
-import { deviceProgramOf, type KernelPass } from "../codegen/opencl/program.js";
+import { deviceProgramOf } from "../codegen/opencl/program.js";
 import { hasKernel, membersOf, NotForDevice, type Transfer } from "../ir/device.js";
 import { binary, convert, index, type Expression } from "../ir/expression.js";
 import type { Remark } from "../ir/remark.js";
@@ -19,7 +19,7 @@ import { planForDevice, statementsInKernels, withDeviceBuffers, type DevicePlan 
 import { sourceCycles } from "../plan/variants.js";
 import { budgetsOf } from "./budgets.js";
 import { certified, guardsOf, type RegionResult } from "./finish.js";
-import { moveCode } from "./lowering.js";
+import { passSettingsOf } from "./lowering.js";
 import { prepare } from "./prepare.js";
 import type { Bases } from "./search.js";
 import type { PlanSite } from "../plan/site.js";
@@ -80,13 +80,11 @@ function build(plan: Candidate, transfers: readonly Transfer[], root: PlanSite, 
   const notes = hasKernel(tree) ? plan.notes : ["the nest runs on the device in one work-item"];
   const transformations = [...new Set(notes)];
   const worthwhile = options.force ? undefined : whenLarge(model);
-  const passes = { pairs: 0, hoisted: 0, mergedConditions: 0, slicedChains: 0 };
-  const improve: KernelPass = (body, items) => {
-    const moved = moveCode(body, job, items);
-    for (const pass of Object.keys(passes) as (keyof typeof passes)[]) passes[pass] += moved.passes[pass];
-    return moved.body;
-  };
-  const { remarks, ...generated } = clock.time("generation", () => deviceProgramOf(scop, tree, transfers, improve));
+  const {
+    remarks,
+    counts: passes,
+    ...generated
+  } = clock.time("generation", () => deviceProgramOf(scop, tree, transfers, passSettingsOf(job, model)));
   const program = { ...generated, worthwhile, summary: ["OpenCL", ...transformations].join("; ") };
   guardOf(program);
   return {

@@ -1,7 +1,7 @@
 /** The last stage: programs as text in the language that the options name. Each back end loads only when needed. */
 import { computeDependences } from "../analysis/dependences.js";
 import { printFunction, spliceC, type Mapping } from "../codegen/c/index.js";
-import { generateAst } from "../codegen/lower/generate.js";
+import { generateAst } from "../codegen/generate.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
 import type { Region, SourceModel } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
@@ -79,7 +79,7 @@ export function withSourceOrder(scop: Scop, optimized: LoopProgram | undefined, 
     const { body, buffers } = generateAst(
       scop,
       hasTemporaries ? contractTemporaries(scop.schedule, root()) : scop.schedule,
-      { isGuarded: false },
+      {},
     );
     if (!optimized) return { scop, body, buffers, summary: "the given order" };
     // The source order's size counts, since that of a version is 0 where the version does not run.

@@ -1,7 +1,7 @@
 /** From a region's final tree to its program: the certificate, the loop AST, its passes, and what the report says. */
 import { certify } from "../check/certificate.js";
 import { allOf, anyOf, conditionOf, TRUE } from "../ir/condition.js";
-import { generateAst } from "../codegen/lower/generate.js";
+import { generateAst } from "../codegen/generate.js";
 import { overlayBuffers } from "../codegen/lower/overlay.js";
 import { guardOf } from "../codegen/guard/index.js";
 import type { Dependence } from "../ir/dependence.js";
@@ -15,7 +15,7 @@ import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
 import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";
 import { LEAST_INSTANCES, whenLarge, withThreadThresholds } from "../plan/size-guards.js";
 import { hasThreads } from "../plan/variants.js";
-import { lower } from "./lowering.js";
+import { passSettingsOf } from "./lowering.js";
 import { otherVersions, STACK_BYTES, withBoundedScratch } from "./scratch.js";
 import type { PlanSite } from "../plan/site.js";
 
@@ -125,24 +125,20 @@ export function finish(plan: FinalPlan, root: PlanSite, job: Job): RegionResult 
   ];
   const isUnconditional = plan.isUnconditional ?? job.options.force;
   return job.clock.time("generation", () => {
-    const generated = generateAst(scop, tree, {
-      isGuarded: true,
-      sumVectorBytes: model.splitsSums ? model.target.vectorBytes : undefined,
-      stackBytes: STACK_BYTES,
-    });
-    const { notes } = generated;
+    const generated = generateAst(scop, tree, passSettingsOf(job, model), STACK_BYTES);
+    const { notes, counts: passes } = generated;
     const overlaid = overlayBuffers(generated.body, generated.buffers, tree);
     const { body } = overlaid;
     const { scop: bounded, buffers } = withBoundedScratch(overlaid, all, model);
     const worthwhile = isUnconditional ? undefined : whenWorthwhile(plan, root, buffers.length > 0);
     const summary = [...planned, ...notes].join("; ") || "the source order";
-    const { program, passes, notes: lowered = [] } = lower({ scop: bounded, body, buffers, worthwhile, summary }, job);
+    const program: LoopProgram = { scop: bounded, body, buffers, worthwhile, summary };
     guardOf(program);
     return {
       ...result,
       program,
       passes,
-      transformations: [...planned, ...notes, ...lowered],
+      transformations: [...planned, ...notes],
       parallel: descendantsOf(body).some(({ kind }) => kind === "team"),
       guards: [...guardsOf(program), ...(buffers.length > 0 ? ["memory for the buffers is available"] : [])],
     };

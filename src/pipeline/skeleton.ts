@@ -13,8 +13,7 @@ import { printInteger } from "../codegen/c/affine.js";
 import { call, cast, infix, POSTFIX, postfix, prefixed, ternary, within, type Code } from "../codegen/c/code.js";
 import { Names, supportPrefixFor, type Variable } from "../codegen/c/names.js";
 import { blockOpening } from "../codegen/c/output.js";
-import { generateAst } from "../codegen/lower/generate.js";
-import { hoistTeams } from "../codegen/lower/threads.js";
+import { generateAst } from "../codegen/generate.js";
 
 export interface Skeleton {
   readonly scop: Scop;
@@ -197,7 +196,7 @@ function withIteratorsAsBody(statement: Statement): Statement {
 /** The tree has no buffers, and no marks but `parallel` without reductions and `simd`. */
 export function printSkeleton({ scop, tree, bodies, summary }: Skeleton, threading: Threading): string {
   const { body } = generateAst({ ...scop, statements: scop.statements.map(withIteratorsAsBody) }, tree, {
-    isGuarded: false,
+    mergeTeams: true,
   });
   const parameters = scop.parameters.map(({ name, value }) => ({
     name,
@@ -211,7 +210,7 @@ export function printSkeleton({ scop, tree, bodies, summary }: Skeleton, threadi
   const printer = new Printer(bodies, names, prefix, threading);
   const lines = names.scoped(() => {
     const copies = parameters.map(({ name, text }) => ({ variable: printer.declare(name), text }));
-    const loops = printer.list(hoistTeams(body));
+    const loops = printer.list(body);
     const used = copies.filter(({ variable }) => variable.used);
     const declarators = used.map(({ variable, text }) => `${variable.identifier} = ${text}`).join(", ");
     return [...(used.length > 0 ? [`__attribute__((__unused__)) const long long ${declarators};`] : []), ...loops];

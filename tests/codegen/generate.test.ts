@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { printFunction } from "../../src/codegen/c/index.js";
-import { generateAst } from "../../src/codegen/lower/generate.js";
+import { generateAst } from "../../src/codegen/generate.js";
 import { readScopJson } from "../../src/frontend/formats/json/index.js";
 import { LP64 } from "../../src/ir/types.js";
 import { compileAndRun, findGcc } from "../support/c.js";
@@ -79,7 +79,7 @@ describe.skipIf(!gcc)("generated loops run each instance once, in the schedule's
       })),
     };
     const [scop] = await readScopJson(JSON.stringify(document), "scan.json", LP64);
-    const program = { scop, ...generateAst(scop, scop.schedule, { isGuarded: false }), summary: "as given" };
+    const program = { scop, ...generateAst(scop, scop.schedule, {}), summary: "as given" };
     const calls = SIZES.map((n) => `{ unsigned hash = 1; scan(${n}, &hash); printf("%u\\n", hash); }`).join("\n");
     const source = `#include <stdio.h>\n${printFunction(program, { threading: { runtime: "none" } }).code}\nint main(void) { ${calls} }`;
     expect(await compileAndRun(gcc!, source)).toBe(SIZES.map((n) => `${enumerated(statements, n)}\n`).join(""));

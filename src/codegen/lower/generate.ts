@@ -1,23 +1,16 @@
-/** From a schedule tree to the loop AST. */
-import { mapBodies, type HeapBuffer, type Node } from "../../ir/loop-ast.js";
+/** From a schedule tree to plain loops. Marks become fields of the loops, for the passes to act on. */
+import type { Lowered, Node } from "../../ir/loop-ast.js";
 import { add, negationsOf, placementsOf, restrict } from "../../ir/placement.js";
 import { bandOf, statementsOf, type Choice, type ScheduleTree } from "../../ir/schedule-tree.js";
 import { arrayNamed, type Scop } from "../../ir/scop.js";
 import { simplify } from "../../polyhedral/convex.js";
 import { simpleHull } from "../../polyhedral/set.js";
-import { allocate, linearize } from "./buffers.js";
+import { allocate } from "./buffers.js";
 import { generateInstance } from "./instance.js";
 import { generateLoops } from "./loops.js";
-import { guarded } from "../nodes.js";
+import { guarded, withoutRepeatedBuffers } from "../nodes.js";
 import { generatePacking } from "./pack.js";
-import { scaleTiles } from "../passes/scale-tiles.js";
-import { assuming, type Liberties, type Output, type Scope } from "./scope.js";
-
-export interface Generated {
-  readonly body: readonly Node[];
-  readonly buffers: readonly HeapBuffer[];
-  readonly notes: readonly string[];
-}
+import { assuming, type Output, type Scope } from "./scope.js";
 
 function generateChoice({ cases: [first, ...others], otherwise }: Choice, scope: Scope): Node[] {
   if (!first) return generate(otherwise, scope);
@@ -69,27 +62,15 @@ export function generate(tree: ScheduleTree, outer: Scope): Node[] {
   }
 }
 
-/** A stack buffer that stands twice in one list is declared once. */
-export function withoutRepeatedBuffers(nodes: readonly Node[]): Node[] {
-  return nodes
-    .filter(
-      (node, at) =>
-        node.kind !== "buffer" ||
-        !nodes.slice(0, at).some((other) => other.kind === "buffer" && other.name === node.name),
-    )
-    .map((node) => mapBodies(node, withoutRepeatedBuffers));
-}
-
 /** The scope outside all loops, with an empty output. */
-export function rootScope(scop: Scop, liberties: Liberties): Scope {
+export function rootScope(scop: Scop, stackBytes?: number): Scope {
   let names = 0;
   const output: Output = {
-    ...liberties,
     scop,
     shapes: new Map(),
     heap: new Map(),
     stack: new Map(),
-    notes: new Set(),
+    stackBytes,
     fresh: (hint) => `${hint}#${names++}`,
     generate,
   };
@@ -104,13 +85,11 @@ export function rootScope(scop: Scop, liberties: Liberties): Scope {
   };
 }
 
-export function generateAst(scop: Scop, tree: ScheduleTree, liberties: Liberties): Generated {
-  const scope = rootScope(scop, liberties);
-  const { output } = scope;
-  const nodes = generate(tree, scope);
-  return {
-    body: scaleTiles(linearize(withoutRepeatedBuffers(nodes), output)),
-    buffers: [...output.heap.values()],
-    notes: [...output.notes],
-  };
+export function loweredOf(nodes: readonly Node[], { heap, shapes }: Output): Lowered {
+  return { body: withoutRepeatedBuffers(nodes), buffers: [...heap.values()], shapes };
+}
+
+export function lower(scop: Scop, tree: ScheduleTree, stackBytes?: number): Lowered {
+  const scope = rootScope(scop, stackBytes);
+  return loweredOf(generate(tree, scope), scope.output);
 }

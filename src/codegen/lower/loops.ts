@@ -16,21 +16,17 @@ import {
   mentions,
   substituteConstraint,
   variablesOf,
+  type Affine,
   type AffineLike,
   type Constraint,
 } from "../../polyhedral/affine.js";
 import { isFeasible, simplify } from "../../polyhedral/convex.js";
-import { reusesBuffer } from "./buffers.js";
-import { carryValues } from "../passes/carry.js";
 import { decidedConditions } from "./decide.js";
-import { guarded, hasLoop } from "../nodes.js";
+import { extremum, guarded, mapExpressions, withValue } from "../nodes.js";
 import { generatePadded } from "./padded.js";
-import { extremum, hullOf, lowerBound, rangeFrom, upperBound, whenEntered, type Range } from "./range.js";
-import { keepInRegisters } from "../passes/registers.js";
+import { exactStartOf, hullOf, lowerBound, rangeFrom, upperBound, type Range } from "./range.js";
 import { assuming, type Scope } from "./scope.js";
-import { splitSums } from "../passes/split-sums.js";
 import { shareLoop } from "./threads.js";
-import { unrolled } from "./unroll.js";
 
 /** The label of a case that stands in no tree: the iterations of a loop in which none of its conditions changes. */
 const STEADY_PART = "steady part";
@@ -206,10 +202,14 @@ function generateLoop(member: Member, child: ScheduleTree, items: readonly Item[
     ),
     counter,
   );
-  const outer = assuming(scope, range.guards);
   const inner: Scope = { ...assuming(scope, range.facts), placements: items.map((item) => item.placement) };
-  const copies = unrolled(member, range, child, outer, inner);
-  if (copies) return guarded(range.guards, copies);
+  const startOf = (count: number): Affine | undefined =>
+    exactStartOf(range, count, [...scope.context, ...range.guards]);
+  const only = startOf(1);
+  if (only) {
+    const body = mapExpressions(scope.output.generate(child, inner), (root) => withValue(root, counter, only));
+    return guarded(range.guards, body);
+  }
 
   // Where the hull lacks a bound, the loop spans the bounds of all its statements.
   const ranges = (): Range[] => items.map((item) => ({ ...rangeFrom(item.shadow, counter), stride: range.stride }));
@@ -225,35 +225,24 @@ function generateLoop(member: Member, child: ScheduleTree, items: readonly Item[
 
   const body = scope.output.generate(child, inner);
   if (body.length === 0) return [];
-  // The loop of a window has bounds that no counter moves, and is too short to unroll.
-  const isWindow =
-    scope.cases.length > 0 &&
-    [...range.lower, ...range.upper].every((bound) => [...variablesOf(bound)].every((name) => !name.startsWith("@")));
-  const isKernel =
-    child.kind === "band" &&
-    child.members.length > 1 &&
-    child.members.every((inner) => inner.mark) &&
-    !isWindow &&
-    child.members.at(-1)!.mark?.kind === "vector" &&
-    !hasLoop(body);
+  const span = (mark?.kind === "unroll" || mark?.kind === "vector") && startOf(mark.count) ? mark.count : undefined;
   const loop: Loop = {
     ...header,
     body,
-    simd: mark?.kind === "simd" && !hasLoop(body) && !reusesBuffer(child, body, scope.output),
-    unroll: isKernel ? KERNEL_UNROLL : undefined,
+    span,
+    lanes: span && mark?.kind === "vector" && span % mark.lanes === 0 ? mark.lanes : undefined,
+    simd: mark?.kind === "simd",
+    privates: mark && subtreesOf(child).flatMap((node) => (node.kind === "promote" ? [node.buffer] : [])),
+    unroll: isKernel(range, child, scope) ? KERNEL_UNROLL : undefined,
   };
-  const isPlain = range.lower.length > 0 && range.upper.length > 0 && !range.stride;
-  const nodes = scope.output.isGuarded ? improved(loop, inner, isPlain) : [loop];
-  const entered = nodes.length > 1 ? simplify(whenEntered(range), outer.context) : [];
-  return entered ? guarded([...range.guards, ...entered], nodes) : [];
+  return guarded(range.guards, [loop]);
 }
 
-/** The passes on one loop. What they put around it must run only if it does, which `isPlain` bounds can tell. */
-function improved(loop: Loop, scope: Scope, isPlain: boolean): Node[] {
-  if (!isPlain) return keepInRegisters(loop, scope, false);
-  const { output } = scope;
-  const carried = carryValues(loop, scope);
-  return [...carried.before, ...keepInRegisters(carried.loop, scope, true)].flatMap((node) =>
-    node.kind === "loop" ? splitSums(node, output) : [node],
-  );
+/** Whether the loop runs a register tile. That of a window has bounds that no counter moves, and is too short to count. */
+function isKernel({ lower, upper }: Range, child: ScheduleTree, scope: Scope): boolean {
+  const isWindow =
+    scope.cases.length > 0 &&
+    [...lower, ...upper].every((bound) => [...variablesOf(bound)].every((name) => !name.startsWith("@")));
+  const points = child.kind === "band" ? child.members : [];
+  return !isWindow && points.length > 1 && points.every(({ mark }) => mark) && points.at(-1)!.mark!.kind === "vector";
 }

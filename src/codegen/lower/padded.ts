@@ -2,6 +2,9 @@
  * A register tile that may be partly empty, at the edge of a matrix or on the diagonal of a triangle. Its cells are
  * copied to a scratch tile, the loop runs on all of that, and the cells that exist are copied back. So one kernel
  * serves all tiles. The other points compute on the zeros that packing left, and their results are dropped.
+ *
+ * This is no pass on the loop AST, because it changes which instances the loops scan. Once their bounds are generated, they
+ * are cut to the tile's real points, and the constraints that would tell the cuts from the tile are gone.
  */
 import { index, type Element } from "../../ir/expression.js";
 import type { Node } from "../../ir/loop-ast.js";

@@ -1,7 +1,6 @@
 /** From the constraints on one counter to the bounds, step and guards of its loop. */
 import { boundsOf } from "../../ir/bounds.js";
 import { index, type Expression } from "../../ir/expression.js";
-import { INDEX } from "../../ir/types.js";
 import {
   addScaled,
   affine,
@@ -12,6 +11,7 @@ import {
   constraintKey,
   floorDiv,
   inequalitiesOf,
+  isConstant,
   mentions,
   mentionsInFloor,
   minus,
@@ -20,8 +20,8 @@ import {
   type Affine,
   type Constraint,
 } from "../../polyhedral/affine.js";
-import { TooComplex } from "../../polyhedral/budget.js";
 import { implies, rangeOf, shadow, simplify } from "../../polyhedral/convex.js";
+import { extremum } from "../nodes.js";
 
 export interface Range {
   /** Conditions that don't depend on the counter. */
@@ -123,11 +123,6 @@ export function hullOf(
   return simplify(hull, context) ?? hull;
 }
 
-export function extremum(operator: "min" | "max", operands: readonly Expression[]): Expression {
-  if (operands.length === 0) throw new TooComplex("a loop has no bound");
-  return operands.length === 1 ? operands[0]! : { kind: "extremum", type: INDEX, operator, operands };
-}
-
 /** The first value of the counter, on the stride. */
 export function lowerBound({ lower, stride }: Range): Expression {
   const aligned = (bound: Affine): Affine =>
@@ -143,6 +138,20 @@ export function upperBound({ upper }: Range): Expression {
     "min",
     upper.map((bound) => index(bound)),
   );
+}
+
+/** The first iteration, where the loop always has exactly `count`. */
+export function exactStartOf(
+  { lower, upper, stride }: Range,
+  count: number,
+  context: readonly Constraint[],
+): Affine | undefined {
+  const [first] = lower;
+  if (stride || !first || lower.length > 1) return undefined;
+  const last = plus(first, count - 1);
+  const isLast = (bound: Affine): boolean => isConstant(minus(bound, last)) && bound.constant === last.constant;
+  const isExact = upper.some(isLast) && upper.every((bound) => isLast(bound) || implies(context, atLeast(bound, last)));
+  return isExact ? first : undefined;
 }
 
 /** The conditions under which a loop without a stride runs at least once. */

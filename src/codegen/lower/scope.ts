@@ -6,25 +6,16 @@ import type { Promote, ScheduleTree } from "../../ir/schedule-tree.js";
 import type { Scop } from "../../ir/scop.js";
 import type { Affine, Constraint } from "../../polyhedral/affine.js";
 
-export interface Liberties {
-  /** Whether a guard has made sure that the arrays don't overlap. */
-  readonly isGuarded: boolean;
-  /** Where floating-point sums may be reordered, the size of the vectors to do them in. */
-  readonly sumVectorBytes?: number;
-  /** The most bytes of temporaries on the stack, where the rest may go to the heap. */
-  readonly stackBytes?: number;
-}
-
 /** What the generator collects for a whole region. */
-export interface Output extends Liberties {
+export interface Output {
   readonly scop: Scop;
-  /** The sizes of each buffer's dimensions. Elements keep one subscript for each until the last pass. */
+  /** The sizes of each buffer's dimensions. */
   readonly shapes: Map<string, readonly Affine[]>;
   readonly heap: Map<string, HeapBuffer>;
   /** The bytes of each temporary on the stack. */
   readonly stack: Map<string, number>;
-  /** Sentences for the report on what the passes did. */
-  readonly notes: Set<string>;
+  /** The most bytes of temporaries on the stack, where the rest may go to the heap. */
+  readonly stackBytes?: number;
   /** A name hint that is unique in the region. */
   readonly fresh: (hint: string) => string;
   /** Generates a subtree; the generator's parts recurse through it. */

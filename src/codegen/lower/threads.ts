@@ -1,8 +1,7 @@
-/** Thread teams: shared loops, their reductions, and one team for a whole nest. */
+/** Thread teams: shared loops and their reductions. */
 import {
   binary,
   convert,
-  expressionKey,
   mapOperands,
   nodesOf,
   index,
@@ -10,14 +9,12 @@ import {
   type Expression,
   type Local,
 } from "../../ir/expression.js";
-import { descendantsOf, mapBodies, type Loop, type Node } from "../../ir/loop-ast.js";
+import type { Loop, Node } from "../../ir/loop-ast.js";
 import type { Mark, ReductionOperator, ScheduleTree } from "../../ir/schedule-tree.js";
 import { arrayNamed } from "../../ir/scop.js";
 import { INT, unsignedOf, type ScalarType } from "../../ir/types.js";
 import { inBuffers } from "./buffers.js";
-import { flatten } from "../nodes.js";
 import type { Scope } from "./scope.js";
-import { splitSharedSums } from "../passes/split-sums.js";
 
 function identityOf(operator: ReductionOperator, type: ScalarType): Expression {
   const constant = (text: string): Expression => convert({ kind: "literal", type: INT, text }, type);
@@ -98,7 +95,7 @@ export function shareLoop(
   }
   const body = output.generate(child, { ...scope, inTeam: true, accumulators });
   if (body.length === 0) return [];
-  const loop = splitSharedSums({ ...header, body, shared: mark.balance }, output);
+  const loop: Loop = { ...header, body, shared: mark.balance };
   return [
     {
       kind: "team",
@@ -106,54 +103,4 @@ export function shareLoop(
       body: ends.length > 0 ? [...starts, loop, { kind: "reduce", body: ends }] : [loop],
     },
   ];
-}
-
-type Team = Extract<Node, { kind: "team" }>;
-
-function teamsIn(nodes: readonly Node[]): Team[] {
-  return descendantsOf(nodes).filter((node) => node.kind === "team");
-}
-
-/** Whether all threads can run the control flow around the teams: it declares no data that they must share. */
-function isReplicable(nodes: readonly Node[]): boolean {
-  return flatten(nodes).every((node) => {
-    if (node.kind === "declare" || node.kind === "buffer") return false;
-    if (node.kind === "team" || teamsIn([node]).length === 0) return true;
-    return node.kind === "loop"
-      ? isReplicable(node.body)
-      : node.kind === "if" && isReplicable(node.whenTrue) && isReplicable(node.whenFalse);
-  });
-}
-
-function insideOneTeam(nodes: readonly Node[]): Node[] {
-  const result: Node[] = [];
-  let serial: Node[] = [];
-  const endSerial = (): void => {
-    if (serial.length > 0) result.push({ kind: "single", body: serial }, { kind: "barrier" });
-    serial = [];
-  };
-  for (const node of nodes) {
-    if (node.kind !== "let" && teamsIn([node]).length === 0) {
-      serial.push(node);
-      continue;
-    }
-    endSerial();
-    if (node.kind === "team") result.push(...node.body, { kind: "barrier" });
-    else result.push(mapBodies(node, insideOneTeam));
-  }
-  endSerial();
-  return result;
-}
-
-/** Moves teams out of the serial loops around them, so that each iteration costs a barrier and no fork. */
-export function hoistTeams(nodes: readonly Node[]): Node[] {
-  return nodes.map((node) => {
-    const teams = node.kind === "team" ? [] : teamsIn([node]);
-    if (teams.length === 0) return node;
-    if (node.kind !== "loop" || !isReplicable(node.body)) return mapBodies(node, hoistTeams);
-    const conditions = teams.map((team) => team.when);
-    const distinct = [...new Map(conditions.map((when) => [when && expressionKey(when), when])).values()];
-    const when = distinct.reduce((a, b) => a && b && binary("||", a, b));
-    return { kind: "team", when, body: insideOneTeam([node]) };
-  });
 }

@@ -6,9 +6,9 @@
  * so the usual generator adds the tests that make spare work-items idle. Loops around a barrier take their bounds from
  * the whole work-group instead, so that all of its work-items reach the barrier equally often.
  */
-import { hasKernel, membersOf, type Axis, type DeviceMember } from "../../ir/device.js";
+import { hasKernel, membersOf, type DeviceMember, type GridLoop } from "../../ir/device.js";
 import { index } from "../../ir/expression.js";
-import type { HeapBuffer, Loop, Node } from "../../ir/loop-ast.js";
+import type { Loop, Lowered, Node } from "../../ir/loop-ast.js";
 import { enter, restrict, shadowOf } from "../../ir/placement.js";
 import {
   bandOf,
@@ -21,19 +21,14 @@ import {
 import { arrayNamed, type Scop } from "../../ir/scop.js";
 import { affine, atLeast, atMost, inequalitiesOf, plus, times, type Constraint } from "../../polyhedral/affine.js";
 import { shadow, simplify } from "../../polyhedral/convex.js";
-import { allocate, linearize } from "../lower/buffers.js";
-import { generate, rootScope, withoutRepeatedBuffers } from "../lower/generate.js";
+import { allocate } from "../lower/buffers.js";
+import { generate, loweredOf, rootScope } from "../lower/generate.js";
 import { generateLoops } from "../lower/loops.js";
-import { guarded } from "../nodes.js";
-import { extremum, hullOf, lowerBound, rangeFrom, upperBound, type Range } from "../lower/range.js";
-import { scaleTiles } from "../passes/scale-tiles.js";
+import { extremum, guarded } from "../nodes.js";
+import { hullOf, lowerBound, rangeFrom, upperBound, type Range } from "../lower/range.js";
 import { assuming, type Scope } from "../lower/scope.js";
 import { generateStages, type WorkGroup } from "./staging.js";
 import type { Storage } from "./storage.js";
-
-export interface GridLoop extends Loop {
-  readonly axis?: Axis;
-}
 
 interface Header {
   readonly loop: Omit<Loop, "body">;
@@ -161,12 +156,8 @@ function withOwnBuffers(tree: ScheduleTree): ScheduleTree {
 }
 
 /** The buffers are those in the device's global memory. */
-export function generateDeviceAst(
-  scop: Scop,
-  root: ScheduleTree,
-  storage: Storage,
-): { body: Node[]; buffers: HeapBuffer[] } {
-  const start = rootScope(scop, { isGuarded: true });
+export function lowerForDevice(scop: Scop, root: ScheduleTree, storage: Storage): Lowered {
+  const start = rootScope(scop);
   const { output } = start;
   const onHost = (tree: ScheduleTree, outer: Scope): Node[] => {
     const scope = scopeOf(tree, outer);
@@ -188,7 +179,6 @@ export function generateDeviceAst(
     if (membersOf(tree)[0]!.axis) return generateKernel(tree, { ...scope, output }, storage);
     return generateLoops(tree.members[0]!, bandOf(tree.members.slice(1), tree.child), scope);
   };
-  // The passes that keep cells in registers must not move them to the host.
-  const nodes = onHost(withOwnBuffers(root), { ...start, output: { ...output, isGuarded: false, generate: onHost } });
-  return { body: scaleTiles(linearize(withoutRepeatedBuffers(nodes), output)), buffers: [...output.heap.values()] };
+  const nodes = onHost(withOwnBuffers(root), { ...start, output: { ...output, generate: onHost } });
+  return loweredOf(nodes, output);
 }

@@ -1,10 +1,10 @@
 /** A `team` of the device's loop AST as a kernel: its grid, its body, and what it needs from the host. */
+import { partsOfKernel, type GridLoop } from "../../ir/device.js";
 import { nodesOf, type Expression } from "../../ir/expression.js";
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import { INDEX, type ScalarType } from "../../ir/types.js";
 import { variablesOf } from "../../polyhedral/affine.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
-import type { GridLoop } from "./generate.js";
 
 export type Team = Extract<Node, { kind: "team" }>;
 
@@ -22,17 +22,6 @@ export interface Kernel {
   readonly grid: readonly GridLoop[];
   readonly body: readonly Node[];
   readonly arguments: readonly Argument[];
-}
-
-/** The loops of the grid, and the body of one work-item. */
-export function partsOf(team: Team): Pick<Kernel, "grid" | "body"> {
-  const grid: GridLoop[] = [];
-  let { body } = team;
-  for (let loop = body[0]; loop?.kind === "loop" && (loop as GridLoop).axis; loop = body[0]) {
-    grid.push(loop);
-    ({ body } = loop);
-  }
-  return { grid, body };
 }
 
 function argumentsOf(expressions: readonly Expression[], nodes: readonly Node[]): Argument[] {
@@ -61,7 +50,7 @@ function argumentsOf(expressions: readonly Expression[], nodes: readonly Node[])
 }
 
 export function kernelOf(team: Team, name: string): Kernel {
-  const { grid, body } = partsOf(team);
+  const { grid, body } = partsOfKernel(team);
   const expressions = [...grid.map(({ lower }) => lower), ...expressionsOfProgram(body)];
   return { name, grid, body, arguments: argumentsOf(expressions, descendantsOf(team.body)) };
 }

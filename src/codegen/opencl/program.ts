@@ -1,12 +1,12 @@
 /** The whole program of a region on a device: arguments, uploads, the host's loops with their kernels, and downloads. */
-import type { Transfer } from "../../ir/device.js";
+import { partsOfKernel, type Transfer } from "../../ir/device.js";
 import { mapBodies, type LoopProgram, type Node } from "../../ir/loop-ast.js";
 import type { Remark } from "../../ir/remark.js";
 import type { ScheduleTree } from "../../ir/schedule-tree.js";
 import type { Scop } from "../../ir/scop.js";
-import { generateDeviceAst } from "./generate.js";
-import { withSharedGuards } from "./guards.js";
-import { partsOf } from "./kernels.js";
+import { runPasses } from "../passes/index.js";
+import type { Counts, PassSettings } from "../passes/pass.js";
+import { lowerForDevice } from "./generate.js";
 import { Lowering } from "./lower.js";
 import { deviceArraysOf, downloadOf, isByValue, storageOf, uploadOf, type DeviceArray } from "./storage.js";
 
@@ -26,18 +26,12 @@ export interface DeviceProgram extends LoopProgram {
   readonly offload?: Offload;
 }
 
-/** Rewrites the body of one work-item. `items` are the counters that tell it from the others of its group. */
-export type KernelPass = (body: readonly Node[], items: ReadonlySet<string>) => readonly Node[];
-
-function inKernels(nodes: readonly Node[], change: KernelPass): Node[] {
+/** The launches, with the body of each work-item changed. */
+function inKernels(nodes: readonly Node[], change: (body: readonly Node[]) => readonly Node[]): Node[] {
   return nodes.map((node) => {
     if (node.kind !== "team") return mapBodies(node, (body) => inKernels(body, change));
-    const { grid, body } = partsOf(node);
-    const items = new Set(grid.flatMap(({ axis, counter }) => (axis!.level === "item" ? [counter] : [])));
-    return {
-      ...node,
-      body: grid.reduceRight((inner: readonly Node[], loop) => [{ ...loop, body: inner }], change(body, items)),
-    };
+    const { grid, body } = partsOfKernel(node);
+    return { ...node, body: grid.reduceRight((inner, loop) => [{ ...loop, body: inner }], change(body)) };
   });
 }
 
@@ -46,12 +40,12 @@ export function deviceProgramOf(
   scop: Scop,
   tree: ScheduleTree,
   transfers: readonly Transfer[],
-  improve: KernelPass,
-): Omit<DeviceProgram, "summary"> & { readonly remarks: readonly Remark[] } {
+  settings: PassSettings,
+): Omit<DeviceProgram, "summary"> & { readonly remarks: readonly Remark[]; readonly counts: Counts } {
   const storage = storageOf(scop, transfers);
-  const { body, buffers } = generateDeviceAst(scop, tree, storage);
+  const { body, buffers, counts } = runPasses(scop, lowerForDevice(scop, tree, storage), settings);
   const lowering = new Lowering(scop, transfers, storage);
-  const launches = inKernels(body, (work, items) => lowering.nodes(improve(withSharedGuards(work), items)));
+  const launches = inKernels(body, (work) => lowering.nodes(work));
   const boxed = transfers.filter((transfer) => !isByValue(transfer));
   const offload: Offload = {
     values: [...storage.bounds, ...lowering.values],
@@ -68,6 +62,7 @@ export function deviceProgramOf(
     buffers: [],
     body: [...offload.values, ...sizes, ...offload.upload, ...launches, ...offload.download],
     offload,
+    counts,
     remarks: [...lowering.remarks.values()],
   };
 }

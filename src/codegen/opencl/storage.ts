@@ -12,7 +12,7 @@ import { INDEX, INT, type ScalarType } from "../../ir/types.js";
 import { affine, isConstant, minus, plus, times, type Affine } from "../../polyhedral/affine.js";
 import { TooComplex } from "../../polyhedral/budget.js";
 import { gist, type IntegerSet } from "../../polyhedral/set.js";
-import { generateAst } from "../lower/generate.js";
+import { lower } from "../lower/generate.js";
 import { footprintOf } from "../guard/footprint.js";
 import { flatPosition } from "../outline-layout.js";
 
@@ -131,7 +131,7 @@ export function scan(
     schedule: new Map([[statement.id, affine(variable)]]),
   }));
   const tree = bandOf(members, { kind: "leaf", statement: statement.id });
-  return generateAst({ ...scop, statements: [statement] }, tree, { isGuarded: false }).body;
+  return lower({ ...scop, statements: [statement] }, tree).body;
 }
 
 export function uploadOf(scop: Scop, { array, upload }: Transfer, storage: Storage): readonly Node[] {

@@ -2,6 +2,9 @@
  * Predictive commoning: a value that one iteration stores or gathers, and that the next would load again, stays in a
  * local. It takes the way through memory out of a recurrence, and lets a stencil across lanes gather each vector once.
  *
+ *     for (i = 1; i < n; i++)               kept = a[0];
+ *       a[i] = a[i - 1] * x;          =>    for (i = 1; i < n; i++) { a[i] = next = kept * x; kept = next; }
+ *
  * The body is followed once with a table of the cells whose values are at hand. A load can be carried if the table at
  * the end has its cells for the next iteration, and no store before the load can touch them.
  */
@@ -14,10 +17,11 @@ import {
   type Local,
 } from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
-import { affine, plus, type Affine } from "../../polyhedral/affine.js";
+import { affine, plus, type Affine, type Constraint } from "../../polyhedral/affine.js";
 import { flatten, localNameFor, mapOwnExpressions, withValue } from "../nodes.js";
-import { affineSubscripts, mayOverlap } from "../overlap.js";
-import type { Scope } from "../lower/scope.js";
+import { affineSubscripts, mayOverlap } from "./overlap.js";
+import type { PassContext } from "./pass.js";
+import { mapLoopsKnowing, mayHavePreheader } from "./walk.js";
 
 /** One load or store, of an element or of a vector of elements. */
 interface Value {
@@ -62,13 +66,12 @@ function storeOf(actions: readonly Node[], at: number): Expression | undefined {
   return stores.length === operand.type.lanes ? { kind: "vector", type: operand.type, operands: stores } : undefined;
 }
 
-/** What precedes the loop must run only if the loop does. */
-export function carryValues(loop: Loop, scope: Scope): { before: Node[]; loop: Loop } {
+function carried(loop: Loop, facts: readonly Constraint[], { fresh }: PassContext): Node[] {
   const actions = flatten(loop.body);
-  if (loop.simd || loop.tile || !actions.every(({ kind }) => kind === "assign" || kind === "declare"))
-    return { before: [], loop };
+  if (loop.simd || loop.tile || !mayHavePreheader(loop)) return [loop];
+  if (!actions.every(({ kind }) => kind === "assign" || kind === "declare")) return [loop];
   const overlaps = (cells: readonly Element[], other: Element): boolean =>
-    cells.some((cell) => mayOverlap(cell, other, scope.context));
+    cells.some((cell) => mayOverlap(cell, other, facts));
   const atHand = new Map<string, Value>();
   const stored: Element[] = [];
   const steps = actions.map((action, at) => {
@@ -109,12 +112,12 @@ export function carryValues(loop: Loop, scope: Scope): { before: Node[]; loop: L
       const pays = load.place.kind === "vector" ? source !== load : source?.isStored && !isFixed;
       return source && pays ? [{ load, source }] : [];
     });
-  if (carries.length === 0) return { before: [], loop };
+  if (carries.length === 0) return [loop];
 
   const localOf = (value: Value, role: string): Local => ({
     kind: "local",
     type: value.place.type,
-    name: localNameFor(value.cells[0]!, role, scope),
+    name: localNameFor(value.cells[0]!, role, fresh),
   });
   const shared = steps.flatMap(({ uses, loads }) =>
     [...uses.values()].filter((value) => value.place.kind === "vector" && !loads.includes(value)),
@@ -149,11 +152,15 @@ export function carryValues(loop: Loop, scope: Scope): { before: Node[]; loop: L
     value: source.local!,
   }));
 
-  const name = scope.output.fresh(`${loop.counter}_first`);
+  const name = fresh(`${loop.counter}_first`);
   const first = loop.lower.kind === "index" ? loop.lower.value : affine(name);
   const before: Node[] = [
     ...(loop.lower.kind === "index" ? [] : [{ kind: "let", counter: name, value: loop.lower } as const]),
     ...carries.map(({ load }): Node => ({ kind: "declare", local: carriers.get(load)!, value: at(load.place, first) })),
   ];
-  return { before, loop: { ...loop, body: [...replaced(loop.body), ...handovers] } };
+  return [...before, { ...loop, body: [...replaced(loop.body), ...handovers] }];
+}
+
+export function carryValues(nodes: readonly Node[], context: PassContext): readonly Node[] {
+  return mapLoopsKnowing(nodes, context, (loop, facts) => carried(loop, facts, context));
 }

@@ -13,6 +13,7 @@ import { mapOperands, nodesOf, operandsOf, productIn, type Binary, type Expressi
 import { descendantsOf, mapBodies, type Node } from "../../ir/loop-ast.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
 import { mapOwnExpressions } from "../nodes.js";
+import type { PassContext } from "./pass.js";
 
 /** Among the scalar sums of the nodes, those that may be the subtracting half of a pair. */
 function differencesIn(nodes: readonly Node[]): Set<Expression> {
@@ -63,7 +64,8 @@ function withoutLongLoops(nodes: readonly Node[]): Node[] {
   );
 }
 
-export function fenceProducts(nodes: readonly Node[]): Node[] {
+export function fenceProducts(nodes: readonly Node[], { isOnDevice }: PassContext): readonly Node[] {
+  if (isOnDevice) return nodes;
   const visit = (list: readonly Node[], differences: ReadonlySet<Expression>): Node[] => {
     const fenced = (given: Expression): Expression => {
       const node = mapOperands(given, fenced);

@@ -2,6 +2,10 @@
  * Scalar replacement (Callahan, Carr and Kennedy, "Improving Register Allocation for Subscripted Variables"). The C
  * compiler can't do it, since it doesn't know what our guard proved about overlap.
  *
+ *     for (k = 0; k < n; k++)               if (n > 0) {
+ *       c[i] += a[k];                 =>      s = c[i]; for (k = 0; k < n; k++) s += a[k]; c[i] = s;
+ *                                           }
+ *
  * A cell that all iterations of a loop touch lives in a local for the whole loop; one that several statements of an
  * iteration touch lives in a local for that iteration. Either needs that no other access can reach the cell meanwhile,
  * and that the source touches it too, so that the load and the store are safe.
@@ -16,10 +20,11 @@ import {
   type Local,
 } from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
-import { mentions } from "../../polyhedral/affine.js";
+import { mentions, type Constraint } from "../../polyhedral/affine.js";
 import { hasLoop, localNameFor, mapExpressions, mapOwnExpressions } from "../nodes.js";
-import { affineSubscripts, mayOverlap } from "../overlap.js";
-import type { Scope } from "../lower/scope.js";
+import { affineSubscripts, mayOverlap } from "./overlap.js";
+import type { PassContext } from "./pass.js";
+import { mapLoopsKnowing, mayHavePreheader } from "./walk.js";
 
 /** All uses of one element in a loop's body. */
 interface Cell {
@@ -67,8 +72,9 @@ function noteUses(nodes: readonly Node[], always: boolean, place: number, usage:
   }
 }
 
-/** The loop, with loads before it and stores after it if `mayHoist`; those must run only if the loop does. */
-export function keepInRegisters(loop: Loop, scope: Scope, mayHoist: boolean): Node[] {
+function promoted(loop: Loop, facts: readonly Constraint[], context: PassContext): Node[] {
+  if (loop.shared) return [loop];
+  const mayHoist = mayHavePreheader(loop);
   const isInnermost = !hasLoop(loop.body);
   const { cells, counters }: Usage = { cells: new Map(), counters: [] };
   loop.body.forEach((node, place) => noteUses([node], true, place, { cells, counters }));
@@ -89,18 +95,18 @@ export function keepInRegisters(loop: Loop, scope: Scope, mayHoist: boolean): No
     )
       continue;
     // A cell that is only sometimes written may lie in read-only memory, unless it is a variable or ours.
-    if (isWritten && !cell.isAlwaysWritten && !isOwnMemory(element, scope)) continue;
+    if (isWritten && !cell.isAlwaysWritten && !isOwnMemory(element, context)) continue;
     const isHoisted = mayHoist && !dependsOn(loop.counter) && (isInnermost || isWritten);
     if (!isHoisted && !(isInnermost && cell.last > cell.first && subscripts.length > 0)) continue;
     const rivals = [...cells.values()].filter(
       (other) => other !== cell && other.element.array === element.array && (isWritten || other.isWritten),
     );
-    if (rivals.some((rival) => mayOverlap(element, rival.element, scope.context))) continue;
+    if (rivals.some((rival) => mayOverlap(element, rival.element, facts))) continue;
 
     const local: Local = {
       kind: "local",
       type: element.type,
-      name: localNameFor(element, isWritten ? "new" : "in", scope),
+      name: localNameFor(element, isWritten ? "new" : "in", context.fresh),
     };
     locals.set(key, local);
     (isHoisted ? before : opening[cell.first]!).push({ kind: "declare", local, value: element });
@@ -113,8 +119,12 @@ export function keepInRegisters(loop: Loop, scope: Scope, mayHoist: boolean): No
   return [...before, { ...loop, body: body.flatMap((node, at) => [...opening[at]!, node, ...closing[at]!]) }, ...after];
 }
 
-function isOwnMemory({ array }: Element, { output }: Scope): boolean {
-  if (output.shapes.has(array)) return true;
-  const layout = output.scop.arrays.find(({ name }) => name === array)?.layout;
+function isOwnMemory({ array }: Element, { shapes, scop }: PassContext): boolean {
+  if (shapes.has(array)) return true;
+  const layout = scop.arrays.find(({ name }) => name === array)?.layout;
   return layout?.kind === "scalar" && /^\w+$/.test(layout.place);
+}
+
+export function keepInRegisters(nodes: readonly Node[], context: PassContext): readonly Node[] {
+  return mapLoopsKnowing(nodes, context, (loop, facts) => promoted(loop, facts, context));
 }

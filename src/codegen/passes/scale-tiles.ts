@@ -1,6 +1,8 @@
 /**
- * Makes the counter of each tile loop the tile's first point, as a person would write it:
- * `for (t = 0; t <= floor((n - 1) / 32); t++) use(32 * t)` becomes `for (t = 0; t <= n - 1; t += 32) use(t)`.
+ * Makes the counter of each tile loop the tile's first point, as a person would write it.
+ *
+ *     for (t = 0; t <= floor((n - 1) / 32); t++)          for (t = 0; t <= n - 1; t += 32)
+ *       use(32 * t);                                =>      use(t);
  */
 import { index, isTruthValued, mapOperands, rewrite, type Expression } from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
@@ -61,7 +63,7 @@ function multiplied(bound: Expression, size: number, isUpper: boolean): Expressi
   return index(addScaled(times(rest, size), floor.atom.numerator, size / floor.atom.denominator));
 }
 
-export function scaleTiles(nodes: readonly Node[], scales: Scales = new Map()): Node[] {
+function scaledNodes(nodes: readonly Node[], scales: Scales): Node[] {
   return nodes.map((node) => {
     const size = node.kind === "loop" ? node.tile : undefined;
     const own: Node =
@@ -77,7 +79,11 @@ export function scaleTiles(nodes: readonly Node[], scales: Scales = new Map()): 
     const inner = node.kind === "loop" && size ? new Map([...scales, [node.counter, size]]) : scales;
     return mapBodies(
       mapOwnExpressions(own, (expression) => scaledExpression(expression, scales)),
-      (body) => scaleTiles(body, inner),
+      (body) => scaledNodes(body, inner),
     );
   });
+}
+
+export function scaleTiles(nodes: readonly Node[]): Node[] {
+  return scaledNodes(nodes, new Map());
 }

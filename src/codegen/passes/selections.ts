@@ -1,10 +1,15 @@
 /**
  * Decides which scalar choices are written without a branch. In a vector loop that is what lets the C compiler use
  * vectors. Elsewhere it pays for integers, whose masks cost a cycle, and not for floating-point values.
+ *
+ *     x = c ? a + 1 : b;    =>    mask = -c; x = (mask & (a + 1)) | (~mask & b);
+ *
+ * The pass only leaves such choices `eager`; the printer writes the masks. A device's compiler needs none.
  */
 import { expressionKey, mapOperands, nodesOf, operandsOf, type Expression } from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
 import { mapOwnExpressions } from "../nodes.js";
+import type { PassContext } from "./pass.js";
 
 /** Compilers know `a < b ? a : b` and its kin, and would not know them in masks. */
 function isExtremum({ condition, whenTrue, whenFalse }: Extract<Expression, { kind: "conditional" }>): boolean {
@@ -22,17 +27,16 @@ function isAtHand(arm: Expression): boolean {
   return nodesOf(arm).every(({ kind }) => kind !== "element" && kind !== "binary" && kind !== "conditional");
 }
 
-/** Only the choices that stay `eager` get masks. Without `mayUseMasks` there are none. */
-export function settleSelections(nodes: readonly Node[], mayUseMasks: boolean, inVectors: boolean = false): Node[] {
+export function settleSelections(nodes: readonly Node[], context: PassContext, inVectors: boolean = false): Node[] {
   const settled = (given: Expression): Expression => {
     const node = mapOperands(given, settled);
     if (node.kind !== "conditional" || !node.eager || node.type.lanes) return node;
     const pays = inVectors || (node.type.kind !== "float" && ![node.whenTrue, node.whenFalse].every(isAtHand));
-    return { ...node, eager: mayUseMasks && pays && !isExtremum(node) };
+    return { ...node, eager: !context.isOnDevice && pays && !isExtremum(node) };
   };
   return nodes.map((node) =>
     mapBodies(mapOwnExpressions(node, settled), (body) =>
-      settleSelections(body, mayUseMasks, node.kind === "loop" ? node.simd === true : inVectors),
+      settleSelections(body, context, node.kind === "loop" ? node.simd === true : inVectors),
     ),
   );
 }

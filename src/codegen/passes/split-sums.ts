@@ -2,15 +2,19 @@
  * Under `--fp reassociate`, a loop that only adds to floating-point locals runs in vectors: each lane of a few vectors
  * takes its share of the terms, and the lanes are added up afterwards. Such a loop stores nothing, so only the order of
  * the additions changes.
+ *
+ *     for (i = 0; i < n; i++)               for (i = 0; i < rest; i += 4) part += a[i : 4];
+ *       s += a[i];                    =>    s += part[0] + part[1] + part[2] + part[3];
+ *                                           for (i = rest; i < n; i++) s += a[i];
  */
 import { binary, convert, index, nodesOf, rewrite, type Expression, type Local } from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { INT, scalarOf } from "../../ir/types.js";
 import { plus } from "../../polyhedral/affine.js";
-import { flatten, mapExpressions, renamed, withValue } from "../nodes.js";
-import { extremum } from "../lower/range.js";
-import type { Output } from "../lower/scope.js";
-import { vectorized } from "./vectorize.js";
+import { extremum, flatten, mapExpressions, renamed, withValue } from "../nodes.js";
+import type { PassContext } from "./pass.js";
+import { vectorized } from "./vectorize/index.js";
+import { mapLoopsKnowing, mayHavePreheader } from "./walk.js";
 
 /** Enough vectors under way to hide the latency of an addition. */
 const CHAINS = 4;
@@ -44,37 +48,36 @@ function sumsOf(actions: readonly Node[]): Local[] {
 }
 
 /** The loop must run at least once. */
-export function splitSums(loop: Loop, output: Output): Node[] {
-  const vectorBytes = output.sumVectorBytes ?? 0;
-  const sums = vectorBytes > 0 && loop.step === 1 && !loop.tile ? sumsOf(flatten(loop.body)) : [];
+function split(loop: Loop, context: PassContext): Node[] {
+  const sums = loop.step === 1 && !loop.tile ? sumsOf(flatten(loop.body)) : [];
   if (sums.length === 0) return [loop];
   const { counter } = loop;
-  const lanes = (vectorBytes * 8) / Math.max(...sums.map(({ type }) => type.bits));
+  const lanes = (context.sumVectorBytes! * 8) / Math.max(...sums.map(({ type }) => type.bits));
   // Declared in the body, the sums count as one for each lane.
   const body = vectorized(
     [...sums.map((local): Node => ({ kind: "declare", local })), ...loop.body],
     counter,
     lanes,
-    output,
+    context,
   )?.slice(sums.length);
   if (!body) return [loop];
-  output.notes.add("floating-point sums are split over the lanes of vectors");
+  context.notes.add("floating-point sums are split over the lanes of vectors");
 
   const copies = Array.from({ length: Math.ceil(CHAINS / sums.length) }, (_, copy) => {
     const parts = new Map(
       sums.map(({ name, type }): [string, Local] => [
         name,
-        { kind: "local", type: { ...type, lanes }, name: output.fresh(`${name.split("#")[0]}_part`) },
+        { kind: "local", type: { ...type, lanes }, name: context.fresh(`${name.split("#")[0]}_part`) },
       ]),
     );
     const own = (root: Expression): Expression =>
       rewrite(withValue(root, counter, plus(counter, copy * lanes)), (node) =>
         node.kind === "local" ? parts.get(node.name) : undefined,
       );
-    return { parts, body: renamed(mapExpressions(body, own), output.fresh) };
+    return { parts, body: renamed(mapExpressions(body, own), context.fresh) };
   });
   const step = copies.length * lanes;
-  const rest = output.fresh(`${counter}_rest`);
+  const rest = context.fresh(`${counter}_rest`);
   const trips = binary("-", binary("+", loop.upper, index(1)), loop.lower);
   const starts = copies
     .flatMap(({ parts }) => [...parts.values()])
@@ -119,9 +122,16 @@ export function splitSums(loop: Loop, output: Output): Node[] {
 const BLOCK = 2048;
 
 /** The same for a loop that threads share: they share blocks of it, and each block runs in vectors. */
-export function splitSharedSums(loop: Loop, output: Output): Loop {
+function splitShared(loop: Loop, context: PassContext): Loop {
   const block = `${loop.counter}_block`;
   const upper = extremum("min", [index(plus(block, BLOCK - 1)), loop.upper]);
-  const body = splitSums({ ...loop, shared: undefined, lower: index(block), upper }, output);
+  const body = split({ ...loop, shared: undefined, lower: index(block), upper }, context);
   return body.length > 1 ? { ...loop, counter: block, step: BLOCK, body } : loop;
+}
+
+export function splitSums(nodes: readonly Node[], context: PassContext): readonly Node[] {
+  return mapLoopsKnowing(nodes, context, (loop) => {
+    if (loop.shared) return [splitShared(loop, context)];
+    return mayHavePreheader(loop) ? split(loop, context) : [loop];
+  });
 }

@@ -8,7 +8,7 @@
 import { convert, index, type Element, type Expression } from "../../../ir/expression.js";
 import type { Loop, Node } from "../../../ir/loop-ast.js";
 import { minus, plus } from "../../../polyhedral/affine.js";
-import { labelled, withInstances, type Labelled } from "../../actions.js";
+import { labelled, withInstances, type Labelled } from "../actions.js";
 import {
   changeOf,
   changesOf,
@@ -19,8 +19,7 @@ import {
   type Definitions,
 } from "../../../ir/effects.js";
 import { expressionsOfNode } from "../../../ir/uses.js";
-import { withValue } from "../../nodes.js";
-import { extremum } from "../../lower/range.js";
+import { extremum, withValue } from "../../nodes.js";
 import { bodiesAlong, pairsAlong, Result } from "./along.js";
 import type { Pairing } from "./instructions.js";
 import { sumOf, wrappingType, type Term } from "./products.js";

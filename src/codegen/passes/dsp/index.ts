@@ -1,6 +1,9 @@
 /**
  * DSP pairing: in 32- and 64-bit integer sums, neighbouring products of 16- and 8-bit values become instructions that
  * take several at once. The new sums are unsigned, so they wrap where the source's would not have, and end with its bits.
+ *
+ *     s += x[i] * h[i];
+ *     s += x[i + 1] * h[i + 1];    =>    s = smlad(x[i : 2], h[i : 2], s);
  */
 import { nodesOf, type Expression } from "../../../ir/expression.js";
 import { descendantsOf, mapBodies, type Loop, type Node } from "../../../ir/loop-ast.js";
@@ -8,15 +11,16 @@ import { paired, pairedOperationOf, type Feature } from "../../../ir/paired.js";
 import type { Scop } from "../../../ir/scop.js";
 import { INT } from "../../../ir/types.js";
 import type { PairedInstructions, Target } from "../../../machine/target.js";
-import { labelled, tidied, withInstances } from "../../actions.js";
+import { labelled, tidied, withInstances } from "../actions.js";
 import { definitionsThrough, type Definitions } from "../../../ir/effects.js";
 import { expressionsOfProgram } from "../../../ir/uses.js";
+import type { PassContext } from "../pass.js";
 import { inBlocks } from "./blocks.js";
 import type { Pairing } from "./instructions.js";
 import { pairLoop } from "./loop.js";
 import { definitionsAlong, pairedSum, rewriteSums } from "./straight.js";
 
-export interface Paired {
+interface Paired {
   readonly body: readonly Node[];
   /** The paired instructions in the code. */
   readonly pairs: number;
@@ -90,7 +94,7 @@ function unitsOf(target: Target, language: "c" | "llvm"): { best: Unit; otherwis
   return { best, otherwise: [vectorBytes > 32 ? "AVX512BW" : "AVX2", { ...best, vectorBytes: 16 }] };
 }
 
-export function pairProducts(body: readonly Node[], scop: Scop, target: Target, language: "c" | "llvm"): Paired {
+function pairVersions(body: readonly Node[], scop: Scop, target: Target, language: "c" | "llvm"): Paired {
   const unchanged: Paired = { body, pairs: 0, notes: [] };
   const units = unitsOf(target, language);
   if (!units || !mayPair(expressionsOfProgram(body))) return unchanged;
@@ -117,6 +121,13 @@ export function pairProducts(body: readonly Node[], scop: Scop, target: Target, 
         : `a second version runs without ${feature}`,
     ],
   };
+}
+
+export function pairProducts(nodes: readonly Node[], { scop, pairing, counts, notes }: PassContext): readonly Node[] {
+  const result = pairVersions(nodes, scop, pairing!.target, pairing!.language);
+  counts.pairs += result.pairs;
+  for (const note of result.notes) notes.add(note);
+  return result.body;
 }
 
 /** The ids of the statements that have paired instructions. */

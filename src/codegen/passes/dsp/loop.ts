@@ -2,7 +2,7 @@
 import { convert, type Local } from "../../../ir/expression.js";
 import type { Loop, Node } from "../../../ir/loop-ast.js";
 import { plus } from "../../../polyhedral/affine.js";
-import { inInstance, labelled, withInstances, withoutDeadLocals, type Labelled } from "../../actions.js";
+import { inInstance, labelled, withInstances, withoutDeadLocals, type Labelled } from "../actions.js";
 import { changesOf, definitionsThrough, meets, storageOf, usesOf, type Definitions } from "../../../ir/effects.js";
 import { mapExpressions, renamed, withValue } from "../../nodes.js";
 import { bodiesAlong, pairsAlong, Result } from "./along.js";

@@ -4,7 +4,7 @@
  */
 import { alwaysEvaluated, convert, expressionKey, rewrite, type Expression } from "../../../ir/expression.js";
 import type { Node } from "../../../ir/loop-ast.js";
-import type { Labelled } from "../../actions.js";
+import type { Labelled } from "../actions.js";
 import {
   changesOf,
   definitionsAfter,

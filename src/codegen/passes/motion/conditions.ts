@@ -1,6 +1,8 @@
 /**
- * Merges nested conditions: `if (a) { if (b) … }` becomes `if (a && b) …` where no store lies between the two tests.
- * Where `b` is cheap and safe to evaluate anyway, both are evaluated, which leaves one branch to mispredict.
+ * Merges nested conditions where no store lies between the two tests. Where the second is cheap and safe to speculate,
+ * both are evaluated, which leaves one branch to mispredict.
+ *
+ *     if (x > low) { if (x < high) … }    =>    if ((x > low) + (x < high) == 2) …
  */
 import {
   alwaysEvaluated,
@@ -12,9 +14,11 @@ import {
 } from "../../../ir/expression.js";
 import { mapBodies, type Node } from "../../../ir/loop-ast.js";
 import { INT } from "../../../ir/types.js";
-import { labelled, withInstances, withoutDeadLocals, type Labelled } from "../../actions.js";
+import { labelled, withInstances, withoutDeadLocals, type Labelled } from "../actions.js";
 import { TRUE } from "../../../ir/condition.js";
 import { definitionsAfter, meets, readsOf, resolved, storageOf, type Definitions } from "../../../ir/effects.js";
+import type { PassContext } from "../pass.js";
+import { mapRoutines } from "../walk.js";
 import { isCostly, mayTrap } from "./speculation.js";
 
 type If = Extract<Node, { kind: "if" }>;
@@ -65,16 +69,14 @@ function merged(outer: If, inVectors: boolean): Labelled | undefined {
   };
 }
 
-export function mergeConditions(nodes: readonly Node[]): { body: readonly Node[]; count: number } {
-  let count = 0;
+export function mergeConditions(nodes: readonly Node[], context: PassContext): readonly Node[] {
   const visit = (list: readonly Node[], inVectors: boolean): Node[] =>
     list.flatMap((given) => {
       const node = mapBodies(given, (body) => visit(body, given.kind === "loop" ? given.simd === true : inVectors));
       const joint = node.kind === "if" ? merged(node, inVectors) : undefined;
       if (!joint) return [node];
-      count++;
+      context.counts.mergedConditions++;
       return withInstances([joint]);
     });
-  const body = visit(nodes, false);
-  return { body: count > 0 ? body : nodes, count };
+  return mapRoutines(nodes, context, (body) => visit(body, false));
 }

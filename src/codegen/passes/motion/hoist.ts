@@ -1,16 +1,20 @@
 /**
- * Moves uniform work before its loop, from the innermost loop outwards. The C compiler often can't: it doesn't know
+ * Loop-invariant code motion: uniform work moves before its loop, from the innermost loop outwards. The C compiler often can't: it doesn't know
  * that the guard ruled out overlap, and must assume that a math function sets `errno`.
+ *
+ *     for (j = 0; j < n; j++)               if (n > 0) {
+ *       y[j] *= exp(-rate * dt);      =>      e = exp(-rate * dt); for (j = 0; j < n; j++) y[j] *= e;
+ *                                           }
  *
  * A value moves whole, so it is computed by the same operations as before. One that could trap moves only under the exact
  * condition that some iteration would have computed it.
  */
 import { convert, expressionKey, isTruthValued, nodesOf, type Expression, type Local } from "../../../ir/expression.js";
-import { descendantsOf, mapBodies, type Loop, type Node } from "../../../ir/loop-ast.js";
+import { descendantsOf, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { isPaired } from "../../../ir/paired.js";
 import { INDEX, INT } from "../../../ir/types.js";
 import type { Constraint } from "../../../polyhedral/affine.js";
-import { labelled, tidied, withInstances } from "../../actions.js";
+import { labelled, tidied, withInstances } from "../actions.js";
 import { allOf, TRUE } from "../../../ir/condition.js";
 import {
   changesOf,
@@ -21,7 +25,9 @@ import {
   type Definitions,
 } from "../../../ir/effects.js";
 import { mapExpressions } from "../../nodes.js";
-import { factsInside, factsOf, whenEntered } from "./facts.js";
+import { mapBodiesKnowing, whenEntered } from "../facts.js";
+import type { PassContext } from "../pass.js";
+import { mapRoutines } from "../walk.js";
 import { isCostly, mayTrap } from "./speculation.js";
 import { isUniform, reachInside, type Iterations, type Reach } from "./uniformity.js";
 import { mapRoundedOperands } from "../../../ir/contraction.js";
@@ -180,13 +186,7 @@ function mayHoistFrom(loop: Loop): boolean {
 
 function hoistIn(nodes: readonly Node[], facts: readonly Constraint[], tally: Tally): Node[] {
   return nodes.flatMap((given): Node[] => {
-    if (given.kind === "if") {
-      const whenTrue = hoistIn(given.whenTrue, [...facts, ...factsOf(given.condition)], tally);
-      return [{ ...given, whenTrue, whenFalse: hoistIn(given.whenFalse, facts, tally) }];
-    }
-    const node = mapBodies(given, (body) =>
-      hoistIn(body, given.kind === "loop" ? [...facts, ...factsInside(given)] : facts, tally),
-    );
+    const node = mapBodiesKnowing(given, facts, (body, inner) => hoistIn(body, inner, tally));
     if (node.kind !== "loop" || !mayHoistFrom(node)) return [node];
     const { before, body, needsIteration } = extract(
       node.body,
@@ -200,17 +200,16 @@ function hoistIn(nodes: readonly Node[], facts: readonly Constraint[], tally: Ta
   });
 }
 
-/** Where the nodes are the code of one work-item, `workItems` are the counters that tell it from the others. */
-export function hoistUniformWork(
-  nodes: readonly Node[],
-  workItems?: ReadonlySet<string>,
-): { body: readonly Node[]; count: number } {
-  const tally: Tally = { names: new Set(), hoisted: 0 };
-  let body = hoistIn(nodes, [], tally);
-  if (workItems) {
-    const varying = new Set([...changesOf(body), ...[...workItems].map(counterKey)]);
-    const extracted = extract(body, { varying }, { conditions: [], by: "likely" }, tally);
-    body = [...extracted.before, ...extracted.body];
-  }
-  return { body: tally.hoisted > 0 ? body : nodes, count: tally.hoisted };
+export function hoistUniformWork(nodes: readonly Node[], context: PassContext): readonly Node[] {
+  return mapRoutines(nodes, context, (routine, _, workItems) => {
+    const tally: Tally = { names: new Set(), hoisted: 0 };
+    let body = hoistIn(routine, [], tally);
+    if (workItems) {
+      const varying = new Set([...changesOf(body), ...[...workItems].map(counterKey)]);
+      const extracted = extract(body, { varying }, { conditions: [], by: "likely" }, tally);
+      body = [...extracted.before, ...extracted.body];
+    }
+    context.counts.hoisted += tally.hoisted;
+    return tally.hoisted > 0 ? body : routine;
+  });
 }

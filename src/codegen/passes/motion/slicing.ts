@@ -3,7 +3,10 @@
  * statement. Loads belong to no chain. Interleaved chains hide each other's latency on a processor that issues in order, and
  * clustered ones need the fewest registers.
  *
- * The wanted order is only a wish: a statement is written after all earlier ones that it conflicts with.
+ *     p = p * x + a;  p = p * x + b;          p = p * x + a;  q = q * y + a;
+ *     q = q * y + a;  q = q * y + b;    =>    p = p * x + b;  q = q * y + b;
+ *
+ * Whatever the order, a statement is written after all earlier ones that it conflicts with.
  */
 import {
   expressionKey,
@@ -16,11 +19,11 @@ import {
 import { mapBodies, type Node } from "../../../ir/loop-ast.js";
 import { isPaired, pairedOperationOf } from "../../../ir/paired.js";
 import { isConstant, minus } from "../../../polyhedral/affine.js";
-import { labelled, withInstances, type Labelled } from "../../actions.js";
+import { labelled, withInstances, type Labelled } from "../actions.js";
 import { expressionsOfProgram } from "../../../ir/uses.js";
+import type { ChainOrder, PassContext } from "../pass.js";
+import { mapRoutines } from "../walk.js";
 import { isCostly } from "./speculation.js";
-
-export type ChainOrder = "cluster" | "interleave";
 
 /** Comparing all pairs of statements must stay cheap. */
 const MOST_STATEMENTS = 160;
@@ -139,18 +142,13 @@ function hasCostlyStep(body: readonly Node[]): boolean {
 }
 
 /** Counts the chains of the bodies whose order changed. Unless `isAskedFor`, it leaves those that cannot gain. */
-export function sliceChains(
-  nodes: readonly Node[],
-  order: ChainOrder,
-  isAskedFor: boolean,
-): { body: readonly Node[]; count: number } {
-  let count = 0;
+export function sliceChains(nodes: readonly Node[], context: PassContext): readonly Node[] {
+  const { order, isAskedFor } = context.slicing!;
   const visit = (list: readonly Node[]): readonly Node[] => {
     const found = sliced(list, order);
     const result = found && (isAskedFor || !hasCostlyStep(list)) ? found : undefined;
-    count += result?.chains ?? 0;
+    context.counts.slicedChains += result?.chains ?? 0;
     return result?.body ?? list.map((node) => mapBodies(node, visit));
   };
-  const body = visit(nodes);
-  return { body: count > 0 ? body : nodes, count };
+  return mapRoutines(nodes, context, visit);
 }

@@ -2,6 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { hoistUniformWork } from "../../../../src/codegen/passes/motion/hoist.js";
+import { runPasses } from "../../../../src/codegen/passes/index.js";
+import type { GridLoop } from "../../../../src/ir/device.js";
+import type { Scop } from "../../../../src/ir/scop.js";
+import { UNIVERSE } from "../../../../src/polyhedral/set.js";
 import { optimize, type Options } from "../../../../src/index.js";
 import { binary, index, type Element, type Expression } from "../../../../src/ir/expression.js";
 import type { Node } from "../../../../src/ir/loop-ast.js";
@@ -84,12 +88,24 @@ describe("code motion", () => {
       whenTrue: [store],
       whenFalse: [],
     };
-    expect(hoistUniformWork([guard], new Set(["item"]))).toMatchObject({
-      count: 1,
-      body: [
-        { kind: "declare", value: uniform },
-        { kind: "if", whenTrue: [{ value: { left: { kind: "local" }, right: loaded } }] },
-      ],
-    });
+    const axis = { level: "item", number: 0, size: 8, group: "group" } as const;
+    const grid: GridLoop = {
+      kind: "loop",
+      counter: "item",
+      lower: index(0),
+      upper: index(7),
+      step: 1,
+      axis,
+      body: [guard],
+    };
+    const lowered = { body: [{ kind: "team", body: [grid] } as const], buffers: [], shapes: new Map() };
+    const scop = { context: UNIVERSE } as Scop;
+    const { body, counts } = runPasses(scop, lowered, { isOnDevice: true }, [{ run: hoistUniformWork }]);
+    const hoisted = [
+      { kind: "declare", value: uniform },
+      { kind: "if", whenTrue: [{ value: { left: { kind: "local" }, right: loaded } }] },
+    ];
+    expect(body).toMatchObject([{ body: [{ body: hoisted }] }]);
+    expect(counts.hoisted).toBe(1);
   });
 });

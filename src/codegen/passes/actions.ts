@@ -1,6 +1,6 @@
 /** Lists of nodes without their `instance` wrappers, for passes that work across statements. */
-import { mapBodies, type Node } from "../ir/loop-ast.js";
-import { storageOf, usesOf } from "../ir/effects.js";
+import { mapBodies, type Node } from "../../ir/loop-ast.js";
+import { storageOf, usesOf } from "../../ir/effects.js";
 
 export interface Labelled {
   readonly node: Node;

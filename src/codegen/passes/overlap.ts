@@ -1,7 +1,7 @@
 /** Whether two elements of the loop AST can be the same memory. */
-import type { Element } from "../ir/expression.js";
-import { atMost, isConstant, minus, type Affine, type Constraint } from "../polyhedral/affine.js";
-import { isFeasible } from "../polyhedral/convex.js";
+import type { Element } from "../../ir/expression.js";
+import { atMost, isConstant, minus, type Affine, type Constraint } from "../../polyhedral/affine.js";
+import { isFeasible } from "../../polyhedral/convex.js";
 
 export function affineSubscripts({ subscripts }: Element): (Affine | undefined)[] {
   return subscripts.map((subscript) => (subscript.kind === "index" ? subscript.value : undefined));

@@ -1,8 +1,15 @@
-/** Each statement of a kernel gets its own test that the work-item is in bounds. Neighbours can share one. */
+/**
+ * Each statement of a kernel gets its own test that the work-item is in bounds. Neighbours can share one.
+ *
+ *     if (i < n) a[i] = 0;
+ *     if (i < n) b[i] = 1;    =>    if (i < n) { a[i] = 0; b[i] = 1; }
+ */
 import { expressionKey } from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
 import { changeOf, changesOf, meets, readsOf, usesOf } from "../../ir/effects.js";
 import { flatten } from "../nodes.js";
+import type { PassContext } from "./pass.js";
+import { mapRoutines } from "./walk.js";
 
 type If = Extract<Node, { kind: "if" }>;
 
@@ -23,7 +30,7 @@ function mayShare(first: If, second: If): boolean {
   return isSame && !meets(declaredIn(first), new Set([...changesOf([second]), ...usesOf([second])]));
 }
 
-export function withSharedGuards(nodes: readonly Node[]): Node[] {
+function withSharedGuards(nodes: readonly Node[]): Node[] {
   const joined: Node[] = [];
   for (const node of nodes) {
     const last = joined.at(-1);
@@ -32,4 +39,8 @@ export function withSharedGuards(nodes: readonly Node[]): Node[] {
     else joined.push(node);
   }
   return joined.map((node) => mapBodies(node, withSharedGuards));
+}
+
+export function shareGuards(nodes: readonly Node[], context: PassContext): readonly Node[] {
+  return mapRoutines(nodes, context, withSharedGuards);
 }
