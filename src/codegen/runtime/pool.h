@@ -7,8 +7,7 @@
  * left it closes the gate, and waits only for those that are inside. So a worker that is asleep, waits for a processor,
  * could not be created or was lost in a fork holds up nothing.
  *
- * Only a worker that loses its processor in the middle of a task does. To make that rare, workers offer the processor
- * between phases, before the kernel takes it.
+ * Only a worker that loses its processor in the middle of a task does, and on Linux the owner then lends it its own.
  */
 #pragma once
 #include "fp-mode.h"
@@ -18,8 +17,8 @@
 
 /* The gate counts the workers inside in its low bits, and the phases in its high half. */
 enum { most_threads = 4096, gate_inside = 0x3fff, gate_stop = 0x4000, gate_open = 0x8000, gate_phase = 0x10000 };
-/* In microseconds: how long a waiting thread spins, a worker keeps its processor, and the owner trusts what it knows. */
-enum { spin_time = 1000, hold_time = 100, review_time = 10000 };
+/* In microseconds: how long a waiting thread keeps its processor and stays awake, and the owner trusts what it knows. */
+enum { hold_time = 50, spin_time = 1000, review_time = 10000 };
 
 typedef struct {
   unsigned sleepers;
@@ -28,9 +27,10 @@ typedef struct {
 
 /* The block holds the first part that is left in its high half, and the end in its low half. */
 typedef struct {
-  unsigned block;
+  unsigned block, is_inside;
+  long long seen_running;
   thread_handle handle;
-  char own_cache_lines[128 - 2 * sizeof(thread_handle)];
+  char own_cache_lines[112 - sizeof(thread_handle)];
 } pool_member;
 
 typedef struct {
@@ -47,7 +47,7 @@ static __attribute__((__unused__)) struct {
   pool_member *members;
   pool_event opened, emptied;
   /* The rest is the owner's. */
-  int is_owned, workers, capacity, tried, process, is_passive, watches_forks;
+  int is_owned, workers, capacity, tried, process, is_passive, watches_forks, guest;
   long long reviewed;
 #ifdef __linux__
   processor_mask mask;
@@ -71,15 +71,65 @@ local void spin_hint(void) {
 #endif
 }
 
+#if defined __linux__ && !defined __ANDROID__
+int pthread_getcpuclockid(thread_handle, int *) imported("pthread_getcpuclockid");
+int sched_getcpu(void) imported("sched_getcpu");
+int pthread_setaffinity_np(thread_handle, __SIZE_TYPE__, const void *) imported("pthread_setaffinity_np");
+
+/*
+ * Gives the workers the owner's mask. Linux may queue a new or woken thread behind the owner though another processor is
+ * idle, and take milliseconds to part them. So such workers first get the mask without the owner's processor.
+ */
+local void place_workers(int are_fresh) {
+  const int error = *errno_location();
+  const processor_mask mask = mask_of(0);
+  const int here = sched_getcpu();
+  *errno_location() = error;
+  const int moves = are_fresh && !pool.is_passive && here >= 0 && here < 4096;
+  const int differs = __builtin_memcmp(&mask, &pool.mask, sizeof mask) != 0;
+  processor_mask others = pool.mask = mask;
+  if (moves) others.words[here / mask_bits] &= ~(1ul << here % mask_bits);
+  for (int thread = 1; thread <= pool.workers && (moves || differs); thread++) {
+    if (moves) pthread_setaffinity_np(pool.members[thread].handle, sizeof mask, &others);
+    pthread_setaffinity_np(pool.members[thread].handle, sizeof mask, &mask);
+  }
+}
+
+/* Moves a worker that has a task, but whose clock has stood still since the last look, onto the owner's processor. */
+local void lend_processor(void) {
+  if (pool.guest && __atomic_load_n(&pool.members[pool.guest].is_inside, __ATOMIC_RELAXED)) return;
+  for (int thread = 1, clock, here; thread <= pool.workers; thread++) {
+    pool_member *const member = &pool.members[thread];
+    posix_time used = {0, 0, {0, 0}};
+    if (!__atomic_load_n(&member->is_inside, __ATOMIC_RELAXED)) continue;
+    if (pthread_getcpuclockid(member->handle, &clock) != 0 || clock_gettime(clock, &used) != 0) continue;
+    const long long before = member->seen_running;
+    member->seen_running = used.seconds * 1000000000ll + used.nanoseconds;
+    if (member->seen_running != before || (here = sched_getcpu()) < 0 || here >= 4096) continue;
+    processor_mask own = {{0}};
+    own.words[here / mask_bits] = 1ul << here % mask_bits;
+    pthread_setaffinity_np(member->handle, sizeof own, &own);
+    pool.guest = thread;
+    pthread_setaffinity_np(member->handle, sizeof own, &pool.mask);
+    return;
+  }
+}
+#else
+local void lend_processor(void) {}
+local void place_workers(int are_fresh) { (void)are_fresh; }
+#endif
+
 /* Gives the gate once its bits in `mask` differ from those of `old`, or after a second. */
 local unsigned await_gate(pool_event *event, unsigned mask, unsigned old) {
   unsigned gate;
-  for (long long since = 0, now; !__atomic_load_n(&pool.is_passive, __ATOMIC_RELAXED); sched_yield()) {
+  for (long long since = 0, now; !__atomic_load_n(&pool.is_passive, __ATOMIC_RELAXED);) {
     for (int spins = 0; spins < 256; spins++, spin_hint())
       if (((gate = __atomic_load_n(&pool.gate, __ATOMIC_ACQUIRE)) ^ old) & mask) return gate;
     now = microseconds();
     if (since == 0) since = now;
     if (has_passed(since, now, spin_time)) break;
+    if (event == &pool.emptied && now != since) lend_processor();
+    if (has_passed(since, now, hold_time) || (event == &pool.emptied && pool.guest)) sched_yield();
   }
   const thread_state state = save_thread_state();
   posix_time deadline = {0, 0, {0, 0}};
@@ -155,7 +205,9 @@ local void assist(int thread) {
   const pool_phase phase = pool.phase;
   if (thread >= phase.size) return;
   if (fp_mode() != phase.mode || (fp_flags() & ~__atomic_load_n(&pool.flags, __ATOMIC_RELAXED))) fp_set(phase.mode, 0);
+  __atomic_store_n(&pool.members[thread].is_inside, 1u, __ATOMIC_RELAXED);
   claim_tasks(&phase, pool.members, thread);
+  __atomic_store_n(&pool.members[thread].is_inside, 0u, __ATOMIC_RELAXED);
   const unsigned flags = fp_flags();
   if (flags & ~__atomic_load_n(&pool.flags, __ATOMIC_RELAXED)) __atomic_or_fetch(&pool.flags, flags, __ATOMIC_RELAXED);
 }
@@ -163,7 +215,6 @@ local void assist(int thread) {
 /* After a second without work all workers end, so they never keep a process alive. */
 local void *run_worker(void *thread) {
   const unsigned news = ~(unsigned)(gate_inside | gate_open);
-  long long held_since = microseconds();
   for (unsigned seen = 0, gate; !((gate = await_gate(&pool.opened, news, seen)) & gate_stop); seen = gate & ~(unsigned)gate_stop) {
     if (!((gate ^ seen) & news)) {
       if (acquire_pool()) stop_workers(), release_pool();
@@ -173,7 +224,6 @@ local void *run_worker(void *thread) {
     if (!(gate & gate_open)) continue;
     assist((int)(thread_handle)thread);
     if (!(__atomic_sub_fetch(&pool.gate, 1u, __ATOMIC_SEQ_CST) & (gate_open | gate_inside))) wake(&pool.emptied);
-    if (has_passed(held_since, microseconds(), hold_time)) sched_yield(), held_since = microseconds();
   }
   return 0;
 }
@@ -212,6 +262,7 @@ local void close_pool(void) {
 /* Small stacks leave the address space to the program. One with much thread-local data needs the usual size. */
 local int start_worker(int thread) {
   thread_handle *const handle = &pool.members[thread].handle;
+  pool.members[thread].is_inside = 0, pool.members[thread].seen_running = -1;
   void *const argument = (void *)(thread_handle)thread;
   posix_object attributes;
   if (pthread_attr_init(&attributes) != 0) return 0;
@@ -239,30 +290,6 @@ local void start_workers(int size) {
   while (pool.workers + 1 < size && start_worker(pool.workers + 1)) pool.workers++;
   restore_signals(&signals);
 }
-
-#if defined __linux__ && !defined __ANDROID__
-int sched_getcpu(void) imported("sched_getcpu");
-int pthread_setaffinity_np(thread_handle, __SIZE_TYPE__, const void *) imported("pthread_setaffinity_np");
-
-/*
- * Gives the workers the owner's mask. Linux may queue a new or woken thread behind the owner though another processor is
- * idle, and take milliseconds to part them. So such workers first get the mask without the owner's processor.
- */
-local void place_workers(int are_fresh) {
-  const processor_mask mask = mask_of(0);
-  const int here = sched_getcpu();
-  const int moves = are_fresh && !pool.is_passive && here >= 0 && here < 4096;
-  const int differs = __builtin_memcmp(&mask, &pool.mask, sizeof mask) != 0;
-  processor_mask others = pool.mask = mask;
-  if (moves) others.words[here / mask_bits] &= ~(1ul << here % mask_bits);
-  for (int thread = 1; thread <= pool.workers && (moves || differs); thread++) {
-    if (moves) pthread_setaffinity_np(pool.members[thread].handle, sizeof mask, &others);
-    pthread_setaffinity_np(pool.members[thread].handle, sizeof mask, &mask);
-  }
-}
-#else
-local void place_workers(int are_fresh) { (void)are_fresh; }
-#endif
 
 /* Starts the workers that are missing, as far as it can. Tells whether any is new. */
 local int review_workers(int size) {
@@ -296,15 +323,12 @@ local int run_phase(pool_phase *phase) {
   const unsigned phases = __atomic_load_n(&pool.gate, __ATOMIC_RELAXED) / gate_phase % 0xffffu + 1;
   __atomic_store_n(&pool.gate, phases * gate_phase | gate_open, __ATOMIC_SEQ_CST);
   wake(&pool.opened);
-  if (reviews) {
-    const int error = *errno_location();
-    place_workers(are_asleep || are_new);
-    *errno_location() = error;
-  }
+  if (reviews) place_workers(are_asleep || are_new);
 
   claim_tasks(phase, pool.members, 0);
   unsigned gate = __atomic_and_fetch(&pool.gate, ~(unsigned)gate_open, __ATOMIC_SEQ_CST);
   while (gate & gate_inside) gate = await_gate(&pool.emptied, gate_inside, gate);
+  if (pool.guest) place_workers(1), pool.guest = 0;
   fp_raise(pool.flags);
   return release_pool(), 1;
 }
