@@ -88,6 +88,8 @@ export interface LoopProgram {
   readonly scop: Scop;
   /** Joins the guard: false for sizes at which the source is faster. */
   readonly worthwhile?: Expression;
+  /** The guard also asks for more than one thread. */
+  readonly needsThreads?: boolean;
   readonly buffers: readonly HeapBuffer[];
   readonly body: readonly Node[];
   /** The source order, for a Scop that has no source text to fall back on. It uses the same heap buffers. */

@@ -13,7 +13,7 @@ import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "../api/request.js";
 import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
 import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";
-import { LEAST_INSTANCES, whenLarge, withThreadThresholds } from "../plan/size-guards.js";
+import { LEAST_INSTANCES, whenLarge, whenThreaded, withThreadThresholds } from "../plan/size-guards.js";
 import { hasThreads } from "../plan/variants.js";
 import { passSettingsOf } from "./lowering.js";
 import { otherVersions, STACK_BYTES, withBoundedScratch } from "./scratch.js";
@@ -43,6 +43,8 @@ export interface FinalPlan {
   readonly isUnconditional?: boolean;
   /** The statement instances from which the plan pays, where that is less than usual. */
   readonly leastInstances?: number;
+  /** On one thread it is not expected to beat the source, which then runs. */
+  readonly needsThreads?: boolean;
   /** They run in place of `tree` where one loop is short. */
   readonly versions?: readonly Version[];
   /** The first of them whose buffers fit runs in place of `tree` where its own don't. */
@@ -79,22 +81,24 @@ export function certified(plan: FinalPlan, root: PlanSite, job: Job): RegionResu
 }
 
 /** The conditions under which a program runs in place of its source, as sentences. */
-export function guardsOf({ scop, worthwhile }: LoopProgram): string[] {
+export function guardsOf({ scop, worthwhile, needsThreads }: LoopProgram): string[] {
   return [
     ...new Set(scop.assumptions.map(({ description }) => description)),
     ...(worthwhile ? ["the sizes are large enough to gain"] : []),
+    ...(needsThreads ? ["there is more than one thread"] : []),
   ];
 }
 
 /** The condition on the sizes under which one of the plan's trees should beat the source. */
 function whenWorthwhile(
-  { tree, versions = [], leastInstances }: FinalPlan,
+  { tree, versions = [], leastInstances, needsThreads }: FinalPlan,
   root: PlanSite,
   hasBuffers: boolean,
 ): Expression | undefined {
   const suited = [conditionOfSpans(neededSpans(tree, root)), ...versions.map(({ condition }) => condition)];
   const least = hasBuffers ? LEAST_INSTANCES.buffered : (leastInstances ?? LEAST_INSTANCES.plain);
-  const condition = allOf([anyOf(suited.map(conditionOf)), whenLarge(root.setting.model, least) ?? TRUE]);
+  const large = (needsThreads ? whenThreaded(tree) : undefined) ?? whenLarge(root.setting.model, least);
+  const condition = allOf([anyOf(suited.map(conditionOf)), large ?? TRUE]);
   return condition === TRUE ? undefined : condition;
 }
 
@@ -130,9 +134,9 @@ export function finish(plan: FinalPlan, root: PlanSite, job: Job): RegionResult 
     const overlaid = overlayBuffers(generated.body, generated.buffers, tree);
     const { body } = overlaid;
     const { scop: bounded, buffers } = withBoundedScratch(overlaid, all, model);
-    const worthwhile = isUnconditional ? undefined : whenWorthwhile(plan, root, buffers.length > 0);
+    const worthwhile = isUnconditional ? undefined : whenWorthwhile({ ...plan, tree: final }, root, buffers.length > 0);
     const summary = [...planned, ...notes].join("; ") || "the source order";
-    const program: LoopProgram = { scop: bounded, body, buffers, worthwhile, summary };
+    const program: LoopProgram = { scop: bounded, body, buffers, worthwhile, needsThreads: plan.needsThreads, summary };
     guardOf(program);
     return {
       ...result,

@@ -12,7 +12,8 @@ import { NO_SIZES, prescribesSizes } from "../plan/options.js";
 import type { Base, Recipe } from "../plan/recipe.js";
 import { narrowVersions } from "../plan/scratch/narrow-strips.js";
 import { shortVersions } from "../plan/short-loops.js";
-import { buildVariant, sourceCycles, variantsAround, type Variant } from "../plan/variants.js";
+import { serialCycles } from "../plan/size-guards.js";
+import { buildVariant, hasThreads, sourceCycles, variantsAround, type Variant } from "../plan/variants.js";
 import { rootAsWritten } from "./as-written.js";
 import { budgetsOf } from "./budgets.js";
 import { directRegion } from "./directed.js";
@@ -55,9 +56,11 @@ export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): 
 }
 
 /** Versions for short loops are left out where the user prescribes the plan, or where code must stay small. */
-function build(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): RegionResult {
+function build(recipe: Recipe, isGiven: boolean, bases: Bases, root: PlanSite, job: Job): RegionResult {
   const { options, target, clock } = job;
-  const plan = planOf(recipe, bases, root, job);
+  const planned = planOf(recipe, bases, root, job);
+  const gainsAlone = (): boolean => serialCycles(planned.tree, root.setting.model) < sourceCycles(root);
+  const plan = { ...planned, needsThreads: !isGiven && !options.force && hasThreads(planned.tree) && !gainsAlone() };
   const isFree =
     !options.force && !insistsOnScheduler(job) && root.setting.options.tileSizes.length === 0 && target.heap !== false;
   const withVersions = (): RegionResult | undefined => {
@@ -121,7 +124,7 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
   let cause = `no variant is expected to be faster${source.threaded ? " than the nest with its own #pragma omp" : ""}`;
   for (const [at, recipe] of recipes.entries()) {
     const within = at < recipes.length - 1 ? attempt : withBudget;
-    const result = within(budgets.build, () => build(recipe, bases, root, job));
+    const result = within(budgets.build, () => build(recipe, recipe === given, bases, root, job));
     if (!result) continue;
     if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers };
     cause = "each faster variant needs a heap, which the target lacks";

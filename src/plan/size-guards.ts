@@ -98,6 +98,23 @@ export function withThreadThresholds(tree: ScheduleTree, model: CostModel): Sche
   return visit(tree, model.root);
 }
 
+/** The cycles of the tree where its teams have one thread each. */
+export function serialCycles(tree: ScheduleTree, model: CostModel): number {
+  const serial = (node: ScheduleTree): ScheduleTree => {
+    const inner = mapChildren(node, serial);
+    if (inner.kind !== "band") return inner;
+    const members = inner.members.map((one) => (one.mark?.kind === "parallel" ? { ...one, mark: undefined } : one));
+    return { ...inner, members };
+  };
+  return estimateCycles({ ...model, target: { ...model.target, cores: 1 } }, serial(tree));
+}
+
+/** The condition under which some team of the tree has more than one thread; undefined where one always has. */
+export function whenThreaded(tree: ScheduleTree): Expression | undefined {
+  const conditions = membersOf(tree).flatMap(({ mark }) => (mark?.kind === "parallel" ? [mark.when] : []));
+  return conditions.includes(undefined) ? undefined : joined("||", conditions);
+}
+
 export interface LeastSpan {
   readonly span: Affine;
   readonly count: number;

@@ -70,11 +70,13 @@ function printParameter(parameter: GuardedParameter, { setting }: Writer): strin
 
 /** Writes the declarations that the guard needs, and gives its tests, each as the steps of a comma expression. */
 export function writeGuard(program: LoopProgram, writer: Writer, isOnDevice: boolean = false): string[][] {
+  const { runtime, support } = writer.setting;
   const { environment, conditions, separations } = guardOf(program);
   const all = environment.length > 0 ? [AS_ANALYZED, ...conditions] : conditions;
   const layoutTests = isOutlined(program, writer) ? printLayoutTests(program.body, writer) : [];
   const tests = [
     ...all.map((condition) => printConjunct(condition, writer.setting)),
+    ...(program.needsThreads && runtime ? [`${runtime.threadCount(support)} > 1`] : []),
     ...layoutTests,
     ...printAlignmentTests(program.body, writer),
     ...printWidthTests(program, writer),
