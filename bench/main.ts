@@ -21,6 +21,7 @@ interface Flags {
   readonly optimizerFlag?: string[];
   readonly variants?: string;
   readonly tiny?: true;
+  readonly busy?: true;
   readonly check: boolean;
   readonly repeats: number;
   readonly budget: number;
@@ -68,6 +69,7 @@ function measureAll(words: readonly string[], flags: Flags): Results {
         variants,
         folder,
         usualVariantsOnly: flags.variants === undefined,
+        busy: flags.busy ?? false,
         includeDirectories: flags.I ?? [],
         defines: { time: [...common, ...(flags.timeDefine ?? [])], check: [...common, ...(flags.checkDefine ?? [])] },
         compilerFlags: flags.compilerFlag ?? [],
@@ -101,6 +103,7 @@ const command = new Command("npm run bench --")
   .argument("[programs...]", "C files, suites (kernels, products, small, motion), or the starts of names from --list")
   .option("--list", "name our own programs")
   .option("--tiny", "run our own programs at their tiny sizes")
+  .option("--busy", "keep one core busy meanwhile")
   .option(
     "--variants <a,b,…>",
     allVariants("", "")

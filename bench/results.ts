@@ -36,11 +36,12 @@ export interface Results {
   readonly rows: readonly Row[];
 }
 
-/** The fastest sample, since other load only ever adds time. A failed or wrong variant has no time. */
+/** The median, since the fastest sample would hide a variant that is often slow. A failed or wrong variant has no time. */
 export function secondsOf(row: Row, variant: string | undefined): number | undefined {
   const timing = variant === undefined ? undefined : row.timings[variant];
   if (!timing || timing.error !== undefined || timing.agrees === false || timing.samples.length === 0) return undefined;
-  return Math.min(...timing.samples);
+  const sorted = timing.samples.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 
 export function bestPeerSeconds(results: Results, row: Row): number | undefined {

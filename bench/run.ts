@@ -1,5 +1,6 @@
 /** One benchmark run: finds the variants that work here, and measures each program under them. */
 import { availableParallelism, cpus } from "node:os";
+import { Worker } from "node:worker_threads";
 import { applies, Builder, SPEED_FLAGS, type BuildSettings } from "./build.js";
 import { execute } from "./command.js";
 import { measure, type Effort } from "./measure.js";
@@ -14,6 +15,7 @@ export interface Plan extends BuildSettings, Effort {
   readonly variants: readonly Variant[];
   /** False where the user chose the variants, which then run on every program. */
   readonly usualVariantsOnly: boolean;
+  readonly busy: boolean;
 }
 
 function progressOf(row: Row): string {
@@ -34,6 +36,7 @@ export function runBenchmark(plan: Plan, log: (line: string) => void): Results {
   for (const remark of remarks) log(remark);
   if (variants.length === 0) throw new Error("none of the variants can be built on this machine");
 
+  if (plan.busy) new Worker("for (;;);", { eval: true }).unref();
   const builder = new Builder(plan);
   const ours = variants.find(({ role }) => role === "ours");
   const peaks = ours && new Peaks(ours.compiler, plan.folder);
@@ -55,7 +58,8 @@ export function runBenchmark(plan: Plan, log: (line: string) => void): Results {
     ...compilers.map((compiler) => execute([compiler, "--version"]).stdout.split("\n")[0]!),
     `Built with ${[...SPEED_FLAGS, ...plan.compilerFlags, ...plan.defines.time.map((define) => `-D${define}`)].join(" ")}`,
     ...(plan.optimizerFlags.length > 0 ? [`Optimized with ${plan.optimizerFlags.join(" ")}`] : []),
-    `The fastest of up to ${plan.repeats} interleaved runs; results ${plan.check ? "compared under -ffp-contract=off" : "not compared"}`,
+    ...(plan.busy ? ["Beside a thread that keeps one core busy"] : []),
+    `The median of up to ${plan.repeats} interleaved runs; results ${plan.check ? "compared under -ffp-contract=off" : "not compared"}`,
     ...(peaks?.facts() ?? []),
     ...remarks,
   ];

@@ -63,7 +63,7 @@ export function allVariants(gcc: string, clang: string): Variant[] {
     { ...ours, name: "ours-gcc", compiler: gcc },
     { ...ours, name: "ours-clang", compiler: clang },
     { ...ours, name: "ours-1-thread", compiler: gcc, environment: { OMP_NUM_THREADS: "1" } },
-    ...Object.entries({ gomp: "-lgomp", kmp: "-lomp", thrd: "-pthread" }).map(([runtime, library]) => ({
+    ...Object.entries({ openmp: "-fopenmp", gomp: "-lgomp", kmp: "-lomp", thrd: "-pthread" }).map(([runtime, library]) => ({
       ...ours,
       name: `ours-${runtime}`,
       compiler: gcc,

@@ -17,7 +17,7 @@ const results: Results = {
     {
       name: "blur",
       suite: "kernels",
-      timings: { gcc: took(9, 8), polly: took(4), "ours-gcc": took(1, 3) },
+      timings: { gcc: took(9, 8, 7), polly: took(4), "ours-gcc": took(0.5, 1.5) },
       bound: { seconds: 0.5, limit: "bandwidth" },
     },
     {
@@ -39,7 +39,7 @@ function cellsOf(name: string) {
 }
 
 describe("the table", () => {
-  it("compares the fastest samples with gcc, the best peer and the peak", () => {
+  it("compares the medians with gcc, the best peer and the peak", () => {
     expect(cellsOf("blur")).toEqual(["8.00 s", "2.00×", "8.00×", "4.00×", "50% bandwidth"]);
   });
 
