@@ -63,16 +63,18 @@ export function allVariants(gcc: string, clang: string): Variant[] {
     { ...ours, name: "ours-gcc", compiler: gcc },
     { ...ours, name: "ours-clang", compiler: clang },
     { ...ours, name: "ours-1-thread", compiler: gcc, environment: { OMP_NUM_THREADS: "1" } },
-    ...Object.entries({ openmp: "-fopenmp", gomp: "-lgomp", kmp: "-lomp", thrd: "-pthread" }).map(([runtime, library]) => ({
-      ...ours,
-      name: `ours-${runtime}`,
-      compiler: gcc,
-      // As for `ours-gcc`, a harness with directives of its own has started the threads before the clock runs.
-      flags: runtime === "thrd" ? [] : ours.flags,
-      libraries: [library],
-      optimizerFlags: ["--runtime", runtime],
-      onRequest: true,
-    })),
+    ...Object.entries({ openmp: "-fopenmp", gomp: "-lgomp", kmp: "-lomp", thrd: "-pthread" }).map(
+      ([runtime, library]) => ({
+        ...ours,
+        name: `ours-${runtime}`,
+        compiler: gcc,
+        // As for `ours-gcc`, a harness with directives of its own has started the threads before the clock runs.
+        flags: runtime === "thrd" ? [] : ours.flags,
+        libraries: [library],
+        optimizerFlags: ["--runtime", runtime],
+        onRequest: true,
+      }),
+    ),
     {
       ...ours,
       name: "ours-llvm",
