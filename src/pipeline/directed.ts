@@ -5,13 +5,13 @@ import type { Remark } from "../ir/remark.js";
 import { subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
+import { wrapSums } from "../normalize/wrap-sums.js";
 import { isConstant } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
 import type { Job } from "../api/request.js";
 import { contractTemporaries } from "../transform/contract.js";
 import { followDirections, type Followed } from "../transform/directed/follow.js";
 import { followSchedule } from "../transform/directed/given.js";
-import { withWrappingUpdates } from "../transform/directed/wrapping.js";
 import { budgetsOf } from "./budgets.js";
 import { finish, type RegionResult } from "./finish.js";
 import { givenScheduleOf } from "./given-schedules.js";
@@ -58,7 +58,7 @@ function expanded(source: Scop, freedom: "bodies" | "statements", job: Job): Sco
 function triedWithSums(scop: Scop, follow: Follow, job: Job): Trial {
   const trial = tried(scop, follow, job);
   if (trial.kind === "followed" || trial.remark.code !== "illegal-transformation") return trial;
-  const wrapping = withWrappingUpdates(scop);
+  const wrapping = wrapSums(scop);
   return wrapping === scop ? trial : tried(wrapping, follow, job);
 }
 

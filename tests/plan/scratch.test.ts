@@ -70,6 +70,22 @@ async function runsOf(nest: Nest, shapes: number[][]) {
   });
 }
 
+test("temporaries take 8 KiB of the stack at most, however many there are", async () => {
+  const rows = [0, 1, 2, 3, 4, 5, 6, 7];
+  const source = `void kernel(int n, const double *a, double *b) {
+#pragma loopwright parallel
+    for (int i = 0; i < n; i++) {
+      ${rows.map((at) => `double row${at}[256]; for (int j = 0; j < 256; j++) row${at}[j] = a[i + j] * ${at};`).join("\n")}
+      for (int j = 0; j < 256; j++) b[i] += ${rows.map((at) => `row${at}[255 - j]`).join(" * ")};
+    }
+  }`;
+  const { code } = await optimize({ source, options: { target: "x86-64-v3" } });
+  const cells = [...code.matchAll(/double row\d\w+\[(\d+)\]/g)].map(([, size]) => Number(size));
+  expect(cells.length).toBeGreaterThan(0);
+  expect(8 * cells.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(8192);
+  expect(code).toMatch(/row7\w*_bytes|row0\w*_bytes/);
+});
+
 describe.skipIf(!gcc).concurrent("scratch memory", () => {
   test("strips get narrower as a temporary's rows get longer, until the original loops run", async () => {
     const body = `for (int i = ${FIRST}; i < n; i++)

@@ -1,12 +1,16 @@
 /**
  * Lets signed sums and products be reordered. Partial results may overflow in another order, so they are computed in
  * the unsigned type, where they wrap; the total is that of the source, which does not overflow.
+ *
+ *     sum += a[i];                                   sum = (int)((unsigned)sum + (unsigned)a[i]);
+ *
+ * It is not in the list: only a directive that the order of such a sum stands against asks for it.
  */
-import { updateOf } from "../../analysis/reductions.js";
-import type { Action } from "../../ir/action.js";
-import { binary, convert, expressionKey, nodesOf, type Expression } from "../../ir/expression.js";
-import type { Scop } from "../../ir/scop.js";
-import { unsignedOf } from "../../ir/types.js";
+import { updateOf } from "../analysis/reductions.js";
+import type { Action } from "../ir/action.js";
+import { binary, convert, expressionKey, nodesOf, type Expression } from "../ir/expression.js";
+import type { Scop } from "../ir/scop.js";
+import { unsignedOf } from "../ir/types.js";
 
 /** Changes the operations on the way from the cell's old value to `node`. */
 function wrapped(node: Expression, cell: string): Expression {
@@ -23,7 +27,7 @@ function wrappedIn(action: Action): Action {
 }
 
 /** Gives the Scop itself where it has no such update. */
-export function withWrappingUpdates(scop: Scop): Scop {
+export function wrapSums(scop: Scop): Scop {
   const statements = scop.statements.map((statement) =>
     updateOf(statement, { reassociate: false })?.reorderable === false
       ? { ...statement, body: statement.body.map(wrappedIn) }
