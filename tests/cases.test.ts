@@ -133,7 +133,7 @@ describe.concurrent.each(CASES)("%s", (name) => {
       for (const variant of variants) {
         const { code, outcomes } = await optimized(variant);
         // Wide vectors in loops that can't leave their function run only where the flags allow them.
-        if (seen.has(code) || (/&& \w+_in_place\b/.test(code) && !flags.includes(NATIVE[0]!))) continue;
+        if (seen.has(code) || (/&& \w+_has_registers\(/.test(code) && !flags.includes(NATIVE[0]!))) continue;
         seen.add(code);
         const changed = outcomes.flatMap(({ program, span }) => (program ? [span] : []));
         const { program, warnings } = await build(compiler!, announcingNests(code, source, changed), flags);

@@ -135,7 +135,7 @@ export interface Exit {
   readonly variable: string;
   /** `+=` advances a pointer. */
   readonly operator: "=" | "+=";
-  /** Over the parameters. Outside it, this entry leaves the variable alone. */
+  /** Over the parameters. Of a variable's entries the first that holds applies, and without one it is left alone. */
   readonly when: IntegerSet;
   readonly value: Expression;
   /** Where a pointer is set, `value` counts elements from this C expression, as it is before any exit is applied. */

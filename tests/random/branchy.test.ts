@@ -18,7 +18,7 @@ describe.skipIf(!gcc)("random bodies with branches on data", () => {
       (text, { start, end }) => text.replace(source.slice(start, end), (nest) => `__builtin_trap(); ${nest}`),
       output,
     );
-    expect(trapping.match(/__builtin_trap/g)).toHaveLength(5);
+    expect(trapping.match(/__builtin_trap\(\);/g)).toHaveLength(5);
     expect(await compileAndRun(gcc!, trapping, SANITIZERS)).toBe(await compileAndRun(gcc!, source, []));
   });
 

@@ -2,7 +2,7 @@
 import { INDEX, INT } from "../../ir/types.js";
 import { addScaled, type Affine, type Floor, type Term } from "../../polyhedral/affine.js";
 import { call, infix, postfix, prefixed, type Code } from "./code.js";
-import { FLOOR_DIV, MODULO } from "./support-loops.js";
+import { operation } from "./embedded.js";
 import type { Setting } from "./writer.js";
 
 interface Summand {
@@ -99,11 +99,11 @@ function printFloor({ numerator, denominator }: Floor, setting: Setting): Code {
   const exponent = exponentOf(denominator);
   const operand = printAffine(numerator, setting);
   if (exponent !== undefined) return infix(">>", operand, printInteger(exponent), INDEX);
-  return call(setting.support.use(FLOOR_DIV), [operand, printInteger(denominator)], INDEX);
+  return call(setting.support.use(operation("floor_div")), [operand, printInteger(denominator)], INDEX);
 }
 
 function printRemainder({ numerator, denominator }: Floor, setting: Setting): Code {
   const operand = printAffine(numerator, setting);
   if (exponentOf(denominator) !== undefined) return infix("&", operand, printInteger(denominator - 1), INDEX);
-  return call(setting.support.use(MODULO), [operand, printInteger(denominator)], INDEX);
+  return call(setting.support.use(operation("modulo")), [operand, printInteger(denominator)], INDEX);
 }

@@ -1,48 +1,71 @@
-/** The operations of DSP pairing in C. Each is a macro that names the instruction where the compiler has it. */
+/** The operations of DSP pairing in C. Each is a macro of runtime/dsp.h. */
 import { expressionKey, type Expression } from "../../ir/expression.js";
 import { exchangedPair, pairedOperationOf, shuffledLanes, type Call } from "../../ir/paired.js";
+import type { ValueType } from "../../ir/types.js";
 import { call, postfix, type Code } from "./code.js";
-import { byteReversal, dotProduct, featureTest, repetition, SHUFFLE, total, widening } from "./dsp-support.js";
+import { instance, operation } from "./embedded.js";
 import { printExpression } from "./expression.js";
 import type { Definition } from "./support.js";
+import { maskTypeOf } from "./vector-operations.js";
+import { vectorType } from "./vector-type.js";
 import { typeName } from "./vector.js";
 import type { Setting } from "./writer.js";
+
+/** An instruction goes by the sign, which the name `char` does not tell. */
+function factorType(type: ValueType): Definition {
+  return vectorType(type.bits === 8 ? { ...type, name: type.signed ? "signed char" : "unsigned char" } : type);
+}
+
+/** `crossed` is a `dot` of two pairs, the second of them backwards. */
+function dotProduct(kind: "dot" | "spread" | "crossed", sum: ValueType, ...factors: ValueType[]): Definition {
+  const types = factors.map(factorType);
+  const name = [`${kind}${sum.bits}`, ...new Set(types.map((type) => type.name))].join("_");
+  const [whole, lane] = sum.lanes ? [vectorType(sum), "lane_of_sum"] : [sum.name, "scalar_sum"];
+  return instance(name, "dot_of", whole, sum.name, operation(lane), ...types, kind === "crossed" ? "1" : "0");
+}
+
+function repetition(from: ValueType, to: ValueType): Definition {
+  const word = maskTypeOf({ ...from, bits: from.bits * from.lanes!, lanes: to.lanes! / from.lanes! });
+  const vector = vectorType(to);
+  return instance(`repeat${from.lanes}_${vector.name}`, "repeated", vector, word.name, vectorType(word));
+}
 
 /** Prints an expression for which `isPaired` holds. */
 export function printPaired(expression: Expression, setting: Setting): Code {
   const { type, operands } = expression as Call;
   const [first, second, third] = operands as [Expression, Expression, Expression];
   const print = (operand: Expression): Code => printExpression(operand, setting);
-  const apply = (definition: Definition, ...values: Expression[]): Code =>
-    call(setting.support.use(definition), values.map(print), type);
-  const operation = pairedOperationOf(expression)!;
-  switch (operation) {
+  const apply = (definition: Definition, ...values: (Expression | string)[]): Code =>
+    call(
+      setting.support.use(definition),
+      values.map((value) => (typeof value === "string" ? value : print(value))),
+      type,
+    );
+  const kind = pairedOperationOf(expression)!;
+  switch (kind) {
     case "dot":
     case "spread": {
       const pair = exchangedPair(third);
-      return apply(
-        dotProduct(pair ? "crossed" : operation, type, second.type, third.type),
-        first,
-        second,
-        pair ?? third,
-      );
+      return apply(dotProduct(pair ? "crossed" : kind, type, second.type, third.type), first, second, pair ?? third);
     }
     case "total":
-      return apply(total(first.type), first);
+      return apply(operation(`total${first.type.lanes}`), typeName(first.type, setting), first);
     case "repeat":
       return apply(repetition(first.type, type), first);
-    case "widen":
-      return apply(widening(first.type, type), first);
+    case "widen": {
+      const bytes = factorType(first.type);
+      return apply(instance(`widen_${bytes.name}`, "widened", vectorType(type), bytes), first);
+    }
     case "NEON":
     case "AVX2":
     case "AVX512BW":
-      return postfix(setting.support.use(featureTest(operation)), type);
+      return postfix(setting.support.use(operation(`has_${kind.toLowerCase()}`)), type);
     case "shuffle": {
       const name = typeName(type, setting);
       const lanes = shuffledLanes(expression as Call).map(String);
-      if (type.bits === 8 && lanes.join() === "3,2,1,0") return apply(byteReversal(type), first);
-      const other = expressionKey(first) === expressionKey(second) ? `(${name}){0}` : print(second);
-      return call(setting.support.use(SHUFFLE), [name, print(first), other, ...lanes], type);
+      if (type.bits === 8 && lanes.join() === "3,2,1,0") return apply(operation("reversed"), name, first);
+      const other = expressionKey(first) === expressionKey(second) ? `(${name}){0}` : second;
+      return apply(operation("shuffle"), name, first, other, ...lanes);
     }
   }
 }

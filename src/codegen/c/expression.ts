@@ -26,9 +26,9 @@ import {
   type Code,
 } from "./code.js";
 import { printPaired } from "./dsp.js";
+import { operation } from "./embedded.js";
 import { withBarriers } from "./floating-point.js";
-import { pickOf } from "./pick.js";
-import { MACRO_TEXT, MAX, MIN } from "./support-loops.js";
+import { pickOf } from "./vector-operations.js";
 import { printVector } from "./vector.js";
 import type { Setting } from "./writer.js";
 
@@ -89,7 +89,7 @@ function printLoosely(expression: Expression, setting: Setting): Code {
     case "literal":
       return verbatim(expression.text, type);
     case "captured":
-      if (expression.text.includes("LOOPWRIGHT_TEXT(")) support.use(MACRO_TEXT);
+      if (expression.text.includes("LOOPWRIGHT_TEXT(")) support.use(operation("LOOPWRIGHT_TEXT"));
       return names.find("copy", expression.text)
         ? postfix(names.use("copy", expression.text), type)
         : verbatim(expression.text, type);
@@ -126,7 +126,7 @@ function printLoosely(expression: Expression, setting: Setting): Code {
       return call(calleeOf(expression, setting), operands, type);
     }
     case "extremum": {
-      const callee = support.use(expression.operator === "min" ? MIN : MAX);
+      const callee = support.use(operation(expression.operator));
       const operands = expression.operands.map((operand) => printAssigned(operand, setting));
       return operands.reduce((left, right) => call(callee, [left, right], INDEX));
     }

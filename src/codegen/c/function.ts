@@ -47,9 +47,9 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
   const mentioned = new Set(lines.flatMap(({ text }) => text.match(/\w+/g) ?? []));
 
   const output = new Output("\n", INDENTATION);
-  const style = { prefix: support.prefix, indentation: INDENTATION, forExternalInline: false };
+  const style = { prefix: support.prefix, indentation: INDENTATION, linkage: "inline" } as const;
   for (const line of printDefinitions([...support.used.values()], style)) output.line(line);
-  writeFunctions(support, style.forExternalInline, output);
+  writeFunctions(support, false, output);
   if (support.used.size > 0) output.line("");
   output.line(signature);
   output.line(blockOpening(program.summary));

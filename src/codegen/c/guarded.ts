@@ -15,8 +15,8 @@ import { movesOutOfLine, writeOutOfLine } from "./out-of-line.js";
 import { writeOverlapChecks } from "./overlap.js";
 import { withoutThreads } from "./runtime-none.js";
 import { writeNodes } from "./statement.js";
-import { QUIET } from "./support-loops.js";
-import { wideAttributeOf } from "./wide-vectors.js";
+import { QUIET } from "./support.js";
+import { printWidthTests } from "./wide-vectors.js";
 import type { Setting, Writer } from "./writer.js";
 
 const LINE_WIDTH = 100;
@@ -79,7 +79,7 @@ export function writeGuard(program: LoopProgram, writer: Writer, isOnDevice: boo
     ...(program.needsThreads && runtime ? [`${runtime.threadCount(support)} > 1`] : []),
     ...layoutTests,
     ...printAlignmentTests(program.body, writer),
-    ...printWidthTests(program, writer),
+    ...printWidthTests(stayingIn(program, writer), isOutlined(program, writer) ? program.body : [], writer.setting),
     ...printEnvironmentTests(writer.setting, isOnDevice),
   ].map((test) => [test]);
   const buffers = buffersOf(program.body, program.buffers);
@@ -91,14 +91,10 @@ function outsideTeams(nodes: readonly Node[]): Node[] {
   return nodes.flatMap((node) => (node.kind === "team" ? [] : [mapBodies(node, outsideTeams)]));
 }
 
-function printWidthTests(program: LoopProgram, writer: Writer): string[] {
-  const { setting } = writer;
-  const { body } = program;
-  const inPlace = movesOutOfLine(program, writer) ? [] : setting.runtime?.outlines ? outsideTeams(body) : body;
-  // A function with attributes of its own may have the instructions already.
-  const stays = setting.mayMoveCode && wideAttributeOf(inPlace, setting);
-  const moves = isOutlined(program, writer) && wideAttributeOf(body, setting);
-  return [...(stays ? [`${stays}_in_place`] : []), ...(moves ? [`${moves}_runs`] : [])];
+/** The nodes that stay in the user's function. */
+function stayingIn(program: LoopProgram, writer: Writer): readonly Node[] {
+  if (movesOutOfLine(program, writer)) return [];
+  return writer.setting.runtime?.outlines ? outsideTeams(program.body) : program.body;
 }
 
 /** Whether some of the nodes will stand in another function. */
@@ -155,14 +151,18 @@ export function writeExits(all: readonly GuardedExit[], writer: Writer): void {
     bases.set(base, setting.names.declare("own", `${base}#before`, hint).identifier);
     writer.line(`const void *const ${bases.get(base)} = ${base};`);
   }
-  for (const { variable, operator, when, value, base } of exits) {
+  for (const [at, { variable, operator, when, value, base }] of exits.entries()) {
     const code = (base === undefined ? printExpression : printAssigned)(value, setting);
     const start = base && `(__typeof__(${variable}))${bases.get(base)}`;
     const text = !start ? code.text : code.text === "0" ? start : `${start} + (${code.text})`;
     const assignment = `${variable} ${operator} ${text};`;
-    if (when === TRUE) writer.line(assignment);
+    const head = [
+      ...(exits[at - 1]?.variable === variable ? ["else"] : []),
+      ...(when === TRUE ? [] : [`if (${printTest(when, setting).text})`]),
+    ];
+    if (head.length === 0) writer.line(assignment);
     else {
-      writer.line(`if (${printTest(when, setting).text})`);
+      writer.line(head.join(" "));
       writer.indented(() => writer.line(assignment));
     }
   }

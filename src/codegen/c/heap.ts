@@ -2,11 +2,22 @@
  * Heap buffers: one allocation that the guard makes, cut into whole cache lines. The shared buffers come first, and
  * then one slice for each thread with all of that thread's buffers.
  */
+import type { Expression } from "../../ir/expression.js";
 import type { HeapBuffer, Node } from "../../ir/loop-ast.js";
 import { referencesIn } from "../../ir/uses.js";
+import { embedded } from "./embedded.js";
 import { printAssigned } from "./expression.js";
-import { ALLOCATE, LINES, PLACE, TIMES } from "./support-memory.js";
+import { partOf } from "./support.js";
 import type { Setting, Writer } from "./writer.js";
+
+const ALLOCATE = embedded("allocate.h");
+const TIMES = partOf(ALLOCATE, "times");
+
+/** A product of sizes that cannot overflow. */
+export function printCount(size: readonly Expression[], setting: Setting): string {
+  const factors = size.map((factor) => printAssigned(factor, setting).text);
+  return factors.length === 0 ? "1" : factors.reduce((a, b) => `${setting.support.use(TIMES)}(${a}, ${b})`);
+}
 
 /** Those that the code mentions, in the order in which they lie in memory. */
 export function buffersOf(body: readonly Node[], buffers: readonly HeapBuffer[]): HeapBuffer[] {
@@ -43,11 +54,10 @@ export function writeAllocation(buffers: readonly HeapBuffer[], writer: Writer):
   );
   writer.line(`char *${memory} = 0;`);
   writer.line(`long long ${sizes.map((size) => `${size} = 0`).join(", ")};`);
-  const steps = buffers.map(({ size, type }, at) => {
-    const factors = size.map((factor) => printAssigned(factor, setting).text);
-    const count = factors.length === 0 ? "1" : factors.reduce((a, b) => `${support.use(TIMES)}(${a}, ${b})`);
-    return `${sizes[at]} = ${support.use(LINES)}(${count}, sizeof(${type.name}))`;
-  });
+  const lines = support.use(partOf(ALLOCATE, "lines"));
+  const steps = buffers.map(
+    ({ size, type }, at) => `${sizes[at]} = ${lines}(${printCount(size, setting)}, sizeof(${type.name}))`,
+  );
   const parts = bytesOf(
     buffers.filter(({ perThread }) => !perThread),
     setting,
@@ -62,7 +72,7 @@ export function writeAllocation(buffers: readonly HeapBuffer[], writer: Writer):
 function printPlace(buffer: HeapBuffer, shift: readonly string[], setting: Setting): string {
   const all = allocated(setting);
   const offset = [...bytesOf(all.slice(0, all.indexOf(buffer)), setting), ...shift].join(" + ") || "0";
-  return `${setting.support.use(PLACE)}(${setting.names.use("own", "memory")}, ${offset})`;
+  return `${setting.support.use(partOf(ALLOCATE, "place"))}(${setting.names.use("own", "memory")}, ${offset})`;
 }
 
 function writePointer(buffer: HeapBuffer, place: string, writer: Writer): void {

@@ -2,9 +2,8 @@
 import { createHash } from "node:crypto";
 import type { Capture, Outlined } from "../outline.js";
 import type { Output } from "./output.js";
-import { QUIET } from "./support-loops.js";
 import type { Support } from "./support.js";
-import { wideAttributeOf } from "./wide-vectors.js";
+import { wideAttributesOf } from "./wide-vectors.js";
 import { Writer, type Line } from "./writer.js";
 
 /** What depends on the function's name. Two spaces in `before` are one indentation. */
@@ -36,9 +35,7 @@ export function defineFunction(
   const { support, scop } = setting;
   const names = setting.names.unnested();
   const inner = new Writer({ ...setting, scop: { ...scop, arrays: [] }, names, hasLibrary: false, outlined });
-  const quiet = support.use(QUIET);
-  const wide = wideAttributeOf(outlined.body, setting);
-  const result = wide ? `${wide} void` : "void";
+  const result = [...wideAttributesOf(outlined.body, setting), "void"].join(" ");
   let frameFor!: (name: string) => Frame;
   inner.indented(() => {
     const variables = outlined.captures.map((capture) => names.declare(namespaceOf(capture), capture.name));
@@ -52,13 +49,11 @@ export function defineFunction(
     const head = (list: string): string => `${support.prefix}outlined ${result} ${name}(${list}) {`;
     const inlineHead = `${support.prefix}inlined ${result} ${name}_body(${parameters}) {`;
     return [
-      { depth: 0, text: quiet },
       ...before.map(lineOf),
       { depth: 0, text: entry ? inlineHead : head(parameters) },
       ...inner.finish(),
       { depth: 0, text: "}" },
       ...(entry ? [head(entry.parameters), ...entry.body.map((text) => `  ${text}`), "}"].map(lineOf) : []),
-      { depth: 0, text: `${quiet}_end` },
     ];
   };
   const text = linesFor("").map((line) => line.text);
@@ -94,6 +89,7 @@ export function writeFunctions(
   // C forbids a function that is `inline` but not `static` to name a static one. The linker keeps any one copy of a weak
   // function, so a build for other instructions needs another name.
   const linkage = forExternalInline ? "__attribute__((__weak__))" : "static __attribute__((__unused__, __noinline__))";
+  output.line(`${prefix}quiet`);
   output.line(`#define ${prefix}outlined ${linkage}`);
   output.line(`#define ${prefix}inlined static __inline__ __attribute__((__always_inline__))`);
   if (forExternalInline) for (const line of buildSuffixLines(prefix)) output.line(line);
@@ -106,4 +102,5 @@ export function writeFunctions(
     output.line("#endif");
   }
   output.line(`#undef ${prefix}outlined`);
+  output.line(`${prefix}quiet_end`);
 }

@@ -6,9 +6,12 @@ import type { Footprint, Interval } from "../guard/footprint.js";
 import type { Separation } from "../guard/index.js";
 import { ADDRESS, geometryOf, printRoot } from "./cell.js";
 import { CONDITIONAL, within } from "./code.js";
+import { embedded } from "./embedded.js";
 import { printAssigned, printTest } from "./expression.js";
-import { APART, CELL, NOWHERE, RANGE, ROWS, ROWS_APART, ROWS_OF, SWEEP } from "./support-memory.js";
+import { partOf } from "./support.js";
 import type { Setting, Writer } from "./writer.js";
+
+const [RANGE, ROWS] = [embedded("range.h"), embedded("rows.h")];
 
 function hasRows({ array }: Footprint): boolean {
   return array.layout.kind === "rows";
@@ -36,17 +39,18 @@ export function writeOverlapChecks(all: readonly Separation[], writer: Writer): 
       computed.add(footprint);
     }
     const [a, b] = hasRows(pair[0]) ? pair : [pair[1], pair[0]];
-    if (!hasRows(a)) return [...steps, `${support.use(APART)}(${variables.get(pair[0])}, ${variables.get(pair[1])})`];
-    const other = hasRows(b) ? variables.get(b) : `${support.use(ROWS_OF)}(0, 1, ${variables.get(b)})`;
-    return [...steps, `${support.use(ROWS_APART)}(${variables.get(a)}, ${other}, ${a === b ? 1 : 0})`];
+    if (!hasRows(a))
+      return [...steps, `${support.use(partOf(RANGE, "apart"))}(${variables.get(pair[0])}, ${variables.get(pair[1])})`];
+    const other = hasRows(b) ? variables.get(b) : `${support.use(partOf(ROWS, "rows_of"))}(0, 1, ${variables.get(b)})`;
+    return [...steps, `${support.use(partOf(ROWS, "rows_apart"))}(${variables.get(a)}, ${other}, ${a === b ? 1 : 0})`];
   });
 }
 
 function printFootprint(footprint: Footprint, setting: Setting): string {
   const cells = printCells(footprint, setting);
   if (footprint.touched === TRUE) return cells;
-  const nowhere = `${setting.support.use(NOWHERE)}()`;
-  const empty = hasRows(footprint) ? `${setting.support.use(ROWS_OF)}(0, 0, ${nowhere})` : nowhere;
+  const nowhere = `${setting.support.use(partOf(RANGE, "nowhere"))}()`;
+  const empty = hasRows(footprint) ? `${setting.support.use(partOf(ROWS, "rows_of"))}(0, 0, ${nowhere})` : nowhere;
   return `${within(CONDITIONAL + 1, printTest(footprint.touched, setting))} ? ${cells} : ${empty}`;
 }
 
@@ -55,9 +59,10 @@ function printCells({ array, box }: Footprint, setting: Setting): string {
   const { layout } = array;
   const root = printRoot(array, setting);
   const print = (value: Expression): string => printAssigned(value, setting).text;
-  const cell = (address: string): string => `${support.use(CELL)}(${address}, sizeof(${array.type.name}))`;
+  const cell = (address: string): string =>
+    `${support.use(partOf(RANGE, "cell"))}(${address}, sizeof(${array.type.name}))`;
   const sweep = (range: string, { first, last }: Interval, stride: Expression, size: string): string =>
-    `${support.use(SWEEP)}(${range}, ${print(first)}, ${print(last)}, ${print(stride)}, ${size})`;
+    `${support.use(partOf(RANGE, "sweep"))}(${range}, ${print(first)}, ${print(last)}, ${print(stride)}, ${size})`;
   switch (layout.kind) {
     case "nested": {
       const { origin, sizes } = geometryOf(root, layout.suffixes);
@@ -80,7 +85,7 @@ function printCells({ array, box }: Footprint, setting: Setting): string {
         first.kind === "index" && last.kind === "index"
           ? index(plus(minus(last.value, first.value), 1))
           : binary("+", binary("-", last, first), index(1));
-      return `${support.use(ROWS_OF)}(&${root}[${print(first)}], ${print(count)}, ${row})`;
+      return `${support.use(partOf(ROWS, "rows_of"))}(&${root}[${print(first)}], ${print(count)}, ${row})`;
     }
     default:
       return cell(`(${ADDRESS})&${root}`);

@@ -3,21 +3,14 @@ import type { Loop, Team } from "../../ir/loop-ast.js";
 import { scheduleOf, type Threading } from "../../ir/threading.js";
 import { CONDITIONAL, within } from "./code.js";
 import { writeScalarCopies } from "./copies.js";
+import { operation } from "./embedded.js";
 import { printTest } from "./expression.js";
 import { writeThreadBuffers } from "./heap.js";
 import type { ThreadRuntime } from "./runtime.js";
 import { writeLoop, writeNodes } from "./statement.js";
-import { QUIET_HINTS } from "./support-loops.js";
 import { threadSupportOf } from "./support-threads.js";
-import { partOf, type Definition, type Support } from "./support.js";
+import { partOf, type Support } from "./support.js";
 import type { Writer } from "./writer.js";
-
-const DIRECTIVE: Definition = {
-  name: "omp",
-  ifdef: "_OPENMP",
-  text: "#define $omp($directive) _Pragma($directive)",
-  otherwise: "#define $omp($directive)",
-};
 
 /** One of the names in runtime/openmp.c. */
 function use(name: string, support: Support): string {
@@ -29,7 +22,6 @@ export function openMpRuntime(threading: Threading): ThreadRuntime {
     outlines: false,
     writeTeam: (team, writer) => writeTeam(team, threading, writer),
     writeSharedLoop(loop, writer) {
-      if (loop.simd) writer.setting.support.use(QUIET_HINTS);
       writeDirective(`for${loop.simd ? " simd" : ""} schedule(${printSchedule(loop, threading)}) nowait`, writer);
       writeLoop(loop, writer, "directed");
     },
@@ -45,7 +37,7 @@ export function openMpRuntime(threading: Threading): ThreadRuntime {
 }
 
 function writeDirective(text: string, writer: Writer): void {
-  writer.line(`${writer.setting.support.use(DIRECTIVE)}("omp ${text}")`);
+  writer.line(`${writer.setting.support.use(operation("omp"))}("omp ${text}")`);
 }
 
 function printSchedule(loop: Loop, threading: Threading): string {

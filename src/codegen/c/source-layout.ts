@@ -78,13 +78,31 @@ export function looksExternalInline(functionText: string): boolean {
   return /(?<!no_?|never_)inline/i.test(head) && !/static/i.test(head);
 }
 
-/** Whether the function may choose its own instruction set or floating-point rules, also through a macro. */
-export function steersCompiler(functionText: string, { takenNames, mayBeMacro }: SourceModel): boolean {
-  const attributes = ["target", "target_clones", "optimize"].flatMap((word) => [word, `__${word}__`]);
+/** Whether the function may have one of these attributes, also through a macro. */
+export function mayHaveAttribute(functionText: string, model: SourceModel, ...names: string[]): boolean {
   const head = functionText.split("{", 1)[0]!;
-  const hasMacro = (head.match(/\w+/g) ?? []).some(mayBeMacro);
+  const hasMacro = (head.match(/\w+/g) ?? []).some(model.mayBeMacro);
+  return names
+    .flatMap((name) => [name, `__${name}__`])
+    .some((word) => new RegExp(`\\b${word}\\s*\\(`).test(head) || (hasMacro && model.takenNames.has(word)));
+}
+
+/** Whether the function may choose its own instruction set or floating-point rules. */
+export function steersCompiler(functionText: string, model: SourceModel): boolean {
   return (
-    attributes.some((word) => new RegExp(`\\b${word}\\s*\\(`).test(head) || (hasMacro && takenNames.has(word))) ||
+    mayHaveAttribute(functionText, model, "target", "optimize") ||
     /pragma\W+(STDC|clang\s+fp|float_control)\b/i.test(functionText)
+  );
+}
+
+/**
+ * Whether a pragma may compile a stretch of the file for other instructions, into another section or with another
+ * layout of structs. A header may hide one in a macro.
+ */
+export function hasPragmaRegions(text: string, { takenNames }: SourceModel): boolean {
+  return (
+    /pragma\W+(GCC\s+target|clang\s+(attribute|section)|pack|scalar_storage_order|omp\s+(begin\s+)?declare\s+target)\b/i.test(
+      text,
+    ) || ["_Pragma", "push_options", "apply_to"].some((word) => takenNames.has(word))
   );
 }

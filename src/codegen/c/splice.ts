@@ -21,17 +21,25 @@ import { runtimeFor } from "./runtimes.js";
 import {
   BYTE_ORDER_MARK,
   conditionalGroupsOf,
+  hasPragmaRegions,
   indentationOf,
   isDeclaredIn,
   isRegister,
   lineBefore,
   lineEndOf,
   looksExternalInline,
+  mayHaveAttribute,
   steersCompiler,
   type ConditionalGroup,
 } from "./source-layout.js";
-import { QUIET_HINTS } from "./support-loops.js";
-import { printDefinitions, Support, type Definition, type SupportStyle } from "./support.js";
+import {
+  printDefinitions,
+  QUIET_HINTS,
+  redefinitionsOf,
+  Support,
+  type Definition,
+  type SupportStyle,
+} from "./support.js";
 import { Writer, type Line } from "./writer.js";
 
 export interface SpliceOptions extends PrintOptions {
@@ -69,8 +77,11 @@ export function spliceC(
       .filter((region) => region.isExternalInline ?? looksExternalInline(before(region)))
       .map(({ functionStart }) => functionStart),
   );
-  const forExternalInline = externalInlines.size > 0;
-  const style = { prefix: supportPrefixFor(model.takenNames), indentation: indentationOf(text), forExternalInline };
+  const hasRegions = hasPragmaRegions(text, model);
+  const hasTargets =
+    hasRegions || regions.some((region) => mayHaveAttribute(before(region), model, "target", "target_clones"));
+  const linkage = externalInlines.size === 0 ? "inline" : hasTargets ? "weak_inline" : "extern_inline";
+  const style = { prefix: supportPrefixFor(model.takenNames), indentation: indentationOf(text), linkage } as const;
   const file = { text, model, style, externalInlines, path: options.path };
   const hasThreadLocals = THREAD_LOCAL.some((word) => model.takenNames.has(word) || text.includes(word));
 
@@ -94,6 +105,7 @@ export function spliceC(
       backEnd: options.backEnd,
       vectorBytes: options.backEnd ? undefined : options.vectorBytes,
       mayMoveCode,
+      isCloned: mayHaveAttribute(before(region), model, "target_clones"),
       hasLibrary: true,
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
       isOwnVariable: (place) => isDeclaredIn(place, before(region)),
@@ -102,7 +114,10 @@ export function spliceC(
     return blockInsertions(file, region, program, lines);
   });
   const groups = conditionalGroupsOf(text);
-  const insertions = [...quietStart(file, regions, supports), ...supportInsertions(file, supports, groups), ...blocks];
+  const definitions = hasRegions
+    ? hoistedInsertions(file, supports)
+    : [...quietStart(file, regions, supports), ...supportInsertions(file, supports, groups)];
+  const insertions = [...definitions, ...blocks];
   const marks = groups
     .filter(({ start, end }) => end < text.length && insertions.some(({ offset }) => start <= offset && offset < end))
     .map(({ end }) => linesAt(file, end, []));
@@ -211,6 +226,20 @@ function supportInsertions(
     for (const { name } of missing) visibleUntil.set(name, group?.end ?? Infinity);
     return [linesAt(file, offset, printDefinitions(missing, file.style), support)];
   });
+}
+
+/**
+ * Where pragmas divide the file, the definitions stand before all of them: a helper that was compiled for one stretch
+ * must not run in another. Only the macros that pick instructions follow each function.
+ */
+function hoistedInsertions(file: File, supports: ReadonlyMap<number, Support>): Insertion[] {
+  const all = new Map([...supports.values()].flatMap(({ used }) => [...used]));
+  return [
+    linesAt(file, 0, printDefinitions([...all.values()], file.style)),
+    ...[...supports].map(([offset, support]) =>
+      linesAt(file, offset, printDefinitions(redefinitionsOf([...support.used.values()]), file.style), support),
+    ),
+  ];
 }
 
 /** A function with loop hints can be inlined into a caller further up, where clang's warning is not yet switched off. */

@@ -7,8 +7,9 @@ import { plus } from "../../polyhedral/affine.js";
 import { TRUE } from "../../ir/condition.js";
 import { printAddress, printCell } from "./cell.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
+import { operation } from "./embedded.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";
-import { HINT, SIMD } from "./support-loops.js";
+import { QUIET_HINTS } from "./support.js";
 import { printVectorCell, typeName } from "./vector.js";
 import type { Setting, Writer } from "./writer.js";
 
@@ -146,8 +147,9 @@ export function writeLoop(loop: Loop, writer: Writer, role?: "directed" | "chunk
   const bound =
     (end ?? upper).kind === "index" ? printAssigned(end ?? upper, setting) : printExpression(end ?? upper, setting);
   const isShared = role === "directed";
-  if (!isShared && loop.simd) writer.line(support.use(SIMD));
-  if (!isShared && unroll > 1) writer.line(`${support.use(HINT)}("GCC unroll ${unroll}")`);
+  if (loop.simd || (!isShared && unroll > 1)) support.use(QUIET_HINTS);
+  if (!isShared && loop.simd) writer.line(support.use(operation("simd")));
+  if (!isShared && unroll > 1) writer.line(`${support.use(operation("hint"))}("GCC unroll ${unroll}")`);
   // OpenMP evaluates a bound once by itself. gcc drops a hint, and warns, if the test of a loop has branches.
   const hoists =
     role === "chunk" ||

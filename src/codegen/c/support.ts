@@ -1,5 +1,6 @@
 /** The small definitions that generated code relies on. Each is written only where it is used. */
 import type { Scop } from "../../ir/scop.js";
+import { embedded, operation } from "./embedded.js";
 import type { Line } from "./writer.js";
 
 export interface Definition {
@@ -10,10 +11,12 @@ export interface Definition {
   readonly needs?: readonly Definition[];
   /** True for macros, which C lets us define again. All else gets an `#ifndef` around it. */
   readonly repeatable?: boolean;
-  /** For macros alone: `text` stands where this macro is defined, and `otherwise` where it is not. */
-  readonly ifdef?: string;
-  readonly otherwise?: string;
 }
+
+const QUIET_END = operation("quiet_end");
+/** With `_end` after it, it switches warnings on again. */
+export const QUIET: Definition = { ...operation("quiet"), needs: [...operation("quiet").needs!, QUIET_END] };
+export const QUIET_HINTS: Definition = { ...embedded("quiet-hints.h"), repeatable: true };
 
 /** A name that a definition brings along with its own. */
 export function partOf(whole: Definition, name: string): Definition {
@@ -57,40 +60,56 @@ export class Support {
   }
 }
 
+/**
+ * C forbids a function that is `inline` but not `static` to call a static one, so its helpers are always inlined. gcc
+ * refuses that where the caller has a target of its own, which leaves weak functions.
+ */
+const LINKAGES = {
+  inline: "static __inline__ __attribute__((__unused__))",
+  extern_inline: "extern __inline__ __attribute__((__gnu_inline__, __always_inline__))",
+  weak_inline: '__attribute__((__weak__, __visibility__("hidden"))) $baseline',
+} as const;
+
 export interface SupportStyle {
   readonly prefix: string;
   readonly indentation: string;
-  /** C forbids a function that is `inline` but not `static` to call a static one. */
-  readonly forExternalInline: boolean;
+  readonly linkage: keyof typeof LINKAGES;
 }
 
-/** One `#ifdef` for all that depend on one macro. */
-function conditionalTexts(definitions: readonly Definition[]): string[] {
-  return [...new Set(definitions.flatMap(({ ifdef }) => ifdef ?? []))].flatMap((macro) => {
-    const own = definitions.filter(({ ifdef }) => ifdef === macro);
-    const others = own.flatMap(({ otherwise }) => otherwise ?? []);
-    return [
-      `#ifdef ${macro}`,
-      ...own.map(({ text }) => text),
-      ...(others.length > 0 ? ["#else", ...others] : []),
-      "#endif",
-    ];
-  });
+/** All that the definition needs, each after its own needs, and last itself. */
+function withNeeds(definition: Definition): Definition[] {
+  return [...(definition.needs ?? []).flatMap(withNeeds), definition];
 }
 
-/** They may be written again further down, or in another file of the same translation unit. */
+function guardedText({ name, text, repeatable }: Definition): string {
+  return repeatable ? text : `#ifndef $${name}_defined\n#define $${name}_defined\n${text.trim()}\n#endif`;
+}
+
+/** The macros that test the build, to be defined anew where a pragma may have changed the answer. */
+export function redefinitionsOf(definitions: readonly Definition[]): Definition[] {
+  return definitions
+    .filter(({ name, text, repeatable }) => repeatable && text.startsWith("#if") && text.includes(`#define $${name}`))
+    .filter(({ name }) => name !== QUIET.name)
+    .map((definition) => ({ ...definition, text: `#undef $${definition.name}\n${definition.text}` }));
+}
+
+/**
+ * They may be written again further down, or in another file of the same translation unit. `QUIET` must be among them
+ * or stand further up.
+ */
 export function printDefinitions(definitions: readonly Definition[], style: SupportStyle): string[] {
-  const [linkage, meaning] = style.forExternalInline
-    ? ["$extern_inline", "extern __inline__ __attribute__((__gnu_inline__, __always_inline__))"]
-    : ["$inline", "static __inline__ __attribute__((__unused__))"];
+  const linkage = `$${style.linkage}`;
+  const leading = new Set([...withNeeds(QUIET), QUIET_HINTS].map(({ name }) => name));
+  const rest = definitions.filter(({ name }) => !leading.has(name));
+  const hasFunctions = rest.some(({ text }) => /^FUNCTION/m.test(text));
+  const quieted = [
+    ...(hasFunctions && style.linkage === "weak_inline" ? [guardedText(embedded("local.h"))] : []),
+    ...(hasFunctions ? [`#define ${linkage} ${LINKAGES[style.linkage]}`] : []),
+    ...rest.map(guardedText),
+  ];
   const texts = [
-    ...(definitions.some(({ text }) => /^FUNCTION/m.test(text)) ? [`#define ${linkage} ${meaning}`] : []),
-    ...conditionalTexts(definitions),
-    ...definitions
-      .filter(({ ifdef }) => !ifdef)
-      .map(({ name, text, repeatable }) =>
-        repeatable ? text : `#ifndef $${name}_defined\n#define $${name}_defined\n${text.trim()}\n#endif`,
-      ),
+    ...definitions.filter(({ name }) => leading.has(name)).map(guardedText),
+    ...(quieted.length > 0 ? ["$quiet", ...quieted, "$quiet_end"] : []),
   ];
   return texts
     .flatMap((text) => text.trim().split("\n"))

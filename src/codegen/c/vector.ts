@@ -5,15 +5,22 @@ import { INT, scalarOf, type ValueType } from "../../ir/types.js";
 import { printCell } from "./cell.js";
 import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
 import { printPaired } from "./dsp.js";
+import { operation } from "./embedded.js";
 import { calleeOf, printExpression, printTest } from "./expression.js";
 import { withBarriers } from "./floating-point.js";
-import { anyLane, maskedLoad } from "./skipping.js";
-import { SELECT, splat, vectorExtremum, vectorMagnitude, vectorSquareRoot, vectorType } from "./support-vectors.js";
+import {
+  anyLane,
+  maskedLoad,
+  maskTypeOf,
+  splat,
+  vectorExtremum,
+  vectorMagnitude,
+  vectorSquareRoot,
+} from "./vector-operations.js";
+import { vectorType } from "./vector-type.js";
 import type { Setting } from "./writer.js";
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;
-
-const MASK_SCALARS: Readonly<Record<number, string>> = { 8: "signed char", 16: "short", 32: "int", 64: "long long" };
 
 export function typeName(type: ValueType, { support }: Setting): string {
   return type.lanes ? support.use(vectorType(type)) : type.name;
@@ -75,10 +82,6 @@ function printOperands(node: Of<"binary">, setting: Setting): [Code, Code] {
   return [print("left", node.right.kind !== "splat"), print("right", true)];
 }
 
-function maskTypeOf({ bits, lanes }: ValueType): ValueType {
-  return { kind: "integer", name: MASK_SCALARS[bits]!, bits, signed: true, lanes };
-}
-
 /** The mask of a condition, with lanes as wide as those of `type`. */
 function printMask(condition: Expression, type: ValueType, setting: Setting): Code {
   const maskType = maskTypeOf(type);
@@ -117,32 +120,36 @@ function printSelection(selection: Of<"conditional">, setting: Setting): Code {
     const takesLeft = left === whenTrue.text && right === whenFalse.text;
     if (takesLeft || (right === whenTrue.text && left === whenFalse.text)) {
       const operator = condition.operator.startsWith("<") === takesLeft ? "min" : "max";
-      return call(setting.support.use(vectorExtremum(operator, type, maskTypeOf(type))), [whenTrue, whenFalse], type);
+      return call(setting.support.use(vectorExtremum(operator, type)), [whenTrue, whenFalse], type);
     }
   }
   const types = [typeName(type, setting), typeName(maskTypeOf(type), setting)];
-  return call(setting.support.use(SELECT), [...types, printMask(condition, type, setting), whenTrue, whenFalse], type);
+  return call(
+    setting.support.use(operation("select")),
+    [...types, printMask(condition, type, setting), whenTrue, whenFalse],
+    type,
+  );
 }
 
 function printSkipping(selection: Of<"conditional">, setting: Setting): Code {
   const { type, condition, whenTrue, whenFalse, skips } = selection;
   const [mask, plain] = [printMask(condition, type, setting), { ...selection, skips: undefined }];
   if (skips === "arm") {
-    const any = call(setting.support.use(anyLane(maskTypeOf(type))), [mask], INT);
+    const any = call(setting.support.use(anyLane(type)), [mask], INT);
     // gcc wants both arms to have the same attributes, which arithmetic drops.
     const other = prefixed(`(${typeName(type, setting)})`, printVector(whenFalse, setting), type);
     return ternary(any, printSelection(plain, setting), other, type);
   }
   if (whenTrue.kind !== "element") return printSelection(plain, setting);
-  const load = setting.support.use(maskedLoad(type, maskTypeOf(type)));
-  return call(load, [mask, `&${printCell(whenTrue, setting).text}`], type);
+  const load = setting.support.use(maskedLoad(type));
+  return call(load, [typeName(type, setting), type.name, mask, `&${printCell(whenTrue, setting).text}`], type);
 }
 
 function printCall(expression: Of<"call">, setting: Setting): Code {
   const { type, callee, operands } = expression;
-  const operation = /^(?:__builtin_)?(sqrt|fabs)f?$/.exec(callee)?.[1];
-  if (!operation) return printLanewiseCall(expression, setting);
-  const definition = operation === "sqrt" ? vectorSquareRoot(type) : vectorMagnitude(type, maskTypeOf(type));
+  const native = /^(?:__builtin_)?(sqrt|fabs)f?$/.exec(callee)?.[1];
+  if (!native) return printLanewiseCall(expression, setting);
+  const definition = native === "sqrt" ? vectorSquareRoot(type) : vectorMagnitude(type);
   return call(setting.support.use(definition), [printVector(operands[0]!, setting)], type);
 }
 

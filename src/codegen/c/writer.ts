@@ -29,6 +29,8 @@ export interface Setting {
   readonly outlined?: Outlined;
   /** False where the user's function has attributes or pragmas that code outside it would lose. */
   readonly mayMoveCode: boolean;
+  /** Whether the user's function has `target_clones`. */
+  readonly isCloned?: boolean;
   /** False where no header declares the C library's functions. */
   readonly hasLibrary: boolean;
   /** Whether the user's variable of this name, or the one that this expression starts from, may differ by thread. */

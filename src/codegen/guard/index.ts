@@ -43,7 +43,7 @@ export interface Guard {
   readonly parameters: readonly GuardedParameter[];
   readonly conditions: readonly Expression[];
   readonly separations: readonly Separation[];
-  /** To run in order after the body, where the guard held. */
+  /** To run after the body, where the guard held. Those of one variable stand together, and the first that holds applies. */
   readonly exits: readonly GuardedExit[];
 }
 

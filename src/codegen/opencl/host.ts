@@ -3,19 +3,18 @@
  * the user's data are as they were, and the original loops can run.
  */
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
+import { embedded, operation } from "../c/embedded.js";
 import { printAssigned } from "../c/expression.js";
-import { CONTRACTS } from "../c/floating-point.js";
 import { writeGuard, writeIfHead } from "../c/guarded.js";
+import { printCount } from "../c/heap.js";
 import { writeNodes } from "../c/statement.js";
-import { QUIET } from "../c/support-loops.js";
-import { TIMES } from "../c/support-memory.js";
+import { QUIET } from "../c/support.js";
 import { Writer } from "../c/writer.js";
 import { writeAround } from "./control.js";
 import { FUSING_LINE, printKernels, type KernelSource } from "./kernel-source.js";
 import { groupShapeOf, kernelOf, type Argument, type Kernel } from "./kernels.js";
 import type { DeviceProgram, Offload } from "./program.js";
 import type { DeviceArray } from "./storage.js";
-import { JOB } from "./support-job.js";
 
 interface Host {
   readonly writer: Writer;
@@ -38,7 +37,7 @@ function writeSource({ lines, fuses }: KernelSource, writer: Writer): string {
   );
   writer.statement = undefined;
   if (!fuses) return identifier;
-  return `${identifier} + (${writer.setting.support.use(CONTRACTS)}() ? 0 : ${FUSING_LINE.length + 1})`;
+  return `${identifier} + (${writer.setting.support.use(operation("contracts"))}() ? 0 : ${FUSING_LINE.length + 1})`;
 }
 
 const stemOf = (name: string): string => name.replace(/#.*/s, "");
@@ -46,10 +45,8 @@ const stemOf = (name: string): string => name.replace(/#.*/s, "");
 function writeArray({ name, type, size, isUploaded, isDownloaded, isCleared }: DeviceArray, host: Host): void {
   const { writer, runtime, call } = host;
   const { setting } = writer;
-  const factors = size.map((factor) => printAssigned(factor, setting).text);
-  const cells = factors.length === 0 ? "1" : factors.reduce((a, b) => `${setting.support.use(TIMES)}(${a}, ${b})`);
   const part = setting.names.declare("own", `array ${name}`, `${stemOf(name)}_array`).identifier;
-  writer.line(`${runtime}part *const ${part} = ${call("array", cells, `sizeof(${type.name})`)};`);
+  writer.line(`${runtime}part *const ${part} = ${call("array", printCount(size, setting), `sizeof(${type.name})`)};`);
   if (!isUploaded && !isDownloaded && !isCleared) return;
   const copy = setting.names.declare("array", name, `${stemOf(name)}_host`);
   const memory = call("host", part, isDownloaded ? 1 : 0);
@@ -102,7 +99,7 @@ function writeJob({ values, arrays, upload, launches, download }: Offload, write
   const text = writeSource(source, writer);
   writeNodes(values, writer);
 
-  const runtime = support.use(JOB).slice(0, -"job".length);
+  const runtime = support.use(embedded("cl-job.h")).slice(0, -"job".length);
   const job = names.declare("own", "job").identifier;
   const call: Host["call"] = (step, ...operands) => `${runtime}${step}(${[`&${job}`, ...operands].join(", ")})`;
   const host = { writer, runtime, call };

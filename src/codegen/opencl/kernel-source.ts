@@ -6,7 +6,7 @@ import { INDEX, type ScalarType } from "../../ir/types.js";
 import { infix, postfix } from "../c/code.js";
 import { printAssigned } from "../c/expression.js";
 import { Names } from "../c/names.js";
-import { Support } from "../c/support.js";
+import { Support, type Definition } from "../c/support.js";
 import { Writer, type Line, type Setting } from "../c/writer.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
 import { mapExpressions } from "../nodes.js";
@@ -117,6 +117,12 @@ function respelled(text: string): string {
     .replace(/\b_Bool\b/g, "bool");
 }
 
+/** Each operation that a kernel uses is one line, and its form for any compiler comes last. */
+function portableFormOf({ text }: Definition): string {
+  const line = text.split("\n").findLast((one) => one !== "#endif")!;
+  return line.replace("FUNCTION", "static inline").replaceAll("$", PREFIX);
+}
+
 export function printKernels(kernels: readonly Kernel[], host: Setting): KernelSource {
   const wrappers = new Map<string, string>();
   let fuses = false;
@@ -142,9 +148,7 @@ export function printKernels(kernels: readonly Kernel[], host: Setting): KernelS
     ...(fuses ? [FUSING_LINE, ...MULTIPLY_ADD_LINES] : []),
     "#pragma OPENCL FP_CONTRACT OFF",
     ...(needs.doubleNeeds === 0 ? [] : ["#pragma OPENCL EXTENSION cl_khr_fp64 : enable"]),
-    ...[...support.used.values()].map(({ text, otherwise }) =>
-      (otherwise ?? text).replace("FUNCTION", "static inline").replaceAll("$", PREFIX),
-    ),
+    ...[...support.used.values()].map(portableFormOf),
     ...wrappers.values(),
   ];
   const lines = [...opening.map((text) => ({ depth: 0, text })), ...writer.lines];

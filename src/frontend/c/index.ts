@@ -19,7 +19,7 @@ const READS_FLAGS =
 
 /** A generated helper starts with the macro for its linkage, or with one more macro of ours before that. */
 function isHelper(input: CInput, { span }: CFunction): boolean {
-  return /^(?:lw\d*_\w+\s+)?lw\d*_(?:(?:extern_)?inlined?|outlined|local|shared) /.test(
+  return /^(?:lw\d*_\w+\s+)?lw\d*_(?:\w*inlined?|outlined|local|shared) /.test(
     input.text.slice(span.start, span.start + 64),
   );
 }

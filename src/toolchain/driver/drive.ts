@@ -1,4 +1,5 @@
 /** Verifies functions one by one, from a driver that is appended to the file and so reaches its static names. */
+import { SOURCES } from "../../codegen/runtime/sources.js";
 import { toText } from "../../bytes.js";
 import type { ResolvedOptions } from "../../api/options.js";
 import { build, type Build, type Compiler } from "../compiler.js";
@@ -7,7 +8,6 @@ import type { Verdict } from "../verdict.js";
 import { Undrivable } from "./declarations.js";
 import { writeHarness, type Harness } from "./harness.js";
 import { spellPath } from "./paths.js";
-import { DRIVER_INTERFACE, DRIVER_RUNTIME } from "./runtime.js";
 import { classifyInputs, edgeSamples, timingSamples, type Sample } from "./samples.js";
 import type { Subject } from "./subject.js";
 import { largestAffordable, runTrial, type Bench, type Trial } from "./trial.js";
@@ -23,6 +23,9 @@ interface Driven {
   readonly subject: Subject;
   readonly harness: Harness;
 }
+
+const DRIVER_INTERFACE = SOURCES["driver.h"]!;
+const DRIVER_RUNTIME = SOURCES["driver.c"]!.replace('#include "driver.h"', DRIVER_INTERFACE);
 
 /** The file's own `main` steps aside. */
 const DRIVER_FLAGS = ["-w", "-Dmain=lwv_unused_main"];

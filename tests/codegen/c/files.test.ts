@@ -40,10 +40,13 @@ test.each<[string, (text: string) => string]>([
   60_000,
 );
 
-test("a matrix product stays under 400 lines, without the thread pool", async () => {
+test("a matrix product takes under 330 lines, and its support code without the thread pool half of that", async () => {
   const { code } = await optimize({ source: read("examples/matmul.c"), options: { target: "x86-64-v4" } });
   expect(code).toContain("loopwright:");
-  expect(code.replace(/^#ifndef lw_local_defined[^]*lw_thrd_unload/m, "").split("\n").length).toBeLessThan(400);
+  const start = code.indexOf("#define lw_outlined");
+  const support = code.slice(0, start).replace(/^#ifndef lw_local_defined[^]*lw_thrd_unload/m, "");
+  expect(code.slice(start).split("\n").length).toBeLessThan(330);
+  expect(support.split("\n").length).toBeLessThan(165);
 }, 60_000);
 
 describe.skipIf(!gcc)("compiled", () => {

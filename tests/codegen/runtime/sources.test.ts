@@ -1,8 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { embedded } from "../../../src/codegen/c/embedded.js";
-import { printDefinitions, Support } from "../../../src/codegen/c/support.js";
+import { COLLECTIONS, embedded, operation } from "../../../src/codegen/c/embedded.js";
+import { printDefinitions, QUIET, Support } from "../../../src/codegen/c/support.js";
 import { SOURCES } from "../../../src/codegen/runtime/sources.js";
+import { isKeywordOfC } from "../../../src/ir/c-names.js";
 import { findClang, findGcc, run } from "../../support/c.js";
 
 const FOLDER = fileURLToPath(new URL("../../../src/codegen/runtime", import.meta.url));
@@ -25,11 +26,17 @@ describe.each([
 
   test.skipIf(!compiler)("all files compile together once embedded, where each of their names is a macro", async () => {
     const support = new Support("lw_");
-    for (const file of Object.keys(SOURCES)) support.use(embedded(file));
-    const style = { prefix: "lw_", indentation: "  ", forExternalInline: false };
+    support.use(QUIET);
+    for (const [file, source] of Object.entries(SOURCES).filter(([file]) => !file.startsWith("driver."))) {
+      if (!COLLECTIONS.includes(file)) support.use(embedded(file));
+      else
+        for (const [name] of source.matchAll(/(?<=^#define |^static inline long long )\w+/gm))
+          support.use(operation(name));
+    }
+    const style = { prefix: "lw_", indentation: "  ", linkage: "inline" } as const;
     const code = printDefinitions([...support.used.values()], style).join("\n");
     const names = new Set(code.match(/(?<=\blw_)[a-z]\w*/g));
-    const macros = [...names].filter((name) => name !== "inline").map((name) => `#define ${name} (\n`);
+    const macros = [...names].filter((name) => !isKeywordOfC(name)).map((name) => `#define ${name} (\n`);
     expect(macros.length).toBeGreaterThan(10);
     expect(await complaintsOf(macros.join("") + code)).toBe("");
   });

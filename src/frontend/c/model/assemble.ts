@@ -171,7 +171,7 @@ function contextOf(
 
 /** `ends` are the states after `last`, the last statement of the region. They share their trees. */
 export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement): Scop {
-  const exits = ends.flatMap((end) => exitsOf(draft, end, last));
+  const exits = exitsOf(draft, ends, last);
   if (draft.statements.size === 0) reject("empty-nest", "the nest stores nothing", draft.span);
   const { statements, arrays, uses, schedule } = statementsOf(draft, sequenceOf(ends[0]!.trees), last);
   const watched = watchedCells(draft, arrays);

@@ -1,7 +1,15 @@
 /** The assignments that give counters and walking pointers their values after the region. */
 import type { Expression } from "../../../ir/expression.js";
 import type { Exit } from "../../../ir/scop.js";
-import { coalesce, complement, constrain, intersect, type IntegerSet } from "../../../polyhedral/set.js";
+import {
+  coalesce,
+  complement,
+  constrain,
+  intersect,
+  subtract,
+  UNIVERSE,
+  type IntegerSet,
+} from "../../../polyhedral/set.js";
 import type { CStatement, CSymbol } from "../syntax/ast.js";
 import { assumeNever, isPossible } from "./assumptions.js";
 import { conditionOf } from "./conditions.js";
@@ -62,7 +70,24 @@ function baseOf(symbol: CSymbol, value: Value): string | undefined {
   return countsAlike && isData ? root.text : undefined;
 }
 
-export function exitsOf(draft: Draft, frame: Frame, last: CStatement): Exit[] {
+/** Where a variable's cases leave no gap the last has no condition, so a compiler too sees that it is always set. */
+function closed(draft: Draft, exits: readonly Exit[]): Exit[] {
+  const gap = exits.reduce((rest, { when }) => subtract(rest, when), UNIVERSE);
+  return isPossible(draft, gap) ? [...exits] : [...exits.slice(0, -1), { ...exits.at(-1)!, when: UNIVERSE }];
+}
+
+/** `ends` are the states after `last`, for disjoint sets of parameters. */
+export function exitsOf(draft: Draft, ends: readonly Frame[], last: CStatement): Exit[] {
+  const all = ends.flatMap((end) => exitsAt(draft, end, last));
+  return [...new Set(all.map(({ variable }) => variable))].flatMap((name) =>
+    closed(
+      draft,
+      all.filter(({ variable }) => variable === name),
+    ),
+  );
+}
+
+function exitsAt(draft: Draft, frame: Frame, last: CStatement): Exit[] {
   return [...frame.variables].flatMap(([symbol, value]) => {
     const isInMemory = draft.decisions.dataVariables.has(symbol);
     if (draft.declared.has(symbol) || isInMemory || !draft.around.isLive(symbol, last)) return [];

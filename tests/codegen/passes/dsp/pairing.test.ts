@@ -132,7 +132,7 @@ describe("pairing on ARM", () => {
   it("pairs sums of loads for a Cortex-M4, without threads, heap or wide vectors", async () => {
     const { c, unpaired } = await optimized({ target: "cortex-m4", runtime: "openmp" });
     expect(unpaired).toEqual(["squared_differences", ...NEVER]);
-    expect(c.match(/lw_omp|malloc|lw_short8/g)).toBeNull();
+    expect(c.match(/lw_omp|_malloc|lw_short8/g)).toBeNull();
   });
 
   it.skipIf(!gcc || !arm)("gives the same sums with smlad and its kin", async () => {

@@ -1,5 +1,7 @@
-/**
- * The fixed half of the driver. The generated half visits every input cell of a function in a fixed order, once for
+/*
+ * The fixed half of the driver of `verify` and `tune`. It is built as it is, and never stands in the output.
+ *
+ * The generated half visits every input cell of a function in a fixed order, once for
  * each pass: a pass either fills the cells and calls the function, or goes over the results. The original's run
  * stores its results in a file, and the output's run compares its own with that file. A run that only times
  * skips the results.
@@ -7,20 +9,6 @@
  * Usage: program store|compare|time RESULTS OUTCOME FUNCTION SECONDS TOLERANCE SIGNED INDEX-LIMIT NUMBER...
  * OUTCOME gets one line: `differs TEXT`, or `done CELLS NOT-FINITE CHANGED SECONDS`.
  */
-
-/** All that the generated half sees. It follows the user's file, so it includes no header. */
-export const DRIVER_INTERFACE = String.raw`
-int lwv_next_pass(void);
-int lwv_start(void);
-void lwv_stop(void);
-long long lwv_number(int);
-void *lwv_pointer(const volatile void *, long long, long long, long long);
-void lwv_integer(const volatile void *, int, long long, const char *);
-void lwv_cell(const volatile void *, char, int, const char *, int, const long long *);
-void lwv_drive(int);
-`;
-
-export const DRIVER_RUNTIME = String.raw`
 #undef main
 #undef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -33,7 +21,8 @@ export const DRIVER_RUNTIME = String.raw`
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
-${DRIVER_INTERFACE}
+#include "driver.h"
+
 typedef union { float f; double d; long double l; int8_t i8; int16_t i16; int32_t i32; int64_t i64; } Cell;
 enum { MAX_GUARDED = 4096, MAX_CALLS = 1000 };
 
@@ -180,4 +169,3 @@ int main(int argc, char **argv) {
   fprintf(outcome, "done %lld %lld %d %g\n", cells, not_finite, hashes[FIRST_CALL] != hashes[RESULTS], best);
   return 0;
 }
-`;

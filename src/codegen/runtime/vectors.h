@@ -1,0 +1,134 @@
+/*
+ * Operations on GNU vectors, and choices by masks.
+ *
+ * They are macros, since passing a wide vector to a function draws an ABI warning. The portable forms take types as
+ * their first arguments. One whose name ends in a type is the instruction, and takes the portable form's place.
+ */
+#pragma once
+
+/* `step(at) step(at + 1) ...` */
+#define lanes1(step, at) step(at)
+#define lanes2(step, at) step(at) step(at + 1)
+#define lanes4(step, at) lanes2(step, at) lanes2(step, at + 2)
+#define lanes8(step, at) lanes4(step, at) lanes4(step, at + 4)
+#define lanes16(step, at) lanes8(step, at) lanes8(step, at + 8)
+#define lanes32(step, at) lanes16(step, at) lanes16(step, at + 16)
+#define lanes64(step, at) lanes32(step, at) lanes32(step, at + 32)
+#define lanes128(step, at) lanes64(step, at) lanes64(step, at + 64)
+#define lanes256(step, at) lanes128(step, at) lanes128(step, at + 128)
+
+/* Floating-point values are copied. Subtracting zero would flush a subnormal one, and make -0.0 of 0.0 when rounding down. */
+#define splat_integer(type, a) ((a) - (type){0})
+#define splat_copies(type, scalar, each, a) __extension__({ const scalar s = (a); (type){each(copy_lane, 0)}; })
+#define copy_lane(at) s,
+
+#define select(type, mask_type, mask, a, b) __extension__({ \
+  const mask_type m = (mask_type)(mask); \
+  (type)((m & (mask_type)(a)) | (~m & (mask_type)(b))); \
+})
+
+/*
+ * A scalar choice that evaluates all three operands. gcc moves the arms of `?:` behind a branch, and then vectorizes
+ * neither their loads nor their floating-point operations, which it takes to trap.
+ */
+#define pick_integer(type, test, a, b) __extension__({ \
+  const type x = a, y = b, m = (type)-!!(test); \
+  (m & x) | (~m & y); \
+})
+#define pick_bits(type, mask_type, test, a, b) __extension__({ \
+  union { type value; mask_type bits; } x = {a}, y = {b}; \
+  const mask_type m = (test) ? -1 : 0; \
+  x.bits = (m & x.bits) | (~m & y.bits); \
+  x.value; \
+})
+
+/* Clears the sign bits, which are all that -0.0 has. */
+#define magnitude(type, mask_type, a) ((type)((mask_type)(a) & ~(mask_type)-(type){0}))
+
+/*
+ * `a < b ? a : b` in each lane, or the same with `>`. That is what x86's instructions compute, also for NaNs and zeros.
+ * Clang finds them in a selection by masks; gcc emits a comparison and a blend unless they are named.
+ */
+#define extremum(type, mask_type, beats, a, b) __extension__({ \
+  const type x = (a), y = (b); \
+  select(type, mask_type, x beats y, x, y); \
+})
+
+/* A call of the library for each lane would have to set `errno`. */
+#if defined __clang__ && __clang_major__ >= 18
+#define square_root(type, each, step, a) __builtin_elementwise_sqrt(a)
+#else
+#define square_root(type, each, step, a) __extension__({ const type x = (a); (type){each(step, 0)}; })
+#endif
+#define float_root(at) __builtin_sqrtf(x[at]),
+#define double_root(at) __builtin_sqrt(x[at]),
+
+#if defined __SSE2__ && !defined __clang__
+#define min_double2(a, b) __builtin_ia32_minpd(a, b)
+#define max_double2(a, b) __builtin_ia32_maxpd(a, b)
+#define min_float4(a, b) __builtin_ia32_minps(a, b)
+#define max_float4(a, b) __builtin_ia32_maxps(a, b)
+#define min_short8(a, b) __builtin_ia32_pminsw128(a, b)
+#define max_short8(a, b) __builtin_ia32_pmaxsw128(a, b)
+#define sqrt_double2(a) __builtin_ia32_sqrtpd(a)
+#define sqrt_float4(a) __builtin_ia32_sqrtps(a)
+#endif
+#if defined __SSE4_1__ && !defined __clang__
+#define min_int4(a, b) __builtin_ia32_pminsd128(a, b)
+#define max_int4(a, b) __builtin_ia32_pmaxsd128(a, b)
+#endif
+#if defined __AVX__ && !defined __clang__
+#define min_double4(a, b) __builtin_ia32_minpd256(a, b)
+#define max_double4(a, b) __builtin_ia32_maxpd256(a, b)
+#define min_float8(a, b) __builtin_ia32_minps256(a, b)
+#define max_float8(a, b) __builtin_ia32_maxps256(a, b)
+#define sqrt_double4(a) __builtin_ia32_sqrtpd256(a)
+#define sqrt_float8(a) __builtin_ia32_sqrtps256(a)
+#endif
+#if defined __AVX2__ && !defined __clang__
+#define min_int8(a, b) __builtin_ia32_pminsd256(a, b)
+#define max_int8(a, b) __builtin_ia32_pmaxsd256(a, b)
+#define min_short16(a, b) __builtin_ia32_pminsw256(a, b)
+#define max_short16(a, b) __builtin_ia32_pmaxsw256(a, b)
+#endif
+#if defined __AVX512F__ && !defined __clang__
+#define min_double8(a, b) __builtin_ia32_minpd512_mask(a, b, (double8){0}, -1, 4)
+#define max_double8(a, b) __builtin_ia32_maxpd512_mask(a, b, (double8){0}, -1, 4)
+#define min_float16(a, b) __builtin_ia32_minps512_mask(a, b, (float16){0}, -1, 4)
+#define max_float16(a, b) __builtin_ia32_maxps512_mask(a, b, (float16){0}, -1, 4)
+#define min_int16(a, b) __builtin_ia32_pminsd512_mask(a, b, (int16){0}, -1)
+#define max_int16(a, b) __builtin_ia32_pmaxsd512_mask(a, b, (int16){0}, -1)
+#define sqrt_double8(a) __builtin_ia32_sqrtpd512_mask(a, (double8){0}, -1, 4)
+#define sqrt_float16(a) __builtin_ia32_sqrtps512_mask(a, (float16){0}, -1, 4)
+#endif
+#if defined __AVX512BW__ && !defined __clang__
+#define min_short32(a, b) __builtin_ia32_pminsw512_mask(a, b, (short32){0}, -1)
+#define max_short32(a, b) __builtin_ia32_pmaxsw512_mask(a, b, (short32){0}, -1)
+#endif
+
+/* Whether the mask has a lane that is set. */
+#define any_set(mask_type, each, mask) __extension__({ const mask_type m = (mask_type)(mask); 0 each(or_lane, 0); })
+#define or_lane(at) | m[at]
+
+/* Loads the cells that the mask chooses, and gives 0 in the other lanes. */
+#define masked_load(mask_type, each, type, scalar, mask, cells) __extension__({ \
+  const mask_type m = (mask_type)(mask); \
+  const scalar *p = (cells); \
+  (type){each(load_lane, 0)}; \
+})
+#define load_lane(at) m[at] ? p[at] : 0,
+
+#ifdef __AVX__
+#define any_int4(mask) __builtin_ia32_movmskps((float4)(mask))
+#define any_int8(mask) __builtin_ia32_movmskps256((float8)(mask))
+#define any_llong2(mask) __builtin_ia32_movmskpd((double2)(mask))
+#define any_llong4(mask) __builtin_ia32_movmskpd256((double4)(mask))
+#define load_by_int4(type, scalar, mask, cells) \
+  ((type)__builtin_ia32_maskloadps((const void *)(cells), (int4)(mask)))
+#define load_by_int8(type, scalar, mask, cells) \
+  ((type)__builtin_ia32_maskloadps256((const void *)(cells), (int8)(mask)))
+#define load_by_llong2(type, scalar, mask, cells) \
+  ((type)__builtin_ia32_maskloadpd((const void *)(cells), (llong2)(mask)))
+#define load_by_llong4(type, scalar, mask, cells) \
+  ((type)__builtin_ia32_maskloadpd256((const void *)(cells), (llong4)(mask)))
+#endif
