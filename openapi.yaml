@@ -1108,6 +1108,15 @@ components:
           items:
             minLength: 1
             type: string
+        compilerFlags:
+          description: Flags that the output will be compiled with and that change what C means, such as -fvisibility=hidden.
+          examples:
+            - - -fno-semantic-interposition
+          type: array
+          items:
+            pattern: ^-[!-~]+$
+            title: a flag of gcc or clang
+            type: string
         trees:
           default: false
           description: Put each region's schedule tree at each stage into the report, in isl's YAML form.

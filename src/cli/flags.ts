@@ -17,6 +17,7 @@ const SPELLINGS: Partial<Record<Name, string>> = {
   loopSchedule: "--loop-schedule <text|file>",
   size: "--size <name=value>",
   defines: "-D, --define <name[=value]>",
+  compilerFlags: "--compiler-flag <flag>",
   includeDirectories: "-I, --include-directory <dir>",
 };
 

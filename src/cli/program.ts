@@ -135,7 +135,7 @@ function declareCc(program: Command): void {
     .action(async (compiler: string, rest: string[], flags: CcFlags) =>
       (await import("./cc.js")).runCc([compiler, ...rest], flags),
     );
-  addOptions(command, ["emit", "defines", "includeDirectories", "trees", "statistics"]);
+  addOptions(command, ["emit", "defines", "includeDirectories", "compilerFlags", "trees", "statistics"]);
 }
 
 export function createProgram(args: readonly string[] = []): Command {

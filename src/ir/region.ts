@@ -9,6 +9,8 @@ export interface Region {
   readonly functionStart: number;
   /** Whether the function is `inline` but not `static` once macros are expanded, where that is known. */
   readonly isExternalInline?: boolean;
+  /** Its attributes or pragmas make the compiler treat the region otherwise than a helper at `functionStart`. */
+  readonly hasOwnOptions?: true;
   /** Whole statements of the main file, with balanced conditional directives. One block can stand in their place. */
   readonly span: Span;
   /** Absent where the region is rejected. Regions with a Scop don't overlap. */

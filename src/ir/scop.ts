@@ -51,6 +51,8 @@ export interface ScopArray {
   readonly liveOut: boolean;
   /** On a `flat` array: ranges of indices from its base that hold all cells it uses, and say more than its accesses. */
   readonly reach?: readonly (readonly [first: Affine, last: Affine])[];
+  /** The typedefs, from headers that were not read, that `type` may stand for. They may name another of its width. */
+  readonly guessedFor?: readonly string[];
   /** Set on a temporary that the optimizer made: the array whose values it holds, for messages. */
   readonly expands?: string;
 }

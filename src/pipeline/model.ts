@@ -6,8 +6,17 @@ import type { Job } from "../api/request.js";
 
 export async function readSource({ path, text, readFile, options, target }: Job): Promise<SourceModel> {
   const { readC } = await import("../frontend/c/index.js");
-  const { includeDirectories, defines, pragmas } = options;
-  return readC({ path, text, readFile, includeDirectories, defines, pragmas, dataModel: target.dataModel });
+  const { includeDirectories, defines, compilerFlags, pragmas } = options;
+  return readC({
+    path,
+    text,
+    readFile,
+    includeDirectories,
+    defines,
+    compilerFlags,
+    pragmas,
+    dataModel: target.dataModel,
+  });
 }
 
 export async function readScops({ path, text, target }: Job): Promise<readonly Scop[]> {

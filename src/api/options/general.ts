@@ -36,6 +36,11 @@ export const GENERAL_OPTIONS = {
     description: "Directories to search for headers. The service searches only the request's files.",
     examples: [["include"]],
   }),
+  compilerFlags: Type.Array(Type.String({ pattern: "^-[!-~]+$", title: "a flag of gcc or clang" }), {
+    description:
+      "Flags that the output will be compiled with and that change what C means, such as -fvisibility=hidden.",
+    examples: [["-fno-semantic-interposition"]],
+  }),
   trees: offByDefault("Put each region's schedule tree at each stage into the report, in isl's YAML form."),
   statistics: offByDefault(
     "Put counts and the time of each stage into the report, which then differs from run to run.",

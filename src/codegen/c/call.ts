@@ -87,7 +87,7 @@ function printOffsets(array: ScopArray, setting: Setting): string[] {
 }
 
 /**
- * What outlining relies on, for the guard: fixed extents are as we read them, and fields are aligned and lie whole cells
+ * What outlining relies on, for the guard: types and fixed extents are as we read them, and fields are aligned and lie whole cells
  * apart, which they need not in a packed struct. The compiler settles these tests.
  */
 export function printLayoutTests(body: readonly Node[], writer: Writer): string[] {
@@ -101,7 +101,8 @@ export function printLayoutTests(body: readonly Node[], writer: Writer): string[
       if (measure.cells !== undefined) return [`sizeof ${item} == ${measure.cells} * ${cell}`];
       return offsets.length > 0 ? [`sizeof ${item} % ${cell} == 0`, `__alignof__(${item}) >= ${alignment}`] : [];
     });
-    return [...sizes, ...offsets.map((offset) => `${offset} % ${alignment} == 0`)];
+    const types = (array.guessedFor ?? []).map((name) => `__builtin_types_compatible_p(${name}, ${array.type.name})`);
+    return [...types, ...sizes, ...offsets.map((offset) => `${offset} % ${alignment} == 0`)];
   });
   return [...new Set(tests)];
 }

@@ -91,7 +91,7 @@ export function spliceC(
     const program = programs.get(region)!;
     const support = supports.get(region.functionStart) ?? new Support(style.prefix, region.function, given);
     supports.set(region.functionStart, support);
-    const mayMoveCode = !steersCompiler(before(region), model);
+    const mayMoveCode = !region.hasOwnOptions && !steersCompiler(before(region), model);
     const writer = new Writer({
       scop: program.scop,
       buffers: program.buffers,

@@ -16,6 +16,8 @@ export const FRONTEND_REASONS = {
   "escaping-declaration": "A name that the region declares is used after it.",
   "macro-boundary": "The nest starts or ends inside a macro, a conditional directive or another file.",
   "unknown-configuration": "The nest's meaning depends on a macro or conditional that cannot be rechecked.",
+  "unknown-meaning":
+    "An attribute, pragma or compiler flag that is not modelled bears on the nest, or the linker may replace what it uses.",
   "region-too-large": "The nest has too many statements or levels; the loops inside it are tried one by one.",
   "empty-nest": "The nest stores nothing.",
   "already-optimized": "The code is loopwright's own output.",

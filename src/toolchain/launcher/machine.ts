@@ -1,11 +1,12 @@
 /** The target and the dialect, as the compiler's predefined macros tell them. */
 import type { DataModel } from "../../ir/types.js";
+import { changesDialect, inEffect, isForFrontEnd } from "../../frontend/c/flags.js";
 import type { Options } from "../../api/options.js";
 import type { Machine } from "../../machine/target.js";
 import { PRESETS, recognize, TARGETS } from "../../machine/targets.js";
 import { readHostTarget } from "../host.js";
 import { lastFlag, type CommandLine } from "./command-line.js";
-import { otherLanguage, type Cause } from "./passing.js";
+import { flagsOf, notModelled, otherLanguage, type Cause } from "./passing.js";
 import type { Unit } from "./unit.js";
 
 function numberOf({ macros }: Unit, name: string): number {
@@ -48,12 +49,25 @@ export function machineFor(line: CommandLine, unit: Unit, wanted: Options["targe
   };
 }
 
+/** The flags that bear on some nests only. The macros tell those that a compiler has by default. */
+export function frontEndFlags(line: CommandLine, unit: Unit): string[] {
+  const { macros } = unit;
+  const flags = [
+    ...(numberOf(unit, "__ARM_SIZEOF_MINIMAL_ENUM") === 1 ? ["-fshort-enums"] : []),
+    ...[...unit.flags, ...flagsOf(line).flat()].filter(isForFrontEnd),
+    ...(macros.has("__PIC__") && !macros.has("__PIE__") && macros.has("__ELF__") ? ["-fPIC"] : []),
+  ];
+  return inEffect(flags.map((flag) => [flag])).flat();
+}
+
 /** `text` is that of the source and the project's headers. */
 export function causeInDialect(line: CommandLine, unit: Unit, text: string): Cause | undefined {
   const { macros } = unit;
   if (macros.has("__cplusplus")) return otherLanguage("c++");
-  const hasShortEnums =
-    lastFlag(line, /^-f(?:no-)?short-enums$/) === "-fshort-enums" || numberOf(unit, "__ARM_SIZEOF_MINIMAL_ENUM") === 1;
+  const hidden = inEffect(unit.flags.map((flag) => [flag]))
+    .flat()
+    .find(changesDialect);
+  if (hidden) return notModelled(hidden);
   const hasTrigraphs = macros.has("__STRICT_ANSI__") || lastFlag(line, /^--?f?trigraphs$/) !== undefined;
   const hasExcessPrecision =
     [-1, 1, 2].includes(numberOf(unit, "__FLT_EVAL_METHOD__")) ||
@@ -64,7 +78,6 @@ export function causeInDialect(line: CommandLine, unit: Unit, text: string): Cau
     (numberOf(unit, "__SIZEOF_INT__") !== 4 || numberOf(unit, "__SIZEOF_DOUBLE__") !== 8) &&
       "int is not 32 bits wide, or double not 64",
     hasExcessPrecision && "excess precision makes results depend on registers",
-    hasShortEnums && /\benum\b/.test(text) && "short enumerations are not modelled",
     hasTrigraphs && /\?\?[=/'()!<>-]/.test(text) && "trigraphs are not modelled",
   ].find((one) => one !== false);
   return message === undefined ? undefined : { code: "dialect", message };

@@ -1,6 +1,7 @@
 /** The calls and files that go to the compiler as they are, each with its cause. */
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { inEffect, isUnderstood } from "../../frontend/c/flags.js";
 import { lastFlag, outputOf, sourcesOf, type Argument, type CommandLine } from "./command-line.js";
 import { mayHaveLoops } from "./loop-search.js";
 
@@ -24,17 +25,7 @@ export const STAGED_VARIABLE = "LOOPWRIGHT_STAGED";
 const NO_OBJECT =
   /^(?:-[ESv]|-MM?|-###|-fsyntax-only|-emit-ast|--(?:analyze|assemble|preprocess|(?:user-)?dependencies|verbose|version|help.*)|-dump(?:(?:full)?version|machine|specs)|--?print-.*|--?save-temps.*)$/;
 const MEASURES_SOURCE =
-  /^(?:--?coverage|-ftest-coverage|-fcoverage-mapping|-f(?:cs-|auto-)?profile(?:$|=|-(?:arcs|(?:instr-|sample-)?(?:generate|use))))/;
-/** Each of these changes what C means, or takes away the allocator that generated code may call. */
-const OTHER_DIALECTS = [
-  "wrapv",
-  "trapv",
-  "rounding-math",
-  "single-precision-constant",
-  "pack-struct",
-  "exec-charset",
-  "freestanding",
-];
+  /^(?:--?coverage|-ftest-coverage|-fcoverage-mapping|-finstrument-function(?:s|s-once|s-after-inlining|-entry-bare)$|-f(?:cs-|auto-)?profile(?:$|=|-(?:arcs|(?:instr-|sample-)?(?:generate|use))))/;
 
 function isSpecial(line: CommandLine, path: string): boolean {
   try {
@@ -63,19 +54,23 @@ function causeInMode(line: CommandLine): Cause | undefined {
   return special === undefined ? undefined : { code: "mode", message: `${special} is no regular file` };
 }
 
+export function notModelled(flag: string): Cause {
+  return { code: "dialect", message: `${flag} is not modelled` };
+}
+
+/** Each with its operand, without those that a later one takes back. */
+export function flagsOf(line: CommandLine): (readonly string[])[] {
+  return inEffect(line.arguments.map(({ words }) => words).filter(([word]) => word!.startsWith("-")));
+}
+
 export function causeInFlags(line: CommandLine): Cause | undefined {
   const level = lastFlag(line, /^-O/);
   if (level === "-O0" || level === "-Og")
     return { code: "debug-build", message: `${level} asks for the code as written` };
   const measuring = lastFlag(line, MEASURES_SOURCE);
   if (measuring !== undefined) return { code: "coverage", message: `${measuring} counts the source's own lines` };
-  const dialect = [
-    ...OTHER_DIALECTS.map((name) => lastFlag(line, new RegExp(`^-f(?:no-)?${name}(?:=|$)`))).filter(
-      (flag) => !flag?.startsWith("-fno-"),
-    ),
-    lastFlag(line, /^-(?:fno-strict-overflow|nostdlib|nodefaultlibs|nolibc|traditional(?:-cpp)?)$/),
-  ].find((flag) => flag !== undefined);
-  return dialect === undefined ? undefined : { code: "dialect", message: `${dialect} is not modelled` };
+  const unknown = flagsOf(line).find((words) => !isUnderstood(words));
+  return unknown && notModelled(unknown.join(" "));
 }
 
 /** What can be told without running the compiler. */

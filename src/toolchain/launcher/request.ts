@@ -1,9 +1,9 @@
 /**
- * Makes a request from what the compiler saw. It holds the text of each header and every macro that matters, and only
- * files that the compiler read. So it stands for itself: it is the key of the cache, and a server can answer it.
+ * Makes a request from what the compiler saw. It holds the project's headers, the system's in short, and every macro
+ * that matters. So it stands for itself: it is the key of the cache, and a server can answer it.
  */
 import { existsSync, readFileSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, normalize, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, normalize, resolve, sep } from "node:path";
 import { followsOpenmpFlag } from "../../ir/threading.js";
 import { toBytes, toByteText } from "../../bytes.js";
 import type { Options } from "../../api/options.js";
@@ -11,9 +11,10 @@ import type { Place, Report } from "../../api/report.js";
 import type { OptimizeResult, SourceRequest } from "../../api/request.js";
 import { lastFlag, operandsOf, type CommandLine } from "./command-line.js";
 import { BYTE_ORDER_MARK } from "./line-marks.js";
-import { causeInDialect, machineFor } from "./machine.js";
+import { causeInDialect, frontEndFlags, machineFor } from "./machine.js";
 import type { Cause } from "./passing.js";
-import type { Header, Unit } from "./unit.js";
+import { abridgeSystemHeaders } from "./system-headers.js";
+import { isImplicit, type Header, type Unit } from "./unit.js";
 
 export interface ClosedRequest extends Omit<SourceRequest<Uint8Array>, "readFile"> {
   readonly path: string;
@@ -30,7 +31,7 @@ export interface Prepared {
 }
 
 /**
- * The C library's headers are built in, so of the system's only those in a folder without it are read that the command
+ * Those that are read in full. Of the system's, these are the ones in a folder without the C library that the command
  * names, or that holds the source. Whatever a system header includes counts as one too, and so does all of a
  * precompiled header that CMake writes.
  */
@@ -84,16 +85,22 @@ export function prepare(line: CommandLine, path: string, unit: Unit, options: Op
   const read = (name: string): Buffer => readFileSync(isAbsolute(name) ? name : `${line.directory}/${name}`);
   const headers = projectHeaders(line, path, unit);
   const contents = headers.map((header) => [normalize(header.path), read(header.path)] as const);
-  const files = Object.fromEntries(contents);
   const source = toByteText(read(path));
-  const text = [source, ...Object.values(files).map(toByteText)].join("\n");
+  const text = [source, ...contents.map(([, content]) => toByteText(content))].join("\n");
+  const given = [...unit.macros.values()].flatMap(({ definition, isPredefined }) => (isPredefined ? [] : definition));
+  const system = abridgeSystemHeaders(unit, headers, [text, ...given].join("\n"));
+  const standIns = [...system.texts].map(
+    ([name, content]) => [normalize(name), Buffer.from(content, "latin1")] as const,
+  );
+  const files = Object.fromEntries([...standIns, ...contents]);
 
-  const forced = unit.headers.filter((header) => header.isForced && basename(header.path) !== "stdc-predef.h");
-  const includeOf = (header: Header): string =>
-    headers.includes(header) ? `#include <${header.path}>\n` : `#include <${basename(header.path)}>\n`;
+  const forced = unit.headers.filter((header) => header.isForced && !isImplicit(header));
+  const includeOf = (header: Header): string => `#include <${header.path}>\n`;
   const prelude = forced.length === 0 ? "" : toByteText(`${forced.map(includeOf).join("")}#line 1\n`);
   const holdsHeader = (folder: string): boolean =>
-    headers.some((one) => one.path.startsWith(folder.replace(/\/*$/, "/")));
+    [...headers.map((one) => one.path), ...system.texts.keys()].some((one) =>
+      one.startsWith(folder.replace(/\/*$/, "/")),
+    );
   const searched = [...unit.quoteDirectories, ...unit.directories].filter(holdsHeader);
 
   return {
@@ -106,12 +113,19 @@ export function prepare(line: CommandLine, path: string, unit: Unit, options: Op
         ...options,
         target: "native",
         runtime: runtimeFor(line, options, unit),
-        defines: definesFor(unit, text),
+        defines: definesFor(unit, [text, ...system.texts.values()].join("\n")),
+        compilerFlags: frontEndFlags(line, unit),
         includeDirectories: forced.length === 0 ? searched : [...searched, "."],
       },
     },
     prelude,
-    cause: causeInDialect(line, unit, text) ?? causeInSearch(unit, files, text) ?? causeInLinks(contents, files),
+    cause:
+      causeInDialect(line, unit, text) ??
+      causeInSearch(unit, files, text) ??
+      causeInLinks(contents, files) ??
+      (system.changing === undefined
+        ? undefined
+        : { code: "dialect", message: `${system.changing} is included twice, and gives other text each time` }),
   };
 }
 

@@ -15,6 +15,11 @@ export interface Header {
   readonly isForced: boolean;
 }
 
+/** gcc reads it before every source. */
+export function isImplicit({ path }: Header): boolean {
+  return path.endsWith("/stdc-predef.h");
+}
+
 export interface Macro {
   /** `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`. */
   readonly definition: string;
@@ -33,6 +38,10 @@ export interface Unit {
   readonly headersWithLoops: readonly string[];
   /** Whether the project's own files have `#pragma GCC target` or `optimize`. */
   readonly hasOptionPragmas: boolean;
+  /** The flags that the compiler proper got, also from a wrapper, a specs file or a configuration file. */
+  readonly flags: readonly string[];
+  /** The text between line markers, each with the headers that it lies in, outermost first. */
+  readonly pieces: readonly { readonly open: readonly Header[]; readonly text: string }[];
   /** The preprocessor's output. */
   readonly text: string;
 }
@@ -50,7 +59,7 @@ export class CompilerFailure extends Error {
 const MARKER = /^# \d+ "((?:[^"\\\n]|\\.)*)"((?: \d)*)\r?$/gm;
 /** Not any name in angle brackets: the `#line` marks of generated scanners say `<stdout>`. */
 const PSEUDO_FILE = /^<(?:built-in|command[ -]line)>$/;
-const NOT_CODE = /^#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/gm;
+export const NOT_CODE: RegExp = /^#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/gm;
 /** The `do ... while (0)` of a macro is no loop. */
 const LOOP = /\bfor\b|\bwhile\b(?!\s*\(\s*0\s*\))/;
 const OPTION_PRAGMA = /^[ \t]*#pragma GCC\s+(?:target|optimize)\b/m;
@@ -79,12 +88,13 @@ function directoriesIn(log: string, opening: string): string[] {
     .map((line) => line.slice(1));
 }
 
-export function readUnit(text: string, log: string): Unit {
+function readUnit(text: string, log: string): Unit {
   const macros = new Map<string, Macro>();
   const headers = new Map<string, Header>();
   const looping = new Set<Header | undefined>();
   const open: Header[] = [];
   const markers = [...text.matchAll(MARKER)];
+  const pieces: Unit["pieces"][number][] = [];
   let inPseudoFile = false;
   let hasOptionPragmas = false;
   for (const [at, { 0: whole, 1: name, 2: flags, index }] of markers.entries()) {
@@ -99,6 +109,7 @@ export function readUnit(text: string, log: string): Unit {
     const body = text.slice(index + whole.length, markers[at + 1]?.index);
     if (inPseudoFile) readMacros(body, name === "<built-in>", macros);
     else if (!open.at(-1)?.isSystem && LOOP.test(body.replace(NOT_CODE, ""))) looping.add(open.at(-1));
+    if (!inPseudoFile) pieces.push({ open: open.filter(({ path }) => headers.has(path)), text: body });
     hasOptionPragmas ||= !open.at(-1)?.isSystem && OPTION_PRAGMA.test(body);
   }
   return {
@@ -109,6 +120,8 @@ export function readUnit(text: string, log: string): Unit {
     hasLoops: looping.has(undefined),
     headersWithLoops: [...looping].flatMap((header) => header?.path ?? []),
     hasOptionPragmas,
+    flags: /^ .*[/-]cc1\b.*/m.exec(log)?.[0].match(/(?<= "?)-f[^\s"]+/g) ?? [],
+    pieces,
     text,
   };
 }

@@ -35,14 +35,15 @@ async function prepared(command: string, options: Options = {}) {
 describe.skipIf(!gcc)("a request", () => {
   test("holds the project's headers that the compiler read, and the macros that can matter", async () => {
     const { request } = await prepared("gcc a.c -std=c99 -DA -Wp,-DB=2 -DC -UC -DF(x)=x", { defines: ["IGNORED"] });
-    expect(Object.keys(request.files)).toEqual(["inc/é.h"]);
-    expect(request.options.includeDirectories).toEqual(["inc"]);
+    expect(Object.keys(request.files)).toEqual(["/usr/include/stdio.h", "inc/é.h"]);
+    expect(request.options.includeDirectories).toEqual(["inc", "/usr/include"]);
     expect(request.options.defines!.sort()).toEqual(["A=1", "B=2", "F(x)=x", "__STDC_VERSION__=199901L"]);
   });
 
-  test("holds the project's headers behind a precompiled one, and none of the C library's", async () => {
+  test("holds the project's headers behind a precompiled one, and of the C library's only what they use", async () => {
     const { request } = await prepared("gcc a.c -include pch.h -I/usr/include");
-    expect(Object.keys(request.files).sort()).toEqual(["inc/é.h", "pch.h"]);
+    expect(Object.keys(request.files).sort()).toEqual(["/usr/include/stdio.h", "inc/é.h", "pch.h"]);
+    expect(String(request.files["/usr/include/stdio.h"])).not.toContain("printf");
   });
 
   test("holds the header that the compiler found above a linked folder", async () => {
@@ -62,12 +63,9 @@ describe.skipIf(!gcc)("a request", () => {
     expect(await key("-O2 -Wall -g -o b.o")).toBe(keys[0]);
   });
 
-  test.each(["a.c -std=c89", "a.c -fshort-enums", "both.c -iquote q", "twice.c"])(
-    "is not used for %s",
-    async (flags) => {
-      expect((await prepared(`gcc ${flags}`)).cause?.code).toBe("dialect");
-    },
-  );
+  test.each(["a.c -std=c89", "both.c -iquote q", "twice.c"])("is not used for %s", async (flags) => {
+    expect((await prepared(`gcc ${flags}`)).cause?.code).toBe("dialect");
+  });
 });
 
 test.skipIf(!clang).each([

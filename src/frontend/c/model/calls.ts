@@ -1,14 +1,16 @@
 /** Calls inside expressions: the pure functions of the C library stay calls, and small pure functions are inlined. */
 import { binary, convert, type Expression } from "../../../ir/expression.js";
+import type { Span } from "../../../ir/source.js";
 import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../syntax/ast.js";
+import { obstacleToInlining } from "../syntax/meaning.js";
 import { assumeAsserted } from "./asserts.js";
-import { isExpandable } from "./callees.js";
+import { allExpressionsOf, isExpandable } from "./callees.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown, literal } from "./expressions.js";
 import { number, type Frame, type Value } from "./frame.js";
 import type { Place } from "./places.js";
-import { quote, reject } from "./rejection.js";
+import { quote, reject, Rejection } from "./rejection.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
 import { isLoop, statementsWithin, type CCall } from "./walk.js";
 
@@ -67,6 +69,17 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
   return reject("call-with-effects", message, frame.call?.span ?? call.span, suggestion);
 }
 
+/** Rejects the region unless the call surely means this body, compiled as the loops are. */
+export function noteInlined(draft: Draft, definition: CFunction, call: Span): void {
+  if (draft.inlined.has(definition)) return;
+  const hasFloats = allExpressionsOf(definition.body).some(
+    ({ type }) => type.kind === "arithmetic" && type.scalar.kind === "float",
+  );
+  const obstacle = obstacleToInlining(definition, hasFloats, draft.around.function, draft.span, call);
+  if (obstacle) throw new Rejection(obstacle);
+  draft.inlined.add(definition);
+}
+
 function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction): Value {
   const structs = new Map<CSymbol, Place>();
   const context = {
@@ -77,6 +90,7 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
   };
   const refuse = (why: string, suggestion?: string): never =>
     reject("call-with-effects", `${definition.name} cannot be inlined: it ${why}`, context.span, suggestion);
+  noteInlined(draft, definition, context.span);
   const statements = statementsWithin(definition.body);
   if (statements.some(isLoop) && isExpandable(definition))
     refuse("has a loop, and its call cannot move before this statement", "call it in a statement of its own");
@@ -108,7 +122,6 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
     frame.storage.delete(parameter);
     bind(draft, frame, parameter, value, call.span);
   });
-  draft.inlined.add(definition);
   const result = resultOf(draft, frame, [definition.body], call.type, refuse);
   if (call.type.kind !== "void" && partsOf(result).some(isUnknown)) refuse("has no single result");
   if (result.kind !== "number") return result;

@@ -9,6 +9,7 @@ import type { Span } from "../../../ir/source.js";
 import { spend } from "../../../polyhedral/budget.js";
 import { complement, isEmpty } from "../../../polyhedral/set.js";
 import type { CFunction, CStatement } from "../syntax/ast.js";
+import { noteInlined } from "./calls.js";
 import { conditionOf, narrowed, tidy } from "./conditions.js";
 import { runDataLoop } from "./data-loops.js";
 import { declare } from "./declarations.js";
@@ -111,7 +112,7 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
 
 /** No jump leaves such a body. A cause inside it is reported at the call. */
 function runInlined(draft: Draft, frame: Frame, definition: CFunction, body: readonly CStatement[], call: Span): void {
-  draft.inlined.add(definition);
+  noteInlined(draft, definition, call);
   try {
     run(draft, frame, body);
   } catch (error) {

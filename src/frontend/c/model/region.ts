@@ -8,6 +8,7 @@ import { TooComplex, withBudget } from "../../../polyhedral/budget.js";
 import { UNIVERSE } from "../../../polyhedral/set.js";
 import { recheck } from "../recheck/index.js";
 import type { CStatement } from "../syntax/ast.js";
+import { hasOwnOptions, obstacleAround } from "../syntax/meaning.js";
 import { assemble } from "./assemble.js";
 import { Decisions, Draft, NotAffine, Retry, type Surroundings } from "./draft.js";
 import { run } from "./execute.js";
@@ -55,7 +56,7 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
   const guesses = [...draft.fixedConstants]
     .filter(([name]) => draft.guessed.has(name))
     .map(([name, value]) => `${name} == ${value}`);
-  const { configuration, conditions, doubt } = recheck(unit, {
+  const { configuration, conditions, typedefs, doubt } = recheck(unit, {
     function: definition,
     span,
     inlined: [...draft.inlined],
@@ -64,6 +65,10 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     hasAsserts: draft.hasAsserts,
   });
   if (doubt) reject("unknown-configuration", doubt.message, doubt.span);
+  const arrays = scop.arrays.map((array) => {
+    const guessedFor = array.layout.kind === "temporary" ? undefined : typedefs.get(array.type.name);
+    return guessedFor ? { ...array, guessedFor } : array;
+  });
   const environment = [
     ...unsetIn(draft, statements).map((symbol) =>
       environmentCheck(settling(symbol), `${symbol.name} can be read even where it has no value yet`),
@@ -77,8 +82,9 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     function: definition.name,
     functionStart: definition.helperOffset,
     isExternalInline: definition.isExternalInline,
+    ...(hasOwnOptions(definition, span) && { hasOwnOptions: true }),
     span,
-    scop: { ...scop, assumptions: [...environment, ...scop.assumptions] },
+    scop: { ...scop, arrays, assumptions: [...environment, ...scop.assumptions] },
     remarks: [],
     ...(configuration !== undefined && { configuration }),
   };
@@ -95,6 +101,8 @@ function settle(around: Surroundings, statements: readonly CStatement[], period:
       "the nest starts or ends inside a macro or a conditional, or is included again",
       spanOf(statements),
     );
+  const obstacle = obstacleAround(around.function, span);
+  if (obstacle) throw new Rejection(obstacle);
   const declarators = statements
     .flatMap((top) => statementsWithin(top))
     .flatMap((inner) => (inner.kind === "declaration" ? inner.declarators : []));

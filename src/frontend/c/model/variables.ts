@@ -5,6 +5,7 @@
 import { nodesOf, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import type { CSymbol, CType } from "../syntax/ast.js";
+import { meaningfulAttributeOf } from "../syntax/meaning.js";
 import { decide, type Draft } from "./draft.js";
 import { choose, fold, isUnknown, UNKNOWN } from "./expressions.js";
 import { number, spill, type Frame, type Value } from "./frame.js";
@@ -40,6 +41,8 @@ export function checkType(draft: Draft, type: CType, span: Span): void {
 
 export function checkVariable(draft: Draft, frame: Frame, symbol: CSymbol, span: Span): void {
   checkType(draft, symbol.type, span);
+  const attribute = symbol.storage === "global" && meaningfulAttributeOf(draft.around.function, symbol.name);
+  if (attribute) reject("unknown-meaning", `${symbol.name} has ${attribute.label}, which is not modelled`, span);
   if (symbol.threadLocal) reject("volatile-access", `${symbol.name} is thread-local`, span);
   if (!frame.call || frame.variables.has(symbol)) return;
   const { function: caller, provenance } = draft.around;

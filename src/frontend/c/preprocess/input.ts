@@ -7,8 +7,16 @@ export interface CInput {
   readonly includeDirectories: readonly string[];
   /** `NAME` or `NAME=VALUE`. */
   readonly defines: readonly string[];
+  /** Those that can change what the text means, as far as they are known. */
+  readonly compilerFlags?: readonly string[];
   readonly readFile: (path: string) => string | undefined;
   readonly dataModel: DataModel;
   /** False passes over the pragmas that direct loops. */
   readonly pragmas?: boolean;
 }
+
+/**
+ * Opens the launcher's stand-in for a system header. With an operand, as in `("tgmath.h")`, it also says that this
+ * standard header was read, and that its functions or limits are left for us to know by name.
+ */
+export const LIBRARY_PRAGMA = "loopwright_library";

@@ -18,7 +18,8 @@ export class MacroTable {
   private readonly everVariable = new Set<string>();
   private readonly words = new Map<string, ReadonlySet<string>>();
   private lastUnreadHeader = -Infinity;
-  private sawUnknownHeader = false;
+  /** A header was included that we neither read nor know. */
+  sawUnknownHeader: boolean = false;
 
   get(name: string): Macro | undefined {
     return this.current.get(name);

@@ -3,7 +3,7 @@ import { headerMacros, predefinedMacros, type BuiltinMacros } from "./builtin-ma
 import { Conditionals, type Verdict } from "./conditionals.js";
 import { expand, type Surroundings } from "./expander.js";
 import { Files, readHeaderName, type HeaderName, type LexedFile } from "./files.js";
-import type { CInput } from "./input.js";
+import { LIBRARY_PRAGMA, type CInput } from "./input.js";
 import { directiveOf, lex, spell, type Lexeme, type Line, type SourceToken } from "./lexer.js";
 import { LIMITS, type Allowance } from "./limits.js";
 import { LineMarks } from "./line-marks.js";
@@ -22,12 +22,15 @@ interface OpenFile {
   /** The position of offset 0. It grows as includes are passed. */
   base: number;
   nextLine: number;
+  /** It stands for a header of the system's, which is the same under all flags. */
+  isLibrary?: boolean;
 }
 
 const IGNORED: ReadonlySet<string> = new Set(["", "warning", "ident", "sccs", "assert", "unassert"]);
 const INCLUDES: ReadonlySet<string> = new Set(["include", "include_next", "import"]);
 /** Pragmas that bind to the next statement or declaration matter even where today's flags skip them. */
-const BINDING_PRAGMA = /^(?:omp|acc|GCC (?:ivdep|unroll|novector)|clang (?:loop|fp)|STDC|(?:no)?unroll|ivdep|simd)/;
+const BINDING_PRAGMA =
+  /^(?:omp|acc|GCC (?:ivdep|unroll|novector)|clang (?:loop|fp)|STDC|(?:no)?unroll|ivdep|simd|weak|scalar_storage_order)/;
 
 export class Reader {
   readonly macros = new MacroTable();
@@ -79,8 +82,9 @@ export class Reader {
 
   /** Of offsets in the file that is being read. */
   site(start: number, end: number): Site {
-    const { file, base } = this.open.at(-1)!;
-    return { file: file.source, start, end, position: base + start, conditional: this.conditionals.innermost };
+    const { file, base, isLibrary } = this.open.at(-1)!;
+    const conditional = isLibrary ? undefined : this.conditionals.innermost;
+    return { file: file.source, start, end, position: base + start, conditional };
   }
 
   positionOf(mainOffset: number): number {
@@ -158,14 +162,16 @@ export class Reader {
 
   private changeMacro(directive: string, operands: readonly Lexeme[], site: Site, taken: boolean): void {
     const name = operands[0]?.kind === "name" ? operands[0].text : undefined;
-    const macro = directive === "define" ? readDefinition(operands, "file", site.position) : undefined;
+    const { file, isLibrary } = this.open.at(-1)!;
+    const origin = isLibrary ? "library" : "file";
+    const macro = directive === "define" ? readDefinition(operands, origin, site.position) : undefined;
     if (name === undefined || typeof macro === "string") {
       if (taken) fail(site, typeof macro === "string" ? macro : "#undef needs a macro name");
       return;
     }
     this.directives.push(site);
-    const guard = this.open.at(-1)!.file.guard?.name;
-    const variability = Math.max(this.conditionals.variability, name === guard ? BY_FLAGS : FIXED);
+    const around = isLibrary ? FIXED : this.conditionals.variability;
+    const variability = Math.max(around, name === file.guard?.name ? BY_FLAGS : FIXED);
     if (taken) this.macros.set(name, macro, site.position, variability);
     else this.macros.mayChange(name, macro, site.position, variability);
   }
@@ -221,7 +227,12 @@ export class Reader {
   /** Obeys the pragma if it is meant for the preprocessor. */
   private obeyPragma([verb, , operand]: readonly Lexeme[], site: Site): boolean {
     if (verb?.text === "once") this.includedOnce.add(this.open.at(-1)!.file);
-    else if (operand?.kind === "string" && (verb?.text === "push_macro" || verb?.text === "pop_macro")) {
+    else if (verb?.text === LIBRARY_PRAGMA) {
+      this.open.at(-1)!.isLibrary = true;
+      const name = operand && unquote(operand.text);
+      if (name === "limits.h" || name === "stdint.h") this.includeMissing({ name, quoted: false }, site.position);
+      else if (name) this.missingHeaders.add(name);
+    } else if (operand?.kind === "string" && (verb?.text === "push_macro" || verb?.text === "pop_macro")) {
       const name = unquote(operand.text);
       const stack = this.pushedMacros.get(name) ?? [];
       this.pushedMacros.set(name, stack);

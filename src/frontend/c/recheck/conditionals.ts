@@ -1,5 +1,7 @@
 /** Checks on the directives in and around a passage. */
+import type { Lexeme } from "../preprocess/lexer.js";
 import { conditionalsAround, within, type Conditional, type Site, type Stretch } from "../preprocess/trace.js";
+import { bearingOf, plainName } from "../syntax/attributes.js";
 import { declaresSomething } from "../syntax/hidden-uses.js";
 import { isSpecifierKeyword, THREAD_LOCAL } from "../syntax/keywords.js";
 import type { Origin } from "../syntax/scope.js";
@@ -31,8 +33,14 @@ export function checkConditionals(checks: Checks, { stretch }: Passage): void {
 }
 
 /** What a comparison of types can't see: which object a name stands for, and whether fields overlap. */
-const STORAGE_WORDS = [...THREAD_LOCAL, "union", "register", "alias"];
+const STORAGE_WORDS = [...THREAD_LOCAL, "union", "register"];
 const LOCAL_STORAGE_WORDS = [...STORAGE_WORDS, "static", "extern"];
+
+/** Those that may be attributes which bear on loops. */
+function bindingWords(words: ReadonlySet<string>): string[] {
+  if (!words.has("__attribute__") && !words.has("__declspec") && !words.has("gnu")) return [];
+  return [...words].filter((word) => !/^(?:none|unknown)$/.test(bearingOf(plainName(word))));
+}
 
 export function checkStorage(checks: Checks, { stretch }: Origin, local: boolean): void {
   const { macros, invocations } = checks.source;
@@ -40,7 +48,8 @@ export function checkStorage(checks: Checks, { stretch }: Origin, local: boolean
   const { tokens } = checks.region.context;
   const present = new Set(tokens.slice(tokens.rangeIn(stretch)).map(({ text }) => text));
   const adds = (possible: ReadonlySet<string>): boolean =>
-    words.some((word) => possible.has(word) && !present.has(word));
+    words.some((word) => possible.has(word) && !present.has(word)) ||
+    bindingWords(possible).some((word) => !present.has(word));
   for (const conditional of governing(checks, stretch)) {
     if (adds(new Set(conditional.alternatives.flat().map(({ text }) => text)))) checks.requireOutcome(conditional);
   }
@@ -48,6 +57,19 @@ export function checkStorage(checks: Checks, { stretch }: Origin, local: boolean
     // A flag may turn an empty macro into `static`, though no definition in the file does.
     const mayBeStorage = local && result.length === 0;
     for (const use of uses) if (mayBeStorage || adds(macros.possibleWords(use.macro.name))) checkUse(checks, use, site);
+  }
+}
+
+/** Under other flags, a function must get no attribute that would have kept it from being inlined. */
+export function checkDeclarations(checks: Checks, name: string): void {
+  const { conditionals, macros } = checks.source;
+  for (const { origin } of checks.region.context.unit.declarations.get(name) ?? [])
+    if (origin.flexible) checkStorage(checks, origin, true);
+  for (const conditional of conditionals) {
+    const declares = (text: readonly Lexeme[]): boolean =>
+      text.some((one) => one.text === name) &&
+      bindingWords(new Set(text.flatMap((one) => [...macros.possibleWords(one.text)]))).length > 0;
+    if (!checks.encloses(conditional) && conditional.alternatives.some(declares)) checks.requireOutcome(conditional);
   }
 }
 

@@ -8,9 +8,11 @@ import { countBefore } from "../preprocess/source-file.js";
 import type { CExpression, CFunction, TranslationUnit } from "../syntax/ast.js";
 import type { Note } from "../syntax/context.js";
 import { contextOf } from "../syntax/index.js";
+import { headerOf, isTypeGeneric } from "../syntax/library.js";
+import { isInterposable } from "../syntax/meaning.js";
 import type { Entity } from "../syntax/scope.js";
 import { Checks, type Doubt, type Passage } from "./checks.js";
-import { checkConditionals, checkEdges, checkStorage } from "./conditionals.js";
+import { checkConditionals, checkDeclarations, checkEdges, checkStorage } from "./conditionals.js";
 import { checkConstant, isVisible, valueCheck } from "./constants.js";
 import { requireDeclared } from "./existence.js";
 import { checkMacros } from "./macros.js";
@@ -43,6 +45,8 @@ export interface Recheck {
    * for the row lengths of variable-length arrays. They may mention `LOOPWRIGHT_TEXT`.
    */
   readonly conditions: readonly string[];
+  /** For a type, the typedefs of the C library that we took for it. A pointer to the one must not stand for the other. */
+  readonly typedefs: ReadonlyMap<string, readonly string[]>;
   /** Something that can't be rechecked: the region must be rejected. */
   readonly doubt?: Doubt;
 }
@@ -53,9 +57,23 @@ function notesOf({ context, stretch }: Passage): Note[] {
   return context.notes.slice(before(first), before(last + 1));
 }
 
-function targetCheck(type: "long" | "char" | "long double", model: DataModel): string {
+/** Fails under `-fsso-struct`. */
+const NATIVE_ORDER = "(union { short lw_s; char lw_c; }){1}.lw_c == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)";
+const NO_INTERPOSITION = "!(defined(__PIC__) && !defined(__PIE__) && defined(__ELF__))";
+
+function targetCheck(type: Extract<Note, { kind: "target" }>["type"], model: DataModel): string {
+  if (type === "enum") return "sizeof(enum { LOOPWRIGHT_ENUMERATOR }) == 4";
   if (type === "char") return `(char)-1 ${model.charIsSigned ? "== -1" : "== 255"}`;
   return `sizeof(${type}) == ${(type === "long" ? model.longBits : model.longDoubleBits) / 8}`;
+}
+
+/** A header that we did not read may include `<tgmath.h>`, or give the name to another function. */
+function checkMathFunction(checks: Checks, { name, token }: Entity): void {
+  const { macros, missingHeaders } = checks.source;
+  const hasTgmath = missingHeaders.has("tgmath.h") && isTypeGeneric(name);
+  const isGeneric = hasTgmath && token < 0;
+  if (headerOf(name) === "math.h" && (hasTgmath || macros.sawUnknownHeader))
+    checks.configuration.add(`${isGeneric ? "" : "!"}defined(${name})`);
 }
 
 /** Gives whether anything that the passage names has a type that flags can change. */
@@ -79,7 +97,10 @@ function checkEntities(checks: Checks, passage: Passage, notes: readonly Note[])
     if (entity.kind === "symbol" && passage.context !== checks.region.context && !isVisible(checks, entity)) {
       checks.giveUp(`${entity.name} means something else where the loops stand`, site);
     }
-    if (isFunction) continue;
+    if (isFunction) {
+      checkMathFunction(checks, entity);
+      continue;
+    }
     requireDeclared(checks, entity.name, entity.origin, site);
     checkEntity(checks, entity, flexible, site);
     if (flexible && entity.kind === "symbol") checkStorage(checks, entity.origin, entity.local);
@@ -110,6 +131,11 @@ export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
         : [],
     ),
   );
+  for (const callee of reliance.inlined) {
+    checkDeclarations(checks, callee.name);
+    if (isInterposable(callee)) checks.configuration.add(NO_INTERPOSITION);
+  }
+  const typedefs = new Map<string, string[]>();
   let anyFlexible = false;
   for (const passage of passages) {
     const notes = notesOf(passage);
@@ -119,11 +145,13 @@ export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
     for (const note of notes) {
       const site = tokens.site(note.token);
       if (note.kind === "target") checks.conditions.add(targetCheck(note.type, unit.dataModel));
+      else if (note.kind === "typedef") typedefs.set(note.type, [...new Set(typedefs.get(note.type)).add(note.name)]);
       else if (note.kind === "constant") {
         checkConstant(checks, note.expression, site);
         if ("mark" in constants.get(note.expression)!) named.add(note.token);
       } else if (note.kind === "member") {
         const origin = fieldOrigins.get(note.expression.field);
+        if (note.expression.type.kind !== "pointer") checks.conditions.add(NATIVE_ORDER);
         checkMember(checks, note.expression, anyFlexible || !!origin?.flexible, outer, site);
         if (origin?.flexible) {
           requireDeclared(checks, note.expression.field.name, origin, site);
@@ -143,6 +171,7 @@ export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
   return {
     ...(configuration && { configuration }),
     conditions: [...checks.conditions],
+    typedefs,
     ...(checks.doubt && { doubt: checks.doubt }),
   };
 }

@@ -15,8 +15,8 @@ export interface Qualifiers {
 export type CType = Qualifiers &
   (
     | { readonly kind: "void" }
-    /** An enumeration has the integer type that gcc and clang give it. */
-    | { readonly kind: "arithmetic"; readonly scalar: ScalarType }
+    /** `guessed` is `enum`, or the typedef of the C library, that we take for the usual type. */
+    | { readonly kind: "arithmetic"; readonly scalar: ScalarType; readonly guessed?: string }
     | { readonly kind: "pointer"; readonly target: CType }
     /** Qualifiers are on the element. A length that is no constant was evaluated where the type was declared. */
     | { readonly kind: "array"; readonly element: CType; readonly length?: CExpression }
@@ -264,7 +264,7 @@ export interface TranslationUnit extends Pick<
   readonly functions: readonly CFunction[];
   /** The pragmas of the main file that direct loops, wherever they stand. They are read in the file scope. */
   readonly loopPragmas: readonly CPragma[];
-  /** The one definition of a function, unless the linker may replace it. */
+  /** The definition of a function that has just one. Its calls may still mean another: see meaning.ts. */
   readonly definitionOf: (symbol: CSymbol) => CFunction | undefined;
   /**
    * The text of the main file that one block can replace, for the statements from `first` to `last` of one list, or

@@ -2,6 +2,7 @@
 import type { Span } from "../../../ir/source.js";
 import { DOUBLE, FLOAT, INT } from "../../../ir/types.js";
 import type { CExpression, CSymbol, CType } from "./ast.js";
+import { changesMeaning } from "./attributes.js";
 import type { Context } from "./context.js";
 import { headerOf, isClassification, isTypeGeneric, libraryFunction } from "./library.js";
 import { assigned, decayed, promote } from "./operators.js";
@@ -50,7 +51,11 @@ function signature(type: CType): string | undefined {
 
 function isLibrary({ unit }: Context, { name, type }: CSymbol): boolean {
   const standard = libraryFunction(name, unit.model);
-  return standard !== undefined && !unit.definedNames.has(name) && signature(standard) === signature(type);
+  const isOwn =
+    unit.definedNames.has(name) ||
+    unit.flags.some((flag) => flag === "-fno-builtin" || flag === `-fno-builtin-${name}`) ||
+    (unit.declarations.get(name) ?? []).some(({ attributes }) => attributes.some(changesMeaning));
+  return standard !== undefined && !isOwn && signature(standard) === signature(type);
 }
 
 /** Whether other flags may put something else in the place of the first call after an `=`. */

@@ -4,6 +4,7 @@ import type { DataModel } from "../../../ir/types.js";
 import { countBefore } from "../preprocess/source-file.js";
 import type { OperandMark, Preprocessed } from "../preprocess/trace.js";
 import type { CExpression, CField, CRecord, CSymbol, CType } from "./ast.js";
+import type { Attribute } from "./attributes.js";
 import type { Flexibility } from "./flexibility.js";
 import { SyntaxTrouble, type Node, type ParseOutline } from "./grammar.js";
 import { libraryFunction, libraryTypedef } from "./library.js";
@@ -25,8 +26,17 @@ export type Note = { readonly token: number } & (
   | { readonly kind: "member"; readonly expression: Extract<CExpression, { kind: "member" }> }
   | { readonly kind: "constant"; readonly expression: ConstantNode }
   /** The width or the sign of a type that the target chooses. */
-  | { readonly kind: "target"; readonly type: "long" | "char" | "long double" }
+  | { readonly kind: "target"; readonly type: "long" | "char" | "long double" | "enum" }
+  /** A typedef of the C library, which we took for that type without reading its header. */
+  | { readonly kind: "typedef"; readonly name: string; readonly type: string }
 );
+
+export interface Declaration {
+  /** With the pragmas that it is under. */
+  readonly attributes: readonly Attribute[];
+  readonly storage: ReadonlySet<string>;
+  readonly origin: Origin;
+}
 
 /** Shared by the whole translation unit. */
 export interface Unit {
@@ -40,7 +50,11 @@ export interface Unit {
   readonly implied: Map<string, Entity>;
   readonly definedNames: Set<string>;
   readonly threadPrivate: ReadonlySet<string>;
-  readonly weakNames: ReadonlySet<string>;
+  /** The compiler's, as far as they are known and in effect. */
+  readonly flags: readonly string[];
+  readonly pragmasAt: (token: number) => readonly Attribute[];
+  /** All that is said about each name with linkage, in any scope. */
+  readonly declarations: Map<string, Declaration[]>;
   readonly constants: Map<CExpression, ConstantSource>;
   readonly flexibleConstants: Set<string>;
   readonly fieldOrigins: Map<CField, Origin>;
@@ -181,8 +195,8 @@ export class Context {
       const span = this.tokens.span({ first: token, last: token });
       implied.set(
         name,
-        typedef
-          ? { ...common, kind: "typedef", type: typedef }
+        typedef?.kind === "arithmetic"
+          ? { ...common, kind: "typedef", type: { ...typedef, guessed: name } }
           : { ...common, kind: "symbol", symbol: this.newSymbol(name, type, "global", span) },
       );
     }

@@ -2,7 +2,7 @@
 import { buildAggregate } from "./aggregates.js";
 import type { CSymbol, Declarator } from "./ast.js";
 import { hasFlexibleCall } from "./calls.js";
-import type { Context } from "./context.js";
+import type { Context, Declaration, Unit } from "./context.js";
 import { readDeclared, type Declared } from "./declarators.js";
 import { buildValue } from "./expressions.js";
 import { SyntaxTrouble, type Node } from "./grammar.js";
@@ -18,8 +18,14 @@ function linkedSymbol(context: Context, { name, type, nameToken }: Declared): Mu
   }
   const old = earlier.symbol.type;
   const incomplete = (old.kind === "array" && !old.length) || (old.kind === "function" && !old.parameters);
-  if (context.atFileScope && (incomplete || type.kind === "unknown")) earlier.symbol.type = type;
+  if ((context.atFileScope && incomplete) || type.kind === "unknown") earlier.symbol.type = type;
   return earlier.symbol;
+}
+
+export function recordDeclaration({ declarations }: Unit, name: string, declaration: Declaration): void {
+  const all = declarations.get(name) ?? [];
+  declarations.set(name, all);
+  all.push(declaration);
 }
 
 export function declareSymbol(context: Context, declared: Declared): CSymbol {
@@ -29,6 +35,13 @@ export function declareSymbol(context: Context, declared: Declared): CSymbol {
   const symbol = linked
     ? linkedSymbol(context, declared)
     : context.newSymbol(name, type, storage.has("static") ? "static" : "automatic", span);
+  if (linked) {
+    // Those on arithmetic go by the place of the code.
+    const pragmas = context.unit
+      .pragmasAt(nameToken)
+      .filter(({ name, bearing }) => bearing !== "arithmetic" || name === "optimize");
+    recordDeclaration(context.unit, name, { ...declared, attributes: [...declared.attributes, ...pragmas] });
+  }
   symbol.register = storage.has("register");
   symbol.threadLocal ||= [...storage].some((word) => THREAD_LOCAL.has(word));
   const earlier = context.scope.own(name)?.origin;
@@ -52,7 +65,7 @@ export function buildDeclaration(context: Context, declaration: Node): Declarato
     const { name, type, origin, initializer } = declared;
     if (name === "") throw new SyntaxTrouble("this declaration has no name", declared.nameToken);
     if (declared.storage.has("typedef")) {
-      if (context.scope.own(name)?.kind === "typedef") return;
+      if (context.scope.own(name)?.kind === "typedef" && type.kind !== "unknown") return;
       const entity = {
         kind: "typedef",
         name,

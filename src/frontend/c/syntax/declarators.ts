@@ -1,13 +1,14 @@
 /** Declarators: from the type of the specifiers to the type of the declared name. */
 import type { CType, Qualifiers } from "./ast.js";
+import { attributesIn, type Attribute } from "./attributes.js";
 import type { Context } from "./context.js";
 import { buildValue } from "./expressions.js";
 import { SyntaxTrouble, type Node } from "./grammar.js";
-import { QUALIFIERS } from "./keywords.js";
+import { ASM, QUALIFIERS } from "./keywords.js";
 import { isScalar } from "./operators.js";
 import { Scope, type Origin } from "./scope.js";
-import { meaningfulAttribute, readSpecifiers } from "./specifiers.js";
-import type { Range } from "./token-list.js";
+import { doubtFrom, readSpecifiers } from "./specifiers.js";
+import type { Range, TokenList } from "./token-list.js";
 import { INT_TYPE, pointerTo, qualified, unknown, unqualified } from "./types.js";
 
 export interface Declared {
@@ -16,6 +17,7 @@ export interface Declared {
   readonly nameToken: number;
   readonly type: CType;
   readonly storage: ReadonlySet<string>;
+  readonly attributes: readonly Attribute[];
   readonly origin: Origin;
   readonly initializer?: Node;
   /** Of a function declarator. */
@@ -106,6 +108,12 @@ function completedBy({ tokens, vocabulary }: Context, type: CType, initializer: 
   };
 }
 
+/** The token after the `asm` label and the attributes that follow a declarator. */
+function afterTrailers(tokens: TokenList, at: number): number {
+  const next = tokens.skipAttributes(at);
+  return ASM.has(tokens.text(next)) ? tokens.skipAttributes(tokens.after(next + 1)) : next;
+}
+
 /** Calls `take` for each declarator in turn, so that a name is in scope for those after it. */
 export function readDeclared(context: Context, declaration: Node, take: (declared: Declared & Shape) => void): void {
   const [specifiers, ...rest] = declaration.children;
@@ -113,15 +121,11 @@ export function readDeclared(context: Context, declaration: Node, take: (declare
     throw new SyntaxTrouble("this declaration is not understood", declaration.first);
   const before = context.flexibleReferences;
   const { type: base, storage } = readSpecifiers(context, specifiers);
-  let lead = specifiers.first;
-  while (
-    context.tokens.text(lead - 1) === ")" &&
-    context.tokens.skipAttributes(context.tokens.partner(lead - 1) - 1) >= lead
-  ) {
-    lead = context.tokens.partner(lead - 1) - 1;
-  }
+  const lead = context.tokens.attributesBefore(specifiers.first);
   const shared = context.origin({ first: lead, last: specifiers.last }, context.flexibleReferences > before);
-  const sharedAttribute = meaningfulAttribute(context, { first: lead, last: specifiers.last }, base);
+  // Those after the specifiers and before the first declarator are shared too.
+  const sharedEnd = context.tokens.skipAttributes(specifiers.last + 1) - 1;
+  const sharedAttributes = attributesIn(context.tokens, { first: lead, last: sharedEnd });
   const parts: (Node | undefined)[] = rest.filter(({ type }) => type !== "," && type !== ";");
   if (parts.length === 0 && declaration.type !== "expression_statement") parts.push(undefined);
   for (const part of parts) {
@@ -131,18 +135,18 @@ export function readDeclared(context: Context, declaration: Node, take: (declare
     const counted = initializer && completedBy(context, written.type, initializer);
     const shape = counted ? { ...written, type: counted } : written;
     const last = declarator?.last ?? specifiers.last;
-    const trailer = context.tokens.skipAttributes(last + 1);
     const range = {
-      first: declarator?.first ?? last,
-      last: /^(?:__)?asm/.test(context.tokens.text(trailer)) ? trailer : trailer - 1,
+      first: declarator ? context.tokens.attributesBefore(declarator.first) : last,
+      last: afterTrailers(context.tokens, last + 1) - 1,
     };
     const own = context.origin(counted ? part! : range, shared.flexible || context.flexibleReferences > references);
-    const attribute = sharedAttribute ?? meaningfulAttribute(context, range, shape.type);
-    const doubt = attribute === undefined ? undefined : unknown(`the attribute ${attribute} is not modelled`);
-    const type = !doubt ? shape.type : shape.type.kind === "function" ? { ...shape.type, result: doubt } : doubt;
+    const attributes = attributesIn(context.tokens, { ...range, first: Math.max(range.first, sharedEnd + 1) });
+    const doubt = doubtFrom(sharedAttributes, base) ?? doubtFrom(attributes, shape.type);
     take({
       ...shape,
-      type,
+      // Those of a function are judged where it is called, and where it holds loops.
+      type: shape.type.kind === "function" ? shape.type : (doubt ?? shape.type),
+      attributes: [...sharedAttributes, ...attributes],
       storage,
       initializer,
       origin: { ...own, stretch: { from: shared.stretch.from, to: own.stretch.to } },

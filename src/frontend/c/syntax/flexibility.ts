@@ -1,6 +1,6 @@
 /** Which stretches of the text other flags could make into other tokens. */
 import { countBefore } from "../preprocess/source-file.js";
-import { conditionalsAround, type Preprocessed, type Site, type Stretch } from "../preprocess/trace.js";
+import { conditionalsAround, within, type Preprocessed, type Site, type Stretch } from "../preprocess/trace.js";
 
 /** Also true where a conditional around `site` ends before the position `reach`, up to which the text is relied on. */
 export type Flexibility = (stretch: Stretch, site: Site, reach: number) => boolean;
@@ -18,9 +18,10 @@ export function measureFlexibility({ tokens, invocations, conditionals, macros }
   }
   for (const { opening, endPosition, tests, alternatives } of conditionals) {
     // A conditional that only defines macros shows in their uses.
-    const next = tokens[countBefore(tokens, ({ site }) => site.position < opening.position)];
+    // The text of a system header stands in none.
+    const inside = within(tokens, { from: opening.position, to: endPosition }, ({ site }) => site.position);
     const holdsText =
-      (next && next.site.position < endPosition) ||
+      inside.some(({ site }) => site.conditional) ||
       alternatives.some((text) => text.length > 0 && !/^[;}]$/.test(text.at(-1)!.text));
     if (tests.length > 0 && holdsText) positions.push(opening.position);
   }

@@ -17,8 +17,6 @@ import { INT_TYPE, unknown } from "./types.js";
 export interface BuiltFunction {
   readonly function: CFunction;
   readonly context: Context;
-  /** The linker may replace it, or its attributes change how it computes. */
-  readonly replaceable: boolean;
 }
 
 function readHeader(context: Context, { header, oldStyle }: Definition): Declared {
@@ -57,7 +55,8 @@ function guessHeader(context: Context, { header }: Definition, trouble: SyntaxTr
     nameToken = Math.min(nameToken - 1, tokens.partner(nameToken));
   }
   const type = { kind: "function", result: unknown(trouble.message) } as const;
-  return { name: tokens.text(nameToken), nameToken, type, storage: new Set(), origin: context.origin(header, false) };
+  const origin = context.origin(header, false);
+  return { name: tokens.text(nameToken), nameToken, type, storage: new Set(), attributes: [], origin };
 }
 
 /** After the previous declaration, and outside the conditionals that hold only a part of the function. */
@@ -150,13 +149,9 @@ export function readFunction(unit: Unit, definition: Definition): BuiltFunction 
     ({ kind, text }) => kind === "name" && (text === "for" || text === "while" || text === "do"),
   );
   const loopToken = definition.body.first + loop;
-  const attributes = tokens.slice({ first: definition.first, last: definition.body.first });
   const specifiers = tokens.slice({ first: definition.first, last: declared.nameToken }).map(({ text }) => text);
   return {
     context,
-    replaceable:
-      unit.weakNames.has(declared.name) ||
-      attributes.some(({ text }) => /^(?:__)?(?:weak|optimize|ifunc)(?:__)?$/.test(text)),
     function: {
       name: declared.name,
       span: tokens.span(range),

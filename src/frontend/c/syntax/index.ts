@@ -1,18 +1,21 @@
 /** From the bytes of a C file to its typed tree. */
+import { inEffect } from "../flags.js";
 import { preprocess } from "../preprocess/index.js";
 import type { CInput } from "../preprocess/input.js";
 import type { Token } from "../preprocess/trace.js";
-import type { CFunction, CSymbol, TranslationUnit } from "./ast.js";
+import type { CFunction, CSymbol, Declarator, TranslationUnit } from "./ast.js";
+import { attributesIn, type Attribute } from "./attributes.js";
 import { Context, type Unit } from "./context.js";
-import { buildDeclaration } from "./declarations.js";
+import { buildDeclaration, recordDeclaration } from "./declarations.js";
 import { splitExternals } from "./externals.js";
 import { measureFlexibility } from "./flexibility.js";
 import { readFunction, type BuiltFunction } from "./functions.js";
-import { attempt, loadGrammar } from "./grammar.js";
+import { attempt, loadGrammar, SyntaxTrouble } from "./grammar.js";
+import { namesUnderPragmas, pragmasInForce } from "./pragmas.js";
 import { replaceableSpan } from "./replaceable.js";
-import { Scope } from "./scope.js";
+import { BUILT_IN, Scope } from "./scope.js";
 import { buildPragma } from "./statements.js";
-import { TokenList } from "./token-list.js";
+import { TokenList, type Range } from "./token-list.js";
 
 export type { CInput };
 export type * from "./ast.js";
@@ -30,6 +33,25 @@ function namesInPragmas(tokens: readonly Token[], verb: string): Set<string> {
   return new Set(pragmas.flatMap(({ text }) => text.slice(verb.length).match(/[\w$]+/g) ?? []));
 }
 
+function isBinding({ name, bearing }: Attribute): boolean {
+  return bearing !== "none" && name !== "target" && name !== "asm";
+}
+
+function hasUnknownResult({ symbol: { type } }: Declarator): boolean {
+  return type.kind === "function" && type.result.kind === "unknown";
+}
+
+/** A macro from an unread header may hide an attribute of the functions that the declaration seems to name. */
+function unreadPrototypes(tokens: TokenList, { first, last }: Range): (readonly [string, Attribute])[] {
+  const label = "a declaration that is not understood";
+  const found: (readonly [string, Attribute])[] = [];
+  for (let token = first; token < last; token = tokens.after(token)) {
+    if (tokens.isIdentifier(token) && tokens.text(token + 1) === "(")
+      found.push([tokens.text(token), { name: "", operands: "", bearing: "use", label, token }]);
+  }
+  return found;
+}
+
 /** Throws `InputError` for input that is plainly malformed. */
 export async function parseC(input: CInput): Promise<TranslationUnit> {
   const source = preprocess(input);
@@ -45,27 +67,37 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
     implied: new Map(),
     definedNames: new Set(),
     threadPrivate: namesInPragmas(source.tokens, "omp threadprivate"),
-    weakNames: namesInPragmas(source.tokens, "weak"),
+    flags: inEffect((input.compilerFlags ?? []).map((flag) => [flag])).flat(),
+    pragmasAt: pragmasInForce(tokens),
+    declarations: new Map(),
     constants: new Map(),
     flexibleConstants: new Set(),
     fieldOrigins: new Map(),
     recordNames: new Map(),
     symbolCount: 0,
   };
+  const attach = (name: string, attribute: Attribute): void =>
+    recordDeclaration(unit, name, { attributes: [attribute], storage: new Set(), origin: BUILT_IN });
   const built: BuiltFunction[] = [];
   for (const external of externals) {
     if (external.kind === "definition") built.push(readFunction(unit, external));
     else {
       const context = new Context(unit, external);
       // The names of a declaration that can't be read stay undeclared, and so have unknown types.
-      attempt(() => buildDeclaration(context, context.parse(external, "declaration")));
+      const read = attempt(() => buildDeclaration(context, context.parse(external, "declaration")));
+      if (read instanceof SyntaxTrouble || read.some(hasUnknownResult)) {
+        for (const [name, attribute] of unreadPrototypes(tokens, external)) attach(name, attribute);
+      }
     }
   }
+  for (const [name, attribute] of namesUnderPragmas(tokens)) attach(name, attribute);
   const definitions = new Map<CSymbol, CFunction | undefined>();
-  for (const { function: definition, context, replaceable } of built) {
+  for (const { function: definition, context } of built) {
     contexts.set(definition, context);
-    definitions.set(definition.symbol, replaceable || definitions.has(definition.symbol) ? undefined : definition);
-    if (definition.hasScop) void definition.body;
+    definitions.set(definition.symbol, definitions.has(definition.symbol) ? undefined : definition);
+    // A declaration in one function can say something about a name that another uses.
+    const maySay = (): boolean => attributesIn(tokens, context.range, true).some(isBinding);
+    if (definition.hasScop || maySay()) void definition.body;
   }
   return {
     dataModel: input.dataModel,

@@ -29,9 +29,6 @@ export const TYPEOF = words("typeof __typeof __typeof__");
 export const ATTRIBUTES = words("__attribute__ __attribute __declspec _Alignas _Static_assert");
 export const NOISE = words("__extension__ __cdecl __stdcall __fastcall __vectorcall _Nonnull _Nullable");
 export const ASM = words("asm __asm __asm__");
-/** Attributes that change a type, its layout, or which object a name stands for. */
-export const MEANINGFUL_ATTRIBUTES =
-  /^(?:__)?(?:vector_size|ext_vector_type|neon_vector_type|mode|packed|may_alias|alias|weakref|cleanup|address_space|scalar_storage_order|thread)(?:__)?$/;
 /** Operators whose operands are not plain expressions. */
 export const SPECIAL_FORMS = words(
   "_Generic _Alignof __alignof __alignof__ offsetof __builtin_offsetof va_arg __builtin_va_arg " +

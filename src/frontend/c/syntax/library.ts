@@ -60,6 +60,10 @@ export function libraryFunction(name: string, model: DataModel): CType | undefin
   return result && { kind: "function", result, parameters };
 }
 
+export function isLibraryFunction(name: string): boolean {
+  return SIGNATURES.has(name);
+}
+
 /** Of a library function. */
 export function headerOf(name: string): string {
   if (/^(?:mem|str)/.test(name)) return "string.h";

@@ -155,8 +155,12 @@ export function buildSizeof(context: Context, range: Range, operand: CType): CEx
 }
 
 export function noteTarget(context: Context, token: number, type: CType): void {
-  const name = type.kind === "arithmetic" ? type.scalar.name : undefined;
-  const chosen = name === "unsigned long" ? "long" : name;
-  if (chosen === "long" || chosen === "char" || chosen === "long double")
+  if (type.kind !== "arithmetic") return;
+  const { scalar, guessed } = type;
+  const chosen = guessed === "enum" ? guessed : scalar.name === "unsigned long" ? "long" : scalar.name;
+  if (chosen === "long" || chosen === "char" || chosen === "long double" || chosen === "enum")
     context.notes.push({ kind: "target", token, type: chosen });
+  // Narrower integers have one type for each width.
+  if (guessed && guessed !== "enum" && scalar.bits >= 32)
+    context.notes.push({ kind: "typedef", token, name: guessed, type: scalar.name });
 }

@@ -27,10 +27,7 @@ export function replaceableSpan({ source, tokens }: Unit, first: CStatement, las
   const end = atEnd.findLast((conditional) => !atStart.includes(conditional))?.endOffset ?? last.span.end;
   if (isReread(source, start, end)) return undefined;
   const widened = rangeOf(start, end);
-  const attributed =
-    tokens.skipAttributes(range.first - 1) >= range.first ||
-    (/^[)\]]$/.test(tokens.text(range.first - 1)) &&
-      [0, 1].some((back) => tokens.skipAttributes(tokens.partner(range.first - 1) - back) >= range.first));
+  const attributed = tokens.attributesBefore(range.first) < range.first;
   return widened.first === range.first && widened.last === range.last && !attributed
     ? spanIn(source.main, start, end)
     : undefined;

@@ -1,25 +1,17 @@
 /** Declaration specifiers, with the structs, unions and enumerations that they define. */
 import { INT, unsignedOf } from "../../../ir/types.js";
 import type { CField, CRecord, CType, Qualifiers } from "./ast.js";
+import { attributesIn, changesMeaning, type Attribute } from "./attributes.js";
 import { constantValue, wrap } from "./constant.js";
 import type { Context } from "./context.js";
 import { readDeclared, readTypeName } from "./declarators.js";
 import { buildExpression } from "./expressions.js";
 import { SyntaxTrouble } from "./grammar.js";
-import {
-  ASM,
-  BASIC_TYPES,
-  FOREIGN_TYPES,
-  MEANINGFUL_ATTRIBUTES,
-  QUALIFIERS,
-  STORAGE,
-  TAGS,
-  TYPEOF,
-} from "./keywords.js";
+import { BASIC_TYPES, FOREIGN_TYPES, QUALIFIERS, STORAGE, TAGS, TYPEOF } from "./keywords.js";
 import type { Mutable } from "./scope.js";
 import type { Range } from "./token-list.js";
 import { afterSpecifier, afterSpecifiers, startsSpecifiers } from "./type-words.js";
-import { arithmetic, INT_TYPE, qualified, scalarNamed, unknown, VOID } from "./types.js";
+import { arithmetic, qualified, scalarNamed, unknown, VOID } from "./types.js";
 
 export interface Specifiers {
   readonly type: CType;
@@ -43,23 +35,23 @@ function naturalAlignment(type: CType | undefined): number {
   return type?.kind === "arithmetic" ? type.scalar.bits / 8 : 1;
 }
 
-/**
- * An attribute or `asm` label outside braces that makes a declaration mean more than its type says. That includes an
- * alignment below that of the `declared` type, which a pointer of ours would lose.
- */
-export function meaningfulAttribute({ tokens }: Context, { first, last }: Range, declared?: CType): string | undefined {
-  for (let at = first; at <= last;) {
-    const end = tokens.skipAttributes(at);
-    for (let word = at; word < end; word++) {
-      const text = tokens.text(word);
-      if (MEANINGFUL_ATTRIBUTES.test(text)) return text;
-      const bytes = /^(?:__)?aligned(?:__)?$/.test(text) && tokens.text(word + 3) === ")" && tokens.text(word + 2);
-      if (bytes && parseInt(bytes) < naturalAlignment(declared)) return `${text}(${bytes})`;
-    }
-    if (ASM.has(tokens.text(at))) return "asm";
-    at = end > at ? end : tokens.text(at) === "{" ? tokens.after(at) : at + 1;
-  }
-  return undefined;
+/** An alignment below the natural one counts too, since a pointer of ours would lose it. */
+export function doubtFrom(attributes: readonly Attribute[], declared?: CType): CType | undefined {
+  const mayLower = ({ name, operands }: Attribute): boolean => {
+    const bytes = parseInt(operands.replace(/^\(+(\w+)\)+$/, "$1"));
+    const isOpen = Number.isNaN(bytes) && operands !== "" && declared?.kind === "arithmetic";
+    return name === "aligned" && (isOpen ? 1 : bytes) < naturalAlignment(declared);
+  };
+  const attribute = attributes.find((one) => changesMeaning(one) || mayLower(one));
+  return attribute && unknown(`${attribute.label} is not modelled`);
+}
+
+/** Of the struct, union or enumeration that is defined at a token. */
+function doubtFromSettings({ unit }: Context, keyword: string, token: number): CType | undefined {
+  const isEnum = keyword === "enum";
+  const pragma = isEnum ? undefined : unit.pragmasAt(token).find(({ name }) => name === "scalar_storage_order");
+  const flag = unit.flags.find((one) => (isEnum ? /^-fshort-enums/ : /^-fsso-struct=(?!native)/).test(one));
+  return (pragma ?? flag) === undefined ? undefined : unknown(`${pragma?.label ?? flag} is not modelled`);
 }
 
 export function readSpecifiers(context: Context, range: Range): Specifiers {
@@ -116,8 +108,8 @@ function readTagged(context: Context, range: Range, specifiers: Range): CType {
     context.refer(known, tagToken);
     return known.type;
   }
-  const attribute = meaningfulAttribute(context, { first: range.first, last: specifiers.last });
-  const doubt = attribute === undefined ? undefined : unknown(`the attribute ${attribute} is not modelled`);
+  const attributes = attributesIn(tokens, { first: range.first, last: tokens.skipAttributes(range.last + 1) - 1 });
+  const doubt = doubtFrom(attributes) ?? doubtFromSettings(context, keyword, range.first);
   const local = !context.atFileScope;
   if (keyword === "enum") {
     const references = context.flexibleReferences;
@@ -212,5 +204,5 @@ function readEnumerators(context: Context, body: Range): CType {
     values.push(fitting);
   }
   if (values.includes(undefined)) return unknown("the values of its enumeration are not all known to fit an int");
-  return values.some((one) => one! < 0n) ? INT_TYPE : arithmetic(unsignedOf(INT));
+  return { kind: "arithmetic", scalar: values.some((one) => one! < 0n) ? INT : unsignedOf(INT), guessed: "enum" };
 }

@@ -81,6 +81,14 @@ export class TokenList {
     }
   }
 
+  /** The first token of the attributes that end just before this one, or else this one. */
+  attributesBefore(index: number): number {
+    const [close, open] = [this.text(index - 1), this.partner(index - 1)];
+    const start = close === ")" ? open - 1 : open;
+    const isAttribute = start >= 0 && (close === ")" || close === "]" || NOISE.has(close));
+    return isAttribute && this.skipAttributes(start) >= index ? this.attributesBefore(start) : index;
+  }
+
   /** The first such token outside inner brackets, or -1. */
   find(text: string, { first, last }: Range): number {
     for (let at = first; at <= last; at = this.after(at)) if (this.text(at) === text) return at;

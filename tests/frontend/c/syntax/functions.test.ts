@@ -69,11 +69,6 @@ describe("functions", () => {
     ]);
   });
 
-  it("gives no definition for a weak function", async () => {
-    const unit = await parseC(inputOf("int f(void) { return 1; } __attribute__((weak)) int g(void) { return 1; }"));
-    expect(unit.functions.map(({ symbol }) => unit.definitionOf(symbol)?.name)).toEqual(["f", undefined]);
-  });
-
   it("survives chains that are too long to recurse over", async () => {
     expect(await statementsOf(`int f(int n) { return n${" + n".repeat(20000)}; }`)).toMatchObject([
       { cause: "code nested more than 600 deep" },

@@ -1,0 +1,103 @@
+/**
+ * Unknown means no. Loops are modelled only if we understand each attribute, pragma and flag that bears on them: through
+ * their function, a function that they inline, or a global that they name, on any of its declarations.
+ */
+import type { Remark } from "../../../ir/remark.js";
+import type { Span } from "../../../ir/source.js";
+import { isUnderstood } from "../flags.js";
+import type { CFunction } from "./ast.js";
+import { attributesIn, changesMeaning, type Attribute } from "./attributes.js";
+import type { Context, Unit } from "./context.js";
+import { contextOf } from "./index.js";
+
+/** Of all declarations of a name with linkage. */
+function attributesOf({ declarations }: Unit, name: string): Attribute[] {
+  return (declarations.get(name) ?? []).flatMap(({ attributes }) => attributes);
+}
+
+/** Of a global variable that the function uses. */
+export function meaningfulAttributeOf(user: CFunction, name: string): Attribute | undefined {
+  return attributesOf(contextOf(user).unit, name).find(changesMeaning);
+}
+
+function remarkOn({ tokens }: Context, { token }: Attribute, message: string, span: Span): Remark {
+  return { code: "unknown-meaning", message, span, related: [tokens.span({ first: token, last: token })] };
+}
+
+/** The tokens of a span of the main file. */
+function rangeOf({ unit, tokens }: Context, { start, end }: Span): { first: number; last: number } {
+  return tokens.rangeIn({ from: unit.source.positionOf(start), to: unit.source.positionOf(end - 1) + 1 });
+}
+
+/** Those of the function, and the pragmas in force at one of its tokens. */
+function attributesAt({ unit }: Context, { name }: CFunction, token: number): Attribute[] {
+  return [...attributesOf(unit, name), ...unit.pragmasAt(token)];
+}
+
+/** Why the loops in the span must stay, whatever they do. */
+export function obstacleAround(host: CFunction, span: Span): Remark | undefined {
+  const context = contextOf(host);
+  const flag = context.unit.flags.find((one) => !isUnderstood([one]));
+  if (flag) return { code: "unknown-meaning", message: `the flag ${flag} is not modelled`, span };
+  const unknown = [
+    ...attributesAt(context, host, rangeOf(context, span).first),
+    ...attributesIn(context.tokens, context.range, true),
+  ].find(({ bearing }) => bearing === "unknown");
+  return unknown && remarkOn(context, unknown, `${host.name} is under ${unknown.label}, which is not modelled`, span);
+}
+
+/** Whether a helper before the function would be compiled otherwise than the loops in the span. */
+export function hasOwnOptions(host: CFunction, span: Span): boolean {
+  const context = contextOf(host);
+  const shared = context.unit.pragmasAt(context.range.first);
+  return attributesAt(context, host, rangeOf(context, span).first).some(
+    (one) => (one.bearing === "code" || one.bearing === "arithmetic") && !shared.includes(one),
+  );
+}
+
+/** In a shared library of ELF, the program or another library may bring its own function of that name. */
+export function isInterposable(callee: CFunction): boolean {
+  const { unit } = contextOf(callee);
+  const storage = unit.declarations.get(callee.name)!.flatMap((one) => [...one.storage]);
+  // Whoever declares a function inline lets the compiler use this body.
+  if (storage.some((word) => /static|inline/.test(word)) || unit.flags.includes("-fno-semantic-interposition"))
+    return false;
+  const marks = attributesOf(unit, callee.name).filter(({ name }) => name === "visibility");
+  const flag = unit.flags.findLast((one) => one.startsWith("-fvisibility=")) ?? "default";
+  return (marks.length > 0 ? marks.map(({ operands }) => operands) : [flag]).some((text) => text.includes("default"));
+}
+
+/** The first that says otherwise for the two functions how their code is made. A host may have more instructions. */
+function differenceOf(callee: Attribute[], host: Attribute[], hasFloats: boolean): Attribute | undefined {
+  const isMissingIn = (others: Attribute[]) => (one: Attribute) =>
+    (one.bearing === "arithmetic" ? hasFloats : one.bearing === "code" && others === host) &&
+    !others.some(({ name, operands }) => name === one.name && operands === one.operands);
+  return callee.find(isMissingIn(host)) ?? host.find(isMissingIn(callee));
+}
+
+/** Why the callee's body cannot stand for its call among the loops in `span`. */
+export function obstacleToInlining(
+  callee: CFunction,
+  hasFloats: boolean,
+  host: CFunction,
+  span: Span,
+  call: Span,
+): Remark | undefined {
+  const [context, outer] = [contextOf(callee), contextOf(host)];
+  const opening = `${callee.name} cannot be inlined:`;
+  const own = [
+    ...attributesAt(context, callee, context.range.last),
+    ...attributesIn(context.tokens, context.range, true),
+  ];
+  const meaningful = own.find(changesMeaning);
+  if (meaningful) return remarkOn(context, meaningful, `${opening} it has ${meaningful.label}`, call);
+  const other = differenceOf(own, attributesAt(outer, host, rangeOf(outer, span).first), hasFloats);
+  if (other) return remarkOn(context, other, `${opening} ${other.label} applies to only one of it and the loops`, call);
+  if (!context.unit.flags.some((flag) => /^-f(?:pic|PIC)$/.test(flag)) || !isInterposable(callee)) return undefined;
+  return {
+    code: "unknown-meaning",
+    message: `${opening} under -fPIC, the program or another library may replace it`,
+    span: call,
+    suggestion: "declare it static or hidden, or compile with -fno-semantic-interposition",
+  };
+}
