@@ -9,6 +9,7 @@ import { binary } from "../src/ir/expression.js";
 import { toText } from "../src/bytes.js";
 import { emitFile } from "../src/pipeline/emit.js";
 import { optimizeKeepingStages } from "../src/pipeline/inspect.js";
+import { interpretRegion } from "../src/pipeline/interpretation.js";
 import { readSource } from "../src/pipeline/model.js";
 import { compile, findClang, findGcc, outputOf, run, SANITIZERS, scratchFolder } from "./support/c.js";
 import { announcingNests, splitAnnouncements } from "./support/fallback.js";
@@ -80,7 +81,7 @@ async function optimizeForAllSizes(request: Parameters<typeof optimizeKeepingSta
     return program ? [[model.regions[at]!, { ...program, worthwhile }] as const] : [];
   });
   const { code } = await emitFile(job, model, new Map(programs));
-  return { code: toText(code), report: result.report, outcomes: answer.outcomes };
+  return { code: toText(code), report: result.report, outcomes: answer.outcomes, job };
 }
 
 describe.concurrent.each(CASES)("%s", (name) => {
@@ -108,6 +109,19 @@ describe.concurrent.each(CASES)("%s", (name) => {
         reasons.filter(({ code }) => code === "internal-error"),
         variant,
       ).toEqual([]);
+    }
+  });
+
+  test("leaves the same terms in the interpreter", async ({ expect }) => {
+    const seen = new Set<string>();
+    for (const variant of Object.keys(VARIANTS)) {
+      const { code, outcomes, job } = await optimized(variant);
+      if (seen.has(code)) continue;
+      seen.add(code);
+      for (const outcome of outcomes.filter(({ status }) => status === "optimized"))
+        expect(await interpretRegion(outcome, job), `${variant}, line ${outcome.span.line}`).toMatchObject({
+          outcome: "same",
+        });
     }
   });
 

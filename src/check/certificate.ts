@@ -1,7 +1,7 @@
 /**
  * Proves that a finished schedule tree computes what the source does. It trusts no dependence and no flag of the
  * scheduler: it derives the conflicts again from the accesses and the source order. It shares with the rest of the
- * optimizer only the set engine and the recognition of reductions.
+ * optimizer only the set engine.
  *
  * Each proof shows that a set of counterexamples is empty, and may use any superset for that. So a tree may be
  * refused wrongly, but none is accepted wrongly.
@@ -17,12 +17,15 @@ import { checkPrivates } from "./certificate/privates.js";
 import { Refusal } from "./certificate/refusal.js";
 import { locate } from "./certificate/sites.js";
 import { sourceOf } from "./certificate/source.js";
-import type { ReductionOptions } from "../analysis/reductions.js";
 
 /** What is wrong with the tree, or undefined. Throws `TooComplex` where the work budget runs out. */
-export function certify(scop: Scop, tree: ScheduleTree, options: ReductionOptions): string | undefined {
+export function certify(
+  scop: Scop,
+  tree: ScheduleTree,
+  { reassociate }: { readonly reassociate: boolean },
+): string | undefined {
   try {
-    const source = sourceOf(scop, options);
+    const source = sourceOf(scop, reassociate);
     const root = locate(tree, scop);
     checkInstances(source, root);
     const privatized = checkPrivates(source, root);

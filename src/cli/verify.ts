@@ -1,5 +1,9 @@
 /** `loopwright verify` */
-import { optimize } from "../index.js";
+import { toText } from "../bytes.js";
+import type { Job } from "../api/request.js";
+import { optimizeKeepingStages } from "../pipeline/inspect.js";
+import { interpretRegion } from "../pipeline/interpretation.js";
+import type { Outcome } from "../pipeline/stages.js";
 import type { Timing, Verdict } from "../toolchain/verdict.js";
 import { verify, type VerifySettings } from "../toolchain/verify.js";
 import { EXIT } from "./failure.js";
@@ -32,6 +36,23 @@ function linesOf({ subject, outcome, message, notes = [], timing }: Verdict): st
   return [`${subject}: ${label}: ${message}`, ...details.map((line) => `   ${line}`)];
 }
 
+/** A few seconds for a large nest. */
+const EFFORT = 4;
+
+async function interpreted(region: Outcome, job: Job): Promise<Verdict> {
+  const subject = `${toText(region.function)}, line ${region.span.line}`;
+  const found = await interpretRegion(region, job, EFFORT);
+  if (found.outcome === "different") return { subject, ...found, outcome: "different" };
+  if (found.outcome !== "same")
+    return { subject, outcome: "not verified", message: `the interpreter cannot decide: ${found.message}` };
+  const trials = `${found.trials} symbolic run${found.trials === 1 ? "" : "s"}`;
+  return {
+    subject,
+    outcome: "same",
+    message: `the same terms in ${trials}, through ${found.reached} of ${found.bodies} loops and branches`,
+  };
+}
+
 export function print(lines: readonly string[]): void {
   process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(""));
 }
@@ -47,9 +68,14 @@ export function settingsFrom(
 
 export async function runVerify(file: string, compilerArguments: readonly string[], flags: VerifyFlags): Promise<void> {
   const { request, warnOfSizes } = watchingSizes(await requestFor(file, flags), flags);
-  const output = await optimize(request);
+  const { result: output, answer, job } = await optimizeKeepingStages(request);
   warnOfSizes();
   print([`${request.path}: ${summaryOf(output.report)}`]);
+  for (const region of answer.outcomes.filter(({ status }) => status === "optimized" && job.language === "c")) {
+    const verdict = await interpreted(region, job);
+    print(linesOf(verdict));
+    if (verdict.outcome === "different") process.exitCode = EXIT.finding;
+  }
   await interruptibly(async (signal) => {
     const outcomes = new Set<Verdict["outcome"]>();
     for await (const verdict of verify(request, output, settingsFrom(compilerArguments, flags, signal))) {
@@ -58,6 +84,6 @@ export async function runVerify(file: string, compilerArguments: readonly string
     }
     if (outcomes.size === 0) print(["nothing to compare: no nest was changed; loopwright explain says why"]);
     if (outcomes.has("different")) process.exitCode = EXIT.finding;
-    else if (outcomes.size > 0 && !outcomes.has("same")) process.exitCode = EXIT.badInput;
+    else if (outcomes.size > 0 && !outcomes.has("same")) process.exitCode ??= EXIT.badInput;
   });
 }

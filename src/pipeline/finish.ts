@@ -12,6 +12,7 @@ import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "../api/request.js";
 import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
+import type { Recipe } from "../plan/recipe.js";
 import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";
 import { LEAST_INSTANCES, whenLarge, whenThreaded, withThreadThresholds } from "../plan/size-guards.js";
 import { hasThreads } from "../plan/variants.js";
@@ -32,6 +33,8 @@ export interface Stages {
 export interface RegionResult extends Omit<RegionOutcome, "function" | "span"> {
   readonly program?: LoopProgram;
   readonly stages?: Stages;
+  /** Set where the planner chose the loops. */
+  readonly recipe?: Recipe;
 }
 
 export interface FinalPlan {

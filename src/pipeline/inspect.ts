@@ -3,7 +3,7 @@ import type { Static } from "@sinclair/typebox";
 import { toText } from "../bytes.js";
 import { isDirected } from "../ir/scop.js";
 import { placeOf } from "../api/report.js";
-import { answerRequest, type Job, type OptimizeRequest, type OptimizeResult } from "../api/request.js";
+import { answerRequest, type Job, type OptimizeRequest, type OptimizeResult, type ResultOf } from "../api/request.js";
 import { checkAgainst } from "../api/validation.js";
 import { dependencesIn } from "./dependence-report.js";
 import { hasGivenSchedule } from "./given-schedules.js";
@@ -12,9 +12,9 @@ import { pictureFor } from "./pictures.js";
 import { runStages, type Answer } from "./stages.js";
 
 /** The result of `optimize`, and what the stages knew. */
-export async function optimizeKeepingStages(
-  request: OptimizeRequest,
-): Promise<{ result: OptimizeResult; answer: Answer; job: Job }> {
+export async function optimizeKeepingStages<Request extends OptimizeRequest>(
+  request: Request,
+): Promise<{ result: ResultOf<Request>; answer: Answer; job: Job }> {
   let kept: { answer: Answer; job: Job } | undefined;
   const result = await answerRequest(request, async (job) => (kept = { job, answer: await runStages(job) }).answer);
   return { result, ...kept! };

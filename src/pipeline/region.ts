@@ -126,7 +126,7 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
     const within = at < recipes.length - 1 ? attempt : withBudget;
     const result = within(budgets.build, () => build(recipe, recipe === given, bases, root, job));
     if (!result) continue;
-    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers };
+    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, recipe, remarks: blockers };
     cause = "each faster variant needs a heap, which the target lacks";
   }
   const stages = { scop: model.scop, dependences, original: model.scop.schedule, final: model.scop.schedule };

@@ -28,6 +28,8 @@ export interface Behaviour<Choice> {
   isUnbeatable?(ranked: readonly Choice[], nest: Nest, site: PlanSite): boolean;
   /** What is wrong with a stored choice that the schema cannot say. */
   problemOf?(choice: Choice): string | undefined;
+  /** The same choice with tiles of a few points, for the interpreter. */
+  shrunk?(choice: Choice): Choice;
   /** Set where `apply` never calls `inner`. */
   readonly isLeaf?: true;
 }

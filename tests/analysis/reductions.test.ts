@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { updateOf } from "../../src/analysis/reductions.js";
+import { updateIn } from "../../src/check/certificate/updates.js";
 import { modelOf } from "./from-c.js";
 
 /** The operator, and `!` where the order is not free. The accumulators `s` have the type `own`, the data `a` `other`. */
@@ -8,8 +9,12 @@ async function recognize(own: string, other: string, statement: string, reassoci
     void f(int n, ${own} *restrict s, const ${other} *restrict a, const int *restrict at) {
       for (int i = 0; i < n; i++) ${statement}
     }`);
-  const update = updateOf(scop.statements[0]!, { reassociate });
-  return update && update.operator + (update.reorderable ? "" : "!");
+  const [found, certified] = [
+    updateOf(scop.statements[0]!, { reassociate }),
+    updateIn(scop.statements[0]!, reassociate),
+  ].map((update) => update && update.operator + (update.reorderable ? "" : "!"));
+  expect(certified, "in the certificate").toBe(found);
+  return found;
 }
 
 test.each([

@@ -30,8 +30,10 @@ export async function runSeeds(
 }
 
 /** What went wrong: a failure, or else a check of its own that the optimizer failed. */
-export function troubleOf({ failure, regions }: Outcome): { kind: string; detail: string } | undefined {
+export function troubleOf({ failure, regions, judgements }: Outcome): { kind: string; detail: string } | undefined {
   const error = regions.flatMap(({ reasons }) => reasons).find(({ code }) => code === "internal-error");
+  const found = judgements?.find(({ outcome }) => outcome === "different");
+  if (!failure && found?.outcome === "different") return { kind: "other-terms", detail: found.message };
   return failure ?? (error && { kind: error.code, detail: [error.message, ...error.notes].join("\n") });
 }
 

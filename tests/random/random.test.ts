@@ -1,19 +1,21 @@
 import { describe, expect, it } from "vitest";
-import { optimize } from "../../src/index.js";
 import { findGcc, SANITIZERS, scratchFolder } from "../support/c.js";
 import { runSeeds, troubleOf } from "./campaign.js";
-import { Trials } from "./trial.js";
+import { optimizeAndInterpret, Trials } from "./trial.js";
 
 const compiler = findGcc(SANITIZERS);
 
 describe.skipIf(!compiler)("random loop programs", () => {
-  it("compute the same bits after optimization, and most run generated code", async () => {
-    const trials = new Trials(optimize, { compiler: compiler!, level: "-O0", folder: scratchFolder() });
+  it("compute the same bits and terms after optimization, and most run generated code", async () => {
+    const trials = new Trials(optimizeAndInterpret, { compiler: compiler!, level: "-O0", folder: scratchFolder() });
     const troubles: unknown[] = [];
-    const { total } = await runSeeds(trials, { first: 0, count: 100 }, (outcomes) => {
+    const { total, interpreted } = await runSeeds(trials, { first: 0, count: 100 }, (outcomes) => {
       troubles.push(...outcomes.filter(troubleOf).map((outcome) => [outcome.program.seed, troubleOf(outcome)]));
     });
     expect(troubles, "shrink one with: npx tsx tests/random/main.ts SEED").toEqual([]);
     expect(total.fast).toBeGreaterThan(total.programs / 2);
+    expect(interpreted.same).toBeGreaterThanOrEqual(total.fast);
+    expect(interpreted.undecided).toBe(0);
+    expect(interpreted.reached).toBeGreaterThan(0.9 * interpreted.bodies);
   }, 300_000);
 });

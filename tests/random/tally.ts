@@ -27,6 +27,8 @@ export class Tally {
   readonly neverFast: number[] = [];
   readonly failures: Outcome[] = [];
   readonly calls = { all: 0, fast: 0, notFinite: 0 };
+  /** Regions by the interpreter's outcome, and the loops and branches in those that it passed. */
+  readonly interpreted = { same: 0, different: 0, undecided: 0, reached: 0, bodies: 0 };
 
   add(outcome: Outcome): void {
     const { program, regions, calls, failure } = outcome;
@@ -54,6 +56,12 @@ export class Tally {
     this.calls.all += calls.length;
     this.calls.fast += calls.filter(({ fast }) => fast).length;
     this.calls.notFinite += calls.filter(({ finite }) => !finite).length;
+    for (const judgement of outcome.judgements ?? []) {
+      this.interpreted[judgement.outcome]++;
+      if (judgement.outcome !== "same") continue;
+      this.interpreted.reached += judgement.reached;
+      this.interpreted.bodies += judgement.bodies;
+    }
     if (failure) this.failures.push(outcome);
   }
 
@@ -67,6 +75,7 @@ export class Tally {
         .map(([name, count]) => row(`  ${name}`, count.programs, count.transformed, count.fast)),
     ];
     const codes = [...new Set([...WEAKNESSES, ...this.reasons.keys()])];
+    const { same, undecided, reached, bodies } = this.interpreted;
     return [
       ...table("family", [["all", this.total], ...this.families]),
       ...table("transformation", this.transformations),
@@ -77,6 +86,7 @@ export class Tally {
       ),
       `transformed, but no generated code ran: ${this.neverFast.length}, first ${this.neverFast.slice(0, 30).join(" ") || "none"}`,
       `${this.calls.all} calls agreed; ${this.calls.fast} ran generated code; ${this.calls.notFinite} gave an infinity or a NaN`,
+      `the interpreter passed ${same} regions, through ${reached} of ${bodies} loops and branches; ${undecided} undecided`,
     ].join("\n");
   }
 }

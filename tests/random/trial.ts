@@ -4,6 +4,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Options } from "../../src/api/options.js";
 import type { RegionReport, Report } from "../../src/api/report.js";
+import type { Judgement } from "../../src/check/interpreter.js";
+import { optimizeKeepingStages } from "../../src/pipeline/inspect.js";
+import { interpretRegion } from "../../src/pipeline/interpretation.js";
 import { callerOf, driverInput, UNCHECKED } from "./calls.js";
 import { MARK, printProgram, sourceOf, type Printed } from "./print.js";
 import type { Program } from "./program.js";
@@ -12,7 +15,14 @@ export type Optimizer = (request: {
   source: string;
   path: string;
   options: Options;
-}) => Promise<{ code: string; report: Report }>;
+}) => Promise<{ code: string; report: Report; interpret?: (name: string) => Promise<Judgement[]> }>;
+
+/** The real one. `interpret` judges the optimized regions of a function. */
+export const optimizeAndInterpret: Optimizer = async (request) => {
+  const { result, answer, job } = await optimizeKeepingStages(request);
+  const regionsOf = (name: string) => answer.outcomes.filter((region) => region.function === name && region.program);
+  return { ...result, interpret: (name) => Promise.all(regionsOf(name).map((region) => interpretRegion(region, job))) };
+};
 
 export interface Failure {
   /** An `invalid-program` is a fault of the generator: the original broke a rule of C. */
@@ -32,6 +42,8 @@ export interface Outcome {
   /** Those that ended with equal results. */
   readonly calls: readonly CallOutcome[];
   readonly failure?: Failure;
+  /** The interpreter's, one for each optimized region. */
+  readonly judgements?: readonly Judgement[];
 }
 
 export interface Toolchain {
@@ -91,7 +103,7 @@ function outcomeOf(program: Program, regions: readonly RegionReport[], output: s
 }
 
 export class Trials {
-  readonly seconds = { optimize: 0, compile: 0, run: 0 };
+  readonly seconds = { optimize: 0, interpret: 0, compile: 0, run: 0 };
   private readonly driver: string;
 
   constructor(
@@ -143,7 +155,7 @@ export class Trials {
           .join("\n"),
       };
     }
-    const { code, report } = result;
+    const { code, report, interpret } = result;
     const alone = batch.length === 1;
     const originals = batch.map(
       ({ definition }) => (alone ? "" : UNCHECKED) + definition.replace("kernel_", "original_"),
@@ -176,10 +188,14 @@ export class Trials {
     );
     if (status !== 0) throw new Error(`the driver ended with status ${status}: ${stdout}`);
     const outputs = stdout.split("@program\n").slice(1);
-    return batch.map(({ program }, index) => {
-      const regions = report.regions.filter((region) => region.function === `kernel_${program.seed}`);
-      return outcomeOf(program, regions, outputs[index]!);
-    });
+    const outcomes = [];
+    for (const [index, { program }] of batch.entries()) {
+      const name = `kernel_${program.seed}`;
+      const regions = report.regions.filter((region) => region.function === name);
+      const judgements = await this.timed("interpret", () => interpret?.(name));
+      outcomes.push({ ...outcomeOf(program, regions, outputs[index]!), judgements });
+    }
+    return outcomes;
   }
 
   /** The first errors, if any. */

@@ -168,6 +168,7 @@ describe.skipIf(!gcc).concurrent("the command", () => {
     const [cwd, TMPDIR] = [scratchFolder(files), scratchFolder()];
     const args = ["verify", "my dir/a.c", "main.c", "--force", "--arg", "é", "--", "-DX=3"];
     const { status, stdout } = await loopwright(args, { cwd, env: { CC: `${gcc} -g`, TMPDIR } });
+    expect(stdout).toMatch(/^\w+, line \d+: ok: the same terms in \d+ symbolic runs/m);
     expect(stdout).toMatch(/program: ok: both print the same 4 bytes .*\n {3}speed-up \d+\.\d\dx/);
     expect([status, readdirSync(TMPDIR)]).toEqual([0, []]);
   });

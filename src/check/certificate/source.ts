@@ -10,9 +10,9 @@ import {
   type Constraint,
 } from "../../polyhedral/affine.js";
 import { piecesOf, simpleHull, substituteSet } from "../../polyhedral/set.js";
-import { isPartOf, updateOf, type ReductionOptions, type Update } from "../../analysis/reductions.js";
 import { leavesOf, locate, pathTo, type Site } from "./sites.js";
 import { all, renamed, renamedValues, type Renaming } from "./suspects.js";
+import { updateIn, type Update } from "./updates.js";
 
 /** Accesses of one statement to the same cells, for one convex piece of its instances. */
 export interface Touch {
@@ -39,19 +39,19 @@ export interface Source {
   readonly third: Renaming;
 }
 
-export function sourceOf(scop: Scop, options: ReductionOptions): Source {
+export function sourceOf(scop: Scop, reassociate: boolean): Source {
   const context = piecesOf(scop.context);
   const facts = context.length > 1 ? simpleHull(scop.context) : (context[0] ?? []);
   const domains = new Map(
     scop.statements.map(({ id, domain }) => [id, piecesOf(domain).map((piece) => [...piece, ...facts])]),
   );
   const touches = scop.statements.flatMap((statement) => {
-    const update = updateOf(statement, options);
+    const update = updateIn(statement, reassociate);
     const found = new Map<string, Touch & { accesses: Access[] }>();
     for (const access of statement.accesses) {
       const cell = access.subscripts.map((subscript, at) => subscript ?? affine(cellVariable(at)));
       const values = new Map(cell.map((subscript, at) => [cellVariable(at), subscript]));
-      const own = isPartOf(update, access.id) ? update : undefined;
+      const own = update?.accesses.has(access.id) ? update : undefined;
       for (const limits of piecesOf(substituteSet(access.cells, (name) => values.get(name)))) {
         domains.get(statement.id)!.forEach((domain, piece) => {
           const key = [access.array, piece, Boolean(own), cell.map(affineKey), limits.map(constraintKey)].join(";");

@@ -50,6 +50,7 @@ export const sinkStep = defineStep(
     isUnbeatable: (_, nest, site) => !sharesData(distributedParts(nest, site), site),
     isAllowed: ({ size }, { distributes, tiles, codeSize }) =>
       distributes && (size === 0 || (tiles && codeSize === "any")),
+    shrunk: (step) => ({ ...step, size: Math.min(step.size, 5) }),
     apply: ({ size, threads }, nest, site, { inner }) => sink(size, threads, nest, site, inner),
   },
 );

@@ -155,6 +155,10 @@ export const tileStep = defineStep("tile", FIELDS, {
       ? undefined
       : "lanes must be a power of two that divides count";
   },
+  shrunk: (step) => ({
+    ...step,
+    sizes: step.sizes.map((size, at) => Math.min(size, at === step.jam?.member ? 2 * step.jam.count : 3 + (at % 3))),
+  }),
   apply(step, nest, site, { isDraft }) {
     const { subtiles, strips } = site.setting.options;
     return tile({ ...step, subtiles, strips }, nest, site, isDraft);

@@ -1,0 +1,38 @@
+/** Hands a region's program to the interpreter: as it is, and built again with tiles that small sizes can fill. */
+import type { Job } from "../api/request.js";
+import { interpret, type Judgement } from "../check/interpreter.js";
+import { guardOf } from "../codegen/guard/index.js";
+import type { LoopProgram } from "../ir/loop-ast.js";
+import type { Scop } from "../ir/scop.js";
+import { kindOf, type Recipe, type Step } from "../plan/recipe.js";
+import { optimizeRegion } from "./region.js";
+import type { Outcome } from "./stages.js";
+
+function interpretProgram(source: Scop, program: LoopProgram, { options }: Job, effort: number): Judgement {
+  // The test on the sizes would keep the small ones out.
+  const guard = guardOf(program.worthwhile ? { ...program, worthwhile: undefined } : program);
+  return interpret({ source, program, guard, reassociates: options.fp === "reassociate" }, effort);
+}
+
+async function withSmallTiles(source: Scop, recipe: Recipe, job: Job): Promise<LoopProgram | undefined> {
+  const steps = recipe.steps.map((step) => (kindOf(step).shrunk?.(step) ?? step) as Step);
+  if (JSON.stringify(steps) === JSON.stringify(recipe.steps)) return undefined;
+  return (await optimizeRegion(source, job, { ...recipe, steps })).program;
+}
+
+/** For an optimized region. `effort` multiplies the interpreter's sizes and trials. */
+export async function interpretRegion(
+  { scop, program, recipe }: Outcome,
+  job: Job,
+  effort: number = 1,
+): Promise<Judgement> {
+  if (!scop || !program || job.options.emit === "opencl")
+    return { outcome: "undecided", message: "it does not run code for a device" };
+  const small = recipe && (await withSmallTiles(scop, recipe, job));
+  const whole = interpretProgram(scop, program, job, small ? effort / 4 : effort);
+  if (!small || whole.outcome === "different") return whole;
+  const judgement = interpretProgram(scop, small, job, effort);
+  return judgement.outcome === "different"
+    ? { ...judgement, message: `${judgement.message}, once the tiles are shrunk` }
+    : judgement;
+}
