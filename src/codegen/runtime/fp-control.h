@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#if defined __SSE__
+#if defined __x86_64__ || defined __SSE__
 /* MXCSR, and above it the x87's control word. */
 #define fp_control() __extension__({ unsigned sse = 0; unsigned short x87 = 0; \
   __asm__ __volatile__("stmxcsr %0\n\tfnstcw %1" : "+m"(sse), "+m"(x87)); (sse & 0xffc0u) | (unsigned)x87 << 16; })

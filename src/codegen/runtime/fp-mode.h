@@ -4,17 +4,16 @@
  * A thread that works for another takes over its rounding and flush-to-zero modes, and hands back the exception flags.
  */
 #pragma once
+#include "fp-control.h"
 #include "local.h"
 
-#if defined __x86_64__ || (defined __i386__ && defined __SSE__)
-/* MXCSR, and above it the x87's control word. Both units have their flags in the low six bits of a status word. */
-local unsigned fp_mode(void) {
-  unsigned sse = 0;
-  unsigned short x87 = 0;
-  __asm__ __volatile__("stmxcsr %0\n\tfnstcw %1" : "+m"(sse), "+m"(x87));
-  return (sse & 0xffc0u) | (unsigned)x87 << 16;
-}
-local int fp_stays_with_caller(unsigned mode) { return (mode & 0x3d1e80u) != 0x3d1e80u; }
+#if defined __x86_64__ || defined __SSE__ || defined __ARM_FP
+local unsigned fp_mode(void) { return fp_control(); }
+local int fp_stays_with_caller(unsigned mode) { return fp_traps(mode); }
+#endif
+
+#if defined __x86_64__ || defined __SSE__
+/* Both units have their flags in the low six bits of a status word. */
 local unsigned fp_flags(void) {
   unsigned sse = 0;
   unsigned short x87 = 0;
@@ -28,12 +27,6 @@ local void fp_set(unsigned mode, unsigned flags) {
 }
 
 #elif defined __aarch64__ && defined __ARM_FP
-local unsigned fp_mode(void) {
-  unsigned long long control;
-  __asm__ __volatile__("mrs %0, fpcr" : "=r"(control));
-  return (unsigned)control;
-}
-local int fp_stays_with_caller(unsigned mode) { return (mode & 0x9f00u) != 0; }
 local unsigned fp_flags(void) {
   unsigned long long status;
   __asm__ __volatile__("mrs %0, fpsr" : "=r"(status) : : "memory");
@@ -45,14 +38,11 @@ local void fp_set(unsigned mode, unsigned flags) {
 }
 
 #elif defined __arm__ && defined __ARM_FP
-local unsigned fp_register(void) {
-  unsigned value;
-  __asm__ __volatile__("vmrs %0, fpscr" : "=r"(value) : : "memory");
-  return value;
+local unsigned fp_flags(void) {
+  unsigned status;
+  __asm__ __volatile__("vmrs %0, fpscr" : "=r"(status) : : "memory");
+  return status & 0x9fu;
 }
-local unsigned fp_mode(void) { return fp_register() & 0x07ffff00u; }
-local int fp_stays_with_caller(unsigned mode) { return (mode & 0x9f00u) != 0; }
-local unsigned fp_flags(void) { return fp_register() & 0x9fu; }
 local void fp_set(unsigned mode, unsigned flags) {
   __asm__ __volatile__("vmsr fpscr, %0" : : "r"(mode | flags) : "vfpcc", "memory");
 }

@@ -77,22 +77,21 @@ describe.skipIf(!hasTools)("exceptions", () => {
 
   test("integer nests ask nothing of the environment", async () => {
     const source = "void f(int n, int *a) { for (int i = 0; i < n; i++) a[i] *= 3; }";
-    expect((await rewritten(source)).text).not.toContain("fp_control");
-    expect((await rewritten(source.replace("int *a", "float *a"))).text).toContain("fp_control");
+    expect((await rewritten(source, { runtime: "none" })).text).not.toContain("fp_control");
+    expect((await rewritten(source.replace("int *a", "float *a"), { runtime: "none" })).text).toContain("fp_control");
   });
 });
 
 describe.skipIf(!hasTools)("contraction", () => {
-  const fusing = ["-O2", ...NATIVE, "-ffp-contract=on"];
+  const fusing = ["-O1", ...NATIVE, "-ffp-contract=on"];
 
   test.for([
-    ["C", {}],
-    ["C with outlined teams", { runtime: "gomp" }],
+    ["C", { runtime: "none" }],
+    ["C with outlined teams", {}],
     ["LLVM IR", { emit: "llvm", runtime: "none" }],
   ] as [string, Options][])("%s keeps the bits of clang's default", async ([, options]) => {
     const { text, objects } = await rewritten(CONTRACTION, options);
-    const libraries = options.runtime === "gomp" ? ["-fopenmp=libgomp"] : [];
-    const ours = await build(clang!, text, [...fusing, ...objects, ...libraries]);
+    const ours = await build(clang!, text, [...fusing, ...objects]);
     expect(await ours()).toEqual(await (await build(clang!, CONTRACTION, fusing))());
   });
 
