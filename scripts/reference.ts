@@ -3,7 +3,7 @@ import type { TObject, TSchema } from "@sinclair/typebox";
 import type { Command, Option } from "commander";
 import { EXIT } from "../src/cli/failure.js";
 import { flagOf, flagsOf, OPTION_NAMES } from "../src/cli/flags.js";
-import { MAX_FILE_MEBIBYTES } from "../src/cli/input.js";
+import { MAX_FILE_MEBIBYTES } from "../src/cli/files.js";
 import { createProgram } from "../src/cli/program.js";
 import { DIRECTED_REASONS } from "../src/ir/reasons/directed.js";
 import { EXCHANGE_REASONS } from "../src/ir/reasons/exchange.js";

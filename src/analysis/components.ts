@@ -1,4 +1,5 @@
 /** Strongly connected components (Tarjan, "Depth-first search and linear graph algorithms"). */
+import { groupBy } from "../ir/groups.js";
 
 /**
  * The components in topological order. Where the edges leave a choice, the order of `ids` decides, also inside a
@@ -12,11 +13,9 @@ export function stronglyConnected(ids: readonly string[], edges: Iterable<readon
     if (source !== undefined && target !== undefined) successors[source]!.add(target);
   }
   const leaders = findLeaders(successors);
-  const members = new Map<number, number[]>();
+  const members = groupBy(leaders.keys(), (node) => leaders[node]!);
   const waiting = ids.map(() => 0);
   leaders.forEach((leader, node) => {
-    if (!members.has(leader)) members.set(leader, []);
-    members.get(leader)!.push(node);
     for (const next of successors[node]!) if (leaders[next] !== leader) waiting[leaders[next]!]!++;
   });
 

@@ -1,6 +1,6 @@
 /** The accesses of a statement grouped by the cells they touch, so that each question about them is asked once. */
 import { priming } from "../ir/dependence.js";
-import { cellVariable, type Access, type Scop } from "../ir/scop.js";
+import { cellVariable, iteratorNames, type Access, type Scop } from "../ir/scop.js";
 import {
   affine,
   affineKey,
@@ -67,7 +67,7 @@ export function referencesTo(array: string, places: readonly Place[]): Reference
         accesses,
         cell,
         unknowns,
-        variables: [...place.statement.iterators.map((iterator) => iterator.name), ...unknowns],
+        variables: [...iteratorNames(place.statement), ...unknowns],
         pieces: domain.flatMap((piece) => limits.map((limit) => [...piece, ...limit])),
         reads: accesses.some(({ kind, id }) => kind === "read" && !served.has(id)),
         writes: accesses.some((access) => access.kind !== "read"),

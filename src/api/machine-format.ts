@@ -1,17 +1,16 @@
 /** A machine description in a request. */
 import { Type, type TLiteral, type TSchema, type TUnion } from "@sinclair/typebox";
+import { closed } from "../ir/schema.js";
 import type { Machine } from "../machine/target.js";
 import { DEFAULT_TARGET, TARGET_NAMES } from "../machine/targets.js";
 import { oneOf } from "./validation.js";
-
-const CLOSED = { additionalProperties: false };
 
 function among<const Value extends number>(values: readonly Value[], description: string): TUnion<TLiteral<Value>[]> {
   const literals = values.map((value) => Type.Literal(value));
   return Type.Union(literals, { description }) as unknown as TUnion<TLiteral<Value>[]>;
 }
 
-export const MachineSchema = Type.Object(
+export const MachineSchema = closed(
   {
     name: Type.String({ pattern: "^[\\w.+-]{1,64}$", title: "up to 64 letters, digits and . _ + -" }),
     family: Type.Optional(
@@ -20,15 +19,12 @@ export const MachineSchema = Type.Object(
           "The target whose instruction set, system and timings it has. By default, the one with the nearest data model.",
       }),
     ),
-    dataModel: Type.Object(
-      {
-        longBits: among([32, 64], "The width of long."),
-        pointerBits: among([32, 64], "The width of a pointer."),
-        longDoubleBits: among([64, 128], "The size of long double in memory."),
-        charIsSigned: Type.Boolean(),
-      },
-      CLOSED,
-    ),
+    dataModel: closed({
+      longBits: among([32, 64], "The width of long."),
+      pointerBits: among([32, 64], "The width of a pointer."),
+      longDoubleBits: among([64, 128], "The size of long double in memory."),
+      charIsSigned: Type.Boolean(),
+    }),
     vectorBytes: among([4, 8, 16, 32, 64, 128, 256], "The size of a vector register."),
     vectorRegisters: Type.Integer({ minimum: 1, maximum: 256 }),
     fusedMultiplyAdd: Type.Boolean(),
@@ -51,5 +47,5 @@ export const MachineSchema = Type.Object(
       oneOf(["cluster", "interleave"], { description: "How independent multiply-add chains are best laid out." }),
     ),
   } satisfies Record<keyof Machine, TSchema>,
-  { ...CLOSED, description: `The machine that the target native stands for. Without it, that is ${DEFAULT_TARGET}.` },
+  `The machine that the target native stands for. Without it, that is ${DEFAULT_TARGET}.`,
 ) as TSchema as TSchema & { static: Machine };

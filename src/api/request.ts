@@ -12,7 +12,7 @@ import { checkTuning, type Tuning } from "../pipeline/tuning-format.js";
 import { reportRegion, type Report } from "./report.js";
 import type { Machine, Target } from "../machine/target.js";
 import { DEFAULT_TARGET, PRESETS, targetOf } from "../machine/targets.js";
-import { checkAgainst, RequestError } from "./validation.js";
+import { checkAgainst, RequestError, serializeScop } from "./validation.js";
 
 interface CommonRequest {
   readonly options?: Options;
@@ -103,15 +103,6 @@ function headerReader({ files = {}, readFile }: SourceRequest): Job["readFile"] 
   };
 }
 
-function serialize(scop: object): string {
-  if (typeof scop !== "object") throw new RequestError("/scop", "expected object");
-  try {
-    return JSON.stringify(scop);
-  } catch {
-    throw new RequestError("/scop", "expected JSON data that is not deeply nested");
-  }
-}
-
 /** Throws `RequestError`. */
 export function openRequest(request: OptimizeRequest): Job {
   checkAgainst(MembersSchema, request, "");
@@ -129,7 +120,7 @@ export function openRequest(request: OptimizeRequest): Job {
   if (hasSource(request) === ((request as Partial<ScopRequest>).scop !== undefined))
     throw new RequestError("", "expected either source or scop");
   if (!hasSource(request)) {
-    const text = toByteText(serialize(request.scop));
+    const text = toByteText(serializeScop(request.scop));
     const language = languageOf(text) === "jscop" ? "jscop" : "scop";
     return { language, path: "scop", text, readFile: () => undefined, options, target, tuning, clock: new Clock() };
   }

@@ -39,6 +39,16 @@ export function checkAgainst<Schema extends TSchema>(schema: Schema, value: unkn
   return value;
 }
 
+/** A SCoP as JSON text, alone or as the only unchecked part of a request. */
+export function serializeScop(scop: object): string {
+  if (typeof scop !== "object") throw new RequestError("/scop", "expected object");
+  try {
+    return JSON.stringify(scop);
+  } catch {
+    throw new RequestError("/scop", "expected JSON data that is not deeply nested");
+  }
+}
+
 /** A spread in its place would have a type that no declaration file can name. */
 export function described<Schema extends TSchema>(schema: Schema, description: string): Schema {
   return { ...schema, description };

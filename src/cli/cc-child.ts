@@ -1,6 +1,6 @@
 /** Optimizes in a process of its own, so that no crash, endless search or lack of memory can take a build with it. */
 import { fork } from "node:child_process";
-import { InputError } from "../ir/source.js";
+import { InputError, positionText } from "../ir/source.js";
 import { endingOf } from "../toolchain/launcher/children.js";
 import type { ClosedRequest } from "../toolchain/launcher/request.js";
 import { CHILD_ARGUMENT } from "./cc.js";
@@ -11,8 +11,7 @@ const DEADLINE_SECONDS = 300;
 type Message = Computed | string;
 
 export function describeError(error: unknown): string {
-  if (error instanceof InputError)
-    return `${error.place.file}:${error.place.line}:${error.place.column}: ${error.message}`;
+  if (error instanceof InputError) return `${positionText(error.place)}: ${error.message}`;
   return error instanceof Error ? error.message : String(error);
 }
 

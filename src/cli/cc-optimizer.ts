@@ -8,9 +8,8 @@ import { describeError, optimizeInChild } from "./cc-child.js";
 import type { CcFlags } from "./cc.js";
 import { configurationFor, configurationPathFor, isExcluded, optionsFor } from "./configuration.js";
 import { optionsFrom } from "./flags.js";
-import { tuningFor } from "./input.js";
 import { throughCache } from "./result-cache.js";
-import { tuningPathFor } from "./tuning-file.js";
+import { tuningFor, tuningPathFor } from "./tuning-file.js";
 
 export async function optimizeUnit(
   { line, path, unit, dependOn }: Subject,

@@ -88,10 +88,8 @@ export async function optimizeRemotely(
   const headers = Object.fromEntries(Object.entries(files).map(([path, content]) => [path, encode(content)]));
   const body = JSON.stringify({ ...rest, encoding: "base64", source: encode(source), files: headers });
   const controller = new AbortController();
-  const timer = setTimeout(
-    () => controller.abort(new Error(`${TIMEOUT_SECONDS} s have passed`)),
-    TIMEOUT_SECONDS * 1000,
-  );
+  const late = new Error(`${TIMEOUT_SECONDS} s have passed`);
+  const timer = setTimeout(() => controller.abort(late), TIMEOUT_SECONDS * 1000);
   interruption?.addEventListener("abort", () => controller.abort());
   const [status, reply] = await post(route, body, controller.signal)
     .then(async (response) => [response.status, parseReply(await response.text())] as const)

@@ -4,28 +4,25 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { OptionsSchema, type Options } from "../api/options.js";
 import { checkAgainst } from "../api/validation.js";
+import { closed } from "../ir/schema.js";
 import { UsageError } from "./failure.js";
 import { readRegularFile } from "./files.js";
 import { checkVersion, parseJsonFile } from "./json-file.js";
 
 const FILE_NAME = "loopwright.json";
 const VERSION = 1;
-const CLOSED = { additionalProperties: false };
 
 /** What to write is a matter of each call. */
-const StoredOptions = Type.Omit(OptionsSchema, ["emit", "trees", "statistics"], CLOSED);
+const StoredOptions = Type.Omit(OptionsSchema, ["emit", "trees", "statistics"], { additionalProperties: false });
 const Patterns = Type.Array(Type.String({ minLength: 1, maxLength: 4096 }));
 
-const ConfigurationSchema = Type.Object(
-  {
-    version: Type.Literal(VERSION),
-    options: Type.Optional(StoredOptions),
-    overrides: Type.Optional(Type.Array(Type.Object({ files: Patterns, options: StoredOptions }, CLOSED))),
-    exclude: Type.Optional(Patterns),
-    baseline: Type.Optional(Type.String({ minLength: 1 })),
-  },
-  CLOSED,
-);
+const ConfigurationSchema = closed({
+  version: Type.Literal(VERSION),
+  options: Type.Optional(StoredOptions),
+  overrides: Type.Optional(Type.Array(closed({ files: Patterns, options: StoredOptions }))),
+  exclude: Type.Optional(Patterns),
+  baseline: Type.Optional(Type.String({ minLength: 1 })),
+});
 
 export interface Configuration extends Static<typeof ConfigurationSchema> {
   readonly folder: string;
@@ -96,11 +93,8 @@ function layered(under: Options, over: Options): Options {
 export function optionsFor(configuration: Configuration | undefined, file: string, given: Options): Options {
   if (!configuration) return given;
   const { options = {}, overrides = [], matches } = configuration;
-  const layers: Options[] = [
-    options,
-    ...overrides.filter(({ files }) => matches(file, files)).map((one) => one.options),
-  ];
-  const stored = layers.reduce(layered);
+  const own = overrides.filter(({ files }) => matches(file, files)).map((one): Options => one.options);
+  const stored = own.reduce(layered, options);
   const folders = stored.includeDirectories?.map((folder) => pathIn(configuration, folder));
   return layered({ ...stored, ...(folders && { includeDirectories: folders }) }, given);
 }

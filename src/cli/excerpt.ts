@@ -2,13 +2,14 @@
 import stringWidth from "string-width";
 import { toText } from "../bytes.js";
 import type { Place } from "../api/report.js";
+import { BYTE_ORDER_MARK } from "../frontend/c/preprocess/source-file.js";
+import { groupBy } from "../ir/groups.js";
 import { printable } from "./printable.js";
 
 /** A file's text, with one character per byte; empty where it is unknown. */
 export type TextOf = (file: string) => string;
 
 const TAB_WIDTH = 8;
-const BYTE_ORDER_MARK = "\xEF\xBB\xBF";
 /** How many bytes of a long line are shown on each side of the place. */
 const REACH = 120;
 
@@ -60,11 +61,8 @@ function markLine(text: string, places: readonly Place[], primary: Place): strin
 }
 
 export function excerpt(primary: Place, related: readonly Place[], textOf: TextOf): string[] {
-  const lines = new Map<string, Place[]>();
-  for (const place of [primary, ...related]) {
-    const key = `${place.line}:${place.file}`;
-    if (place.start < textOf(place.file).length) lines.set(key, [...(lines.get(key) ?? []), place]);
-  }
+  const known = [primary, ...related].filter(({ start, file }) => start < textOf(file).length);
+  const lines = groupBy(known, ({ line, file }) => `${line}:${file}`);
   const isElsewhere = ([place]: Place[]): number => Number(place!.file !== primary.file);
   return [...lines.values()]
     .sort((a, b) => isElsewhere(a) - isElsewhere(b) || a[0]!.line - b[0]!.line)

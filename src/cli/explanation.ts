@@ -1,13 +1,10 @@
 /** Words a report for a person. */
-import type { Place, Reason, RegionReport, Report } from "../api/report.js";
+import type { Reason, RegionReport, Report } from "../api/report.js";
+import { positionText } from "../ir/source.js";
 import { excerpt, type TextOf } from "./excerpt.js";
-import { printable } from "./printable.js";
+import { linesAsText } from "./printable.js";
 import { repeatNote, withRepeatsFolded } from "./repeats.js";
 import { summaryOf } from "./summary.js";
-
-function position({ file, line, column }: Place): string {
-  return `${file}:${line}:${column}`;
-}
 
 /** The messages on a modelled nest say by themselves what follows from the cause. */
 function labelFor(region: RegionReport): string {
@@ -16,7 +13,7 @@ function labelFor(region: RegionReport): string {
 
 function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): string[] {
   return [
-    `${position(reason)}: ${labelFor(region)}${reason.message} [${reason.code}]`,
+    `${positionText(reason)}: ${labelFor(region)}${reason.message} [${reason.code}]`,
     ...excerpt(reason, reason.related, textOf),
     ...reason.notes.map((note) => `   ${note}`),
     ...(reason.suggestion === undefined ? [] : [`   try: ${reason.suggestion}`]),
@@ -46,7 +43,7 @@ export function explainStatistics({ statistics }: Report): string[] {
 
 export function explainRegion(region: RegionReport, textOf: TextOf): string[] {
   return [
-    `${position(region)}: loop nest in ${region.function}: ${region.status}${region.parallel ? ", parallel" : ""}${region.tuned ? ", tuned" : ""}`,
+    `${positionText(region)}: loop nest in ${region.function}: ${region.status}${region.parallel ? ", parallel" : ""}${region.tuned ? ", tuned" : ""}`,
     ...region.transformations.map((sentence) => `   - ${sentence}`),
     ...(region.guards.length === 0 ? [] : ["   checked at run time, with the original loops as the fallback:"]),
     ...region.guards.map((guard) => `   - ${guard}`),
@@ -66,6 +63,5 @@ function explainRegions(regions: readonly RegionReport[], textOf: TextOf): strin
 }
 
 export function explainReport(report: Report, textOf: TextOf): string {
-  const lines = [...explainRegions(report.regions, textOf), summaryOf(report), ...explainStatistics(report)];
-  return lines.map((line) => `${printable(line)}\n`).join("");
+  return linesAsText([...explainRegions(report.regions, textOf), summaryOf(report), ...explainStatistics(report)]);
 }

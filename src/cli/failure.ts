@@ -1,10 +1,10 @@
 /** Turns whatever stopped a command into a message and an exit status. */
 import { CommanderError } from "commander";
 import { getSystemErrorMap } from "node:util";
-import { InputError } from "../ir/source.js";
+import { InputError, positionText } from "../ir/source.js";
 import { CannotVerify } from "../toolchain/verdict.js";
 import { RequestError } from "../api/validation.js";
-import { printable } from "./printable.js";
+import { linesAsText } from "./printable.js";
 
 export const EXIT = { done: 0, finding: 1, badInput: 2, internal: 70 } as const;
 
@@ -22,14 +22,14 @@ export function unwritable(path: string, error: unknown): UsageError {
 }
 
 function say(text: string): void {
-  process.stderr.write(text.split("\n").map(printable).join("\n") + "\n");
+  process.stderr.write(linesAsText(text.split("\n")));
 }
 
 export function reportFailure(error: unknown): number {
   // Commander has printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   if (error instanceof InputError) {
-    say(`${error.place.file}:${error.place.line}:${error.place.column}: error: ${error.message}`);
+    say(`${positionText(error.place)}: error: ${error.message}`);
     return EXIT.badInput;
   }
   if (error instanceof RequestError) {

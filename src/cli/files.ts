@@ -9,7 +9,7 @@ function tooLarge(path: string): UsageError {
   return new UsageError(`${path} is larger than the limit of ${MAX_FILE_MEBIBYTES} MiB`);
 }
 
-function unreadable(path: string, error: unknown): unknown {
+export function unreadable(path: string, error: unknown): unknown {
   const cause = systemMessage(error);
   return cause === undefined ? error : new UsageError(`cannot read ${path}: ${cause}`);
 }

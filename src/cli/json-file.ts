@@ -16,9 +16,7 @@ export async function parseJsonFile<Value>(
       return check(JSON.parse(new TextDecoder().decode(content)));
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
-      const keys = error.pointer.split("/").slice(1);
-      const place = keys.reduce((outer, key) => outer.at(key.replaceAll("~1", "/").replaceAll("~0", "~")), root);
-      return place.fail(error.problem);
+      return root.along(error.pointer).fail(error.problem);
     }
   } catch (error) {
     throw decodeError(error);

@@ -7,7 +7,7 @@ import type { OptimizeResult } from "../api/request.js";
 import { UsageError } from "./failure.js";
 import { requestFor, type FileRequest } from "./input.js";
 import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "./output.js";
-import { printable } from "./printable.js";
+import { linesAsText } from "./printable.js";
 import { watchingSizes } from "./size-names.js";
 import { summaryOf } from "./summary.js";
 
@@ -49,7 +49,7 @@ function printRefusals({ regions }: Report): void {
   for (const { file, line, column, code, message, notes } of regions.flatMap(({ reasons }) => reasons)) {
     if (code === "unused-sizes" || !(code === "stale-tuning" || code in DIRECTED_REASONS)) continue;
     const lines = [`${file}:${line}:${column}: remark: ${message} [${code}]`, ...notes.map((note) => `   ${note}`)];
-    process.stderr.write(lines.map((text) => `${printable(text)}\n`).join(""));
+    process.stderr.write(linesAsText(lines));
   }
 }
 

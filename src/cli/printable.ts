@@ -4,3 +4,7 @@ export function printable(text: string): string {
     return `<U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}>`;
   });
 }
+
+export function linesAsText(lines: readonly string[]): string {
+  return lines.map((line) => `${printable(line)}\n`).join("");
+}

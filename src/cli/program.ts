@@ -14,13 +14,8 @@ import type { VerifyFlags } from "./verify.js";
 const FILE = "A C file, or SCoPs as JSON, JSCoP, OpenScop or in isl notation; - reads standard input.";
 
 function addOptions(command: Command, leftOut: readonly string[]): void {
-  command
-    .addOption(
-      new Option("--config <file>", "The configuration, in place of the nearest loopwright.json.").env(
-        "LOOPWRIGHT_CONFIG",
-      ),
-    )
-    .option("--no-config", "Read no configuration.");
+  const config = new Option("--config <file>", "The configuration, in place of the nearest loopwright.json.");
+  command.addOption(config.env("LOOPWRIGHT_CONFIG")).option("--no-config", "Read no configuration.");
   for (const flag of OPTION_NAMES.filter((name) => !leftOut.includes(name)).flatMap(flagsOf)) command.addOption(flag);
 }
 
@@ -150,15 +145,8 @@ export function createProgram(args: readonly string[] = []): Command {
     })
     .enablePositionalOptions()
     .exitOverride();
-  const commands = [
-    declareOptimize,
-    declareExplain,
-    declareVerify,
-    declareTune,
-    declareCheck,
-    declareCc,
-    declareService,
-  ];
-  for (const declare of commands) declare(program);
+  for (const declare of [declareOptimize, declareExplain, declareVerify, declareTune, declareCheck, declareCc])
+    declare(program);
+  declareService(program);
   return program;
 }

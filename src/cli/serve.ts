@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { systemMessage, UsageError } from "./failure.js";
+import { unreadable } from "./files.js";
 import { checkRedisUrl, drainOnSignal, prepareProcess, type SharedFlags } from "./serve-process.js";
 
 export interface ServeFlags extends SharedFlags {
@@ -29,8 +30,7 @@ function readTokenFile(file: string): string[] {
   try {
     return tokensIn(readFileSync(file, "utf8"), file);
   } catch (error) {
-    const cause = systemMessage(error);
-    throw cause === undefined ? error : new UsageError(`cannot read ${file}: ${cause}`);
+    throw unreadable(file, error);
   }
 }
 

@@ -1,8 +1,5 @@
 import type { Report } from "../api/report.js";
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
+import { counted } from "../ir/remark.js";
 
 /** Such as `3 loop nests: 2 optimized, 1 rejected`. */
 export function summaryOf({ regions }: Report): string {

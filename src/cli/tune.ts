@@ -1,16 +1,16 @@
 /** `loopwright tune` */
 import { toText } from "../bytes.js";
 import type { Region } from "../ir/region.js";
+import { counted } from "../ir/remark.js";
 import { checkTuning } from "../pipeline/tuning-format.js";
 import { withEntry } from "../pipeline/tuning.js";
 import { tune, type Tuned, type TuneEvent } from "../toolchain/tune/tune.js";
 import { EXIT, UsageError } from "./failure.js";
-import { readTuning, requestFor } from "./input.js";
+import { requestFor } from "./input.js";
 import { interruptibly } from "./interruption.js";
 import { checkWritable, isSameFile, writeOutput } from "./output.js";
 import { progressOn, type Progress } from "./progress.js";
-import { counted } from "./summary.js";
-import { tuningPathFor } from "./tuning-file.js";
+import { readTuning, tuningPathFor } from "./tuning-file.js";
 import { duration, print, settingsFrom, type VerifyFlags } from "./verify.js";
 
 export interface TuneFlags extends VerifyFlags {

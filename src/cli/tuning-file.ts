@@ -1,5 +1,7 @@
 /** Finds and parses the tuning file. */
 import { checkTuning, type Tuning } from "../pipeline/tuning-format.js";
+import { UsageError } from "./failure.js";
+import { readRegularFile } from "./files.js";
 import { parseJsonFile } from "./json-file.js";
 
 export interface TuningFlags {
@@ -13,7 +15,16 @@ export function tuningPathFor(file: string, { tuning }: TuningFlags): string | u
   return file === "-" ? undefined : `${file}.tuning.json`;
 }
 
-/** Throws `InputError`. */
-export function parseTuning(content: Uint8Array, path: string): Promise<Tuning> {
-  return parseJsonFile(content, path, (value) => checkTuning(value, ""));
+/** Gives nothing where there is no such file. Throws `InputError`. */
+export async function readTuning(path: string): Promise<Tuning | undefined> {
+  const content = readRegularFile(path);
+  return content && parseJsonFile(content, path, (value) => checkTuning(value, ""));
+}
+
+/** The file beside the source may be missing; one that the flag names may not. */
+export async function tuningFor(file: string, flags: TuningFlags): Promise<Tuning | undefined> {
+  const path = tuningPathFor(file, flags);
+  const tuning = path === undefined ? undefined : await readTuning(path);
+  if (!tuning && typeof flags.tuning === "string") throw new UsageError(`cannot read ${path}: no such regular file`);
+  return tuning;
 }

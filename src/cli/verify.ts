@@ -9,7 +9,7 @@ import { verify, type VerifySettings } from "../toolchain/verify.js";
 import { EXIT } from "./failure.js";
 import { requestFor } from "./input.js";
 import { interruptibly } from "./interruption.js";
-import { printable } from "./printable.js";
+import { linesAsText } from "./printable.js";
 import { watchingSizes } from "./size-names.js";
 import { summaryOf } from "./summary.js";
 
@@ -54,7 +54,7 @@ async function interpreted(region: Outcome, job: Job): Promise<Verdict> {
 }
 
 export function print(lines: readonly string[]): void {
-  process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(""));
+  process.stdout.write(linesAsText(lines));
 }
 
 export function settingsFrom(

@@ -11,6 +11,10 @@ export type ReasonCode =
   | keyof typeof EXCHANGE_REASONS
   | keyof typeof DIRECTED_REASONS;
 
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** One run of a statement. */
 export interface ExampleInstance {
   readonly statement: string;

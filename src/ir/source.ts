@@ -10,6 +10,10 @@ export interface Span {
   readonly column: number;
 }
 
+export function positionText({ file, line, column }: Pick<Span, "file" | "line" | "column">): string {
+  return `${file}:${line}:${column}`;
+}
+
 /** Input that cannot be read at all. A nest that merely cannot be modelled is no error. */
 export class InputError extends Error {
   override readonly name: string = "InputError";

@@ -1,5 +1,6 @@
 /** The memory that a box of iterations touches. */
-import { arrayNamed, isContiguous, iteratorNames, type Scop, type Statement } from "../ir/scop.js";
+import { groupBy } from "../ir/groups.js";
+import { arrayNamed, isContiguous, iteratorNames, type Access, type Scop, type Statement } from "../ir/scop.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
 
 /** The accesses of a statement to one array that differ only in constants. */
@@ -21,24 +22,20 @@ export interface Footprint {
 /** The streams of the arrays that exist in the source. */
 export function streamsOf(scop: Scop, statement: Statement): Stream[] {
   const names = iteratorNames(statement);
-  const groups = new Map<string, { steps: number[][]; accesses: Statement["accesses"][number][] }>();
-  for (const access of statement.accesses) {
-    if (access.subscripts.length === 0 || arrayNamed(scop, access.array).layout.kind === "temporary") continue;
-    // A subscript that isn't affine is taken to follow the loop at its own depth.
-    const steps = access.subscripts.map((subscript, dimension) =>
-      names.map((name, at) =>
-        subscript
-          ? Math.abs(coefficientOf(subscript, name))
-          : Number(
-              names.length - at === access.subscripts.length - dimension &&
-                !access.subscripts.some((other) => other && mentions(other, name)),
-            ),
-      ),
+  const stepsOf = ({ subscripts }: Access): number[][] =>
+    subscripts.map((subscript, dimension) =>
+      names.map((name, at) => {
+        if (subscript) return Math.abs(coefficientOf(subscript, name));
+        // A subscript that isn't affine is taken to follow the loop at its own depth.
+        const isAtDepth = names.length - at === subscripts.length - dimension;
+        return Number(isAtDepth && !subscripts.some((other) => other && mentions(other, name)));
+      }),
     );
-    const key = `${access.array} ${steps.join(";")}`;
-    groups.set(key, { steps, accesses: [...(groups.get(key)?.accesses ?? []), access] });
-  }
-  return [...groups.values()].map(({ steps, accesses }) => {
+  const inMemory = statement.accesses.filter(
+    ({ array, subscripts }) => subscripts.length > 0 && arrayNamed(scop, array).layout.kind !== "temporary",
+  );
+  const groups = groupBy(inMemory, (access) => `${access.array} ${stepsOf(access).join(";")}`);
+  return [...groups.values()].map((accesses) => {
     const array = arrayNamed(scop, accesses[0]!.array);
     const spreadOf = (dimension: number): number => {
       const constants = accesses.map(({ subscripts }) => subscripts[dimension]?.constant ?? 0);
@@ -47,7 +44,7 @@ export function streamsOf(scop: Scop, statement: Statement): Stream[] {
     return {
       array: array.name,
       bytes: (array.type.bits / 8) * (isContiguous(array) ? 1 : 2),
-      dimensions: steps.map((row, dimension) => ({ steps: row, spread: spreadOf(dimension) })),
+      dimensions: stepsOf(accesses[0]!).map((row, dimension) => ({ steps: row, spread: spreadOf(dimension) })),
       isWritten: accesses.some(({ kind }) => kind !== "read"),
       accesses: accesses.map(({ id }) => id),
     };

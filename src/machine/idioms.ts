@@ -1,24 +1,15 @@
 /** The forms of a statement's body that decide whether compilers make vectors of it. */
-import type { Action } from "../ir/action.js";
+import type { Action, Assign } from "../ir/action.js";
 import { expressionKey, nodesOf, operandsOf, type Expression } from "../ir/expression.js";
+import { descendantsOf } from "../ir/loop-ast.js";
 import type { Compiler } from "./target.js";
 
-export function assignmentsOf(actions: readonly Action[]): Extract<Action, { kind: "assign" }>[] {
-  return actions.flatMap((action) => {
-    if (action.kind === "if") return assignmentsOf([...action.whenTrue, ...action.whenFalse]);
-    return action.kind === "while" ? assignmentsOf(action.body) : action.kind === "assign" ? [action] : [];
-  });
-}
-
-export function hasWhile(actions: readonly Action[]): boolean {
-  return actions.some(
-    (action) =>
-      action.kind === "while" || (action.kind === "if" && hasWhile([...action.whenTrue, ...action.whenFalse])),
-  );
+export function assignmentsOf(actions: readonly Action[]): Assign[] {
+  return descendantsOf(actions).filter((node) => node.kind === "assign");
 }
 
 /** Compilers have one instruction for a vector of `sum += abs(a[i] - b[i])` on bytes, but only along the sum's loop. */
-export function sumsByteDistances([assignment, other]: ReturnType<typeof assignmentsOf>): boolean {
+export function sumsByteDistances([assignment, other]: readonly Assign[]): boolean {
   const bare = (node: Expression): Expression => (node.kind === "convert" ? bare(node.operand) : node);
   const operandsIf = (node: Expression | undefined, operator: string): Expression[] =>
     node?.kind === "binary" && node.operator === operator ? operandsOf(node).map(bare) : [];

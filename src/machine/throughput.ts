@@ -4,10 +4,11 @@
  */
 import { expressionsOf } from "../ir/action.js";
 import { expressionKey, isLazy, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
+import { descendantsOf } from "../ir/loop-ast.js";
 import { arrayNamed, isContiguous, type Scop, type Statement } from "../ir/scop.js";
 import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
-import { assignmentsOf, hasWhile, keepsBranch, sumsByteDistances } from "./idioms.js";
+import { assignmentsOf, keepsBranch, sumsByteDistances } from "./idioms.js";
 import type { Core, Target } from "./target.js";
 
 /** The innermost loops around a statement, by the iterators that they advance. */
@@ -57,7 +58,7 @@ function factsOf(node: Expression, statement: Statement): Facts {
 }
 
 /** Whether the element moves by one cell with the iterator, or not at all. */
-export function isUnitStride(scop: Scop, element: Element, iterator: string): boolean {
+function isUnitStride(scop: Scop, element: Element, iterator: string): boolean {
   const moves = (subscript: Expression): boolean =>
     nodesOf(subscript).some(
       (node) => node.kind === "local" || (node.kind === "index" && mentions(node.value, iterator)),
@@ -160,12 +161,8 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
       for (const operand of operandsOf(node)) count(operand, false, operand === product);
     }
   };
-  for (const root of expressionsOf(statement.body))
-    count(
-      root,
-      assignments.some((assignment) => assignment.target === root),
-      false,
-    );
+  const targets = new Set<Expression>(assignments.map((assignment) => assignment.target));
+  for (const root of expressionsOf(statement.body)) count(root, targets.has(root), false);
 
   let latency = 0;
   let isVectorReduction = assignments.length > 0;
@@ -219,5 +216,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
   const crowding = work.streams > work.rows.size ? Math.max(1, work.streams / core.streams) ** 0.5 : 1;
   const edges = (loops.lag / loops.trips) * (units + EDGE_CYCLES) * (isByCompiler ? 1 : 2);
   const steady = Math.max(throughput, isByCompiler ? 0 : latency) * crowding;
-  return (steady + overhead + setup + edges) * (hasWhile(statement.body) ? 16 : 1);
+  return (
+    (steady + overhead + setup + edges) * (descendantsOf(statement.body).some(({ kind }) => kind === "while") ? 16 : 1)
+  );
 }

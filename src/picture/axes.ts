@@ -1,4 +1,5 @@
 /** Puts points with different loops around them on common axes. */
+import { groupBy } from "../ir/groups.js";
 
 export type Coordinates = readonly { readonly name: string; readonly value: number }[];
 
@@ -25,14 +26,8 @@ function besideLoop(sparse: readonly Sparse[], times: readonly number[], axis: n
     const own = sparse[point]!;
     const keyOf = (row: Sparse): string => row.filter((_, at) => own[at] !== undefined).join();
     const shape = own.map((value) => value === undefined).join();
-    if (!byShape.has(shape)) {
-      const groups = new Map<string, number[]>();
-      for (const at of inside) {
-        const key = keyOf(sparse[at]!);
-        (groups.get(key) ?? groups.set(key, []).get(key)!).push(at);
-      }
-      byShape.set(shape, groups);
-    }
+    const keyAt = (at: number): string => keyOf(sparse[at]!);
+    if (!byShape.has(shape)) byShape.set(shape, groupBy(inside, keyAt));
     const peers = byShape.get(shape)!.get(keyOf(own));
     if (!peers) return least - 1;
     const values = peers.map((at) => sparse[at]![axis]!);

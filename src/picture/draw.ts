@@ -136,7 +136,12 @@ export function drawPicture(picture: Picture, view: View, layout: Layout = layou
     tag: "path",
     attributes: { d: arrowPath(layout, arrows, head), fill: "none", stroke: "currentColor", ...attributes },
   });
-  const shown = picture.arrows.filter(({ kind }) => view.arrows.includes(kind));
+  const thin = (isWanted: (arrow: Arrow) => boolean, attributes: Shape["attributes"]): Shape =>
+    line(
+      picture.arrows.filter((arrow) => view.arrows.includes(arrow.kind) && isWanted(arrow)),
+      6,
+      attributes,
+    );
   const faint = { "stroke-width": 0.7, opacity: view.step === undefined ? 0.5 : 0.15 };
   return {
     tag: "g",
@@ -145,21 +150,9 @@ export function drawPicture(picture: Picture, view: View, layout: Layout = layou
       axesOf(layout, [names[view.x], names[view.y]]),
       ...(layout.isLayered ? [framesOf(picture, view, layout)] : []),
       ...tiles,
-      line(
-        shown.filter(({ kind }) => kind === "flow"),
-        6,
-        faint,
-      ),
-      line(
-        shown.filter(({ kind }) => kind !== "flow"),
-        6,
-        { ...faint, "stroke-dasharray": "2 2" },
-      ),
-      line(
-        shown.filter(({ to }) => stepOf(to) === view.step),
-        6,
-        { "stroke-width": 1.2 },
-      ),
+      thin(({ kind }) => kind === "flow", faint),
+      thin(({ kind }) => kind !== "flow", { ...faint, "stroke-dasharray": "2 2" }),
+      thin(({ to }) => stepOf(to) === view.step, { "stroke-width": 1.2 }),
       ...dots,
       ...(broken
         ? [line([broken], 9, { stroke: BROKEN_COLOUR, "stroke-width": 3, "stroke-linecap": "round", class: "broken" })]

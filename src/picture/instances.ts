@@ -1,19 +1,19 @@
 /** Lists the instances of a region's statements for given values of its parameters. */
 import type { ReindexedStatement } from "../ir/reindexed.js";
-import { iteratorNames, type Scop, type Statement } from "../ir/scop.js";
+import { iteratorNames, type Scop } from "../ir/scop.js";
 import { affine, substituteConstraint, type Constraint } from "../polyhedral/affine.js";
 import { TooComplex } from "../polyhedral/budget.js";
 import { rangeOf } from "../polyhedral/convex.js";
 import { variablesOfSet } from "../polyhedral/set.js";
 
 /** More would be a blur. */
-export const MAX_INSTANCES = 4096;
+const MAX_INSTANCES = 4096;
 
 /** A loop that stands for two of the source's may be this many times longer: enough for the channels of a pixel. */
 const JOINED_SIZE = 4;
 
 export interface Instance {
-  readonly statement: Statement;
+  readonly statement: ReindexedStatement;
   /** Of its iterators and all parameters. */
   readonly valueOf: (name: string) => number;
 }

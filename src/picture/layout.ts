@@ -3,6 +3,7 @@
  * matrix. Inside a cell, statements lie one below the other. One further axis runs along the cell's diagonal; of several,
  * the last runs across and the others down.
  */
+import { groupBy } from "../ir/groups.js";
 import type { Picture, Point } from "./picture.js";
 
 const SIDE = 400;
@@ -85,11 +86,7 @@ export function layoutOf({ points }: Picture, { space, x, y }: Projection): Layo
   const hidden = points.map((point) => point[space].filter((_, axis) => axis !== x && axis !== y));
   const across = partsOf(hidden.map((values) => values.slice(-1)));
   const down = partsOf(hidden.map((values) => (values.length > 1 ? values.slice(0, -1) : values)));
-  const sharing = new Map<string, number[]>();
-  points.forEach((point, at) => {
-    const key = String(point[space]);
-    sharing.set(key, [...(sharing.get(key) ?? []), at]);
-  });
+  const sharing = groupBy(points.keys(), (at) => String(points[at]![space]));
   const isLayered = across.size < 1 || down.size < 1;
   const boxes = points.map((point, at) => {
     const together = sharing.get(String(point[space]))!;

@@ -1,4 +1,5 @@
 /** The area of each tile on the page: the boxes of its points, the border around them, and a colour that no neighbour has. */
+import { groupBy } from "../ir/groups.js";
 import { COLOUR_COUNT } from "./colours.js";
 import type { Box } from "./layout.js";
 
@@ -32,20 +33,15 @@ function edgesOf(box: Box): string[] {
 
 /** `tiles` has the tile of each box, or -1. */
 export function tileAreasOf(boxes: readonly Box[], tiles: readonly number[]): Map<number, TileArea> {
-  const owners = new Map<string, number[]>();
-  const edges = new Map<number, string[]>();
-  tiles.forEach((tile, at) => {
-    if (tile < 0) return;
-    if (!edges.has(tile)) edges.set(tile, []);
-    for (const edge of edgesOf(boxes[at]!)) {
-      owners.set(edge, [...(owners.get(edge) ?? []), tile]);
-      edges.get(tile)!.push(edge);
-    }
-  });
+  const all = tiles.flatMap((tile, at) => (tile < 0 ? [] : edgesOf(boxes[at]!).map((edge) => ({ tile, edge }))));
+  const byEdge = groupBy(all, ({ edge }) => edge);
+  const ownersOf = (edge: string): number[] => byEdge.get(edge)!.map(({ tile }) => tile);
   const areas = new Map<number, TileArea>();
-  for (const [tile, own] of edges) {
-    const border = own.filter((edge) => owners.get(edge)!.filter((owner) => owner === tile).length === 1);
-    const taken = new Set(border.flatMap((edge) => owners.get(edge)!.map((owner) => areas.get(owner)?.colour)));
+  for (const [tile, own] of groupBy(all, ({ tile }) => tile)) {
+    const border = own
+      .map(({ edge }) => edge)
+      .filter((edge) => ownersOf(edge).filter((owner) => owner === tile).length === 1);
+    const taken = new Set(border.flatMap((edge) => ownersOf(edge).map((owner) => areas.get(owner)?.colour)));
     const inTurn = Array.from({ length: COLOUR_COUNT }, (_, at) => (tile + at) % COLOUR_COUNT);
     areas.set(tile, { colour: inTurn.find((colour) => !taken.has(colour)) ?? tile, border: border.join("") });
   }

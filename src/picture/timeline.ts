@@ -2,6 +2,7 @@
  * Runs a schedule tree on a list of instances, as a machine with a thread or a lane for each independent iteration
  * would. Choices only pick faster code for full tiles, so the general branch stands for all.
  */
+import { groupBy } from "../ir/groups.js";
 import { statementsOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { evaluate } from "../polyhedral/affine.js";
 import type { Instance } from "./instances.js";
@@ -19,8 +20,8 @@ interface Path extends Omit<Placed, "step"> {
 }
 
 /** Strips belong to the registers, and are too small to count. */
-export function isTileLoop({ counter, tile }: Member): boolean {
-  return tile !== undefined && !/_(strip|group|subtile)\d*$/.test(counter);
+export function isTileLoop({ tile, tiling }: Member): boolean {
+  return tile !== undefined && (tiling?.level ?? "tile") === "tile";
 }
 
 export function timelineOf(tree: ScheduleTree, all: readonly Instance[]): Map<Instance, Placed> {
@@ -35,11 +36,7 @@ export function timelineOf(tree: ScheduleTree, all: readonly Instance[]): Map<In
   ): number => {
     const [member, ...rest] = members;
     if (!member) return run(child, instances, path, start);
-    const iterations = new Map<number, Instance[]>();
-    for (const instance of instances) {
-      const value = evaluate(member.schedule.get(instance.statement.id)!, instance.valueOf);
-      iterations.set(value, [...(iterations.get(value) ?? []), instance]);
-    }
+    const iterations = groupBy(instances, (one) => evaluate(member.schedule.get(one.statement.id)!, one.valueOf));
     const { mark } = member;
     // The parts of a reduction touch one cell, so they are shown in turn.
     const isAtOnce = mark?.kind === "parallel" ? mark.reductions.length === 0 : mark && mark.kind !== "unroll";

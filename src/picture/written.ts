@@ -1,12 +1,8 @@
 /** Instances as the user wrote them, also where the optimizer has changed their variables. */
-import { writtenCounters, type ReindexedStatement, type Written } from "../ir/reindexed.js";
+import { writtenCounters } from "../ir/reindexed.js";
 import { evaluate } from "../polyhedral/affine.js";
 import type { Coordinates } from "./axes.js";
 import type { Instance } from "./instances.js";
-
-function writtenOf({ statement }: { readonly statement: ReindexedStatement }): Written | undefined {
-  return statement.written;
-}
 
 export function countersOf(instance: Instance): Coordinates {
   return writtenCounters(instance.statement).map(({ name, value }) => ({
@@ -20,7 +16,7 @@ export function inWrittenOrder(instances: readonly Instance[]): Instance[] {
   const times = new Map<Instance, readonly number[]>();
   let time: readonly number[] = [];
   for (const instance of instances) {
-    time = writtenOf(instance)?.time.map((value) => evaluate(value, instance.valueOf)) ?? time;
+    time = instance.statement.written?.time.map((value) => evaluate(value, instance.valueOf)) ?? time;
     times.set(instance, time);
   }
   return instances.toSorted((a, b) => {

@@ -27,10 +27,8 @@ function fail({ start }: Part, message: string): never {
 
 function partsOf(text: string): Part[] {
   const parts: Part[] = [{ start: 1, lines: [] }];
-  for (const [at, line] of text
-    .replace(/^\xef\xbb\xbf/, "")
-    .split(/\r\n?|\n/)
-    .entries()) {
+  const lines = text.replace(/^\xef\xbb\xbf/, "").split(/\r\n?|\n/);
+  for (const [at, line] of lines.entries()) {
     const [, name, number] = HEADER.exec(line.trim()) ?? [];
     if (name === undefined) parts.at(-1)!.lines.push(line);
     else parts.push({ name, line: number === undefined ? undefined : Number(number), start: at + 1, lines: [""] });
@@ -62,11 +60,9 @@ export function hasGivenSchedule(scop: Scop, job: Job): boolean {
 export async function givenScheduleOf(scop: Scop, job: Job): Promise<ScheduleTree | undefined> {
   const part = partFor(scop, job);
   if (!part) return undefined;
-  const { parseIslSchedule } = await import("../frontend/formats/isl/tree.js");
-  const blank = Math.max(
-    0,
-    part.lines.findIndex((line) => line.trim() !== ""),
-  );
+  const { parseIslSchedule } = await import("../frontend/formats/isl/parse-tree.js");
+  const first = part.lines.findIndex((line) => line.trim() !== "");
+  const blank = Math.max(0, first);
   // The separator before the next header belongs to the next document.
   const text = part.lines
     .slice(blank)

@@ -1,7 +1,7 @@
 /** Adds counts, times and schedule trees to a report. */
 import { toText } from "../bytes.js";
-import { printIslTree } from "../frontend/formats/isl/tree.js";
-import type { Action } from "../ir/action.js";
+import { printIslTree } from "../frontend/formats/isl/print-tree.js";
+import { descendantsOf } from "../ir/loop-ast.js";
 import { statementsOf, subtreesOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { attempt } from "../polyhedral/budget.js";
 import type { RegionReport, Report } from "../api/report.js";
@@ -38,13 +38,6 @@ function countsIn(tree: ScheduleTree): TreeCounts {
   };
 }
 
-function whileLoopsIn(actions: readonly Action[]): number {
-  return actions.reduce((sum, action) => {
-    if (action.kind === "if") return sum + whileLoopsIn([...action.whenTrue, ...action.whenFalse]);
-    return sum + (action.kind === "while" ? 1 + whileLoopsIn(action.body) : 0);
-  }, 0);
-}
-
 /** The copies of a nest for full and for partial tiles count as one. */
 function nestsWith(tree: ScheduleTree, isWanted: (member: Member) => boolean): number {
   const bands = subtreesOf(tree).filter((node) => node.kind === "band" && node.members.some(isWanted));
@@ -57,7 +50,9 @@ function countsOf({ scop, final }: Stages, trees: ByStage<ScheduleTree>, depende
     ...mapStages(trees, countsIn),
     dependences,
     affineLoops: new Set(loops).size,
-    overApproximatedLoops: whileLoopsIn(scop.statements.flatMap(({ body }) => body)),
+    overApproximatedLoops: descendantsOf(scop.statements.flatMap(({ body }) => body)).filter(
+      ({ kind }) => kind === "while",
+    ).length,
     firstLevelTilings: nestsWith(final, ({ tiling }) => tiling?.level === "tile"),
     secondLevelTilings: nestsWith(final, ({ tiling }) => tiling?.level === "subtile"),
     registerTilings: nestsWith(final, ({ mark }) => mark?.kind === "unroll"),

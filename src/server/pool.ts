@@ -4,10 +4,11 @@
  * A task that nobody wants any more is first asked to stop, which keeps its thread warm; only a thread that does not
  * listen is ended. There is one thread more than may work at once, so a warm one steps in while another is replaced.
  */
+import type { Logger } from "pino";
 import { Piscina } from "piscina";
 import { heapCapFor, MemoryWatch } from "./memory-watch.js";
 import type { Performance } from "./perform.js";
-import { Refusal } from "./problem.js";
+import { Refusal, withoutMessage } from "./problem.js";
 import type { Task } from "./task.js";
 import { assignmentOf, STARTED, STOP, TOO_LARGE, type Assignment } from "./thread-protocol.js";
 import { Turns } from "./turns.js";
@@ -39,7 +40,7 @@ export class Pool {
 
   constructor(
     readonly settings: PoolSettings,
-    onError: (error: unknown) => void,
+    logger: Logger,
   ) {
     this.#turns = new Turns(settings.workers);
     this.#threads = new Piscina({
@@ -51,7 +52,7 @@ export class Pool {
       recordTiming: false,
       resourceLimits: { maxOldGenerationSizeMb: heapCapFor(settings.memoryLimit) },
     });
-    this.#threads.on("error", onError);
+    this.#threads.on("error", (error) => logger.error({ failure: withoutMessage(error) }, "a thread failed"));
   }
 
   /** Resolves when every thread is warm. */

@@ -1,6 +1,7 @@
 /** The bodies of the HTTP API. */
 import { Type, type Static, type TSchema } from "@sinclair/typebox";
 import { OptionsSchema } from "../api/options.js";
+import { closed } from "../ir/schema.js";
 import { DetailsSchema, PictureRequestSchema } from "../pipeline/inspection.js";
 import { MachineSchema } from "../api/machine-format.js";
 import { TuningSchema } from "../pipeline/tuning-format.js";
@@ -8,12 +9,10 @@ import { ReportSchema } from "../api/report.js";
 import { oneOf } from "../api/validation.js";
 import { LIMITS } from "./limits.js";
 
-const CLOSED = { additionalProperties: false };
-
 /** The reader of SCoPs checks the rest, and words its faults better. */
 export const AnyScopSchema = Type.Object({}, { additionalProperties: true });
 
-export const RequestSchema = Type.Object(
+export const RequestSchema = closed(
   {
     source: Type.Optional(Type.String({ description: "A C file, or the text of SCoPs in an exchange format." })),
     path: Type.Optional(
@@ -45,7 +44,7 @@ export const RequestSchema = Type.Object(
     machine: Type.Optional(MachineSchema),
     tuning: Type.Optional(TuningSchema),
   },
-  { ...CLOSED, description: "Holds either source or scop." },
+  "Holds either source or scop.",
 );
 
 export const ResultSchema = Type.Object({
@@ -55,9 +54,9 @@ export const ResultSchema = Type.Object({
   report: ReportSchema,
 });
 
-export const InspectRequestSchema = Type.Object(
+export const InspectRequestSchema = closed(
   { ...RequestSchema.properties, picture: Type.Optional(PictureRequestSchema) },
-  { ...CLOSED, description: "Holds either source or scop." },
+  "Holds either source or scop.",
 );
 
 export const InspectionSchema = Type.Object({ ...ResultSchema.properties, ...DetailsSchema.properties });
@@ -79,7 +78,7 @@ export const ProblemSchema = Type.Object(
 const outcome = { result: Type.Optional(ResultSchema), problem: Type.Optional(ProblemSchema) };
 
 export function batchSchemaOf<Item extends TSchema>(item: Item): TSchema & { static: { requests: unknown[] } } {
-  return Type.Object({ requests: Type.Array(item, { maxItems: LIMITS.batchRequests }) }, CLOSED);
+  return closed({ requests: Type.Array(item, { maxItems: LIMITS.batchRequests }) });
 }
 
 export const BatchResultSchema = Type.Object({

@@ -9,7 +9,6 @@ import type { Jobs } from "./jobs.js";
 import { LocalJobs, type LocalJobSettings } from "./local-jobs.js";
 import { Metrics } from "./metrics.js";
 import { Pool, type PoolSettings } from "./pool.js";
-import { withoutMessage } from "./problem.js";
 import type { Service } from "./routes/route.js";
 
 /** Times are in seconds. */
@@ -61,7 +60,7 @@ function addGauges({ metrics, engine, jobs }: Service): void {
 /** Resolves when the threads are warm. */
 export async function createServer(settings: ServerSettings): Promise<Server> {
   const { logger, cacheSize, deadline } = settings;
-  const pool = new Pool(settings, (error) => logger.error({ failure: withoutMessage(error) }, "a thread failed"));
+  const pool = new Pool(settings, logger);
   const metrics = new Metrics();
   const { engine, jobs } = await backEndOf({ pool, cacheSize, logger, metrics }, settings);
   const service: Service = { engine, jobs, metrics, deadline, isDraining: false };

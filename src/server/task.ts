@@ -6,7 +6,7 @@ import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { resolveOptions, type Options } from "../api/options.js";
 import { checkTuning } from "../pipeline/tuning-format.js";
-import { checkAgainst, RequestError } from "../api/validation.js";
+import { checkAgainst, RequestError, serializeScop } from "../api/validation.js";
 import { BUILD } from "../version.js";
 import { DEFAULT_TARGET } from "../machine/targets.js";
 import { OPERATIONS, type OperationName } from "./operations.js";
@@ -75,14 +75,6 @@ function checkRequest(schema: TSchema, body: unknown): WireRequest {
   return request;
 }
 
-function serialize(request: WireRequest): string {
-  try {
-    return JSON.stringify(request);
-  } catch {
-    throw new RequestError("/scop", "expected JSON data that is not deeply nested");
-  }
-}
-
 /** A build sends the same options with every file, and resolving them costs more than the rest of a cached request. */
 const knownSettings = new LRUCache<string, string>({
   maxSize: MiB,
@@ -101,17 +93,12 @@ function settingsDigest(options: Options, machine: WireRequest["machine"]): stri
 
 /** The order of members does not enter the key, nor does whether a default is spelled out. Throws `RequestError`. */
 export function taskOf(operation: OperationName, body: unknown): Task {
-  const {
-    options = {},
-    machine,
-    files = {},
-    encoding = "text",
-    ...rest
-  } = checkRequest(OPERATIONS[operation].request, body);
+  const request = checkRequest(OPERATIONS[operation].request, body);
+  const { options = {}, machine, files = {}, encoding = "text", ...rest } = request;
   const settings = JSON.stringify({ options, machine });
   const digest = knownSettings.get(settings) ?? settingsDigest(options, machine);
   knownSettings.set(settings, digest);
-  const content = serialize(sorted({ ...rest, encoding, files: sorted(files) }));
+  const content = serializeScop(sorted({ ...rest, encoding, files: sorted(files) }));
   return {
     operation,
     request: `${settings.slice(0, -1)},${content.slice(1)}`,

@@ -1,9 +1,8 @@
 /** What an output needs at link time besides its C file: a thread runtime, OpenCL, or the compiled LLVM IR. */
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { toText } from "../bytes.js";
 import type { Threading } from "../ir/threading.js";
-import { build, type Compiler } from "./compiler.js";
+import { build, complaintIn, type Compiler } from "./compiler.js";
 import { runProgram } from "./process.js";
 import { CannotVerify } from "./verdict.js";
 
@@ -24,7 +23,6 @@ const LIBRARIES: Partial<Record<Runtime, Library>> = {
   opencl: { symbol: "clGetPlatformIDs", flags: [["-lOpenCL"], ["-l:libOpenCL.so.1"], ["-framework", "OpenCL"]] },
 };
 const CLANGS = ["clang-22", "clang"];
-const COMPLAINT_LINES = 20;
 
 /** The compiler with the flags that link the runtime. */
 export async function withRuntime(compiler: Compiler, runtime: Runtime): Promise<Compiler> {
@@ -57,7 +55,7 @@ export async function withIr(compiler: Compiler, name: string, ir: Uint8Array): 
     });
     if (!run) continue;
     if (run.status === 0 && existsSync(object)) return { ...compiler, trailing: [object, ...compiler.trailing] };
-    complaint = toText(run.stderr).trimEnd().split("\n").slice(0, COMPLAINT_LINES).join("\n") || complaint;
+    complaint = complaintIn(run.stderr) || complaint;
   }
   throw new CannotVerify(`no compiler builds the LLVM IR; install clang, or name it with --cc:\n${complaint}`);
 }

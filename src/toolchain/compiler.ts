@@ -28,6 +28,10 @@ const OPTIONAL_FLAGS = [["-march=native", "-fopenmp"], ["-fopenmp"], ["-march=na
 const PROBE = "#ifdef _OPENMP\n#include <omp.h>\n#endif\nint main(void) { return 0; }\n";
 const COMPLAINT_LINES = 20;
 
+export function complaintIn(stderr: string): string {
+  return toText(stderr).trimEnd().split("\n").slice(0, COMPLAINT_LINES).join("\n");
+}
+
 /** `sources` have one character per byte. */
 export async function build(
   compiler: Compiler,
@@ -47,8 +51,7 @@ export async function build(
   const args = [...leading, ...flags, ...files, ...compiler.trailing, "-o", program, "-lm"];
   const { status, ending, stderr } = await runProgram(command!, args, compiler.limits);
   if (status === 0 && existsSync(program)) return { program };
-  const said = toText(stderr).trimEnd().split("\n").slice(0, COMPLAINT_LINES).join("\n");
-  return { complaint: said === "" ? `the compiler ${ending}, and leaves no program` : said };
+  return { complaint: complaintIn(stderr) || `the compiler ${ending}, and leaves no program` };
 }
 
 /** As in make, `cc` may hold several words, such as `ccache gcc`; the path of a file is one word. */

@@ -6,11 +6,11 @@ import { DEFAULT_TARGET, PRESETS, recognize } from "../machine/targets.js";
 
 const CACHE_FOLDER = "/sys/devices/system/cpu/cpu0/cache";
 
-function orElse<T>(read: () => T, fallback: T): T {
+function ifReadable<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {
-    return fallback;
+    return undefined;
   }
 }
 
@@ -42,8 +42,8 @@ function cacheBytes(level: number): number | undefined {
 }
 
 export function readHostTarget(): Machine {
-  const flags = orElse(() => /^flags\s*:(.*)$/m.exec(readFileSync("/proc/cpuinfo", "latin1"))?.[1], undefined);
+  const flags = ifReadable(() => /^flags\s*:(.*)$/m.exec(readFileSync("/proc/cpuinfo", "latin1"))?.[1]);
   const preset = nearestPreset(process.arch, process.platform, flags);
-  const cache = (level: number): number => orElse(() => cacheBytes(level), undefined) || preset.caches[level - 1]!;
+  const cache = (level: number): number => ifReadable(() => cacheBytes(level)) || preset.caches[level - 1]!;
   return { ...preset, name: "native", caches: [cache(1), cache(2), cache(3)], cores: availableParallelism() };
 }

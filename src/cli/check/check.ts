@@ -4,10 +4,11 @@ import { dirname, join } from "node:path";
 import { configurationFor, pathIn, type ConfigurationFlags } from "../configuration.js";
 import { EXIT, UsageError } from "../failure.js";
 import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "../output.js";
+import { linesAsText } from "../printable.js";
 import type { TuningFlags } from "../tuning-file.js";
 import { nestsOf, readBaseline, storedPath, updatedBaseline, type StoredNest } from "./baseline.js";
 import { compare } from "./comparison.js";
-import { asJson, asText, errorLines, linesAsText, regressionLines } from "./findings.js";
+import { asJson, asText, errorLines, regressionLines } from "./findings.js";
 import { asSarif } from "./sarif.js";
 import { survey, type Surveyed } from "./survey.js";
 

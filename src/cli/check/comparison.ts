@@ -3,6 +3,7 @@
  * What is left in a function was edited. There each nest, old or new, goes with the one that shares most statements
  * with it, so a split or a merge makes several pairs, and nests that share none pair up in their order.
  */
+import { groupBy } from "../../ir/groups.js";
 import type { Nest, StoredNest } from "./baseline.js";
 
 export interface Regression {
@@ -19,18 +20,6 @@ export interface Comparison {
 }
 
 type Pair = readonly [StoredNest, Nest];
-
-function grouped<Some extends StoredNest>(
-  nests: Iterable<Some>,
-  fields: readonly (keyof StoredNest)[],
-): Map<string, Some[]> {
-  const groups = new Map<string, Some[]>();
-  for (const nest of nests) {
-    const key = JSON.stringify(fields.map((field) => nest[field]));
-    groups.set(key, [...(groups.get(key) ?? []), nest]);
-  }
-  return groups;
-}
 
 function inOrder(before: readonly StoredNest[], now: readonly Nest[]): Pair[] {
   return before.slice(0, now.length).map((nest, at) => [nest, now[at]!]);
@@ -69,8 +58,9 @@ export function compare(before: readonly StoredNest[], now: readonly Nest[]): Co
   const [oldLeft, newLeft] = [new Set(before), new Set(now)];
   const pairs: Pair[] = [];
   for (const { fields, pair } of ROUNDS) {
-    const candidates = grouped(newLeft, fields);
-    for (const [key, olds] of grouped(oldLeft, fields)) {
+    const keyOf = (nest: StoredNest): string => JSON.stringify(fields.map((field) => nest[field]));
+    const candidates = groupBy(newLeft, keyOf);
+    for (const [key, olds] of groupBy(oldLeft, keyOf)) {
       for (const [old, nest] of pair(olds, candidates.get(key) ?? [])) {
         pairs.push([old, nest]);
         oldLeft.delete(old);
@@ -78,9 +68,8 @@ export function compare(before: readonly StoredNest[], now: readonly Nest[]): Co
       }
     }
   }
-  const pasts = new Map<Nest, StoredNest[]>();
-  for (const [old, nest] of pairs) pasts.set(nest, [...(pasts.get(nest) ?? []), old]);
-  const was = (nest: Nest, state: Regression["lost"]): boolean => pasts.get(nest)?.some((old) => old[state]) ?? false;
+  const pasts = groupBy(pairs, ([, nest]) => nest);
+  const was = (nest: Nest, state: Regression["lost"]): boolean => pasts.get(nest)?.some(([old]) => old[state]) ?? false;
   const states = ["optimized", "parallel"] as const;
   const regressions = now.flatMap((nest) => {
     const lost = states.find((state) => was(nest, state) && !nest[state]);

@@ -1,8 +1,10 @@
 /** What `check` found, and its forms as text and as JSON. */
-import type { Place, RegionReport } from "../../api/report.js";
-import { printable } from "../printable.js";
+import type { RegionReport } from "../../api/report.js";
+import { positionText } from "../../ir/source.js";
+import { counted } from "../../ir/remark.js";
+import { linesAsText } from "../printable.js";
 import { repeatNote, withRepeatsFolded } from "../repeats.js";
-import { counted, summaryOf } from "../summary.js";
+import { summaryOf } from "../summary.js";
 import type { Nest } from "./baseline.js";
 import type { Comparison, Regression } from "./comparison.js";
 import type { Surveyed } from "./survey.js";
@@ -16,32 +18,29 @@ export interface Findings {
 
 const JSON_VERSION = 1;
 
-const position = ({ file, line, column }: Pick<Place, "file" | "line" | "column">): string =>
-  `${file}:${line}:${column}`;
-
 export function regressionMessage({ nest, lost }: Regression): string {
   return `the loop nest in ${nest.function} is no longer ${lost}`;
 }
 
-export function stateOf({ status, parallel }: RegionReport): string {
+function stateOf({ status, parallel }: RegionReport): string {
   return `${status}${parallel ? ", parallel" : ""}`;
 }
 
 export function errorLines({ files }: Findings): string[] {
   return files.flatMap(({ file, error }) =>
     error
-      ? `${error.line === undefined ? file : position(error as Required<typeof error>)}: error: ${error.message}`
+      ? `${error.line === undefined ? file : positionText(error as Required<typeof error>)}: error: ${error.message}`
       : [],
   );
 }
 
 function reasonLines({ reasons }: RegionReport): string[] {
-  return reasons.map((reason) => `${position(reason)}: note: ${reason.message} [${reason.code}]`);
+  return reasons.map((reason) => `${positionText(reason)}: note: ${reason.message} [${reason.code}]`);
 }
 
 export function regressionLines({ comparison }: Findings): string[] {
   return (comparison?.regressions ?? []).flatMap((regression) => [
-    `${position(regression.nest.region)}: error: ${regressionMessage(regression)} [no-longer-${regression.lost}]`,
+    `${positionText(regression.nest.region)}: error: ${regressionMessage(regression)} [no-longer-${regression.lost}]`,
     ...reasonLines(regression.nest.region),
   ]);
 }
@@ -57,10 +56,6 @@ function verdictLines({ regressions, gains, removed }: Comparison): string[] {
   ];
 }
 
-export function linesAsText(lines: readonly string[]): string {
-  return lines.map((line) => `${printable(line)}\n`).join("");
-}
-
 export function asText(findings: Findings): string {
   const { files, nests, comparison } = findings;
   const regressed = new Set(comparison?.regressions.map(({ nest }) => nest.region));
@@ -68,9 +63,9 @@ export function asText(findings: Findings): string {
     ...files.flatMap(({ file, regions, notes }) => [
       ...notes.map(({ code, message }) => `${file}: note: ${message} [${code}]`),
       ...[...withRepeatsFolded(regions.filter((region) => !regressed.has(region)))].flatMap(([region, repeats]) => [
-        `${position(region)}: loop nest in ${region.function}: ${stateOf(region)}`,
+        `${positionText(region)}: loop nest in ${region.function}: ${stateOf(region)}`,
         ...reasonLines(region),
-        ...(repeats.length === 0 ? [] : [`${position(region)}: note: ${repeatNote(repeats)}`]),
+        ...(repeats.length === 0 ? [] : [`${positionText(region)}: note: ${repeatNote(repeats)}`]),
       ]),
     ]),
     ...regressionLines(findings),

@@ -55,17 +55,10 @@ function locationOf({ file, line, column, start, end }: Place, content: Uint8Arr
 function listFindings({ nests, comparison }: Findings): Finding[] {
   const errors = (comparison?.regressions ?? []).map((regression): Finding => {
     const { nest, lost } = regression;
-    const text = [regressionMessage(regression), ...nest.region.reasons.slice(0, 1).map(({ message }) => message)].join(
-      ": ",
-    );
-    return {
-      nest,
-      ruleId: `no-longer-${lost}`,
-      level: "error",
-      text,
-      place: nest.region,
-      related: nest.region.reasons,
-    };
+    const { region } = nest;
+    const causes = region.reasons.slice(0, 1).map(({ message }) => message);
+    const text = [regressionMessage(regression), ...causes].join(": ");
+    return { nest, ruleId: `no-longer-${lost}`, level: "error", text, place: region, related: region.reasons };
   });
   const notes = nests.flatMap((nest) =>
     nest.region.reasons.map((reason): Finding => {
@@ -115,13 +108,7 @@ export function asSarif(findings: Findings): string {
   };
   const root = { uri: pathToFileURL(resolve(".") + sep).href };
   const run = {
-    tool: {
-      driver: {
-        name: "loopwright",
-        version: VERSION,
-        rules: ruleIds.map(ruleOf),
-      },
-    },
+    tool: { driver: { name: "loopwright", version: VERSION, rules: ruleIds.map(ruleOf) } },
     originalUriBaseIds: { [ROOT]: root },
     columnKind: "utf16CodeUnits",
     invocations: [

@@ -19,9 +19,9 @@ import { configurationFor, isExcluded, optionsFor, type ConfigurationFlags } fro
 import { UsageError } from "../failure.js";
 import { readRegularFile, readSource } from "../files.js";
 import { optionsFrom } from "../flags.js";
-import { requestFor, tuningFor } from "../input.js";
+import { requestFor } from "../input.js";
 import { computeHere, throughCache } from "../result-cache.js";
-import type { TuningFlags } from "../tuning-file.js";
+import { tuningFor, type TuningFlags } from "../tuning-file.js";
 import { readDatabase, type Compilation } from "./database.js";
 
 export interface Surveyed {

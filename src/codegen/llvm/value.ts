@@ -7,8 +7,6 @@ export interface Value {
   readonly text: string;
 }
 
-export const NULL: Value = { type: "ptr", text: "null" };
-
 export function integer(bits: number, value: number | bigint): Value {
   return { type: `i${bits}`, text: String(BigInt.asIntN(bits, BigInt(value))) };
 }

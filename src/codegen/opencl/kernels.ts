@@ -1,5 +1,6 @@
 /** A `team` of the device's loop AST as a kernel: its grid, its body, and what it needs from the host. */
 import { partsOfKernel, type GridLoop } from "../../ir/device.js";
+import { changeOf } from "../../ir/effects.js";
 import { nodesOf, type Expression } from "../../ir/expression.js";
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import { INDEX, type ScalarType } from "../../ir/types.js";
@@ -25,13 +26,7 @@ export interface Kernel {
 }
 
 function argumentsOf(expressions: readonly Expression[], nodes: readonly Node[]): Argument[] {
-  const own = new Set(
-    nodes.flatMap((node) => {
-      if (node.kind === "loop" || node.kind === "let") return [`counter ${node.counter}`];
-      if (node.kind === "buffer") return [`array ${node.name}`];
-      return node.kind === "declare" ? [`local ${node.local.name}`] : [];
-    }),
-  );
+  const own = new Set(nodes.flatMap((node) => (node.kind === "assign" ? [] : (changeOf(node) ?? []))));
   const written = new Set(
     nodes.flatMap((node) => (node.kind === "assign" && node.target.kind === "element" ? [node.target.array] : [])),
   );

@@ -24,7 +24,7 @@ import { familyOf, isExact } from "./functions.js";
 import { boxName, BYTE, flagsName, inBox, isByValue, scan, type Storage } from "./storage.js";
 
 /** `char` is signed in OpenCL C, and `long` has 64 bits. */
-export function deviceTypeOf<Type extends ValueType>(type: Type): Type {
+function deviceTypeOf<Type extends ValueType>(type: Type): Type {
   if (type.name === "char") return { ...type, name: type.signed ? "signed char" : "unsigned char" };
   return type.kind === "integer" && type.bits === 32 ? { ...type, name: type.name.replace("long", "int") } : type;
 }

@@ -101,7 +101,6 @@ export function inBox({ array, type, subscripts }: Element, storage: Storage, na
 }
 
 export function deviceArraysOf(transfer: Transfer, storage: Storage): DeviceArray[] {
-  if (isByValue(transfer)) return [];
   const { name, type } = transfer.array;
   const size = storage.boxes.get(name)!.map((side) => index(side.size));
   const [isUploaded, isDownloaded] = [transfer.upload, transfer.download].map(({ pieces }) => pieces.length > 0);

@@ -22,10 +22,14 @@ const unchanged: NameOf = (name) => name;
 
 /** Such as `2i - j + floor((n - 1)/4) + 3`. */
 export function printAffine(value: Affine, nameOf: NameOf = unchanged): string {
-  const parts = value.terms.map((term) => ({ negative: term.coefficient < 0, text: printTerm(term, nameOf) }));
-  parts.sort((a, b) => Number(a.negative) - Number(b.negative));
-  if (value.constant !== 0 || parts.length === 0)
-    parts.push({ negative: value.constant < 0, text: `${Math.abs(value.constant)}` });
+  return printSum(value, (term) => printTerm(term, nameOf));
+}
+
+/** The positive terms, the negative ones and the constant. `printSize` gives a term without its sign. */
+export function printSum({ terms, constant }: Affine, printSize: (term: Term) => string): string {
+  const sorted = terms.toSorted((a, b) => Math.sign(b.coefficient) - Math.sign(a.coefficient));
+  const parts = sorted.map((term) => ({ negative: term.coefficient < 0, text: printSize(term) }));
+  if (constant !== 0 || parts.length === 0) parts.push({ negative: constant < 0, text: `${Math.abs(constant)}` });
   return parts
     .map(({ negative, text }, at) => (at === 0 ? (negative ? "-" : "") : negative ? " - " : " + ") + text)
     .join("");

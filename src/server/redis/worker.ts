@@ -33,9 +33,7 @@ const MAX_LOST_WORKERS = 5;
 
 export async function startWorker(settings: WorkerSettings): Promise<RunningWorker> {
   const { logger, cacheSize, lockMs = 10_000 } = settings;
-  const pool = new Pool({ ...settings, queueLimit: 0 }, (error) =>
-    logger.error({ failure: withoutMessage(error) }, "a thread failed"),
-  );
+  const pool = new Pool({ ...settings, queueLimit: 0 }, logger);
   await pool.start();
   const connection = patientConnection(settings.redis, logger);
   const { redis } = connection;

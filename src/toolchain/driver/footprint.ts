@@ -139,12 +139,8 @@ export function footprintAt({ scops, aliases }: Subject, sizes: Sizes): Footprin
     work += measured.work;
     const exceeds = (extent: Affine | undefined, range: Range): boolean =>
       extent !== undefined && range[1] >= evaluate(extent, (name) => known.get(name) ?? NaN);
-    const value = (expression: Expression): number =>
-      valueOf(
-        expression,
-        (name) => known.get(name) ?? largest,
-        () => NaN,
-      );
+    const named = (name: string): number => known.get(name) ?? largest;
+    const value = (expression: Expression): number => valueOf(expression, named, () => NaN);
     for (const array of scop.arrays) {
       const box = measured.boxes.get(array.name);
       if (!box) continue;

@@ -4,6 +4,7 @@
  * that one build serves all samples.
  */
 import type { CRecord, CSymbol, CType } from "../../frontend/c/syntax/index.js";
+import { isConstant } from "../../frontend/c/syntax/types.js";
 import { nodesOf } from "../../ir/expression.js";
 import type { ScalarType } from "../../ir/types.js";
 import { createDeclarations, Undrivable } from "./declarations.js";
@@ -136,10 +137,6 @@ function singleObjects({ scops, aliases }: Subject): Builder["isSingle"] {
     ((target.kind === "record" && hasPointer(target)) || sizes.some((size) => size.startsWith(`${path}[]`)));
 }
 
-function isReadOnly(type: CType): boolean {
-  return type.kind === "array" ? isReadOnly(type.element) : type.const === true;
-}
-
 function blaming(what: string, write: () => string): string {
   try {
     return write();
@@ -170,7 +167,7 @@ export function writeHarness(subject: Subject): Harness {
       return `static ${declaration};\n${visit(builder, type, root(name))}`;
     });
   const globals = subject.globals
-    .filter(({ type }) => !isReadOnly(type))
+    .filter(({ type }) => !isConstant(type))
     .map(({ name, type }) => visit(builder, type, root(name)));
   const inputs = parameters.map(visitParameter);
 

@@ -1,6 +1,7 @@
 /** Chooses the integer inputs of a function: small ones around the tile edges, and large ones for the timing. */
 import { nodesOf } from "../../ir/expression.js";
 import type { Scop } from "../../ir/scop.js";
+import { variablesIn } from "../../ir/uses.js";
 import { variablesOf } from "../../polyhedral/affine.js";
 import { attempt } from "../../polyhedral/budget.js";
 import { variablesOfSet } from "../../polyhedral/set.js";
@@ -41,13 +42,8 @@ const BUDGET = 5_000_000;
 
 function rolesIn(scop: Scop): (parameter: string) => Role {
   const bounds = new Set(scop.statements.flatMap((statement) => variablesOfSet(statement.domain)));
-  const strides = new Set<string>();
-  for (const { extents, layout } of scop.arrays) {
-    for (const extent of extents) if (extent) variablesOf(extent, strides);
-    for (const node of (layout.kind === "flat" ? layout.strides : []).flatMap((stride) => nodesOf(stride))) {
-      if (node.kind === "index") variablesOf(node.value, strides);
-    }
-  }
+  const strides = variablesIn(scop.arrays.flatMap(({ layout }) => (layout.kind === "flat" ? layout.strides : [])));
+  for (const extent of scop.arrays.flatMap(({ extents }) => extents)) if (extent) variablesOf(extent, strides);
   return (parameter) => (bounds.has(parameter) ? "bound" : strides.has(parameter) ? "stride" : "other");
 }
 

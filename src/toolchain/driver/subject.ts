@@ -1,7 +1,7 @@
 /** Collects what the driver must know of each function that has an optimized nest. */
 import { toText } from "../../bytes.js";
+import { expressionsWithin, ownExpressionsOf, statementsWithin } from "../../frontend/c/model/walk.js";
 import { parseC, type CFunction, type CSymbol, type TranslationUnit } from "../../frontend/c/syntax/index.js";
-import type { CExpression, CStatement, Declarator } from "../../frontend/c/syntax/index.js";
 import type { Region } from "../../ir/region.js";
 import type { Scop } from "../../ir/scop.js";
 import { readSource } from "../../pipeline/model.js";
@@ -20,28 +20,12 @@ export interface Subject {
   readonly isRoundedOnDevice?: boolean;
 }
 
-type TreeNode = CStatement | CExpression | Declarator;
-
-/** Fields that lead out of the tree. */
-const NOT_CHILDREN = new Set(["type", "computation", "span", "symbol", "callee", "field", "mentions"]);
-
-function nodesOf(body: CStatement): TreeNode[] {
-  const nodes: TreeNode[] = [body];
-  for (const node of nodes) {
-    for (const [key, value] of Object.entries(node) as [string, unknown][]) {
-      if (typeof value !== "object" || NOT_CHILDREN.has(key)) continue;
-      for (const child of [value].flat() as TreeNode[]) nodes.push(child);
-    }
-  }
-  return nodes;
-}
-
 function globalsOf(unit: TranslationUnit, definition: CFunction): CSymbol[] {
   const reached = new Set([definition]);
   const globals = new Set<CSymbol>();
   for (const { body } of reached) {
-    for (const node of nodesOf(body)) {
-      if (!("kind" in node)) continue;
+    const roots = statementsWithin(body).flatMap(ownExpressionsOf);
+    for (const node of roots.flatMap((root) => expressionsWithin(root))) {
       if (node.kind === "variable" && node.symbol.storage === "global") globals.add(node.symbol);
       const callee = node.kind === "call" && node.callee && unit.definitionOf(node.callee);
       if (callee) reached.add(callee);
@@ -52,8 +36,10 @@ function globalsOf(unit: TranslationUnit, definition: CFunction): CSymbol[] {
 
 function aliasesOf(definition: CFunction): Aliases {
   const aliases = new Map<string, string>();
-  const declarators = nodesOf(definition.body).filter((node): node is Declarator => !("kind" in node));
-  for (const { symbol, initializer } of declarators.sort((a, b) => a.symbol.span.start - b.symbol.span.start)) {
+  const declarators = statementsWithin(definition.body).flatMap((each) =>
+    each.kind === "declaration" ? each.declarators : [],
+  );
+  for (const { symbol, initializer } of declarators) {
     const text = initializer && textOf(initializer);
     const path = text && pathOf(text, aliases);
     if (path && /^[A-Za-z_]/.test(path)) aliases.set(symbol.name, path);
@@ -86,10 +72,8 @@ export async function findSubjects(job: Job, report: Report, forced: Report): Pr
   const { regions } = await readSource(job);
   const changed = new Set(report.regions.filter(({ status }) => status === "optimized").map((entry) => entry.function));
   const entries = [...report.regions, ...forced.regions];
-  const subjects = await subjectsOf(
-    job,
-    regions.filter((region) => changed.has(toText(region.function))),
-  );
+  const inChanged = regions.filter((region) => changed.has(toText(region.function)));
+  const subjects = await subjectsOf(job, inChanged);
   return subjects.map((subject) => {
     const own = entries.filter((entry) => entry.function === toText(subject.definition.name));
     return {

@@ -3,13 +3,13 @@ import type { Span } from "../../../ir/source.js";
 import { DOUBLE, FLOAT, type DataModel } from "../../../ir/types.js";
 import { readCharacter, readInteger } from "../preprocess/literals.js";
 import type { CExpression, CSymbol, CType } from "./ast.js";
-import { constantValue, wrap } from "./constant.js";
+import { constantValue } from "./constant.js";
 import type { ConstantNode, ConstantSource, Context } from "./context.js";
 import { SyntaxTrouble } from "./grammar.js";
 import { ASM } from "./keywords.js";
 import { assigned } from "./operators.js";
 import type { Range } from "./token-list.js";
-import { arithmetic, INT_TYPE, integerOfWidth, scalarNamed, sizeOf, unknown } from "./types.js";
+import { arithmetic, INT_TYPE, integerOfWidth, scalarNamed, sizeOf, typeOfInteger, unknown } from "./types.js";
 
 /** The variables that these tokens may name. They count as exposed unless the tokens plainly take no address. */
 export function mentionedIn(context: Context, range: Range): CSymbol[] {
@@ -38,12 +38,7 @@ export function opaque(context: Context, range: Range, cause: string): CExpressi
 
 function integerLiteral(text: string, span: Span, model: DataModel): CExpression | undefined {
   const literal = readInteger(text);
-  if (!literal) return undefined;
-  const signs = literal.unsigned ? ["unsigned "] : literal.decimal ? [""] : ["", "unsigned "];
-  const scalar = ["int", "long", "long long"]
-    .slice(literal.longs)
-    .flatMap((size) => signs.map((sign) => scalarNamed(sign + size, model)!))
-    .find((candidate) => wrap(literal.value, candidate) === literal.value);
+  const scalar = literal && typeOfInteger(literal, model);
   return scalar && { kind: "integer", type: arithmetic(scalar), span, value: literal.value, text };
 }
 

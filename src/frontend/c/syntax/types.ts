@@ -1,6 +1,7 @@
 /** The arithmetic types of a target, their conversions (C17 6.3.1), and the sizes and spellings of all types. */
 import { DOUBLE, FLOAT, INT, unsignedOf, type DataModel, type ScalarType } from "../../../ir/types.js";
 import { LIMITS } from "../preprocess/limits.js";
+import type { IntegerLiteral } from "../preprocess/literals.js";
 import type { CExpression, CField, CRecord, CType, Qualifiers } from "./ast.js";
 import { constantValue } from "./constant.js";
 
@@ -45,6 +46,18 @@ export function integerOfWidth(bits: number, signed: boolean, model: DataModel):
   const name = { 8: "signed char", 16: "short", 32: "int" }[bits] ?? (model.longBits === 64 ? "long" : "long long");
   const scalar = scalarNamed(name, model)!;
   return signed ? scalar : unsignedOf(scalar);
+}
+
+/** The first type that the constant may have and that holds it. */
+export function typeOfInteger(
+  { value, unsigned, decimal, longs }: IntegerLiteral,
+  model: DataModel,
+): ScalarType | undefined {
+  const signs = unsigned ? ["unsigned "] : decimal ? [""] : ["", "unsigned "];
+  return ["int", "long", "long long"]
+    .slice(longs)
+    .flatMap((size) => signs.map((sign) => scalarNamed(sign + size, model)!))
+    .find(({ bits, signed }) => value >> BigInt(signed ? bits - 1 : bits) === 0n);
 }
 
 export function arithmetic(scalar: ScalarType): CType {

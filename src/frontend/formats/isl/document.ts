@@ -2,8 +2,7 @@
 import { InputError, type Span } from "../../../ir/source.js";
 import { TooComplex } from "../../../polyhedral/budget.js";
 import { NotationError } from "../../../polyhedral/notation.js";
-
-const BYTE_ORDER_MARK = "\xef\xbb\xbf";
+import { sourceFile, spanIn, type SourceFile } from "../../c/preprocess/source-file.js";
 
 /** Something that a user wrote. */
 export interface Origin {
@@ -19,30 +18,18 @@ export interface Excerpt extends Origin {
 export class Document {
   /** With blanks in place of a byte-order mark. */
   readonly text: string;
-  private readonly lineStarts: number[];
-
-  constructor(
-    text: string,
-    readonly file: string,
-  ) {
-    const first = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
-    this.text = " ".repeat(first) + text.slice(first);
-    this.lineStarts = [first, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
-  }
-
   /** The offset after a byte-order mark. */
-  get start(): number {
-    return this.lineStarts[0]!;
+  readonly start: number;
+  private readonly source: SourceFile;
+
+  constructor(text: string, file: string) {
+    this.source = sourceFile(file, text);
+    this.start = this.source.lineStarts[0]!;
+    this.text = " ".repeat(this.start) + text.slice(this.start);
   }
 
   span(start: number, end: number): Span {
-    let [low, high] = [0, this.lineStarts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if (this.lineStarts[middle]! <= start) low = middle;
-      else high = middle;
-    }
-    return { file: this.file, start, end, line: low + 1, column: Math.max(0, start - this.lineStarts[low]!) + 1 };
+    return spanIn(this.source, start, end);
   }
 
   excerpt(start: number, end: number): Excerpt {

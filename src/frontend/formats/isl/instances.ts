@@ -14,6 +14,7 @@ import {
 } from "../../../polyhedral/set.js";
 import { quoted, type Origin } from "./document.js";
 import { functionsOf } from "./functions.js";
+import { timeVariables } from "./relations.js";
 import { spellingOf } from "./spelling.js";
 
 export const TIME_LIMIT = 128;
@@ -93,7 +94,7 @@ export function timesBy(
 ): Map<Statement, readonly Optimum[]> {
   const length = map.parts.reduce((most, { tuples }) => Math.max(most, tuples[1].variables.length), 0);
   if (length > TIME_LIMIT) origin.fail(`a time has at most ${TIME_LIMIT} entries`);
-  const outputs = Array.from({ length }, (_, at) => `$time${at}`);
+  const outputs = timeVariables(length);
   const graphs = byStatement(map, outputs, vocabulary, origin);
   const times = new Map<Statement, readonly Optimum[]>();
   for (const [statement, set] of instances) {

@@ -2,7 +2,7 @@
  * SCoPs in isl's notation: a YAML document with a domain and any of a schedule, accesses and dependences, or the bare
  * schedule map that isl's code generator reads. isl's own schedule trees and schedule constraints are such documents.
  */
-import { primed, priming, type Dependence } from "../../../ir/dependence.js";
+import { primed, priming, type Dependence, type Endpoint } from "../../../ir/dependence.js";
 import { cellVariable, iteratorNames, type Statement } from "../../../ir/scop.js";
 import { affine, equal } from "../../../polyhedral/affine.js";
 import { parseMap, parseSet } from "../../../polyhedral/notation.js";
@@ -18,16 +18,8 @@ import { timesInTree } from "./tree-nodes.js";
 import { endOfNotation, fieldsOf, readYaml, type YamlNode } from "./yaml.js";
 
 const ACCESS_KEYS = { reads: "read", writes: "must-write", may_writes: "may-write" } as const;
-const KEYS = [
-  "domain",
-  "context",
-  "schedule",
-  "child",
-  ...Object.keys(ACCESS_KEYS),
-  "validity",
-  "proximity",
-  "coincidence",
-];
+const DEPENDENCE_KEYS = ["validity", "proximity", "coincidence"];
+const KEYS = ["domain", "context", "schedule", "child", ...Object.keys(ACCESS_KEYS), ...DEPENDENCE_KEYS];
 
 export interface IslProblem {
   /** Without a schedule in the input, the statements follow each other, each in the order of its iterators. */
@@ -185,12 +177,8 @@ function readAccesses(
     const { name, variables } = part.tuples[1]!;
     checkLimit(variables.length, "dimensions", node);
     const names = [...iteratorNames(statement), ...variables.map((_, dimension) => cellVariable(dimension))];
-    const touch = {
-      array: name || "memory",
-      kind,
-      rank: variables.length,
-      cells: renamed(part, names, vocabulary, node),
-    };
+    const cells = renamed(part, names, vocabulary, node);
+    const touch = { array: name || "memory", kind, rank: variables.length, cells };
     checkLimit(touches.get(statement)!.push(touch), "accesses", node);
   }
 }
@@ -215,18 +203,10 @@ function readValidity(node: YamlNode, vocabulary: Vocabulary, touches: Map<State
       sets.substituteSet(target.domain, priming(after)),
       vocabulary.context,
     );
-    for (const constraints of sets.piecesOf(pairs)) {
-      const [from, to] = [source, target].map(({ id }) => ({ statement: id, access: id }));
-      dependences.push({
-        id: `D${dependences.length}`,
-        kind: "flow",
-        array,
-        source: from!,
-        target: to!,
-        depth: 0,
-        constraints,
-      });
-    }
+    const endOf = ({ id }: Statement): Endpoint => ({ statement: id, access: id });
+    const flow = { kind: "flow", array, source: endOf(source), target: endOf(target), depth: 0 } as const;
+    for (const constraints of sets.piecesOf(pairs))
+      dependences.push({ id: `D${dependences.length}`, ...flow, constraints });
   }
   return dependences;
 }

@@ -1,8 +1,7 @@
 /** What all exchange formats can say of a SCoP: its sets and maps. Each format is read into this and written from it. */
-import type { Access } from "../../../ir/scop.js";
+import { boundsOf } from "../../../ir/bounds.js";
+import type { Access, ScopArray } from "../../../ir/scop.js";
 import { InputError, type Span } from "../../../ir/source.js";
-import type { ScalarType } from "../../../ir/types.js";
-import { coefficientOf, type Affine } from "../../../polyhedral/affine.js";
 import { TooComplex, withBudget } from "../../../polyhedral/budget.js";
 import { shadow } from "../../../polyhedral/convex.js";
 import { liftFloors } from "../../../polyhedral/floors.js";
@@ -43,11 +42,7 @@ export interface Relations {
   readonly parameters: readonly { readonly name: string; readonly text: string; readonly typical?: number }[];
   readonly context: IntegerSet;
   /** Those of which more is known than their accesses tell. */
-  readonly arrays: readonly {
-    readonly name: string;
-    readonly type: ScalarType;
-    readonly extents: readonly (Affine | undefined)[];
-  }[];
+  readonly arrays: readonly Pick<ScopArray, "name" | "type" | "extents">[];
   readonly statements: readonly Instances[];
 }
 
@@ -85,21 +80,20 @@ export function claimIdentifier(hint: string, taken: Set<string>): string {
   return name;
 }
 
+/** The variables for the entries of a vector of times. */
+export function timeVariables(length: number): string[] {
+  return Array.from({ length }, (_, at) => `$time${at}`);
+}
+
 /** Such as `i has no upper bound`, where the domain is infinite. */
 export function missingBound(domain: IntegerSet, iterators: readonly string[]): string | undefined {
   for (const piece of piecesOf(domain)) {
     const { constraints, names } = liftFloors(piece, iterators);
     for (const name of iterators) {
-      const bounds = shadow(
-        constraints,
-        names.filter((other) => other !== name),
-      );
-      const signs = bounds.flatMap(({ kind, expression }) => {
-        const sign = Math.sign(coefficientOf(expression, name));
-        return kind === "zero" ? [sign, -sign] : [sign];
-      });
-      if (!signs.includes(1)) return `${name} has no lower bound`;
-      if (!signs.includes(-1)) return `${name} has no upper bound`;
+      const others = names.filter((other) => other !== name);
+      const { lower, upper } = boundsOf(shadow(constraints, others), name);
+      if (lower.length === 0) return `${name} has no lower bound`;
+      if (upper.length === 0) return `${name} has no upper bound`;
     }
   }
   return undefined;

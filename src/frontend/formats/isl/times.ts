@@ -58,10 +58,8 @@ export function treeOf(timed: readonly Timed[], position: number = 0, counters: 
   const schedule = new Map(timed.map((entry) => [entry.statement.id, timeOf(entry)]));
   const torn = timed.find((entry) => affineKey(timeOf(entry)) !== affineKey(schedule.get(entry.statement.id)!));
   if (torn) throw new TooComplex(`one loop runs ${torn.statement.id} by several affine functions`);
-  const counter = counterFor(
-    timed.map((entry) => [entry.statement, timeOf(entry)]),
-    counters,
-  );
+  const values = timed.map((entry) => [entry.statement, timeOf(entry)] as const);
+  const counter = counterFor(values, counters);
   const child = treeOf(timed, position + 1, [...counters, counter]);
   return { kind: "band", members: [{ counter, schedule }], permutable: false, child };
 }
@@ -84,10 +82,8 @@ function breakTies({ statement, times }: Timed, counters: readonly string[]): Sc
   const iterators = iteratorNames(statement);
   const prime = priming(iterators);
   const pairs = intersect(statement.domain, substituteSet(statement.domain, prime));
-  const tied = constrain(
-    pairs,
-    times.map((time) => equal(time, substitute(time, prime))),
-  );
+  const sameTime = times.map((time) => equal(time, substitute(time, prime)));
+  const tied = constrain(pairs, sameTime);
   const open = iterators.find((name) => !isEmpty(constrain(tied, [lessThan(name, primed(name))])));
   const further = open === undefined ? unsolvedPart({ statement, times }) : affine(open);
   if (!further) return { kind: "leaf", statement: statement.id };

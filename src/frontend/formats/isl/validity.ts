@@ -1,5 +1,6 @@
 /** Whether the order of a Scop respects dependences that were given apart from it. */
 import { primed, priming, type Dependence } from "../../../ir/dependence.js";
+import { groupBy } from "../../../ir/groups.js";
 import { iteratorNames, statementNamed, type Scop } from "../../../ir/scop.js";
 import { equal, lessThan, substitute, type Constraint } from "../../../polyhedral/affine.js";
 import { constrain, intersect, samplePoint, setOf, substituteSet } from "../../../polyhedral/set.js";
@@ -8,11 +9,7 @@ import { routesOf, type Route } from "./routes.js";
 
 /** A pair of instances that runs in the wrong order, as a sentence. An instance may depend on itself. */
 export function brokenDependence({ scop, origins }: Model, dependences: readonly Dependence[]): string | undefined {
-  const routes = new Map<string, Route[]>();
-  for (const route of routesOf(scop.schedule)) {
-    const { name } = origins.get(route.statement)!;
-    routes.set(name, [...(routes.get(name) ?? []), route]);
-  }
+  const routes = groupBy(routesOf(scop.schedule), ({ statement }) => origins.get(statement)!.name);
   for (const { source, target, constraints } of dependences) {
     for (const first of routes.get(source.statement) ?? []) {
       for (const second of routes.get(target.statement) ?? []) {

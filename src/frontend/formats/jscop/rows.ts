@@ -89,15 +89,9 @@ function withRowsOf(uses: readonly Use[], context: IntegerSet): { uses: readonly
   for (const stride of stridesOf(uses)) {
     const splits = uses.map((use) => splitUse(use, stride, context));
     if (!splits.every((split) => split !== undefined)) continue;
-    const assumed = sets.constrain(
-      context,
-      splits.flatMap(({ needs }) => needs),
-    );
-    if (sets.isEmpty(assumed)) continue;
-    return withRowsOf(
-      splits.map(({ use }) => use),
-      sets.coalesce(assumed),
-    );
+    const [needs, inRows] = [splits.flatMap((split) => split.needs), splits.map(({ use }) => use)];
+    const assumed = sets.constrain(context, needs);
+    if (!sets.isEmpty(assumed)) return withRowsOf(inRows, sets.coalesce(assumed));
   }
   return { uses, context };
 }

@@ -6,7 +6,7 @@ import { printAffine, printUnion } from "../../../polyhedral/notation.js";
 import type { Tuple } from "../../../polyhedral/relation.js";
 import { constrain, gist, unite, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
 import { spliced, type Edit } from "../isl/document.js";
-import type { Instances, Relations } from "../isl/relations.js";
+import { timeVariables, type Instances, type Relations } from "../isl/relations.js";
 import type { JscopScop } from "./read.js";
 
 function mapText({ parameters }: Relations, { name, iterators }: Instances, output: Tuple, set: IntegerSet): string {
@@ -17,7 +17,7 @@ function mapText({ parameters }: Relations, { name, iterators }: Instances, outp
 /** Polly needs vectors of one length, and a map for each statement, even if that never runs. */
 function scheduleTexts(relations: Relations): string[] {
   const lengths = relations.statements.flatMap(({ times }) => times.map(({ values }) => values.length));
-  const variables = Array.from({ length: Math.max(1, ...lengths) }, (_, at) => `$time${at}`);
+  const variables = timeVariables(Math.max(1, ...lengths));
   return relations.statements.map((statement) => {
     const { times, domain } = statement;
     const pieces = (times.length > 0 ? times : [{ domain, values: [] }]).map(({ domain: part, values }) =>

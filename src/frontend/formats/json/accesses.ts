@@ -1,6 +1,6 @@
 /** The accesses of a statement, which follow from its body, and the checks on them. */
 import type { Action } from "../../../ir/action.js";
-import { mapOperands, type Element, type Expression } from "../../../ir/expression.js";
+import { isLazy, mapOperands, type Element, type Expression } from "../../../ir/expression.js";
 import { cellVariable, iteratorNames, type Access, type ScopArray, type Statement } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
 import { atLeast, equal, lessThan } from "../../../polyhedral/affine.js";
@@ -26,36 +26,22 @@ export function withAccesses(
     const cells = sets.setOf(
       subscripts.flatMap((subscript, at) => (subscript ? [equal(cellVariable(at), subscript)] : [])),
     );
-    const own = `${id}.${accesses.length}`;
-    accesses.push({
-      id: own,
-      array: element.array,
-      kind,
-      cells,
-      exact,
-      subscripts,
-      conditional,
-      span: spans.get(element)!,
-    });
+    const [own, span] = [`${id}.${accesses.length}`, spans.get(element)!];
+    accesses.push({ id: own, array: element.array, kind, cells, exact, subscripts, conditional, span });
     return { ...element, subscripts: operands, access: own };
   };
   const read = (value: Expression, conditional: boolean): Expression => {
     if (value.kind === "element") return access(value, false, conditional);
-    const skips =
-      value.kind === "conditional" || (value.kind === "binary" && (value.operator === "&&" || value.operator === "||"));
     let position = 0;
-    return mapOperands(value, (operand) => read(operand, (position++ > 0 && skips) || conditional));
+    return mapOperands(value, (operand) => read(operand, (position++ > 0 && isLazy(value)) || conditional));
   };
   const run = (list: readonly Action[], conditional: boolean): Action[] =>
     list.map((action): Action => {
       if (action.kind === "declare") return { ...action, value: action.value && read(action.value, conditional) };
       if (action.kind === "assign") {
         const value = read(action.value, conditional);
-        return {
-          ...action,
-          value,
-          target: action.target.kind === "element" ? access(action.target, true, conditional) : action.target,
-        };
+        const { target } = action;
+        return { ...action, value, target: target.kind === "element" ? access(target, true, conditional) : target };
       }
       const condition = read(action.condition, conditional);
       if (action.kind === "while") return { ...action, condition, body: run(action.body, true) };

@@ -3,8 +3,9 @@ import type { Action } from "../../../ir/action.js";
 import { isTruthValued, type Expression } from "../../../ir/expression.js";
 import { INDEX, INT, type ScalarType } from "../../../ir/types.js";
 import { isConstant, type Affine } from "../../../polyhedral/affine.js";
+import { printSum } from "../../../polyhedral/notation.js";
+import { commonScalar, promoted } from "../../c/syntax/types.js";
 import { LEVELS } from "./expression-parser.js";
-import { promote, usualConversion } from "./types.js";
 
 /** Gives the name in the document of an iterator or parameter, an array, a local, or the user's captured text. */
 export type Spelling = (kind: "integer" | "array" | "local" | "captured", name: string, type: ScalarType) => string;
@@ -22,20 +23,13 @@ function within(least: number, { text, level }: Text): string {
 }
 
 function writeAffine(value: Affine, spell: Spelling): Text {
-  const summands = [...value.terms]
-    .sort((a, b) => Math.sign(b.coefficient) - Math.sign(a.coefficient))
-    .map(({ atom, coefficient }) => {
-      const text =
-        typeof atom === "string"
-          ? spell("integer", atom, INDEX)
-          : `floord(${writeAffine(atom.numerator, spell).text}, ${atom.denominator})`;
-      return { sign: coefficient, text: Math.abs(coefficient) === 1 ? text : `${Math.abs(coefficient)} * ${text}` };
-    });
-  if (value.constant !== 0 || summands.length === 0)
-    summands.push({ sign: value.constant, text: `${Math.abs(value.constant)}` });
-  const text = summands
-    .map(({ sign, text }, at) => (at === 0 ? (sign < 0 ? "-" : "") : sign < 0 ? " - " : " + ") + text)
-    .join("");
+  const text = printSum(value, ({ atom, coefficient }) => {
+    const factor =
+      typeof atom === "string"
+        ? spell("integer", atom, INDEX)
+        : `floord(${writeAffine(atom.numerator, spell).text}, ${atom.denominator})`;
+    return Math.abs(coefficient) === 1 ? factor : `${Math.abs(coefficient)} * ${factor}`;
+  });
   return { text, level: /^\w+$/.test(text) ? UNARY : LEVELS.findIndex((operators) => operators.includes("+")) };
 }
 
@@ -55,6 +49,7 @@ function write(value: Expression, spell: Spelling): Text {
   const unary = (text: string): Text => ({ text, level: UNARY });
   const cast = (operand: Text): Text => unary(`(${type.name})${within(UNARY, operand)}`);
   const call = (callee: string, operands: readonly string[]): string => `${callee}(${operands.join(", ")})`;
+  const all = (operands: readonly Expression[]): string[] => operands.map((each) => writeConverted(each, spell));
   switch (value.kind) {
     case "literal":
       return { text: value.text, level: /^[\w.']/.test(value.text) ? UNARY : -1 };
@@ -62,11 +57,10 @@ function write(value: Expression, spell: Spelling): Text {
       return unary(spell("local", value.name, type));
     case "captured":
       return unary(spell("captured", value.text, type));
-    case "element":
-      return unary(
-        spell("array", value.array, type) +
-          value.subscripts.map((subscript) => `[${writeSubscript(subscript, spell)}]`).join(""),
-      );
+    case "element": {
+      const array = spell("array", value.array, type);
+      return unary(array + value.subscripts.map((subscript) => `[${writeSubscript(subscript, spell)}]`).join(""));
+    }
     case "index": {
       const own = !isConstant(value.value) ? INDEX : Math.abs(value.value.constant) < 2 ** 31 ? INT : undefined;
       return own?.name === type.name ? writeAffine(value.value, spell) : cast(writeAffine(value.value, spell));
@@ -91,19 +85,12 @@ function write(value: Expression, spell: Spelling): Text {
         (part) => within(0, write(part, spell)),
       );
       const choice = { text: `${condition} ? ${whenTrue} : ${whenFalse}`, level: -1 };
-      return promote(type) === type ? choice : cast(choice);
+      return promoted(type) === type ? choice : cast(choice);
     }
     case "call":
-      return unary(
-        call(
-          value.callee.replace(/^__builtin_/, ""),
-          value.operands.map((operand) => writeConverted(operand, spell)),
-        ),
-      );
+      return unary(call(value.callee.replace(/^__builtin_/, ""), all(value.operands)));
     case "extremum":
-      return unary(
-        value.operands.map((operand) => writeConverted(operand, spell)).reduce((a, b) => call(value.operator, [a, b])),
-      );
+      return unary(all(value.operands).reduce((a, b) => call(value.operator, [a, b])));
     default:
       throw new Error(`a ${value.kind} node in a statement`);
   }
@@ -117,7 +104,7 @@ function balanced(left: Expression, right: Expression): [Expression, Expression]
     return isSmall && operand.type.name === INDEX.name ? { ...operand, type: INT } : operand;
   };
   const [a, b] = [bare(left), bare(right)];
-  return usualConversion(a.type, b.type).name === left.type.name ? [a, b] : [left, right];
+  return commonScalar(a.type, b.type).name === left.type.name ? [a, b] : [left, right];
 }
 
 export function writeExpression(value: Expression, spell: Spelling): string {

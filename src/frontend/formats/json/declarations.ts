@@ -34,12 +34,8 @@ export function readOverParameters(
 ): Expression {
   return at(place, () => {
     const tokens = new Tokens(`${text}`, place);
-    const parser = new ExpressionParser(tokens, {
-      integers: new Set(parameters),
-      domain: UNIVERSE,
-      arrays: new Map(),
-      model,
-    });
+    const integers = new Set(parameters);
+    const parser = new ExpressionParser(tokens, { integers, domain: UNIVERSE, arrays: new Map(), model });
     const value = role === undefined ? parser.expression() : parser.integer(role);
     tokens.expect("");
     return value;
@@ -75,11 +71,8 @@ export function readDeclarations(json: DeclarationsJson, model: DataModel, place
     const text = declare(name, here);
     if (value === undefined) return { name, value: { kind: "captured", type, text }, typical };
     if (entries[position]!.type !== undefined) here.at("type").fail("a parameter with a value has no type of its own");
-    return {
-      name,
-      value: readOverParameters(value, names.slice(0, position), model, here.at("value"), "a parameter"),
-      typical,
-    };
+    const earlier = names.slice(0, position);
+    return { name, value: readOverParameters(value, earlier, model, here.at("value"), "a parameter"), typical };
   });
   const arrays = json.arrays.map((entry, position): ScopArray => {
     const here = place.at("arrays").at(position);
@@ -90,24 +83,15 @@ export function readDeclarations(json: DeclarationsJson, model: DataModel, place
     extents.forEach((extent, dimension) => {
       const isSpelled = !entry.strides && !entry.rows && !entry.temporary;
       const computed = entries.find(({ name, value }) => value !== undefined && extent && mentions(extent, name));
-      if (isSpelled && computed)
-        here
-          .at("extents")
-          .at(dimension)
-          .fail(`${computed.name} has a value, so the function's signature cannot use it`);
-      if (extent?.terms.length === 0 && extent.constant < 1)
-        here.at("extents").at(dimension).fail("an extent must be positive");
+      const where = here.at("extents").at(dimension);
+      if (isSpelled && computed) where.fail(`${computed.name} has a value, so the function's signature cannot use it`);
+      if (extent?.terms.length === 0 && extent.constant < 1) where.fail("an extent must be positive");
     });
     const layout = readLayout(entry, base, here, (text, where) =>
       readOverParameters(text, names, model, where, "a stride or an offset"),
     );
-    return {
-      name: entry.name,
-      type: readType(entry.type, model, here.at("type")),
-      extents,
-      layout,
-      liveOut: !entry.temporary,
-    };
+    const type = readType(entry.type, model, here.at("type"));
+    return { name: entry.name, type, extents, layout, liveOut: !entry.temporary };
   });
   return { parameters, arrays };
 }

@@ -1,14 +1,16 @@
 /** C expressions without side effects, by precedence climbing. */
 import { index, type BinaryOperator, type Expression, type Local } from "../../../ir/expression.js";
+import { counted } from "../../../ir/remark.js";
 import type { ScopArray } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX, INT, type DataModel, type ScalarType } from "../../../ir/types.js";
 import { floorDiv, isConstant } from "../../../polyhedral/affine.js";
 import type { IntegerSet } from "../../../polyhedral/set.js";
+import { commonScalar, promoted } from "../../c/syntax/types.js";
 import { affineOf, applied, converted, literalOf, negated } from "./operations.js";
 import { quoted } from "./place.js";
 import type { Token, Tokens } from "./tokens.js";
-import { promote, CLASSIFICATIONS, signatureOf, TYPE_WORD, typeNamed, usualConversion } from "./types.js";
+import { CLASSIFICATIONS, signatureOf, TYPE_WORD, typeNamed } from "./types.js";
 
 /** What the names in a piece of C text can mean. */
 export interface Vocabulary {
@@ -51,7 +53,7 @@ export class ExpressionParser {
       const whenTrue = this.expression();
       this.tokens.expect(":");
       const whenFalse = this.expression();
-      const type = usualConversion(whenTrue.type, whenFalse.type);
+      const type = commonScalar(whenTrue.type, whenFalse.type);
       return {
         kind: "conditional",
         type,
@@ -95,10 +97,10 @@ export class ExpressionParser {
     if (tokens.accept("!")) return { kind: "unary", type: INT, operator: "!", operand: operand() };
     if (tokens.accept("+") || tokens.accept("~")) {
       const value = operand();
-      const promoted = converted(value, promote(value.type));
-      if (token.text === "+") return promoted;
+      const widened = converted(value, promoted(value.type));
+      if (token.text === "+") return widened;
       if (value.type.kind === "float") tokens.fail("'~' needs an integer operand", token);
-      return { kind: "unary", type: promoted.type, operator: "~", operand: promoted };
+      return { kind: "unary", type: widened.type, operator: "~", operand: widened };
     }
     if (tokens.accept("(")) {
       const type = TYPE_WORD.test(tokens.peek().text) ? this.type() : undefined;
@@ -127,12 +129,14 @@ export class ExpressionParser {
       subscripts.push(this.integer("a subscript"));
       tokens.expect("]");
     }
-    const rank = array.extents.length;
-    if (subscripts.length !== rank)
-      tokens.fail(`${name} takes ${rank} subscript${rank === 1 ? "" : "s"}, not ${subscripts.length}`, token);
+    this.checkCount(token, "subscript", array.extents.length, subscripts.length);
     const element: Expression = { kind: "element", type: array.type, array: name, subscripts };
     this.spans.set(element, tokens.place.spanOf(token.start, tokens.end));
     return element;
+  }
+
+  private checkCount(name: Token, noun: string, expected: number, given: number): void {
+    if (given !== expected) this.tokens.fail(`${name.text} takes ${counted(expected, noun)}, not ${given}`, name);
   }
 
   /** An expression of integer type, converted to `INDEX`. */
@@ -148,21 +152,14 @@ export class ExpressionParser {
     const { tokens, vocabulary } = this;
     const callee = token.text;
     const isOwn = callee === "min" || callee === "max" || callee === "floord";
-    const signature = isOwn ? ["long long", "long long", "long long"] : signatureOf(callee);
+    const signature = isOwn ? [INDEX, INDEX, INDEX] : signatureOf(callee, vocabulary.model);
     if (!signature) return tokens.fail(`${quoted(callee)} is not one of the functions that a body may call`, token);
-    const [type, ...expected] = signature.map((spelling) => typeNamed(spelling, vocabulary.model)!) as [
-      ScalarType,
-      ...ScalarType[],
-    ];
+    const [type, ...expected] = signature as [ScalarType, ...ScalarType[]];
     const given: Expression[] = [];
     do given.push(isOwn ? this.integer(`an operand of ${callee}`) : this.expression());
     while (tokens.accept(","));
     tokens.expect(")");
-    if (given.length !== expected.length)
-      tokens.fail(
-        `${callee} takes ${expected.length} operand${expected.length === 1 ? "" : "s"}, not ${given.length}`,
-        token,
-      );
+    this.checkCount(token, "operand", expected.length, given.length);
     const keepsType = CLASSIFICATIONS.includes(callee) && given[0]!.type.kind === "float";
     const operands = keepsType ? given : given.map((operand, at) => converted(operand, expected[at]!));
     if (callee === "min" || callee === "max") return { kind: "extremum", type, operator: callee, operands };

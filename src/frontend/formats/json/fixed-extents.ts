@@ -4,7 +4,7 @@
  */
 import { mapAction } from "../../../ir/action.js";
 import { index, mapOperands, type Expression } from "../../../ir/expression.js";
-import type { Assumption, Scop, ScopArray } from "../../../ir/scop.js";
+import type { Assumption, Layout, Scop } from "../../../ir/scop.js";
 import { substitute, type Affine } from "../../../polyhedral/affine.js";
 import { substituteSet } from "../../../polyhedral/set.js";
 
@@ -19,14 +19,10 @@ export function withFixedExtents(scop: Scop): Scop {
   const inAffine = (value: Affine | undefined): Affine | undefined => value && substitute(value, valueOf);
   const inExpression = (value: Expression): Expression =>
     value.kind === "index" ? index(substitute(value.value, valueOf), value.type) : mapOperands(value, inExpression);
-  const inArray = ({ layout, ...array }: ScopArray): ScopArray => ({
-    ...array,
-    extents: array.extents.map(inAffine),
-    layout:
-      layout.kind === "flat"
-        ? { ...layout, offset: layout.offset && inExpression(layout.offset), strides: layout.strides.map(inExpression) }
-        : layout,
-  });
+  const inLayout = (layout: Layout): Layout =>
+    layout.kind === "flat"
+      ? { ...layout, offset: layout.offset && inExpression(layout.offset), strides: layout.strides.map(inExpression) }
+      : layout;
   const inAssumption = (fact: Assumption): Assumption => {
     if (fact.kind === "parameters") return { ...fact, set: substituteSet(fact.set, valueOf) };
     return fact.kind === "condition" ? { ...fact, condition: inExpression(fact.condition) } : fact;
@@ -36,7 +32,11 @@ export function withFixedExtents(scop: Scop): Scop {
     parameters: scop.parameters
       .filter(({ name }) => valueOf(name) === undefined)
       .map((parameter) => ({ ...parameter, value: inExpression(parameter.value) })),
-    arrays: scop.arrays.map(inArray),
+    arrays: scop.arrays.map((each) => ({
+      ...each,
+      extents: each.extents.map(inAffine),
+      layout: inLayout(each.layout),
+    })),
     assumptions: scop.assumptions.map(inAssumption),
     statements: scop.statements.map((statement) => ({
       ...statement,

@@ -5,7 +5,8 @@ import * as affine from "../../../polyhedral/affine.js";
 import type { Affine } from "../../../polyhedral/affine.js";
 import { constrain, isEmpty, type IntegerSet } from "../../../polyhedral/set.js";
 import { readCharacter, readInteger } from "../../c/preprocess/literals.js";
-import { promote, typeNamed, usualConversion } from "./types.js";
+import { commonScalar, promoted, typeOfInteger } from "../../c/syntax/types.js";
+import { typeNamed } from "./types.js";
 
 const FLOATING = /^((\d+\.\d*|\.\d+)(e[+-]?\d+)?|\d+e[+-]?\d+|0x([\da-f]+\.?[\da-f]*|\.[\da-f]+)p[+-]?\d+)([fl]?)$/;
 
@@ -16,20 +17,10 @@ export function literalOf(text: string, model: DataModel): Expression | undefine
     return code === undefined || /[^ -~]/.test(text) ? undefined : index(Number(code), INT);
   }
   const suffix = text.length <= 128 ? FLOATING.exec(text.toLowerCase())?.[5] : undefined;
-  if (suffix !== undefined) {
-    return {
-      kind: "literal",
-      type: typeNamed(suffix === "f" ? "float" : suffix ? "long double" : "double", model)!,
-      text,
-    };
-  }
+  const real = suffix === "f" ? "float" : suffix ? "long double" : "double";
+  if (suffix !== undefined) return { kind: "literal", type: typeNamed(real, model)!, text };
   const integer = /lL|Ll/.test(text) ? undefined : readInteger(text);
-  if (!integer) return undefined;
-  const signs = integer.unsigned ? ["unsigned"] : integer.decimal ? ["signed"] : ["signed", "unsigned"];
-  const type = ["int", "long", "long long"]
-    .slice(integer.longs)
-    .flatMap((size) => signs.map((sign) => typeNamed(`${sign} ${size}`, model)!))
-    .find(({ bits, signed }) => integer.value >> BigInt(signed ? bits - 1 : bits) === 0n);
+  const type = integer && typeOfInteger(integer, model);
   return type && { kind: "literal", type, text };
 }
 
@@ -52,7 +43,7 @@ export function converted(value: Expression, type: ScalarType, implicit: boolean
 }
 
 export function negated(value: Expression): Expression {
-  const type = promote(value.type);
+  const type = promoted(value.type);
   const exact = type.signed ? affineOf(value) : undefined;
   return exact
     ? index(affine.times(exact, -1), type)
@@ -67,14 +58,14 @@ export function applied(
   domain: IntegerSet,
 ): Expression | undefined {
   if (operator === "&&" || operator === "||") return { kind: "binary", type: INT, operator, left, right };
-  const common = usualConversion(left.type, right.type);
+  const common = commonScalar(left.type, right.type);
   if (common.kind === "float" && /^([%&|^]|<<|>>)$/.test(operator)) return undefined;
   const shifts = operator === "<<" || operator === ">>";
-  const type = shifts ? promote(left.type) : common;
+  const type = shifts ? promoted(left.type) : common;
   const [a, b] = [affineOf(left), affineOf(right)];
   const exact = a && b && type.kind === "integer" && type.signed ? folded(operator, a, b, domain) : undefined;
   if (exact) return index(exact, type);
-  return binary(operator, converted(left, type), converted(right, shifts ? promote(right.type) : type));
+  return binary(operator, converted(left, type), converted(right, shifts ? promoted(right.type) : type));
 }
 
 function folded(operator: BinaryOperator, a: Affine, b: Affine, domain: IntegerSet): Affine | undefined {

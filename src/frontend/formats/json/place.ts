@@ -61,17 +61,18 @@ export class Place {
   }
 
   check<Schema extends TSchema>(schema: Schema, value: unknown): Static<Schema> {
-    const errors = Errors(schema, value);
-    let error = errors.First();
-    if (!error) return value;
+    const outer = Errors(schema, value).First();
+    if (!outer) return value;
     // Of the alternatives of a union, an object that is wrong further in tells the most.
-    const outer = error;
-    error = outer.errors.map((inner) => inner.First()).find((inner) => inner && inner.path !== outer.path) ?? outer;
-    const keys = error.path
-      .split("/")
-      .slice(1)
-      .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-    return keys.reduce((place: Place, key) => place.at(key), this).fail(problemOf(error));
+    const error =
+      outer.errors.map((inner) => inner.First()).find((inner) => inner && inner.path !== outer.path) ?? outer;
+    return this.along(error.path).fail(problemOf(error));
+  }
+
+  /** The value that a JSON pointer names. */
+  along(pointer: string): Place {
+    const keys = pointer.split("/").slice(1);
+    return keys.reduce((place: Place, key) => place.at(key.replaceAll("~1", "/").replaceAll("~0", "~")), this);
   }
 }
 
@@ -100,10 +101,7 @@ export function readJsonIn(document: Document, part: Pick<Span, "start" | "end">
   } catch {
     const offset = syntaxErrorOffset(text);
     const found = offset < text.length ? quoted(text[offset]!) : "end of the text";
-    throw new InputError(
-      `not valid JSON: unexpected ${found}`,
-      document.span(part.start + offset, part.start + offset),
-    );
+    document.excerpt(part.start, part.end).fail(`not valid JSON: unexpected ${found}`, offset);
   }
   return { value, root: new Place(document, extentsOf(document, part), "") };
 }
@@ -149,15 +147,13 @@ function extentsOf(document: Document, part: Pick<Span, "start" | "end">): Exten
     if (match[0] === "}" || match[0] === "]") open.pop()!.end = end;
     else if (parent !== top && text[parent.start] === "{" && key === undefined) {
       key = JSON.parse(text.slice(start, end)) as string;
-      if (parent.members.has(key))
-        throw new InputError(`the field ${quoted(key)} is given twice`, document.span(start, end));
+      if (parent.members.has(key)) document.excerpt(start, end).fail(`the field ${quoted(key)} is given twice`);
     } else {
       const extent: Extent = { start, end, members: new Map() };
       parent.members.set(key ?? `${parent.members.size}`, extent);
       key = undefined;
       if (match[0] === "{" || match[0] === "[") open.push(extent);
-      if (open.length > DEPTH_LIMIT)
-        throw new InputError(`nested more than ${DEPTH_LIMIT} deep`, document.span(start, end));
+      if (open.length > DEPTH_LIMIT) document.excerpt(start, end).fail(`nested more than ${DEPTH_LIMIT} deep`);
     }
   }
   return top.members.get("0")!;

@@ -170,11 +170,8 @@ function readStatement(source: StatementSource, id: string, known: Known): Timed
     arrays: new Map(arrays.map((array) => [array.name, array])),
     model,
   });
-  const { body, accesses } = withAccesses(
-    id,
-    at(text, () => parseBody(parser)),
-    parser.spans,
-  );
+  const actions = at(text, () => parseBody(parser));
+  const { body, accesses } = withAccesses(id, actions, parser.spans);
   const arrayOf = (name: string): ScopArray => parser.vocabulary.arrays.get(name) as ScopArray;
   const statement: Statement = {
     id,

@@ -40,14 +40,12 @@ export function describeAsRelations(scops: readonly Scop[]): Described[] {
     const times = textualTimes(scop.schedule);
     const statements = scop.statements.map((statement, position): Instances => {
       const iterators = iteratorNames(statement).map(integer);
-      const touches = spelledAccesses(statement).map(({ array, kind, subscripts, cells }): Touch => {
-        return {
-          array: spell("array", array, INDEX),
-          kind,
-          rank: subscripts.length,
-          cells: substituteSet(cells, integer),
-        };
-      });
+      const touches = spelledAccesses(statement).map(({ array, kind, subscripts, cells }): Touch => ({
+        array: spell("array", array, INDEX),
+        kind,
+        rank: subscripts.length,
+        cells: substituteSet(cells, integer),
+      }));
       const keyOf = ({ array, kind, cells }: Touch): string => `${array} ${kind} ${piecesKey(cells.pieces)}`;
       return {
         name: islName(statement.id),
@@ -59,10 +57,9 @@ export function describeAsRelations(scops: readonly Scop[]): Described[] {
         span: statement.span,
       };
     });
+    const used = new Set(scop.statements.flatMap(spelledAccesses).map(({ array }) => array));
     const arrays = scop.arrays
-      .filter(({ name }) =>
-        scop.statements.some((statement) => spelledAccesses(statement).some(({ array }) => array === name)),
-      )
+      .filter(({ name }) => used.has(name))
       .map(({ name, type, extents }) => ({
         name: spell("array", name, type),
         type,

@@ -4,6 +4,7 @@ import type { Affine } from "../../../polyhedral/affine.js";
 import { setIn, type Tuple } from "../../../polyhedral/relation.js";
 import { isEmpty } from "../../../polyhedral/set.js";
 import { functionsOf } from "../isl/functions.js";
+import { timeVariables } from "../isl/relations.js";
 import { readMapFrom } from "./notation.js";
 import type { Place } from "./place.js";
 
@@ -20,7 +21,7 @@ export function readTimes(
   const output = map.parts[0]?.tuples[1] ?? place.fail("the schedule is empty");
   if (output.variables.length > LENGTH_LIMIT) place.fail(`a time has at most ${LENGTH_LIMIT} entries`);
   if (isEmpty(statement.domain)) return [];
-  const time = output.variables.map((_, at) => `$time${at}`);
+  const time = timeVariables(output.variables.length);
   const functions = functionsOf(setIn(map, [tuple, { name: output.name, variables: time }]), time, statement.domain);
   if (typeof functions === "string" || functions.length > 1)
     return place.fail("expected one affine function that gives each instance of the domain one time");

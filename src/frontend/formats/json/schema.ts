@@ -1,8 +1,8 @@
 /** The shape of a JSON SCoP. docs/scop-json.md says what it means. */
 import { Type, type Static } from "@sinclair/typebox";
+import { closed } from "../../../ir/schema.js";
 
 export const VERSION = 1;
-const closed = { additionalProperties: false };
 
 const Name = Type.String({ pattern: "^[A-Za-z_][A-Za-z0-9_]*$", maxLength: 200, title: "a C identifier" });
 const Formula = Type.Union([Type.String(), Type.Integer()], { title: "an expression in a string, or an integer" });
@@ -10,56 +10,44 @@ const Formula = Type.Union([Type.String(), Type.Integer()], { title: "an express
 const ParameterSchema = Type.Union(
   [
     Name,
-    Type.Object(
-      {
-        name: Name,
-        type: Type.Optional(Type.String()),
-        typical: Type.Optional(Type.Integer()),
-        value: Type.Optional(Type.String()),
-      },
-      closed,
-    ),
+    closed({
+      name: Name,
+      type: Type.Optional(Type.String()),
+      typical: Type.Optional(Type.Integer()),
+      value: Type.Optional(Type.String()),
+    }),
   ],
   { title: "a C identifier, or an object with a name" },
 );
 
-const ArraySchema = Type.Object(
-  {
-    name: Name,
-    type: Type.String(),
-    extents: Type.Optional(
-      Type.Array(
-        Type.Union([...Formula.anyOf, Type.Null()], { title: "an expression in a string, an integer or null" }),
-        { maxItems: 16 },
-      ),
+const ArraySchema = closed({
+  name: Name,
+  type: Type.String(),
+  extents: Type.Optional(
+    Type.Array(
+      Type.Union([...Formula.anyOf, Type.Null()], { title: "an expression in a string, an integer or null" }),
+      { maxItems: 16 },
     ),
-    strides: Type.Optional(Type.Array(Formula, { minItems: 1, maxItems: 16 })),
-    offset: Type.Optional(Formula),
-    rows: Type.Optional(Type.Boolean()),
-    temporary: Type.Optional(Type.Boolean()),
-    restrict: Type.Optional(Type.Boolean()),
-  },
-  closed,
-);
+  ),
+  strides: Type.Optional(Type.Array(Formula, { minItems: 1, maxItems: 16 })),
+  offset: Type.Optional(Formula),
+  rows: Type.Optional(Type.Boolean()),
+  temporary: Type.Optional(Type.Boolean()),
+  restrict: Type.Optional(Type.Boolean()),
+});
 
-const AccessSchema = Type.Object(
-  {
-    kind: Type.Union([Type.Literal("read"), Type.Literal("write")], { title: '"read" or "write"' }),
-    relation: Type.String(),
-  },
-  closed,
-);
+const AccessSchema = closed({
+  kind: Type.Union([Type.Literal("read"), Type.Literal("write")], { title: '"read" or "write"' }),
+  relation: Type.String(),
+});
 
-const StatementSchema = Type.Object(
-  {
-    name: Type.Optional(Name),
-    domain: Type.String(),
-    schedule: Type.Optional(Type.String()),
-    body: Type.String(),
-    accesses: Type.Optional(Type.Array(AccessSchema, { maxItems: 1000 })),
-  },
-  closed,
-);
+const StatementSchema = closed({
+  name: Type.Optional(Name),
+  domain: Type.String(),
+  schedule: Type.Optional(Type.String()),
+  body: Type.String(),
+  accesses: Type.Optional(Type.Array(AccessSchema, { maxItems: 1000 })),
+});
 
 const content = {
   name: Name,
@@ -73,10 +61,10 @@ const version = Type.Optional(Type.Literal(VERSION, { title: `${VERSION}, the on
 
 /** Checked first, since a file of a later version may differ in anything else. */
 export const VersionedSchema = Type.Object({ version });
-export const ScopSchema = Type.Object({ version, ...content }, closed);
+export const ScopSchema = closed({ version, ...content });
 /** What OpenScop has no place for. */
-export const DeclarationsSchema = Type.Omit(ScopSchema, ["context", "statements"], closed);
-export const ScopListSchema = Type.Object({ version, scops: Type.Array(ScopSchema) }, closed);
+export const DeclarationsSchema = Type.Omit(ScopSchema, ["context", "statements"], { additionalProperties: false });
+export const ScopListSchema = closed({ version, scops: Type.Array(ScopSchema) });
 
 export type ArrayJson = Static<typeof ArraySchema>;
 export type AccessJson = Static<typeof AccessSchema>;

@@ -2,6 +2,7 @@
  * What a body may do beyond its access relations. Clan lists the arguments of a call as reads and nothing of what the
  * callee does, so `fprintf(f, "%d", a[i])` and `scale(&a[i])` would look free to move.
  */
+import { LP64 } from "../../../ir/types.js";
 import { UNIVERSE } from "../../../polyhedral/set.js";
 import { claimIdentifier, Unsupported, type Instances, type Relations, type Touch } from "../isl/relations.js";
 import { signatureOf } from "../json/types.js";
@@ -16,7 +17,7 @@ function withoutLiterals(code: string): string {
 function hasUnknownEffects({ body, touches }: Instances): boolean {
   if (touches.every(({ kind }) => kind === "read")) return true;
   const callees = withoutLiterals(body?.text ?? "").match(/\b[A-Za-z_]\w*(?=\s*\()/g) ?? [];
-  return callees.some((callee) => !HARMLESS.test(callee) && !signatureOf(callee));
+  return callees.some((callee) => !HARMLESS.test(callee) && !signatureOf(callee, LP64));
 }
 
 /** A callee can reach any variable. So it writes one more cell, which all statements read, and none can pass it. */

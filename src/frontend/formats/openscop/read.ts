@@ -5,7 +5,7 @@ import * as sets from "../../../polyhedral/set.js";
 import type { IntegerSet, Optimum } from "../../../polyhedral/set.js";
 import { quoted, type Excerpt } from "../isl/document.js";
 import { functionsOf } from "../isl/functions.js";
-import { checkLimit, claimIdentifier, Unsupported } from "../isl/relations.js";
+import { checkLimit, claimIdentifier, timeVariables, Unsupported } from "../isl/relations.js";
 import type { Instances, Relations, Touch } from "../isl/relations.js";
 import { Lines, linesIn, type Relation, type ScopSyntax, type StatementSyntax } from "./syntax.js";
 
@@ -143,7 +143,7 @@ function readStatement(syntax: StatementSyntax, position: number, known: Known):
   let domain = given ? setOfRelation(given, iterators, [], known) : sets.UNIVERSE;
   let times: readonly Optimum[] = [{ domain, values: [position, ...iterators].map(affine) }];
   if (scattering) {
-    const outputs = Array.from({ length: scattering.parts[0].outputs }, (_, at) => `$time${at}`);
+    const outputs = timeVariables(scattering.parts[0].outputs);
     const graph = setOfRelation(scattering, outputs, iterators, known);
     let functions = functionsOf(graph, outputs, sets.intersect(domain, known.context));
     if (functions === "partial") {
@@ -161,15 +161,8 @@ function readStatement(syntax: StatementSyntax, position: number, known: Known):
     return kind ? readAccess(relation, kind, iterators, known) : [];
   });
   const { span } = body?.code ?? syntax.count;
-  return {
-    name,
-    iterators,
-    domain,
-    times,
-    touches,
-    body: body && { text: body.code.text, iterators: body.iterators },
-    span,
-  };
+  const text = body && { text: body.code.text, iterators: body.iterators };
+  return { name, iterators, domain, times, touches, body: text, span };
 }
 
 /** The first output is the number of the array. */

@@ -112,11 +112,8 @@ export class Lines {
     const close = this.document.text.indexOf(`</${tag}>`, start);
     if (close < 0) line.fail(`${quoted(`<${tag}>`)} is never closed`);
     this.offset = close + tag.length + 3;
-    return {
-      ...this.document.excerpt(start, this.offset),
-      tag,
-      content: this.document.excerpt(start + tag.length + 2, close),
-    };
+    const content = this.document.excerpt(start + tag.length + 2, close);
+    return { ...this.document.excerpt(start, this.offset), tag, content };
   }
 
   relation(): Relation {
@@ -137,14 +134,7 @@ export class Lines {
     const what = "six counts: rows, columns, outputs, inputs, locals and parameters";
     const { values, line: origin } = this.numbers(what);
     if (values.length !== 6 || values.some((value) => value < 0)) origin.fail(`expected ${what}`);
-    const [height, width, outputs, inputs, locals, parameters] = values as [
-      number,
-      number,
-      number,
-      number,
-      number,
-      number,
-    ];
+    const [height = 0, width = 0, outputs = 0, inputs = 0, locals = 0, parameters = 0] = values;
     if (width !== outputs + inputs + locals + parameters + 2)
       origin.fail(`these dimensions need ${outputs + inputs + locals + parameters + 2} columns, not ${width}`);
     checkLimit(Math.max(outputs, inputs, locals), "dimensions", origin);

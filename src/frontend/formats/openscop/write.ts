@@ -14,7 +14,7 @@ import { liftFloors } from "../../../polyhedral/floors.js";
 import { gist, piecesOf, setOf, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
 import { spliced, type Edit } from "../isl/document.js";
 import { solveOutputs } from "../isl/functions.js";
-import type { Instances, Relations } from "../isl/relations.js";
+import { timeVariables, type Instances, type Relations } from "../isl/relations.js";
 import type { MarkedLoop } from "./loops.js";
 import type { Coordinates } from "./read.js";
 import type { ScopSyntax } from "./syntax.js";
@@ -34,10 +34,6 @@ export interface OpenScopOutput {
 type Piece = readonly Constraint[];
 /** Variables with their headings. */
 type Columns = readonly (readonly [string, string])[];
-
-function numbered(count: number, variable: (at: number) => string, heading: (at: number) => string): Columns {
-  return Array.from({ length: count }, (_, at) => [variable(at), heading(at)]);
-}
 
 function matrixLines(piece: Piece, outputs: Columns, inputs: Columns, { parameters }: Relations): string[] {
   const fixed: Columns = parameters.map(({ name }) => [name, name]);
@@ -80,11 +76,7 @@ function definitions(outputs: Columns, values: readonly (Affine | undefined)[]):
 
 function scatteringLines(statement: Instances, scop: Relations, length: number): string[] {
   const { times, domain } = statement;
-  const outputs = numbered(
-    length,
-    (at) => `$time${at}`,
-    (at) => `c${at + 1}`,
-  );
+  const outputs: Columns = timeVariables(length).map((name, at) => [name, `c${at + 1}`]);
   const pieces = (times.length > 0 ? times : [{ domain, values: [] }]).flatMap(({ domain: part, values }) =>
     piecesOf(times.length > 1 ? gist(part, domain) : UNIVERSE).map((piece) => [
       ...definitions(outputs, values),
@@ -99,11 +91,9 @@ function lengthOf(statements: readonly Instances[]): number {
 }
 
 function accessPieces(id: number, cells: IntegerSet, subscripts: Columns): Piece[] {
+  const names = subscripts.map(([name]) => name);
   return cells.pieces.map((piece) => {
-    const { values, rest } = solveOutputs(
-      piece,
-      subscripts.map(([name]) => name),
-    );
+    const { values, rest } = solveOutputs(piece, names);
     const rows = values.includes(undefined)
       ? piece
       : [...definitions(subscripts, values), ...(piecesOf(setOf(rest))[0] ?? rest)];
@@ -121,13 +111,10 @@ function statementLines(statement: Instances, scop: Relations, arrays: ReadonlyM
     statement.body ?? (macro === undefined ? undefined : { text: `${macro}(${iterators.join(", ")});`, iterators });
   const inputs = inputsOf(statement);
   const accesses = touches.flatMap(({ array, kind, rank, cells }) => {
-    const subscripts = numbered(rank, cellVariable, (at) => `[${at + 1}]`);
+    const subscripts: Columns = Array.from({ length: rank }, (_, at) => [cellVariable(at), `[${at + 1}]`]);
     const pieces = accessPieces(arrays.get(array)!, cells, subscripts);
-    return [
-      "",
-      `# ${array}`,
-      ...relationLines(ACCESS_TYPES[kind], pieces, [["$array", "Arr"], ...subscripts], inputs, scop),
-    ];
+    const outputs: Columns = [["$array", "Arr"], ...subscripts];
+    return ["", `# ${array}`, ...relationLines(ACCESS_TYPES[kind], pieces, outputs, inputs, scop)];
   });
   const names = body?.iterators.length ? [body.iterators.join(" ")] : [];
   // Other readers end a line at any `#`.
