@@ -54,7 +54,7 @@ int main(void) {
 export async function resultsOf(compiler: string, code: string, count: number, flags = ["-O1", "-fopenmp"]) {
   const trapping = code.replace(/\{\n(?=#line )/g, "{ __builtin_trap();\n");
   const blocks = code.match(/\{ \/\* loopwright:/g)?.length ?? 0;
-  if ((trapping.match(/__builtin_trap/g)?.length ?? 0) !== blocks) throw new Error("a fallback has no trap");
+  if ((trapping.match(/\{ __builtin_trap\(\);\n/g)?.length ?? 0) !== blocks) throw new Error("a fallback has no trap");
   const { program } = await compile(compiler, trapping + driverFor(count), flags);
   return (await outputOf(program)).trim().split("\n");
 }
