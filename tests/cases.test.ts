@@ -7,7 +7,7 @@ import type { Options } from "../src/index.js";
 import { TRUE } from "../src/ir/condition.js";
 import { binary } from "../src/ir/expression.js";
 import { toText } from "../src/bytes.js";
-import { emitFile } from "../src/pipeline/emit.js";
+import { printerOf } from "../src/pipeline/emit.js";
 import { optimizeKeepingStages } from "../src/pipeline/inspect.js";
 import { interpretRegion } from "../src/pipeline/interpretation.js";
 import { readSource } from "../src/pipeline/model.js";
@@ -80,7 +80,7 @@ async function optimizeForAllSizes(request: Parameters<typeof optimizeKeepingSta
     const worthwhile = program?.worthwhile && binary("||", program.worthwhile, TRUE);
     return program ? [[model.regions[at]!, { ...program, worthwhile }] as const] : [];
   });
-  const { code } = await emitFile(job, model, new Map(programs));
+  const { code } = (await printerOf(job)).print(job, [], { model, programs: new Map(programs) });
   return { code: toText(code), report: result.report, outcomes: answer.outcomes, job };
 }
 

@@ -5,6 +5,7 @@ import { GENERAL_OPTIONS } from "./options/general.js";
 import { SCHEDULER_OPTIONS } from "./options/scheduler.js";
 import { TRANSFORMATION_OPTIONS } from "./options/transformations.js";
 import { LARGEST_COUNT } from "../ir/directive.js";
+import { outputOf } from "./outputs.js";
 import { checkAgainst, RequestError } from "./validation.js";
 
 export const OPTION_GROUPS = {
@@ -28,11 +29,12 @@ type WithoutDefault =
 export type ResolvedOptions = Readonly<Required<Omit<Options, WithoutDefault>> & Pick<Options, WithoutDefault>>;
 
 function checkTogether(options: ResolvedOptions): void {
-  const { emit, runtime, schedule, chunkSize, maxCoefficient, prevectorWidth = 2, registerTileSizes } = options;
+  const { runtime, schedule, chunkSize, maxCoefficient, prevectorWidth = 2, registerTileSizes } = options;
   const refuse = (name: keyof Options, problem: string): never => {
     throw new RequestError(`/options/${name}`, problem);
   };
-  if (emit === "llvm" && runtime === "openmp") refuse("runtime", "LLVM IR has no directives; use gomp, kmp or thrd");
+  if (outputOf(options).hasHost && runtime === "openmp")
+    refuse("runtime", "LLVM IR has no directives; use gomp, kmp or thrd");
   if (runtime === "thrd" && schedule !== undefined && schedule !== "static")
     refuse("schedule", "the runtime thrd has no schedule but static; use openmp, gomp or kmp");
   if (chunkSize !== undefined && (runtime === "thrd" || schedule === "static" || schedule === "runtime"))
@@ -61,5 +63,5 @@ export function resolveOptions(given: unknown = {}): ResolvedOptions {
 
 /** The options where `auto` cannot mean our pool. */
 export function sharingOpenMp(options: ResolvedOptions): ResolvedOptions {
-  return options.runtime === "auto" ? { ...options, runtime: options.emit === "llvm" ? "gomp" : "openmp" } : options;
+  return options.runtime === "auto" ? { ...options, runtime: outputOf(options).hasHost ? "gomp" : "openmp" } : options;
 }

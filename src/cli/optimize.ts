@@ -2,6 +2,7 @@
 import { toByteText } from "../bytes.js";
 import { DIRECTED_REASONS } from "../ir/reasons/directed.js";
 import { languageOf } from "../pipeline/language.js";
+import { outputOf } from "../api/outputs.js";
 import type { Report } from "../api/report.js";
 import type { OptimizeResult } from "../api/request.js";
 import { UsageError } from "./failure.js";
@@ -20,8 +21,7 @@ export interface OptimizeFlags {
 
 /** Only then may the output take the input's place: any other format would lose the input for good. */
 function keepsFormat({ source, options }: FileRequest): boolean {
-  const emit = options?.emit ?? "c";
-  return languageOf(toByteText(source)) === (emit === "opencl" ? "c" : emit) && emit !== "isl";
+  return languageOf(toByteText(source)) === outputOf(options).rewrites;
 }
 
 function checkDestinations(file: string, request: FileRequest, { output = "-", report, host }: OptimizeFlags): void {
@@ -56,7 +56,7 @@ function printRefusals({ regions }: Report): void {
 export async function runOptimize(file: string, flags: OptimizeFlags): Promise<void> {
   const output = flags.output ?? "-";
   const { request, warnOfSizes } = watchingSizes(await requestFor(file, flags), flags);
-  if (flags.host !== undefined && request.options?.emit !== "llvm") throw new UsageError("--host needs --emit llvm");
+  if (flags.host !== undefined && !outputOf(request.options).hasHost) throw new UsageError("--host needs --emit llvm");
   checkDestinations(file, request, flags);
   const { code, host, report } = await answer(request, flags.server);
   if (flags.host !== undefined && host === undefined)

@@ -8,6 +8,7 @@ import { InputError } from "../ir/source.js";
 import { wrapSums } from "../normalize/wrap-sums.js";
 import { isConstant } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
+import { outputOf } from "../api/outputs.js";
 import type { Job } from "../api/request.js";
 import { contractTemporaries } from "../transform/contract.js";
 import { followDirections, type Followed } from "../transform/directed/follow.js";
@@ -29,7 +30,7 @@ type Follow = (root: PlanSite, obstacles: Obstacles) => Followed | Remark;
 
 export function obstaclesAt({ setting: { options, scop, model } }: PlanSite, job: Job): Obstacles {
   return {
-    ...((!options.threads || job.options.emit === "opencl") && {
+    ...((!options.threads || outputOf(job.options).isOnDevice) && {
       parallel: "the options or the target allow no threads",
     }),
     ...(flushesInVectors(scop, model.target) && {
@@ -80,7 +81,7 @@ function resultOf(trial: Trial, job: Job, others: readonly Remark[] = []): Regio
   const result = withBudget(budgetsOf(job).build, () => finish(plan, root, job));
   const message = "a directed nest does not go to a device: it runs as directed, on one thread of the host";
   const { span } = root.setting.model.scop;
-  const onHost: Remark[] = job.options.emit === "opencl" ? [{ code: "not-in-opencl", message, span }] : [];
+  const onHost: Remark[] = outputOf(job.options).isOnDevice ? [{ code: "not-in-opencl", message, span }] : [];
   return { ...result, remarks: [...result.remarks, ...onHost, ...trial.remarks, ...others] };
 }
 

@@ -1,78 +1,71 @@
-/** The last stage: programs as text in the language that the options name. Each back end loads only when needed. */
+/** The last stage: the results as text, by the printer that the options name. Each loads only when it is needed. */
 import { computeDependences } from "../analysis/dependences.js";
-import { printFunction, spliceC, type Mapping } from "../codegen/c/index.js";
+import type { OutputName } from "../api/outputs.js";
+import type { Job } from "../api/request.js";
+import type { BackEnd, BackEndOptions, Printed } from "../codegen/back-end.js";
+import { C } from "../codegen/c/index.js";
 import { generateAst } from "../codegen/generate.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
 import type { Region, SourceModel } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
-import type { Threading } from "../ir/threading.js";
 import { withBudget } from "../polyhedral/budget.js";
-import type { Job } from "../api/request.js";
-import type { Target } from "../machine/target.js";
 import { contractTemporaries } from "../transform/contract.js";
 import { rootOf, type Site } from "../transform/site.js";
 import { budgetsOf } from "./budgets.js";
+import type { Entry } from "./exchange-input.js";
+import type { Finished } from "./exchange-output.js";
 import type { RegionResult } from "./finish.js";
-
-export interface Emitted {
-  readonly code: string;
-  /** The C file that goes with LLVM IR. */
-  readonly host?: string;
-  readonly sourceMap?: readonly Mapping[];
-}
 
 export interface ScopResult {
   readonly scop: Scop;
   readonly result: RegionResult;
 }
 
-function printOptions({ path, options, target }: Job): {
-  path: string;
-  threading: Threading;
-  target: Target;
-  vectorBytes?: number;
-} {
-  const { runtime, schedule, chunkSize, threads } = options;
+/** A C file as it was read, and the programs for its regions. */
+export interface Rewritten {
+  readonly model: SourceModel;
+  readonly programs: ReadonlyMap<Region, LoopProgram>;
+}
+
+export interface Printer {
+  /** For Scops with typed bodies. */
+  print(job: Job, results: readonly ScopResult[], file?: Rewritten): Printed;
+  /** For those without, where it can write a new order alone. */
+  printOrders?(job: Job, finished: readonly Finished[], entries: readonly Entry[]): string;
+}
+
+const PRINTERS: Readonly<Record<OutputName, (job: Job) => Promise<Printer>>> = {
+  c: async ({ language }) => ({ ...codeBy(C), ...(language !== "c" && (await import("./exchange-output.js")).LOOPS) }),
+  llvm: async () => codeBy((await import("../codegen/llvm/index.js")).LLVM),
+  opencl: async () => codeBy((await import("../codegen/opencl/index.js")).OPENCL),
+  scop: async () => (await import("./exchange-output.js")).JSON_SCOP,
+  jscop: async () => (await import("./exchange-output.js")).JSCOP,
+  openscop: async () => (await import("./exchange-output.js")).OPENSCOP,
+  isl: async () => (await import("./exchange-output.js")).ISL,
+};
+
+export function printerOf(job: Job): Promise<Printer> {
+  return PRINTERS[job.options.emit](job);
+}
+
+export function backEndOptionsOf({ path, options, target }: Job): BackEndOptions {
+  const { runtime, schedule, chunkSize, threads, force } = options;
+  const threading = { runtime, schedule, chunkSize, threads };
+  return { path, threading, target, vectorBytes: force ? undefined : target.vectorBytes };
+}
+
+function codeBy(backEnd: BackEnd): Printer {
   return {
-    path,
-    threading: { runtime, schedule, chunkSize, threads },
-    target,
-    vectorBytes: options.force ? undefined : target.vectorBytes,
+    print(job, results, file) {
+      if (file) return backEnd.splice(job.text, file.model, file.programs, backEndOptionsOf(job));
+      const programs = results.map(({ scop, result }) => withSourceOrder(scop, result.program, job));
+      return backEnd.printFunctions(programs, backEndOptionsOf(job));
+    },
   };
 }
 
-/** The regions in an exchange format, where the options name one. */
-export async function emitExchange(job: Job, results: readonly ScopResult[]): Promise<Emitted | undefined> {
-  switch (job.options.emit) {
-    case "scop":
-      return {
-        code: (await import("../frontend/formats/json/index.js")).writeScopJson(results.map(({ scop }) => scop)),
-      };
-    case "jscop":
-    case "openscop":
-    case "isl":
-      return { code: await (await import("./exchange.js")).writeExchange(job, results) };
-    default:
-      return undefined;
-  }
-}
-
-/** The user's file with the programs in place of their regions. */
-export async function emitFile(
-  job: Job,
-  model: SourceModel,
-  programs: ReadonlyMap<Region, LoopProgram>,
-): Promise<Emitted> {
-  const { text, options } = job;
-  if (options.emit === "llvm")
-    return (await import("../codegen/llvm/index.js")).spliceLlvm(text, model, programs, printOptions(job));
-  if (options.emit === "opencl")
-    return (await import("../codegen/opencl/index.js")).spliceOpenCl(text, model, programs, printOptions(job));
-  return spliceC(text, model, programs, printOptions(job));
-}
-
 /** A SCoP has no source text to fall back on, so its own order is generated too. */
-export function withSourceOrder(scop: Scop, optimized: LoopProgram | undefined, job: Job): LoopProgram {
+function withSourceOrder(scop: Scop, optimized: LoopProgram | undefined, job: Job): LoopProgram {
   return withBudget(budgetsOf(job).build, () => {
     const hasTemporaries = scop.arrays.some(({ layout }) => layout.kind === "temporary");
     const root = (): Site => rootOf(scop, computeDependences(scop, { reassociate: false }));
@@ -86,14 +79,4 @@ export function withSourceOrder(scop: Scop, optimized: LoopProgram | undefined, 
     const byName = new Map([...optimized.buffers, ...buffers].map((buffer) => [buffer.name, buffer]));
     return { ...optimized, buffers: [...byName.values()], fallback: body };
   });
-}
-
-/** One function for each SCoP. */
-export async function emitFunctions(job: Job, results: readonly ScopResult[]): Promise<Emitted> {
-  const programs = results.map(({ scop, result }) => withSourceOrder(scop, result.program, job));
-  if (job.options.emit === "llvm")
-    return (await import("../codegen/llvm/index.js")).printLlvmFunctions(programs, printOptions(job));
-  const print =
-    job.options.emit === "opencl" ? (await import("../codegen/opencl/index.js")).printOpenClFunction : printFunction;
-  return { code: programs.map((program) => print(program, printOptions(job)).code).join("\n") };
 }

@@ -14,6 +14,7 @@ import type { Scop } from "../ir/scop.js";
 import type { Span } from "../ir/source.js";
 import type { Constraint } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
+import { outputOf } from "../api/outputs.js";
 import type { Job } from "../api/request.js";
 import { computeSchedule, loadSolver } from "../schedule/index.js";
 import { budgetsOf } from "./budgets.js";
@@ -42,7 +43,9 @@ function jscopEntries(job: Job): Entry[] {
     const { name, span, relations } = jscop;
     if (relations instanceof Unsupported) return { name, span, reading: relations, jscop };
     // Only JSCoP can carry the old schedule along for where the assumption fails.
-    const rows = job.options.emit === "jscop" ? attempt(budgetsOf(job).analysis, () => findRows(relations)) : undefined;
+    const rows = outputOf(job.options).isForPolly
+      ? attempt(budgetsOf(job).analysis, () => findRows(relations))
+      : undefined;
     const read = (): Modelled => ({
       relations,
       model: modelOf(rows?.relations ?? relations),
@@ -102,7 +105,8 @@ export async function readExchange(job: Job): Promise<{ entries: Entry[] } | { t
     return { entries };
   }
   const scops = parseOpenScop(job.text, job.path);
-  if (job.options.emit === "openscop" || !scops.every(declarationsOf)) return { entries: openScopEntries(scops) };
+  if (outputOf(job.options).rewrites === job.language || !scops.every(declarationsOf))
+    return { entries: openScopEntries(scops) };
   const names = new Set<string>();
   const typed = scops.map((syntax) => {
     const scop = orUnsupported(syntax, () =>

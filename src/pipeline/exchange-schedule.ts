@@ -9,6 +9,7 @@ import { mapChildren, type ScheduleTree } from "../ir/schedule-tree.js";
 import { iteratorNames, statementNamed, type Scop } from "../ir/scop.js";
 import { mentions, type Term } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
+import { outputOf } from "../api/outputs.js";
 import type { Job } from "../api/request.js";
 import { followSchedule } from "../transform/directed/given.js";
 import { hasBand } from "../transform/site.js";
@@ -76,7 +77,7 @@ async function search(scop: Scop, job: Job): Promise<RegionResult> {
   if (scop.statements.length === 0) return keptInOrder(scop, "no-gain", "no statement ever runs");
   const { root, bases } = await prepare(scop, "nothing", job);
   const recipes = job.clock.time("planning", () => promisingRecipes(bases, root, job));
-  const isForPolly = job.options.emit === "jscop" && root.setting.options.tileSizes.length === 0;
+  const isForPolly = outputOf(job.options).isForPolly && root.setting.options.tileSizes.length === 0;
   let cause = "no variant is expected to be faster";
   for (const [at, recipe] of recipes.entries()) {
     const result = (at < recipes.length - 1 ? attempt : withBudget)(budgetsOf(job).build, () =>

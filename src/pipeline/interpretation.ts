@@ -1,4 +1,5 @@
 /** Hands a region's program to the interpreter: as it is, and built again with tiles that small sizes can fill. */
+import { outputOf } from "../api/outputs.js";
 import type { Job } from "../api/request.js";
 import { interpret, type Judgement } from "../check/interpreter.js";
 import { guardOf } from "../codegen/guard/index.js";
@@ -26,7 +27,7 @@ export async function interpretRegion(
   job: Job,
   effort: number = 1,
 ): Promise<Judgement> {
-  if (!scop || !program || job.options.emit === "opencl")
+  if (!scop || !program || outputOf(job.options).isOnDevice)
     return { outcome: "undecided", message: "it does not run code for a device" };
   const small = recipe && (await withSmallTiles(scop, recipe, job));
   const whole = interpretProgram(scop, program, job, small ? effort / 4 : effort);

@@ -3,6 +3,7 @@ import { computeDependences, distinctDependences } from "../analysis/dependences
 import type { Dependence } from "../ir/dependence.js";
 import type { Scop, Statement } from "../ir/scop.js";
 import { withBudget } from "../polyhedral/budget.js";
+import { outputOf } from "../api/outputs.js";
 import type { Job } from "../api/request.js";
 import { costModelOf } from "../machine/model.js";
 import { typicalInstance } from "../machine/sizes.js";
@@ -20,9 +21,11 @@ export function openDependences(dependences: readonly Dependence[], { options }:
 
 /** Tile sizes and printed schedules are for the loops as written, and so is the fallback of a SCoP without C text. */
 export function plannerFreedom(job: Job): Freedom {
-  const { emit, reschedule } = job.options;
-  const staysCode = job.language === "c" && (emit === "c" || emit === "llvm");
-  return staysCode && reschedule && !insistsOnScheduler(job) && tileSizesOf(job).length === 0 ? "variables" : "domains";
+  const { isCode, isOnDevice } = outputOf(job.options);
+  const staysCode = job.language === "c" && isCode && !isOnDevice;
+  return staysCode && job.options.reschedule && !insistsOnScheduler(job) && tileSizesOf(job).length === 0
+    ? "variables"
+    : "domains";
 }
 
 /** A quarter of the budget for the analysis is left for the dependences. */

@@ -7,6 +7,7 @@ import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree
 import { statementNamed, type Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
+import { outputOf } from "../api/outputs.js";
 import type { Job } from "../api/request.js";
 import { NO_SIZES, prescribesSizes } from "../plan/options.js";
 import type { Base, Recipe } from "../plan/recipe.js";
@@ -154,7 +155,7 @@ export async function optimizeRegion(scop: Scop, job: Job, recipe?: Recipe): Pro
   try {
     const directed = await directRegion(scop, job);
     if (directed) return directed;
-    if (job.options.emit === "opencl") return await (await import("./device.js")).optimizeForDevice(scop, job);
+    if (outputOf(job.options).isOnDevice) return await (await import("./device.js")).optimizeForDevice(scop, job);
     return withUnusedSizes(await search(scop, job, recipe), scop, job);
   } catch (error) {
     return unchanged(scop, ...causeOf(error));

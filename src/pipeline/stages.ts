@@ -2,8 +2,9 @@
 import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "../api/request.js";
+import type { Printed } from "../codegen/back-end.js";
 import { checkScheduleTargets } from "./directed.js";
-import { emitExchange, emitFile, emitFunctions, type Emitted, type ScopResult } from "./emit.js";
+import { printerOf, type Rewritten } from "./emit.js";
 import type { Entry } from "./exchange-input.js";
 import type { RegionResult } from "./finish.js";
 import { jobFor, readScops, readSource } from "./model.js";
@@ -12,14 +13,16 @@ import { optimizerFor } from "./tuning.js";
 /** `scop` is the region as it was read, where it could be modelled. */
 export type Outcome = RegionOutcome & RegionResult & { readonly scop?: Scop };
 
-export interface Answer extends Emitted {
+export interface Answer extends Printed {
   readonly outcomes: readonly Outcome[];
   /** For input without typed bodies: what was read, one for each outcome. */
   readonly entries?: readonly Entry[];
 }
 
-function modelled(outcomes: readonly Outcome[]): ScopResult[] {
-  return outcomes.flatMap((result) => (result.scop ? [{ scop: result.scop, result }] : []));
+async function printed(job: Job, outcomes: readonly Outcome[], file?: Rewritten): Promise<Answer> {
+  const results = outcomes.flatMap((result) => (result.scop ? [{ scop: result.scop, result }] : []));
+  const print = async (): Promise<Printed> => (await printerOf(job)).print(job, results, file);
+  return { ...(await job.clock.timeAsync("printing", print)), outcomes };
 }
 
 async function optimizeSource(given: Job): Promise<Answer> {
@@ -37,9 +40,7 @@ async function optimizeSource(given: Job): Promise<Answer> {
     outcomes.push({ ...region, status: "rejected", ...result, remarks });
   }
   const programs = new Map(outcomes.flatMap(({ program }, at) => (program ? [[model.regions[at]!, program]] : [])));
-  const emit = async (): Promise<Emitted> =>
-    (await emitExchange(job, modelled(outcomes))) ?? emitFile(job, model, programs);
-  return { ...(await job.clock.timeAsync("printing", emit)), outcomes };
+  return printed(job, outcomes, { model, programs });
 }
 
 /** For SCoPs that have statement bodies and no source text. */
@@ -52,9 +53,7 @@ export async function optimizeScops(scops: readonly Scop[], job: Job): Promise<A
   const outcomes: Outcome[] = [];
   for (const scop of scops)
     outcomes.push({ ...(await optimizeNest(scop)), scop, function: scop.name, span: scop.span });
-  const emit = async (): Promise<Emitted> =>
-    (await emitExchange(job, modelled(outcomes))) ?? emitFunctions(job, modelled(outcomes));
-  return { ...(await job.clock.timeAsync("printing", emit)), outcomes };
+  return printed(job, outcomes);
 }
 
 export async function runStages(job: Job): Promise<Answer> {

@@ -6,6 +6,7 @@ import { followsOpenmpFlag } from "../ir/threading.js";
 import { toByteText } from "../bytes.js";
 import { lineNameOf } from "../codegen/c/line-name.js";
 import { optimize } from "../index.js";
+import { outputOf } from "../api/outputs.js";
 import { openRequest, type OptimizeResult, type SourceRequest } from "../api/request.js";
 import { withIr, withRuntime } from "./companions.js";
 import { findCompiler, type Compiler } from "./compiler.js";
@@ -48,13 +49,17 @@ async function* compare(
   settings: VerifySettings,
 ): AsyncGenerator<Verdict> {
   const job = openRequest(request);
-  const { emit, runtime, fp } = job.options;
+  const { runtime, fp } = job.options;
   const linkedWith = async (
     base: Compiler,
     name: string,
     { code, host }: OptimizeResult<Uint8Array>,
   ): Promise<Compiler> => (host ? withIr(base, name, code) : base);
-  const compiler = await linkedWith(await withRuntime(plain, emit === "opencl" ? emit : runtime), "optimized", output);
+  const compiler = await linkedWith(
+    await withRuntime(plain, outputOf(job.options).isOnDevice ? "opencl" : runtime),
+    "optimized",
+    output,
+  );
   const sources = {
     original: relocated(request.source, request.path),
     optimized: relocated(output.host ?? output.code, request.path),
@@ -85,13 +90,13 @@ export async function* verify(
   if (language !== "c") {
     throw new CannotVerify("a SCoP has no original program to compare with; verify takes C");
   }
-  if (!["c", "llvm", "opencl"].includes(options.emit)) throw new CannotVerify("verify takes --emit c, llvm or opencl");
+  if (!outputOf(options).isCode) throw new CannotVerify("verify takes --emit c, llvm or opencl");
   if (!output.report.regions.some((region) => region.status === "optimized")) return;
   const folder = mkdtempSync(join(tmpdir(), "loopwright-"));
   try {
     const compiler = withUserFlags(await findCompiler(settings.cc, folder, settings), request, settings);
     const lacksThreads =
-      options.emit === "c" && followsOpenmpFlag(options.runtime) && !compiler.command.includes("-fopenmp");
+      outputOf(options).isPlainC && followsOpenmpFlag(options.runtime) && !compiler.command.includes("-fopenmp");
     const threads = lacksThreads ? ["the compiler lacks OpenMP, so one thread ran"] : [];
     for await (const verdict of compare(request, output, compiler, settings)) {
       yield { ...verdict, notes: [...(verdict.notes ?? []), ...threads] };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { printFunction } from "../../src/codegen/c/index.js";
+import { printFunction } from "../../src/codegen/c/function.js";
 import { generateAst } from "../../src/codegen/generate.js";
 import { readScopJson } from "../../src/frontend/formats/json/index.js";
 import { LP64 } from "../../src/ir/types.js";

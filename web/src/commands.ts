@@ -1,4 +1,5 @@
 /** The workspace as commands for a POSIX shell. They carry the source with them, and never the token. */
+import { outputOf } from "../../src/api/outputs.js";
 import { printValue, SERVICE_TARGET, type Control } from "./state/controls.js";
 import { SOURCE_PATH, type Workspace } from "./state/workspace.js";
 
@@ -25,7 +26,7 @@ export function commandOf({ source, options }: Workspace, controls: readonly Con
     const texts = kind === "names" ? (value as string[]) : [printValue(control, value)];
     return texts.filter((text) => text !== "").flatMap((text) => [flag, quoted(text)]);
   });
-  const host = options.emit === "llvm" ? ["--host", "loopwright-host.c"] : [];
+  const host = outputOf(options).hasHost ? ["--host", "loopwright-host.c"] : [];
   return ["loopwright optimize -", ...flags, ...host, hereDocument(source)].join(" ");
 }
 

@@ -1,13 +1,14 @@
 /** Options on the input, the output and the machine. */
 import { Type } from "@sinclair/typebox";
 import { DEFAULT_TARGET, TARGET_NAMES } from "../../machine/targets.js";
+import { OUTPUT_NAMES } from "../outputs.js";
 import { oneOf } from "../validation.js";
 import { offByDefault } from "./kinds.js";
 
 const IDENTIFIER = "[A-Za-z_][A-Za-z0-9_]*";
 
 export const GENERAL_OPTIONS = {
-  emit: oneOf(["c", "llvm", "opencl", "scop", "jscop", "openscop", "isl"], {
+  emit: oneOf(OUTPUT_NAMES, {
     default: "c",
     description: "What to write: C, LLVM IR, C that calls OpenCL kernels, or the regions in an exchange format.",
   }),

@@ -12,12 +12,12 @@ const CONTROL = embedded("fp-control.h");
  * Where a trap is enabled, the original loops run: ours may compute more, in another order and on other threads. A
  * device, moreover, has only the default mode.
  */
-export function printEnvironmentTests({ scop, support, backEnd }: Setting, isOnDevice: boolean): string[] {
+export function printEnvironmentTests({ scop, support, foreign }: Setting, isOnDevice: boolean): string[] {
   if (!computesFloats(scop)) return [];
   const holds = (test: string): string => `${support.use(partOf(CONTROL, test))}(${support.use(CONTROL)}())`;
   const mode = isOnDevice ? holds("fp_is_default") : `!${holds("fp_traps")}`;
   // Only C inherits the rules under which the user's file is compiled.
-  return scop.readsFlags && !backEnd ? [mode] : [support.use(operation("fp_flags_ignored")), mode];
+  return scop.readsFlags && !foreign ? [mode] : [support.use(operation("fp_flags_ignored")), mode];
 }
 
 /** The code of one operand, behind the barriers that keep a compiler from fusing it. */

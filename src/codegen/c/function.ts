@@ -6,7 +6,7 @@ import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Scop, ScopArray } from "../../ir/scop.js";
 import { rootOf } from "../guard/footprint.js";
 import { printAffine } from "./affine.js";
-import type { BackEnd, PrintOptions } from "./back-end.js";
+import type { Foreign, PrintOptions } from "./options.js";
 import { withParameters, writeBody, writeGuard, writeIfHead } from "./guarded.js";
 import { buffersOf, writeAllocation } from "./heap.js";
 import { Names, supportPrefixFor } from "./names.js";
@@ -34,8 +34,8 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
     names: new Names(taken, support.prefix),
     support,
     runtime: runtimeFor(options.threading, true),
-    backEnd: options.backEnd,
-    vectorBytes: options.backEnd || !program.fallback ? undefined : options.vectorBytes,
+    foreign: options.foreign,
+    vectorBytes: options.foreign || !program.fallback ? undefined : options.vectorBytes,
     mayMoveCode: true,
     hasLibrary: false,
     mayBeThreadLocal: () => false,
@@ -59,22 +59,22 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
   return output.finish();
 }
 
-function writeAlternatives(program: LoopProgram, writer: Writer, { backEnd, guard = writeGuard }: PrintOptions): void {
+function writeAlternatives(program: LoopProgram, writer: Writer, { foreign, guard = writeGuard }: PrintOptions): void {
   const { fallback } = program;
-  if (!fallback) return writeSourceOrder(program, writer, backEnd);
+  if (!fallback) return writeSourceOrder(program, writer, foreign);
   const tests = guard(program, writer);
-  if (tests.length === 0) return writeBody(program, writer, backEnd);
+  if (tests.length === 0) return writeBody(program, writer, foreign);
   writeIfHead(tests, writer);
-  writer.indented(() => writeBody(program, writer, backEnd));
+  writer.indented(() => writeBody(program, writer, foreign));
   writer.braced("} else", () => writeSourceOrder({ ...program, body: fallback, worthwhile: undefined }, writer));
 }
 
 /** It needs no guard, and has nothing to turn to if there is no memory for its temporaries. */
-function writeSourceOrder(program: LoopProgram, writer: Writer, backEnd?: BackEnd): void {
+function writeSourceOrder(program: LoopProgram, writer: Writer, foreign?: Foreign): void {
   const needed = buffersOf(program.body, program.buffers);
-  if (needed.length === 0) return writeBody(program, writer, backEnd);
+  if (needed.length === 0) return writeBody(program, writer, foreign);
   writeIfHead([writeAllocation(needed, writer)], writer);
-  writer.indented(() => writeBody(program, writer, backEnd));
+  writer.indented(() => writeBody(program, writer, foreign));
   writer.braced("} else", () => writer.line("__builtin_abort();"));
 }
 

@@ -4,7 +4,7 @@ import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../../ir/
 import { INDEX, INT } from "../../ir/types.js";
 import { allOf, FALSE, TRUE } from "../../ir/condition.js";
 import { guardOf, type GuardedExit, type GuardedParameter } from "../guard/index.js";
-import type { BackEnd } from "./back-end.js";
+import type { Foreign } from "./options.js";
 import { printAlignmentTests, printLayoutTests } from "./call.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
 import { writeInvariantCopies } from "./copies.js";
@@ -99,8 +99,8 @@ function stayingIn(program: LoopProgram, writer: Writer): readonly Node[] {
 
 /** Whether some of the nodes will stand in another function. */
 function isOutlined(program: LoopProgram, writer: Writer): boolean {
-  const { backEnd, runtime } = writer.setting;
-  if (backEnd || movesOutOfLine(program, writer)) return true;
+  const { foreign, runtime } = writer.setting;
+  if (foreign || movesOutOfLine(program, writer)) return true;
   return runtime?.outlines === true && descendantsOf(program.body).some(({ kind }) => kind === "team");
 }
 
@@ -126,7 +126,7 @@ export function writeIfHead(tests: readonly (readonly string[])[], writer: Write
 }
 
 /** The nodes with their copies and buffers. The buffers are allocated already, and are released here. */
-export function writeBody(program: LoopProgram, writer: Writer, backEnd?: BackEnd): void {
+export function writeBody(program: LoopProgram, writer: Writer, foreign?: Foreign): void {
   const { setting } = writer;
   const body = setting.runtime ? program.body : withoutThreads(program.body);
   const writeLoops = (): void => {
@@ -134,7 +134,7 @@ export function writeBody(program: LoopProgram, writer: Writer, backEnd?: BackEn
     writeNodes(body, writer);
   };
   writeBuffers(body, isOutlined(program, writer) ? body : outsideTeams(body), writer);
-  if (backEnd) backEnd(body === program.body ? program : { ...program, body }, writer, writeLoops);
+  if (foreign) foreign(body === program.body ? program : { ...program, body }, writer, writeLoops);
   else if (movesOutOfLine(program, writer)) writeOutOfLine(body, writer);
   else writeLoops();
   if (buffersOf(body, setting.buffers).length > 0) writeRelease(writer);

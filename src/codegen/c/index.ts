@@ -1,5 +1,11 @@
 /** C output: programs spliced into their source file, or printed as functions of their own. */
-export type { BackEnd, PrintOptions } from "./back-end.js";
-export { printFunction } from "./function.js";
-export type { Mapping, PrintedC } from "./output.js";
-export { spliceC, type SpliceOptions } from "./splice.js";
+import type { BackEnd } from "../back-end.js";
+import { printFunction } from "./function.js";
+import { spliceC } from "./splice.js";
+
+export const C: BackEnd = {
+  splice: spliceC,
+  printFunctions: (programs, options) => ({
+    code: programs.map((program) => printFunction(program, options).code).join("\n"),
+  }),
+};

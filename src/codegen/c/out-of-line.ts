@@ -18,9 +18,9 @@ import { wideAttributesOf } from "./wide-vectors.js";
 import type { Writer } from "./writer.js";
 
 export function movesOutOfLine({ body, scop, worthwhile }: LoopProgram, writer: Writer): boolean {
-  const { runtime, mayMoveCode, backEnd } = writer.setting;
+  const { runtime, mayMoveCode, foreign } = writer.setting;
   const hasDirectives = runtime?.outlines === false && descendantsOf(body).some(({ kind }) => kind === "team");
-  if (backEnd || !mayMoveCode) return false;
+  if (foreign || !mayMoveCode) return false;
   if (!worthwhile && !hasDirectives && wideAttributesOf(body, writer.setting).length === 0) return false;
   if (runtime?.outlines && body.every(({ kind }) => kind === "team")) return false;
   const arrays = arraysIn(referencesIn(body), writer);

@@ -1,15 +1,8 @@
 /** The text of an output file as it grows, and where in it each statement's code lies. */
 import type { Scop } from "../../ir/scop.js";
 import type { Span } from "../../ir/source.js";
+import type { Mapping } from "../back-end.js";
 import type { Line } from "./writer.js";
-
-/** Lines of the output that run instances of one statement. They count from 1 and ignore `#line` marks. */
-export interface Mapping {
-  readonly firstLine: number;
-  readonly lastLine: number;
-  readonly statement: string;
-  readonly span: Span;
-}
 
 export interface PrintedC {
   readonly code: string;

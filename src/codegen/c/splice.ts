@@ -10,7 +10,7 @@
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
 import { guardOf } from "../guard/index.js";
-import type { PrintOptions } from "./back-end.js";
+import type { PrintOptions } from "./options.js";
 import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
 import { lineNameOf } from "./line-name.js";
 import { Names, supportPrefixFor } from "./names.js";
@@ -102,8 +102,8 @@ export function spliceC(
       ),
       support,
       runtime: runtimeFor(options.threading, mayMoveCode),
-      backEnd: options.backEnd,
-      vectorBytes: options.backEnd ? undefined : options.vectorBytes,
+      foreign: options.foreign,
+      vectorBytes: options.foreign ? undefined : options.vectorBytes,
       mayMoveCode,
       isCloned: mayHaveAttribute(before(region), model, "target_clones"),
       hasLibrary: true,
@@ -151,7 +151,7 @@ function guardedLines(program: LoopProgram, writer: Writer, { guard = writeGuard
     withParameters(program, writer, () => {
       writeIfHead(guard(program, writer), writer);
       writer.indented(() => {
-        writeBody(program, writer, writer.setting.backEnd);
+        writeBody(program, writer, writer.setting.foreign);
         writeExits(guardOf(program).exits, writer);
       });
     }),

@@ -2,7 +2,7 @@
 import type { HeapBuffer } from "../../ir/loop-ast.js";
 import type { Scop } from "../../ir/scop.js";
 import type { Outlined } from "../outline.js";
-import type { BackEnd } from "./back-end.js";
+import type { Foreign } from "./options.js";
 import type { Names, Variable } from "./names.js";
 import type { ThreadRuntime } from "./runtime.js";
 import type { Support } from "./support.js";
@@ -24,7 +24,7 @@ export interface Setting {
   /** Undefined for code without threads. */
   readonly runtime: ThreadRuntime | undefined;
   readonly vectorBytes?: number;
-  readonly backEnd?: BackEnd;
+  readonly foreign?: Foreign;
   /** The function whose body this is, unless it is the user's. */
   readonly outlined?: Outlined;
   /** False where the user's function has attributes or pragmas that code outside it would lose. */

@@ -2,13 +2,13 @@
 import { createHash } from "node:crypto";
 import { rewrite } from "../../ir/expression.js";
 import { descendantsOf, type LoopProgram, type Node } from "../../ir/loop-ast.js";
-import type { Region, SourceModel } from "../../ir/region.js";
 import type { Threading } from "../../ir/threading.js";
-import type { Target } from "../../machine/target.js";
 import { VERSION } from "../../version.js";
-import type { BackEnd } from "../c/back-end.js";
-import { printFunction, spliceC, type Mapping } from "../c/index.js";
+import type { BackEnd, BackEndOptions } from "../back-end.js";
+import { printFunction } from "../c/function.js";
+import type { Foreign } from "../c/options.js";
 import { withoutThreads } from "../c/runtime-none.js";
+import { spliceC } from "../c/splice.js";
 import { threadSupportOf } from "../c/support-threads.js";
 import { mapExpressions } from "../nodes.js";
 import { outline, type Outlined } from "../outline.js";
@@ -20,50 +20,29 @@ import { writeHostCall } from "./host.js";
 import { typeOf, type Machine } from "./machine.js";
 import { Module } from "./module.js";
 
-export interface LlvmOptions {
-  readonly path: string;
-  /** Its runtime is not `openmp`. */
-  readonly threading: Threading;
-  readonly target: Target;
-}
-
-export interface PrintedLlvm {
-  /** The IR. */
-  readonly code: string;
-  /** The C file that it links with. */
-  readonly host: string;
-  /** Of the IR. */
-  readonly sourceMap: readonly Mapping[];
-}
-
 const FINGERPRINT_DIGITS = 12;
 
-/** The user's file, with each program's guard and a call in the place of its region. */
-export function spliceLlvm(
-  text: string,
-  model: SourceModel,
-  programs: ReadonlyMap<Region, LoopProgram>,
-  options: LlvmOptions,
-): PrintedLlvm {
-  const { module, backEnd } = startModule(options);
-  const host = spliceC(text, model, programs, { ...options, backEnd: backEnd(true) }).code;
-  return { ...module.finish(), host };
-}
+/** The runtime is never `openmp`. */
+export const LLVM: BackEnd = {
+  splice(text, model, programs, options) {
+    const { module, foreign } = startModule(options);
+    const host = spliceC(text, model, programs, { ...options, foreign: foreign(true) }).code;
+    return { ...module.finish(), host };
+  },
+  printFunctions(programs, options) {
+    const { module, foreign } = startModule(options);
+    const functions = programs.map((program) => {
+      // A program in source order runs without a guard, also on arrays that overlap.
+      const isGuarded = program.fallback !== undefined;
+      return printFunction(program, { ...options, foreign: foreign(isGuarded) }).code;
+    });
+    return { ...module.finish(), host: functions.join("\n") };
+  },
+};
 
-/** For Scops that have no source text: the host has a C function for each. */
-export function printLlvmFunctions(programs: readonly LoopProgram[], options: LlvmOptions): PrintedLlvm {
-  const { module, backEnd } = startModule(options);
-  const functions = programs.map((program) => {
-    // A program in source order runs without a guard, also on arrays that overlap.
-    const isGuarded = program.fallback !== undefined;
-    return printFunction(program, { ...options, backEnd: backEnd(isGuarded) }).code;
-  });
-  return { ...module.finish(), host: functions.join("\n") };
-}
-
-function startModule({ path, threading: given, target: machine }: LlvmOptions): {
+function startModule({ path, threading: given, target: machine }: BackEndOptions): {
   module: Module;
-  backEnd: (isGuarded: boolean) => BackEnd;
+  foreign: (isGuarded: boolean) => Foreign;
 } {
   // Whoever builds IR need not pass -fopenmp, so the pool always runs.
   const threading: Threading = given.runtime === "auto" ? { ...given, runtime: "thrd" } : given;
@@ -71,8 +50,8 @@ function startModule({ path, threading: given, target: machine }: LlvmOptions): 
   const module = new Module(path, machine.triple);
   const debugInfo = new DebugInfo(module);
   const defined = new Set<string>();
-  const backEnd =
-    (isGuarded: boolean): BackEnd =>
+  const foreign =
+    (isGuarded: boolean): Foreign =>
     (program, writer) => {
       const body = threading.runtime === "none" ? withoutThreads(program.body) : program.body;
       const outlined = outline(withReadableLiterals(body, machine), program);
@@ -92,7 +71,7 @@ function startModule({ path, threading: given, target: machine }: LlvmOptions): 
         module,
       );
     };
-  return { module, backEnd };
+  return { module, foreign };
 }
 
 /** The host passes the value of each constant that only a C compiler can read. */

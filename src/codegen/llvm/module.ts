@@ -1,6 +1,6 @@
 /** One file of textual IR as it grows: its functions, what they refer to, and where each statement's code lies. */
 import type { Span } from "../../ir/source.js";
-import type { Mapping } from "../c/index.js";
+import type { Mapping } from "../back-end.js";
 import { quoted } from "./value.js";
 
 export interface IrLine {

@@ -127,7 +127,7 @@ export function writeAttempt(program: DeviceProgram, writer: Writer): string[][]
   const done = names.declare("own", "ran_on_device").identifier;
   writer.line(`int ${done} = 0;`);
   // The copies follow any layout, so the guard needs none of the tests that an outlined function does.
-  const guard = new Writer({ ...writer.setting, backEnd: undefined });
+  const guard = new Writer({ ...writer.setting, foreign: undefined });
   guard.depth = writer.depth;
   writeIfHead(writeGuard(program, guard, true), guard);
   writer.append(guard.lines);

@@ -4,7 +4,8 @@
  */
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { spliceC } from "../../codegen/c/index.js";
+import { C } from "../../codegen/c/index.js";
+import { backEndOptionsOf } from "../../pipeline/emit.js";
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
 import type { Job } from "../../api/request.js";
@@ -82,13 +83,7 @@ const SUMMARY = randomUUID();
 /** The file with this one nest replaced. */
 export function splicedWith(job: Job, model: SourceModel, region: Region, program: LoopProgram): string {
   const programs = new Map([[region, { ...program, summary: SUMMARY }]]);
-  const { runtime, schedule, chunkSize, threads } = job.options;
-  const vectorBytes = job.options.force ? undefined : job.target.vectorBytes;
-  return spliceC(job.text, model, programs, {
-    path: job.path,
-    vectorBytes,
-    threading: { runtime, schedule, chunkSize, threads },
-  }).code;
+  return C.splice(job.text, model, programs, backEndOptionsOf(job)).code;
 }
 
 /** What `splicedWith` gave, with watch 0 on the nest. */

@@ -12,6 +12,7 @@ import type { Region, SourceModel } from "../../ir/region.js";
 import { jobFor, readSource } from "../../pipeline/model.js";
 import type { TuningEntry } from "../../pipeline/tuning-format.js";
 import { entryFor, tuningKeys, type TuningKey } from "../../pipeline/tuning.js";
+import { outputOf } from "../../api/outputs.js";
 import { decodeError, openRequest, type Job } from "../../api/request.js";
 import { withRuntime } from "../companions.js";
 import { findCompiler, type Compiler } from "../compiler.js";
@@ -184,7 +185,7 @@ export async function* tune(
   const deadline = now() + settings.budgetSeconds;
   const job = openRequest(request);
   if (job.language !== "c") throw new CannotVerify("a SCoP has no original program to compare with; tune takes C");
-  if (job.options.emit !== "c")
+  if (!outputOf(job.options).isPlainC)
     throw new CannotVerify(`tune times C output only, so it takes no --emit ${job.options.emit}`);
   const model = await readSource(job).catch((error: unknown) => {
     throw decodeError(error);

@@ -1,6 +1,6 @@
 /** Hand-built loop programs, spliced into a C text at the part between two `/*@` comments. */
 import { expect } from "vitest";
-import { spliceC } from "../../../src/codegen/c/index.js";
+import { spliceC } from "../../../src/codegen/c/splice.js";
 import { index, type Element, type Expression } from "../../../src/ir/expression.js";
 import type { Loop, LoopProgram, Node } from "../../../src/ir/loop-ast.js";
 import type { Region } from "../../../src/ir/region.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { printLlvmFunctions, spliceLlvm } from "../../../src/codegen/llvm/index.js";
+import { LLVM } from "../../../src/codegen/llvm/index.js";
 import { optimize } from "../../../src/index.js";
 import type { Expression } from "../../../src/ir/expression.js";
 import { INT } from "../../../src/ir/types.js";
@@ -66,7 +66,7 @@ test("the source map covers the instructions of a statement", () => {
   const scop = { arrays: [array("a", 1)], statements: [statement(["i"], "0 <= i < 9", ["a", "i"])] };
   const copy = assign(cell("a", ["@i"]), cell("a", ["@i + 9"]));
   const body = [loop("@i", "8", [{ kind: "instance", statement: "S0", body: [copy] }])];
-  const { code, sourceMap } = spliceLlvm(";", model, new Map([[region, program(scop, body)]]), OPTIONS);
+  const { code, sourceMap } = LLVM.splice(";", model, new Map([[region, program(scop, body)]]), OPTIONS);
   const mapped = sourceMap.flatMap(({ firstLine, lastLine }) => code.split("\n").slice(firstLine - 1, lastLine));
   const operations = mapped.map((line) => /^ +(?:\S+ = )?(\w+)/.exec(line)![1]);
   expect(operations).toEqual(["add", "getelementptr", "load", "getelementptr", "store"]);
@@ -115,7 +115,7 @@ int main(void) {
     });
     const flat = (base: string) => ({ kind: "nested", base, suffixes: [""] }) as const;
     const scop = { parameters: [parameter("n")], arrays: [array("x", 1, flat("x")), array("r", 1, flat("r"), INT)] };
-    const { code, host } = printLlvmFunctions([program(scop, [loop("@i", "n - 1", body)])], OPTIONS);
+    const { code, host } = LLVM.printFunctions([program(scop, [loop("@i", "n - 1", body)])], OPTIONS);
     const main = `#include <stdio.h>
 int main(void) {
   double x[] = {__builtin_nan(""), -__builtin_inf(), -0.0, 2};

@@ -1,4 +1,5 @@
 /** Shows the output, with the support code folded and the new loops in sight. */
+import { outputOf } from "../../../src/api/outputs.js";
 import { codeFolding, foldEffect, foldKeymap, foldedRanges, unfoldEffect } from "@codemirror/language";
 import { Compartment, EditorState, type Text } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
@@ -85,7 +86,7 @@ export function OutputEditor(props: Props): JSX.Element {
     const folds = supportCodeOf(text, source, runs).map(({ firstLine, lastLine }) =>
       foldEffect.of({ from: doc.line(firstLine).from, to: doc.line(lastLine).to }),
     );
-    const syntax = options.emit === "llvm" && !showsHost ? LLVM_LANGUAGE : C_LANGUAGE;
+    const syntax = outputOf(options).hasHost && !showsHost ? LLVM_LANGUAGE : C_LANGUAGE;
     view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: doc } });
     view.dispatch({ effects: [language.reconfigure(syntax), setTints.of(tintsOf(doc, runs)), ...folds] });
     if (!isAnother) return scrollTo(view, doc.line(Math.min(top, doc.lines)).from, 0);

@@ -1,5 +1,6 @@
 /** What a user has made: the part of the page's state that a link holds and a request is built from. */
 import type { Options } from "../../../src/api/options.js";
+import { outputOf } from "../../../src/api/outputs.js";
 import { fits, isRecord, type Control, type Value } from "./controls.js";
 
 export interface Workspace {
@@ -48,6 +49,6 @@ export function withOption(workspace: Workspace, name: keyof Options, value: Val
   const entries = Object.entries({ ...workspace.options, [name]: value }).filter(([, set]) => set !== undefined);
   const options: Options = Object.fromEntries(entries);
   // LLVM IR has no directives, so the runtime goes back to the language's default.
-  if (name === "emit" && value === "llvm" && options.runtime === "openmp") delete options.runtime;
+  if (name === "emit" && outputOf(options).hasHost && options.runtime === "openmp") delete options.runtime;
   return { ...workspace, options };
 }

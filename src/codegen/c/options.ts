@@ -4,17 +4,17 @@ import type { Threading } from "../../ir/threading.js";
 import type { Writer } from "./writer.js";
 
 /**
- * Writes what stands inside the guard, in place of the new loops: mostly a call, with `writeCall`. The heap buffers are
+ * For new loops in another language. Writes what stands inside the guard in their place: mostly a call, with `writeCall`. The heap buffers are
  * allocated and named by then, and their release and the exits follow. Definitions go to `writer.setting.support`.
  * `writeLoops` writes the loops in C after all.
  */
-export type BackEnd = (program: LoopProgram, writer: Writer, writeLoops: () => void) => void;
+export type Foreign = (program: LoopProgram, writer: Writer, writeLoops: () => void) => void;
 
 export interface PrintOptions {
   readonly threading: Threading;
   /** The target's. With it, code with vectors that the build cannot use well is not run; `--force` leaves it out. */
   readonly vectorBytes?: number;
-  readonly backEnd?: BackEnd;
+  readonly foreign?: Foreign;
   /** Stands in for `writeGuard`, for a back end that can still fail after it and must then reach the original. */
   readonly guard?: (program: LoopProgram, writer: Writer) => string[][];
 }
