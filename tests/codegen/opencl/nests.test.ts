@@ -64,7 +64,7 @@ describe("nests on a device", () => {
     const source = "void twice(int n, const int *a, int *b) { for (int i = 0; i < n; i++) b[i] = 2 * a[i]; }";
     const scop = JSON.parse((await optimize({ source, options: { emit: "scop" } })).code);
     const { code } = await optimize({ scop, options: { emit: "opencl", force: true } });
-    const name = /^void (\w+)\(int n, int \*a, int \*b\)|^void (\w+)\(/m.exec(code)!.slice(1).find(Boolean);
+    const name = /^void ((?!lw_)\w+)\(/m.exec(code)![1];
     const main = `int printf(const char *, ...);
       int main(void) { int a[2] = {3, 4}, b[2] = {3, 4}; ${name}(2, a, b); return printf("%d", a[0] + b[0] + a[1] + b[1]) < 0; }`;
     expect(code).toContain("__kernel");
