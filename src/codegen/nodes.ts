@@ -4,8 +4,6 @@ import { binary, expressionKey, index, rewrite, type Element, type Expression } 
 import { descendantsOf, mapBodies, type Node } from "../ir/loop-ast.js";
 import { isConstant, plus, substitute, times, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { conditionOf } from "../ir/condition.js";
-import { INDEX } from "../ir/types.js";
-import { TooComplex } from "../polyhedral/budget.js";
 
 /** The node over changed expressions, without entering its children. */
 export function mapOwnExpressions(node: Node, change: (expression: Expression) => Expression): Node {
@@ -88,11 +86,6 @@ export function withoutRepeatedBuffers(nodes: readonly Node[]): Node[] {
         !nodes.slice(0, at).some((other) => other.kind === "buffer" && other.name === node.name),
     )
     .map((node) => mapBodies(node, withoutRepeatedBuffers));
-}
-
-export function extremum(operator: "min" | "max", operands: readonly Expression[]): Expression {
-  if (operands.length === 0) throw new TooComplex("a loop has no bound");
-  return operands.length === 1 ? operands[0]! : { kind: "extremum", type: INDEX, operator, operands };
 }
 
 export function indexSum(a: Expression, b: Expression): Expression {

@@ -3,6 +3,7 @@
  * its type, and both operands of a comparison have one type. Vector forms occur only in the loop AST.
  */
 import { affine, affineKey, mentions, type Affine, type AffineLike } from "../polyhedral/affine.js";
+import { TooComplex } from "../polyhedral/budget.js";
 import { INDEX, INT, type ValueType } from "./types.js";
 
 export type ArithmeticOperator = "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>";
@@ -95,6 +96,11 @@ export type Side = "left" | "right";
 
 export function index(value: AffineLike, type: ValueType = INDEX): Expression {
   return { kind: "index", type, value: affine(value) };
+}
+
+export function extremum(operator: "min" | "max", operands: readonly Expression[]): Expression {
+  if (operands.length === 0) throw new TooComplex("a loop has no bound");
+  return operands.length === 1 ? operands[0]! : { kind: "extremum", type: INDEX, operator, operands };
 }
 
 const TRUTH_VALUED: ReadonlySet<BinaryOperator> = new Set(["<", "<=", ">", ">=", "==", "!=", "&&", "||"]);

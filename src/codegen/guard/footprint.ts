@@ -6,7 +6,7 @@
  * reach, such as a border that is mirrored twice, counts only at those sizes. The box may still be too wide. That is safe
  * for addresses that are merely compared; the pointers of a `rows` layout are read, so their range is exact.
  */
-import { index, nodesOf, type Expression } from "../../ir/expression.js";
+import { extremum, index, nodesOf, type Expression } from "../../ir/expression.js";
 import { cellVariable, iteratorNames, type Access, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
 import { INDEX } from "../../ir/types.js";
 import * as affine from "../../polyhedral/affine.js";
@@ -210,10 +210,6 @@ function boundsOn(piece: Piece, context: readonly Constraint[], cell: string, si
     const numerator = affine.times(rest, -Math.sign(coefficient));
     return [(side > 0 ? affine.ceilDiv : affine.floorDiv)(numerator, Math.abs(coefficient))];
   });
-}
-
-function extremum(operator: "min" | "max", operands: readonly Expression[]): Expression {
-  return operands.length === 1 ? operands[0]! : { kind: "extremum", type: INDEX, operator, operands };
 }
 
 /** The rows whose pointers the source is sure to read. All other rows that it may use must lie between those. */

@@ -5,7 +5,7 @@
  *
  * Invariant: the context holds only what the emitted code ensures. A leaf tests whatever else its instance needs.
  */
-import type { Expression } from "../../ir/expression.js";
+import { extremum, type Expression } from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { add, enter, negationsOf, shadowOf, type Placement } from "../../ir/placement.js";
 import { statementsOf, subtreesOf, type Case, type Member, type ScheduleTree } from "../../ir/schedule-tree.js";
@@ -22,7 +22,7 @@ import {
 } from "../../polyhedral/affine.js";
 import { isFeasible, simplify } from "../../polyhedral/convex.js";
 import { decidedConditions } from "./decide.js";
-import { extremum, guarded, mapExpressions, withValue } from "../nodes.js";
+import { guarded, mapExpressions, withValue } from "../nodes.js";
 import { generatePadded } from "./padded.js";
 import { exactStartOf, hullOf, lowerBound, rangeFrom, upperBound, type Range } from "./range.js";
 import { assuming, type Scope } from "./scope.js";

@@ -1,6 +1,6 @@
 /** From the constraints on one counter to the bounds, step and guards of its loop. */
 import { boundsOf } from "../../ir/bounds.js";
-import { index, type Expression } from "../../ir/expression.js";
+import { extremum, index, type Expression } from "../../ir/expression.js";
 import {
   addScaled,
   affine,
@@ -21,7 +21,6 @@ import {
   type Constraint,
 } from "../../polyhedral/affine.js";
 import { implies, rangeOf, shadow, simplify } from "../../polyhedral/convex.js";
-import { extremum } from "../nodes.js";
 
 export interface Range {
   /** Conditions that don't depend on the counter. */

@@ -7,7 +7,7 @@
  * the whole work-group instead, so that all of its work-items reach the barrier equally often.
  */
 import { hasKernel, membersOf, type DeviceMember, type GridLoop } from "../../ir/device.js";
-import { index } from "../../ir/expression.js";
+import { extremum, index } from "../../ir/expression.js";
 import type { Loop, Lowered, Node } from "../../ir/loop-ast.js";
 import { enter, restrict, shadowOf } from "../../ir/placement.js";
 import {
@@ -24,7 +24,7 @@ import { shadow, simplify } from "../../polyhedral/convex.js";
 import { allocate } from "../lower/buffers.js";
 import { generate, loweredOf, rootScope } from "../lower/generate.js";
 import { generateLoops } from "../lower/loops.js";
-import { extremum, guarded } from "../nodes.js";
+import { guarded } from "../nodes.js";
 import { hullOf, lowerBound, rangeFrom, upperBound, type Range } from "../lower/range.js";
 import { assuming, type Scope } from "../lower/scope.js";
 import { generateStages, type WorkGroup } from "./staging.js";

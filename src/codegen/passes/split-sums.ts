@@ -7,11 +7,20 @@
  *       s += a[i];                    =>    s += part[0] + part[1] + part[2] + part[3];
  *                                           for (i = rest; i < n; i++) s += a[i];
  */
-import { binary, convert, index, nodesOf, rewrite, type Expression, type Local } from "../../ir/expression.js";
+import {
+  extremum,
+  binary,
+  convert,
+  index,
+  nodesOf,
+  rewrite,
+  type Expression,
+  type Local,
+} from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { INT, scalarOf } from "../../ir/types.js";
 import { plus } from "../../polyhedral/affine.js";
-import { extremum, flatten, mapExpressions, renamed, withValue } from "../nodes.js";
+import { flatten, mapExpressions, renamed, withValue } from "../nodes.js";
 import type { PassContext } from "./pass.js";
 import { vectorized } from "./vectorize/index.js";
 import { mapLoopsKnowing, mayHavePreheader } from "./walk.js";

@@ -5,7 +5,7 @@
  * That needs no dependence test: the sums read nothing that the loop changes, and every iteration would compute its sum
  * under the same control. What an iteration does with it, such as shifting and saturating, does not matter.
  */
-import { convert, index, type Element, type Expression } from "../../../ir/expression.js";
+import { extremum, convert, index, type Element, type Expression } from "../../../ir/expression.js";
 import type { Loop, Node } from "../../../ir/loop-ast.js";
 import { minus, plus } from "../../../polyhedral/affine.js";
 import { labelled, withInstances, type Labelled } from "../actions.js";
@@ -19,7 +19,7 @@ import {
   type Definitions,
 } from "../../../ir/effects.js";
 import { expressionsOfNode } from "../../../ir/uses.js";
-import { extremum, withValue } from "../../nodes.js";
+import { withValue } from "../../nodes.js";
 import { bodiesAlong, pairsAlong, Result } from "./along.js";
 import type { Pairing } from "./instructions.js";
 import { sumOf, wrappingType, type Term } from "./products.js";

@@ -8,7 +8,6 @@
 import { nodesOf, type Expression } from "../../../ir/expression.js";
 import { descendantsOf, mapBodies, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { paired, pairedOperationOf, type Feature } from "../../../ir/paired.js";
-import type { Scop } from "../../../ir/scop.js";
 import { INT } from "../../../ir/types.js";
 import type { PairedInstructions, Target } from "../../../machine/target.js";
 import { labelled, tidied, withInstances } from "../actions.js";
@@ -19,13 +18,6 @@ import { inBlocks } from "./blocks.js";
 import type { Pairing } from "./instructions.js";
 import { pairLoop } from "./loop.js";
 import { definitionsAlong, pairedSum, rewriteSums } from "./straight.js";
-
-interface Paired {
-  readonly body: readonly Node[];
-  /** The paired instructions in the code. */
-  readonly pairs: number;
-  readonly notes: readonly string[];
-}
 
 const FAMILY_NAMES: Readonly<Record<PairedInstructions, string>> = {
   pmaddwd: "pmaddwd",
@@ -94,40 +86,29 @@ function unitsOf(target: Target, language: "c" | "llvm"): { best: Unit; otherwis
   return { best, otherwise: [vectorBytes > 32 ? "AVX512BW" : "AVX2", { ...best, vectorBytes: 16 }] };
 }
 
-function pairVersions(body: readonly Node[], scop: Scop, target: Target, language: "c" | "llvm"): Paired {
-  const unchanged: Paired = { body, pairs: 0, notes: [] };
-  const units = unitsOf(target, language);
-  if (!units || !mayPair(expressionsOfProgram(body))) return unchanged;
-  let names = 0;
-  const fresh = (hint: string): string => `${hint.split("#")[0]}#paired${names++}`;
-  const pairFor = (unit: Unit): Paired => {
+export function pairProducts(nodes: readonly Node[], context: PassContext): readonly Node[] {
+  const units = unitsOf(context.pairing!.target, context.pairing!.language);
+  if (!units || !mayPair(expressionsOfProgram(nodes))) return nodes;
+  const pairFor = (unit: Unit): { body: readonly Node[]; pairs: number; notes: string[] } => {
     const notes = new Set([`products are paired for ${FAMILY_NAMES[unit.family]}`]);
-    const own = pairList(body, new Map(), { ...unit, scop, fresh, notes });
+    const own = pairList(nodes, new Map(), { ...unit, scop: context.scop, fresh: context.fresh, notes });
     const pairs = pairsIn(own);
-    return pairs > 0 ? { body: tidied(own), pairs, notes: [...notes] } : unchanged;
+    return pairs > 0 ? { body: tidied(own), pairs, notes: [...notes] } : { body: nodes, pairs, notes: [] };
   };
   const best = pairFor(units.best);
-  if (!units.otherwise) return best;
+  context.counts.pairs = best.pairs;
+  for (const note of best.notes) context.notes.add(note);
+  if (!units.otherwise) return best.body;
   const [feature, unit] = units.otherwise;
   const other = pairFor(unit);
-  if (best.pairs + other.pairs === 0) return unchanged;
-  return {
-    body: [{ kind: "if", condition: paired(feature, INT), whenTrue: best.body, whenFalse: other.body }],
-    pairs: Math.max(best.pairs, other.pairs),
-    notes: [
-      ...best.notes,
-      other.pairs > 0 && feature === "NEON"
-        ? `without NEON, ${other.notes[0]}`
-        : `a second version runs without ${feature}`,
-    ],
-  };
-}
-
-export function pairProducts(nodes: readonly Node[], { scop, pairing, counts, notes }: PassContext): readonly Node[] {
-  const result = pairVersions(nodes, scop, pairing!.target, pairing!.language);
-  counts.pairs += result.pairs;
-  for (const note of result.notes) notes.add(note);
-  return result.body;
+  if (best.pairs + other.pairs === 0) return nodes;
+  context.counts.pairs = Math.max(best.pairs, other.pairs);
+  context.notes.add(
+    other.pairs > 0 && feature === "NEON"
+      ? `without NEON, ${other.notes[0]}`
+      : `a second version runs without ${feature}`,
+  );
+  return [{ kind: "if", condition: paired(feature, INT), whenTrue: best.body, whenFalse: other.body }];
 }
 
 /** The ids of the statements that have paired instructions. */

@@ -2,12 +2,12 @@
  * A filter near the ends of its signal has fewer taps: `k <= min(taps - 1, i)`. This finds the iterations of the outer
  * loop in which all such bounds are the ones that don't depend on it.
  */
-import { index, type Expression } from "../../../ir/expression.js";
+import { extremum, index, type Expression } from "../../../ir/expression.js";
 import { mapBodies, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { addScaled, affine, coefficientOf, mentions, minus, times, type Affine } from "../../../polyhedral/affine.js";
 import { allOf } from "../../../ir/condition.js";
 import { changesOf, counterKey, meets, readsOf } from "../../../ir/effects.js";
-import { extremum, hasLoop } from "../../nodes.js";
+import { hasLoop } from "../../nodes.js";
 
 /** Its iterations are some of the loop's, and its body does the same in them. */
 export function steadyPartOf(loop: Loop): Loop {
