@@ -1388,6 +1388,9 @@ components:
                   type: number
             charIsSigned:
               type: boolean
+            int64IsLongLong:
+              description: Whether int64_t is long long even where long has 64 bits.
+              type: boolean
         vectorBytes:
           description: The size of a vector register.
           anyOf:

@@ -118,7 +118,7 @@ export function referencePage(): string {
       table(["flag", "in `options`", "meaning"], OPTION_NAMES.filter((name) => name in group).map(optionRow)),
     ]),
     "## Targets",
-    "`native` is the nearest of these, with the caches and cores of the machine that runs the command. Where the compiler's types are not the target's, the nests that depend on them run their original loops. The cost model's timings come from x86-64 and serve all targets.",
+    "`native` is the nearest of these, with the caches and cores of the machine that runs the command. Where the compiler's types are not the target's, the nests that depend on them run their original loops. The cost model's timings come from x86-64 and serve all targets. Output for Apple and Windows is tested by compiling it with clang, not by running it. `windows-x64` has the types of Microsoft's ABI; MinGW's `long double` is wider.",
     table(
       [
         "target",

@@ -24,6 +24,9 @@ export const MachineSchema = closed(
       pointerBits: among([32, 64], "The width of a pointer."),
       longDoubleBits: among([64, 128], "The size of long double in memory."),
       charIsSigned: Type.Boolean(),
+      int64IsLongLong: Type.Optional(
+        Type.Boolean({ description: "Whether int64_t is long long even where long has 64 bits." }),
+      ),
     }),
     vectorBytes: among([4, 8, 16, 32, 64, 128, 256], "The size of a vector register."),
     vectorRegisters: Type.Integer({ minimum: 1, maximum: 256 }),

@@ -20,6 +20,8 @@ export interface DataModel {
   readonly pointerBits: 32 | 64;
   readonly longDoubleBits: 64 | 128;
   readonly charIsSigned: boolean;
+  /** Even where `long` has 64 bits too. */
+  readonly int64IsLongLong?: boolean;
 }
 
 export const LP64: DataModel = { longBits: 64, pointerBits: 64, longDoubleBits: 128, charIsSigned: true };

@@ -156,7 +156,7 @@ const ENTRIES = {
     compiler: CLANG,
     machine: {
       ...NEON,
-      dataModel: { ...LP64, longDoubleBits: 64 },
+      dataModel: { ...LP64, longDoubleBits: 64, int64IsLongLong: true },
       // Four performance cores share the second level.
       caches: [128 * KiB, 3 * MiB, 12 * MiB],
     },

@@ -50,7 +50,7 @@ describe.skipIf(!clang)("with clang for the target's triple", () => {
   });
 
   describe.each([
-    ["apple-arm64", "aarch64", ["char", "long double"]],
+    ["apple-arm64", "aarch64", ["char", "long double", "int64_t"]],
     ["windows-x64", "x86-64-v2", ["long", "long double"]],
   ] as const)("%s", (target, relative, differing) => {
     const { triple } = TARGETS[target];

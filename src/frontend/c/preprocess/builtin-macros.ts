@@ -57,12 +57,13 @@ function limits(model: DataModel): BuiltinMacros {
 
 function stdint(model: DataModel): BuiltinMacros {
   const constant = (name: string, ending: string): string => `${name}_C(c) c${ending && ` ## ${ending}`}`;
+  const fixed: DataModel = model.int64IsLongLong ? { ...model, longBits: 32 } : model;
   const pointerSuffix = suffix(model.pointerBits, false, model);
   return {
     exact: [8, 16, 32, 64].flatMap((bits) => [
-      ...range(`INT${bits}`, `UINT${bits}`, bits, suffix(bits, false, model)),
-      constant(`INT${bits}`, suffix(bits, false, model)),
-      constant(`UINT${bits}`, suffix(bits, true, model)),
+      ...range(`INT${bits}`, `UINT${bits}`, bits, suffix(bits, false, fixed)),
+      constant(`INT${bits}`, suffix(bits, false, fixed)),
+      constant(`UINT${bits}`, suffix(bits, true, fixed)),
     ]),
     guessed: [
       ...range("INTPTR", "UINTPTR", model.pointerBits, pointerSuffix),

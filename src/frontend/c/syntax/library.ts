@@ -45,6 +45,8 @@ const SIGNATURES: ReadonlyMap<string, string> = new Map([
 ]);
 
 export function libraryTypedef(name: string, model: DataModel): CType | undefined {
+  if (model.int64IsLongLong && /^u?int(?:_least)?64_t$/.test(name))
+    return arithmetic(scalarNamed(name.startsWith("u") ? "unsigned long long" : "long long", model)!);
   const width = /^u?int(?:_least)?(8|16|32|64)_t$/.exec(name)?.[1] ?? (/^u?intmax_t$/.test(name) ? 64 : undefined);
   const bits = /^(?:s?size|ptrdiff|u?intptr)_t$/.test(name) ? model.pointerBits : width;
   return bits === undefined ? undefined : arithmetic(integerOfWidth(Number(bits), !/^(?:u|size)/.test(name), model));

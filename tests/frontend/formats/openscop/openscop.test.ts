@@ -138,7 +138,7 @@ describe("our own output", () => {
         });
         expect(report.regions[0]!.status).toBe("optimized");
         expect(code).toContain(`void ${name}(int n, int ld, double *a, double x[], float gain)`);
-        functions.push(code.replace(/\blw_/g, `${name}_`));
+        functions.push(code.replace(/\blw_(?!\w*_v\d)/g, `${name}_`));
       }
       const calls = (call: (sizes: string, arrays: string) => string) =>
         call("21, 24", "cells, cells + 800") + call("21, 24", "cells, cells + 30") + call("9, 4", "cells, cells + 850");
