@@ -1802,6 +1802,17 @@ components:
                 type: object
                 required:
                   - kind
+                  - threads
+                properties:
+                  kind:
+                    const: pair
+                    type: string
+                  threads:
+                    type: boolean
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
                   - lanes
                   - depth
                   - threads

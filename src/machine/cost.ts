@@ -32,7 +32,8 @@ interface Cost extends Traffic {
 }
 
 function leafCost(model: CostModel, id: string, position: Position, path: Path): Cost {
-  const compute = (instancesIn(position.get(id)!) * instanceCycles(model, id, path)) / path.threads;
+  const cycles = model.prices?.get(id) ?? instanceCycles(model, id, path);
+  const compute = (instancesIn(position.get(id)!) * cycles) / path.threads;
   return { ...touched(model, position, path), compute, overhead: 0 };
 }
 

@@ -28,6 +28,8 @@ export interface CostModel {
   readonly forkCycles: number;
   /** Whether floating-point sums may run in vectors. */
   readonly splitsSums: boolean;
+  /** Cycles for one instance of those statements that a plan prices itself. */
+  readonly prices?: ReadonlyMap<string, number>;
   readonly root: Position;
   readonly instanceCycles: Map<string, number>;
 }

@@ -15,6 +15,7 @@ import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
 import type { Recipe } from "../plan/recipe.js";
 import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";
 import { LEAST_INSTANCES, whenLarge, whenThreaded, withThreadThresholds } from "../plan/size-guards.js";
+import type { PricedRewrite } from "../plan/step.js";
 import { hasThreads } from "../plan/variants.js";
 import { passSettingsOf } from "./lowering.js";
 import { otherVersions, STACK_BYTES, withBoundedScratch } from "./scratch.js";
@@ -37,15 +38,10 @@ export interface RegionResult extends Omit<RegionOutcome, "function" | "span"> {
   readonly recipe?: Recipe;
 }
 
-export interface FinalPlan {
-  readonly tree: ScheduleTree;
+export interface FinalPlan extends PricedRewrite {
   readonly rescheduled?: ScheduleTree;
-  /** Sentences for the report. */
-  readonly notes: readonly string[];
   /** No size guard and no threshold for threads, as under `--force`. */
   readonly isUnconditional?: boolean;
-  /** The statement instances from which the plan pays, where that is less than usual. */
-  readonly leastInstances?: number;
   /** On one thread it is not expected to beat the source, which then runs. */
   readonly needsThreads?: boolean;
   /** They run in place of `tree` where one loop is short. */

@@ -19,14 +19,17 @@ import { rootAsWritten } from "./as-written.js";
 import { budgetsOf } from "./budgets.js";
 import { directRegion } from "./directed.js";
 import { finish, type FinalPlan, type RegionResult } from "./finish.js";
-import { pairedVariant } from "./paired.js";
+import { withPairing } from "./paired.js";
 import { plannerFreedom, prepare } from "./prepare.js";
 import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
 import { withUnusedSizes } from "./unused-sizes.js";
-import { withOptions, type PlanSite } from "../plan/site.js";
+import { withModel, withOptions, type PlanSite } from "../plan/site.js";
 import { sourceLoopOf } from "../transform/site.js";
 
-/** A variant replaces the source if it is expected to take at most this share of its time. */
+/**
+ * A variant replaces the source if it is expected to take at most this share of its time. A step that gives its own
+ * price needs no margin: the guessed sizes may hide its gain behind traffic that the source has too.
+ */
 const REQUIRED_SHARE = 0.8;
 
 /** Fusion is named only where statements of different source loops share a loop. */
@@ -45,21 +48,22 @@ function unchanged(scop: Scop, code: ReasonCode, message: string, others: readon
 
 export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): FinalPlan {
   const base = bases.get(recipe.base)!;
-  const { tree, notes } = job.clock.time("planning", () => buildVariant(recipe, base, root));
+  const plan = job.clock.time("planning", () => buildVariant(recipe, base, root));
   const rescheduled = recipe.base === "source" ? undefined : base;
   const { scop } = root.setting.model;
   const borders = scop.statements.some(({ isBorder }) => isBorder) ? ["the borders of the window run apart"] : [];
   return {
-    tree,
+    ...plan,
     rescheduled,
-    notes: [...reindexingsOf(scop), ...borders, ...baseNotes(recipe.base, base, scop), ...notes],
+    notes: [...reindexingsOf(scop), ...borders, ...baseNotes(recipe.base, base, scop), ...plan.notes],
   };
 }
 
 /** Versions for short loops are left out where the user prescribes the plan, or where code must stay small. */
-function build(recipe: Recipe, isGiven: boolean, bases: Bases, root: PlanSite, job: Job): RegionResult {
+function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSite, job: Job): RegionResult {
   const { options, target, clock } = job;
-  const planned = planOf(recipe, bases, root, job);
+  const planned = planOf(recipe, bases, unpriced, job);
+  const root = withModel(unpriced, { ...unpriced.setting.model, prices: planned.prices });
   const gainsAlone = (): boolean => serialCycles(planned.tree, root.setting.model) < sourceCycles(root);
   const plan = { ...planned, needsThreads: !isGiven && !options.force && hasThreads(planned.tree) && !gainsAlone() };
   const isFree =
@@ -92,9 +96,9 @@ export function promisingRecipes(bases: Bases, root: PlanSite, job: Job): Recipe
   if (ranked.length === 0) throw new TooComplex("the work budget is used up");
   const { scop, target } = root.setting.model;
   // A source with threads of its own is taken to use all cores without loss.
-  const share = REQUIRED_SHARE / (scop.threaded ? target.cores : 1);
-  const limit = withBudget(budgetsOf(job).analysis, () => sourceCycles(root)) * share;
-  const gains = ({ cycles, isParallel }: Variant): boolean => cycles < limit && (isParallel || !scop.threaded);
+  const source = withBudget(budgetsOf(job).analysis, () => sourceCycles(root)) / (scop.threaded ? target.cores : 1);
+  const gains = ({ cycles, isParallel, isPriced }: Variant): boolean =>
+    cycles < source * (isPriced ? 1 : REQUIRED_SHARE) && (isParallel || !scop.threaded);
   const recipesOf = (variants: readonly Variant[]): Recipe[] => variants.map(({ recipe }) => recipe);
   if (job.options.force) return recipesOf(threadsFirst(ranked, bases, root, job));
   if (ranked.some(gains) || !prescribesSizes(root.setting.options)) return recipesOf(ranked.filter(gains));
@@ -108,18 +112,19 @@ function needsHeap({ buffers, scop }: LoopProgram): boolean {
   return buffers.length > 0 || scop.arrays.some(({ layout }) => layout.kind === "rows");
 }
 
+async function prepareForPlanner(source: Scop, job: Job): Promise<{ root: PlanSite; bases: Bases }> {
+  const { root, bases } = await prepare(source, plannerFreedom(job), job);
+  return { root: withPairing(root, job), bases };
+}
+
 async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
   const budgets = budgetsOf(job);
-  const { root, bases } = await prepare(source, plannerFreedom(job), job);
+  const { root, bases } = await prepareForPlanner(source, job);
   const { model, dependences } = rootAsWritten(root, source, job).setting;
   const blockers = job.clock.time(
     "analysis",
     () => attempt(budgets.analysis, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [],
   );
-  const isFree =
-    !given && !source.threaded && root.setting.options.tileSizes.length === 0 && job.options.postOptimizations;
-  const paired = !isFree ? undefined : attempt(budgets.build, () => pairedVariant(root, bases, job));
-  if (paired) return { ...paired, remarks: [...paired.remarks, ...blockers] };
   const recipes =
     given && bases.has(given.base) ? [given] : job.clock.time("planning", () => promisingRecipes(bases, root, job));
   let cause = `no variant is expected to be faster${source.threaded ? " than the nest with its own #pragma omp" : ""}`;
@@ -136,7 +141,7 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
 
 /** The variants that are worth a measurement, with the cycles that the cost model expects, the best first. */
 export async function listVariants(source: Scop, job: Job): Promise<Pick<Variant, "recipe" | "cycles">[]> {
-  const { root, bases } = await prepare(source, plannerFreedom(job), job);
+  const { root, bases } = await prepareForPlanner(source, job);
   return rankVariants(bases, root, job)
     .flatMap(
       (variant) =>

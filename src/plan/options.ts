@@ -1,4 +1,5 @@
 /** What the user and the target allow the planner, and what the user prescribes. */
+import type { PairedInstructions } from "../machine/target.js";
 import type { Sizes, Strips } from "../transform/prescribed-strips.js";
 
 export interface PlanOptions {
@@ -12,6 +13,8 @@ export interface PlanOptions {
   readonly jams: boolean;
   readonly vectors: boolean;
   readonly productKernels: boolean;
+  /** The target's paired instructions, and the statements that get them where their loops stay plain. */
+  readonly pairing?: { readonly family: PairedInstructions; readonly statements: ReadonlySet<string> };
   readonly distributes: boolean;
   /** Small code has no cache tiles, and register tiles only of scalars. The least has no other copies of a body either. */
   readonly codeSize: "any" | "small" | "least";

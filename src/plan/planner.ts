@@ -5,20 +5,21 @@
 import { membersOf, sequenceOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { estimateCycles } from "../machine/cost.js";
 import { spend } from "../polyhedral/budget.js";
-import { isThreaded, type Inner, type Nest, type Rewrite } from "../transform/site.js";
+import { isThreaded, type Inner, type Nest } from "../transform/site.js";
 import { meetingDemands } from "./demands.js";
 import { kindOf, type AnyKind, type Step } from "./recipe.js";
 import { descend, nestOf, partOf, type PlanSite } from "./site.js";
+import type { PricedRewrite } from "./step.js";
 import { STEPS } from "./steps.js";
 
-export interface Plan extends Rewrite {
+export interface Plan extends PricedRewrite {
   readonly steps: readonly Step[];
 }
 
 export type Planner = (tree: ScheduleTree, site: PlanSite) => Plan;
 
 /** The transformation at the site, with `plan` for the loops that it leaves. */
-export function composed<Result extends Rewrite | undefined>(
+export function composed<Result extends PricedRewrite | undefined>(
   site: PlanSite,
   plan: Planner,
   transform: (inner: Inner) => Result,
@@ -32,7 +33,19 @@ export function composed<Result extends Rewrite | undefined>(
 }
 
 function joined(tree: ScheduleTree, parts: readonly Plan[]): Plan {
-  return { tree, steps: parts.flatMap(({ steps }) => steps), notes: parts.flatMap(({ notes }) => notes) };
+  return {
+    tree,
+    steps: parts.flatMap(({ steps }) => steps),
+    notes: parts.flatMap(({ notes }) => notes),
+    prices: new Map(parts.flatMap(({ prices = [] }) => [...prices])),
+    leastInstances: parts.find(({ leastInstances }) => leastInstances !== undefined)?.leastInstances,
+  };
+}
+
+/** The cycles of all runs of the plan at the site. */
+export function cyclesOf({ tree, prices }: PricedRewrite, site: PlanSite): number {
+  const { model } = site.setting;
+  return estimateCycles({ ...model, prices }, tree, site.position, isThreaded(site) ? model.target.cores : 1);
 }
 
 export function plannerOf(planNest: (nest: Nest, site: PlanSite, plan: Planner) => Plan): Planner {
@@ -69,14 +82,12 @@ function byCycles(a: Draft, b: Draft): number {
 
 /** The drafts of the choices that apply, the cheapest first. */
 function draftsOf({ kind }: AnyKind, choices: readonly object[], nest: Nest, site: PlanSite): Draft[] {
-  const { model } = site.setting;
-  const threads = isThreaded(site) ? model.target.cores : 1;
   const drafts = choices.flatMap((choice) => {
     spend(CANDIDATE_WORK * nest.statements.length);
     const draft = applyStep({ kind, ...choice } as Step, nest, site, draftPlan, true);
     if (!draft) return [];
     const tiles = new Set(membersOf(draft.tree).flatMap(({ tile, counter }) => (tile ? [counter] : []))).size;
-    return [{ ...draft, cycles: estimateCycles(model, draft.tree, site.position, threads) / MARGIN ** tiles }];
+    return [{ ...draft, cycles: cyclesOf(draft, site) / MARGIN ** tiles }];
   });
   return drafts.sort(byCycles);
 }
@@ -130,7 +141,7 @@ export function neighboursOf(
   root: PlanSite,
 ): { steps: Step[]; extraCycles: number }[] {
   const found: { steps: Step[]; extraCycles: number }[] = [];
-  const total = estimateCycles(root.setting.model, draftPlan(tree, root).tree);
+  const total = cyclesOf(draftPlan(tree, root), root);
   let at = 0;
   plannerOf((nest, site, plan) => {
     const first = rankedDrafts(nest, site, false)[0]!;

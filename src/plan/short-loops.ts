@@ -8,8 +8,8 @@ import { estimateCycles } from "../machine/cost.js";
 import { withSize } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
 import { atLeast, atMost, type Affine, type Constraint } from "../polyhedral/affine.js";
-import type { Plan } from "./planner.js";
-import { withOptions, type PlanSite } from "./site.js";
+import { cyclesOf, type Plan } from "./planner.js";
+import { withModel, withOptions, type PlanSite } from "./site.js";
 import { LEAST_INSTANCES, leastSpans, withThreadThresholds, type LeastSpan } from "./size-guards.js";
 import { bestVariant, buildVariant, sourceCycles, withoutThreads } from "./variants.js";
 
@@ -32,8 +32,7 @@ const REQUIRED_GAIN = 1.6;
 const MAX_VERSIONS = 2;
 
 function siteWith(root: PlanSite, parameter: string, value: number): PlanSite {
-  const model = withSize(root.setting.model, parameter, value);
-  return { ...root, setting: { ...root.setting, model }, position: model.root };
+  return withModel(root, withSize(root.setting.model, parameter, value));
 }
 
 function instancesAt({ position }: PlanSite): number {
@@ -84,14 +83,15 @@ export function conditionOfSpans(spans: readonly LeastSpan[]): Constraint[] {
 function versionFor(parameter: string, longest: number, root: PlanSite): (Version & { gain: number }) | undefined {
   const { schedule } = root.setting.model.scop;
   const site = withOptions(siteWith(root, parameter, SHORT), { codeSize: "small" });
-  const { model } = site.setting;
   const { recipe, cycles } = bestVariant("source", schedule, site);
   const gain = sourceCycles(site) / cycles;
   if (gain < REQUIRED_GAIN) return undefined;
-  const { tree, notes } = buildVariant(recipe, schedule, site);
-  const needed = neededSpans(tree, site).filter(({ span }) => bareSize(span) !== parameter);
+  const plan = buildVariant(recipe, schedule, site);
+  const { tree, notes, prices } = plan;
+  const model = { ...site.setting.model, prices };
+  const needed = neededSpans(tree, withModel(site, model)).filter(({ span }) => bareSize(span) !== parameter);
   const longer = siteWith(root, parameter, longest);
-  const most = sourceCycles(longer) > estimateCycles(longer.setting.model, tree) ? longest : 1;
+  const most = sourceCycles(longer) > cyclesOf(plan, longer) ? longest : 1;
   const condition = [atMost(parameter, most), ...conditionOfSpans(needed)];
   return { parameter, most, gain, condition, notes, tree: withThreadThresholds(tree, model) };
 }

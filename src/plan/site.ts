@@ -31,6 +31,10 @@ export function rootSite(
   return { ...root, setting: { ...root.setting, vectorBytes, model, options }, position: model.root };
 }
 
+export function withModel(root: PlanSite, model: CostModel): PlanSite {
+  return { ...root, setting: { ...root.setting, model }, position: model.root };
+}
+
 export function withOptions(site: PlanSite, changes: Partial<PlanOptions>): PlanSite {
   return { ...site, setting: { ...site.setting, options: { ...site.setting.options, ...changes } } };
 }

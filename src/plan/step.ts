@@ -16,12 +16,19 @@ export interface Application {
   readonly isDraft: boolean;
 }
 
+export interface PricedRewrite extends Rewrite {
+  /** Cycles for one instance of those statements whose cost the model cannot read off the tree. */
+  readonly prices?: ReadonlyMap<string, number>;
+  /** The statement instances from which the step pays, where that is less than usual. */
+  readonly leastInstances?: number;
+}
+
 export interface Behaviour<Choice> {
   /** The choices worth comparing for the nest. */
   candidates(nest: Nest, site: PlanSite): Choice[];
   isAllowed(choice: Choice, options: PlanOptions): boolean;
   /** Undefined where the choice does not fit the nest or breaks a dependence. It may come from a file. */
-  apply(choice: Choice, nest: Nest, site: PlanSite, how: Application): Rewrite | undefined;
+  apply(choice: Choice, nest: Nest, site: PlanSite, how: Application): PricedRewrite | undefined;
   /** More choices, made from the candidates that apply, the best first. Unless `isThorough`, only likely ones. */
   refinements?(ranked: readonly Choice[], nest: Nest, site: PlanSite, isThorough: boolean): Choice[];
   /** Given the candidates that apply, whether the kinds further down the registry need no look. */

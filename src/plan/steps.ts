@@ -5,6 +5,7 @@
 import { bordersStep } from "./steps/borders.js";
 import { embedStep } from "./steps/embed.js";
 import { loopStep } from "./steps/loop.js";
+import { pairStep } from "./steps/pair.js";
 import { registersStep } from "./steps/registers.js";
 import { sinkStep } from "./steps/sink.js";
 import { splitStep } from "./steps/split.js";
@@ -13,6 +14,7 @@ import { tileStep } from "./steps/tile.js";
 import { unrollInnerStep } from "./steps/unroll-inner.js";
 
 export const STEPS = [
+  pairStep,
   sinkStep,
   registersStep,
   tileAroundStep,

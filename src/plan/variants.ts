@@ -8,7 +8,7 @@ import type { CostModel } from "../machine/model.js";
 import { keepLoop } from "../transform/keep-loop.js";
 import { hasBand } from "../transform/site.js";
 import { withBalance } from "./balance.js";
-import { composed, draftPlan, followSteps, neighboursOf, plannerOf, type Plan } from "./planner.js";
+import { composed, cyclesOf, draftPlan, followSteps, neighboursOf, plannerOf, type Plan } from "./planner.js";
 import type { Base, Recipe } from "./recipe.js";
 import { foldTemporaries } from "./scratch/fold.js";
 import { nestOf, partOf, type PlanSite } from "./site.js";
@@ -18,6 +18,8 @@ export interface Variant {
   readonly recipe: Recipe;
   readonly cycles: number;
   readonly isParallel: boolean;
+  /** Whether one of its steps gives a price of its own. */
+  readonly isPriced: boolean;
 }
 
 export function hasThreads(tree: ScheduleTree): boolean {
@@ -62,7 +64,13 @@ export function sourceCycles(root: PlanSite): number {
     ),
   );
   return estimateCycles(
-    { ...model, statements: withBranches(model.statements), splitsSums: false, instanceCycles: new Map() },
+    {
+      ...model,
+      statements: withBranches(model.statements),
+      splitsSums: false,
+      prices: undefined,
+      instanceCycles: new Map(),
+    },
     asItIs(model.scop.schedule, root).tree,
   );
 }
@@ -78,8 +86,9 @@ export function bestVariant(base: Base, tree: ScheduleTree, root: PlanSite): Var
   const draft = draftPlan(tree, root);
   return {
     recipe: { base, steps: [...draft.steps] },
-    cycles: estimateCycles(root.setting.model, draft.tree),
+    cycles: cyclesOf(draft, root),
     isParallel: hasThreads(draft.tree),
+    isPriced: Boolean(draft.prices?.size),
   };
 }
 

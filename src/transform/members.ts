@@ -21,7 +21,10 @@ export function tiledNote(names: readonly string[], sizes: readonly number[]): s
   return `${listed(names)} ${names.length > 1 ? "are" : "is"} tiled by ${sizes.join(" x ")}`;
 }
 
-export function mapSchedule(member: Member, change: (value: Affine, statement: string) => Affine): Member {
+/** What the primitives need of a loop. Those that pragmas direct have no more. */
+type Scheduled = Pick<Member, "counter" | "schedule">;
+
+export function mapSchedule(member: Scheduled, change: (value: Affine, statement: string) => Affine): Member {
   return {
     counter: member.counter,
     schedule: new Map([...member.schedule].map(([id, value]) => [id, change(value, id)])),
@@ -37,7 +40,7 @@ export function unusedCounter(counter: string, outer: readonly Member[]): string
 
 /** Strip-mining: the loop over the groups of `size` iterations of the member, counted from `first`. */
 export function tileOf(
-  member: Member,
+  member: Scheduled,
   size: number,
   level: TileLevel,
   outer: readonly Member[],
@@ -51,7 +54,7 @@ export function tileOf(
   };
 }
 
-export function reversed(member: Member): Member {
+export function reversed(member: Scheduled): Member {
   return mapSchedule(member, (value) => times(value, -1));
 }
 
@@ -60,7 +63,7 @@ export function threaded(member: Member, reductions: readonly Reduction[] = []):
 }
 
 /** `member + factor * other` */
-export function skewed(member: Member, other: Member, factor: number): Member {
+export function skewed(member: Scheduled, other: Scheduled, factor: number): Member {
   return mapSchedule(member, (value, id) => addScaled(value, other.schedule.get(id) ?? ZERO, factor));
 }
 

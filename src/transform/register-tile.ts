@@ -6,6 +6,8 @@
  *     others, lanes tile, depth tile, [pack lane operands], rows tile, [pack row operands],
  *     group of lanes strips, rows strip, lanes strip, reductions, rows (unrolled), lanes (vectors)
  *
+ *     for i, j, k  c[i][j] += a[i][k] * b[k][j]   →   for tiles, strips, k  c[i..i+5][j..j+15] += …, in registers
+ *
  * Where the nest writes its own operands, all three tile loops come before the packing. Where one side's operands are
  * the same for some of the others, as a filter's weights are for all rows of an image, these come after its packing.
  */

@@ -34,6 +34,23 @@ describe("a version-1 file", () => {
     ]);
   });
 
+  test("applies as the first release wrote it", async () => {
+    const [source, text] = ["c", "json"].map((end) =>
+      readFileSync(new URL(`tuned-by-release.${end}`, import.meta.url), "utf8"),
+    );
+    const [product, sweep] = await regionsOf(source!, { target: "x86-64-v2" }, JSON.parse(text!) as Tuning);
+    expect(sweep).toMatchObject({ status: "unchanged", tuned: true });
+    expect(product).toMatchObject({ status: "optimized", tuned: true });
+    expect(product!.transformations).toEqual(
+      expect.arrayContaining([
+        "loop i is distributed",
+        "i, j and k are tiled by 32 x 32 x 32",
+        "the tiles of loop i run on threads",
+        "8 iterations of loop j run together as vectors in loop k",
+      ]),
+    );
+  });
+
   test("survives comments, line endings, new names, a move and edits elsewhere", async () => {
     const edited = `\uFEFF/* été */\nint i, other(void) { return 1; }\n${SOURCE}`
       .replaceAll("j++)", "j++) /* columns */\n\t")

@@ -23,11 +23,11 @@ void blur(int h, int w, unsigned char in[h][w], unsigned char out[h][w]) {
       out[y][x] = sum / 9;
     }
 }
-static unsigned char in[301][413], out[301][413];
+static unsigned char in[71][103], out[71][103];
 int main(void) {
-  for (int i = 0; i < 301 * 413; i++) in[i / 413][i % 413] = printf(" ") + i * 37 % 251;
-  blur(301, 413, in, out);
-  for (int i = 0; i < 301 * 413; i++) printf("%d\\n", out[i / 413][i % 413]);
+  for (int i = 0; i < 71 * 103; i++) in[i / 103][i % 103] = i * 37 % 251;
+  blur(71, 103, in, out);
+  for (int i = 0; i < 71 * 103; i++) printf("%d\\n", out[i / 103][i % 103]);
 }
 `;
 
@@ -39,7 +39,10 @@ test.each([false, true])("a blur keeps its threads and vectors under tile sizes,
 });
 
 test.skipIf(!gcc)("the tiled blur runs, and computes what its source does", async () => {
-  const { result, answer } = await optimizeKeepingStages({ source: BLUR, options: { ...TARGET, tileSizes: [32, 32] } });
+  const { result, answer } = await optimizeKeepingStages({
+    source: BLUR,
+    options: { ...TARGET, tileSizes: [32, 32], force: true },
+  });
   const announced = announcingNests(result.code as string, BLUR, [answer.outcomes[0]!.span]);
   expect(await compileAndRun(gcc!, announced)).toBe(await compileAndRun(gcc!, BLUR));
 });

@@ -44,9 +44,9 @@ export function orderRecipes(variants: readonly Expectation[]): RecipeOrder {
     const newOutline = waiting.findIndex(({ outline, cycles }) => !tried.has(outline) && cycles <= limit);
     if (newOutline >= 0) return newOutline;
     const newShape = waiting.findIndex(({ shape }) => !tried.has(shape));
-    const wishes = refines ? [otherSizes(), newShape] : [newShape, otherSizes()];
+    const picks = refines ? [otherSizes(), newShape] : [newShape, otherSizes()];
     refines = !refines;
-    return wishes.find((at) => at >= 0) ?? 0;
+    return picks.find((at) => at >= 0) ?? 0;
   };
   return {
     next() {

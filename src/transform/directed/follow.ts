@@ -5,8 +5,9 @@ import type { Remark } from "../../ir/remark.js";
 import type { ScheduleTree } from "../../ir/schedule-tree.js";
 import type { Scop } from "../../ir/scop.js";
 import { times } from "../../polyhedral/affine.js";
+import { reversed } from "../members.js";
 import type { Site } from "../site.js";
-import { isDirectable, loopTreeOf, mapValues, Misfit, statementsIn, type Item, type Loop } from "./loop-tree.js";
+import { isDirectable, loopTreeOf, Misfit, statementsIn, type Item, type Loop } from "./loop-tree.js";
 import { lower, withFullStrips, withoutIdleMarks, withReductions, type Obstacles } from "./lower.js";
 import { depthOf, interchange, skew, tile, type Rewrite } from "./nests.js";
 import { distribute, fuse } from "./sequences.js";
@@ -28,8 +29,10 @@ export type Verdict =
 
 function reverse(loop: Loop): Rewrite {
   const [first, last] = [loop.last, loop.first].map((bound) => bound && times(bound, -1));
-  const values = mapValues(loop, (value) => times(value, -1));
-  return { items: [{ ...loop, values, first, last }], note: `loop ${loop.name} is reversed` };
+  return {
+    items: [{ ...loop, schedule: reversed(loop).schedule, first, last }],
+    note: `loop ${loop.name} is reversed`,
+  };
 }
 
 function marked(loop: Loop, mark: "parallel" | "simd"): Rewrite {

@@ -4,14 +4,11 @@ import { statementsOf, type Member, type ScheduleTree } from "../../ir/schedule-
 import { loopNameOf, statementNamed, type Scop } from "../../ir/scop.js";
 import type { Affine } from "../../polyhedral/affine.js";
 
-export interface Loop {
+/** Its counter is only a stem, and its schedule may have statements that it has lost. */
+export interface Loop extends Omit<Member, "mark"> {
   readonly kind: "loop";
   /** For messages. */
   readonly name: string;
-  /** The stem of its counter. */
-  readonly counter: string;
-  /** For each statement inside, and perhaps others, the function of its iterators that grows as the loop runs. */
-  readonly values: ReadonlyMap<string, Affine>;
   /** The values of the first and the last iteration, over outer iterators. Tiles and fusion are aligned to `first`. */
   readonly first?: Affine;
   readonly last?: Affine;
@@ -19,8 +16,6 @@ export interface Loop {
   readonly isAside?: boolean;
   /** Set where the loop takes the values from 0 up to this count, and is written out. Pragmas pass over it too. */
   readonly copies?: number;
-  readonly tile?: number;
-  readonly tiling?: Member["tiling"];
   readonly mark?: "parallel" | "simd";
   readonly body: readonly Item[];
 }
@@ -53,8 +48,9 @@ export function statementsIn(item: Item): string[] {
   return item.kind === "leaf" ? [item.statement] : item.body.flatMap(statementsIn);
 }
 
-export function mapValues({ values }: Loop, change: (value: Affine, id: string) => Affine): Loop["values"] {
-  return new Map([...values].map(([id, value]) => [id, change(value, id)]));
+/** The loop with the counter and the values of a member that a primitive has made from it. */
+export function withMember(loop: Loop, { counter, schedule, tile, tiling }: Member): Loop {
+  return { ...loop, counter, schedule, tile, tiling };
 }
 
 /** The source order of `scop`, which may have statements that `source` lacks. */
@@ -67,10 +63,10 @@ export function loopTreeOf(scop: Scop, source: Scop, written: readonly WrittenLo
     const ids = statementsOf(tree);
     const loop = written.find((each) => each.depth === depth && each.statements.some((id) => ids.includes(id)));
     const iterator = statementNamed(scop, ids[0]!).iterators[depth]!;
-    const { counter, schedule: values } = tree.members[0]!;
+    const { counter, schedule } = tree.members[0]!;
     const place = loop ? { first: loop.first, last: loop.last } : { isAside: true };
     return [
-      { kind: "loop", name: loopNameOf(iterator), counter, values, ...place, body: visit(tree.child, depth + 1) },
+      { kind: "loop", name: loopNameOf(iterator), counter, schedule, ...place, body: visit(tree.child, depth + 1) },
     ];
   };
   return visit(scop.schedule, 0);

@@ -45,7 +45,7 @@ export function lower(items: readonly Item[], outer: readonly Member[] = [], cop
       if (item.kind === "leaf") return { kind: "leaf", statement: item.statement };
       const member: Member = {
         counter: unusedCounter(item.counter, outer),
-        schedule: new Map(statementsIn(item).map((id) => [id, item.values.get(id)!])),
+        schedule: new Map(statementsIn(item).map((id) => [id, item.schedule.get(id)!])),
         tile: item.tile,
         tiling: item.tiling,
         mark: markOf(item),

@@ -3,10 +3,12 @@
  *
  * The nest need not be perfect. A statement that stands between two of its loops shares the new loops for as long as
  * they are its own, and gets copies of the rest. So `sum = 0` before a tiled `k` runs for one tile at a time.
+ *
+ *     for i  { A(i); for j  B(i, j) }     →     for i_tile  { for i  A(i);  for j_tile, i, j  B(i, j) }
  */
-import { addScaled, floorDiv, minus, variablesOf, ZERO, type Affine } from "../../polyhedral/affine.js";
-import { listed } from "../members.js";
-import { isDirectable, mapValues, Misfit, type Item, type Loop } from "./loop-tree.js";
+import { floorDiv, minus, variablesOf, ZERO, type Affine } from "../../polyhedral/affine.js";
+import { skewed, tiledNote, tileOf } from "../members.js";
+import { isDirectable, Misfit, withMember, type Item, type Loop } from "./loop-tree.js";
 
 export interface Rewrite {
   readonly items: readonly Item[];
@@ -53,9 +55,11 @@ function nestAt(outermost: Loop, count: number): Loop[] {
 
 /** Without the bounds that depend on other loops of the nest, which mean nothing once the loops have moved. */
 function detached(nest: readonly Loop[]): Loop[] {
-  const inner = new Set(nest.flatMap(({ values }) => [...values.values()].flatMap((value) => [...variablesOf(value)])));
+  const inner = new Set(
+    nest.flatMap(({ schedule }) => [...schedule.values()].flatMap((value) => [...variablesOf(value)])),
+  );
   return nest.map((loop) => {
-    const isOwn = (name: string): boolean => [...loop.values.values()].some((value) => variablesOf(value).has(name));
+    const isOwn = (name: string): boolean => [...loop.schedule.values()].some((value) => variablesOf(value).has(name));
     const kept = (bound: Affine | undefined): Affine | undefined =>
       bound && [...variablesOf(bound)].every((name) => !inner.has(name) || isOwn(name)) ? bound : undefined;
     return { ...loop, first: kept(loop.first), last: kept(loop.last) };
@@ -91,21 +95,12 @@ export function interchange(outermost: Loop, order: readonly number[]): Rewrite 
   return { items: rebuilt(nest, loops), note: `the loop order is ${loops.map(({ loop }) => loop.name).join(", ")}` };
 }
 
-/** The loop over the groups of `size` iterations, counted from the first. It has no body yet. */
-export function groupsOf(loop: Loop, size: number, role: "tile" | "strip"): Loop {
+/** The loop over the loop's tiles or strips, counted from its first iteration. It has no body yet. */
+export function stripMined(loop: Loop, size: number, level: "tile" | "strip"): Loop {
   const { first, last } = loop;
-  const groupOf = (value: Affine): Affine => floorDiv(minus(value, first ?? ZERO), size);
-  return {
-    kind: "loop",
-    name: `${loop.name}_${role}`,
-    counter: `${loop.counter}_${role}`,
-    values: mapValues(loop, groupOf),
-    first: first && ZERO,
-    last: last && groupOf(last),
-    tile: size,
-    tiling: { level: role, of: loop.counter },
-    body: [],
-  };
+  const bounds = { first: first && ZERO, last: last && floorDiv(minus(last, first ?? ZERO), size) };
+  const outer: Loop = { ...loop, ...bounds, name: `${loop.name}_${level}`, mark: undefined, body: [] };
+  return withMember(outer, tileOf(loop, size, level, [], first));
 }
 
 /** Threads share the tiles of a parallel loop, and a vector loop stays inside its tile. */
@@ -114,17 +109,14 @@ export function tile(outermost: Loop, sizes: readonly number[]): Rewrite {
   const free = detached(nest);
   const tiles = free.map((loop, level): Derived => {
     const mark = loop.mark === "parallel" ? loop.mark : undefined;
-    return { level, loop: { ...groupsOf(loop, sizes[level]!, "tile"), mark } };
+    return { level, loop: { ...stripMined(loop, sizes[level]!, "tile"), mark } };
   });
   const points = free.map((loop, level): Derived => {
     const mark = loop.mark === "simd" ? loop.mark : undefined;
     return { level, loop: { ...loop, last: undefined, mark } };
   });
-  const names = listed(nest.map(({ name }) => name));
-  return {
-    items: rebuilt(nest, [...tiles, ...points]),
-    note: `${names} ${nest.length > 1 ? "are" : "is"} tiled by ${sizes.join(" x ")}`,
-  };
+  const names = nest.map(({ name }) => name);
+  return { items: rebuilt(nest, [...tiles, ...points]), note: tiledNote(names, sizes) };
 }
 
 export function skew(outermost: Loop, factors: readonly number[]): Rewrite {
@@ -132,8 +124,7 @@ export function skew(outermost: Loop, factors: readonly number[]): Rewrite {
   const loops = nest.map((loop, level): Derived => {
     const factor = factors[level - 1] ?? 0;
     if (factor === 0) return { loop, level };
-    const values = mapValues(loop, (value, id) => addScaled(value, outermost.values.get(id) ?? ZERO, factor));
-    return { level, loop: { ...loop, values, first: undefined, last: undefined, tile: undefined, tiling: undefined } };
+    return { level, loop: { ...withMember(loop, skewed(loop, outermost, factor)), first: undefined, last: undefined } };
   });
   const shifts = factors.map((factor, at) => `loop ${nest[at + 1]!.name} is skewed by ${factor} x ${outermost.name}`);
   return { items: rebuilt(nest, loops), note: shifts.join(", ") };

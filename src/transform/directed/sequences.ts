@@ -1,10 +1,14 @@
-/** The rewrites between one loop and several in a row: fusion and distribution. */
+/**
+ * The rewrites between one loop and several in a row: fusion and distribution.
+ *
+ *     for i  A(i);  for j  B(j)     ↔     for i  { A(i); B(i) }
+ */
 import { stronglyConnected } from "../../analysis/components.js";
 import type { Dependence } from "../../ir/dependence.js";
 import { arrayNamed, type Scop } from "../../ir/scop.js";
 import { affineKey, minus, plus, ZERO, type Affine } from "../../polyhedral/affine.js";
 import { listed } from "../members.js";
-import { isDirectable, mapValues, Misfit, statementsIn, type Item, type Loop } from "./loop-tree.js";
+import { isDirectable, Misfit, statementsIn, withMember, type Item, type Loop } from "./loop-tree.js";
 import type { Rewrite } from "./nests.js";
 
 /** As in OpenMP, the first iterations of the loops meet, then the second ones, and so on. */
@@ -20,17 +24,13 @@ export function fuse(items: readonly Item[], range: { first: number; count: numb
   if (loops.length === 1) return { items };
 
   const shiftOf = (loop: Loop): Affine => (head.first && loop.first ? minus(head.first, loop.first) : ZERO);
-  const values = loops.flatMap((loop) => {
-    const shifted = mapValues(loop, (value) => plus(value, shiftOf(loop)));
-    return statementsIn(loop).map((id) => [id, shifted.get(id)!] as const);
-  });
+  const values = loops.flatMap((loop) =>
+    statementsIn(loop).map((id) => [id, plus(loop.schedule.get(id)!, shiftOf(loop))] as const),
+  );
   const ends = new Set(loops.map((loop) => loop.last && affineKey(plus(loop.last, shiftOf(loop)))));
   const fused: Loop = {
-    ...head,
-    values: new Map(values),
+    ...withMember(head, { counter: head.counter, schedule: new Map(values) }),
     last: ends.size === 1 ? head.last : undefined,
-    tile: undefined,
-    tiling: undefined,
     mark: loops.find(({ mark }) => mark)?.mark,
     body: loops.flatMap(({ body }) => body),
   };

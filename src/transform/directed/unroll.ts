@@ -1,8 +1,13 @@
-/** Unrolling: a loop over strips, and inside it a short loop that is written out. Jamming moves that one innermost. */
+/**
+ * Unrolling: a loop over strips, and inside it a short loop that is written out. Jamming moves that one innermost.
+ *
+ *     for i, j  S(i, j)     →     for i by 2, j  { S(i, j); S(i + 1, j) }
+ */
 import { LARGEST_COUNT } from "../../ir/directive.js";
-import { isConstant, minus, modulo, ZERO } from "../../polyhedral/affine.js";
-import { mapValues, Misfit, type Item, type Loop } from "./loop-tree.js";
-import { groupsOf, type Rewrite } from "./nests.js";
+import { isConstant, minus, modulo, ZERO, type Affine } from "../../polyhedral/affine.js";
+import { mapSchedule } from "../members.js";
+import { Misfit, type Item, type Loop } from "./loop-tree.js";
+import { stripMined, type Rewrite } from "./nests.js";
 
 /** A pragma without a count writes out a loop of up to so many iterations, and else so many of its iterations. */
 const SHORT_LOOP = 16;
@@ -13,14 +18,15 @@ function tripsOf({ first, last }: Loop): number | undefined {
   return span && isConstant(span) ? span.constant + 1 : undefined;
 }
 
-function copiesOf(loop: Loop, count: number, values: Loop["values"], body: readonly Item[]): Loop {
-  return { kind: "loop", name: loop.name, counter: `${loop.counter}_copy`, values, copies: count, body };
+function copiesOf(loop: Loop, count: number, copyOf: (value: Affine) => Affine, body: readonly Item[]): Loop {
+  const { schedule } = mapSchedule(loop, copyOf);
+  return { kind: "loop", name: loop.name, counter: `${loop.counter}_copy`, schedule, copies: count, body };
 }
 
 function inStrips(loop: Loop, count: number, place: (around: (body: readonly Item[]) => Loop) => Item[]): Loop {
-  const values = mapValues(loop, (value) => modulo(minus(value, loop.first ?? ZERO), count));
-  const body = place((items) => copiesOf(loop, count, values, items));
-  return { ...groupsOf(loop, count, "strip"), name: loop.name, mark: loop.mark, body };
+  const copyOf = (value: Affine): Affine => modulo(minus(value, loop.first ?? ZERO), count);
+  const body = place((items) => copiesOf(loop, count, copyOf, items));
+  return { ...stripMined(loop, count, "strip"), name: loop.name, mark: loop.mark, body };
 }
 
 function unrollFully(loop: Loop): Rewrite {
@@ -30,8 +36,8 @@ function unrollFully(loop: Loop): Rewrite {
   if (trips > LARGEST_COUNT)
     throw new Misfit(`loop ${loop.name} has more than ${LARGEST_COUNT} iterations`, suggestion);
   if (loop.mark) throw new Misfit(`loop ${loop.name} is to be a ${loop.mark === "simd" ? "vector" : loop.mark} loop`);
-  const values = mapValues(loop, (value) => minus(value, loop.first!));
-  return { items: [copiesOf(loop, trips, values, loop.body)], note: `loop ${loop.name} is written out` };
+  const copies = copiesOf(loop, trips, (value) => minus(value, loop.first!), loop.body);
+  return { items: [copies], note: `loop ${loop.name} is written out` };
 }
 
 export function unroll(loop: Loop, given: number | "full" | undefined): Rewrite {

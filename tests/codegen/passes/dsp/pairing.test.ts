@@ -191,6 +191,19 @@ describe("the choice to pair", () => {
     expect(await pairsOf({ options: { target: "cortex-m4" } })).toBe(2);
   });
 
+  const product = `void f(int n, int m, int p, short a[n][p], short b[m][p], int c[n][m]) {
+  for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) for (int k = 0; k < p; k++) c[i][j] += a[i][k] * b[j][k];
+}`;
+
+  it.each([
+    [2000, "a register tile"],
+    [64, "products are paired"],
+  ])("is by price: a matrix product of size %i starts with '%s'", async (n, note) => {
+    const options: Options = { target: "x86-64-v3", threads: 1, size: { n, m: n, p: n } };
+    const { transformations } = (await optimize({ source: product, options })).report.regions[0]!;
+    expect(transformations.find((text) => /^(a register tile|products are paired)/.test(text))).toContain(note);
+  });
+
   it("follows the flag and the target", async () => {
     const preset = PRESETS["x86-64-v2"];
     expect(await pairsOf({ machine: preset })).toBe(1);
