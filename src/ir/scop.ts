@@ -109,10 +109,8 @@ export interface Statement {
   readonly body: readonly Action[];
   readonly accesses: readonly Access[];
   readonly span: Span;
-  /** On a statement that was split off another or copies for it: the id of that one, which is in the Scop too. */
+  /** On a border that was split off another statement, or in the loop AST a copy for it: the id of that one, which is in the Scop too. */
   readonly origin?: string;
-  /** Tells the cost model that it is the thin border of another statement. */
-  readonly isBorder?: true;
 }
 
 /** What the model relies on and the guard checks at run time, in this order. `description` is for people. */

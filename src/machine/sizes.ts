@@ -31,6 +31,11 @@ export interface Extent {
   readonly fill: number;
 }
 
+/** What was split off another statement is thin, whatever its bounds seem to say. */
+export function isBorder({ origin }: Statement): boolean {
+  return origin !== undefined;
+}
+
 /** The constraint without its remainders, such as `i - 2*floor(i/2)`, which hardly change a trip count. */
 function withoutRemainders({ kind, expression }: Constraint): Constraint {
   const smooth = expression.terms.reduce((sum, { atom, coefficient }) => {
@@ -83,7 +88,7 @@ function measure(
       [...variablesOf(bound)].some((variable) => !names.includes(variable) && !known.has(variable)),
     );
     const typical =
-      isBounded && last >= first ? last - first + 1 : isGuess && !statement.isBorder ? defaultSize(names.length) : 1;
+      isBounded && last >= first ? last - first + 1 : isGuess && !isBorder(statement) ? defaultSize(names.length) : 1;
     const whole = boundsOf(shadow(projected, names.slice(0, at)), name);
     const spans = whole.lower.flatMap((low) => whole.upper.map((high) => plus(minus(high, low), 1)));
     const span = spans.find(isConstant) ?? spans.sort((a, b) => valueOf(a) - valueOf(b))[0];
@@ -103,7 +108,7 @@ function measurer(
 ): { parameters: Map<string, number>; measured: (statement: Statement) => ReturnType<typeof measure> } {
   const known = knownValues(scop, hints);
   const hulls = new Map(scop.statements.map((statement) => [statement, hullOf(statement)]));
-  const parameters = guessedValues(new Map([...hulls].filter(([{ isBorder }]) => !isBorder)), known);
+  const parameters = guessedValues(new Map([...hulls].filter(([statement]) => !isBorder(statement))), known);
   return { parameters, measured: (statement) => measure(statement, hulls.get(statement)!, known, parameters) };
 }
 

@@ -91,7 +91,6 @@ function borderPart(statement: Statement, conditions: readonly Constraint[], at:
     ...statement,
     id: renamed(statement.id),
     origin: statement.id,
-    isBorder: true,
     domain: constrain(statement.domain, conditions),
     body: mapElements(statement, (element) => ({ ...element, access: element.access && renamed(element.access) })),
     accesses: statement.accesses.map((access) => ({ ...access, id: renamed(access.id) })),

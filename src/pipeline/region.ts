@@ -6,6 +6,7 @@ import type { ReasonCode, Remark } from "../ir/remark.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { statementNamed, type Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
+import { isBorder } from "../machine/sizes.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
 import type { Job } from "../api/request.js";
@@ -51,7 +52,7 @@ export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): 
   const plan = job.clock.time("planning", () => buildVariant(recipe, base, root));
   const rescheduled = recipe.base === "source" ? undefined : base;
   const { scop } = root.setting.model;
-  const borders = scop.statements.some(({ isBorder }) => isBorder) ? ["the borders of the window run apart"] : [];
+  const borders = scop.statements.some(isBorder) ? ["the borders of the window run apart"] : [];
   return {
     ...plan,
     rescheduled,

@@ -4,6 +4,7 @@
  */
 import { membersOf, sequenceOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { estimateCycles } from "../machine/cost.js";
+import { isBorder } from "../machine/sizes.js";
 import { spend } from "../polyhedral/budget.js";
 import { isThreaded, type Inner, type Nest } from "../transform/site.js";
 import { meetingDemands } from "./demands.js";
@@ -62,8 +63,8 @@ export function applyStep(step: Step, nest: Nest, site: PlanSite, plan: Planner,
   const { options, statements } = site.setting;
   const kind = kindOf(step);
   // A border takes little time, and each copy of its tests much code.
-  const isBorder = nest.statements.every((id) => statements.get(id)!.isBorder);
-  if (!kind.isAllowed(step, isBorder ? { ...options, codeSize: "least" } : options)) return undefined;
+  const isThin = nest.statements.every((id) => isBorder(statements.get(id)!));
+  if (!kind.isAllowed(step, isThin ? { ...options, codeSize: "least" } : options)) return undefined;
   const result = composed(site, plan, (inner) => kind.apply(step, nest, site, { inner, isDraft }));
   return result && { ...result, steps: [step, ...result.steps] };
 }

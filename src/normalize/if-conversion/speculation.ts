@@ -7,6 +7,7 @@
 import { binary, constant, convert, expressionKey, isLazy, isTest, isTruth, readsData } from "../../ir/expression.js";
 import { mapOperands, nodesOf, operandsOf, type Element, type Expression } from "../../ir/expression.js";
 import { INT, unsignedOf, type ValueType } from "../../ir/types.js";
+import { isExact, rangeOf, rangeOfType } from "../../ir/value-range.js";
 
 export interface Speculation {
   /** The keys of what the source evaluates on every path. */
@@ -45,23 +46,8 @@ function smallValueOf(node: Expression): number | undefined {
   return node.kind === "literal" && /^(0|[1-9]\d{0,6})$/.test(node.text) ? Number(node.text) : undefined;
 }
 
-/** A bound on the absolute value of an integer. */
-function magnitudeOf(node: Expression): number {
-  const limit = 2 ** node.type.bits;
-  if (node.type.kind === "float") return Infinity;
-  if (isTest(node)) return 1;
-  if (node.kind === "literal") return smallValueOf(node) ?? limit;
-  // A negative number turns into a large one in an unsigned type.
-  if (!node.type.signed) return limit;
-  if (node.kind === "convert") return Math.min(limit, magnitudeOf(node.operand));
-  if (node.kind === "conditional") return Math.max(magnitudeOf(node.whenTrue), magnitudeOf(node.whenFalse));
-  if (node.kind !== "binary" || !["+", "-", "*"].includes(node.operator)) return limit;
-  const [left, right] = [magnitudeOf(node.left), magnitudeOf(node.right)];
-  return node.operator === "*" ? left * right : left + right;
-}
-
-function fits(node: Expression): boolean {
-  return magnitudeOf(node) < 2 ** (node.type.bits - 1);
+function canBeNegated(node: Expression): boolean {
+  return rangeOf(node)[0] > rangeOfType(node.type)[0];
 }
 
 function wrapping(node: Expression): Expression {
@@ -74,14 +60,14 @@ function wrapping(node: Expression): Expression {
 /** The operation itself in a form that is defined for all operands. */
 function total(node: Expression): Expression | undefined {
   if (node.kind === "call") {
-    const isSafe = /^(fabs|sqrt)f?$/.test(node.callee) || (node.callee === "abs" && fits(node.operands[0]!));
+    const isSafe = /^(fabs|sqrt)f?$/.test(node.callee) || (node.callee === "abs" && canBeNegated(node.operands[0]!));
     return isSafe ? node : undefined;
   }
   if (node.type.kind !== "integer" || isTruth(node)) return node;
   if (node.kind === "convert") return node.operand.type.kind === "float" ? undefined : node;
-  if (node.kind === "unary") return node.operator === "~" || fits(node.operand) ? node : wrapping(node);
+  if (node.kind === "unary") return isExact(node) ? node : wrapping(node);
   if (node.kind !== "binary" || ["&", "|", "^"].includes(node.operator)) return node;
-  if (["+", "-", "*"].includes(node.operator)) return fits(node) ? node : wrapping(node);
+  if (["+", "-", "*"].includes(node.operator)) return isExact(node) ? node : wrapping(node);
   const right = smallValueOf(node.right);
   if (node.operator === "/" || node.operator === "%") return right ? node : undefined;
   if (right === undefined || right >= node.type.bits) return undefined;

@@ -9,6 +9,7 @@ import {
   convert,
   expressionKey,
   nodesOf,
+  operandsOf,
   type Element,
   type Expression,
   type Local,
@@ -16,6 +17,7 @@ import {
 import { isContiguous, type Scop } from "../../../ir/scop.js";
 import { INDEX, INT, SHORT, unsignedOf, type ScalarType, type ValueType } from "../../../ir/types.js";
 import { readsOf, resolved, storageOf, type Definitions } from "../../../ir/effects.js";
+import { isExact, isWithin, rangeOf, rangeOfType } from "../../../ir/value-range.js";
 
 export interface Term {
   readonly sign: 1 | -1;
@@ -72,42 +74,13 @@ export function addendsOf(target: Element | Local, value: Expression): Term[] | 
   return own >= 0 && !readsOf(...others.map((term) => term.value)).has(storageOf(target)) ? others : undefined;
 }
 
-type Interval = readonly [least: number, greatest: number];
-
-function intervalOfType({ bits, signed }: ValueType): Interval {
-  return signed ? [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1] : [0, 2 ** bits - 1];
-}
-
-function fits(interval: Interval | undefined, type: ValueType): boolean {
-  const [least, greatest] = intervalOfType(type);
-  return interval !== undefined && interval[0] >= least && interval[1] <= greatest;
-}
-
-/** The values of a factor; undefined for what is none. */
-function intervalOf(node: Expression, scop: Scop): Interval | undefined {
-  if (node.type.kind !== "integer" || node.type.lanes) return undefined;
-  const unchecked = (): Interval | undefined => {
-    switch (node.kind) {
-      case "literal":
-        return /^(0|[1-9]\d*)$/.test(node.text) ? [Number(node.text), Number(node.text)] : undefined;
-      case "local":
-      case "captured":
-        return intervalOfType(node.type);
-      case "element":
-        return node.subscripts.length === 0 || isDense(node, scop) ? intervalOfType(node.type) : undefined;
-      case "convert":
-        return intervalOf(node.operand, scop);
-      case "binary": {
-        if (node.operator !== "+" && node.operator !== "-") return undefined;
-        const [a, b] = [intervalOf(node.left, scop), intervalOf(node.right, scop)];
-        return a && b && (node.operator === "+" ? [a[0] + b[0], a[1] + b[1]] : [a[0] - b[1], a[1] - b[0]]);
-      }
-      default:
-        return undefined;
-    }
-  };
-  const interval = unchecked();
-  return fits(interval, SHORT) && fits(interval, node.type) ? interval : undefined;
+function isFactor(node: Expression, scop: Scop): boolean {
+  if (node.type.kind !== "integer" || node.type.lanes) return false;
+  if (!isExact(node) || !isWithin(rangeOf(node), rangeOfType(SHORT))) return false;
+  if (node.kind === "element") return node.subscripts.length === 0 || isDense(node, scop);
+  const isSum = node.kind === "convert" || (node.kind === "binary" && (node.operator === "+" || node.operator === "-"));
+  if (isSum) return operandsOf(node).every((operand) => isFactor(operand, scop));
+  return node.kind === "literal" || node.kind === "local" || node.kind === "captured";
 }
 
 /** An array that the Scop doesn't have, or has as a temporary, is a buffer of ours. */
@@ -137,7 +110,7 @@ export function productOf({ sign, value }: Term, scop: Scop, definitions: Defini
   }
   if (node.kind !== "binary" || node.operator !== "*" || !isSumType(node.type)) return undefined;
   const sides = [node.left, node.right];
-  if (!sides.every((side) => intervalOf(side, scop) && loadsOf(side).length > 0)) return undefined;
+  if (!sides.every((side) => isFactor(side, scop) && loadsOf(side).length > 0)) return undefined;
   return { sign, factors: [withoutConversions(node.left), withoutConversions(node.right)] };
 }
 

@@ -88,12 +88,12 @@ export function provesNonnegative(draft: Draft, domain: IntegerSet, value: Affin
   return !isPossible(draft, constrain(domain, [lessThan(value, 0)]));
 }
 
-export function ontoParameters(draft: Draft, set: IntegerSet): IntegerSet {
+function ontoParameters(draft: Draft, set: IntegerSet): IntegerSet {
   return coalesce(projectOut(set, variablesOfSet(set).filter(draft.varies)));
 }
 
 /** Macros have their present values, and the other sizes are large. */
-export function ordinaryValues(draft: Draft, names: Iterable<string>): Constraint[] {
+function ordinaryValues(draft: Draft, names: Iterable<string>): Constraint[] {
   return [...names].flatMap((name) => {
     const parameter = draft.parametersByName.get(name);
     if (parameter?.role === "constant") return [equal(name, parameter.typical!)];

@@ -4,12 +4,12 @@
  * negative for a rule to hold is assumed not to be.
  */
 import { binary, index, type Expression } from "../../../ir/expression.js";
+import { rangeOf } from "../../../ir/value-range.js";
 import { plus, variablesOf, type Affine } from "../../../polyhedral/affine.js";
 import { assumeNonnegative, type Site } from "./assumptions.js";
 import { NotAffine, type Draft } from "./draft.js";
 import { choose, neverWraps } from "./expressions.js";
 import { formOf } from "./forms.js";
-import { intervalOf } from "./intervals.js";
 import { addParameter, linearize } from "./parameters.js";
 import { add, asConstant, multiply, polynomial, polynomialKey, type Polynomial } from "./polynomial.js";
 import { boundOf } from "./ranges.js";
@@ -46,6 +46,19 @@ function remainderOf(draft: Draft, dividend: Expression, divisor: Envelope, site
   return [least ?? add([], greatest, -1), greatest];
 }
 
+/** Wider ranges would make every overlap check fail. */
+const WIDEST_RANGE = 2n ** 20n;
+
+/** Constant bounds from types and masks, as for `table[byte]` and `hist[x & 63]`. */
+function constantEnvelopeOf(value: Expression): Envelope | undefined {
+  // A quotient of sizes has better bounds than its type gives.
+  if (value.type.kind === "float" || (value.kind === "binary" && value.operator === "/" && !constantEnvelopeOf(value.left)))
+    return undefined;
+  const [least, greatest] = rangeOf(value);
+  const isUsable = greatest - least < WIDEST_RANGE && [least, greatest].map(Number).every(Number.isSafeInteger);
+  return isUsable ? [polynomial(Number(least)), polynomial(Number(greatest))] : undefined;
+}
+
 /** Throws `NotAffine`. */
 export function envelopeOf(draft: Draft, value: Expression, site: Site): Envelope {
   const direct = draft.tentatively((): Envelope | undefined => {
@@ -54,9 +67,8 @@ export function envelopeOf(draft: Draft, value: Expression, site: Site): Envelop
       ? undefined
       : [boundOf(draft, site.domain, piece!.value, -1), boundOf(draft, site.domain, piece!.value, 1)];
   });
-  if (direct) return direct;
-  const interval = intervalOf(draft, value);
-  if (interval) return [polynomial(interval[0]), polynomial(interval[1])];
+  const found = direct ?? constantEnvelopeOf(value);
+  if (found) return found;
   if (value.kind === "convert" && neverWraps(value.type) && value.operand.type.kind === "integer") {
     if (value.type.bits >= value.operand.type.bits && value.operand.type.signed)
       return envelopeOf(draft, value.operand, site);

@@ -2,6 +2,7 @@
 import { binary, index, mapOperands, nodesOf, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX, type ScalarType } from "../../../ir/types.js";
+import { rangeOfType } from "../../../ir/value-range.js";
 import {
   addScaled,
   affine,
@@ -23,9 +24,8 @@ const FACTOR_LIMIT = 2 ** 31;
 
 /** The least and the greatest value, for a type of at most 32 bits. */
 export function limitsOf(type: ScalarType): readonly [number, number] | undefined {
-  if (type.kind === "bool") return [0, 1];
-  if (type.kind === "float" || type.bits > 32) return undefined;
-  return type.signed ? [-(2 ** (type.bits - 1)), 2 ** (type.bits - 1) - 1] : [0, 2 ** type.bits - 1];
+  const [least, greatest] = rangeOfType(type);
+  return type.kind === "float" || type.bits > 32 ? undefined : [Number(least), Number(greatest)];
 }
 
 export function mentionsCounter(draft: Draft, value: Expression): boolean {

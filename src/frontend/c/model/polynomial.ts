@@ -22,7 +22,7 @@ export type Polynomial = readonly Monomial[];
 
 const MOST_TERMS = 64;
 
-export function factorsKey(factors: readonly Atom[]): string {
+function factorsKey(factors: readonly Atom[]): string {
   return factors.map(atomKey).join("*");
 }
 

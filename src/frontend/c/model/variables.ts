@@ -61,7 +61,7 @@ export function rootOf(symbol: CSymbol): Root {
 }
 
 /** The value of a scalar variable when the region starts. If a store could change it, the guard checks that none does. */
-export function initialValueOf(draft: Draft, symbol: CSymbol, span: Span): Value {
+function initialValueOf(draft: Draft, symbol: CSymbol, span: Span): Value {
   const { type, name } = symbol;
   if (draft.declared.has(symbol) || (type.kind !== "arithmetic" && type.kind !== "pointer")) return LOST;
   watchIfShared(draft, symbol, span);
