@@ -4,21 +4,21 @@
  */
 
 /** Each word is a regular expression, in which `*` stands for any text. */
-export function anyOf(words: string): RegExp {
+export function wordPattern(words: string): RegExp {
   return new RegExp(`^(?:${words.trim().replaceAll("*", ".*").split(/\s+/).join("|")})$`, "s");
 }
 
 /** These change what C means, or take away the allocator that generated code may call. */
-const OTHER_DIALECT = anyOf(`
+const OTHER_DIALECT = wordPattern(`
   -f(wrapv|trapv|rounding-math|single-precision-constant|pack-struct|exec-charset|freestanding|non-call-exceptions)(=*)?
   -fno-(strict-overflow|hosted|strict-float-cast-overflow) -ffp-eval-method=(double|extended)
   -m(general-regs-only|no-implicit-float|no-sse2?|kernel) -(nostdlib|nodefaultlibs|nolibc|traditional(-cpp)?)`);
 
 /** The front end is told of these, and keeps only the nests that they bear on. */
-const FOR_FRONT_END = anyOf(`-f(no-)?(builtin*|semantic-interposition|visibility=*|short-enums|sso-struct=*)`);
+const FOR_FRONT_END = wordPattern(`-f(no-)?(builtin*|semantic-interposition|visibility=*|short-enums|sso-struct=*)`);
 
 /** Without `-f`, `no-` and `=VALUE`. */
-const F_FLAGS = anyOf(
+const F_FLAGS = wordPattern(
   [
     // Messages, dumps and debug information.
     `diagnostics-* *-diagnostics* message-length max-errors error-limit *-backtrace-limit show-* ansi-escape-codes tabstop
@@ -61,7 +61,7 @@ const F_FLAGS = anyOf(
 );
 
 /** Without `-m`, `no-` and `=VALUE`. */
-const M_FLAGS = anyOf(
+const M_FLAGS = wordPattern(
   [
     // Processors and systems. The predefined macros tell the types.
     `arch cpu tune* fpu fpmath abi 32 64 x32 float-abi (soft|hard)-float long-double-* (big|little)-endian thumb* arm

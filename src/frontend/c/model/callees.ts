@@ -2,9 +2,10 @@
 import type { CExpression, CFunction, CStatement, CSymbol, CType, TranslationUnit } from "../syntax/ast.js";
 import { constantValue } from "../syntax/constant.js";
 import { isShared } from "./usage.js";
-import { expressionsWithin, isLoop, ownExpressionsOf, statementsWithin } from "./walk.js";
+import { allExpressionsOf, expressionsWithin, isLoop, statementsWithin } from "./walk.js";
 
-const MOST_STATEMENTS = 40;
+export const MOST_STATEMENTS = 40;
+export const DEEPEST_CALL = 4;
 const MOST_RETURNS = 4;
 
 const needing = new WeakMap<CFunction, boolean>();
@@ -19,10 +20,6 @@ function remembered(
 ): boolean {
   if (!known.has(key)) known.set(key, inCycle).set(key, judge());
   return known.get(key)!;
-}
-
-export function allExpressionsOf(body: CStatement): CExpression[] {
-  return statementsWithin(body).flatMap((inner) => ownExpressionsOf(inner).flatMap((own) => expressionsWithin(own)));
 }
 
 function hasVariableLength(type: CType): boolean {

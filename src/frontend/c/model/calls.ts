@@ -2,9 +2,10 @@
 import { binary, convert, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../syntax/ast.js";
+import { isMathFunction } from "../syntax/library.js";
 import { obstacleToInlining } from "../syntax/meaning.js";
 import { assumeAsserted } from "./asserts.js";
-import { allExpressionsOf, isExpandable } from "./callees.js";
+import { DEEPEST_CALL, isExpandable, MOST_STATEMENTS } from "./callees.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown, literal } from "./expressions.js";
@@ -12,23 +13,17 @@ import { number, type Frame, type Value } from "./frame.js";
 import type { Place } from "./places.js";
 import { quote, reject, Rejection } from "./rejection.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
-import { isLoop, statementsWithin, type CCall } from "./walk.js";
+import { allExpressionsOf, isLoop, statementsWithin, type CCall } from "./walk.js";
 
-/** Each also with the suffixes `f` and `l`. `lgamma` is missing because it sets `signgam`. */
-const MATH_FUNCTIONS: ReadonlySet<string> = new Set(
-  `acos asin atan atan2 cos sin tan acosh asinh atanh cosh sinh tanh exp exp2 exp10 expm1 ilogb ldexp log log10 log1p
-  log2 logb scalbn scalbln cbrt fabs hypot pow sqrt erf erfc tgamma ceil floor nearbyint rint lrint llrint round lround
-  llround trunc fmod remainder copysign nextafter fdim fmax fmin fma`.split(/\s+/),
-);
-const OTHER_PURE_FUNCTIONS: ReadonlySet<string> = new Set(["abs", "labs", "llabs", "isnan", "isfinite"]);
+/** These store through a pointer, or set `signgam`. */
+const STORING_MATH = /^(?:frexp|modf|lgamma)/;
+const OTHER_PURE_FUNCTIONS = /^(?:l{0,2}abs|isnan|isfinite)$/;
 
-const MOST_STATEMENTS = 40;
 const MOST_BRANCHES = 6;
-const DEEPEST_CALL = 4;
 
 function isPure(name: string): boolean {
   const plain = name.replace(/^__builtin_/, "");
-  return OTHER_PURE_FUNCTIONS.has(plain) || MATH_FUNCTIONS.has(plain) || MATH_FUNCTIONS.has(plain.replace(/[fl]$/, ""));
+  return OTHER_PURE_FUNCTIONS.test(plain) || (isMathFunction(plain) && !STORING_MATH.test(plain));
 }
 
 function libraryCall(draft: Draft, frame: Frame, call: CCall): Expression {

@@ -15,8 +15,8 @@ import type {
   TranslationUnit,
 } from "../syntax/ast.js";
 import {
-  allExpressionsOf,
   canShare,
+  DEEPEST_CALL,
   isExpandable,
   loadsTarget,
   localsOf,
@@ -24,10 +24,9 @@ import {
   needsStatements,
   returnsIn,
 } from "./callees.js";
-import { hasEffects, isLoop, mapSubexpressions, mapSubstatements, statementsWithin, type CCall } from "./walk.js";
+import { allExpressionsOf, hasEffects, isLoop, mapSubexpressions, mapSubstatements, statementsWithin, type CCall } from "./walk.js";
 
 const MOST_EXPANDED = 120;
-const DEEPEST_CALL = 4;
 
 const PLAIN_LOCAL = {
   storage: "automatic",

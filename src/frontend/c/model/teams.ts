@@ -7,7 +7,7 @@ import type { CPragma, CStatement, CSymbol, TranslationUnit } from "../syntax/as
 import type { Draft } from "./draft.js";
 import { reject } from "./rejection.js";
 import { isShared, usageOf } from "./usage.js";
-import { expressionsWithin, isLoop, mapSubstatements, ownExpressionsOf, statementsWithin } from "./walk.js";
+import { allExpressionsOf, isLoop, mapSubstatements, statementsWithin } from "./walk.js";
 
 /** A block without braces in the source, whose body is the loop alone. */
 export type Team = Extract<CStatement, { kind: "block" }> & {
@@ -33,9 +33,7 @@ function countersOf(loop: CStatement, count: number): CSymbol[] {
 function privatesOf(unit: TranslationUnit, pragma: CPragma, loop: CStatement): CSymbol[] | undefined {
   const head = HEAD.exec(pragma.text.trim());
   if (!head || pragma.skipped || pragma.text.match(/\w+/g)!.some(unit.mayBeMacro)) return undefined;
-  const mentioned = statementsWithin(loop)
-    .flatMap((inner) => ownExpressionsOf(inner).flatMap((own) => expressionsWithin(own)))
-    .flatMap((node) => (node.kind === "variable" ? [node.symbol] : []));
+  const mentioned = allExpressionsOf(loop).flatMap((node) => (node.kind === "variable" ? [node.symbol] : []));
   const isFixed = (symbol: CSymbol): boolean =>
     !isShared(symbol) && !usageOf(loop).assigned.has(symbol) && /^(?:arithmetic|pointer)$/.test(symbol.type.kind);
   const privates = countersOf(loop, 1);

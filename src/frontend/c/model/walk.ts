@@ -100,6 +100,10 @@ export function statementsWithin(statement: CStatement, into: CStatement[] = [])
   return into;
 }
 
+export function allExpressionsOf(statement: CStatement): CExpression[] {
+  return statementsWithin(statement).flatMap((inner) => ownExpressionsOf(inner).flatMap((own) => expressionsWithin(own)));
+}
+
 export function hasEffects(expression: CExpression): boolean {
   return expressionsWithin(expression).some(({ kind }) => kind === "assign" || kind === "update");
 }

@@ -75,7 +75,7 @@ export function preprocess(input: CInput): Preprocessed {
     missingHeaders: reader.missingHeaders,
     takenNames: files.names,
     presumedPlace: (offset) => reader.mainMarks.placeOf(offset),
-    positionOf: (offset) => reader.positionOf(offset),
+    stretchIn: ({ start, end }) => ({ from: reader.positionOf(start), to: reader.positionOf(end - 1) + 1 }),
   };
 }
 

@@ -96,8 +96,8 @@ export interface Preprocessed {
   readonly missingHeaders: ReadonlySet<string>;
   readonly takenNames: ReadonlySet<string>;
   readonly presumedPlace: (offset: number) => { readonly line: number; readonly file?: string };
-  /** Of an offset in the main file. */
-  readonly positionOf: (offset: number) => number;
+  /** Of text in the main file. */
+  readonly stretchIn: (text: Pick<Span, "start" | "end">) => Stretch;
 }
 
 /** Positions; the end is exclusive. */

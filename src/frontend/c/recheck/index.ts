@@ -24,8 +24,6 @@ export interface Reliance {
   readonly span: Span;
   /** Functions whose bodies were inlined or judged pure, directly or not. */
   readonly inlined: readonly CFunction[];
-  /** Other code of the same function, in the main file, whose meaning was relied on. */
-  readonly alsoRead?: readonly Span[];
   /**
    * The `constant` nodes whose present value was relied on, by name. All others must be printed by name, or not
    * matter. The lengths of the arrays that the region names count as printed by name, or as `sizeof` quotients.
@@ -111,15 +109,11 @@ function checkEntities(checks: Checks, passage: Passage, notes: readonly Note[])
 export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
   const context = contextOf(reliance.function);
   const { source, tokens, constants, fieldOrigins } = context.unit;
-  const passageOf = ({ start, end }: Span): Passage => ({
-    context,
-    stretch: { from: source.positionOf(start), to: source.positionOf(end - 1) + 1 },
-  });
-  const region = passageOf(reliance.span);
+  const region = { context, stretch: source.stretchIn(reliance.span) };
   const inlined = reliance.inlined
     .map(contextOf)
     .map((inner) => ({ context: inner, stretch: tokens.stretch(inner.range) }));
-  const passages = [region, ...(reliance.alsoRead ?? []).map(passageOf), ...inlined];
+  const passages = [region, ...inlined];
   const checks = new Checks(source, region, reliance.hasAsserts ?? false);
   checkEdges(checks);
 

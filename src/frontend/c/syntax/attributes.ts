@@ -1,5 +1,5 @@
 /** The attributes of gcc and clang that we understand, by how each bears on loops. */
-import { anyOf, isUnderstood } from "../flags.js";
+import { wordPattern, isUnderstood } from "../flags.js";
 import { spell } from "../preprocess/lexer.js";
 import { ASM } from "./keywords.js";
 import type { Range, TokenList } from "./token-list.js";
@@ -28,7 +28,7 @@ export interface Attribute {
 const BEARINGS: readonly (readonly [Bearing, RegExp])[] = [
   [
     "none",
-    anyOf(`
+    wordPattern(`
       unused maybe_unused used retain deprecated unavailable availability warning error diagnose_if warn_* nodiscard
       fallthrough likely unlikely suppress annotate btf_* format* nonnull* returns_nonnull sentinel nonstring
       null_terminated_string_arg fd_arg* access alloc_(size|align) assume_aligned align_value malloc restrict noalias
@@ -44,14 +44,14 @@ const BEARINGS: readonly (readonly [Bearing, RegExp])[] = [
   ],
   [
     "code",
-    anyOf(`
+    wordPattern(`
       target target_clones optimize section minsize no_sanitize* no_address_safety_analysis disable_sanitizer_instrumentation
       no_(profile_)?instrument_function xray_* stack_protect no_stack_(protector|limit) no_split_stack zero_call_used_regs
       indirect_branch function_return (no_)?speculative_load_hardening`),
   ],
   [
     "use",
-    anyOf(`
+    wordPattern(`
       weak weak_import weakref selectany alias ifunc asm overloadable enable_if returns_twice cleanup thread noinit persistent
       mode packed may_alias scalar_storage_order address_space hardbool *vector_(size|type|bits) matrix_type
       pass_(dynamic_)?object_size randomize_layout`),

@@ -28,9 +28,9 @@ export function contextOf(definition: CFunction): Context {
   return contexts.get(definition)!;
 }
 
-function namesInPragmas(tokens: readonly Token[], verb: string): Set<string> {
-  const pragmas = tokens.filter(({ kind, text }) => kind === "pragma" && text.startsWith(verb));
-  return new Set(pragmas.flatMap(({ text }) => text.slice(verb.length).match(/[\w$]+/g) ?? []));
+function threadPrivateIn(tokens: readonly Token[]): Set<string> {
+  const lists = tokens.flatMap(({ kind, text }) => (kind === "pragma" && /^omp threadprivate(.*)/.exec(text)?.[1]) || []);
+  return new Set(lists.join().match(/[\w$]+/g));
 }
 
 function isBinding({ name, bearing }: Attribute): boolean {
@@ -66,7 +66,7 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
     fileScope: new Scope(),
     implied: new Map(),
     definedNames: new Set(),
-    threadPrivate: namesInPragmas(source.tokens, "omp threadprivate"),
+    threadPrivate: threadPrivateIn(source.tokens),
     flags: inEffect((input.compilerFlags ?? []).map((flag) => [flag])).flat(),
     pragmasAt: pragmasInForce(tokens),
     declarations: new Map(),

@@ -66,6 +66,10 @@ export function isLibraryFunction(name: string): boolean {
   return SIGNATURES.has(name);
 }
 
+export function isMathFunction(name: string): boolean {
+  return isLibraryFunction(name) && headerOf(name) === "math.h";
+}
+
 /** Of a library function. */
 export function headerOf(name: string): string {
   if (/^(?:mem|str)/.test(name)) return "string.h";

@@ -24,9 +24,8 @@ function remarkOn({ tokens }: Context, { token }: Attribute, message: string, sp
   return { code: "unknown-meaning", message, span, related: [tokens.span({ first: token, last: token })] };
 }
 
-/** The tokens of a span of the main file. */
-function rangeOf({ unit, tokens }: Context, { start, end }: Span): { first: number; last: number } {
-  return tokens.rangeIn({ from: unit.source.positionOf(start), to: unit.source.positionOf(end - 1) + 1 });
+function firstTokenOf({ unit, tokens }: Context, span: Span): number {
+  return tokens.rangeIn(unit.source.stretchIn(span)).first;
 }
 
 /** Those of the function, and the pragmas in force at one of its tokens. */
@@ -40,7 +39,7 @@ export function obstacleAround(host: CFunction, span: Span): Remark | undefined 
   const flag = context.unit.flags.find((one) => !isUnderstood([one]));
   if (flag) return { code: "unknown-meaning", message: `the flag ${flag} is not modelled`, span };
   const unknown = [
-    ...attributesAt(context, host, rangeOf(context, span).first),
+    ...attributesAt(context, host, firstTokenOf(context, span)),
     ...attributesIn(context.tokens, context.range, true),
   ].find(({ bearing }) => bearing === "unknown");
   return unknown && remarkOn(context, unknown, `${host.name} is under ${unknown.label}, which is not modelled`, span);
@@ -50,7 +49,7 @@ export function obstacleAround(host: CFunction, span: Span): Remark | undefined 
 export function hasOwnOptions(host: CFunction, span: Span): boolean {
   const context = contextOf(host);
   const shared = context.unit.pragmasAt(context.range.first);
-  return attributesAt(context, host, rangeOf(context, span).first).some(
+  return attributesAt(context, host, firstTokenOf(context, span)).some(
     (one) => (one.bearing === "code" || one.bearing === "arithmetic") && !shared.includes(one),
   );
 }
@@ -91,7 +90,7 @@ export function obstacleToInlining(
   ];
   const meaningful = own.find(changesMeaning);
   if (meaningful) return remarkOn(context, meaningful, `${opening} it has ${meaningful.label}`, call);
-  const other = differenceOf(own, attributesAt(outer, host, rangeOf(outer, span).first), hasFloats);
+  const other = differenceOf(own, attributesAt(outer, host, firstTokenOf(outer, span)), hasFloats);
   if (other) return remarkOn(context, other, `${opening} ${other.label} applies to only one of it and the loops`, call);
   if (!context.unit.flags.some((flag) => /^-f(?:pic|PIC)$/.test(flag)) || !isInterposable(callee)) return undefined;
   return {

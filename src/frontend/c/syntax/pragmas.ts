@@ -9,12 +9,12 @@
  *
  * A pragma that is on no list is in force to the end of its block or of the file.
  */
-import { anyOf } from "../flags.js";
+import { wordPattern } from "../flags.js";
 import { bearingOf, plainName, type Attribute, type Bearing } from "./attributes.js";
 import type { TokenList } from "./token-list.js";
 
 /** These bind to one statement or declaration and are judged there, or bear on no loop. The guard tests for `pack`. */
-const STATELESS = anyOf(`
+const STATELESS = wordPattern(`
   (end)?scop loopwright omp acc ivdep simd (no)?vector (no)?unroll(_and_jam)? loop(_count)? (no)?prefetch distribute_point
   once (push|pop)_macro message warning error (end)?region mark ident comment detect_mismatch deprecated hdrstop
   weak redefine_extname unused pack ms_struct options align intrinsic function (auto_)?inline(_depth|_recursion)?

@@ -19,14 +19,12 @@ function isReread(source: Preprocessed, start: number, end: number): boolean {
 
 export function replaceableSpan({ source, tokens }: Unit, first: CStatement, last: CStatement): Span | undefined {
   if (!first.cleanStart || !last.cleanEnd) return undefined;
-  const rangeOf = (start: number, end: number): ReturnType<typeof tokens.rangeIn> =>
-    tokens.rangeIn({ from: source.positionOf(start), to: source.positionOf(end - 1) + 1 });
-  const range = rangeOf(first.span.start, last.span.end);
+  const range = tokens.rangeIn(source.stretchIn({ start: first.span.start, end: last.span.end }));
   const [atStart, atEnd] = [conditionalsAround(tokens.site(range.first)), conditionalsAround(tokens.site(range.last))];
   const start = atStart.findLast((conditional) => !atEnd.includes(conditional))?.opening.start ?? first.span.start;
   const end = atEnd.findLast((conditional) => !atStart.includes(conditional))?.endOffset ?? last.span.end;
   if (isReread(source, start, end)) return undefined;
-  const widened = rangeOf(start, end);
+  const widened = tokens.rangeIn(source.stretchIn({ start, end }));
   const attributed = tokens.attributesBefore(range.first) < range.first;
   return widened.first === range.first && widened.last === range.last && !attributed
     ? spanIn(source.main, start, end)
