@@ -190,3 +190,11 @@ describe.skipIf(!gcc)("the launcher", () => {
     expect((await launched(cwd, ["sh", "wrapper"])).cause?.message).toBe("-fwrapv is not modelled");
   });
 });
+
+test.skipIf(!gcc)("for Apple's arm64, optimize expects the int64_t of that system", async () => {
+  const program = PROGRAMS["another int64_t"]!;
+  const source = sourceOf(program);
+  const { code } = await optimize({ source, options: { target: "apple-arm64", runtime: "none" } });
+  const outcome = await outcomeOf(scratchFolder(program.files), [gcc!, "-O2", "-isystem", "system"], source, code);
+  expect(outcome).toEqual({ prints: "3", isFast: true });
+});
