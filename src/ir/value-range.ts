@@ -74,7 +74,9 @@ function rangeOfBinary(node: Extract<Expression, { kind: "binary" }>, known: Kno
     case "*":
       return atCorners(a, b, (x, y) => x * y);
     case "/":
-      return b[0] > 0n ? atCorners(a, b, (x, y) => x / y) : hullOf(a[0] < 0n || b[0] < 0n ? -magnitudeOf(a) : 0n, magnitudeOf(a));
+      return b[0] > 0n
+        ? atCorners(a, b, (x, y) => x / y)
+        : hullOf(a[0] < 0n || b[0] < 0n ? -magnitudeOf(a) : 0n, magnitudeOf(a));
     case "%": {
       const [most] = hullOf(magnitudeOf(a), magnitudeOf(b) - 1n);
       return hullOf(a[0] < 0n ? -most : 0n, most);
@@ -111,7 +113,8 @@ function exactRangeOf(node: Expression, known: Known): Range | undefined {
       return hullOf(...rangeOf(node.whenTrue, known), ...rangeOf(node.whenFalse, known));
     case "extremum": {
       const ranges = node.operands.map((operand) => rangeOf(operand, known));
-      const endOf = (end: number): bigint => hullOf(...ranges.map((range) => range[end]!))[Number(node.operator === "max")]!;
+      const endOf = (end: number): bigint =>
+        hullOf(...ranges.map((range) => range[end]!))[Number(node.operator === "max")]!;
       return [endOf(0), endOf(1)];
     }
     default:

@@ -40,7 +40,8 @@ const OPERATIONS: Partial<Record<BinaryOperator, (a: bigint, b: bigint) => bigin
 test("holds the value of each random expression, with wrapping arithmetic", () => {
   const { below, pick } = chooser(1);
   const types = [BYTE, SHORT, INT, unsignedOf(INT)];
-  const wrapped = (value: bigint, { bits, signed }: ScalarType) => (signed ? BigInt.asIntN : BigInt.asUintN)(bits, value);
+  const wrapped = (value: bigint, { bits, signed }: ScalarType) =>
+    (signed ? BigInt.asIntN : BigInt.asUintN)(bits, value);
   let narrowed = 0;
   function sample(depth: number): [Expression, bigint] {
     const type = pick(types);
@@ -57,7 +58,9 @@ test("holds the value of each random expression, with wrapping arithmetic", () =
     const [[left, a], [right, b]] = [operand(), operand()];
     const operator = pick(Object.keys(OPERATIONS) as BinaryOperator[]);
     const isDefined = operator === ">>" ? b >= 0n && b < type.bits : b !== 0n || !"/%".includes(operator);
-    const node: Expression = isDefined ? binary(operator, left, right) : { kind: "unary", type, operator: "-", operand: left };
+    const node: Expression = isDefined
+      ? binary(operator, left, right)
+      : { kind: "unary", type, operator: "-", operand: left };
     const value = wrapped(isDefined ? OPERATIONS[operator]!(a, b) : -a, node.type);
     const [low, high] = rangeOf(node);
     if (value < low || value > high) throw new Error(`${value} is outside [${low}, ${high}]: ${JSON.stringify(node)}`);

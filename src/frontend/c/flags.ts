@@ -37,10 +37,11 @@ const F_FLAGS = wordPattern(
     `pic PIC pie PIE plt common *-sections *-section-names visibility* lto* *-lto* thinlto-* whole-program* use-* *linker*
      embed-bitcode* plugin-arg-annobin* addrsig integrated-* tls-model emulated-tls direct-access-external-data gnu-unique keep-* section-anchors
      zero-initialized-in-bss init-global-zero (reg|pcc)-struct-return *exceptions *unwind* omit-frame-pointer ropi rwpi
-     patchable-function-entry trampolines fixed-[a-z]+[0-9]+ call-(saved|used)-* rtlib-* autolink application-extension`,
+     patchable-function-entry trampolines fixed-[a-z]+[0-9]+ call-(saved|used)-* rtlib-* autolink application-extension
+     binutils-version clang-abi-compat temp-file unique-* android-pad-segment max-type-align build-session-* live-patching`,
     // Hardening and checks.
     `stack-(protector*|clash-protection|check|reuse|size-section) cf-protection hardened harden-* zero-call-used-regs
-     trivial-auto-var-init* zero-init-padding-bits sanitize* asan-* ptrauth-* conserve-stack`,
+     trivial-auto-var-init* zero-init-padding-bits sanitize* asan-* ptrauth-* conserve-stack bounds-check`,
     // Floating point, where the compiler gets freedoms that it may use alike in both programs.
     `fast-math unsafe-math-optimizations (associative|reciprocal|trapping|signaling)-math finite-math-only math-errno
      signed-zeros signaling-nans honor-* approx-func fp-(contract|model|exception-behavior|eval-method|int-builtin-inexact)
@@ -56,7 +57,8 @@ const F_FLAGS = wordPattern(
      experimental-new-pass-manager legacy-pass-manager profile-* coverage-* test-coverage`,
     // For C++, in flags that a project shares between the languages.
     `rtti threadsafe-statics check-new sized-deallocation aligned-(new|allocation) char8_t operator-names template-*
-     constexpr-* abi-version elide-constructors coroutines delayed-template-parsing`,
+     constexpr-* abi-version elide-constructors coroutines delayed-template-parsing access-control experimental-library
+     virtual-function-elimination`,
   ].join(" "),
 );
 
@@ -70,13 +72,15 @@ const M_FLAGS = wordPattern(
     `mmx 3dnow* s?sse* avx* amx-* apx* evex512 fma4? f16c xop bmi2? abm tbm adx aes vaes gfni sha* sm[34] v?pclmul* popcnt*
      lzcnt movbe movdir* cx16 sahf crc* crypto rd* xsave* fxsr fsgsbase pr(ef|fchw)* cl(flushopt|wb|zero|demote) rtm hle pku
      shstk mwaitx? waitpkg serialize lwp sgx invpcid 80387 x87 gather scatter altivec vsx power* htm vx l(a)?sx msa simd*
-     sve-* rvv-* bulk-memory sign-ext nontrapping-fptoint atomics`,
+     sve-* rvv-* bulk-memory sign-ext nontrapping-fptoint atomics enqcmd hreset (wide)?kl pconfig ptwrite tsxldtrk
+     uintr wbnoinvd mpx cmpccxadd raoint usermsr movrs`,
     // Calls, layout and tuning.
     `cmodel large-data-threshold small-data-* *frame-pointer* red-zone stackrealign *stack-(boundary|alignment) stack-*
      accumulate-outgoing-args push-args regparm *align* ms-bitfields tls-* tp direct-extern-access long-?calls? relax*
      *outline* *pic* *stringop* mem(cpy|set)-strategy (move|store)-max vzeroupper branch-cost branches-* 8bit-idiv
      global-merge implicit-it restrict-it movt execute-only asm daz-ftz ieee-fp fancy-math-387 backchain secure-plt
-     save-restore fix-* *fentry* *mcount incremental-linker-compatible linker-version needed`,
+     save-restore fix-* *fentry* *mcount incremental-linker-compatible linker-version needed skip-rax-setup
+     force-drap cld manual-endbr`,
     // Hardening.
     `branch-protection sign-return-address harden-* indirect-branch* function-return retpoline* lvi-* cet* cmse
      speculative-load-hardening track-speculation`,

@@ -52,7 +52,10 @@ const WIDEST_RANGE = 2n ** 20n;
 /** Constant bounds from types and masks, as for `table[byte]` and `hist[x & 63]`. */
 function constantEnvelopeOf(value: Expression): Envelope | undefined {
   // A quotient of sizes has better bounds than its type gives.
-  if (value.type.kind === "float" || (value.kind === "binary" && value.operator === "/" && !constantEnvelopeOf(value.left)))
+  if (
+    value.type.kind === "float" ||
+    (value.kind === "binary" && value.operator === "/" && !constantEnvelopeOf(value.left))
+  )
     return undefined;
   const [least, greatest] = rangeOf(value);
   const isUsable = greatest - least < WIDEST_RANGE && [least, greatest].map(Number).every(Number.isSafeInteger);

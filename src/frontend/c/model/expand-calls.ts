@@ -24,7 +24,15 @@ import {
   needsStatements,
   returnsIn,
 } from "./callees.js";
-import { allExpressionsOf, hasEffects, isLoop, mapSubexpressions, mapSubstatements, statementsWithin, type CCall } from "./walk.js";
+import {
+  allExpressionsOf,
+  hasEffects,
+  isLoop,
+  mapSubexpressions,
+  mapSubstatements,
+  statementsWithin,
+  type CCall,
+} from "./walk.js";
 
 const MOST_EXPANDED = 120;
 

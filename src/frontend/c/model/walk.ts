@@ -101,7 +101,9 @@ export function statementsWithin(statement: CStatement, into: CStatement[] = [])
 }
 
 export function allExpressionsOf(statement: CStatement): CExpression[] {
-  return statementsWithin(statement).flatMap((inner) => ownExpressionsOf(inner).flatMap((own) => expressionsWithin(own)));
+  return statementsWithin(statement).flatMap((inner) =>
+    ownExpressionsOf(inner).flatMap((own) => expressionsWithin(own)),
+  );
 }
 
 export function hasEffects(expression: CExpression): boolean {

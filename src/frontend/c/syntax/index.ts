@@ -29,7 +29,9 @@ export function contextOf(definition: CFunction): Context {
 }
 
 function threadPrivateIn(tokens: readonly Token[]): Set<string> {
-  const lists = tokens.flatMap(({ kind, text }) => (kind === "pragma" && /^omp threadprivate(.*)/.exec(text)?.[1]) || []);
+  const lists = tokens.flatMap(
+    ({ kind, text }) => (kind === "pragma" && /^omp threadprivate(.*)/.exec(text)?.[1]) || [],
+  );
   return new Set(lists.join().match(/[\w$]+/g));
 }
 
