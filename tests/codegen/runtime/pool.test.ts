@@ -151,14 +151,15 @@ describe.skipIf(!gcc || process.platform !== "linux")("the pool", () => {
           void *const library = dlopen("${folder}/library.so", RTLD_NOW);
           pthread_t callers[2];
           loaded = (int (*)(int, int *))dlsym(library, "loaded");
-          if (round % 2) call(0);
+          if (round == ${rounds} - 1) meet(3, team);
+          else if (round % 2) call(0);
           for (int at = 0; at < 2; at++) pthread_create(&callers[at], 0, call, 0);
           if (FORKS && fork() == 0) call(0), _exit(wrong);
           for (int at = 0; at < 2; at++) pthread_join(callers[at], 0);
           if (FORKS) wait(&status), wrong += status != 0;
           dlclose(library);
         }
-        printf("%d wrong, workers %s\\n", wrong, threads_seen > 2 * ${rounds} + 1 ? "helped" : "idled");
+        printf("%d wrong\\n", wrong);
         if (FORKS) pthread_exit(0);
       }`;
     return outputOf(main, { files: [], compiler, flags: [...flags, "-rdynamic", "-ldl"], env });
@@ -166,7 +167,7 @@ describe.skipIf(!gcc || process.platform !== "linux")("the pool", () => {
 
   test("survives 1,000 rounds of fork, unload and concurrent callers", async () => {
     const output = await afterRounds(1000, gcc!, ["-O1", "-DFORKS=1"], { OMP_WAIT_POLICY: "active" });
-    expect(output).toEqual(["0 wrong, workers helped"]);
+    expect(output).toEqual(["3", "0 wrong"]);
   });
 
   const watched = findCompiler(["clang-22", "clang", "gcc"], ["-fsanitize=thread"]);
@@ -179,6 +180,6 @@ describe.skipIf(!gcc || process.platform !== "linux")("the pool", () => {
       }`;
     const options = { compiler: watched, flags, env: { ...env, TSAN_OPTIONS: "die_after_fork=0:atexit_sleep_ms=0" } };
     expect(await outputOf(main, options)).toEqual(["3", "3", "3"]);
-    expect(await afterRounds(100, watched!, [...flags, "-DFORKS=0"], options.env)).toEqual(["0 wrong, workers helped"]);
+    expect(await afterRounds(100, watched!, [...flags, "-DFORKS=0"], options.env)).toEqual(["3", "0 wrong"]);
   });
 });
