@@ -1,11 +1,9 @@
 /** One region for an OpenCL device: its transfers, a mapping of its loops, the certificate, and host code with kernels. */
-import { explainSerialLoops } from "../analysis/blockers.js";
 import { computesFloats } from "../ir/floating-point.js";
 import { guardOf } from "../codegen/guard/index.js";
 import { deviceProgramOf } from "../codegen/opencl/program.js";
 import { hasKernel, membersOf, NotForDevice, type Transfer } from "../ir/device.js";
 import { binary, convert, index, type Expression } from "../ir/expression.js";
-import type { Remark } from "../ir/remark.js";
 import type { ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import { DOUBLE } from "../ir/types.js";
@@ -17,16 +15,15 @@ import { LAUNCH_CYCLES, transferCycles } from "../plan/device/cost.js";
 import { transfersOf } from "../plan/device/data.js";
 import { planForDevice, statementsInKernels, withDeviceBuffers, type DevicePlan } from "../plan/device/plan.js";
 import { sourceCycles } from "../plan/variants.js";
-import { budgetsOf } from "./budgets.js";
+import { budgetsOf, builtInTurn } from "./budgets.js";
 import { certified, guardsOf, type RegionResult } from "./finish.js";
 import { passSettingsOf } from "./lowering.js";
 import { prepare } from "./prepare.js";
-import type { Bases } from "./search.js";
+import { REQUIRED_SHARE, type Bases } from "./search.js";
+import { blockersOf, noGain } from "./unchanged.js";
 import type { PlanSite } from "../plan/site.js";
 import { heaviestIn } from "../machine/position.js";
 
-/** A plan replaces the source if it is expected to take at most this share of its time. */
-const REQUIRED_SHARE = 0.8;
 /** With fewer instances, the source is done before a device has its data. */
 const LEAST_INSTANCES = 2 ** 22;
 /** Under `--force` launches count for less and less, until the heaviest statement runs in parallel. */
@@ -102,36 +99,27 @@ function build(plan: Candidate, transfers: readonly Transfer[], root: PlanSite, 
 function mapToDevice(root: PlanSite, bases: Bases, job: Job): RegionResult {
   const budgets = budgetsOf(job);
   const { model } = root.setting;
-  const { span } = model.scop;
   const transfers = job.clock.time("analysis", () => withBudget(budgets.analysis, () => transfersOf(model.scop)));
   let plans = job.clock.time("planning", () => rankedPlans(bases, root, job));
   if (!job.options.force) {
     if (!hasKernel(plans[0]!.tree))
-      throw new NotForDevice({ code: "no-gain", message: "no loop has enough parallel work for a device", span });
+      throw new NotForDevice(noGain("no loop has enough parallel work for a device", model.scop));
     const limit = withBudget(budgets.analysis, () => sourceCycles(root)) * REQUIRED_SHARE;
     plans = plans.filter(({ cycles }) => cycles + transferCycles(model, transfers) < limit);
     if (plans.length === 0) {
       const message = "moving the data and starting the kernels is expected to take longer than the loops";
-      throw new NotForDevice({ code: "no-gain", message, span });
+      throw new NotForDevice(noGain(message, model.scop));
     }
   }
-  for (const plan of plans.slice(0, -1)) {
-    const result = attempt(budgets.build, () => build(plan, transfers, root, job));
-    if (result) return result;
-  }
-  return withBudget(budgets.build, () => build(plans.at(-1)!, transfers, root, job));
+  const [result] = builtInTurn(plans, job, (plan) => build(plan, transfers, root, job));
+  return result!;
 }
 
 export async function optimizeForDevice(scop: Scop, job: Job): Promise<RegionResult> {
   const { root, bases } = await prepare(scop, "statements", job);
-  const { model, dependences } = root.setting;
-  const blockers: readonly Remark[] = job.clock.time(
-    "analysis",
-    () => attempt(budgetsOf(job).analysis, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [],
-  );
+  const blockers = blockersOf(root.setting, job);
   try {
-    if (model.scop.statements.length === 0)
-      throw new NotForDevice({ code: "no-gain", message: "the nest has no work for a device", span: scop.span });
+    if (root.setting.statements.size === 0) throw new NotForDevice(noGain("the nest has no work for a device", scop));
     if (scop.readsFlags && computesFloats(scop)) {
       const message = "OpenCL has no exception flags, which this file reads";
       throw new NotForDevice({ code: "not-in-opencl", message, span: scop.span });

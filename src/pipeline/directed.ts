@@ -17,6 +17,7 @@ import { budgetsOf } from "./budgets.js";
 import { finish, type RegionResult } from "./finish.js";
 import { givenScheduleOf } from "./given-schedules.js";
 import { analyze, normalized } from "./prepare.js";
+import { keptInOrder } from "./unchanged.js";
 import { withBalance } from "../plan/balance.js";
 import type { PlanSite } from "../plan/site.js";
 import { flushesInVectors } from "../machine/subnormals.js";
@@ -72,11 +73,7 @@ function largeBuffersIn(tree: ScheduleTree): number {
 
 function resultOf(trial: Trial, job: Job, others: readonly Remark[] = []): RegionResult {
   const { root } = trial;
-  if (trial.kind === "refused") {
-    const { model, dependences } = root.setting;
-    const stages = { scop: model.scop, dependences, original: model.scop.schedule, final: model.scop.schedule };
-    return { status: "unchanged", remarks: [trial.remark, ...others], stages };
-  }
+  if (trial.kind === "refused") return keptInOrder(root.setting, trial.remark, ...others);
   const plan = { tree: trial.tree, notes: trial.notes, isUnconditional: true };
   const result = withBudget(budgetsOf(job).build, () => finish(plan, root, job));
   const message = "a directed nest does not go to a device: it runs as directed, on one thread of the host";

@@ -4,21 +4,21 @@
  */
 import { remarkOnViolation } from "../analysis/violation-remark.js";
 import { routesOf } from "../frontend/formats/isl/routes.js";
-import type { ReasonCode } from "../ir/remark.js";
 import { mapChildren, type ScheduleTree } from "../ir/schedule-tree.js";
 import { iteratorNames, statementNamed, type Scop } from "../ir/scop.js";
 import { mentions, type Term } from "../polyhedral/affine.js";
-import { attempt, withBudget } from "../polyhedral/budget.js";
+import { withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
 import type { Job } from "../api/request.js";
 import { followSchedule } from "../transform/directed/given.js";
 import { hasBand } from "../transform/site.js";
-import { budgetsOf } from "./budgets.js";
+import { budgetsOf, builtInTurn } from "./budgets.js";
 import { obstaclesAt } from "./directed.js";
 import { certified, type FinalPlan, type RegionResult, type Stages } from "./finish.js";
 import { givenScheduleOf, hasGivenSchedule } from "./given-schedules.js";
 import { analyze, prepare } from "./prepare.js";
-import { causeOf, planOf, promisingRecipes } from "./region.js";
+import { planOf, promisingRecipes } from "./region.js";
+import { causeOf, keptInOrder, noGain } from "./unchanged.js";
 import { withUnusedSizes } from "./unused-sizes.js";
 import type { PlanSite } from "../plan/site.js";
 
@@ -54,11 +54,6 @@ function stallsPolly({ scop, final }: Stages): boolean {
   });
 }
 
-export function keptInOrder(scop: Scop, code: ReasonCode, message: string): RegionResult {
-  const stages = { scop, dependences: [], original: scop.schedule, final: scop.schedule };
-  return { status: "unchanged", remarks: [{ code, message, span: scop.span }], stages };
-}
-
 function followGiven(scop: Scop, given: ScheduleTree, job: Job): RegionResult {
   const root = analyze(scop, "nothing", { ...job, options: { ...job.options, force: true } });
   return withBudget(budgetsOf(job).build, () => {
@@ -67,28 +62,23 @@ function followGiven(scop: Scop, given: ScheduleTree, job: Job): RegionResult {
       return { ...asOrder({ ...verdict, isUnconditional: true }, root, job), remarks: verdict.remarks };
     // No access of these formats has a source text to quote.
     const remark = remarkOnViolation(verdict.violation, scop, "", { subject: "the given schedule", span: scop.span });
-    return { ...keptInOrder(scop, remark.code, remark.message), remarks: [remark] };
+    return keptInOrder({ scop }, remark);
   });
 }
 
 async function search(scop: Scop, job: Job): Promise<RegionResult> {
   const given = await givenScheduleOf(scop, job);
   if (given !== undefined) return followGiven(scop, given, job);
-  if (scop.statements.length === 0) return keptInOrder(scop, "no-gain", "no statement ever runs");
+  if (scop.statements.length === 0) return keptInOrder({ scop }, noGain("no statement ever runs", scop));
   const { root, bases } = await prepare(scop, "nothing", job);
   const recipes = job.clock.time("planning", () => promisingRecipes(bases, root, job));
   const isForPolly = outputOf(job.options).isForPolly && root.setting.options.tileSizes.length === 0;
   let cause = "no variant is expected to be faster";
-  for (const [at, recipe] of recipes.entries()) {
-    const result = (at < recipes.length - 1 ? attempt : withBudget)(budgetsOf(job).build, () =>
-      asOrder(planOf(recipe, bases, root, job), root, job),
-    );
-    if (!result) continue;
+  for (const result of builtInTurn(recipes, job, (recipe) => asOrder(planOf(recipe, bases, root, job), root, job))) {
     if (!isForPolly || !stallsPolly(result.stages!)) return result;
     cause = "each faster variant has skewed tiles that Polly would take minutes to import; --tile-sizes asks for them";
   }
-  const kept = keptInOrder(scop, "no-gain", cause);
-  return { ...kept, stages: { ...kept.stages!, dependences: root.setting.dependences } };
+  return keptInOrder({ scop, dependences: root.setting.dependences }, noGain(cause, scop));
 }
 
 /** The result has `stages`, whose final tree is over `scop` itself, and no program. */
@@ -98,6 +88,6 @@ export async function reorder(scop: Scop, job: Job): Promise<RegionResult> {
     const result = await search(scop, { ...job, options });
     return hasGivenSchedule(scop, job) ? result : withUnusedSizes(result, scop, job);
   } catch (error) {
-    return keptInOrder(scop, ...causeOf(error));
+    return keptInOrder({ scop }, causeOf(error, scop));
   }
 }

@@ -9,7 +9,8 @@ import { setOf } from "../polyhedral/set.js";
 import { printerOf, type Printer } from "./emit.js";
 import { readExchange, type Modelled } from "./exchange-input.js";
 import type { Finished } from "./exchange-output.js";
-import { keptInOrder, reorder } from "./exchange-schedule.js";
+import { reorder } from "./exchange-schedule.js";
+import { keptInOrder } from "./unchanged.js";
 import type { RegionResult } from "./finish.js";
 import { checkScheduleTargets } from "./given-schedules.js";
 import { optimizeScops, type Answer, type Outcome } from "./stages.js";
@@ -33,7 +34,8 @@ function checkPrinter({ printOrders }: Printer, { language, path, options }: Job
 
 async function finish(reading: Modelled, job: Job): Promise<RegionResult> {
   const { model, isFixed, assumption = [] } = reading;
-  if (isFixed) return keptInOrder(model.scop, "unknown-effects", "the input has neither accesses nor dependences");
+  const message = "the input has neither accesses nor dependences";
+  if (isFixed) return keptInOrder({ scop: model.scop }, { code: "unknown-effects", message, span: model.scop.span });
   const result = await reorder(model.scop, job);
   if (result.status !== "optimized" || assumption.length === 0) return result;
   return { ...result, guards: [`subscripts stay in their rows: ${printConstraints(setOf(assumption))}`] };

@@ -1,11 +1,8 @@
 /** One region through the middle stages: dependences, schedules, transformations, the certificate, and the loop AST. */
-import { explainSerialLoops } from "../analysis/blockers.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
 import { reindexingsOf } from "../ir/reindexed.js";
-import type { ReasonCode, Remark } from "../ir/remark.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { statementNamed, type Scop } from "../ir/scop.js";
-import { InputError } from "../ir/source.js";
 import { isBorder } from "../machine/sizes.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
@@ -14,24 +11,24 @@ import { NO_SIZES, prescribesSizes } from "../plan/options.js";
 import type { Base, Recipe } from "../plan/recipe.js";
 import { narrowVersions } from "../plan/scratch/narrow-strips.js";
 import { shortVersions } from "../plan/short-loops.js";
-import { serialCycles } from "../plan/size-guards.js";
-import { buildVariant, hasThreads, sourceCycles, variantsAround, type Variant } from "../plan/variants.js";
-import { rootAsWritten } from "./as-written.js";
-import { budgetsOf } from "./budgets.js";
+import {
+  buildVariant,
+  hasThreads,
+  serialCycles,
+  sourceCycles,
+  variantsAround,
+  type Variant,
+} from "../plan/variants.js";
+import { budgetsOf, builtInTurn } from "./budgets.js";
 import { directRegion } from "./directed.js";
 import { finish, type FinalPlan, type RegionResult } from "./finish.js";
 import { withPairing } from "./paired.js";
-import { plannerFreedom, prepare } from "./prepare.js";
-import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
+import { analyze, plannerFreedom, prepare } from "./prepare.js";
+import { insistsOnScheduler, rankVariants, REQUIRED_SHARE, type Bases } from "./search.js";
+import { blockersOf, causeOf, keptInOrder, noGain } from "./unchanged.js";
 import { withUnusedSizes } from "./unused-sizes.js";
 import { withModel, withOptions, type PlanSite } from "../plan/site.js";
 import { sourceLoopOf } from "../transform/site.js";
-
-/**
- * A variant replaces the source if it is expected to take at most this share of its time. A step that gives its own
- * price needs no margin: the guessed sizes may hide its gain behind traffic that the source has too.
- */
-const REQUIRED_SHARE = 0.8;
 
 /** Fusion is named only where statements of different source loops share a loop. */
 function baseNotes(base: Base, tree: ScheduleTree, scop: Scop): string[] {
@@ -41,10 +38,6 @@ function baseNotes(base: Base, tree: ScheduleTree, scop: Scop): string[] {
     (node) => node.kind === "band" && new Set(statementsOf(node).map(loopOf)).size > 1,
   );
   return [base === "fused" && joins ? "loops are rescheduled and fused" : "loops are rescheduled"];
-}
-
-function unchanged(scop: Scop, code: ReasonCode, message: string, others: readonly Remark[] = []): RegionResult {
-  return { status: "unchanged", remarks: [{ code, message, span: scop.span }, ...others] };
 }
 
 export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): FinalPlan {
@@ -74,20 +67,14 @@ function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSit
     const narrow = clock.time("planning", () => narrowVersions(recipe, bases.get(recipe.base)!, plan.tree, root));
     return versions.length + narrow.length > 0 ? finish({ ...plan, versions, narrow }, root, job) : undefined;
   };
-  return (isFree ? attempt(budgetsOf(job).build / 2, withVersions) : undefined) ?? finish(plan, root, job);
-}
-
-/** Why a region keeps its order after this error. A fault in the input is thrown on. */
-export function causeOf(error: unknown): [code: ReasonCode, message: string] {
-  if (error instanceof InputError) throw error;
-  if (error instanceof TooComplex) return ["too-complex", `the nest is too complex: ${error.message}`];
-  return ["internal-error", `internal error: ${error instanceof Error ? error.message : String(error)}`];
+  const result = isFree ? attempt(budgetsOf(job).build / 2, withVersions) : undefined;
+  return { ...(result ?? finish(plan, root, job)), recipe };
 }
 
 /** A parallel variant first, even if its threads cost more than they save. */
 function threadsFirst(variants: readonly Variant[], bases: Bases, root: PlanSite, job: Job): readonly Variant[] {
   if (variants[0]?.isParallel || !root.setting.options.threads) return variants;
-  const threaded = rankVariants(bases, withOptions(root, { needsThreads: true }), job);
+  const threaded = rankVariants(bases, withOptions(root, { forcesThreads: true }), job);
   return [...threaded.filter(({ isParallel }) => isParallel), ...variants];
 }
 
@@ -119,25 +106,18 @@ async function prepareForPlanner(source: Scop, job: Job): Promise<{ root: PlanSi
 }
 
 async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
-  const budgets = budgetsOf(job);
   const { root, bases } = await prepareForPlanner(source, job);
-  const { model, dependences } = rootAsWritten(root, source, job).setting;
-  const blockers = job.clock.time(
-    "analysis",
-    () => attempt(budgets.analysis, () => explainSerialLoops(model.scop, dependences, job.text)) ?? [],
-  );
+  // Messages speak of the loops that the user wrote.
+  const written = reindexingsOf(root.setting.scop).length > 0 ? analyze(source, "statements", job) : root;
+  const blockers = blockersOf(written.setting, job);
   const recipes =
     given && bases.has(given.base) ? [given] : job.clock.time("planning", () => promisingRecipes(bases, root, job));
   let cause = `no variant is expected to be faster${source.threaded ? " than the nest with its own #pragma omp" : ""}`;
-  for (const [at, recipe] of recipes.entries()) {
-    const within = at < recipes.length - 1 ? attempt : withBudget;
-    const result = within(budgets.build, () => build(recipe, recipe === given, bases, root, job));
-    if (!result) continue;
-    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, recipe, remarks: blockers };
+  for (const result of builtInTurn(recipes, job, (recipe) => build(recipe, recipe === given, bases, root, job))) {
+    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers };
     cause = "each faster variant needs a heap, which the target lacks";
   }
-  const stages = { scop: model.scop, dependences, original: model.scop.schedule, final: model.scop.schedule };
-  return { ...unchanged(source, "no-gain", cause, source.threaded ? [] : blockers), stages };
+  return keptInOrder(written.setting, noGain(cause, source), ...(source.threaded ? [] : blockers));
 }
 
 /** The variants that are worth a measurement, with the cycles that the cost model expects, the best first. */
@@ -164,6 +144,6 @@ export async function optimizeRegion(scop: Scop, job: Job, recipe?: Recipe): Pro
     if (outputOf(job.options).isOnDevice) return await (await import("./device.js")).optimizeForDevice(scop, job);
     return withUnusedSizes(await search(scop, job, recipe), scop, job);
   } catch (error) {
-    return unchanged(scop, ...causeOf(error));
+    return { status: "unchanged", remarks: [causeOf(error, scop)] };
   }
 }

@@ -13,6 +13,12 @@ import { sourceLoopOf } from "../transform/site.js";
 
 export type Bases = ReadonlyMap<Base, ScheduleTree>;
 
+/**
+ * A variant replaces the source if it is expected to take at most this share of its time. A step that gives its own
+ * price needs no margin: the guessed sizes may hide its gain behind traffic that the source has too.
+ */
+export const REQUIRED_SHARE = 0.8;
+
 /** The kinds of fusion under which the scheduler could find something new. */
 function promisingFusions(root: PlanSite): Fusion[] {
   const { scop, statements, order } = root.setting;
@@ -29,7 +35,7 @@ function promisingFusions(root: PlanSite): Fusion[] {
   return [...(needsOrder ? ["none" as const] : []), ...(sharesData ? ["smart" as const] : [])];
 }
 
-export function scheduleOptionsOf({ options }: Job, fusion: Fusion): ScheduleOptions {
+function scheduleOptionsOf({ options }: Job, fusion: Fusion): ScheduleOptions {
   const { optimizeFor, maximizeBands, outerCoincidence } = options;
   const lifted = (bound: number): number => (bound < 0 ? SOLVER_BOUND : bound);
   const [maxCoefficient, maxConstant] = [lifted(options.maxCoefficient), lifted(options.maxConstant)];

@@ -1,6 +1,13 @@
 /** Tells each parallel loop whether its iterations differ in length. Such iterations are handed out one by one. */
 import { placementsOf } from "../ir/placement.js";
-import { mapChildren, statementsOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
+import {
+  mapChildren,
+  statementsOf,
+  type Band,
+  type Mark,
+  type Member,
+  type ScheduleTree,
+} from "../ir/schedule-tree.js";
 import type { Statement } from "../ir/scop.js";
 import type { CostModel } from "../machine/model.js";
 import {
@@ -25,20 +32,31 @@ function isTriangular(statement: Statement, { iterators, extents }: Box): boolea
 /** An iteration with fewer instances is not worth handing out by itself, and one with the most always is. */
 const TASK_INSTANCES = { least: 500, most: 1e6 };
 
-export function withBalance(tree: ScheduleTree, model: CostModel, outer: Position = model.root): ScheduleTree {
-  if (tree.kind === "filter") return { ...tree, child: withBalance(tree.child, model, positionInFilter(outer, tree)) };
-  if (tree.kind !== "band") return mapChildren(tree, (child) => withBalance(child, model, outer));
+/** Changes the mark of each parallel loop. `change` gets the loop without that mark, and the position around it. */
+export function mapParallelLoops(
+  tree: ScheduleTree,
+  outer: Position,
+  change: (serial: Band, around: Position) => Partial<Extract<Mark, { kind: "parallel" }>>,
+): ScheduleTree {
   let position = positionOf(outer, statementsOf(tree));
-  const members = tree.members.map((member): Member => {
+  if (tree.kind === "filter") position = positionInFilter(position, tree);
+  if (tree.kind !== "band") return mapChildren(tree, (child) => mapParallelLoops(child, position, change));
+  const members = tree.members.map((member, at): Member => {
     const around = position;
     position = positionInMember(around, member);
     if (member.mark?.kind !== "parallel") return member;
-    const id = heaviestIn(around);
-    const box = position.get(id)!;
-    const instances = instancesIn(box) / box.runs;
-    const differ = box.width < Infinity || isTriangular(model.statements.get(id)!, around.get(id)!);
-    const isUneven = instances >= (differ ? TASK_INSTANCES.least : TASK_INSTANCES.most);
-    return { ...member, mark: { ...member.mark, balance: isUneven ? "uneven" : "even" } };
+    const serial = { ...tree, members: [{ ...member, mark: undefined }, ...tree.members.slice(at + 1)] };
+    return { ...member, mark: { ...member.mark, ...change(serial, around) } };
   });
-  return { ...tree, members, child: withBalance(tree.child, model, position) };
+  return { ...tree, members, child: mapParallelLoops(tree.child, position, change) };
+}
+
+export function withBalance(tree: ScheduleTree, model: CostModel): ScheduleTree {
+  return mapParallelLoops(tree, model.root, ({ members }, around) => {
+    const id = heaviestIn(around);
+    const box = positionInMember(around, members[0]!).get(id)!;
+    const differ = box.width < Infinity || isTriangular(model.statements.get(id)!, around.get(id)!);
+    const isUneven = instancesIn(box) / box.runs >= (differ ? TASK_INSTANCES.least : TASK_INSTANCES.most);
+    return { balance: isUneven ? "uneven" : "even" };
+  });
 }

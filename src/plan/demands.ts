@@ -19,7 +19,7 @@ const givesFirstLoopItsSize: Demand = ({ steps }, { members }, { setting: { opti
 };
 
 const sharesWork: Demand = ({ tree }, { heavy }, site) =>
-  !site.setting.options.needsThreads ||
+  !site.setting.options.forcesThreads ||
   !mayStartThreads(site) ||
   subtreesOf(tree).some(
     (node) =>

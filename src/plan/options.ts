@@ -5,7 +5,7 @@ import type { Sizes, Strips } from "../transform/prescribed-strips.js";
 export interface PlanOptions {
   readonly threads: boolean;
   /** Set where a nest that can run on threads must, even if they cost more than they save. */
-  readonly needsThreads?: boolean;
+  readonly forcesThreads?: boolean;
   /** Without it, only marks are added to the loops. */
   readonly reorders: boolean;
   readonly tiles: boolean;

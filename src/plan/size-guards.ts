@@ -1,26 +1,12 @@
 /** Run-time conditions on the sizes: small problems keep the source's loops, and medium ones stay on one thread. */
 import { binary, convert, expressionKey, index, type Expression } from "../ir/expression.js";
-import {
-  mapChildren,
-  membersOf,
-  statementsOf,
-  subtreesOf,
-  type Mark,
-  type Member,
-  type ScheduleTree,
-} from "../ir/schedule-tree.js";
+import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { DOUBLE } from "../ir/types.js";
 import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
 import { estimateCycles } from "../machine/cost.js";
 import type { CostModel } from "../machine/model.js";
-import {
-  heaviestIn,
-  instancesIn,
-  positionInFilter,
-  positionInMember,
-  positionOf,
-  type Position,
-} from "../machine/position.js";
+import { heaviestIn, instancesIn } from "../machine/position.js";
+import { mapParallelLoops } from "./balance.js";
 
 /** Below this many cycles in all, waking or creating threads costs more than they save. */
 const THREADED_CYCLES = 1_000_000;
@@ -59,54 +45,25 @@ function joined(operator: "&&" | "||", conditions: readonly (Expression | undefi
   return distinct.size === 0 ? undefined : [...distinct.values()].reduce((a, b) => binary(operator, a, b));
 }
 
-export function withThreadThresholds(tree: ScheduleTree, model: CostModel): ScheduleTree {
-  const visit = (node: ScheduleTree, outer: Position): ScheduleTree => {
-    const position = positionOf(outer, statementsOf(node));
-    if (node.kind === "filter") return { ...node, child: visit(node.child, positionInFilter(position, node)) };
-    if (node.kind !== "band") {
-      const result = mapChildren(node, (child) => visit(child, position));
-      if (result.kind !== "promote" || result.role !== "pack" || !result.copying) return result;
-      const marks = subtreesOf(result).flatMap((inner) =>
-        inner.kind === "band" ? inner.members.flatMap(({ mark }) => mark ?? []) : [],
-      );
-      return { ...result, copying: { ...result.copying, when: marks.find((mark) => mark.kind === "parallel")?.when } };
-    }
-    let current = position;
-    const members = node.members.map((member, at): Member => {
-      const around = current;
-      current = positionInMember(current, member);
-      if (member.mark?.kind !== "parallel") return member;
-      const id = heaviestIn(around);
-      const box = around.get(id)!;
-      const cycles =
-        estimateCycles(
-          model,
-          { ...node, members: [{ ...member, mark: undefined }, ...node.members.slice(at + 1)] },
-          around,
-        ) / instancesIn(box);
-      const each = box.extents.some((extent, at) => extent === 1 && model.extents.get(id)![at]!.typical > 1)
-        ? hasInstances(model, id, (iterator) => box.extents[iterator]! > 1, (4 * model.forkCycles) / cycles)
-        : undefined;
-      const mark: Mark = {
-        ...member.mark,
-        when: joined("&&", [hasInstances(model, id, () => true, THREADED_CYCLES / cycles), each]),
-      };
-      return { ...member, mark };
-    });
-    return { ...node, members, child: visit(node.child, current) };
-  };
-  return visit(tree, model.root);
+/** Threads share the copying of a pack where they share the work inside it. */
+function withCopyingThresholds(tree: ScheduleTree): ScheduleTree {
+  const node = mapChildren(tree, withCopyingThresholds);
+  if (node.kind !== "promote" || node.role !== "pack" || !node.copying) return node;
+  const [when] = membersOf(node).flatMap(({ mark }) => (mark?.kind === "parallel" ? [mark.when] : []));
+  return { ...node, copying: { ...node.copying, when } };
 }
 
-/** The cycles of the tree where its teams have one thread each. */
-export function serialCycles(tree: ScheduleTree, model: CostModel): number {
-  const serial = (node: ScheduleTree): ScheduleTree => {
-    const inner = mapChildren(node, serial);
-    if (inner.kind !== "band") return inner;
-    const members = inner.members.map((one) => (one.mark?.kind === "parallel" ? { ...one, mark: undefined } : one));
-    return { ...inner, members };
-  };
-  return estimateCycles({ ...model, target: { ...model.target, cores: 1 } }, serial(tree));
+export function withThreadThresholds(tree: ScheduleTree, model: CostModel): ScheduleTree {
+  const marked = mapParallelLoops(tree, model.root, (serial, around) => {
+    const id = heaviestIn(around);
+    const box = around.get(id)!;
+    const cycles = estimateCycles(model, serial, around) / instancesIn(box);
+    const each = box.extents.some((extent, at) => extent === 1 && model.extents.get(id)![at]!.typical > 1)
+      ? hasInstances(model, id, (iterator) => box.extents[iterator]! > 1, (4 * model.forkCycles) / cycles)
+      : undefined;
+    return { when: joined("&&", [hasInstances(model, id, () => true, THREADED_CYCLES / cycles), each]) };
+  });
+  return withCopyingThresholds(marked);
 }
 
 /** The condition under which some team of the tree has more than one thread; undefined where one always has. */

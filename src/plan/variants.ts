@@ -36,6 +36,11 @@ export function withoutThreads(tree: ScheduleTree): ScheduleTree {
   };
 }
 
+/** The cycles of the tree where its teams have one thread each. */
+export function serialCycles(tree: ScheduleTree, model: CostModel): number {
+  return estimateCycles({ ...model, target: { ...model.target, cores: 1 } }, withoutThreads(tree));
+}
+
 /** Compilers write out about this many statements of short loops by themselves. */
 const COMPILER_COPIES = 40;
 

@@ -4,8 +4,7 @@
  *
  *     a[i][j] -= a[i][k] * a[k][j]   →   if (the tile of k lies before those of i and j) a packed product else as before
  */
-import type { Dependence } from "../ir/dependence.js";
-import { primed } from "../ir/dependence.js";
+import { primed, type Dependence } from "../ir/dependence.js";
 import { nodesOf } from "../ir/expression.js";
 import { shadowOf } from "../ir/placement.js";
 import { bandOf, restrictTo, sequenceOf, type Case } from "../ir/schedule-tree.js";

@@ -3,11 +3,11 @@ import type { Reduction } from "../../ir/schedule-tree.js";
 import { substitute } from "../../polyhedral/affine.js";
 import { isBufferOf } from "./privates.js";
 import { Refusal } from "./refusal.js";
-import { holdsBelow, pathTo, requireScope, sitesBelow, type Site } from "./sites.js";
+import { holdsBelow, pathTo, requireScope, sitesBelow, type LocatedNode } from "./sites.js";
 import { pairwiseEqual, type Source } from "./source.js";
 import { all, satisfy } from "./suspects.js";
 
-export function checkAccumulators(source: Source, root: Site, privatized: ReadonlySet<string>): void {
+export function checkAccumulators(source: Source, root: LocatedNode, privatized: ReadonlySet<string>): void {
   for (const site of sitesBelow(root)) {
     const scope = new Set(site.scope);
     for (const { counter, mark } of site.node.kind === "band" ? site.node.members : []) {
@@ -25,7 +25,7 @@ export function checkAccumulators(source: Source, root: Site, privatized: Readon
 }
 
 /** Each access to the array in the loop updates the listed cell with the listed operator. */
-function checkUses(source: Source, site: Site, { array, subscripts, operator }: Reduction): void {
+function checkUses(source: Source, site: LocatedNode, { array, subscripts, operator }: Reduction): void {
   for (const touch of source.touches.filter((each) => each.array === array && site.routes.has(each.statement))) {
     const { counters } = site.children[0]!.routes.get(touch.statement)!;
     const cell = subscripts.map((subscript) => substitute(subscript, (name) => counters.get(name)));

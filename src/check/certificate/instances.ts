@@ -10,11 +10,11 @@ import {
   type Constraint,
 } from "../../polyhedral/affine.js";
 import { Refusal } from "./refusal.js";
-import { branchConditions, leavesOf, onIterators, sitesBelow, type Site } from "./sites.js";
+import { branchConditions, leavesOf, onIterators, sitesBelow, type LocatedNode } from "./sites.js";
 import { pairwiseEqual, type Source } from "./source.js";
 import { all, EVERYTHING, isImpossible, outside, renamed, renamedValues, type Suspects } from "./suspects.js";
 
-export function checkInstances(source: Source, root: Site): void {
+export function checkInstances(source: Source, root: LocatedNode): void {
   const sequences = sitesBelow(root).filter((site) => site.node.kind === "sequence");
   for (const statement of source.scop.statements) {
     const { id } = statement;
@@ -31,7 +31,7 @@ export function checkInstances(source: Source, root: Site): void {
 }
 
 /** Non-empty sets of the instances that arrive at a site and reach no leaf. */
-function lostBelow(site: Site, id: string, domain: readonly Constraint[], arriving: Suspects): Suspects[] {
+function lostBelow(site: LocatedNode, id: string, domain: readonly Constraint[], arriving: Suspects): Suspects[] {
   const possible = (sets: Suspects[]): Suspects[] => sets.filter((set) => !isImpossible(all(domain, set)));
   const { node, children } = site;
   const route = site.routes.get(id);
@@ -54,7 +54,7 @@ function lostBelow(site: Site, id: string, domain: readonly Constraint[], arrivi
   }
 }
 
-function mayRepeat(sequence: Site, id: string, domain: readonly Constraint[]): boolean {
+function mayRepeat(sequence: LocatedNode, id: string, domain: readonly Constraint[]): boolean {
   const branches = sequence.children.map((child) => leavesOf(child, id).map((leaf) => leaf.routes.get(id)!.conditions));
   return branches.some((branch, at) =>
     branches
@@ -64,7 +64,7 @@ function mayRepeat(sequence: Site, id: string, domain: readonly Constraint[]): b
   );
 }
 
-function isDetermined({ domains, second }: Source, statement: Statement, leaf: Site): boolean {
+function isDetermined({ domains, second }: Source, statement: Statement, leaf: LocatedNode): boolean {
   const { counters, conditions } = leaf.routes.get(statement.id)!;
   const values = [...counters.values()];
   const names = iteratorNames(statement);

@@ -18,7 +18,7 @@ import {
 } from "./open-pairs.js";
 import { isOverwritten } from "./privates.js";
 import { Refusal } from "./refusal.js";
-import { holdsBelow, type Site } from "./sites.js";
+import { holdsBelow, type LocatedNode } from "./sites.js";
 import type { Source } from "./source.js";
 import { all, isImpossible, renamed } from "./suspects.js";
 
@@ -35,7 +35,7 @@ interface Walk {
 
 export function checkOrder(
   source: Source,
-  root: Site,
+  root: LocatedNode,
   conflicts: readonly Conflict[],
   privatized: ReadonlySet<string>,
 ): void {
@@ -59,7 +59,7 @@ function ownDemand(conflict: Conflict): Demand {
   return isFold(conflict) && earlier.update!.reorderable && later.update!.reorderable ? "exclusive" : "ordered";
 }
 
-function follow(walk: Walk, site: Site, pairs: OpenPairs, demand: Demand): void {
+function follow(walk: Walk, site: LocatedNode, pairs: OpenPairs, demand: Demand): void {
   const { conflict } = walk;
   const { node, children } = site;
   const [first, second] = [conflict.earlier.statement, conflict.later.statement];
@@ -80,7 +80,7 @@ function follow(walk: Walk, site: Site, pairs: OpenPairs, demand: Demand): void 
   for (const child of children) follow(walk, child, pairs, entersBuffer ? ownDemand(conflict) : demand);
 }
 
-function followBand(walk: Walk, site: Site, band: Band, open: OpenPairs, demand: Demand): void {
+function followBand(walk: Walk, site: LocatedNode, band: Band, open: OpenPairs, demand: Demand): void {
   const { earlier, later } = walk.conflict;
   let pairs: OpenPairs | undefined = open;
   for (const member of band.members) {
@@ -122,7 +122,7 @@ function refusal(conflict: Conflict, demand: Demand, culprit: string): Refusal {
 /** Whether `sign` times the member's difference is never negative, in the pairs that matter. */
 function neverParts(
   walk: Walk,
-  site: Site,
+  site: LocatedNode,
   pairs: OpenPairs,
   summands: readonly Summand[],
   sign: 1 | -1,
@@ -133,7 +133,13 @@ function neverParts(
 }
 
 /** Whether no pair that matters has these constraints, with its earlier end below `from` and its later below `to`. */
-function isHarmless(walk: Walk, from: Site, to: Site, constraints: readonly Constraint[], demand: Demand): boolean {
+function isHarmless(
+  walk: Walk,
+  from: LocatedNode,
+  to: LocatedNode,
+  constraints: readonly Constraint[],
+  demand: Demand,
+): boolean {
   const { source, conflict } = walk;
   return holdsBelow(from, conflict.earlier.statement, (first) =>
     holdsBelow(to, conflict.later.statement, (second) => {

@@ -6,13 +6,13 @@ import { statementNamed } from "../../ir/scop.js";
 import { affineKey, substitute, type Affine } from "../../polyhedral/affine.js";
 import { isBufferOf, requireFixedSize, sameRun, withinSize } from "./privates.js";
 import { Refusal } from "./refusal.js";
-import { holdsBelow, leavesOf, pathTo, requireScope, sitesBelow, type Site } from "./sites.js";
+import { holdsBelow, leavesOf, pathTo, requireScope, sitesBelow, type LocatedNode } from "./sites.js";
 import { isRead, isWrite, pairwiseEqual, runsBefore, sameCell, type Source } from "./source.js";
 import { all, isImpossible, renamed, renamedValues, satisfy } from "./suspects.js";
 
 type Pack = Promote & { role: "pack" };
 
-export function checkPacks(source: Source, root: Site, privatized: ReadonlySet<string>): void {
+export function checkPacks(source: Source, root: LocatedNode, privatized: ReadonlySet<string>): void {
   const sites = sitesBelow(root);
   const labels = sites.flatMap((site) => site.label ?? []);
   for (const site of sites) {
@@ -28,12 +28,12 @@ export function checkPacks(source: Source, root: Site, privatized: ReadonlySet<s
   }
 }
 
-function readersOf(site: Site, { statement, within }: Pack): Site[] {
+function readersOf(site: LocatedNode, { statement, within }: Pack): LocatedNode[] {
   return leavesOf(site, statement).filter((leaf) => pathTo(leaf).some(({ label }) => label === within));
 }
 
 /** Of packs around each other that name one buffer, only the outermost fills it. It must hold what the others read. */
-function checkSharing({ domains }: Source, site: Site, pack: Pack, leaves: readonly Site[]): void {
+function checkSharing({ domains }: Source, site: LocatedNode, pack: Pack, leaves: readonly LocatedNode[]): void {
   const filler = pathTo(site).find(({ node }) => node.kind === "promote" && node.buffer === pack.buffer);
   if (!filler || filler === site) return;
   const first = filler.node as Pack;
@@ -43,9 +43,9 @@ function checkSharing({ domains }: Source, site: Site, pack: Pack, leaves: reado
       within,
       ...dimensions.flatMap(({ position, size }) => [position, size].map(affineKey)),
     ].join();
-  const countersOf = (leaf: Site, { statement }: Pack): string =>
+  const countersOf = (leaf: LocatedNode, { statement }: Pack): string =>
     [...leaf.routes.get(statement)!.counters].map(([name, value]) => `${name} ${affineKey(value)}`).join();
-  const isServed = (leaf: Site): boolean =>
+  const isServed = (leaf: LocatedNode): boolean =>
     readersOf(filler, first).some((other) => countersOf(other, first) === countersOf(leaf, pack)) &&
     domains.get(pack.statement)!.every((domain) => {
       const instances = all(domain, leaf.routes.get(pack.statement)!.conditions);
@@ -59,9 +59,9 @@ function checkSharing({ domains }: Source, site: Site, pack: Pack, leaves: reado
 
 function checkEarlyEvaluation(
   source: Source,
-  site: Site,
+  site: LocatedNode,
   { buffer, statement, value }: Pack,
-  leaves: readonly Site[],
+  leaves: readonly LocatedNode[],
   privatized: ReadonlySet<string>,
 ): void {
   const { body, accesses } = statementNamed(source.scop, statement);
@@ -126,7 +126,7 @@ function alwaysEvaluated(body: readonly Action[]): Expression[] {
   });
 }
 
-function checkLayout(source: Source, site: Site, pack: Pack, leaves: readonly Site[]): void {
+function checkLayout(source: Source, site: LocatedNode, pack: Pack, leaves: readonly LocatedNode[]): void {
   const { buffer, statement, value, dimensions } = pack;
   requireFixedSize(source, pack);
   const users = leaves.flatMap((leaf) => {

@@ -5,12 +5,12 @@ import { atLeast, lessThan, substitute, type Affine, type Constraint } from "../
 import { isEmpty, projectOut, setOf, subtract, variablesOfSet } from "../../polyhedral/set.js";
 import type { Conflict } from "./conflicts.js";
 import { Refusal } from "./refusal.js";
-import { holdsBelow, leavesOf, pathTo, requireScope, sitesBelow, type Site } from "./sites.js";
+import { holdsBelow, leavesOf, pathTo, requireScope, sitesBelow, type LocatedNode } from "./sites.js";
 import { pairwiseEqual, runsBefore, sameCell, type Source, type Touch } from "./source.js";
 import { all, isImpossible, renamed, renamedValues, satisfy, setOfSuspects, type Suspects } from "./suspects.js";
 
 /** Gives the arrays that live in private buffers. */
-export function checkPrivates(source: Source, root: Site): Set<string> {
+export function checkPrivates(source: Source, root: LocatedNode): Set<string> {
   const privatized = new Set<string>();
   for (const site of sitesBelow(root)) {
     if (site.node.kind !== "promote" || site.node.role !== "private") continue;
@@ -26,7 +26,7 @@ export function checkPrivates(source: Source, root: Site): Set<string> {
   return privatized;
 }
 
-export function isBufferOf({ node }: Site, array: string): boolean {
+export function isBufferOf({ node }: LocatedNode, array: string): boolean {
   return node.kind === "promote" && node.role === "private" && node.array === array;
 }
 
@@ -36,7 +36,7 @@ export function withinSize(positions: readonly Affine[], dimensions: readonly Bu
 }
 
 /** The instances of two statements are in one run of the site's subtree; the second is renamed. */
-export function sameRun({ second }: Source, site: Site, one: string, other: string): Constraint[] {
+export function sameRun({ second }: Source, site: LocatedNode, one: string, other: string): Constraint[] {
   const countersOf = (id: string): Affine[] => [...site.routes.get(id)!.counters.values()];
   return pairwiseEqual(countersOf(one), renamedValues(countersOf(other), second));
 }
@@ -51,7 +51,7 @@ export function requireFixedSize({ scop }: Source, { buffer, dimensions }: Promo
   );
 }
 
-function checkLayout(source: Source, site: Site, promote: Promote & { role: "private" }): void {
+function checkLayout(source: Source, site: LocatedNode, promote: Promote & { role: "private" }): void {
   const { array: name, buffer, dimensions } = promote;
   const array = source.scop.arrays.find((candidate) => candidate.name === name);
   if (array?.layout.kind !== "temporary") throw new Refusal(`${name} is no temporary, so it can't be private`);

@@ -13,27 +13,27 @@ export interface Route {
   readonly conditions: Suspects;
 }
 
-export interface Site {
+export interface LocatedNode {
   readonly node: ScheduleTree;
-  readonly parent?: Site;
+  readonly parent?: LocatedNode;
   /** The label of the case that starts here. */
   readonly label?: string;
   /** The outer counters and the parameters. */
   readonly scope: ReadonlySet<string>;
   /** For each statement that has a leaf below. */
   readonly routes: ReadonlyMap<string, Route>;
-  readonly children: readonly Site[];
+  readonly children: readonly LocatedNode[];
 }
 
 /** Refuses a tree that uses a name where it has no meaning. */
-export function locate(tree: ScheduleTree, scop: Scop): Site {
+export function locate(tree: ScheduleTree, scop: Scop): LocatedNode {
   const parameters = new Set(scop.parameters.map((parameter) => parameter.name));
   const iterators = new Map(scop.statements.map((statement) => [statement.id, iteratorNames(statement)]));
   const reserved = new Set([...iterators.values()].flat());
 
-  const build = (node: ScheduleTree, outer: Omit<Site, "node" | "children">): Site => {
-    const children: Site[] = [];
-    const site: Site = { ...outer, node, children };
+  const build = (node: ScheduleTree, outer: Omit<LocatedNode, "node" | "children">): LocatedNode => {
+    const children: LocatedNode[] = [];
+    const site: LocatedNode = { ...outer, node, children };
     const scope = new Set(site.scope);
     for (const { counter } of node.kind === "band" ? node.members : []) {
       if (scope.has(counter) || reserved.has(counter)) throw new Refusal(`the counter ${counter} is taken`);
@@ -47,7 +47,7 @@ export function locate(tree: ScheduleTree, scop: Scop): Site {
     return site;
   };
 
-  const descend = (site: Site, id: string, child: number): Route => {
+  const descend = (site: LocatedNode, id: string, child: number): Route => {
     const { node } = site;
     const route = site.routes.get(id)!;
     const own = iterators.get(id)!;
@@ -80,7 +80,7 @@ export function locate(tree: ScheduleTree, scop: Scop): Site {
 }
 
 /** The instances of a statement that take the branch with this number at a choice, whether or not it has their leaf. */
-export function branchConditions({ node, routes }: Site, id: string, branch: number): Suspects {
+export function branchConditions({ node, routes }: LocatedNode, id: string, branch: number): Suspects {
   const route = routes.get(id)!;
   const cases = node.kind === "choice" ? node.cases.slice(0, branch + 1) : [];
   const conditions = cases.map(({ condition }) => onIterators(condition, route));
@@ -107,18 +107,18 @@ export function requireScope(
 }
 
 /** The site and all below it, parents first. */
-export function sitesBelow(site: Site, into: Site[] = []): Site[] {
+export function sitesBelow(site: LocatedNode, into: LocatedNode[] = []): LocatedNode[] {
   into.push(site);
   for (const child of site.children) sitesBelow(child, into);
   return into;
 }
 
 /** From the root down to the site itself. */
-export function pathTo(site: Site): Site[] {
+export function pathTo(site: LocatedNode): LocatedNode[] {
   return site.parent ? [...pathTo(site.parent), site] : [site];
 }
 
-export function leavesOf(site: Site, id: string): Site[] {
+export function leavesOf(site: LocatedNode, id: string): LocatedNode[] {
   if (!site.routes.has(id)) return [];
   return site.node.kind === "leaf" ? [site] : site.children.flatMap((child) => leavesOf(child, id));
 }
@@ -127,7 +127,12 @@ export function leavesOf(site: Site, id: string): Site[] {
  * Whether a property holds for the instances of a statement below a site. It tries the site, and where that fails its
  * children, whose conditions say more.
  */
-export function holdsBelow(site: Site, id: string, holds: (route: Route) => boolean, failed?: Suspects): boolean {
+export function holdsBelow(
+  site: LocatedNode,
+  id: string,
+  holds: (route: Route) => boolean,
+  failed?: Suspects,
+): boolean {
   const route = site.routes.get(id);
   if (!route || (route.conditions !== failed && holds(route))) return true;
   return site.node.kind !== "leaf" && site.children.every((child) => holdsBelow(child, id, holds, route.conditions));

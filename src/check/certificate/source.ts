@@ -10,7 +10,7 @@ import {
   type Constraint,
 } from "../../polyhedral/affine.js";
 import { piecesOf, simpleHull, substituteSet } from "../../polyhedral/set.js";
-import { leavesOf, locate, pathTo, type Site } from "./sites.js";
+import { leavesOf, locate, pathTo, type LocatedNode } from "./sites.js";
 import { all, renamed, renamedValues, type Renaming } from "./suspects.js";
 import { updateIn, type Update } from "./updates.js";
 
@@ -33,7 +33,7 @@ export interface Source {
   readonly domains: ReadonlyMap<string, readonly (readonly Constraint[])[]>;
   readonly touches: readonly Touch[];
   /** Each statement's leaf in the source order. */
-  readonly leaves: ReadonlyMap<string, Site>;
+  readonly leaves: ReadonlyMap<string, LocatedNode>;
   /** Renames all but the parameters, for a second instance. */
   readonly second: Renaming;
   readonly third: Renaming;

@@ -14,7 +14,7 @@ import { splicedWith, watchedCandidate, watchedSource } from "./stopwatch.js";
 import type { Workload } from "./workload.js";
 
 /** A modelled region in its file. */
-export interface Site {
+export interface TunedNest {
   readonly job: Job;
   readonly model: SourceModel;
   readonly region: Region;
@@ -24,7 +24,7 @@ export function now(): number {
   return performance.now() / 1000;
 }
 
-async function recipesFor({ job, region }: Site): Promise<RecipeOrder> {
+async function recipesFor({ job, region }: TunedNest): Promise<RecipeOrder> {
   try {
     return orderRecipes((await listVariants(region.scop!, job)).filter(({ recipe }) => isStorable(recipe)));
   } catch (error) {
@@ -38,7 +38,7 @@ function labelOf({ transformations = [] }: RegionResult): string {
 }
 
 /** Recipes that print the same code as an earlier one are passed over, until the deadline. */
-export async function fieldFor(site: Site, deadline: number, signal?: AbortSignal): Promise<Field> {
+export async function fieldFor(site: TunedNest, deadline: number, signal?: AbortSignal): Promise<Field> {
   const { job, model, region } = site;
   const seen = new Map<string, Candidate>();
   const times = new Map<Candidate, number>();
@@ -74,7 +74,7 @@ export async function fieldFor(site: Site, deadline: number, signal?: AbortSigna
   };
 }
 
-export function judgeFor({ job, model, region }: Site, workload: Workload): Judge {
+export function judgeFor({ job, model, region }: TunedNest, workload: Workload): Judge {
   return {
     now,
     async admit({ code }) {

@@ -39,7 +39,7 @@ export interface Demand {
 }
 
 /** The instances at which an expression is evaluated. */
-export interface Site {
+export interface Evaluation {
   readonly domain: IntegerSet;
   /** False where the source may skip the evaluation at some of them. */
   readonly certain: boolean;
@@ -164,7 +164,7 @@ export function assumeNever(draft: Draft, set: IntegerSet, description: string):
  * The parameter values under which the source evaluates `what`, which could trap. From now on the guard requires them.
  * The site's domain rests on earlier assumptions, so the result includes those.
  */
-export function secure(draft: Draft, site: Site, key: string, what: string): IntegerSet {
+export function secure(draft: Draft, site: Evaluation, key: string, what: string): IntegerSet {
   const earlier = draft.safety.get(key);
   if (earlier) return earlier;
   if (!site.certain) throw new NotAffine(`evaluates ${what} only under a condition`);

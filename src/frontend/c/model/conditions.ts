@@ -26,7 +26,7 @@ import {
   unite,
   type IntegerSet,
 } from "../../../polyhedral/set.js";
-import { assumeNonnegative, type Site } from "./assumptions.js";
+import { assumeNonnegative, type Evaluation } from "./assumptions.js";
 import { NotAffine, type Draft } from "./draft.js";
 import { choose, not } from "./expressions.js";
 import { asRangeTest } from "./facts.js";
@@ -66,7 +66,7 @@ export function narrowed(domain: IntegerSet, set: IntegerSet): IntegerSet {
 }
 
 /** Where the value is not zero; right inside the site's domain. Throws `NotAffine`. */
-export function conditionOf(draft: Draft, condition: Expression, site: Site): IntegerSet {
+export function conditionOf(draft: Draft, condition: Expression, site: Evaluation): IntegerSet {
   if (condition.kind === "unary" && condition.operator === "!") {
     return tidy(complement(conditionOf(draft, condition.operand, site)), site.domain);
   }
@@ -102,7 +102,7 @@ export function conditionOf(draft: Draft, condition: Expression, site: Site): In
 }
 
 /** Where `difference operator 0` holds. */
-function signOf(draft: Draft, operator: string, difference: Polynomial, site: Site): IntegerSet {
+function signOf(draft: Draft, operator: string, difference: Polynomial, site: Evaluation): IntegerSet {
   if (operator === "==") return setOf([equal(affineOf(draft, difference), 0)]);
   if (operator === "!=") {
     const value = affineOf(draft, difference);
@@ -117,7 +117,7 @@ function signOf(draft: Draft, operator: string, difference: Polynomial, site: Si
 }
 
 /** `distance - step * trip >= 0`, for a step that is a parameter, bounds the trip by a quotient. */
-function variableStep(draft: Draft, slack: Polynomial, site: Site): Constraint | undefined {
+function variableStep(draft: Draft, slack: Polynomial, site: Evaluation): Constraint | undefined {
   const view = viewAsLinear(slack, draft.varies);
   const [term, other] = view?.terms ?? [];
   if (!view || !term || other || term.atom !== site.head?.iterator || asConstant(term.coefficient) !== undefined)

@@ -6,7 +6,7 @@
 import { binary, index, type Expression } from "../../../ir/expression.js";
 import { rangeOf } from "../../../ir/value-range.js";
 import { plus, variablesOf, type Affine } from "../../../polyhedral/affine.js";
-import { assumeNonnegative, type Site } from "./assumptions.js";
+import { assumeNonnegative, type Evaluation } from "./assumptions.js";
 import { NotAffine, type Draft } from "./draft.js";
 import { choose, neverWraps } from "./expressions.js";
 import { formOf } from "./forms.js";
@@ -21,7 +21,7 @@ function isPoint([low, high]: Envelope): boolean {
   return polynomialKey(low) === polynomialKey(high);
 }
 
-function requireAtLeast(draft: Draft, site: Site, value: Polynomial, least: number): void {
+function requireAtLeast(draft: Draft, site: Evaluation, value: Polynomial, least: number): void {
   const slack = plus(linearize(draft, value)!, -least);
   const description = least > 0 ? "a divisor is positive" : "a part of a subscript is not negative";
   if (!assumeNonnegative(draft, site.domain, slack, description, "sizes")) throw new NotAffine("may be negative");
@@ -36,7 +36,7 @@ function quotientOf(draft: Draft, dividend: Polynomial, divisor: Polynomial): Po
 }
 
 /** A remainder has the sign of its dividend, which need not have bounds. */
-function remainderOf(draft: Draft, dividend: Expression, divisor: Envelope, site: Site): Envelope {
+function remainderOf(draft: Draft, dividend: Expression, divisor: Envelope, site: Evaluation): Envelope {
   requireAtLeast(draft, site, divisor[0], 1);
   const greatest = add(divisor[1], polynomial(-1));
   const least = draft.tentatively((): Polynomial => {
@@ -63,7 +63,7 @@ function constantEnvelopeOf(value: Expression): Envelope | undefined {
 }
 
 /** Throws `NotAffine`. */
-export function envelopeOf(draft: Draft, value: Expression, site: Site): Envelope {
+export function envelopeOf(draft: Draft, value: Expression, site: Evaluation): Envelope {
   const direct = draft.tentatively((): Envelope | undefined => {
     const [piece, other] = formOf(draft, value, site);
     return other

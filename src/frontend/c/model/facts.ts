@@ -6,7 +6,7 @@
 import { binary, convert, index, type Expression } from "../../../ir/expression.js";
 import { times } from "../../../polyhedral/affine.js";
 import { constrain, type IntegerSet } from "../../../polyhedral/set.js";
-import { assumeNonnegative, type Site } from "./assumptions.js";
+import { assumeNonnegative, type Evaluation } from "./assumptions.js";
 import type { Draft } from "./draft.js";
 import { neverWraps } from "./expressions.js";
 import { formOf, type Piece } from "./forms.js";
@@ -26,7 +26,7 @@ function signedOperandOf(value: Expression): Expression | undefined {
 }
 
 /** `(unsigned)x < (unsigned)n` as `x >= 0 && x < n`, which it is where the fixed `n` is not negative. */
-export function asRangeTest(draft: Draft, condition: Expression, site: Site): Expression | undefined {
+export function asRangeTest(draft: Draft, condition: Expression, site: Evaluation): Expression | undefined {
   if (condition.kind !== "binary" || !/^(?:<|>=)$/.test(condition.operator) || site.head) return undefined;
   const [x, n] = [condition.left, condition.right].map(signedOperandOf);
   if (!x || !n || !mentionsCounter(draft, x) || mentionsCounter(draft, n)) return undefined;
@@ -39,7 +39,7 @@ export function asRangeTest(draft: Draft, condition: Expression, site: Site): Ex
 }
 
 /** Values that are not negative where the fact holds. */
-function slacksOf(draft: Draft, { condition, truth }: Fact, site: Site): Polynomial[] {
+function slacksOf(draft: Draft, { condition, truth }: Fact, site: Evaluation): Polynomial[] {
   if (condition.kind === "unary" && condition.operator === "!")
     return slacksOf(draft, { condition: condition.operand, truth: !truth }, site);
   if (condition.kind !== "binary") return [];

@@ -10,7 +10,7 @@ import type { ScalarType } from "../../../ir/types.js";
 import { atLeast, lessThan, type Affine, type Constraint } from "../../../polyhedral/affine.js";
 import { TooComplex } from "../../../polyhedral/budget.js";
 import { complement, constrain, piecesOf } from "../../../polyhedral/set.js";
-import { assumeNonnegative, isPossible, type Site } from "./assumptions.js";
+import { assumeNonnegative, isPossible, type Evaluation } from "./assumptions.js";
 import { conditionOf } from "./conditions.js";
 import { NotAffine, type Draft } from "./draft.js";
 import {
@@ -44,7 +44,7 @@ const MOST_PIECES = 16;
 /** A macro up to this size is a window, a channel count or the like, which is worth more as a number. */
 const SMALL_CONSTANT = 8n;
 
-export function within(site: Site, when: readonly Constraint[]): Site {
+export function within(site: Evaluation, when: readonly Constraint[]): Evaluation {
   return when.length === 0 ? site : { ...site, domain: constrain(site.domain, when) };
 }
 
@@ -53,7 +53,12 @@ export function whole(value: Polynomial): Form {
 }
 
 /** Splits each piece further. */
-export function refine(draft: Draft, form: Form, site: Site, split: (value: Polynomial, site: Site) => Form): Form {
+export function refine(
+  draft: Draft,
+  form: Form,
+  site: Evaluation,
+  split: (value: Polynomial, site: Evaluation) => Form,
+): Form {
   const pieces = form.flatMap(({ when, value }) =>
     split(value, within(site, when)).map((piece) => ({ when: [...when, ...piece.when], value: piece.value })),
   );
@@ -73,7 +78,7 @@ export function affineOf(draft: Draft, value: Polynomial): Affine {
 }
 
 /** The value itself. Throws `NotAffine`. */
-export function formOf(draft: Draft, value: Expression, site: Site): Form {
+export function formOf(draft: Draft, value: Expression, site: Evaluation): Form {
   const { form, exact } = congruenceOf(draft, value, site);
   if (exact) return form;
   const [least, greatest] = limitsOf(value.type) ?? [value.type.signed ? undefined : 0];
@@ -87,7 +92,7 @@ export function formOf(draft: Draft, value: Expression, site: Site): Form {
 }
 
 /** The value modulo 2^bits of its type. */
-export function residueOf(draft: Draft, value: Expression, site: Site): Form {
+export function residueOf(draft: Draft, value: Expression, site: Evaluation): Form {
   return congruenceOf(draft, value, site).form;
 }
 
@@ -103,7 +108,7 @@ export function expressionOfForm(
     );
 }
 
-function congruenceOf(draft: Draft, value: Expression, site: Site): Congruence {
+function congruenceOf(draft: Draft, value: Expression, site: Evaluation): Congruence {
   let cause = "is not an integer function of the counters";
   const analyse = (): Congruence | undefined => {
     try {
@@ -120,7 +125,7 @@ function congruenceOf(draft: Draft, value: Expression, site: Site): Congruence {
   return { form: whole(polynomial(parameterFor(draft, value, site))), exact: true };
 }
 
-function analysed(draft: Draft, value: Expression, site: Site): Congruence | undefined {
+function analysed(draft: Draft, value: Expression, site: Evaluation): Congruence | undefined {
   const exactly = (form: Form | undefined): Congruence | undefined => form && { form, exact: true };
   const wrapping = (form: Form): Congruence => ({ form, exact: neverWraps(value.type) });
   switch (value.kind) {
@@ -166,7 +171,7 @@ function analysed(draft: Draft, value: Expression, site: Site): Congruence | und
 
 export type Binary = Extract<Expression, { kind: "binary" }>;
 
-function operandOf(draft: Draft, value: Expression, site: Site): Form {
+function operandOf(draft: Draft, value: Expression, site: Evaluation): Form {
   return (neverWraps(value.type) ? formOf : residueOf)(draft, value, site);
 }
 
@@ -195,7 +200,12 @@ function includesRange(wide: ScalarType, narrow: ScalarType): boolean {
   return wide.signed === narrow.signed ? wide.bits >= narrow.bits : wide.signed && wide.bits > narrow.bits;
 }
 
-function conversionOf(draft: Draft, value: FittingConversion, operand: Expression, site: Site): Congruence | undefined {
+function conversionOf(
+  draft: Draft,
+  value: FittingConversion,
+  operand: Expression,
+  site: Evaluation,
+): Congruence | undefined {
   if (operand.type.kind === "float") return undefined;
   if (value.type.bits > operand.type.bits) {
     return { form: formOf(draft, operand, site), exact: includesRange(value.type, operand.type) };
@@ -206,7 +216,12 @@ function conversionOf(draft: Draft, value: FittingConversion, operand: Expressio
   return { form, exact: value.fits ?? (exact && includesRange(value.type, operand.type)) };
 }
 
-function selection(draft: Draft, condition: Expression, site: Site, arm: (truth: boolean, site: Site) => Form): Form {
+function selection(
+  draft: Draft,
+  condition: Expression,
+  site: Evaluation,
+  arm: (truth: boolean, site: Evaluation) => Form,
+): Form {
   const holds = conditionOf(draft, condition, site);
   const cases = [holds, complement(holds)].flatMap((set, position) =>
     piecesOf(set).map((when) => ({ when, value: polynomial(1 - position) })),
@@ -214,13 +229,13 @@ function selection(draft: Draft, condition: Expression, site: Site, arm: (truth:
   return refine(draft, refine(draft, cases, site, whole), site, (truth, there) => arm(truth.length > 0, there));
 }
 
-function truthOf(draft: Draft, condition: Expression, site: Site): Form | undefined {
+function truthOf(draft: Draft, condition: Expression, site: Evaluation): Form | undefined {
   if (isFixed(draft, condition)) return undefined;
   return selection(draft, condition, site, (truth) => whole(polynomial(Number(truth))));
 }
 
 /** `max(0, trips)`, the only extremum that the front end builds. */
-function clamp(draft: Draft, trips: Polynomial, site: Site): Form {
+function clamp(draft: Draft, trips: Polynomial, site: Evaluation): Form {
   const x = affineOf(draft, trips);
   const isFixedCount = x.terms.every(({ atom }) => typeof atom !== "string" || !draft.varies(atom));
   if (isFixedCount && assumeNonnegative(draft, site.domain, x, "a trip count is not negative")) return whole(trips);
@@ -230,7 +245,7 @@ function clamp(draft: Draft, trips: Polynomial, site: Site): Form {
   ];
 }
 
-function ringOperation(draft: Draft, { operator, left, right }: Binary, site: Site): Form {
+function ringOperation(draft: Draft, { operator, left, right }: Binary, site: Evaluation): Form {
   const [first, second] = [operandOf(draft, left, site), operandOf(draft, right, site)];
   return refine(draft, first, site, (x, there) =>
     refine(draft, second, there, (y) => {

@@ -6,7 +6,7 @@ import type { Iterator } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
 import type { ScalarType } from "../../../ir/types.js";
 import type { CSymbol, CType } from "../syntax/ast.js";
-import type { Site } from "./assumptions.js";
+import type { Evaluation } from "./assumptions.js";
 import type { Draft } from "./draft.js";
 import { literal } from "./expressions.js";
 import type { Fact } from "./facts.js";
@@ -23,7 +23,7 @@ export interface Pointer {
 /** `none` is a null pointer, or the value of a `void` expression. */
 export type Value = { readonly kind: "number"; readonly value: Expression } | Pointer | { readonly kind: "none" };
 
-export interface Frame extends Site {
+export interface Frame extends Evaluation {
   readonly iterators: readonly Iterator[];
   /** The integers and pointers that the region has assigned, as functions of counters and fixed values. */
   readonly variables: Map<CSymbol, Value>;

@@ -14,7 +14,7 @@ import {
   type Constraint,
 } from "../../../polyhedral/affine.js";
 import { intersect, setOf, variablesOfSet, type IntegerSet } from "../../../polyhedral/set.js";
-import { secure, type Site } from "./assumptions.js";
+import { secure, type Evaluation } from "./assumptions.js";
 import { decide, freeName, NotAffine, type Draft, type DraftParameter } from "./draft.js";
 import { indicesOf, isZero, placeOfElement, spanOfElement, textOfPlace, withIndices, type Place } from "./places.js";
 import { affineOfAtom, variablesOfPolynomial, type Polynomial } from "./polynomial.js";
@@ -77,7 +77,7 @@ export function addParameter(
 }
 
 /** C text that loads a fixed place before the region. The guard makes sure that this is safe, and that it stays. */
-export function loadEarly(draft: Draft, original: Place, type: ScalarType, site: Site, span: Span): string {
+export function loadEarly(draft: Draft, original: Place, type: ScalarType, site: Evaluation, span: Span): string {
   const indices = indicesOf(original).map((value) => withoutLoads(draft, value, site));
   const place = withIndices(original, indices);
   const text = textOfPlace(place);
@@ -93,7 +93,7 @@ export function loadEarly(draft: Draft, original: Place, type: ScalarType, site:
   return text;
 }
 
-function withoutLoads(draft: Draft, value: Expression, site: Site): Expression {
+function withoutLoads(draft: Draft, value: Expression, site: Evaluation): Expression {
   if (value.kind === "element") {
     const text = loadEarly(draft, placeOfElement(draft, value), value.type, site, spanOfElement(draft, value));
     return { kind: "captured", type: value.type, text };
@@ -107,7 +107,7 @@ function withoutLoads(draft: Draft, value: Expression, site: Site): Expression {
 }
 
 /** The conditions under which a value without loads can be evaluated. */
-function safetyOf(draft: Draft, value: Expression, site: Site): IntegerSet[] {
+function safetyOf(draft: Draft, value: Expression, site: Evaluation): IntegerSet[] {
   const nodes = nodesOf(value);
   const conditions = nodes.flatMap((node) => (node.kind === "captured" ? (draft.safety.get(node.text) ?? []) : []));
   return nodes.some(mayBeUndefined)
@@ -133,7 +133,12 @@ function hintFor(value: Expression): string {
 }
 
 /** The parameter that holds a fixed value. */
-export function parameterFor(draft: Draft, fixed: Expression, site: Site, role: "size" | "flag" = "size"): string {
+export function parameterFor(
+  draft: Draft,
+  fixed: Expression,
+  site: Evaluation,
+  role: "size" | "flag" = "size",
+): string {
   const value = withoutLoads(draft, fixed, site);
   const safeWhen = intersect(...safetyOf(draft, value, site));
   const hint = hintFor(value).replace("a function of", role === "flag" ? "if" : "from");

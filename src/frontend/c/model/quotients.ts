@@ -1,6 +1,6 @@
 /** The forms of `/`, `%`, `>>` and `&`, with C's rounding toward zero. */
 import { atLeast, floorDiv, lessThan, minus, modulo, plus, times, type Affine } from "../../../polyhedral/affine.js";
-import { assumeNonnegative, provesNonnegative, type Site } from "./assumptions.js";
+import { assumeNonnegative, provesNonnegative, type Evaluation } from "./assumptions.js";
 import { NotAffine, type Draft } from "./draft.js";
 import { affineOf, formOf, refine, residueOf, whole, type Binary, type Form } from "./forms.js";
 import { isFixed, linearize, pinIfConstant } from "./parameters.js";
@@ -25,7 +25,7 @@ export function powerOfTwo(draft: Draft, exponent: Polynomial): number {
   return 2 ** shift;
 }
 
-export function quotientOf(draft: Draft, { operator, left, right }: Binary, site: Site): Form {
+export function quotientOf(draft: Draft, { operator, left, right }: Binary, site: Evaluation): Form {
   const [dividends, divisors] = [
     (operator === "&" ? residueOf : formOf)(draft, left, site),
     formOf(draft, right, site),
@@ -62,7 +62,7 @@ function masked(x: Affine, mask: number): Affine {
 }
 
 /** `x % n` for a parameter `n`, where `x` is known to be in the first few periods, as in `(i + n - 1) % n`. */
-function periodic(draft: Draft, x: Affine, divisor: Polynomial, site: Site): Form | undefined {
+function periodic(draft: Draft, x: Affine, divisor: Polynomial, site: Evaluation): Form | undefined {
   const n = asConstant(divisor) === undefined ? linearize(draft, divisor) : undefined;
   if (!n || n.terms.some(({ atom }) => typeof atom !== "string" || draft.varies(atom))) return undefined;
   const holds = (value: Affine): boolean =>

@@ -16,7 +16,7 @@ import {
   provesNonnegative,
   variablesOfAll,
   type Demand,
-  type Site,
+  type Evaluation,
   type Tolerance,
 } from "./assumptions.js";
 import { NotAffine, type Draft } from "./draft.js";
@@ -87,7 +87,13 @@ export function meet(draft: Draft, { domain, value, description, tolerance }: De
 }
 
 /** Makes `value >= 0` hold at the site, now or once its domain is known. */
-export function demand(draft: Draft, site: Site, value: Polynomial, description: string, tolerance?: Tolerance): void {
+export function demand(
+  draft: Draft,
+  site: Evaluation,
+  value: Polynomial,
+  description: string,
+  tolerance?: Tolerance,
+): void {
   const wanted = { domain: site.domain, value, description, tolerance };
   if (site.demands) site.demands.push(wanted);
   else meet(draft, wanted);

@@ -3,7 +3,7 @@ import type { Action } from "../../../ir/action.js";
 import { index, mapOperands, nodesOf, operandsOf, type Element, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { complement, intersect, UNIVERSE, type IntegerSet } from "../../../polyhedral/set.js";
-import type { Site } from "./assumptions.js";
+import type { Evaluation } from "./assumptions.js";
 import { conditionOf, narrowed, tidy } from "./conditions.js";
 import type { Draft, DraftStatement } from "./draft.js";
 import type { FittingConversion } from "./expressions.js";
@@ -35,7 +35,7 @@ export interface Use {
   readonly span: Span;
 }
 
-interface Position extends Site {
+interface Position extends Evaluation {
   readonly when: IntegerSet;
   readonly conditional: boolean;
   readonly facts: readonly Fact[];
@@ -58,7 +58,7 @@ function under(draft: Draft, at: Position, condition: Expression, truth: boolean
 }
 
 /** An `int` induction variable as one `index` node, where it is affine. */
-function affineValueOf(draft: Draft, value: FittingConversion, at: Site): Expression | undefined {
+function affineValueOf(draft: Draft, value: FittingConversion, at: Evaluation): Expression | undefined {
   if (!value.fits || value.type.bits > 32 || hasElements(value)) return undefined;
   return draft.tentatively(() => {
     const [piece, other] = formOf(draft, value, { ...at, certain: false });

@@ -2,14 +2,20 @@
 import type { Lexeme } from "./lexer.js";
 import { LIMITS } from "./limits.js";
 import { errorAt } from "./source-file.js";
-import { FIXED, type Conditional, type Site, type Test, type Variability } from "./trace.js";
+import { FIXED, type Conditional, type SourceRange, type Test, type Variability } from "./trace.js";
 
 export interface Verdict extends Test {
   readonly variability: Variability;
 }
 
 interface Group {
-  readonly record: { opening: Site; endOffset: number; endPosition: number; tests: Test[]; alternatives: Lexeme[][] };
+  readonly record: {
+    opening: SourceRange;
+    endOffset: number;
+    endPosition: number;
+    tests: Test[];
+    alternatives: Lexeme[][];
+  };
   /** Of the groups around it and of its tests so far. */
   variability: Variability;
   /** The present branch is taken, could be under other flags, or never is. */
@@ -41,7 +47,7 @@ export class Conditionals {
     return this.groups.at(-1)?.variability ?? FIXED;
   }
 
-  open(site: Site, test: () => Verdict): void {
+  open(site: SourceRange, test: () => Verdict): void {
     if (this.state !== "taken") {
       this.groups.at(-1)!.skippedDepth++;
       return;
@@ -62,7 +68,7 @@ export class Conditionals {
   }
 
   /** `#elif`, or without a test `#else`. */
-  branch(site: Site, test?: () => Verdict): void {
+  branch(site: SourceRange, test?: () => Verdict): void {
     const group = this.groups.at(-1)!;
     if (group.skippedDepth > 0) return;
     if (group.sawElse) throw errorAt(site.file, site.start, "this branch follows the #else of its conditional");
@@ -80,7 +86,7 @@ export class Conditionals {
     if (group.state === "possible") group.record.alternatives.push([]);
   }
 
-  close(site: Site): void {
+  close(site: SourceRange): void {
     const group = this.groups.at(-1)!;
     if (group.skippedDepth-- > 0) return;
     group.record.endOffset = site.end;

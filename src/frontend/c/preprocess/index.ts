@@ -6,7 +6,7 @@ import { unquote } from "./literals.js";
 import { directsLoops, wordsOf } from "./loop-pragmas.js";
 import { Reader } from "./reader.js";
 import { errorAt } from "./source-file.js";
-import type { Invocation, PendingToken, Preprocessed, Site, Token } from "./trace.js";
+import type { Invocation, PendingToken, Preprocessed, SourceRange, Token } from "./trace.js";
 
 /** Stands for a macro that is empty today, and a `_Pragma` under other flags. */
 const POSSIBLE_PRAGMA: Lexeme = { kind: "pragma", text: "omp (under other flags)", spaced: true };
@@ -18,7 +18,7 @@ export function preprocess(input: CInput): Preprocessed {
   const tokens: Token[] = [];
   const invocations: Invocation[] = [];
 
-  function emitPragma(text: string, skipped: boolean | undefined, site: Site): void {
+  function emitPragma(text: string, skipped: boolean | undefined, site: SourceRange): void {
     const token: Token = { kind: "pragma", text, spaced: true, mark: undefined, site };
     if (skipped || !directsLoops(text)) tokens.push({ ...token, skipped });
     else if (input.pragmas !== false) tokens.push({ ...token, words: wordsOf(text, reader.surroundings(site)) });
@@ -26,7 +26,7 @@ export function preprocess(input: CInput): Preprocessed {
     else if (!text.startsWith("loopwright")) tokens.push({ ...token, words: "ignored" });
   }
 
-  function emit({ kind, text, spaced, mark, skipped }: PendingToken, site: Site): void {
+  function emit({ kind, text, spaced, mark, skipped }: PendingToken, site: SourceRange): void {
     if (kind === "pragma") return emitPragma(text, skipped, site);
     if (kind === "stray") refuseStray(text, site);
     if (text === ")" && tokens.at(-3)?.text === "_Pragma" && tokens.at(-1)!.kind === "string") {
@@ -37,7 +37,7 @@ export function preprocess(input: CInput): Preprocessed {
     } else tokens.push({ kind, text, spaced, mark, site });
   }
 
-  function invoke(name: SourceToken, nameSite: Site): void {
+  function invoke(name: SourceToken, nameSite: SourceRange): void {
     const source: Lexeme[] = [name];
     let end = name.end;
     const next = (): Lexeme | undefined => {
@@ -80,7 +80,7 @@ export function preprocess(input: CInput): Preprocessed {
 }
 
 /** A stray `@` or backslash is left to the parser, where it costs one function. */
-function refuseStray(text: string, site: Site): void {
+function refuseStray(text: string, site: SourceRange): void {
   const quote = /["']/.exec(text)?.[0];
   if (quote)
     throw errorAt(site.file, site.start, `this ${quote === '"' ? "string" : "character constant"} is never closed`);

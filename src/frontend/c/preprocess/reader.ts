@@ -11,7 +11,7 @@ import { unquote } from "./literals.js";
 import { readDefinition, type Macro } from "./macro.js";
 import { MacroTable } from "./macro-table.js";
 import { countBefore, errorAt, sourceFile } from "./source-file.js";
-import { BY_FLAGS, BY_UNKNOWNS, FIXED, type Site } from "./trace.js";
+import { BY_FLAGS, BY_UNKNOWNS, FIXED, type SourceRange } from "./trace.js";
 import { decide } from "./verdict.js";
 
 interface OpenFile {
@@ -35,7 +35,7 @@ const BINDING_PRAGMA =
 export class Reader {
   readonly macros = new MacroTable();
   readonly conditionals = new Conditionals();
-  readonly directives: Site[] = [];
+  readonly directives: SourceRange[] = [];
   readonly missingHeaders = new Set<string>();
   readonly files: Files;
   readonly mainMarks: LineMarks;
@@ -81,7 +81,7 @@ export class Reader {
   }
 
   /** Of offsets in the file that is being read. */
-  site(start: number, end: number): Site {
+  site(start: number, end: number): SourceRange {
     const { file, base, isLibrary } = this.open.at(-1)!;
     const conditional = isLibrary ? undefined : this.conditionals.innermost;
     return { file: file.source, start, end, position: base + start, conditional };
@@ -91,7 +91,7 @@ export class Reader {
     return mainOffset + this.mainBases[countBefore(this.mainBases, ({ offset }) => offset <= mainOffset) - 1]!.base;
   }
 
-  surroundings(site: Site): Surroundings {
+  surroundings(site: SourceRange): Surroundings {
     const { marks } = this.open.at(-1)!;
     const dynamicValue = (name: string): Lexeme | undefined => {
       if (name === "__LINE__") return { kind: "number", text: String(marks.placeOf(site.start).line), spaced: false };
@@ -140,7 +140,7 @@ export class Reader {
   }
 
   /** Obeys the directive if it is a conditional one. */
-  private steer(directive: string, operands: readonly Lexeme[], site: Site): boolean {
+  private steer(directive: string, operands: readonly Lexeme[], site: SourceRange): boolean {
     const top = this.open.at(-1)!;
     const test = (): Verdict => {
       const headerExists = (header: HeaderName): boolean =>
@@ -160,7 +160,7 @@ export class Reader {
     return true;
   }
 
-  private changeMacro(directive: string, operands: readonly Lexeme[], site: Site, taken: boolean): void {
+  private changeMacro(directive: string, operands: readonly Lexeme[], site: SourceRange, taken: boolean): void {
     const name = operands[0]?.kind === "name" ? operands[0].text : undefined;
     const { file, isLibrary } = this.open.at(-1)!;
     const origin = isLibrary ? "library" : "file";
@@ -176,7 +176,7 @@ export class Reader {
     else this.macros.mayChange(name, macro, site.position, variability);
   }
 
-  private include(directive: string, operands: readonly Lexeme[], site: Site, taken: boolean): void {
+  private include(directive: string, operands: readonly Lexeme[], site: SourceRange, taken: boolean): void {
     this.directives.push(site);
     if (!taken) return this.macros.noteUnreadHeader(site.position, operands[0]?.text !== "<", false);
     const header = readHeaderName(operands) ?? readHeaderName(expand(operands, this.surroundings(site)).tokens);
@@ -215,7 +215,7 @@ export class Reader {
     this.missingHeaders.add(name);
   }
 
-  private renumber(operands: readonly Lexeme[], site: Site): void {
+  private renumber(operands: readonly Lexeme[], site: SourceRange): void {
     const [number, name] = expand(operands, this.surroundings(site)).tokens;
     if (!number || !/^\d{1,10}$/.test(number.text)) fail(site, "#line needs a line number");
     this.directives.push(site);
@@ -225,7 +225,7 @@ export class Reader {
   }
 
   /** Obeys the pragma if it is meant for the preprocessor. */
-  private obeyPragma([verb, , operand]: readonly Lexeme[], site: Site): boolean {
+  private obeyPragma([verb, , operand]: readonly Lexeme[], site: SourceRange): boolean {
     if (verb?.text === "once") this.includedOnce.add(this.open.at(-1)!.file);
     else if (verb?.text === LIBRARY_PRAGMA) {
       this.open.at(-1)!.isLibrary = true;
@@ -259,6 +259,6 @@ export class Reader {
   }
 }
 
-function fail(site: Site, message: string): never {
+function fail(site: SourceRange, message: string): never {
   throw errorAt(site.file, site.start, message);
 }

@@ -9,7 +9,7 @@ import type { MacroTable } from "./macro-table.js";
 import { countBefore, spanIn, type SourceFile } from "./source-file.js";
 
 /** The source text of a token or a directive. All tokens from one outermost use of a macro share one site. */
-export interface Site {
+export interface SourceRange {
   readonly file: SourceFile;
   readonly start: number;
   readonly end: number;
@@ -41,14 +41,14 @@ export interface PendingToken extends Lexeme {
 }
 
 export interface Token extends PendingToken {
-  readonly site: Site;
+  readonly site: SourceRange;
   /** Of a pragma that directs loops: its tokens with expanded operands, unless such pragmas are passed over. */
   readonly words?: readonly Lexeme[] | "ignored";
 }
 
 /** An outermost use of a macro. */
 export interface Invocation {
-  readonly site: Site;
+  readonly site: SourceRange;
   /** Without the uses that an `OperandMark` accounts for. */
   readonly uses: readonly MacroUse[];
   /** Its source text. */
@@ -73,7 +73,7 @@ export interface Test {
 
 /** From `#if` to `#endif`, in text that is not skipped. */
 export interface Conditional {
-  readonly opening: Site;
+  readonly opening: SourceRange;
   readonly endOffset: number;
   readonly endPosition: number;
   /** Empty where the outcome is fixed. */
@@ -91,7 +91,7 @@ export interface Preprocessed {
   readonly invocations: readonly Invocation[];
   readonly conditionals: readonly Conditional[];
   /** Each `#define`, `#undef`, `#include` and `#line`, unless it is skipped under all flags. */
-  readonly directives: readonly Site[];
+  readonly directives: readonly SourceRange[];
   /** The names of the headers that were not found, the built-in ones too. */
   readonly missingHeaders: ReadonlySet<string>;
   readonly takenNames: ReadonlySet<string>;
@@ -106,7 +106,7 @@ export interface Stretch {
   readonly to: number;
 }
 
-export function stretchOf(first: Site, last: Site): Stretch {
+export function stretchOf(first: SourceRange, last: SourceRange): Stretch {
   return { from: first.position, to: last.position + last.end - last.start };
 }
 
@@ -119,12 +119,12 @@ export function within<Item>(items: readonly Item[], stretch: Stretch, positionO
 }
 
 /** Innermost first. */
-export function conditionalsAround(site: Site): Conditional[] {
+export function conditionalsAround(site: SourceRange): Conditional[] {
   const found: Conditional[] = [];
   for (let around = site.conditional; around; around = around.opening.conditional) found.push(around);
   return found;
 }
 
-export function spanOfSites(first: Site, last: Site = first): Span {
+export function spanOfRanges(first: SourceRange, last: SourceRange = first): Span {
   return spanIn(first.file, first.start, last.file === first.file ? Math.max(first.end, last.end) : first.end);
 }

@@ -1,6 +1,12 @@
 /** Collects the checks of one region. */
 import type { Span } from "../../../ir/source.js";
-import { spanOfSites, type Conditional, type Preprocessed, type Site, type Stretch } from "../preprocess/trace.js";
+import {
+  spanOfRanges,
+  type Conditional,
+  type Preprocessed,
+  type SourceRange,
+  type Stretch,
+} from "../preprocess/trace.js";
 import type { Context } from "../syntax/context.js";
 
 export interface Doubt {
@@ -35,12 +41,12 @@ export class Checks {
     return opening.position < this.position && this.position < endPosition;
   }
 
-  giveUp(message: string, site: Site): void {
-    this.doubt ??= { message, span: spanOfSites(site) };
+  giveUp(message: string, site: SourceRange): void {
+    this.doubt ??= { message, span: spanOfRanges(site) };
   }
 
   /** Whether a macro means at the region what it means at a site. If not, that is a doubt. */
-  requireSteady(name: string, site: Site): boolean {
+  requireSteady(name: string, site: SourceRange): boolean {
     const steady = this.source.macros.isSteady(name, site.position, this.position);
     if (!steady) this.giveUp(`the macro ${name} is defined or undefined between this use and the loops`, site);
     return steady;

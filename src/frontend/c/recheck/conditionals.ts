@@ -1,6 +1,6 @@
 /** Checks on the directives in and around a passage. */
 import type { Lexeme } from "../preprocess/lexer.js";
-import { conditionalsAround, within, type Conditional, type Site, type Stretch } from "../preprocess/trace.js";
+import { conditionalsAround, within, type Conditional, type SourceRange, type Stretch } from "../preprocess/trace.js";
 import { bearingOf, plainName } from "../syntax/attributes.js";
 import { declaresSomething } from "../syntax/hidden-uses.js";
 import { isSpecifierKeyword, THREAD_LOCAL } from "../syntax/keywords.js";
@@ -91,11 +91,11 @@ export function checkEdges(checks: Checks): void {
   const isOneStatement = statementEnds.length <= 1;
   const before = { from: tokens.stretch({ first: range.first - 1, last: range.first - 1 }).to, to: stretch.from };
   const after = { from: stretch.to, to: tokens.site(range.last + 1).position };
-  const betweenStatements = (site: Site): boolean => {
+  const betweenStatements = (site: SourceRange): boolean => {
     const next = tokens.rangeIn({ from: site.position, to: site.position }).first;
     return outermost.has(next) && (next === range.first || /^(?:[;}]|#pragma)$/.test(tokens.text(next - 1)));
   };
-  const emptyUses = (part: Stretch): { site: Site; words: ReadonlySet<string> }[] =>
+  const emptyUses = (part: Stretch): { site: SourceRange; words: ReadonlySet<string> }[] =>
     within(invocations, part, ({ site }) => site.position)
       .filter(({ result, uses }) => result.length === 0 && uses.some(({ macro }) => macros.isFlexible(macro)))
       .map(({ site, source }) => ({ site, words: macros.possibleWords(source[0]!.text) }));

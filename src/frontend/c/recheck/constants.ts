@@ -1,5 +1,5 @@
 /** Checks that a named constant can be printed by its name at the region. Its value may change. */
-import type { Site } from "../preprocess/trace.js";
+import type { SourceRange } from "../preprocess/trace.js";
 import type { CExpression } from "../syntax/ast.js";
 import type { ConstantNode } from "../syntax/context.js";
 import type { Entity } from "../syntax/scope.js";
@@ -14,7 +14,7 @@ export function isVisible({ region: { context, stretch } }: Checks, entity: Enti
   return found === entity || (found?.kind === "symbol" && entity.kind === "symbol" && found.symbol === entity.symbol);
 }
 
-export function checkConstant(checks: Checks, constant: ConstantNode, site: Site): void {
+export function checkConstant(checks: Checks, constant: ConstantNode, site: SourceRange): void {
   const { unit } = checks.region.context;
   const source = unit.constants.get(constant)!;
   const unclear = (name: string): void => checks.giveUp(`${name} may mean something else where the loops stand`, site);
@@ -38,7 +38,7 @@ export function valueCheck(name: string, value: bigint): string {
 }
 
 /** An array's length as C text, or undefined if evaluating it again could have an effect. */
-export function spellLength(checks: Checks, length: CExpression, site: Site): string | undefined {
+export function spellLength(checks: Checks, length: CExpression, site: SourceRange): string | undefined {
   const format = (template: (...texts: string[]) => string, ...operands: CExpression[]): string | undefined => {
     const texts = operands.map((operand) => spellLength(checks, operand, site));
     return texts.includes(undefined) ? undefined : template(...(texts as string[]));

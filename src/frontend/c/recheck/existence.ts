@@ -4,12 +4,12 @@
  * under other flags. Such a name needs a test by `#if`.
  */
 import type { Macro } from "../preprocess/macro.js";
-import { conditionalsAround, within, type Site, type Stretch } from "../preprocess/trace.js";
+import { conditionalsAround, within, type SourceRange, type Stretch } from "../preprocess/trace.js";
 import type { Origin } from "../syntax/scope.js";
 import type { Checks } from "./checks.js";
 
 /** The region's source text has the name, other than in the arguments of a macro that other flags may change. */
-function isSpelledOut({ source, region, hasAsserts }: Checks, name: string, site: Site): boolean {
+function isSpelledOut({ source, region, hasAsserts }: Checks, name: string, site: SourceRange): boolean {
   if (hasAsserts || site.position < region.stretch.from || site.position >= region.stretch.to) return false;
   const [invocation] = within(
     source.invocations,
@@ -29,7 +29,7 @@ function isAlwaysDefined({ source }: Checks, { name, origin, position }: Macro):
 }
 
 /** For a macro that checks or generated code name as an operand. */
-export function requireDefined(checks: Checks, macro: Macro, site: Site): void {
+export function requireDefined(checks: Checks, macro: Macro, site: SourceRange): void {
   if (
     !checks.source.macros.isFlexible(macro) ||
     isAlwaysDefined(checks, macro) ||
@@ -40,7 +40,7 @@ export function requireDefined(checks: Checks, macro: Macro, site: Site): void {
 }
 
 /** For a variable, a type, an enumerator or a field that is used at a site. */
-export function requireDeclared(checks: Checks, name: string, origin: Origin, site: Site): void {
+export function requireDeclared(checks: Checks, name: string, origin: Origin, site: SourceRange): void {
   if (!origin.flexible || isSpelledOut(checks, name, site)) return;
   const { tokens } = checks.region.context;
   const { first, last } = tokens.rangeIn(origin.stretch);

@@ -5,7 +5,7 @@
  */
 import { spell, type Lexeme } from "../preprocess/lexer.js";
 import { substitute, type Macro } from "../preprocess/macro.js";
-import { within, type MacroUse, type Site } from "../preprocess/trace.js";
+import { within, type MacroUse, type SourceRange } from "../preprocess/trace.js";
 import type { Checks, Passage } from "./checks.js";
 import { requireDefined } from "./existence.js";
 
@@ -62,7 +62,7 @@ function isNumber({ parameters, body, origin }: Macro): boolean {
   );
 }
 
-export function checkUse(checks: Checks, use: MacroUse, site: Site): void {
+export function checkUse(checks: Checks, use: MacroUse, site: SourceRange): void {
   const { macros } = checks.source;
   const { name, body } = use.macro;
   if (name === "__COUNTER__") return checks.giveUp("__COUNTER__ would count otherwise in the optimized file", site);
@@ -85,7 +85,7 @@ export function checkUse(checks: Checks, use: MacroUse, site: Site): void {
 }
 
 /** Generated code spells this name again, so it must be no macro there. */
-function checkName(checks: Checks, name: string, called: boolean, site: Site): void {
+function checkName(checks: Checks, name: string, called: boolean, site: SourceRange): void {
   const { macros } = checks.source;
   const macro = macros.inForceAt(name, checks.position);
   const harmless = !macro || (macro.parameters ? !called : spell(macro.body) === name);

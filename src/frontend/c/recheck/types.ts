@@ -2,7 +2,7 @@
  * Checks that declared types are still the ones we read. Asking the compiler for the type of a name covers every
  * macro, typedef and conditional behind its declaration at once, however they have been redefined since.
  */
-import type { Site } from "../preprocess/trace.js";
+import type { SourceRange } from "../preprocess/trace.js";
 import type { CExpression, CField, CType } from "../syntax/ast.js";
 import { constantValue } from "../syntax/constant.js";
 import type { Entity } from "../syntax/scope.js";
@@ -12,7 +12,7 @@ import { isVisible, spellLength } from "./constants.js";
 import { requireDeclared } from "./existence.js";
 
 /** `object` is an lvalue of the type. It is not evaluated, except where its size is known only at run time. */
-function checkType(checks: Checks, object: string, type: CType, flexible: boolean, site: Site): void {
+function checkType(checks: Checks, object: string, type: CType, flexible: boolean, site: SourceRange): void {
   const lengths = new Map<CExpression, string>();
   const sizes: string[] = [];
   let [path, inner] = [object, type];
@@ -34,7 +34,7 @@ function checkType(checks: Checks, object: string, type: CType, flexible: boolea
   for (const size of sizes) checks.conditions.add(size);
 }
 
-export function checkEntity(checks: Checks, entity: Entity, flexible: boolean, site: Site): void {
+export function checkEntity(checks: Checks, entity: Entity, flexible: boolean, site: SourceRange): void {
   const type = entity.kind === "symbol" ? entity.symbol.type : entity.kind === "enumerator" ? undefined : entity.type;
   if (!type || type.kind === "function" || type.kind === "unknown" || (entity.kind === "tag" && entity.record)) return;
   if (flexible && !isVisible(checks, entity)) {
@@ -81,7 +81,7 @@ export function checkMember(
   member: Extract<CExpression, { kind: "member" }>,
   flexible: boolean,
   outer: ReadonlySet<unknown>,
-  site: Site,
+  site: SourceRange,
 ): void {
   const object = sample(checks, member, outer);
   if (object === undefined && flexible) {
@@ -99,7 +99,7 @@ export function checkCopy(
   struct: CExpression,
   flexible: boolean,
   outer: ReadonlySet<unknown>,
-  site: Site,
+  site: SourceRange,
 ): void {
   let { type } = struct;
   while (type.kind === "array") type = type.element;

@@ -1,9 +1,9 @@
 /** Which stretches of the text other flags could make into other tokens. */
 import { countBefore } from "../preprocess/source-file.js";
-import { conditionalsAround, within, type Preprocessed, type Site, type Stretch } from "../preprocess/trace.js";
+import { conditionalsAround, within, type Preprocessed, type SourceRange, type Stretch } from "../preprocess/trace.js";
 
 /** Also true where a conditional around `site` ends before the position `reach`, up to which the text is relied on. */
-export type Flexibility = (stretch: Stretch, site: Site, reach: number) => boolean;
+export type Flexibility = (stretch: Stretch, site: SourceRange, reach: number) => boolean;
 
 export function measureFlexibility({ tokens, invocations, conditionals, macros }: Preprocessed): Flexibility {
   const positions: number[] = [];

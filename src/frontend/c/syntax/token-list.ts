@@ -2,7 +2,7 @@
 import type { Span } from "../../../ir/source.js";
 import { LIMITS } from "../preprocess/limits.js";
 import { countBefore, errorAt } from "../preprocess/source-file.js";
-import { spanOfSites, stretchOf, type Site, type Stretch, type Token } from "../preprocess/trace.js";
+import { spanOfRanges, stretchOf, type SourceRange, type Stretch, type Token } from "../preprocess/trace.js";
 import { ATTRIBUTES, isKeyword, NOISE } from "./keywords.js";
 
 export interface Range {
@@ -52,7 +52,7 @@ export class TokenList {
     return token === undefined ? "" : token.kind === "pragma" ? "#pragma" : token.text;
   }
 
-  site(index: number): Site {
+  site(index: number): SourceRange {
     return this.all[Math.min(index, this.all.length - 1)]!.site;
   }
 
@@ -116,7 +116,7 @@ export class TokenList {
   }
 
   span({ first, last }: Range): Span {
-    return spanOfSites(this.site(first), this.site(Math.max(first, last)));
+    return spanOfRanges(this.site(first), this.site(Math.max(first, last)));
   }
 
   stretch({ first, last }: Range): Stretch {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { preprocess } from "../../../../src/frontend/c/preprocess/index.js";
-import { spanOfSites } from "../../../../src/frontend/c/preprocess/trace.js";
+import { spanOfRanges } from "../../../../src/frontend/c/preprocess/trace.js";
 import { LP64 } from "../../../../src/ir/types.js";
 import { inputOf, refusalOf } from "./input.js";
 
@@ -42,7 +42,7 @@ describe("places", () => {
   it.each(["\n", "\r\n", "\r"])("keeps offsets through a byte-order mark, splices and the line end %j", (end) => {
     const text = `\xEF\xBB\xBFa /* \xE9 */${end}#define F(x) \\${end} x x${end} lo\\${end}ng F(${end}1) // \\${end}gone`;
     const found = preprocess(inputOf(text)).tokens.map((token) => {
-      const { start, end: stop, line, column } = spanOfSites(token.site);
+      const { start, end: stop, line, column } = spanOfRanges(token.site);
       return [token.text, text.slice(start, stop), line, column];
     });
     const use = ["1", `F(${end}1)`, 5, 4];
