@@ -7,6 +7,8 @@ export interface ScalarType {
   /** The size in memory. */
   readonly bits: number;
   readonly signed: boolean;
+  /** Its arithmetic wraps by our design, where the source's need not. So no sanitizer may report that. */
+  readonly wraps?: true;
 }
 
 /** With `lanes`, a vector of that many scalars. */
@@ -36,6 +38,10 @@ export const INDEX: ScalarType = { kind: "integer", name: "long long", bits: 64,
 export function unsignedOf(type: ScalarType): ScalarType {
   if (type.name.startsWith("unsigned")) return type;
   return { ...type, name: `unsigned ${type.name.replace("signed ", "")}`, signed: false };
+}
+
+export function wrappingOf(type: ScalarType): ScalarType {
+  return { ...unsignedOf(type), wraps: true };
 }
 
 export function scalarOf({ kind, name, bits, signed }: ValueType): ScalarType {

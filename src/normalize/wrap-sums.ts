@@ -10,14 +10,14 @@ import { updateOf } from "../analysis/reductions.js";
 import type { Action } from "../ir/action.js";
 import { binary, convert, expressionKey, nodesOf, type Expression } from "../ir/expression.js";
 import type { Scop } from "../ir/scop.js";
-import { unsignedOf } from "../ir/types.js";
+import { wrappingOf } from "../ir/types.js";
 
 /** Changes the operations on the way from the cell's old value to `node`. */
 function wrapped(node: Expression, cell: string): Expression {
   if (!nodesOf(node).some((inner) => inner.kind === "element" && expressionKey(inner) === cell)) return node;
   if (node.kind === "convert") return { ...node, operand: wrapped(node.operand, cell) };
   if (node.kind !== "binary") return node;
-  const [left, right, type] = [wrapped(node.left, cell), wrapped(node.right, cell), unsignedOf(node.type)];
+  const [left, right, type] = [wrapped(node.left, cell), wrapped(node.right, cell), wrappingOf(node.type)];
   return convert(binary(node.operator, convert(left, type), convert(right, type)), node.type);
 }
 

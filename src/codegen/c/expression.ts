@@ -34,6 +34,8 @@ import type { Setting } from "./writer.js";
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;
 
+const WRAPPING: Readonly<Record<string, string>> = { "+": "wrapping_add", "-": "wrapping_sub", "*": "wrapping_mul" };
+
 /** Code of exactly the expression's type. */
 export function printExpression(expression: Expression, setting: Setting): Code {
   return exactly(expression.type, printLoosely(expression, setting));
@@ -161,6 +163,11 @@ function printBinary(node: Of<"binary">, setting: Setting): Code {
   }
   if (operator === "<<" || operator === ">>") {
     return infix(operator, printPromoted(left, setting), printSubscript(right, setting), promoted(type));
+  }
+  const wrapping = [type, left.type, right.type].some(({ wraps }) => wraps) && WRAPPING[operator];
+  if (wrapping && type.bits >= INT.bits) {
+    const operands = [left, right].map((operand) => printExpression(operand, setting));
+    return call(setting.support.use(operation(wrapping)), [type.name, ...operands], type);
   }
   const compares = isTruthValued(operator);
   // Unrolling can make both sides the same, and compilers warn of a self-comparison.

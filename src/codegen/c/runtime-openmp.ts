@@ -1,13 +1,15 @@
 /** OpenMP 4.5 directives, behind a macro that is empty without `-fopenmp`. */
-import type { Loop, Team } from "../../ir/loop-ast.js";
+import { binary, index } from "../../ir/expression.js";
+import type { Loop, Node, Team } from "../../ir/loop-ast.js";
 import { scheduleOf, type Threading } from "../../ir/threading.js";
+import { isConstant, times } from "../../polyhedral/affine.js";
 import { CONDITIONAL, within } from "./code.js";
 import { writeScalarCopies } from "./copies.js";
 import { operation } from "./embedded.js";
 import { printTest } from "./expression.js";
 import { writeThreadBuffers } from "./heap.js";
 import type { ThreadRuntime } from "./runtime.js";
-import { writeLoop, writeNodes } from "./statement.js";
+import { endOf, writeLoop, writeNodes } from "./statement.js";
 import { threadSupportOf } from "./support-threads.js";
 import { partOf, type Support } from "./support.js";
 import type { Writer } from "./writer.js";
@@ -23,7 +25,7 @@ export function openMpRuntime(threading: Threading): ThreadRuntime {
     writeTeam: (team, writer) => writeTeam(team, threading, writer),
     writeSharedLoop(loop, writer) {
       writeDirective(`for${loop.simd ? " simd" : ""} schedule(${printSchedule(loop, threading)}) nowait`, writer);
-      writeLoop(loop, writer, "directed");
+      writeLoop(overTrips(loop), writer, "directed");
     },
     writeCoordination(node, writer) {
       // A critical section of our own cannot deadlock with one that the caller is in.
@@ -34,6 +36,18 @@ export function openMpRuntime(threading: Threading): ThreadRuntime {
     threadCount: (support) => `${use("openmp_count", support)}()`,
     threadNumber: (support) => `${use("openmp_number", support)}()`,
   };
+}
+
+/** From 0 in steps of 1. Clang counts the trips of any other loop in a way that its own sanitizer reports. */
+function overTrips(loop: Loop): Loop {
+  const { counter, lower, step } = loop;
+  const startsAtZero = lower.kind === "index" && isConstant(lower.value) && lower.value.constant === 0;
+  if (startsAtZero && step === 1) return loop;
+  const trip = `${counter.replace(/#.*/s, "")}_trip#shared`;
+  const [length, offset] = [startsAtZero ? endOf(loop) : binary("-", endOf(loop), lower), index(times(trip, step))];
+  const count = step === 1 ? length : binary("/", binary("+", length, index(step - 1)), index(step));
+  const body: Node[] = [{ kind: "let", counter, value: startsAtZero ? offset : binary("+", lower, offset) }, ...loop.body];
+  return { ...loop, counter: trip, lower: index(0), upper: binary("-", count, index(1)), step: 1, body };
 }
 
 function writeDirective(text: string, writer: Writer): void {

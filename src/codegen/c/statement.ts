@@ -3,7 +3,7 @@ import type { Assign, If } from "../../ir/action.js";
 import { binary, index, isTruthValued, type Expression } from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { INDEX } from "../../ir/types.js";
-import { plus } from "../../polyhedral/affine.js";
+import { isConstant, plus } from "../../polyhedral/affine.js";
 import { TRUE } from "../../ir/condition.js";
 import { printAddress, printCell } from "./cell.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
@@ -120,9 +120,14 @@ function writeIf(node: If<Node>, writer: Writer): void {
   }
 }
 
+function isOne(value: Expression): boolean {
+  return value.kind === "index" && isConstant(value.value) && value.value.constant === 1;
+}
+
 /** The bound plus one, where that can be written without growing: `n` for `n - 1`. */
 function successorOf(bound: Expression): Expression | undefined {
   if (bound.kind === "index") return index(plus(bound.value, 1));
+  if (bound.kind === "binary" && bound.operator === "-" && isOne(bound.right)) return bound.left;
   if (bound.kind !== "extremum") return undefined;
   const operands = bound.operands.map(successorOf);
   return operands.every((operand) => operand !== undefined) ? { ...bound, operands } : undefined;
@@ -142,11 +147,11 @@ export function writeLoop(loop: Loop, writer: Writer, role?: "directed" | "chunk
     bound.kind === "extremum"
       ? bound.operands.every(endsPlainly)
       : bound.kind === "index" && bound.value.terms.length > 0 && bound.value.constant === 0;
-  const end = endsPlainly(upper) ? undefined : successorOf(upper);
+  const isShared = role === "directed";
+  const end = isShared ? endOf(loop) : endsPlainly(upper) ? undefined : successorOf(upper);
   const first = printAssigned(loop.lower, setting).text;
   const bound =
     (end ?? upper).kind === "index" ? printAssigned(end ?? upper, setting) : printExpression(end ?? upper, setting);
-  const isShared = role === "directed";
   if (loop.simd || (!isShared && unroll > 1)) support.use(QUIET_HINTS);
   if (!isShared && loop.simd) writer.line(support.use(operation("simd")));
   if (!isShared && unroll > 1) writer.line(`${support.use(operation("hint"))}("GCC unroll ${unroll}")`);

@@ -12,7 +12,7 @@ import {
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import type { Mark, ReductionOperator, ScheduleTree } from "../../ir/schedule-tree.js";
 import { arrayNamed } from "../../ir/scop.js";
-import { INT, unsignedOf, type ScalarType } from "../../ir/types.js";
+import { INT, wrappingOf, type ScalarType } from "../../ir/types.js";
 import { inBuffers } from "./buffers.js";
 import type { Scope } from "./scope.js";
 
@@ -48,7 +48,7 @@ export function wrapping(expression: Expression, accumulator: Local): Expression
   const node = mapOperands(expression, (operand) => wrapping(operand, accumulator));
   const { type } = node;
   if (node.kind !== "binary" || !"+-*".includes(node.operator) || type.kind !== "integer" || !type.signed) return node;
-  const unsigned = unsignedOf(type);
+  const unsigned = wrappingOf(type);
   return convert(binary(node.operator, convert(node.left, unsigned), convert(node.right, unsigned)), type);
 }
 

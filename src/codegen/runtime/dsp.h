@@ -4,6 +4,7 @@
  * They name builtins and instructions directly, since a header would bring its names into the user's file.
  */
 #pragma once
+#include "loops.h"
 
 #ifdef __ARM_NEON
 #define has_neon 1
@@ -67,7 +68,8 @@
   type r = (sum); \
   const left x = (left)(a); \
   const right y = (right)(b); \
-  for (int i = 0; i < (int)(sizeof x / sizeof x[0]); i++) lane += (scalar)(x[i] * y[i ^ flip]); \
+  for (int i = 0; i < (int)(sizeof x / sizeof x[0]); i++) \
+    lane = wrapping_add(scalar, lane, (scalar)(x[i] * y[i ^ flip])); \
   r; \
 })
 #define scalar_sum r

@@ -6,7 +6,7 @@
  */
 import { binary, constant, convert, expressionKey, isLazy, isTest, isTruth, readsData } from "../../ir/expression.js";
 import { mapOperands, nodesOf, operandsOf, type Element, type Expression } from "../../ir/expression.js";
-import { INT, unsignedOf, type ValueType } from "../../ir/types.js";
+import { INT, wrappingOf, type ValueType } from "../../ir/types.js";
 import { isExact, rangeOf, rangeOfType } from "../../ir/value-range.js";
 
 export interface Speculation {
@@ -51,7 +51,7 @@ function canBeNegated(node: Expression): boolean {
 }
 
 function wrapping(node: Expression): Expression {
-  const type = unsignedOf(node.type);
+  const type = wrappingOf(node.type);
   const inUnsigned = (operand: Expression): Expression =>
     operand.kind === "convert" && operand.operand.type.name === type.name ? operand.operand : convert(operand, type);
   return node.type.signed ? convert({ ...mapOperands(node, inUnsigned), type }, node.type) : node;

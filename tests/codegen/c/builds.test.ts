@@ -189,3 +189,45 @@ test.for([
     });
   }
 });
+
+/** Signed sums that stay in range, of negative terms. Ours add them in another order, as unsigned numbers. */
+const SUMS = `int printf(const char *, ...);
+static short x[3000], h[3000];
+static int grid[700][700], rows[700];
+static long long filter(int n, int taps) {
+  long long sum = 0;
+  for (int i = 1; i < n; i++)
+    for (int k = 0; k < taps; k++) sum += x[i + k] * h[k];
+  return sum;
+}
+static int total(int n) {
+  int sum = 0;
+  for (int j = 1; j < n; j++)
+    for (int i = 2; i < n; i++) sum -= grid[i][j] * 3;
+  return sum;
+}
+static void clip(int n) {
+  for (int j = 0; j < n; j++)
+    for (int i = 3; i < n; i++)
+      if (grid[i][j] < 0) rows[j] = rows[j] + grid[i][j] * grid[i][j];
+}
+int main(void) {
+  int at = 0;
+again:
+  x[at % 3000] = (short)(at % 7 - 5), h[at % 3000] = (short)(at % 5 + 1), grid[at / 700][at % 700] = at % 9 - 6;
+  if (++at < 700 * 700) goto again;
+  clip(700);
+  return printf("%lld %d %d\\n", filter(2000, 301), total(700), rows[77]) < 0;
+}
+`;
+
+const INTEGER = ["-fsanitize=integer,undefined", "-fno-sanitize-recover=all"];
+const sanitizing = findClang(INTEGER);
+
+test.skipIf(!sanitizing).each(["auto", "openmp"] as const)("-fsanitize=integer finds nothing new under %s", async (runtime) => {
+  const { code, announcing } = await rewritten(SUMS, { runtime, force: true });
+  expect(code).toContain("lw_wrapping_add(");
+  const outputs = [SUMS, announcing].map(async (text) => outputOf((await compile(sanitizing!, text, ["-O0", "-fopenmp", ...INTEGER])).program));
+  const [expected, actual] = await Promise.all(outputs);
+  expect(actual).toBe(expected);
+});

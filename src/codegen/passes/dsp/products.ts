@@ -15,7 +15,7 @@ import {
   type Local,
 } from "../../../ir/expression.js";
 import { isContiguous, type Scop } from "../../../ir/scop.js";
-import { INDEX, INT, SHORT, unsignedOf, type ScalarType, type ValueType } from "../../../ir/types.js";
+import { INDEX, INT, SHORT, wrappingOf, type ScalarType, type ValueType } from "../../../ir/types.js";
 import { readsOf, resolved, storageOf, type Definitions } from "../../../ir/effects.js";
 import { isExact, isWithin, rangeOf, rangeOfType } from "../../../ir/value-range.js";
 
@@ -36,7 +36,7 @@ export function isSumType({ kind, bits, lanes }: ValueType): boolean {
 
 /** The type in which sums of this width wrap. */
 export function wrappingType(bits: number): ScalarType {
-  return unsignedOf(bits === 32 ? INT : INDEX);
+  return wrappingOf(bits === 32 ? INT : INDEX);
 }
 
 export function termsOf(value: Expression, bits: number = value.type.bits, sign: 1 | -1 = 1): Term[] {
