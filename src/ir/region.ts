@@ -11,6 +11,8 @@ export interface Region {
   readonly isExternalInline?: boolean;
   /** Its attributes or pragmas make the compiler treat the region otherwise than a helper at `functionStart`. */
   readonly hasOwnOptions?: true;
+  /** Its function has `target_clones`, which alone does not count as such. */
+  readonly isCloned?: true;
   /** Whole statements of the main file, with balanced conditional directives. One block can stand in their place. */
   readonly span: Span;
   /** Absent where the region is rejected. Regions with a Scop don't overlap. */

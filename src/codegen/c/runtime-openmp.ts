@@ -46,7 +46,10 @@ function overTrips(loop: Loop): Loop {
   const trip = `${counter.replace(/#.*/s, "")}_trip#shared`;
   const [length, offset] = [startsAtZero ? endOf(loop) : binary("-", endOf(loop), lower), index(times(trip, step))];
   const count = step === 1 ? length : binary("/", binary("+", length, index(step - 1)), index(step));
-  const body: Node[] = [{ kind: "let", counter, value: startsAtZero ? offset : binary("+", lower, offset) }, ...loop.body];
+  const body: Node[] = [
+    { kind: "let", counter, value: startsAtZero ? offset : binary("+", lower, offset) },
+    ...loop.body,
+  ];
   return { ...loop, counter: trip, lower: index(0), upper: binary("-", count, index(1)), step: 1, body };
 }
 

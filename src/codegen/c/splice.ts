@@ -78,8 +78,10 @@ export function spliceC(
       .map(({ functionStart }) => functionStart),
   );
   const hasRegions = hasPragmaRegions(text, model);
-  const hasTargets =
-    hasRegions || regions.some((region) => mayHaveAttribute(before(region), model, "target", "target_clones"));
+  const isCloned = (region: Region): boolean =>
+    region.isCloned ?? mayHaveAttribute(before(region), model, "target_clones");
+  const isSteered = (region: Region): boolean => region.hasOwnOptions ?? steersCompiler(before(region), model);
+  const hasTargets = hasRegions || regions.some((region) => isCloned(region) || isSteered(region));
   const linkage = externalInlines.size === 0 ? "inline" : hasTargets ? "weak_inline" : "extern_inline";
   const style = { prefix: supportPrefixFor(model.takenNames), indentation: indentationOf(text), linkage } as const;
   const file = { text, model, style, externalInlines, path: options.path };
@@ -91,7 +93,7 @@ export function spliceC(
     const program = programs.get(region)!;
     const support = supports.get(region.functionStart) ?? new Support(style.prefix, region.function, given);
     supports.set(region.functionStart, support);
-    const mayMoveCode = !region.hasOwnOptions && !steersCompiler(before(region), model);
+    const mayMoveCode = !isSteered(region);
     const writer = new Writer({
       scop: program.scop,
       buffers: program.buffers,
@@ -105,7 +107,7 @@ export function spliceC(
       foreign: options.foreign,
       vectorBytes: options.foreign ? undefined : options.vectorBytes,
       mayMoveCode,
-      isCloned: mayHaveAttribute(before(region), model, "target_clones"),
+      isCloned: isCloned(region),
       hasLibrary: true,
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
       isOwnVariable: (place) => isDeclaredIn(place, before(region)),

@@ -224,10 +224,15 @@ again:
 const INTEGER = ["-fsanitize=integer,undefined", "-fno-sanitize-recover=all"];
 const sanitizing = findClang(INTEGER);
 
-test.skipIf(!sanitizing).each(["auto", "openmp"] as const)("-fsanitize=integer finds nothing new under %s", async (runtime) => {
-  const { code, announcing } = await rewritten(SUMS, { runtime, force: true });
-  expect(code).toContain("lw_wrapping_add(");
-  const outputs = [SUMS, announcing].map(async (text) => outputOf((await compile(sanitizing!, text, ["-O0", "-fopenmp", ...INTEGER])).program));
-  const [expected, actual] = await Promise.all(outputs);
-  expect(actual).toBe(expected);
-});
+test.skipIf(!sanitizing).each(["auto", "openmp"] as const)(
+  "-fsanitize=integer finds nothing new under %s",
+  async (runtime) => {
+    const { code, announcing } = await rewritten(SUMS, { runtime, force: true });
+    expect(code).toContain("lw_wrapping_add(");
+    const outputs = [SUMS, announcing].map(async (text) =>
+      outputOf((await compile(sanitizing!, text, ["-O0", "-fopenmp", ...INTEGER])).program),
+    );
+    const [expected, actual] = await Promise.all(outputs);
+    expect(actual).toBe(expected);
+  },
+);

@@ -8,7 +8,7 @@ import { TooComplex, withBudget } from "../../../polyhedral/budget.js";
 import { UNIVERSE } from "../../../polyhedral/set.js";
 import { recheck } from "../recheck/index.js";
 import type { CStatement } from "../syntax/ast.js";
-import { hasOwnOptions, obstacleAround } from "../syntax/meaning.js";
+import { obstacleAround, ownOptionsOf } from "../syntax/meaning.js";
 import { assemble } from "./assemble.js";
 import { Decisions, Draft, NotAffine, Retry, type Surroundings } from "./draft.js";
 import { run } from "./execute.js";
@@ -82,7 +82,7 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     function: definition.name,
     functionStart: definition.helperOffset,
     isExternalInline: definition.isExternalInline,
-    ...(hasOwnOptions(definition, span) && { hasOwnOptions: true }),
+    ...ownOptionsOf(definition, span),
     span,
     scop: { ...scop, arrays, assumptions: [...environment, ...scop.assumptions] },
     remarks: [],

@@ -2,6 +2,7 @@
  * Unknown means no. Loops are modelled only if we understand each attribute, pragma and flag that bears on them: through
  * their function, a function that they inline, or a global that they name, on any of its declarations.
  */
+import type { Region } from "../../../ir/region.js";
 import type { Remark } from "../../../ir/remark.js";
 import type { Span } from "../../../ir/source.js";
 import { isUnderstood } from "../flags.js";
@@ -45,13 +46,15 @@ export function obstacleAround(host: CFunction, span: Span): Remark | undefined 
   return unknown && remarkOn(context, unknown, `${host.name} is under ${unknown.label}, which is not modelled`, span);
 }
 
-/** Whether a helper before the function would be compiled otherwise than the loops in the span. */
-export function hasOwnOptions(host: CFunction, span: Span): boolean {
+/** How a helper before the function would be compiled otherwise than the loops in the span. */
+export function ownOptionsOf(host: CFunction, span: Span): Pick<Region, "hasOwnOptions" | "isCloned"> {
   const context = contextOf(host);
   const shared = context.unit.pragmasAt(context.range.first);
-  return attributesAt(context, host, firstTokenOf(context, span)).some(
+  const own = attributesAt(context, host, firstTokenOf(context, span)).filter(
     (one) => (one.bearing === "code" || one.bearing === "arithmetic") && !shared.includes(one),
   );
+  const clones = own.filter(({ name }) => name === "target_clones");
+  return { ...(own.length > clones.length && { hasOwnOptions: true }), ...(clones.length > 0 && { isCloned: true }) };
 }
 
 /** In a shared library of ELF, the program or another library may bring its own function of that name. */
