@@ -25,7 +25,7 @@ export type Judgement =
   | { readonly outcome: "different" | "undecided"; readonly message: string };
 
 /** The instances that trials aim at, in turn. After the first few, only sizes that reach new code are run. */
-const FIRST = { trials: 9, instances: [20, 150, 1000] };
+const FIRST = { trials: 6, instances: [60, 250, 1000] };
 const LATER = { attempts: 120, instances: [300, 2000, 12_000], total: 40_000 };
 
 function describe({ sizes }: Setting): string {
@@ -38,24 +38,28 @@ function runTrials(subject: Subject, effort: number): Judgement {
   const sizes = new Sizes(source, program.scop, guard.conditions, instances);
   const coverage = new Coverage(program.body);
   let [trials, spent, cause] = [0, 0, "its guard admits no sizes that are small enough"];
-  for (let seed = 0; seed < effort * LATER.attempts && spent < effort * LATER.total; seed++) {
-    const isFirst = trials < FIRST.trials && seed < LATER.attempts / 2;
-    if (!isFirst && trials > 0 && coverage.reached === coverage.bodies) break;
-    const most = effort * (seed < 2 * FIRST.trials && isFirst ? FIRST : LATER).instances[seed % 3]!;
-    const setting = sizes.draw(seed, most);
-    if (!setting) continue;
+  const attempt = (setting: Setting, mostSteps: number, mustGrow: boolean): void => {
     try {
-      if (!isFirst && !coverage.wouldGrow(frameFor(setting, new Arithmetic(false, false)))) continue;
-      const listed = instances.list(setting.parameters, 4 * most);
-      if (!listed) continue;
+      if (mustGrow && !coverage.wouldGrow(frameFor(setting, new Arithmetic(false, false)))) return;
+      const listed = instances.list(setting.parameters, mostSteps);
+      if (!listed) return;
       spent += listed.length;
       coverage.add(runTrial(subject, setting, listed));
       if (listed.length > 0) trials++;
     } catch (error) {
-      if (error instanceof Fault) return { outcome: "different", message: describe(setting) + error.message };
+      if (error instanceof Fault) throw new Fault(describe(setting) + error.message);
       if (!(error instanceof Undecided)) throw error;
       cause = error.message;
     }
+  };
+  for (const setting of sizes.edges()) attempt(setting, LATER.instances[1]!, false);
+  const enough = trials + FIRST.trials;
+  for (let seed = 0; seed < effort * LATER.attempts && spent < effort * LATER.total; seed++) {
+    const isFirst = trials < enough && seed < LATER.attempts / 2;
+    if (!isFirst && trials > 0 && coverage.reached === coverage.bodies) break;
+    const most = effort * (seed < 2 * FIRST.trials && isFirst ? FIRST : LATER).instances[seed % 3]!;
+    const setting = sizes.draw(seed, most);
+    if (setting) attempt(setting, 4 * most, !isFirst);
   }
   if (trials === 0) return { outcome: "undecided", message: cause };
   return { outcome: "same", trials, reached: coverage.reached, bodies: coverage.bodies };
@@ -66,6 +70,7 @@ export function interpret(subject: Subject, effort: number = 1): Judgement {
   try {
     return runTrials(subject, effort);
   } catch (error) {
+    if (error instanceof Fault) return { outcome: "different", message: error.message };
     if (error instanceof Undecided || error instanceof TooComplex)
       return { outcome: "undecided", message: error.message };
     throw error;

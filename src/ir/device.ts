@@ -22,6 +22,9 @@ export interface GridLoop extends Loop {
   readonly axis?: Axis;
 }
 
+/** With `isLocal`, it belongs to the work-group, and stands at the start of the kernel. */
+export type KernelBuffer = Extract<Node, { kind: "buffer" }> & { readonly isLocal?: boolean };
+
 /** In the loop AST a kernel is a `team`: the loops of its grid, around the body of one work-item. */
 export function partsOfKernel(team: Team): { grid: GridLoop[]; body: readonly Node[] } {
   const grid: GridLoop[] = [];

@@ -1,22 +1,26 @@
 /** Hands a region's program to the interpreter: as it is, and built again with tiles that small sizes can fill. */
-import { outputOf } from "../api/outputs.js";
 import type { Job } from "../api/request.js";
 import { interpret, type Judgement } from "../check/interpreter.js";
 import { guardOf } from "../codegen/guard/index.js";
+import type { DeviceProgram } from "../codegen/opencl/program.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
 import type { Scop } from "../ir/scop.js";
 import { kindOf, type Recipe, type Step } from "../plan/recipe.js";
 import { optimizeRegion } from "./region.js";
 import type { Outcome } from "./stages.js";
 
-function interpretProgram(source: Scop, program: LoopProgram, { options }: Job, effort: number): Judgement {
+function interpretProgram(source: Scop, program: DeviceProgram, { options }: Job, effort: number): Judgement {
   // The test on the sizes would keep the small ones out.
   const guard = guardOf(program.worthwhile ? { ...program, worthwhile: undefined } : program);
-  return interpret({ source, program, guard, reassociates: options.fp === "reassociate" }, effort);
+  return interpret(
+    { source, program, guard, deviceBuffers: program.offload?.arrays, reassociates: options.fp === "reassociate" },
+    effort,
+  );
 }
 
 async function withSmallTiles(source: Scop, recipe: Recipe, job: Job): Promise<LoopProgram | undefined> {
-  const steps = recipe.steps.map((step) => (kindOf(step).shrunk?.(step) ?? step) as Step);
+  const mostLanes = Math.max(...source.arrays.map(({ type }) => (8 * job.target.vectorBytes) / type.bits));
+  const steps = recipe.steps.map((step) => (kindOf(step).shrunk?.(step, mostLanes) ?? step) as Step);
   if (JSON.stringify(steps) === JSON.stringify(recipe.steps)) return undefined;
   return (await optimizeRegion(source, job, { ...recipe, steps })).program;
 }
@@ -27,8 +31,7 @@ export async function interpretRegion(
   job: Job,
   effort: number = 1,
 ): Promise<Judgement> {
-  if (!scop || !program || outputOf(job.options).isOnDevice)
-    return { outcome: "undecided", message: "it does not run code for a device" };
+  if (!scop || !program) return { outcome: "undecided", message: "the nest has no statement bodies" };
   const small = recipe && (await withSmallTiles(scop, recipe, job));
   const whole = interpretProgram(scop, program, job, small ? effort / 4 : effort);
   if (!small || whole.outcome === "different") return whole;

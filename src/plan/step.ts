@@ -35,8 +35,8 @@ export interface Behaviour<Choice> {
   isUnbeatable?(ranked: readonly Choice[], nest: Nest, site: PlanSite): boolean;
   /** What is wrong with a stored choice that the schema cannot say. */
   problemOf?(choice: Choice): string | undefined;
-  /** The same choice with tiles of a few points, for the interpreter. */
-  shrunk?(choice: Choice): Choice;
+  /** The same choice with tiles of a few points, for the interpreter. No vector has more than `mostLanes`. */
+  shrunk?(choice: Choice, mostLanes: number): Choice;
   /** Set where `apply` never calls `inner`. */
   readonly isLeaf?: true;
 }

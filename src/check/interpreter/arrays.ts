@@ -25,7 +25,7 @@ export function rowLengthOf(dimensions: number): number {
  * The output may store only where the source does, since other memory may be read-only or another thread's. It may load
  * what lies between the start of an object and the cells that the source touches there. A variable always exists.
  */
-function limitsOf({ layout }: ScopArray, { cells }: Storage): Rules {
+function limitsOf({ layout }: ScopArray, { cells }: Storage, extents: readonly number[]): Rules {
   if (layout.kind === "scalar" && /^\w+$/.test(layout.place)) return {};
   const length = rowLengthOf(2);
   const startOf = (address: number): number => (layout.kind === "rows" ? Math.round(address / length) * length : 0);
@@ -36,7 +36,9 @@ function limitsOf({ layout }: ScopArray, { cells }: Storage): Rules {
     objects.set(start, [Math.min(first, address), Math.max(last, address)]);
   }
   return {
-    mayRead: (address) => {
+    mayRead: (address, subscripts) => {
+      if (extents.length > 0 && extents.every((extent, at) => subscripts[at]! >= 0 && subscripts[at]! < extent))
+        return true;
       const object = objects.get(startOf(address));
       return object !== undefined && address >= object[0] && address <= object[1];
     },
@@ -44,12 +46,17 @@ function limitsOf({ layout }: ScopArray, { cells }: Storage): Rules {
   };
 }
 
-/** `inSource` is the same array after the source ran, where this one is for the output. */
-export function storageOf(array: ScopArray, seed: number, inSource?: Storage): Storage {
+/** `inSource` is the same array after the source ran, where this one is for the output. All in `extents` may be loaded. */
+export function storageOf(
+  array: ScopArray,
+  seed: number,
+  inSource?: Storage,
+  extents: readonly number[] = [],
+): Storage {
   if (array.layout.kind === "temporary") return new Storage(array.name);
   const identity = hashOfText(array.name);
   return new Storage(array.name, {
     initial: (address) => inputOf(mix(identity, hashOfNumber(address)), array.type, seed),
-    ...(inSource && limitsOf(array, inSource)),
+    ...(inSource && limitsOf(array, inSource, extents)),
   });
 }

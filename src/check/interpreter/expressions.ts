@@ -20,7 +20,7 @@ export interface Inputs {
 
 export interface Place {
   readonly storage: Storage;
-  readonly addressOf: (subscripts: readonly number[], element: Element) => number;
+  readonly addressOf: (subscripts: readonly number[]) => number;
 }
 
 type Of<Kind extends Expression["kind"]> = Extract<Expression, { kind: Kind }>;
@@ -46,8 +46,12 @@ export class Frame {
     readonly locals: Map<string, Storage> = new Map(),
   ) {}
 
-  fork(): Frame {
-    return new Frame(this.inputs, this.arithmetic, new Map(this.counters), new Map(this.arrays), new Map(this.locals));
+  /** Another thread, which shares all that is declared so far. */
+  fork(tasks: Tasks, counters: readonly (readonly [string, number])[] = []): Frame {
+    const own = new Map([...this.counters, ...counters]);
+    return Object.assign(new Frame(this.inputs, this.arithmetic, own, new Map(this.arrays), new Map(this.locals)), {
+      tasks,
+    });
   }
 
   readonly counter = (name: string): number => this.counters.get(name) ?? missing(name);
@@ -76,7 +80,7 @@ export class Frame {
     const place = node.kind === "element" ? (this.arrays.get(node.array) ?? missing(node.array)) : undefined;
     const storage = node.kind === "local" ? (this.locals.get(node.name) ?? missing(node.name)) : place!.storage;
     const subscripts = node.kind === "element" ? node.subscripts.map((subscript) => this.number(subscript)) : [];
-    const address = node.kind === "element" ? place!.addressOf(subscripts, node) : 0;
+    const address = node.kind === "element" ? place!.addressOf(subscripts) : 0;
     return lanesOf(node.type.lanes ?? 1, (lane) =>
       mask?.[lane] === false ? undefined : storage.touch(address, subscripts, lane, isWrite, this.tasks),
     );

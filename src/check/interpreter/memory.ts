@@ -12,7 +12,7 @@ export interface Cell {
 
 export interface Rules {
   readonly initial?: (address: number) => Value;
-  readonly mayRead?: (address: number) => boolean;
+  readonly mayRead?: (address: number, subscripts: readonly number[]) => boolean;
   readonly mayWrite?: (address: number) => boolean;
 }
 
@@ -65,7 +65,7 @@ export class Storage {
     if (!cell) {
       const own = lane > 0 && subscripts.length > 0 ? subscripts.with(-1, subscripts.at(-1)! + lane) : subscripts;
       this.cells.set(address, (cell = { value: initial?.(address), isWritten: false, subscripts: own }));
-      if (mayRead?.(address) === false) throw new Fault(`${this.nameOf(cell)} is out of bounds`);
+      if (mayRead?.(address, own) === false) throw new Fault(`${this.nameOf(cell)} is out of bounds`);
     }
     if (isWrite && !cell.isWritten) {
       if (mayWrite?.(address) === false) throw new Fault(`it stores to ${this.nameOf(cell)}, and the source does not`);
@@ -79,6 +79,6 @@ export class Storage {
   }
 }
 
-export function bufferOf(name: string, size: number, depth: number = 0): Storage {
-  return new Storage(name, { mayRead: (address) => address >= 0 && address < size }, depth);
+export function bufferOf(name: string, size: number, depth: number = 0, initial?: Rules["initial"]): Storage {
+  return new Storage(name, { initial, mayRead: (address) => address >= 0 && address < size }, depth);
 }

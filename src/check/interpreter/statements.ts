@@ -3,12 +3,13 @@
  *
  * The threads of a team run in step, each in a frame of its own. Each iteration of a shared loop is a task, which any
  * thread may take. Tasks between two barriers must not conflict, so what holds in this order holds in all, and for
- * every split of the loop.
+ * every split of the loop. On a device, work-groups are such tasks, and the work-items of one run in step.
  */
+import { partsOfKernel, type GridLoop, type KernelBuffer } from "../../ir/device.js";
 import type { Element, Local } from "../../ir/expression.js";
-import type { Loop, Node } from "../../ir/loop-ast.js";
+import type { Loop, Node, Team } from "../../ir/loop-ast.js";
 import type { Frame, Lanes, Place } from "./expressions.js";
-import { Fault } from "./findings.js";
+import { Fault, Undecided } from "./findings.js";
 import { bufferOf, Phase, Storage } from "./memory.js";
 import { fractionOf, mix } from "./terms.js";
 
@@ -28,12 +29,15 @@ export class Runner {
   /** The trips of loops so far, and the instances where the caller counts them. */
   steps: number = 0;
   private tasks: number = 0;
+  /** How many threads the present team or work-group has. */
+  private threads: number = 0;
   private readonly undo: (() => void)[] = [];
 
   /** `perThread` has the sizes of the heap buffers of which each thread has its own. */
   constructor(
     private readonly mostSteps: number,
     private readonly perThread: ReadonlyMap<string, number> = new Map(),
+    private readonly isOnDevice: boolean = false,
   ) {}
 
   /** Runs the list as a scope, on all threads that come to it. */
@@ -55,10 +59,6 @@ export class Runner {
     while (this.undo.length > depth) this.undo.pop()!();
   }
 
-  private step(): void {
-    if (++this.steps > this.mostSteps) throw new Fault("a loop does not end");
-  }
-
   private execute(node: Node, frames: readonly Frame[]): void {
     switch (node.kind) {
       case "assign":
@@ -74,36 +74,34 @@ export class Runner {
       case "let":
         for (const frame of frames) this.bind(frame.counters, node.counter, frame.number(node.value));
         return;
-      case "buffer":
+      case "buffer": {
+        const common = (node as KernelBuffer).isLocal ? bufferOf(node.name, node.size, 1) : undefined;
         for (const { arrays, tasks } of frames)
-          this.bind(arrays, node.name, linear(bufferOf(node.name, node.size, tasks.length)));
+          this.bind(arrays, node.name, linear(common ?? bufferOf(node.name, node.size, tasks.length)));
         return;
+      }
       case "instance":
         for (const inner of node.body) this.execute(inner, frames);
         return;
       case "if": {
-        const taking = frames.filter((frame) => frame.holds(node.condition));
+        const [taking, others]: [Frame[], Frame[]] = [[], []];
+        for (const frame of frames) (frame.holds(node.condition) ? taking : others).push(frame);
         this.run(node.whenTrue, taking);
-        return this.run(
-          node.whenFalse,
-          frames.filter((frame) => !taking.includes(frame)),
-        );
+        return this.run(node.whenFalse, others);
       }
       case "while":
-        for (
-          let active = frames;
-          (active = active.filter((frame) => frame.holds(node.condition))).length > 0;
-          this.step()
-        )
-          this.run(node.body, active);
+        for (let active = frames; active.length > 0; this.run(node.body, active)) {
+          if (++this.steps > this.mostSteps) throw new Fault("a loop does not end");
+          active = active.filter((frame) => frame.holds(node.condition));
+        }
         return;
       case "loop":
         return this.loop(node, frames);
       case "team":
-        return this.run(node.body, this.team(frames));
+        if (frames[0]!.tasks.length > 0) throw new Fault("a team starts inside a team or a vector loop");
+        return this.isOnDevice ? this.kernel(node, frames[0]!) : this.team(node, frames[0]!);
       case "barrier":
-        if (frames.length !== THREADS) throw new Fault("not all threads of a team come to a barrier");
-        return frames[0]!.tasks[0]!.phase.end();
+        return this.anyOf(frames).tasks.at(-1)!.phase.end();
       case "single":
         return this.task(node.body, this.anyOf(frames), this.tasks++);
       case "reduce": {
@@ -117,20 +115,41 @@ export class Runner {
     }
   }
 
-  private team([outer]: readonly Frame[]): Frame[] {
-    if (outer!.tasks.length > 0) throw new Fault("a team starts inside a team or a vector loop");
+  private team({ body }: Team, outer: Frame): void {
     const phase = new Phase("threads");
-    return Array.from({ length: THREADS }, () => {
-      const frame = outer!.fork();
-      frame.tasks = [{ phase, task: this.tasks++ }];
-      for (const [name, size] of this.perThread) frame.arrays.set(name, linear(bufferOf(name, size, 1)));
-      return frame;
-    });
+    const frames = Array.from({ length: THREADS }, () => outer.fork([{ phase, task: this.tasks++ }]));
+    for (const [name, size] of this.perThread)
+      for (const { arrays } of frames) arrays.set(name, linear(bufferOf(name, size, 1)));
+    this.threads = frames.length;
+    this.run(body, frames);
   }
 
+  private kernel(team: Team, host: Frame): void {
+    const { grid, body } = partsOfKernel(team);
+    const pointsOf = (level: "group" | "item", start: Frame, phase: Phase): Frame[] => {
+      const along = (frame: Frame, { counter, lower, upper, step }: GridLoop): Frame[] => {
+        const points: Frame[] = [];
+        for (let value = frame.number(lower); value <= frame.number(upper); value += step)
+          points.push(frame.fork([], [[counter, value]]));
+        return points;
+      };
+      const loops = grid.filter(({ axis }) => axis?.level === level);
+      const points = loops.reduce((frames, loop) => frames.flatMap((frame) => along(frame, loop)), [start]);
+      return points.map((point) => point.fork([...start.tasks, { phase, task: this.tasks++ }]));
+    };
+    for (const group of pointsOf("group", host, new Phase("work-groups"))) {
+      const items = pointsOf("item", group, new Phase("work-items"));
+      this.threads = items.length;
+      for (const outer of [team, ...grid]) this.reached.add(outer.body);
+      this.run(body, items);
+    }
+  }
+
+  /** One of the threads, at a place that all of them must come to. */
   private anyOf(frames: readonly Frame[]): Frame {
-    if (frames.length !== THREADS) throw new Fault("work is shared, but not all threads of a team come to it");
-    return frames[Math.floor(THREADS * fractionOf(mix(this.tasks, frames[0]!.inputs.seed)))]!;
+    if (frames.length !== this.threads || frames[0]!.tasks.length === 0)
+      throw new Fault("not all threads of a team come to a barrier or to shared work");
+    return frames[Math.floor(frames.length * fractionOf(mix(this.tasks, frames[0]!.inputs.seed)))]!;
   }
 
   /** Another thread might have taken the task, so nothing may count on what it leaves in this thread's buffers. */
@@ -143,20 +162,29 @@ export class Runner {
   }
 
   private loop({ counter, lower, upper, step, body, shared, simd }: Loop, frames: readonly Frame[]): void {
-    const [first, last] = frames.map((frame) => [frame.number(lower), frame.number(upper)] as const)[0]!;
-    const [depth, outer] = [this.undo.length, frames.map(({ tasks }) => tasks)];
+    const depth = this.undo.length;
     const phase = simd && !shared ? new Phase("the iterations of a vector loop") : undefined;
-    for (const frame of frames) this.bind(frame.counters, counter, first);
-    for (let value = first; value <= last; value += step) {
-      this.step();
-      frames.forEach((frame, at) => {
-        frame.counters.set(counter, value);
-        if (phase) frame.tasks = [...outer[at]!, { phase, task: value - first }];
-      });
-      if (shared) this.task(body, this.anyOf(frames), this.tasks++);
-      else this.run(body, frames);
+    const ranges = frames.map((frame) => ({
+      frame,
+      first: frame.number(lower),
+      last: frame.number(upper),
+      outer: frame.tasks,
+    }));
+    for (const { frame, first } of ranges) this.bind(frame.counters, counter, first);
+    for (let offset = 0; ; offset += step) {
+      const active: Frame[] = [];
+      for (const { frame, first, last, outer } of ranges) {
+        if (first + offset > last) continue;
+        frame.counters.set(counter, first + offset);
+        if (phase) frame.tasks = [...outer, { phase, task: offset }];
+        active.push(frame);
+      }
+      if (active.length === 0) break;
+      if (++this.steps > this.mostSteps) throw new Undecided("its loops are far longer than those of the source");
+      if (shared) this.task(body, this.anyOf(active), this.tasks++);
+      else this.run(body, active);
     }
-    frames.forEach((frame, at) => (frame.tasks = outer[at]!));
+    for (const { frame, outer } of ranges) frame.tasks = outer;
     this.unbind(depth);
   }
 }

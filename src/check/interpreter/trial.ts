@@ -1,6 +1,6 @@
 /** One run of the source and one of the output on the same inputs, and the comparison of what they leave. */
 import type { Expression } from "../../ir/expression.js";
-import type { LoopProgram, Node } from "../../ir/loop-ast.js";
+import type { HeapBuffer, LoopProgram, Node } from "../../ir/loop-ast.js";
 import type { Exit, Scop, ScopArray } from "../../ir/scop.js";
 import { piecesOf } from "../../polyhedral/set.js";
 import { Arithmetic } from "./arithmetic.js";
@@ -11,7 +11,7 @@ import { satisfies, type Instance } from "./instances.js";
 import { bufferOf, type Storage } from "./memory.js";
 import type { Setting } from "./sizes.js";
 import { linear, Runner } from "./statements.js";
-import type { Value } from "./terms.js";
+import { constantOf, type Value } from "./terms.js";
 
 /** The cells that the guard keeps apart from those of another array. */
 interface Footprint {
@@ -32,6 +32,8 @@ export interface Subject {
   readonly source: Scop;
   readonly program: LoopProgram;
   readonly guard: Guard;
+  /** Set where each team is a kernel: the buffers that the device and the host's copies of them stand for. */
+  readonly deviceBuffers?: readonly (HeapBuffer & { readonly isCleared?: boolean })[];
   /** Whether floating-point sums, products, minima and maxima may be regrouped. */
   readonly reassociates: boolean;
 }
@@ -43,7 +45,7 @@ export function frameFor(setting: Setting, arithmetic: Arithmetic): Frame {
   return new Frame(setting, arithmetic, new Map(setting.parameters));
 }
 
-/** In the source, data that leads a subscript out of its dimension is no valid input. */
+/** Inputs that lead a subscript of the source out of its dimension are not valid. */
 function placeInSource(array: ScopArray, frame: Frame): Place {
   const addressOf = addressingOf(array, (value) => frame.number(value));
   const extents = array.extents.map((extent) => extent && frame.affine(extent));
@@ -52,9 +54,8 @@ function placeInSource(array: ScopArray, frame: Frame): Place {
     extent === undefined ? Math.abs(value) < limit : value >= 0 && value < extent;
   return {
     storage: storageOf(array, frame.inputs.seed),
-    addressOf: (subscripts, element) => {
-      if (element.subscripts.every(({ kind }, at) => kind === "index" || fits(subscripts[at]!, extents[at])))
-        return addressOf(subscripts);
+    addressOf: (subscripts) => {
+      if (subscripts.every((subscript, at) => fits(subscript, extents[at]))) return addressOf(subscripts);
       throw new Fault(`a subscript of ${array.name} leaves its range`);
     },
   };
@@ -154,32 +155,46 @@ function compareResults({ source, reassociates }: Subject, before: Frame, after:
   if (isExcused) throw new Undecided("the results are equal for the data that was tried, but their terms are not");
 }
 
+function runOutput(
+  { program, deviceBuffers, reassociates }: Subject,
+  setting: Setting,
+  before: Frame,
+  mostSteps: number,
+): { frame: Frame; runner: Runner } {
+  const frame = frameFor(setting, new Arithmetic(reassociates, !before.arithmetic.wasUndefined));
+  for (const array of program.scop.arrays.filter(({ layout }) => layout.kind !== "temporary")) {
+    // An upload takes all declared cells that data might pick.
+    const extents = deviceBuffers && array.extents.map((extent) => (extent ? frame.affine(extent) : 0));
+    const storage = storageOf(array, setting.seed, before.arrays.get(array.name)!.storage, extents);
+    frame.arrays.set(array.name, { storage, addressOf: addressingOf(array, (value) => frame.number(value)) });
+  }
+  // The sizes of a device's buffers may use the names that the program starts with.
+  for (const node of program.body) {
+    if (node.kind !== "let") break;
+    frame.counters.set(node.counter, frame.number(node.value));
+  }
+  const perThread = new Map<string, number>();
+  for (const buffer of deviceBuffers ?? program.buffers) {
+    const size = buffer.size.reduce((product, factor) => product * Math.max(0, frame.number(factor)), 1);
+    const initial = "isCleared" in buffer && buffer.isCleared ? (): Value => constantOf(0n) : undefined;
+    frame.arrays.set(buffer.name, linear(bufferOf(buffer.name, size, 0, initial)));
+    if (buffer.perThread) perThread.set(buffer.name, size);
+  }
+  const runner = new Runner(mostSteps, perThread, deviceBuffers !== undefined);
+  runner.run(program.body, [frame]);
+  return { frame, runner };
+}
+
 /** Gives the lists of the output's nodes that ran. Throws `Fault` or `Undecided`. */
 export function runTrial(
   subject: Subject,
   setting: Setting,
   instances: readonly Instance[],
 ): ReadonlySet<readonly Node[]> {
-  const { program, guard, reassociates } = subject;
+  const { guard } = subject;
   const { frame: before, steps } = runSource(subject, setting, instances);
-  const frame = frameFor(setting, new Arithmetic(reassociates, !before.arithmetic.wasUndefined));
-  for (const array of program.scop.arrays.filter(({ layout }) => layout.kind !== "temporary")) {
-    const addressOf = addressingOf(array, (value) => frame.number(value));
-    frame.arrays.set(array.name, {
-      storage: storageOf(array, setting.seed, before.arrays.get(array.name)!.storage),
-      addressOf,
-    });
-  }
-
-  const perThread = new Map<string, number>();
-  for (const { name, size: factors, perThread: isPerThread } of program.buffers) {
-    const size = factors.reduce((product, factor) => product * Math.max(0, frame.number(factor)), 1);
-    frame.arrays.set(name, linear(bufferOf(name, size)));
-    if (isPerThread) perThread.set(name, size);
-  }
   // Padding and packing add trips, and so do loops that turn out empty.
-  const runner = new Runner(1000 * (steps + 1000), perThread);
-  runner.run(program.body, [frame]);
+  const { frame, runner } = runOutput(subject, setting, before, 1000 * (steps + 1000));
   for (const footprint of new Set(guard.separations.flat())) checkFootprint(footprint, before, frame);
   checkExits(subject, frame);
   compareResults(subject, before, frame);

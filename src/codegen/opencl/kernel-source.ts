@@ -14,7 +14,7 @@ import { writeAround } from "./control.js";
 import { familyOf, wrapperOf } from "./functions.js";
 import { groupShapeOf, type Argument, type Kernel } from "./kernels.js";
 import { RESERVED_IN_OPENCL } from "./reserved.js";
-import type { KernelBuffer } from "./staging.js";
+import type { KernelBuffer } from "../../ir/device.js";
 
 const PREFIX = "lw_";
 const SIGNATURE_WIDTH = 90;

@@ -1,6 +1,6 @@
 /** The copies of tiles to local memory, which the work-items of a group share among them, and the reads from there. */
 import { mapAction } from "../../ir/action.js";
-import { cellsOfStage, type Stage } from "../../ir/device.js";
+import { cellsOfStage, type KernelBuffer, type Stage } from "../../ir/device.js";
 import { index, rewrite, type Element, type Expression } from "../../ir/expression.js";
 import type { Node } from "../../ir/loop-ast.js";
 import { arrayNamed } from "../../ir/scop.js";
@@ -9,9 +9,6 @@ import { simplify } from "../../polyhedral/convex.js";
 import { guarded } from "../nodes.js";
 import type { Scope } from "../lower/scope.js";
 import type { Storage } from "./storage.js";
-
-/** With `isLocal`, it belongs to the work-group, and stands at the start of the kernel. */
-export type KernelBuffer = Extract<Node, { kind: "buffer" }> & { readonly isLocal?: boolean };
 
 export interface WorkGroup {
   /** Each counter takes the `size` values from `first` on. Axis 0 comes last. */

@@ -194,11 +194,19 @@ export const registersStep = defineStep(
       [lanes, rows].some((side) => side && side.tile % side.count !== 0)
         ? "each tile must be a multiple of its count"
         : undefined,
-    shrunk(step) {
-      const [lanes, rows] = [step.lanes, step.rows].map(
-        (side) => side && { ...side, tile: Math.min(side.tile, 2 * side.count) },
-      );
-      return { ...step, lanes: lanes!, rows, depth: Math.min(step.depth, 3) };
+    shrunk(step, mostLanes) {
+      const small = (side: typeof step.lanes, count: number): typeof side => ({
+        ...side,
+        count,
+        tile: Math.min(side.tile, 2 * count),
+      });
+      const rows = step.rows && small(step.rows, Math.min(step.rows.count, 2));
+      return {
+        ...step,
+        lanes: small(step.lanes, Math.min(step.lanes.count, mostLanes)),
+        rows,
+        depth: Math.min(step.depth, 3),
+      };
     },
     apply: (tiling, nest, site, { isDraft }) => registerTile(tiling, nest, site, isDraft),
   },

@@ -1,0 +1,301 @@
+/** A deliberate bug for each normalization and each pass, under the name of its function, with a nest that meets it. */
+import type { Pass } from "../../src/codegen/passes/pass.js";
+import type { Options } from "../../src/index.js";
+import { mapAction } from "../../src/ir/action.js";
+import { binary, index, nodesOf, rewrite } from "../../src/ir/expression.js";
+import { descendantsOf, mapBodies, type Node } from "../../src/ir/loop-ast.js";
+import { pairedOperationOf } from "../../src/ir/paired.js";
+import { mapChildren, type ScheduleTree } from "../../src/ir/schedule-tree.js";
+import type { Scop, Statement } from "../../src/ir/scop.js";
+import type { Normalization } from "../../src/normalize/index.js";
+import { withoutStatements } from "../../src/normalize/scop-edits.js";
+import { plus, times } from "../../src/polyhedral/affine.js";
+import { intersect, substituteSet } from "../../src/polyhedral/set.js";
+import { withExpressions, withNodes } from "./interpreted.js";
+
+export interface Mutant<Run> {
+  readonly bug: string;
+  readonly source: string;
+  readonly options?: Options;
+  /** Makes the faulty function from the right one. */
+  readonly mutate: (run: Run) => Run;
+  /** What the interpreter must say. */
+  readonly finding: RegExp;
+}
+
+/** Spoils what the function gives, where it had something to do. */
+function after<Data>(spoil: (output: Data, input: Data) => Data) {
+  return <Setting>(run: (input: Data, setting: Setting) => Data) =>
+    (input: Data, setting: Setting) => {
+      const output = run(input, setting);
+      return output === input ? output : spoil(output, input);
+    };
+}
+
+const afterPass = after<readonly Node[]>;
+const inNodes = (change: Parameters<typeof withNodes>[1]) => afterPass((nodes) => withNodes(nodes, change));
+const inExpressions = (change: Parameters<typeof withExpressions>[1]) =>
+  afterPass((nodes) => withExpressions(nodes, change));
+
+function inStatements(change: (statement: Statement, scop: Scop) => Partial<Statement>) {
+  return after<Scop>((scop) => ({
+    ...scop,
+    statements: scop.statements.map((own) => ({ ...own, ...change(own, scop) })),
+  }));
+}
+
+function shiftedDomain({ domain, iterators }: Statement) {
+  return substituteSet(domain, (name) => (name === iterators.at(-1)!.name ? plus(name, 1) : undefined));
+}
+
+function reversedInside(tree: ScheduleTree): ScheduleTree {
+  if (tree.kind !== "band" || tree.child.kind !== "leaf") return mapChildren(tree, reversedInside);
+  const members = tree.members.map((member) => ({
+    ...member,
+    schedule: new Map([...member.schedule].map(([id, value]) => [id, times(value, -1)])),
+  }));
+  return { ...tree, members };
+}
+
+const OTHER_VALUE = /gets another value|is computed by other operations/;
+
+export const IN_NORMALIZATIONS: Record<string, Mutant<Normalization["run"]>> = {
+  convertBranches: {
+    bug: "stores the new maximum before the statement that still needs the old one",
+    source: `void f(int n, int m, const float a[n][m], float *restrict best, int *restrict arg) {
+      for (int j = 0; j < m; j++) {
+        best[j] = arg[j] = 0;
+        for (int i = 0; i < n; i++) if (a[i][j] > best[j]) { best[j] = a[i][j]; arg[j] = i; } } }`,
+    mutate: inStatements((own, { statements }) => {
+      const other = statements.find((part) => part !== own && own.iterators.length + part.iterators.length === 4);
+      return { body: (other ?? own).body, accesses: (other ?? own).accesses };
+    }),
+    finding: /arg\[\d+\] gets another value/,
+  },
+  shiftWindows: {
+    bug: "shifts the window's bounds by one too many",
+    source: `void f(int n, int r, const float *a, float *restrict b) {
+      for (int y = r; y < n - r; y++) for (int yy = y - r; yy <= y + r; yy++) b[y] += a[yy]; }`,
+    mutate: inStatements((own) => ({ domain: shiftedDomain(own) })),
+    finding: /gets another value|a\[-1\] is out of bounds/,
+  },
+  joinBlocks: {
+    bug: "loses the last point of the last block",
+    source: "void f(int w, float *a) { for (int x = 0; x < w; x++) for (int c = 0; c < 3; c++) a[3 * x + c] *= 2; }",
+    mutate: inStatements((own) => ({ domain: intersect(own.domain, shiftedDomain(own)) })),
+    finding: /is never stored to/,
+  },
+  expandTemporaries: {
+    bug: "does not copy the last value back to a variable that is read later",
+    source: `float f(int n, const float *a, float *restrict b) {
+      float t = 0; for (int i = 0; i < n; i++) { t = a[i] + 1; b[i] = t * t; } return t; }`,
+    mutate: after<Scop>((scop, source) =>
+      withoutStatements(
+        scop,
+        new Set(scop.statements.map(({ id }) => id).filter((id) => source.statements.every((own) => own.id !== id))),
+      ),
+    ),
+    finding: /t is never stored to/,
+  },
+  forwardDefinitions: {
+    bug: "drops the parentheses around the definition",
+    source: `void f(int n, float alpha, const float *a, const float *b, float c[restrict n][n]) {
+      for (int i = 0; i < n; i++) { float part = alpha * a[i]; for (int j = 0; j < n; j++) c[i][j] = b[j] * part; } }`,
+    mutate: inStatements(({ body }) => ({
+      body: body.map((action) =>
+        mapAction(action, (root) =>
+          rewrite(root, (node) =>
+            node.kind === "binary" && node.right.kind === "binary"
+              ? binary("*", binary("*", node.left, node.right.left), node.right.right)
+              : undefined,
+          ),
+        ),
+      ),
+    })),
+    finding: OTHER_VALUE,
+  },
+  reuseDestinations: {
+    bug: "takes the final store for a plain copy, and drops it",
+    source: `void f(int n, float d, const float l[n][n], float *restrict a) {
+      for (int i = 0; i < n; i++) { float w = a[i]; for (int k = 0; k < n; k++) w -= l[i][k]; a[i] = w / d; } }`,
+    mutate: after<Scop>((scop) => withoutStatements(scop, new Set([scop.statements.at(-1)!.id]))),
+    finding: OTHER_VALUE,
+  },
+  gatherSums: {
+    bug: "adds each cell's terms in the opposite order",
+    source: `void f(int n, int m, const float *a, const float *b, float *restrict c) {
+      for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) c[i + j] += a[i] * b[j]; }`,
+    mutate: after<Scop>((scop) => ({ ...scop, schedule: reversedInside(scop.schedule) })),
+    finding: OTHER_VALUE,
+  },
+  splitBorders: {
+    bug: "forgets the border",
+    source: `void f(int n, const float *a, float *restrict b) {
+      for (int x = 0; x < n; x++) for (int k = 0; k < 3; k++) b[x] += a[x + k < n ? x + k : n - 1]; }`,
+    mutate: after<Scop>((scop) =>
+      withoutStatements(scop, new Set(scop.statements.flatMap(({ id, origin }) => (origin ? [id] : [])))),
+    ),
+    finding: /b\[\d+\] is never stored to/,
+  },
+};
+
+const PRODUCT = `void f(int n, int m, int p, const float a[n][p], const float b[p][m], float c[restrict n][m]) {
+  for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) for (int k = 0; k < p; k++) c[i][j] += a[i][k] * b[k][j]; }`;
+const RECURRENCE = "void f(int n, float x, float *a) { for (int i = 1; i < n; i++) a[i] = a[i - 1] * x; }";
+
+export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
+  vectorize: {
+    bug: "loads the first lane's cell into all lanes",
+    source: PRODUCT,
+    mutate: afterPass((nodes) =>
+      withNodes(nodes, (node) => {
+        if (node.kind !== "assign" || node.value.kind !== "binary") return undefined;
+        const value = rewrite(node.value, (load) =>
+          load.kind === "element" && load.type.lanes && load.array.startsWith("b")
+            ? { kind: "splat", type: load.type, operand: { ...load, type: { ...load.type, lanes: undefined } } }
+            : undefined,
+        );
+        return { ...node, value };
+      }),
+    ),
+    finding: OTHER_VALUE,
+  },
+  unroll: {
+    bug: "writes one copy too many",
+    source: PRODUCT,
+    mutate: (run) => (nodes, context) =>
+      run(
+        withNodes(nodes, (node) => node.kind === "loop" && !!node.span && { ...node, span: node.span + node.step }),
+        context,
+      ),
+    finding: /out of bounds|gets another value/,
+  },
+  settleLoopHints: {
+    bug: "asks for vectors in every innermost loop",
+    source: RECURRENCE,
+    mutate: inNodes((node) => node.kind === "loop" && { ...node, simd: true }),
+    finding: /the iterations of a vector loop race/,
+  },
+  carryValues: {
+    bug: "does not hand the value on to the next iteration",
+    source: RECURRENCE,
+    mutate: inNodes((node) => node.kind === "assign" && node.target.kind === "local" && []),
+    finding: /a\[2\] (gets another value|is computed by other operations)/,
+  },
+  keepInRegisters: {
+    bug: "loads and stores the cell even where the loop has no iteration",
+    source: `void f(int n, const float *a, float *restrict sum) { for (int k = 0; k < n; k++) sum[0] += a[k]; }`,
+    mutate: inNodes((node) => node.kind === "if" && node.whenTrue),
+    finding: /sum.* is out of bounds/,
+  },
+  splitSums: {
+    bug: "does not clear the partial sums",
+    source: "float f(int n, const float *a) { float s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }",
+    options: { fp: "reassociate", parallel: false },
+    mutate: inNodes((node) => node.kind === "declare" && !!node.local.type.lanes && { ...node, value: undefined }),
+    finding: /s depends on an uninitialized value/,
+  },
+  linearize: {
+    bug: "takes each row of a buffer to be one cell longer",
+    source: PRODUCT,
+    mutate: (run) => (nodes, context) => {
+      const shapes = new Map([...context.shapes].map(([name, sizes]) => [name, sizes.map((size) => plus(size, 1))]));
+      return run(nodes, { ...context, shapes });
+    },
+    finding: /(packed|tile).* is out of bounds/,
+  },
+  scaleTiles: {
+    bug: "ends a loop over tiles before a last one that is partial",
+    source:
+      "void f(int n, const float a[n][n], float b[restrict n][n]) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) b[j][i] = a[i][j]; }",
+    options: { tileSizes: [32, 32] },
+    mutate: inNodes(
+      (node) =>
+        node.kind === "loop" && node.step > 1 && { ...node, upper: binary("-", node.upper, index(node.step - 1)) },
+    ),
+    finding: /is never stored to/,
+  },
+  mergeTeams: {
+    bug: "leaves out the barriers",
+    source: `void f(int steps, int n, float *restrict a, float *restrict b) {
+      for (int t = 0; t < steps; t++) {
+        for (int i = 0; i < n; i++) b[i] = a[n - 1 - i] + 1;
+        for (int i = 0; i < n; i++) a[i] = b[i] * b[0]; } }`,
+    options: { runtime: "openmp" },
+    mutate: inNodes((node) => node.kind === "barrier" && []),
+    finding: /threads race on/,
+  },
+  pairProducts: {
+    bug: "does not mirror the factor that is read backwards",
+    source:
+      "int f(int n, const short *x, const short *h) { int s = 0; for (int k = 0; k < n; k++) s += x[n - k] * h[k]; return s; }",
+    options: { parallel: false },
+    mutate: inExpressions((node) => node.kind === "call" && pairedOperationOf(node) === "shuffle" && node.operands[0]),
+    finding: /s gets another value/,
+  },
+  shareGuards: {
+    bug: "joins neighbouring tests that differ",
+    source: `void f(int n, int m, float *restrict a, float *restrict b) {
+      for (int i = 0; i < n; i++) { float t = a[i] + 1; if (i < m) a[i] = t; if (i > 2) b[i] = t * t; } }`,
+    options: { emit: "opencl" },
+    mutate: afterPass(function joined(nodes: readonly Node[]): Node[] {
+      const [first, second, ...rest] = nodes;
+      if (first?.kind === "if" && second?.kind === "if")
+        return joined([{ ...first, whenTrue: [...first.whenTrue, ...second.whenTrue] }, ...rest]);
+      return first ? [mapBodies(first, joined), ...joined(nodes.slice(1))] : [];
+    }),
+    finding: /is out of bounds|gets another value|is never stored to|uninitialized/,
+  },
+  hoistUniformWork: {
+    bug: "moves a division away from the test of its divisor",
+    source:
+      "void f(int n, const int *k, const int *d, int y[restrict n][n]) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) y[i][j] += d[i] ? k[i] / d[i] + j : 1; }",
+    mutate: inNodes(
+      (node) =>
+        node.kind === "declare" && node.value?.kind === "conditional" && { ...node, value: node.value.whenTrue },
+    ),
+    finding: /it divides by zero/,
+  },
+  mergeConditions: {
+    bug: "evaluates the inner test although it may trap",
+    source: `void f(int n, const int *k, const int *d, int *restrict y) {
+      for (int i = 0; i < n; i++) if (d[i] != 0) { if (k[i] / d[i] > 1) y[i] = 0; } }`,
+    mutate: inExpressions((node) => node.kind === "binary" && node.operator === "&&" && { ...node, operator: "&" }),
+    finding: /it divides by zero|out of bounds/,
+  },
+  sliceChains: {
+    bug: "lets a step of a chain overtake the one before it",
+    source: `void f(int n, const float *x, const float *y, float *restrict p, float *restrict q) {
+      for (int i = 1; i < n; i++) {
+        p[i] = p[i - 1] * x[i] + q[i - 1]; p[i] = p[i] * x[i] + 1; p[i] = p[i] * x[i] + 2; p[i] *= x[i];
+        q[i] = q[i - 1] * y[i] + p[i - 1]; q[i] = q[i] * y[i] + 3; q[i] = q[i] * y[i] + 4; } }`,
+    options: { slicing: "interleave" },
+    mutate: inNodes((node) => {
+      if (node.kind !== "loop") return undefined;
+      const adding = (text: string) =>
+        descendantsOf(node.body).find(
+          (step) =>
+            step.kind === "assign" && nodesOf(step.value).some((part) => part.kind === "literal" && part.text === text),
+        );
+      const [first, second] = [adding("1"), adding("2")];
+      const swapped = (step: Node): Node =>
+        step === first ? second! : step === second ? first! : mapBodies(step, (body) => body.map(swapped));
+      return swapped(node);
+    }),
+    finding: OTHER_VALUE,
+  },
+  settleSelections: {
+    bug: "drops the branch from a choice that guards a load",
+    source: `void f(int n, const int *at, const float *a, float *restrict b) {
+      for (int i = 0; i < n; i++) b[i] = (at[i] >= 0 ? a[at[i]] : 0) + (b[i] > 0 ? b[i] : 1); }`,
+    mutate: inExpressions((node) => node.kind === "conditional" && { ...node, eager: true }),
+    finding: /a\[-\d+\] is out of bounds/,
+  },
+  fenceProducts: {
+    bug: "forgets that the source lets the fenced product go unrounded",
+    source: `void f(int n, float u, float v, const float *a, float *restrict b) {
+      for (int i = 0; i < n; i++) { b[2 * i] = a[2 * i] * u - a[2 * i + 1] * v; b[2 * i + 1] = a[2 * i] * v + a[2 * i + 1] * u; } }`,
+    mutate: inExpressions((node) => node.kind === "binary" && node.isFenced && { ...node, fuses: undefined }),
+    finding: /is computed by other operations/,
+  },
+};
