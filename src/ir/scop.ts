@@ -157,8 +157,10 @@ export interface Scop {
   readonly exits: readonly Exit[];
   /** Set where pragmas say how to transform the region. */
   readonly directions?: Directions;
-  /** Set where the source already shares its loops among threads, with `#pragma omp parallel for`. */
+  /** Set where the source already shares its loops among threads, with `#pragma omp parallel`. */
   readonly threaded?: true;
+  /** Set where the region is work of one of the user's threads. It starts no others. */
+  readonly inTeam?: true;
   /** Set where the program may read the floating-point exception flags, so that no operation may be added. */
   readonly readsFlags?: true;
 }

@@ -35,6 +35,7 @@ export function fingerprintOf(scop: Scop): string {
     scop.statements.map((statement) => describeStatement(statement, scop)),
     subtreesOf(scop.schedule).map((node) => (node.kind === "sequence" ? node.children.length : node.kind)),
     ...(scop.threaded ? ["threaded"] : []),
+    ...(scop.inTeam ? ["in a team"] : []),
   ];
   return createHash("sha256").update(JSON.stringify(description)).digest("hex").slice(0, 32);
 }

@@ -1,4 +1,6 @@
 /** A job from its text to its answer: read the regions, optimize each, and write them out. */
+import type { LoopProgram } from "../ir/loop-ast.js";
+import type { Region } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "../api/request.js";
@@ -33,14 +35,18 @@ async function optimizeSource(given: Job): Promise<Answer> {
     job,
   );
   const optimizeNest = optimizerFor(model.regions, job);
-  const outcomes: Outcome[] = [];
-  for (const region of model.regions) {
-    const result = region.scop && (await optimizeNest(region.scop));
-    const remarks = [...region.remarks, ...(result?.remarks ?? [])];
-    outcomes.push({ ...region, status: "rejected", ...result, remarks });
+  const programs = new Map<Region, LoopProgram>();
+  async function optimizeAll(regions: readonly Region[]): Promise<Outcome[]> {
+    const all: Outcome[] = [];
+    for (const region of regions) {
+      const result = region.scop && (await optimizeNest(region.scop));
+      all.push({ ...region, status: "rejected", ...result, remarks: [...region.remarks, ...(result?.remarks ?? [])] });
+      if (result?.program) programs.set(region, result.program);
+      else if (region.parts) all.push(...(await optimizeAll(region.parts())).filter(({ program }) => program));
+    }
+    return all;
   }
-  const programs = new Map(outcomes.flatMap(({ program }, at) => (program ? [[model.regions[at]!, program]] : [])));
-  return printed(job, outcomes, { model, programs });
+  return printed(job, await optimizeAll(model.regions), { model, programs });
 }
 
 /** For SCoPs that have statement bodies and no source text. */

@@ -132,9 +132,10 @@ export function generateProgram(seed: number): Program {
   const body = FAMILIES[family](sketch);
   const least = dice.pick([0, 0, 1]);
   const constant = sketch.constantSizes ? sizesOf(dice, dice.pick(["mixed", "large"]), 1) : undefined;
+  const constructs = seed % 11 === 5 ? dice.pick([["parallel for"], ["parallel", "for"], ["for nowait"]]) : undefined;
   const call = (scale: "tiny" | "mixed" | "large", rest: Partial<Call> = {}): Call => ({
     sizes: constant ?? sizesOf(dice, scale, least),
-    threads: dice.between(1, 3),
+    threads: Math.min(dice.between(1, 3), constructs ? 1 : 3),
     padding: dice.pick([0, 0, 1, 5]),
     ...rest,
   });
@@ -146,6 +147,7 @@ export function generateProgram(seed: number): Program {
     body,
     indexType: dice.weighted({ int: 12, long: 2, size_t: 3, unsigned: 1 }),
     counters: dice.weighted({ "in-loops": 3, "at-top": 1, exported: 1 }),
+    constructs,
     constantSizes: sketch.constantSizes,
     calls: [call("tiny"), call("mixed"), call("mixed"), call("large"), call("mixed", hostile)],
   };

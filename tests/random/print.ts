@@ -96,7 +96,10 @@ class BodyPrinter {
       hasContinue: loop.body.some(({ kind }) => kind === "continue"),
     });
     for (const cell of cellsOf(loop.body)) this.rowNames.delete(cell);
-    return [...rows, ...lines];
+    const isCanonical = new RegExp(`^for \\([^;]*; ${loop.counter} [<>]=? [^;&]*; \\w`).test(lines[0]!);
+    const leaves = loop.body.some((statement) => statement.kind === "continue" && statement.breaks);
+    const constructs = loops.length === 0 && isCanonical && !leaves && !dataBounds ? this.program.constructs : [];
+    return [...rows, ...(constructs ?? []).map((name) => `#pragma omp ${name}`), ...lines];
   }
 
   /** For a loop that clears or copies one row. */

@@ -115,6 +115,8 @@ export interface Program {
   readonly indexType: "int" | "long" | "size_t" | "unsigned";
   /** Where counters are declared; `exported` ones stand at the top, and their exit values are stored. */
   readonly counters: "in-loops" | "at-top" | "exported";
+  /** OpenMP constructs over the outermost loops that can take them. Those may race, so each call has one thread. */
+  readonly constructs?: readonly string[];
   /** The sizes are the first call's, as constants. */
   readonly constantSizes: boolean;
   readonly calls: readonly Call[];

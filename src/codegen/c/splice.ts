@@ -110,7 +110,7 @@ export function spliceC(
       isCloned: isCloned(region),
       hasLibrary: true,
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
-      isOwnVariable: (place) => isDeclaredIn(place, before(region)),
+      isOwnVariable: (place) => (isSeenByTeam(program, place) ? isRegister : isDeclaredIn)(place, before(region)),
     });
     const lines = guardedLines(program, writer, options).flatMap((line) => withoutUserMacros(line, file));
     return blockInsertions(file, region, program, lines);
@@ -133,6 +133,14 @@ export function spliceC(
   }
   output.text(text.slice(copied));
   return output.finish();
+}
+
+/** Another thread may write it meanwhile, so a copy must not be stored back. */
+function isSeenByTeam({ scop }: LoopProgram, place: string): boolean {
+  return (
+    !!scop.inTeam &&
+    scop.arrays.some(({ layout, liveOut }) => liveOut && layout.kind === "scalar" && layout.place === place)
+  );
 }
 
 /** OpenMP expands macros in its directives, so one of the user's that is called `single` must be out of force there. */

@@ -15,7 +15,9 @@ const OTHER_DIALECT = wordPattern(`
   -m(general-regs-only|no-implicit-float|no-sse2?|kernel) -(nostdlib|nodefaultlibs|nolibc|traditional(-cpp)?)`);
 
 /** The front end is told of these, and keeps only the nests that they bear on. */
-const FOR_FRONT_END = wordPattern(`-f(no-)?(builtin*|semantic-interposition|visibility=*|short-enums|sso-struct=*)`);
+const FOR_FRONT_END = wordPattern(
+  `-f(no-)?(openmp-simd|builtin*|semantic-interposition|visibility=*|short-enums|sso-struct=*)`,
+);
 
 /** Without `-f`, `no-` and `=VALUE`. */
 const F_FLAGS = wordPattern(
@@ -122,4 +124,11 @@ export function changesDialect(flag: string): boolean {
 
 export function isForFrontEnd(flag: string): boolean {
   return FOR_FRONT_END.test(flag);
+}
+
+/** Whether the flags say that the compiler passes over the pragma. Where they say nothing, it may obey it. */
+export function isIgnoredPragma(text: string, flags: readonly string[]): boolean {
+  if (/^acc\b/.test(text)) return flags.includes("-fno-openacc");
+  const isForSimd = flags.includes("-fopenmp-simd") && /\b(?:simd|loop|scan|declare|ordered)\b/.test(text);
+  return /^omp\b/.test(text) && flags.includes("-fno-openmp") && !isForSimd;
 }

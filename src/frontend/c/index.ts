@@ -4,7 +4,6 @@ import { expandCalls } from "./model/expand-calls.js";
 import { provenanceIn } from "./model/provenance.js";
 import { rejected } from "./model/region.js";
 import { findRegions } from "./model/search.js";
-import { bindTeams } from "./model/teams.js";
 import { withUnappliedPragmas } from "./model/unapplied.js";
 import { livenessIn } from "./model/usage.js";
 import { parseC, type CFunction, type CInput, type CStatement, type TranslationUnit } from "./syntax/index.js";
@@ -36,7 +35,7 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
       const message = `${name} ${isTooLarge ? "is not read" : "cannot be parsed"}: ${body.cause}`;
       return [rejected({ function: definition }, span, { code, message, span: body.span })];
     }
-    const expanded = expandCalls(unit, definition, bindTeams(unit, body));
+    const expanded = expandCalls(unit, definition, body);
     const [isLive, provenance] = [livenessIn(expanded), provenanceIn(unit, definition)];
     return findRegions({ unit, function: definition, isLive, provenance, isGenerated }, expanded, marked);
   } catch (error) {
@@ -60,9 +59,12 @@ export async function readC(input: CInput): Promise<SourceModel> {
     .filter((definition) => (marked ? definition.hasScop : definition.firstLoop !== undefined))
     .flatMap((definition) => regionsOf(input, unit, definition, marked));
   const readsFlags = READS_FLAGS.test(input.text);
-  const regions = withUnappliedPragmas(unit, found, marked).map((region): Region =>
-    region.scop && readsFlags ? { ...region, scop: { ...region.scop, readsFlags } } : region,
-  );
+  const flagged = ({ scop, parts, ...region }: Region): Region => ({
+    ...region,
+    ...(scop && { scop: readsFlags ? { ...scop, readsFlags } : scop }),
+    ...(parts && { parts: () => parts().map(flagged) }),
+  });
+  const regions = withUnappliedPragmas(unit, found, marked).map(flagged);
   const { hasOpenMp, takenNames, mayBeMacro, presumedPlace } = unit;
   return { regions, hasOpenMp, takenNames, mayBeMacro, presumedPlace };
 }

@@ -55,6 +55,8 @@ export function frontEndFlags(line: CommandLine, unit: Unit): string[] {
   const flags = [
     ...(numberOf(unit, "__ARM_SIZEOF_MINIMAL_ENUM") === 1 ? ["-fshort-enums"] : []),
     ...[...unit.flags, ...flagsOf(line).flat()].filter(isForFrontEnd),
+    ...(macros.has("_OPENMP") ? [] : ["-fno-openmp"]),
+    ...(macros.has("_OPENACC") ? [] : ["-fno-openacc"]),
     ...(macros.has("__PIC__") && !macros.has("__PIE__") && macros.has("__ELF__") ? ["-fPIC"] : []),
   ];
   return inEffect(flags.map((flag) => [flag])).flat();

@@ -190,7 +190,6 @@ export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement)
       ...disjoint,
     ],
     exits,
-    ...(draft.isThreaded && { threaded: true as const }),
   };
   const parameters = parametersOf(draft, scop, uses);
   const directions = directionsOf(draft, statements, parameters);

@@ -45,11 +45,7 @@ export function remarkOnPragma({ text, span, directive, skipped }: CPragma, rela
     const needed = directive.steps[0]!.kind === "fuse" ? "a block of loops" : "a loop";
     return { code: "misplaced-directive", message: `${name} does not stand directly before ${needed}`, span };
   }
-  const notes = skipped
-    ? ["the pragma is in a branch that these flags skip, and is left to the compiler"]
-    : /^omp\s+parallel\s+for\b.*\b(?!private|firstprivate|shared|default|collapse|schedule)\w+\s*\(/.test(text) && [
-        "such a loop is optimized only with the clauses private, firstprivate, shared, default, collapse and schedule",
-      ];
+  const notes = skipped && ["the pragma is in a branch that these flags skip, and is left to the compiler"];
   return { code: "user-directive", message: `${relation} ${name}`, span, ...(notes && { notes }) };
 }
 

@@ -25,6 +25,15 @@ export interface Surroundings {
   readonly isLive: Liveness;
   readonly provenance: Provenance;
   readonly isGenerated: (statement: CStatement) => boolean;
+  /** Present under the user's OpenMP constructs, where other threads run too. */
+  readonly team?: {
+    /** As if there were no other threads. */
+    readonly inSequence: Liveness;
+    /** Private copies, which start without a value. */
+    readonly unset: readonly CSymbol[];
+    /** Under `default(none)`, a variable that the source does not name there is an error. */
+    readonly listsAllVariables: boolean;
+  };
 }
 
 export class Decisions {
@@ -113,7 +122,6 @@ export class Draft {
   /** By the key of each union, its member that is used. */
   readonly unionMembers: Map<string, string> = new Map();
   hasAsserts: boolean = false;
-  isThreaded: boolean = false;
   readonly iteratorNames: Set<string> = new Set();
   readonly storageNames: Set<string> = new Set();
   private readonly journal: (() => void)[] = [];

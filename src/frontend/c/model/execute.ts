@@ -23,7 +23,6 @@ import { isStatic } from "./parameters.js";
 import { reject, Rejection } from "./rejection.js";
 import { runRowCall } from "./rows.js";
 import { asBranches } from "./switches.js";
-import { enterTeam, isTeam } from "./teams.js";
 import { usageOf } from "./usage.js";
 import { chooseValue, currentValueOf, LOST } from "./variables.js";
 import { loopDepthOf, rowCallOf } from "./walk.js";
@@ -57,7 +56,7 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
     case "block":
       if (isDirected(statement))
         return runDirected(draft, frame, statement, () => run(draft, frame, [statement.body.at(-1)!, ...rest]));
-      if (isTeam(statement)) enterTeam(draft, statement);
+      if (statement.construct) return run(draft, frame, [...statement.body.slice(1), ...rest]);
       return statement.inlines
         ? runInlined(draft, frame, statement.inlines, statement.body, span)
         : run(draft, frame, [...statement.body, ...rest]);

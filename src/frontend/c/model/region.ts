@@ -1,7 +1,7 @@
 /** Models one run of statements: attempts until the decisions settle, then the compile-time rechecks. */
 import type { Region } from "../../../ir/region.js";
 import type { Remark } from "../../../ir/remark.js";
-import type { Assumption } from "../../../ir/scop.js";
+import type { Assumption, Scop } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
 import { INT } from "../../../ir/types.js";
 import { TooComplex, withBudget } from "../../../polyhedral/budget.js";
@@ -13,6 +13,7 @@ import { assemble } from "./assemble.js";
 import { Decisions, Draft, NotAffine, Retry, type Surroundings } from "./draft.js";
 import { run } from "./execute.js";
 import type { Frame } from "./frame.js";
+import { checkConstructs, startsThreads } from "./openmp.js";
 import { reject, Rejection } from "./rejection.js";
 import { mayRotate, runRotatingLoop } from "./rotation.js";
 import { settling, unsetIn } from "./unset.js";
@@ -48,10 +49,14 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
   };
   if (period === 1) run(draft, frame, statements);
   const ends = period === 1 ? [frame] : runRotatingLoop(draft, frame, statements[0] as CLoop, period);
-  const scop = assemble(draft, ends, statements.at(-1)!);
+  const scop: Scop = {
+    ...assemble(draft, ends, statements.at(-1)!),
+    ...(statements.flatMap((top) => statementsWithin(top)).some(startsThreads) && { threaded: true }),
+    ...(draft.around.team && { inTeam: true }),
+  };
   const { span } = draft;
   if (scop.threaded && scop.directions)
-    reject("user-directive", "the nest has both #pragma omp parallel for and pragmas that transform it", span);
+    reject("user-directive", "the nest has both #pragma omp parallel and pragmas that transform it", span);
   const fixedConstants = new Map([...draft.fixedConstants].filter(([name]) => !draft.guessed.has(name)));
   const guesses = [...draft.fixedConstants]
     .filter(([name]) => draft.guessed.has(name))
@@ -103,6 +108,7 @@ function settle(around: Surroundings, statements: readonly CStatement[], period:
     );
   const obstacle = obstacleAround(around.function, span);
   if (obstacle) throw new Rejection(obstacle);
+  for (const statement of statements) checkConstructs(around, statement);
   const declarators = statements
     .flatMap((top) => statementsWithin(top))
     .flatMap((inner) => (inner.kind === "declaration" ? inner.declarators : []));

@@ -9,9 +9,17 @@ import { withBudget } from "../../../polyhedral/budget.js";
 import type { CPragma, CStatement, CSymbol } from "../syntax/ast.js";
 import { isDirected, pragmasOf, remarkOnPragma } from "./directives.js";
 import type { Surroundings } from "./draft.js";
+import { isConstruct, startsThreads, threadsAmongSerialLoops, workUnder } from "./openmp.js";
 import { BUDGET, modelRegion, rejected, spanOf } from "./region.js";
-import { isTeam, teamAmongSerialLoops } from "./teams.js";
-import { expressionsWithin, isLoop, keywordOf, ownExpressionsOf, statementsWithin, substatementsOf } from "./walk.js";
+import {
+  expressionsWithin,
+  isLoop,
+  keywordOf,
+  loopDepthOf,
+  ownExpressionsOf,
+  statementsWithin,
+  substatementsOf,
+} from "./walk.js";
 
 /** Runs are cut at this many assignments, since the later stages take more than linear time in a region. */
 const LARGEST_RUN = 60;
@@ -26,14 +34,15 @@ function isPragma(statement: CStatement, text: string): boolean {
 }
 
 function isNest(statement: CStatement): boolean {
-  return isLoop(statement) || isDirected(statement) || isTeam(statement);
+  return isLoop(statement) || isDirected(statement) || (isConstruct(statement) && loopDepthOf(statement) > 0);
 }
 
 /** Whether a pragma in the statement asks for threads, for a transformation, or for none. */
 function hasDirections(statement: CStatement): boolean {
   return statementsWithin(statement).some(
     (inner) =>
-      isTeam(inner) || (inner.kind === "pragma" && inner.directive !== undefined && inner.directive.kind !== "ignored"),
+      startsThreads(inner) ||
+      (inner.kind === "pragma" && inner.directive !== undefined && inner.directive.kind !== "ignored"),
   );
 }
 
@@ -47,12 +56,15 @@ function sizeOf(statement: CStatement): number {
   return statementsWithin(statement).filter(({ kind }) => kind === "expression" || kind === "declaration").length;
 }
 
-/** For each variable, the position of the last statement of the list that names it. */
-function lastMentions(list: readonly CStatement[]): Map<CSymbol, number> {
-  const positions = new Map<CSymbol, number>();
+/** For each variable and each word of a pragma, the position of the last statement of the list that names it. */
+function lastMentions(list: readonly CStatement[]): Map<CSymbol | string, number> {
+  const positions = new Map<CSymbol | string, number>();
   list.forEach((top, position) => {
     for (const statement of statementsWithin(top)) {
       if (statement.kind === "opaque") for (const symbol of statement.mentions) positions.set(symbol, position);
+      if (statement.kind === "pragma")
+        for (const word of statement.text.match(/\w+/g) ?? []) positions.set(word, position);
+      if (isConstruct(statement)) for (const symbol of statement.construct.reads) positions.set(symbol, position);
       for (const node of ownExpressionsOf(statement).flatMap((expression) => expressionsWithin(expression))) {
         if (node.kind === "variable") positions.set(node.symbol, position);
         if (node.kind === "opaque") for (const symbol of node.mentions) positions.set(symbol, position);
@@ -64,7 +76,7 @@ function lastMentions(list: readonly CStatement[]): Map<CSymbol, number> {
 
 /** A list of statements, and the search in it. */
 class Search {
-  private mentions: Map<CSymbol, number> | undefined;
+  private mentions: Map<CSymbol | string, number> | undefined;
 
   constructor(
     private readonly around: Surroundings,
@@ -77,7 +89,8 @@ class Search {
     const statement = this.list[position]!;
     if (statement.kind !== "declaration") return undefined;
     const mentions = (this.mentions ??= lastMentions(this.list));
-    return statement.declarators.find(({ symbol }) => symbol.hiddenUses || (mentions.get(symbol) ?? 0) >= end)?.symbol;
+    const isNamed = (symbol: CSymbol): boolean => [symbol, symbol.name].some((key) => (mentions.get(key) ?? 0) >= end);
+    return statement.declarators.find(({ symbol }) => symbol.hiddenUses || isNamed(symbol))?.symbol;
   }
 
   private report(statements: readonly CStatement[], remark: Remark): void {
@@ -91,7 +104,7 @@ class Search {
       if (!isPragma(statement, "scop")) {
         const before = list[position - 1];
         if (before?.kind === "pragma" && before.directive?.kind === "off") this.under(statement, before);
-        else if (isTeam(statement)) this.under(statement, statement.team.pragma);
+        else if (isConstruct(statement)) new Search(...workUnder(around, statement), this.found).marked();
         else if (!around.isGenerated(statement)) new Search(around, substatementsOf(statement), this.found).marked();
         continue;
       }
@@ -162,7 +175,8 @@ class Search {
   }
 
   inside(statement: CStatement): void {
-    if (isSimple(statement) || isTeam(statement)) return;
+    if (isSimple(statement)) return;
+    if (isConstruct(statement)) return new Search(...workUnder(this.around, statement), this.found).automatic();
     if (isDirected(statement)) {
       // A compiler that knows an OpenMP transformation needs the loops under it as they are written.
       const isOwned = pragmasOf(statement).some(({ text }) => OWNS_ITS_BLOCK.test(text));
@@ -207,7 +221,7 @@ class Search {
 
   private nest(loop: CStatement): void {
     const span = isLoop(loop) ? keywordOf(loop) : loop.span;
-    const pragma = teamAmongSerialLoops(loop);
+    const pragma = threadsAmongSerialLoops(loop);
     const obstacle: Remark | undefined =
       sizeOf(loop) > LARGEST_NEST
         ? { code: "region-too-large", message: `the nest has more than ${LARGEST_NEST} statements`, span }
@@ -215,10 +229,17 @@ class Search {
     const region = obstacle ? rejected(this.around, loop.span, obstacle) : modelRegion(this.around, [loop]);
     // The `do { ... } while (0)` of a macro is no loop that its user wrote.
     const runsOnce = loop.kind === "do" && loop.condition.kind === "integer" && loop.condition.value === 0n;
-    if (region.scop || !runsOnce) this.found.push(region);
+    if (region.scop?.threaded) this.found.push({ ...region, parts: () => this.partsOf(loop) });
+    else if (region.scop || !runsOnce) this.found.push(region);
     if (region.scop || loop.span.file !== this.around.function.span.file) return;
     // The levels of a nest that is too hard share one more budget, or else the time would grow with its depth.
     withBudget(region.remarks[0]?.code === "too-complex" ? BUDGET : Infinity, () => this.inside(loop));
+  }
+
+  private partsOf(loop: CStatement): Region[] {
+    const parts: Region[] = [];
+    new Search(this.around, [loop], parts).inside(loop);
+    return parts;
   }
 }
 

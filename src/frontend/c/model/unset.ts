@@ -23,7 +23,7 @@ function isSetAt(statement: CStatement, offset: number, symbol: CSymbol): boolea
 
 /** The numbers and pointers that the region may read before anything has set them. */
 export function unsetIn({ around, span, declared }: Draft, statements: readonly CStatement[]): CSymbol[] {
-  const { exposed } = usageOf({ ...statements[0]!, kind: "block", body: statements, team: undefined });
+  const { exposed } = usageOf({ ...statements[0]!, kind: "block", body: statements, construct: undefined });
   const candidates = [...exposed].filter(
     (symbol) =>
       symbol.storage === "automatic" &&
@@ -33,11 +33,12 @@ export function unsetIn({ around, span, declared }: Draft, statements: readonly 
   );
   if (candidates.length === 0) return [];
   const { body } = around.function;
-  return statementsWithin(body)
+  const unset = statementsWithin(body)
     .flatMap((inner) => (inner.kind === "declaration" ? inner.declarators : []))
     .filter(({ symbol, initializer }) => !initializer && candidates.includes(symbol))
     .map(({ symbol }) => symbol)
     .filter((symbol) => !isSetAt(body, span.start, symbol));
+  return candidates.filter((symbol) => unset.includes(symbol) || around.team?.unset.includes(symbol));
 }
 
 /** A C expression that is always true. A `register` variable has no address, and a `long double` fits no register. */

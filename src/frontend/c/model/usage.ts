@@ -76,7 +76,7 @@ function summarizeExpression(expression: CExpression): Usage {
   if (expression.kind === "variable") return { ...NOTHING, exposed: new Set([expression.symbol]) };
   if (expression.kind === "opaque") {
     const mentions = new Set(expression.mentions);
-    return { ...NOTHING, exposed: mentions, assigned: mentions, wanders: true };
+    return { ...NOTHING, exposed: mentions, assigned: mentions, wanders: expression.mayJump };
   }
   const parts = subexpressionsOf(expression).map(summarizeExpression);
   if ((expression.kind === "assign" || expression.kind === "update") && expression.target.kind === "variable") {
@@ -112,9 +112,12 @@ function summarize(statement: CStatement): Usage {
   switch (statement.kind) {
     case "declaration":
       return inSequence([{ ...NOTHING, killed: new Set(statement.declarators.map(({ symbol }) => symbol)) }, own]);
-    case "block":
-      // What a team assigns may be a private copy.
-      return statement.team ? optional(usageOf(statement.body[0])) : inSequence(statement.body.map(usageOf));
+    case "block": {
+      if (!statement.construct) return inSequence(statement.body.map(usageOf));
+      // What is assigned under it may be a private copy, or be assigned by another thread.
+      const clauses = { ...NOTHING, exposed: new Set(statement.construct.reads) };
+      return optional(inSequence([clauses, ...statement.body.slice(1).map(usageOf)]));
+    }
     case "if":
       return inSequence([own, either(usageOf(statement.whenTrue), usageOf(statement.whenFalse))]);
     case "for":

@@ -44,6 +44,10 @@ export function checkVariable(draft: Draft, frame: Frame, symbol: CSymbol, span:
   const attribute = symbol.storage === "global" && meaningfulAttributeOf(draft.around.function, symbol.name);
   if (attribute) reject("unknown-meaning", `${symbol.name} has ${attribute.label}, which is not modelled`, span);
   if (symbol.threadLocal) reject("volatile-access", `${symbol.name} is thread-local`, span);
+  const { file, start, end } = draft.span;
+  const isInCallee = span.file !== file || span.start < start || span.end > end;
+  if (isInCallee && symbol.storage === "global" && draft.around.team?.listsAllVariables)
+    reject("user-directive", `${symbol.name} cannot be named under default(none)`, span);
   if (!frame.call || frame.variables.has(symbol)) return;
   const { function: caller, provenance } = draft.around;
   const isLater = symbol.span.file === caller.span.file && symbol.span.start > caller.span.start;

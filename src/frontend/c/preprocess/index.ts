@@ -1,4 +1,5 @@
 /** The C preprocessor. Besides the tokens it gives their places and a record of what other flags could change. */
+import { inEffect, isIgnoredPragma } from "../flags.js";
 import { expand } from "./expander.js";
 import type { CInput } from "./input.js";
 import type { Lexeme, SourceToken } from "./lexer.js";
@@ -15,13 +16,15 @@ const POSSIBLE_PRAGMA: Lexeme = { kind: "pragma", text: "omp (under other flags)
 export function preprocess(input: CInput): Preprocessed {
   const reader = new Reader(input);
   const { macros, files } = reader;
+  const flags = inEffect((input.compilerFlags ?? []).map((flag) => [flag])).flat();
   const tokens: Token[] = [];
   const invocations: Invocation[] = [];
 
   function emitPragma(text: string, skipped: boolean | undefined, site: SourceRange): void {
     const token: Token = { kind: "pragma", text, spaced: true, mark: undefined, site };
-    if (skipped || !directsLoops(text)) tokens.push({ ...token, skipped });
-    else if (input.pragmas !== false) tokens.push({ ...token, words: wordsOf(text, reader.surroundings(site)) });
+    if (skipped || !directsLoops(text)) {
+      if (!isIgnoredPragma(text, flags)) tokens.push({ ...token, skipped });
+    } else if (input.pragmas !== false) tokens.push({ ...token, words: wordsOf(text, reader.surroundings(site)) });
     // A compiler binds these to the next statement, so they must stay with it. Ours mean nothing to a compiler.
     else if (!text.startsWith("loopwright")) tokens.push({ ...token, words: "ignored" });
   }

@@ -151,8 +151,13 @@ export type CExpression = { readonly type: CType; readonly span: Span } & (
     }
   /** A braced initializer or a compound literal: one value for each number in the type, omitted zeros included. */
   | { readonly kind: "aggregate"; readonly values: readonly CExpression[] }
-  /** What can't be parsed or typed, and other braced lists. It may do anything, to `mentions` above all. */
-  | { readonly kind: "opaque"; readonly cause: string; readonly mentions: readonly CSymbol[] }
+  /** What can't be parsed or typed, and other braced lists. It may do anything, to `mentions` above all. It `mayJump` if it holds statements. */
+  | {
+      readonly kind: "opaque";
+      readonly cause: string;
+      readonly mentions: readonly CSymbol[];
+      readonly mayJump: boolean;
+    }
 );
 
 export interface Placed {
@@ -183,6 +188,23 @@ export type CDirective =
   | { readonly kind: "ignored" }
   | { readonly kind: "malformed"; readonly message: string };
 
+/** What the pragma of an OpenMP construct says. */
+export interface COpenMp {
+  /** The words of its name, such as `parallel` and `for`. */
+  readonly parts: readonly string[];
+  /** How many nested loops it applies to. */
+  readonly loops: number;
+  readonly privates: readonly CSymbol[];
+  readonly firstPrivates: readonly CSymbol[];
+  readonly reductions: readonly { readonly symbol: CSymbol; readonly operator: string }[];
+  /** The variables that its clauses may read, before the statement or after it. */
+  readonly reads: readonly CSymbol[];
+  /** It has `default(none)`. */
+  readonly listsAllVariables: boolean;
+  /** A clause that asks for more than running the statement once does. */
+  readonly demand: string | undefined;
+}
+
 export type CPragma = Extract<CStatement, { kind: "pragma" }>;
 
 /** Conditions are any scalars, compared with zero. An empty statement is an empty block. */
@@ -194,14 +216,14 @@ export type CStatement = Placed &
     /**
      * `inlines` marks a block that the model has put in the place of a call of that function. A `directed` block has
      * no braces in the source: it joins a loop or a block to the pragmas before it that direct loops. Nor has a
-     * `team`, which the model puts in the place of `#pragma omp parallel for` and its loop.
+     * `construct`, which joins an OpenMP pragma to the statement under it.
      */
     | {
         readonly kind: "block";
         readonly body: readonly CStatement[];
         readonly inlines?: CFunction;
         readonly directed?: boolean;
-        readonly team?: { readonly pragma: CPragma; readonly privates: readonly CSymbol[] };
+        readonly construct?: COpenMp;
       }
     | {
         readonly kind: "if";

@@ -7,7 +7,7 @@ import type { CDirective } from "./ast.js";
 /** The value of an enumerator. */
 type Lookup = (name: string) => bigint | undefined;
 
-interface Clause {
+export interface Clause {
   readonly name: string;
   /** Absent without parentheses. */
   readonly operands?: readonly (readonly Lexeme[])[];
@@ -46,6 +46,16 @@ function clausesOf(words: readonly Lexeme[]): Clause[] {
     clauses.push({ name, operands });
   }
   return clauses;
+}
+
+/** Undefined where the words are no clauses. */
+export function tryClausesOf(words: readonly Lexeme[]): Clause[] | undefined {
+  try {
+    return clausesOf(words);
+  } catch (error) {
+    if (error instanceof Malformed) return undefined;
+    throw error;
+  }
 }
 
 function integersOf({ name, operands }: Clause, least: number, most: number, lookup: Lookup): number[] {

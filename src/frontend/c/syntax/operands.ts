@@ -33,6 +33,7 @@ export function opaque(context: Context, range: Range, cause: string): CExpressi
     span: context.tokens.span(range),
     cause,
     mentions: mentionedIn(context, range),
+    mayJump: context.tokens.slice(range).some(({ text }) => text === ";"),
   };
 }
 

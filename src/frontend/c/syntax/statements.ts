@@ -6,6 +6,7 @@ import { buildDeclaration } from "./declarations.js";
 import { readDirective } from "./directives.js";
 import { buildValue, describeOpaque } from "./expressions.js";
 import { attempt, SyntaxTrouble, type Node } from "./grammar.js";
+import { readOpenMp } from "./openmp.js";
 import { mentionedIn } from "./operands.js";
 import type { Range } from "./token-list.js";
 
@@ -54,20 +55,44 @@ function bindDirectives(context: Context, node: Node, list: CStatement[]): void 
   list.push({ kind: "block", directed: true, body: list.splice(-1 - count), ...where });
 }
 
+/** Joins the last statement of the list to the OpenMP pragmas directly before it. */
+function bindConstructs(context: Context, list: CStatement[]): void {
+  for (;;) {
+    const [pragma, target] = [list.at(-2), list.at(-1)!];
+    if (pragma?.kind !== "pragma" || /^(?:declaration|pragma|label)$/.test(target.kind)) return;
+    const construct = pragma.span.file === target.span.file ? readOpenMp(context, pragma.text) : undefined;
+    if (!construct || (construct.loops > 0 && target.kind !== "for")) return;
+    const span = { ...pragma.span, end: target.span.end };
+    list.push({
+      kind: "block",
+      construct,
+      body: list.splice(-2),
+      span,
+      cleanStart: pragma.cleanStart,
+      cleanEnd: target.cleanEnd,
+    });
+  }
+}
+
+/** A barrier is a construct without a statement. */
+function buildPrefix(context: Context, label: Node): CStatement {
+  if (context.tokens.all[label.first]!.kind !== "pragma") return buildLabel(context, label);
+  const pragma = buildPragma(context, label.first);
+  const construct = /^omp\s+barrier\b/.test(pragma.text) && readOpenMp(context, pragma.text);
+  return construct ? { kind: "block", construct, body: [pragma], ...placed(context, label) } : pragma;
+}
+
 /** Appends a statement and the labels and pragmas before it. */
 function addStatements(context: Context, outermost: Node, list: CStatement[]): CStatement[] {
   const { tokens } = context;
   let node = outermost;
-  for (; node.type === "labeled_statement"; node = node.children[2]!) {
-    const label = node.children[0]!;
-    list.push(
-      tokens.all[label.first]!.kind === "pragma" ? buildPragma(context, label.first) : buildLabel(context, label),
-    );
-  }
+  for (; node.type === "labeled_statement"; node = node.children[2]!)
+    list.push(buildPrefix(context, node.children[0]!));
   // The outline puts a `;` between a label and a closing brace.
   if (tokens.text(node.first) === "}") return list;
   list.push(buildStatement(context, node));
   bindDirectives(context, node, list);
+  bindConstructs(context, list);
   return list;
 }
 

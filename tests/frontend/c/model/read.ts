@@ -5,12 +5,13 @@ import { intersect, type IntegerSet } from "../../../../src/polyhedral/set.js";
 import type { Scop } from "../../../../src/ir/scop.js";
 import { isEqual } from "../../../polyhedral/membership.js";
 
-export async function regionsOf(text: string) {
+export async function regionsOf(text: string, compilerFlags: string[] = []) {
   const input = {
     path: "test.c",
     text,
     includeDirectories: [],
     defines: [],
+    compilerFlags,
     readFile: () => undefined,
     dataModel: LP64,
   };

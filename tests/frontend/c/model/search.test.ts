@@ -21,11 +21,6 @@ describe("regions", () => {
     ["cuts a long run", `${LOOP}\n`.repeat(70), [30, 30, 10]],
     ["takes only marked regions where there are any", `${LOOP}\n#pragma scop\nb[0] = 1; ${LOOP}\n#pragma endscop`, [2]],
     [
-      "leaves all of an OpenMP loop alone that asks for more than threads",
-      `#pragma omp parallel for num_threads(2)\nfor (int t = 0; t < m; t++) ${LOOP}\n${LOOP}`,
-      ["user-directive", 1],
-    ],
-    [
       "leaves a marked region under OpenMP alone",
       `#pragma omp for\n#pragma scop\n${LOOP}\n#pragma endscop`,
       ["user-directive"],
