@@ -5,13 +5,13 @@ import {
   affine,
   affineKey,
   equal,
+  piecesKey,
   substitute,
   substituteConstraint,
   type Affine,
   type Constraint,
 } from "../polyhedral/affine.js";
 import { piecesOf, simpleHull, substituteSet } from "../polyhedral/set.js";
-import { piecesKey } from "../polyhedral/set-key.js";
 import { bodyFlowOf } from "./body-flow.js";
 import type { Place } from "./source-order.js";
 

@@ -33,7 +33,7 @@ export interface Inflow {
   readonly exposed: boolean;
 }
 
-export function instancesOf(reference: Reference, facts: readonly Constraint[]): IntegerSet {
+function instancesOf(reference: Reference, facts: readonly Constraint[]): IntegerSet {
   return unite(...reference.pieces.map((piece) => setOf([...piece, ...facts])));
 }
 

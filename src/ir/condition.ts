@@ -1,7 +1,8 @@
 /** Constraints and sets as the conditions that a person would write: `i < n`, not `n - i - 1 >= 0`. */
+import { remainderIn } from "../polyhedral/floors.js";
 import { binary, index, type Expression } from "./expression.js";
 import { INT } from "./types.js";
-import { addScaled, isConstant, minus, plus, times, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { isConstant, minus, plus, times, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { piecesOf, type IntegerSet } from "../polyhedral/set.js";
 
 export const TRUE: Expression = { kind: "literal", type: INT, text: "1" };
@@ -33,26 +34,15 @@ function comparisonOf({ kind, expression }: Constraint): Expression {
   if (terms.length === 0) return (kind === "zero" ? constant === 0 : constant >= 0) ? TRUE : FALSE;
   const greater: Affine = { terms: terms.filter((term) => term.coefficient > 0), constant: 0 };
   const lesser = times({ terms: terms.filter((term) => term.coefficient < 0), constant: 0 }, -1);
-  if (kind === "zero") {
-    const divisibility = divisibilityOf(expression);
-    if (divisibility) return divisibility;
+  const test = kind === "zero" ? remainderIn(expression) : undefined;
+  if (test) {
+    const { numerator, denominator, remainder } = test;
+    if (remainder < 0 || remainder >= denominator) return FALSE;
+    // C's remainder tells divisibility for any sign.
+    return binary("==", binary("%", index(minus(numerator, remainder)), index(denominator)), index(0));
   }
   if (isConstant(lesser)) return binary(kind === "zero" ? "==" : ">=", index(greater), index(-constant));
   if (kind === "zero") return binary("==", index(lesser), index(plus(greater, constant)));
   if (isConstant(greater) || constant >= 0) return binary("<=", index(lesser), index(plus(greater, constant)));
   return binary("<", index(lesser), index(plus(greater, constant + 1)));
-}
-
-/** `x - d * floor(x / d) - r = 0` says that `d` divides `x - r`, a test that C's remainder gets right for any sign. */
-function divisibilityOf(zero: Affine): Expression | undefined {
-  for (const term of zero.terms) {
-    const { atom, coefficient } = term;
-    if (typeof atom === "string" || Math.abs(coefficient) !== atom.denominator) continue;
-    const rest = times(minus(zero, { terms: [term], constant: 0 }), -Math.sign(coefficient));
-    const remainder = addScaled(atom.numerator, rest, -1);
-    if (!isConstant(remainder)) continue;
-    if (remainder.constant < 0 || remainder.constant >= atom.denominator) return FALSE;
-    return binary("==", binary("%", index(rest), index(atom.denominator)), index(0));
-  }
-  return undefined;
 }

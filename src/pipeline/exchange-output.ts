@@ -5,7 +5,7 @@ import { printIslTree } from "../frontend/formats/isl/print-tree.js";
 import type { Relations } from "../frontend/formats/isl/relations.js";
 import { underAssumption } from "../frontend/formats/jscop/rows.js";
 import { rewriteJscop, writeJscop } from "../frontend/formats/jscop/write.js";
-import { writeScopJson } from "../frontend/formats/json/index.js";
+import { writeScopJson } from "../frontend/formats/json/write.js";
 import { describeAsRelations } from "../frontend/formats/json/relations.js";
 import type { Coordinates } from "../frontend/formats/openscop/read.js";
 import { markedLoops } from "../frontend/formats/openscop/loops.js";

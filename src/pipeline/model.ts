@@ -20,7 +20,7 @@ export async function readSource({ path, text, readFile, options, target }: Job)
 }
 
 export async function readScops({ path, text, target }: Job): Promise<readonly Scop[]> {
-  const { readScopJson } = await import("../frontend/formats/json/index.js");
+  const { readScopJson } = await import("../frontend/formats/json/read.js");
   return readScopJson(text, path, target.dataModel);
 }
 

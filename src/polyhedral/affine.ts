@@ -65,6 +65,11 @@ export function constraintKey(constraint: Constraint): string {
   return affineKey(constraint.expression) + (constraint.kind === "zero" ? "=" : ">");
 }
 
+/** Equal for equally written unions. No piece, which is no point, differs from one without constraints, which is all. */
+export function piecesKey(pieces: readonly (readonly Constraint[])[]): string {
+  return pieces.map((piece) => `{${piece.map(constraintKey).join()}}`).join("");
+}
+
 /** `a + factor * b` */
 export function addScaled(a: Affine, b: Affine, factor: number): Affine {
   if (factor === 0) return a;

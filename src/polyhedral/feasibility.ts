@@ -19,7 +19,7 @@ export function isSatisfiable(rows: readonly Row[], width: number): boolean {
   return hasIntegerPoint(toBigSystem(core, [...used]));
 }
 
-export function isSatisfiableWith(rows: readonly Row[], extra: Row, width: number): boolean {
+function isSatisfiableWith(rows: readonly Row[], extra: Row, width: number): boolean {
   const all = rows.slice();
   return addRow(all, extra) && isSatisfiable(all, width);
 }

@@ -102,6 +102,16 @@ export function unfloor(constraint: Constraint): Constraint[] {
     : lower;
 }
 
+/** `x`, `d` and `r`, if `zero = 0` says `x mod d = r` for a constant `r`. */
+export function remainderIn(zero: Affine): (Floor & { readonly remainder: number }) | undefined {
+  for (const { atom, coefficient } of zero.terms) {
+    if (typeof atom === "string" || Math.abs(coefficient) !== atom.denominator) continue;
+    const value = addScaled(addScaled(atom.numerator, ofAtom(atom), -atom.denominator), zero, Math.sign(coefficient));
+    if (value.terms.length === 0) return { ...atom, remainder: value.constant };
+  }
+  return undefined;
+}
+
 /** Each floor once, the inner ones first. */
 export function floorsOf(values: readonly Affine[], into: Map<string, Floor> = new Map()): Map<string, Floor> {
   for (const { terms } of values) {

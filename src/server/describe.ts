@@ -1,7 +1,7 @@
 /** Describes routes in OpenAPI 3.1, from the schemas that the service checks requests with. */
 import type { TSchema } from "@sinclair/typebox";
 import { stringify } from "yaml";
-import { ScopListSchema, ScopSchema } from "../frontend/formats/json/index.js";
+import { ScopListSchema, ScopSchema } from "../frontend/formats/json/schema.js";
 import { OptionsSchema } from "../api/options.js";
 import { MachineSchema } from "../api/machine-format.js";
 import { DependenceReportSchema, DependenceSchema } from "../pipeline/dependence-report.js";

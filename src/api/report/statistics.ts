@@ -56,4 +56,3 @@ export const TreesSchema = Type.Object({
 export type TreeCounts = Static<typeof TreeCountsSchema>;
 export type Counts = Static<typeof CountsSchema>;
 export type Totals = Static<typeof TotalsSchema>;
-export type Trees = Static<typeof TreesSchema>;

@@ -29,7 +29,7 @@ export function emitWrite(place: Element | Local, value: Value, setting: Setting
 }
 
 /** What follows the address in a load or a store. A vector is aligned like its cells. */
-export function attachmentsOf({ array, type }: Element, setting: Setting): string {
+function attachmentsOf({ array, type }: Element, setting: Setting): string {
   return `, align ${type.bits / 8}${setting.aliasing(array, "cells")}${groupOf(array, setting)}`;
 }
 

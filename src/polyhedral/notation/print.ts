@@ -8,11 +8,11 @@ import {
   isConstant,
   mentions,
   minus,
-  plus,
   substituteConstraint,
   type Term,
   times,
 } from "../affine.js";
+import { remainderIn } from "../floors.js";
 import type { Part, Union } from "../relation.js";
 import { type IntegerSet, piecesOf } from "../set.js";
 import { RESERVED } from "./tokens.js";
@@ -67,7 +67,9 @@ function printPiece(piece: readonly Constraint[], order: readonly string[], name
     const bound = addScaled(subject, expression, isLower ? -1 : 1);
     const text = printAffine(subject, nameOf);
     if (kind === "zero") {
-      clauses.push({ subject: printRemainder(expression, nameOf) ?? `${text} = ${printAffine(bound, nameOf)}` });
+      const test = remainderIn(expression);
+      const modular = test && `${printOperand(test.numerator, nameOf)} mod ${test.denominator} = ${test.remainder}`;
+      clauses.push({ subject: modular ?? `${text} = ${printAffine(bound, nameOf)}` });
       continue;
     }
     const side = isLower ? "lower" : "upper";
@@ -98,17 +100,6 @@ function subjectOf(expression: Affine, piece: readonly Constraint[], order: read
       : piece.filter((other) => coefficientOf(other.expression, atom) !== 0).length;
   };
   return expression.terms.reduce((best, term) => (rank(term) > rank(best) ? term : best));
-}
-
-/** `e mod d = r`, if that is what `expression = 0` says. */
-function printRemainder(expression: Affine, nameOf: NameOf): string | undefined {
-  for (const { atom, coefficient } of expression.terms) {
-    if (typeof atom === "string" || Math.abs(coefficient) !== atom.denominator) continue;
-    const remainder = plus(atom.numerator, { terms: [{ atom, coefficient: -atom.denominator }], constant: 0 });
-    const value = addScaled(remainder, expression, Math.sign(coefficient));
-    if (isConstant(value)) return `${printOperand(atom.numerator, nameOf)} mod ${atom.denominator} = ${value.constant}`;
-  }
-  return undefined;
 }
 
 /** A name that isl accepts: other characters become `_`, and a reserved word gets one appended. */

@@ -9,6 +9,7 @@ import {
   constraintKey,
   equal,
   lessThan,
+  piecesKey,
   variablesOf,
   type Affine,
   type Constraint,
@@ -26,7 +27,6 @@ import {
   variablesOfSet,
   type IntegerSet,
 } from "../../../polyhedral/set.js";
-import { piecesKey } from "../../../polyhedral/set-key.js";
 import { NotAffine, type Draft } from "./draft.js";
 import type { Polynomial } from "./polynomial.js";
 

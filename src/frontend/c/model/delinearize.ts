@@ -2,7 +2,7 @@
  * Gives a flat array several dimensions. Different subscripts are different cells if, for each stride, the subscripts
  * below it span less than that stride. This is assumed only for arrays that are written, since reads never conflict.
  */
-import { atLeast, equal, minus, plus, variablesOf, ZERO, type Affine } from "../../../polyhedral/affine.js";
+import { atLeast, equal, minus, piecesKey, plus, variablesOf, ZERO, type Affine } from "../../../polyhedral/affine.js";
 import {
   constrain,
   intersect,
@@ -13,7 +13,6 @@ import {
   variablesOfSet,
   type IntegerSet,
 } from "../../../polyhedral/set.js";
-import { piecesKey } from "../../../polyhedral/set-key.js";
 import { assumeNonnegative, isPossible, provesNonnegative } from "./assumptions.js";
 import type { Draft } from "./draft.js";
 import { linearize } from "./parameters.js";

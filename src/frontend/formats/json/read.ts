@@ -1,4 +1,4 @@
-/** From JSON text to Scops. */
+/** From JSON text to Scops, for callers that have no C. docs/scop-json.md describes the format. */
 import { isReservedInC } from "../../../ir/c-names.js";
 import type { Assumption, Scop, ScopArray, Statement } from "../../../ir/scop.js";
 import type { DataModel } from "../../../ir/types.js";

@@ -2,9 +2,8 @@
 import { childrenOf, type ScheduleTree } from "../../../ir/schedule-tree.js";
 import { iteratorNames, type Scop } from "../../../ir/scop.js";
 import { INDEX } from "../../../ir/types.js";
-import { affine, substitute, ZERO, type Affine } from "../../../polyhedral/affine.js";
+import { affine, piecesKey, substitute, ZERO, type Affine } from "../../../polyhedral/affine.js";
 import { islName } from "../../../polyhedral/notation.js";
-import { piecesKey } from "../../../polyhedral/set-key.js";
 import { substituteSet, UNIVERSE } from "../../../polyhedral/set.js";
 import type { Instances, Relations, Touch } from "../isl/relations.js";
 import { VERSION } from "./schema.js";

@@ -3,7 +3,7 @@ import { certify } from "../../../../src/check/certificate.js";
 import { routesOf } from "../../../../src/frontend/formats/isl/routes.js";
 import { parseIslSchedule } from "../../../../src/frontend/formats/isl/parse-tree.js";
 import { printIslTree } from "../../../../src/frontend/formats/isl/print-tree.js";
-import { readScopJson } from "../../../../src/frontend/formats/json/index.js";
+import { readScopJson } from "../../../../src/frontend/formats/json/read.js";
 import { subtreesOf, type ScheduleTree } from "../../../../src/ir/schedule-tree.js";
 import { iteratorNames, statementNamed, type Scop } from "../../../../src/ir/scop.js";
 import { LP64 } from "../../../../src/ir/types.js";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readScopJson } from "../../../../src/frontend/formats/json/index.js";
+import { readScopJson } from "../../../../src/frontend/formats/json/read.js";
 import { InputError } from "../../../../src/ir/source.js";
 import { LP64 } from "../../../../src/ir/types.js";
 
