@@ -79,7 +79,14 @@ STAND_IN(int, clock_gettime, (clockid_t which, struct timespec *into)) {
   into->tv_sec = now / 1000000, into->tv_nsec = now % 1000000 * 1000;
   return 0;
 }
+int lw_timespec_get(void *, int) LABEL(__USER_LABEL_PREFIX__, timespec_get);
+int lwv_true_clock(int which, void *into) { return which == 0 && lw_timespec_get(into, 1) ? 0 : -1; }
 `;
+
+/** Our thread pool reads the clock too. It needs the true time, and must not move the program's. */
+export function withTrueClockForPool(source: string): string {
+  return source.replaceAll('_imported("clock_gettime")', '_imported("lwv_true_clock")');
+}
 
 /** Lets a file without `main` link, and prints nothing. */
 export const SILENT_MAIN = "__attribute__((weak)) int main(void) { return 0; }\n";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build, type Build, type Compiler } from "./compiler.js";
 import { differenceBetween } from "./difference.js";
 import { runVersion, type Run } from "./process.js";
-import { EXACT_PRINTING, SILENT_MAIN, STEADY_CLOCKS } from "./shims.js";
+import { EXACT_PRINTING, SILENT_MAIN, STEADY_CLOCKS, withTrueClockForPool } from "./shims.js";
 import type { Verdict } from "./verdict.js";
 
 /** Short programs run several times, and the best time counts. */
@@ -15,7 +15,7 @@ const subject = "program";
 
 /** A program whose output shows every bit and no time. */
 export function buildExactProgram(compiler: Compiler, name: string, source: string): Promise<Build> {
-  return build(compiler, name, [source, EXACT_PRINTING, STEADY_CLOCKS, SILENT_MAIN]);
+  return build(compiler, name, [withTrueClockForPool(source), EXACT_PRINTING, STEADY_CLOCKS, SILENT_MAIN]);
 }
 
 /** All versions run under one name, in case they print it. */
