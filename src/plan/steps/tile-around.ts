@@ -17,6 +17,7 @@ export const tileAroundStep = defineStep(
       const tiled = nest.members.filter((_, at) => sizes[at]! > 1);
       return threadingsOf(tiled, nest, site).map((threads) => ({ sizes, threads }));
     },
+    shrunk: (step) => ({ ...step, sizes: step.sizes.map((size, at) => Math.min(size, 3 + at)) }),
     isAllowed: ({ threads }, { tiles, diamonds, codeSize }) =>
       tiles && codeSize === "any" && (diamonds || threads !== "diamond"),
     apply(step, nest, site, { inner }) {
