@@ -6,7 +6,7 @@
  */
 import type { Dependence } from "../ir/dependence.js";
 import { bandOf, type Member } from "../ir/schedule-tree.js";
-import { straightened, threaded } from "./members.js";
+import { straightened } from "./members.js";
 import { among } from "./order.js";
 import { parallelize, type Marked } from "./parallelize.js";
 import { hasBand, outerMembers, siteInside, type Inner, type Nest, type Rewrite, type Site } from "./site.js";

@@ -8,7 +8,7 @@ import { LARGEST_COUNT } from "../ir/directive.js";
 import { bandOf, type Member } from "../ir/schedule-tree.js";
 import { widestBytes } from "./accumulation.js";
 import { casesOf, fullTilesOf, type Strip } from "./isolate.js";
-import { listed, threaded, tileOf } from "./members.js";
+import { listed, tileOf } from "./members.js";
 import { parallelize } from "./parallelize.js";
 import { hasBand, outerMembers, siteInside, type Nest, type Rewrite, type Site } from "./site.js";
 

@@ -5,7 +5,7 @@
  */
 import { bandOf, type Member } from "../ir/schedule-tree.js";
 import { innermostLoops } from "./innermost.js";
-import { straightened, threaded, tiledNote, tileOf } from "./members.js";
+import { straightened, tiledNote, tileOf } from "./members.js";
 import { parallelize } from "./parallelize.js";
 import { prescribedStrips, type Sizes, type Strips } from "./prescribed-strips.js";
 import { orderNotes, outerMembers, siteInside, type Inner, type Nest, type Rewrite, type Site } from "./site.js";
