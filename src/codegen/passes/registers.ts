@@ -19,7 +19,7 @@ import {
   type Expression,
   type Local,
 } from "../../ir/expression.js";
-import type { Loop, Node } from "../../ir/loop-ast.js";
+import { descendantsOf, type Loop, type Node } from "../../ir/loop-ast.js";
 import { mentions, type Constraint } from "../../polyhedral/affine.js";
 import { hasLoop, localNameFor, mapExpressions, mapOwnExpressions } from "../nodes.js";
 import { affineSubscripts, mayOverlap } from "./overlap.js";
@@ -74,7 +74,8 @@ function noteUses(nodes: readonly Node[], always: boolean, place: number, usage:
 
 function promoted(loop: Loop, facts: readonly Constraint[], context: PassContext): Node[] {
   if (loop.shared) return [loop];
-  const mayHoist = mayHavePreheader(loop);
+  // A team is a call. gcc keeps a local that lives across one on the stack, also in the loops that sum into it.
+  const mayHoist = mayHavePreheader(loop) && !descendantsOf(loop.body).some(({ kind }) => kind === "team");
   const isInnermost = !hasLoop(loop.body);
   const { cells, counters }: Usage = { cells: new Map(), counters: [] };
   loop.body.forEach((node, place) => noteUses([node], true, place, { cells, counters }));
