@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { buildWithIr, emitIr, hasTools, NATIVE } from "../codegen/llvm/build.js";
 import { compileAndRun, findGcc, outputOf, SANITIZERS } from "../support/c.js";
+import { doubtsOf, optimizeAndInterpret } from "../support/interpreter.js";
 import { branchyProgram } from "./branchy.js";
-import { optimizeAndInterpret } from "./trial.js";
 
 const gcc = findGcc(SANITIZERS);
 const OPTIONS = { force: true, runtime: "none", target: "x86-64-v2" } as const;
@@ -11,8 +11,7 @@ describe.skipIf(!gcc)("random bodies with branches on data", () => {
   it("keep their bits in C, and touch nothing that the source would not", async () => {
     const source = branchyProgram([4, 18, 25, 26, 32]);
     const { code, report, interpret } = await optimizeAndInterpret({ source, path: "a.c", options: OPTIONS });
-    for (const name of new Set(report.regions.map((region) => region.function)))
-      for (const judgement of await interpret!(name)) expect(judgement, name).toMatchObject({ outcome: "same" });
+    expect(await doubtsOf(interpret)).toEqual([]);
     const output = Buffer.from(code).toString();
     for (const form of ["lw_pick_", "lw_select(", "lw_any_", "lw_load_"]) expect(output).toContain(form);
     // The original loops trap, so a result can only come from the new ones.

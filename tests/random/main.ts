@@ -3,10 +3,11 @@ import { Command, InvalidArgumentError } from "commander";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { optimizeAndInterpret } from "../support/interpreter.js";
 import { reproducerOf, runSeeds, troubleOf } from "./campaign.js";
 import { generateOptions, generateProgram } from "./generate.js";
 import { printProgram, sourceOf } from "./print.js";
-import { optimizeAndInterpret, Trials, type Outcome } from "./trial.js";
+import { Trials, type Outcome } from "./trial.js";
 
 interface Flags {
   readonly compiler: string;

@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { findGcc, SANITIZERS, scratchFolder } from "../support/c.js";
+import { optimizeAndInterpret } from "../support/interpreter.js";
 import { runSeeds, troubleOf } from "./campaign.js";
-import { optimizeAndInterpret, Trials } from "./trial.js";
+import { Trials } from "./trial.js";
 
 const compiler = findGcc(SANITIZERS);
 

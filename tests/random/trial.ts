@@ -5,8 +5,6 @@ import { join } from "node:path";
 import type { Options } from "../../src/api/options.js";
 import type { RegionReport, Report } from "../../src/api/report.js";
 import type { Judgement } from "../../src/check/interpreter.js";
-import { optimizeKeepingStages } from "../../src/pipeline/inspect.js";
-import { interpretRegion } from "../../src/pipeline/interpretation.js";
 import { callerOf, driverInput, UNCHECKED } from "./calls.js";
 import { MARK, printProgram, sourceOf, type Printed } from "./print.js";
 import type { Program } from "./program.js";
@@ -16,13 +14,6 @@ export type Optimizer = (request: {
   path: string;
   options: Options;
 }) => Promise<{ code: string; report: Report; interpret?: (name: string) => Promise<Judgement[]> }>;
-
-/** The real one. `interpret` judges the optimized regions of a function. */
-export const optimizeAndInterpret: Optimizer = async (request) => {
-  const { result, answer, job } = await optimizeKeepingStages(request);
-  const regionsOf = (name: string) => answer.outcomes.filter((region) => region.function === name && region.program);
-  return { ...result, interpret: (name) => Promise.all(regionsOf(name).map((region) => interpretRegion(region, job))) };
-};
 
 export interface Failure {
   /** An `invalid-program` is a fault of the generator: the original broke a rule of C. */

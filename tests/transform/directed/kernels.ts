@@ -1,6 +1,7 @@
 /** Runs directed kernels against their source, all in one program. */
-import { optimize, type Options } from "../../../src/index.js";
+import type { Options } from "../../../src/index.js";
 import { compile, outputOf } from "../../support/c.js";
+import { optimizeAndInterpret } from "../../support/interpreter.js";
 
 export const SIZES = [0, 1, 2, 3, 5, 8, 9];
 
@@ -14,9 +15,9 @@ export function fileOf(bodies: readonly string[], prelude = ""): string {
 /** The file's output, and the report on the regions of each kernel. */
 export async function direct(bodies: readonly string[], options: Options = {}, prelude = "") {
   const source = fileOf(bodies, prelude);
-  const { code, report } = await optimize({ source, options });
+  const { code, report, interpret } = await optimizeAndInterpret({ source, options });
   const regions = bodies.map((_, at) => report.regions.filter((region) => region.function === `kernel${at}`));
-  return { source, code, regions };
+  return { source, code, regions, interpret };
 }
 
 function driverFor(count: number): string {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { findGcc } from "../../support/c.js";
+import { doubtsOf } from "../../support/interpreter.js";
 import { irregularNest } from "./irregular.js";
 import { direct, resultsOf } from "./kernels.js";
 import { brokenPairs, randomStack } from "./stacks.js";
@@ -11,7 +12,7 @@ const ENUMERATED = [2, 3, 4, 5, 6, 7];
 
 describe("random stacks of pragmas", async () => {
   const stacks = seeds.map(randomStack);
-  const { source, code, regions } = await direct(stacks.map(({ body }) => body));
+  const { source, code, regions, interpret } = await direct(stacks.map(({ body }) => body));
 
   it("are refused at the first step that enumeration finds illegal, with a pair that it finds too", () => {
     const lines = source.split("\n");
@@ -37,6 +38,8 @@ describe("random stacks of pragmas", async () => {
     expect(Math.min(followed, COUNT - followed)).toBeGreaterThan(COUNT / 6);
   });
 
+  it("leave the terms of the source", async () => expect(await doubtsOf(interpret)).toEqual([]));
+
   it.skipIf(!gcc)("compute what the source does", async () => {
     expect(await resultsOf(gcc!, code, COUNT)).toEqual(await resultsOf(gcc!, source, COUNT, ["-O0"]));
   });
@@ -44,7 +47,7 @@ describe("random stacks of pragmas", async () => {
 
 describe("random pragmas on irregular nests", async () => {
   const bodies = seeds.map(irregularNest);
-  const { source, code, regions } = await direct(bodies);
+  const { source, code, regions, interpret } = await direct(bodies);
 
   it("are followed, or refused for a cause in the source", () => {
     regions.forEach(([region], at) => {
@@ -56,6 +59,8 @@ describe("random pragmas on irregular nests", async () => {
     });
     expect(regions.filter(([region]) => region!.status === "optimized").length).toBeGreaterThan(COUNT / 3);
   });
+
+  it("leave the terms of the source", async () => expect(await doubtsOf(interpret)).toEqual([]));
 
   it.skipIf(!gcc)("compute what the source does", async () => {
     expect(await resultsOf(gcc!, code, COUNT)).toEqual(await resultsOf(gcc!, source, COUNT, ["-O0"]));

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { optimize } from "../../../../src/index.js";
 import { compileAndRun, findGcc } from "../../../support/c.js";
+import { doubtsOf, optimizeAndInterpret } from "../../../support/interpreter.js";
 import { CELLS, randomScop } from "./random-scops.js";
 
 const gcc = findGcc();
@@ -17,11 +18,12 @@ static void call(void (*scop)(int, unsigned *, unsigned *, unsigned *), int n) {
 test.skipIf(!gcc)("random SCoPs compute what their instances do in the order of their times", async () => {
   const seeds = Array.from({ length: 30 }, (_, seed) => seed);
   const cases = seeds.map(randomScop);
-  const { code, report } = await optimize({
+  const { code, report, interpret } = await optimizeAndInterpret({
     scop: { version: 1, scops: cases.map(({ scop }) => scop) },
     options: { force: true, target: "x86-64-v3", tileSizes: [2, 3] },
   });
   expect(report.regions.filter(({ status }) => status === "optimized").length).toBeGreaterThan(25);
+  expect(await doubtsOf(interpret)).toEqual([]);
   const calls = seeds.flatMap((seed) => SIZES.map((n) => `call(scop_${seed}, ${n});`));
   const output = await compileAndRun(gcc!, `${code}${CALLER}\nint main(void) { ${calls.join(" ")} }\n`, ["-fopenmp"]);
   expect(output.trim().split("\n")).toEqual(cases.flatMap(({ resultsFor }) => SIZES.map((n) => resultsFor(n).join())));
