@@ -1,6 +1,7 @@
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
+import { importTable } from "./scripts/import-table.js";
 
 export default defineConfig(
   globalIgnores(["dist", "build", "coverage"]),
@@ -21,5 +22,10 @@ export default defineConfig(
       "@typescript-eslint/no-floating-promises": "error",
       "@typescript-eslint/no-misused-promises": "error",
     },
+  },
+  {
+    files: ["src/**/*.ts"],
+    plugins: { loopwright: { rules: { "import-table": importTable } } },
+    rules: { "loopwright/import-table": "error" },
   },
 );

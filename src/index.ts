@@ -1,12 +1,12 @@
 /** The library. The stages that `optimize` runs stand in order in pipeline/stages.ts. */
 import { runStages } from "./pipeline/stages.js";
-import { answerRequest, type OptimizeRequest, type ResultOf } from "./api/request.js";
+import { answerRequest, type OptimizeRequest, type ResultOf } from "./pipeline/request.js";
 
 export { InputError } from "./ir/source.js";
 export type { Options } from "./api/options.js";
 export type { Tuning } from "./pipeline/tuning-format.js";
 export type { Report } from "./api/report.js";
-export type { OptimizeRequest, OptimizeResult } from "./api/request.js";
+export type { OptimizeRequest, OptimizeResult } from "./pipeline/request.js";
 export type { Machine } from "./machine/target.js";
 export { RequestError } from "./api/validation.js";
 

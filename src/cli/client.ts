@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../ir/source.js";
 import type { Report } from "../api/report.js";
-import { decodeError, openRequest, type OptimizeResult } from "../api/request.js";
+import { decodeError, openRequest, type OptimizeResult } from "../pipeline/request.js";
 import type { ClosedRequest } from "../toolchain/launcher/request.js";
 import { systemMessage, UsageError } from "./failure.js";
 import type { FileRequest } from "./input.js";

@@ -2,7 +2,7 @@
 import stringWidth from "string-width";
 import { toText } from "../bytes.js";
 import type { Place } from "../api/report.js";
-import { BYTE_ORDER_MARK } from "../frontend/c/preprocess/source-file.js";
+import { BYTE_ORDER_MARK } from "../frontend/model/source-file.js";
 import { groupBy } from "../ir/groups.js";
 import { printable } from "./printable.js";
 

@@ -1,5 +1,5 @@
 /** Makes a request from a file name and flags. */
-import type { SourceRequest } from "../api/request.js";
+import type { SourceRequest } from "../pipeline/request.js";
 import { readHostTarget } from "../toolchain/host.js";
 import { configurationFor, optionsFor } from "./configuration.js";
 import { readRegularFile, readSource } from "./files.js";

@@ -1,6 +1,6 @@
 /** Parses a JSON file of the user's, and gives each fault its line and column. */
 import { toByteText } from "../bytes.js";
-import { decodeError } from "../api/request.js";
+import { decodeError } from "../pipeline/request.js";
 import { RequestError } from "../api/validation.js";
 
 /** `check` throws `RequestError`; this throws `InputError`. */

@@ -4,7 +4,7 @@ import { DIRECTED_REASONS } from "../ir/reasons/directed.js";
 import { languageOf } from "../pipeline/language.js";
 import { outputOf } from "../api/outputs.js";
 import type { Report } from "../api/report.js";
-import type { OptimizeResult } from "../api/request.js";
+import type { OptimizeResult } from "../pipeline/request.js";
 import { UsageError } from "./failure.js";
 import { requestFor, type FileRequest } from "./input.js";
 import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "./output.js";

@@ -1,7 +1,7 @@
 /** Where `cc` and `check` keep their results, and which ones. */
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
-import type { OptimizeResult } from "../api/request.js";
+import type { OptimizeResult } from "../pipeline/request.js";
 import { keyOf, lookUp, store, type Cache } from "../toolchain/launcher/cache.js";
 import type { ClosedRequest } from "../toolchain/launcher/request.js";
 import type { Unit } from "../toolchain/launcher/unit.js";

@@ -1,6 +1,6 @@
 /** `loopwright verify` */
 import { toText } from "../bytes.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "../pipeline/request.js";
 import { optimizeKeepingStages } from "../pipeline/inspect.js";
 import { interpretRegion } from "../pipeline/interpretation.js";
 import type { Outcome } from "../pipeline/stages.js";

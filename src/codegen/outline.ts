@@ -28,8 +28,8 @@ import type { ScopArray } from "../ir/scop.js";
 import { INDEX, INT, scalarOf, type ScalarType, type ValueType } from "../ir/types.js";
 import { variablesOf } from "../polyhedral/affine.js";
 import { variablesIn } from "../ir/uses.js";
-import { mayTrap } from "./passes/motion/speculation.js";
-import { mapOwnExpressions } from "./nodes.js";
+import { mayTrap } from "../ir/traps.js";
+import { mapOwnExpressions } from "../ir/nodes.js";
 import { addressingOf, type Measure } from "./outline-layout.js";
 
 /** How the call site gets a value. */

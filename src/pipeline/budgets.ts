@@ -1,5 +1,5 @@
 /** Each stage of a region has its own share of the work budget, so a hard stage only drops out. */
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
 
 export type Budgets = Readonly<Record<"analysis" | "schedule" | "plan" | "build", number>>;

@@ -10,7 +10,7 @@ import { TooComplex, withBudget } from "../polyhedral/budget.js";
 import { printConstraints, printUnion } from "../polyhedral/notation.js";
 import { setOf } from "../polyhedral/set.js";
 import { placeOf, PlaceSchema, reasonOf, ReasonSchema } from "../api/report.js";
-import { decodeError, openRequest, type Job, type OptimizeRequest } from "../api/request.js";
+import { decodeError, openRequest, type Job, type OptimizeRequest } from "./request.js";
 import { oneOf } from "../api/validation.js";
 import type { Entry } from "./exchange-input.js";
 import { readScops, readSource } from "./model.js";

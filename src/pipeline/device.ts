@@ -9,7 +9,7 @@ import type { Scop } from "../ir/scop.js";
 import { DOUBLE } from "../ir/types.js";
 import { isConstant } from "../polyhedral/affine.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import type { CostModel } from "../machine/model.js";
 import { LAUNCH_CYCLES, transferCycles } from "../plan/device/cost.js";
 import { transfersOf } from "../plan/device/data.js";

@@ -9,7 +9,7 @@ import { wrapSums } from "../normalize/wrap-sums.js";
 import { isConstant } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { contractTemporaries } from "../transform/contract.js";
 import { followDirections, type Followed } from "../transform/directed/follow.js";
 import { followSchedule } from "../transform/directed/given.js";

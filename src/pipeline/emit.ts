@@ -1,10 +1,10 @@
 /** The last stage: the results as text, by the printer that the options name. Each loads only when it is needed. */
 import { computeDependences } from "../analysis/dependences.js";
 import type { OutputName } from "../api/outputs.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import type { BackEnd, BackEndOptions, Printed } from "../codegen/back-end.js";
 import { C } from "../codegen/c/index.js";
-import { generateAst } from "../codegen/generate.js";
+import { generateAst } from "./generate.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
 import type { Region, SourceModel } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";

@@ -15,7 +15,7 @@ import type { Span } from "../ir/source.js";
 import type { Constraint } from "../polyhedral/affine.js";
 import { attempt, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { computeSchedule, loadSolver } from "../schedule/index.js";
 import { budgetsOf } from "./budgets.js";
 

@@ -14,7 +14,7 @@ import type { ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import { InputError, type Span } from "../ir/source.js";
 import { TooComplex, withBudget } from "../polyhedral/budget.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { budgetsOf } from "./budgets.js";
 import type { Printer } from "./emit.js";
 import type { Entry, Modelled } from "./exchange-input.js";

@@ -9,7 +9,7 @@ import { iteratorNames, statementNamed, type Scop } from "../ir/scop.js";
 import { mentions, type Term } from "../polyhedral/affine.js";
 import { withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { followSchedule } from "../transform/directed/given.js";
 import { hasBand } from "../transform/site.js";
 import { budgetsOf, builtInTurn } from "./budgets.js";

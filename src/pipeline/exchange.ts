@@ -1,6 +1,6 @@
 /** Jobs whose input is JSCoP, OpenScop or isl notation. docs/formats.md says what becomes of what. */
 import { outputOf } from "../api/outputs.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { Unsupported } from "../frontend/formats/isl/relations.js";
 import { InputError } from "../ir/source.js";
 import { followsOpenmpFlag } from "../ir/threading.js";

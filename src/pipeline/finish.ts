@@ -1,7 +1,7 @@
 /** From a region's final tree to its program: the certificate, the loop AST, its passes, and what the report says. */
 import { certify } from "../check/certificate.js";
 import { allOf, anyOf, conditionOf, TRUE } from "../ir/condition.js";
-import { generateAst } from "../codegen/generate.js";
+import { generateAst } from "./generate.js";
 import { overlayBuffers } from "../codegen/lower/overlay.js";
 import { guardOf } from "../codegen/guard/index.js";
 import type { Dependence } from "../ir/dependence.js";
@@ -10,7 +10,7 @@ import { descendantsOf, type LoopProgram } from "../ir/loop-ast.js";
 import { membersOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../api/report.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
 import type { Recipe } from "../plan/recipe.js";
 import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";

@@ -5,7 +5,7 @@
 import type { ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import { InputError } from "../ir/source.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 
 /** Stands for the option's text in messages. */
 const SCHEDULE_PATH = "<loop-schedule>";

@@ -3,7 +3,7 @@ import type { Static } from "@sinclair/typebox";
 import { toText } from "../bytes.js";
 import { isDirected } from "../ir/scop.js";
 import { placeOf } from "../api/report.js";
-import { answerRequest, type Job, type OptimizeRequest, type OptimizeResult, type ResultOf } from "../api/request.js";
+import { answerRequest, type Job, type OptimizeRequest, type OptimizeResult, type ResultOf } from "./request.js";
 import { checkAgainst } from "../api/validation.js";
 import { dependencesIn } from "./dependence-report.js";
 import { hasGivenSchedule } from "./given-schedules.js";

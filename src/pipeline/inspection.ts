@@ -3,7 +3,7 @@ import { Type, type Static } from "@sinclair/typebox";
 import { MAX_PICTURE_SIZE } from "../picture/limits.js";
 import { PictureSchema } from "../picture/picture.js";
 import { PlaceSchema } from "../api/report.js";
-import type { OptimizeResult } from "../api/request.js";
+import type { OptimizeResult } from "./request.js";
 import { DependenceReportSchema } from "./dependence-report.js";
 
 export const PictureRequestSchema = Type.Object(

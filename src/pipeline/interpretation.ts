@@ -1,5 +1,5 @@
 /** Hands a region's program to the interpreter: as it is, and built again with tiles that small sizes can fill. */
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { interpret, type Judgement } from "../check/interpreter.js";
 import { guardOf } from "../codegen/guard/index.js";
 import type { DeviceProgram } from "../codegen/opencl/program.js";

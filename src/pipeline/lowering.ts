@@ -1,6 +1,6 @@
 /** Which passes on the loop AST the options ask for. */
 import { outputOf } from "../api/outputs.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import type { PassSettings } from "../codegen/passes/pass.js";
 import { hasBarriers } from "../ir/threading.js";
 import type { CostModel } from "../machine/model.js";

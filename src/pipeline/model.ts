@@ -2,7 +2,7 @@
 import type { SourceModel } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
 import { sharingOpenMp } from "../api/options.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 
 export async function readSource({ path, text, readFile, options, target }: Job): Promise<SourceModel> {
   const { readC } = await import("../frontend/c/index.js");

@@ -1,5 +1,5 @@
 /** Tells the planner which statements can get paired instructions. The pass that pairs knows best, so it has a trial run. */
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { familiesOf, mayPair, pairedStatements } from "../codegen/passes/dsp/index.js";
 import { expressionsOf } from "../ir/action.js";
 import { originOf, type Statement } from "../ir/scop.js";

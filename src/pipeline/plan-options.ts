@@ -1,5 +1,5 @@
 /** The request's options and target, as what the planner may do. */
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { hasVectorUnit } from "../machine/target.js";
 import type { PlanOptions } from "../plan/options.js";
 

@@ -4,7 +4,7 @@ import type { Dependence } from "../ir/dependence.js";
 import type { Scop, Statement } from "../ir/scop.js";
 import { withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { costModelOf } from "../machine/model.js";
 import { typicalInstance } from "../machine/sizes.js";
 import { flushesInVectors } from "../machine/subnormals.js";

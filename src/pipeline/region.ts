@@ -6,7 +6,7 @@ import { statementNamed, type Scop } from "../ir/scop.js";
 import { isBorder } from "../machine/sizes.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { NO_SIZES, prescribesSizes } from "../plan/options.js";
 import type { Base, Recipe } from "../plan/recipe.js";
 import { narrowVersions } from "../plan/scratch/narrow-strips.js";

@@ -2,7 +2,7 @@
 import { treeKey, type ScheduleTree } from "../ir/schedule-tree.js";
 import { SOLVER_BOUND } from "../api/options/scheduler.js";
 import { attempt } from "../polyhedral/budget.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { computeSchedule, loadSolver, type Fusion, type ScheduleOptions } from "../schedule/index.js";
 import { distribute } from "../transform/distribute.js";
 import type { Base } from "../plan/recipe.js";

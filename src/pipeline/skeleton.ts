@@ -13,7 +13,7 @@ import { printInteger } from "../codegen/c/affine.js";
 import { call, cast, infix, POSTFIX, postfix, prefixed, ternary, within, type Code } from "../codegen/c/code.js";
 import { Names, supportPrefixFor, type Variable } from "../codegen/c/names.js";
 import { blockOpening } from "../codegen/c/output.js";
-import { generateAst } from "../codegen/generate.js";
+import { generateAst } from "./generate.js";
 
 export interface Skeleton {
   readonly scop: Scop;

@@ -3,7 +3,7 @@ import type { LoopProgram } from "../ir/loop-ast.js";
 import type { Region } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
 import type { RegionOutcome } from "../api/report.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import type { Printed } from "../codegen/back-end.js";
 import { checkScheduleTargets } from "./directed.js";
 import { printerOf, type Rewritten } from "./emit.js";

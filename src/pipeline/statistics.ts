@@ -6,7 +6,7 @@ import { statementsOf, subtreesOf, type Member, type ScheduleTree } from "../ir/
 import { attempt } from "../polyhedral/budget.js";
 import type { RegionReport, Report } from "../api/report.js";
 import { CountsSchema, TreeCountsSchema, type Counts, type Totals, type TreeCounts } from "../api/report/statistics.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { withBandFlags } from "../transform/band-flags.js";
 import { orderOf } from "../transform/order.js";
 import { budgetsOf } from "./budgets.js";

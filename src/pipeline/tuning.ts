@@ -8,7 +8,7 @@ import type { Remark } from "../ir/remark.js";
 import { isDirected, type Scop } from "../ir/scop.js";
 import { followsOpenmpFlag } from "../ir/threading.js";
 import { OPTION_GROUPS, resolveOptions, type ResolvedOptions } from "../api/options.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import { fingerprintOf } from "./fingerprint.js";
 import type { RegionResult } from "./finish.js";
 import { hasGivenSchedule } from "./given-schedules.js";

@@ -1,6 +1,6 @@
 /** What the report says of a region that keeps its order, and of the loops that stay serial. */
 import { explainSerialLoops } from "../analysis/blockers.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import type { Dependence } from "../ir/dependence.js";
 import type { Remark } from "../ir/remark.js";
 import type { Scop } from "../ir/scop.js";

@@ -3,7 +3,7 @@ import type { Remark } from "../ir/remark.js";
 import { membersOf, type TileLevel } from "../ir/schedule-tree.js";
 import type { Scop } from "../ir/scop.js";
 import type { ResolvedOptions } from "../api/options.js";
-import type { Job } from "../api/request.js";
+import type { Job } from "./request.js";
 import type { RegionResult } from "./finish.js";
 
 interface GivenSizes {

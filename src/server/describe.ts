@@ -3,7 +3,7 @@ import type { TSchema } from "@sinclair/typebox";
 import { stringify } from "yaml";
 import { ScopListSchema, ScopSchema } from "../frontend/formats/json/schema.js";
 import { OptionsSchema } from "../api/options.js";
-import { MachineSchema } from "../api/machine-format.js";
+import { MachineSchema } from "../pipeline/machine-format.js";
 import { DependenceReportSchema, DependenceSchema } from "../pipeline/dependence-report.js";
 import { TuningSchema } from "../pipeline/tuning-format.js";
 import { PlaceSchema, ReasonSchema, RegionReportSchema, ReportSchema } from "../api/report.js";

@@ -1,7 +1,7 @@
 /** What the service computes. An entry here is all it takes for a route `POST /v1/NAME` with the pool and the cache. */
 import type { TSchema } from "@sinclair/typebox";
 import { DependenceReportSchema, reportDependences } from "../pipeline/dependence-report.js";
-import type { OptimizeRequest } from "../api/request.js";
+import type { OptimizeRequest } from "../pipeline/request.js";
 import { InspectionSchema, InspectRequestSchema, RequestSchema, ResultSchema } from "./schemas.js";
 
 export interface Operation {

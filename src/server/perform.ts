@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { InputError } from "../ir/source.js";
 import { watchRepeatability } from "../pipeline/repeatable.js";
 import type { Report } from "../api/report.js";
-import type { OptimizeRequest } from "../api/request.js";
+import type { OptimizeRequest } from "../pipeline/request.js";
 import { RequestError } from "../api/validation.js";
 import { OPERATIONS } from "./operations.js";
 import { isExpected, withoutMessage } from "./problem.js";

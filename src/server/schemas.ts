@@ -3,7 +3,7 @@ import { Type, type Static, type TSchema } from "@sinclair/typebox";
 import { OptionsSchema } from "../api/options.js";
 import { closed } from "../ir/schema.js";
 import { DetailsSchema, PictureRequestSchema } from "../pipeline/inspection.js";
-import { MachineSchema } from "../api/machine-format.js";
+import { MachineSchema } from "../pipeline/machine-format.js";
 import { TuningSchema } from "../pipeline/tuning-format.js";
 import { ReportSchema } from "../api/report.js";
 import { oneOf } from "../api/validation.js";

@@ -7,7 +7,7 @@ import { toByteText } from "../bytes.js";
 import { lineNameOf } from "../codegen/c/line-name.js";
 import { optimize } from "../index.js";
 import { outputOf } from "../api/outputs.js";
-import { openRequest, type OptimizeResult, type SourceRequest } from "../api/request.js";
+import { openRequest, type OptimizeResult, type SourceRequest } from "../pipeline/request.js";
 import { withIr, withRuntime } from "./companions.js";
 import { findCompiler, type Compiler } from "./compiler.js";
 import { driveFunctions } from "./driver/drive.js";

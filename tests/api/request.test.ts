@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/ir/source.js";
 import { OptionsSchema, resolveOptions } from "../../src/api/options.js";
-import { answerRequest, openRequest } from "../../src/api/request.js";
+import { answerRequest, openRequest } from "../../src/pipeline/request.js";
 import { PRESETS } from "../../src/machine/targets.js";
 import { choicesOf } from "../../src/api/validation.js";
 

@@ -1,6 +1,6 @@
 /** Optimizes one small function for the interpreter's tests, and edits loop ASTs. */
 import { expect } from "vitest";
-import { mapExpressions } from "../../src/codegen/nodes.js";
+import { mapExpressions } from "../../src/ir/nodes.js";
 import type { Options } from "../../src/index.js";
 import { mapOperands, type Expression } from "../../src/ir/expression.js";
 import { mapBodies, type Node } from "../../src/ir/loop-ast.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { printFunction } from "../../src/codegen/c/function.js";
-import { generateAst } from "../../src/codegen/generate.js";
+import { generateAst } from "../../src/pipeline/generate.js";
 import { readScopJson } from "../../src/frontend/formats/json/read.js";
 import { LP64 } from "../../src/ir/types.js";
 import { compileAndRun, findGcc } from "../support/c.js";

@@ -4,7 +4,7 @@ import { reindexingsOf } from "../../src/ir/reindexed.js";
 import type { Picture } from "../../src/picture/picture.js";
 import { pictureFor } from "../../src/pipeline/pictures.js";
 import { runStages } from "../../src/pipeline/stages.js";
-import { openRequest } from "../../src/api/request.js";
+import { openRequest } from "../../src/pipeline/request.js";
 import { compileAndRun, findGcc } from "../support/c.js";
 import { modelOf } from "../analysis/from-c.js";
 import { normalized } from "./normalized.js";

@@ -6,7 +6,7 @@ import { printSvg } from "../../src/picture/svg.js";
 import { tileAreasOf } from "../../src/picture/tiles.js";
 import { pictureFor } from "../../src/pipeline/pictures.js";
 import { runStages } from "../../src/pipeline/stages.js";
-import { openRequest } from "../../src/api/request.js";
+import { openRequest } from "../../src/pipeline/request.js";
 import { each, i, inner, j, k } from "../transform/square-kernel.js";
 
 const line = each("i", "1", "n - 1");

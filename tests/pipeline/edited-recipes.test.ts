@@ -3,7 +3,7 @@ import { optimize, type Tuning } from "../../src/index.js";
 import { readSource } from "../../src/pipeline/model.js";
 import { isStorable } from "../../src/pipeline/tuning-format.js";
 import { tuningKeys } from "../../src/pipeline/tuning.js";
-import { openRequest } from "../../src/api/request.js";
+import { openRequest } from "../../src/pipeline/request.js";
 import type { Recipe, Step } from "../../src/plan/recipe.js";
 import { compileAndRun, findGcc } from "../support/c.js";
 

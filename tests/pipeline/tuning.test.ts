@@ -5,7 +5,7 @@ import { readSource } from "../../src/pipeline/model.js";
 import { listVariants } from "../../src/pipeline/region.js";
 import { checkTuning, isStorable, type TuningEntry } from "../../src/pipeline/tuning-format.js";
 import { tuningKeys, withEntry } from "../../src/pipeline/tuning.js";
-import { openRequest } from "../../src/api/request.js";
+import { openRequest } from "../../src/pipeline/request.js";
 
 /** Users have such files. Never change these two: add a sample for a new version. */
 const SOURCE = readFileSync(new URL("tuning-v1.c", import.meta.url), "utf8");

@@ -10,7 +10,7 @@ import type { Foreign } from "../c/options.js";
 import { withoutThreads } from "../c/runtime-none.js";
 import { spliceC } from "../c/splice.js";
 import { threadSupportOf } from "../c/support-threads.js";
-import { mapExpressions } from "../nodes.js";
+import { mapExpressions } from "../../ir/nodes.js";
 import { outline, type Outlined } from "../outline.js";
 import { aliasScopes } from "./aliasing.js";
 import { constantOf } from "./constants.js";

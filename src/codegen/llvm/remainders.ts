@@ -3,7 +3,7 @@ import { nodesOf } from "../../ir/expression.js";
 import { descendantsOf, type Loop, type Node } from "../../ir/loop-ast.js";
 import { isConstant, minus } from "../../polyhedral/affine.js";
 import { expressionsOfProgram, variablesIn } from "../../ir/uses.js";
-import { hasLoop } from "../nodes.js";
+import { hasLoop } from "../../ir/nodes.js";
 
 /** A loop with a longer step walks cache tiles. */
 const MOST_VECTORS_IN_A_STRIP = 4;

@@ -13,7 +13,7 @@ import type { Promote } from "../../ir/schedule-tree.js";
 import { cellVariable } from "../../ir/scop.js";
 import { INDEX, type ScalarType } from "../../ir/types.js";
 import { addScaled, affine, coefficientOf, isConstant, type Affine } from "../../polyhedral/affine.js";
-import { indexProduct, indexSum } from "../nodes.js";
+import { indexProduct, indexSum } from "../../ir/nodes.js";
 import type { Output, Scope } from "./scope.js";
 
 const LARGEST_STACK_BUFFER = 2048;

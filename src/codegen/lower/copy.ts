@@ -15,7 +15,7 @@ import {
   type Constraint,
 } from "../../polyhedral/affine.js";
 import { shadow } from "../../polyhedral/convex.js";
-import { withIndices } from "../nodes.js";
+import { withIndices } from "../../ir/nodes.js";
 import type { Scope } from "./scope.js";
 
 /** Everything in it is over the counters. */

@@ -8,7 +8,7 @@ import { simpleHull } from "../../polyhedral/set.js";
 import { allocate } from "./buffers.js";
 import { generateInstance } from "./instance.js";
 import { generateLoops } from "./loops.js";
-import { guarded, withoutRepeatedBuffers } from "../nodes.js";
+import { guarded, withoutRepeatedBuffers } from "../../ir/nodes.js";
 import { generatePacking } from "./pack.js";
 import { assuming, type Output, type Scope } from "./scope.js";
 

@@ -7,7 +7,7 @@ import { valueIn, type Placement } from "../../ir/placement.js";
 import { simplify } from "../../polyhedral/convex.js";
 import { cellOf, inBuffers } from "./buffers.js";
 import { decide } from "../../ir/decide.js";
-import { guarded, renamed } from "../nodes.js";
+import { guarded, renamed } from "../../ir/nodes.js";
 import type { Scope } from "./scope.js";
 import { wrapping } from "./threads.js";
 import { originOf } from "../../ir/scop.js";

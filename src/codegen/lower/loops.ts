@@ -22,7 +22,7 @@ import {
 } from "../../polyhedral/affine.js";
 import { isFeasible, simplify } from "../../polyhedral/convex.js";
 import { decidedConditions } from "./decide.js";
-import { guarded, mapExpressions, withValue } from "../nodes.js";
+import { guarded, mapExpressions, withValue } from "../../ir/nodes.js";
 import { generatePadded } from "./padded.js";
 import { exactStartOf, hullOf, lowerBound, rangeFrom, upperBound, type Range } from "./range.js";
 import { assuming, type Scope } from "./scope.js";

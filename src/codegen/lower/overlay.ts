@@ -10,7 +10,7 @@ import { mapOperands, type Expression } from "../../ir/expression.js";
 import type { HeapBuffer, Node } from "../../ir/loop-ast.js";
 import { subtreesOf, type ScheduleTree } from "../../ir/schedule-tree.js";
 import { isConstant } from "../../polyhedral/affine.js";
-import { mapExpressions } from "../nodes.js";
+import { mapExpressions } from "../../ir/nodes.js";
 
 /** Smaller buffers keep their own names, which read better. */
 const LEAST_BYTES = 2 ** 19;

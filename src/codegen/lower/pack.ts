@@ -8,7 +8,7 @@ import { mentions, plus, times } from "../../polyhedral/affine.js";
 import { shadow } from "../../polyhedral/convex.js";
 import { cellOf } from "./buffers.js";
 import { generateCopy, stripsOf } from "./copy.js";
-import { withIndices, withValue } from "../nodes.js";
+import { withIndices, withValue } from "../../ir/nodes.js";
 import type { Scope } from "./scope.js";
 
 interface Reader {

@@ -24,7 +24,7 @@ import {
 import { simplify } from "../../polyhedral/convex.js";
 import { allocate, cellOf } from "./buffers.js";
 import { boxOf, generateCopy, stripsOf } from "./copy.js";
-import { guarded, withIndices, withValue } from "../nodes.js";
+import { guarded, withIndices, withValue } from "../../ir/nodes.js";
 import { rangeFrom, whenEntered } from "./range.js";
 import { assuming, type Scope } from "./scope.js";
 

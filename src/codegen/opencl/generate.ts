@@ -24,7 +24,7 @@ import { shadow, simplify } from "../../polyhedral/convex.js";
 import { allocate } from "../lower/buffers.js";
 import { generate, loweredOf, rootScope } from "../lower/generate.js";
 import { generateLoops } from "../lower/loops.js";
-import { guarded } from "../nodes.js";
+import { guarded } from "../../ir/nodes.js";
 import { hullOf, lowerBound, rangeFrom, upperBound, type Range } from "../lower/range.js";
 import { assuming, type Scope } from "../lower/scope.js";
 import { generateStages, type WorkGroup } from "./staging.js";

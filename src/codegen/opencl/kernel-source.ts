@@ -9,7 +9,7 @@ import { Names } from "../c/names.js";
 import { Support, type Definition } from "../c/support.js";
 import { Writer, type Line, type Setting } from "../c/writer.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
-import { mapExpressions } from "../nodes.js";
+import { mapExpressions } from "../../ir/nodes.js";
 import { writeAround } from "./control.js";
 import { familyOf, wrapperOf } from "./functions.js";
 import { groupShapeOf, type Argument, type Kernel } from "./kernels.js";

@@ -19,7 +19,7 @@ import type { Scop } from "../../ir/scop.js";
 import type { ValueType } from "../../ir/types.js";
 import { variablesOf } from "../../polyhedral/affine.js";
 import { FALSE, TRUE } from "../../ir/condition.js";
-import { mapOwnExpressions } from "../nodes.js";
+import { mapOwnExpressions } from "../../ir/nodes.js";
 import { familyOf, isExact } from "./functions.js";
 import { boxName, BYTE, flagsName, inBox, isByValue, scan, type Storage } from "./storage.js";
 

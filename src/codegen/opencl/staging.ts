@@ -6,7 +6,7 @@ import type { Node } from "../../ir/loop-ast.js";
 import { arrayNamed } from "../../ir/scop.js";
 import { atLeast, floorDiv, lessThan, minus, modulo, plus, times, ZERO, type Affine } from "../../polyhedral/affine.js";
 import { simplify } from "../../polyhedral/convex.js";
-import { guarded } from "../nodes.js";
+import { guarded } from "../../ir/nodes.js";
 import type { Scope } from "../lower/scope.js";
 import type { Storage } from "./storage.js";
 

@@ -18,7 +18,7 @@ import {
 } from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { affine, plus, type Affine, type Constraint } from "../../polyhedral/affine.js";
-import { flatten, localNameFor, mapOwnExpressions, withValue } from "../nodes.js";
+import { flatten, localNameFor, mapOwnExpressions, withValue } from "../../ir/nodes.js";
 import { affineSubscripts, mayOverlap } from "./overlap.js";
 import type { PassContext } from "./pass.js";
 import { mapLoopsKnowing, mayHavePreheader } from "./walk.js";

@@ -12,7 +12,7 @@ import { storageOf } from "../../ir/effects.js";
 import { mapOperands, nodesOf, operandsOf, productIn, type Binary, type Expression } from "../../ir/expression.js";
 import { descendantsOf, mapBodies, type Node } from "../../ir/loop-ast.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
-import { mapOwnExpressions } from "../nodes.js";
+import { mapOwnExpressions } from "../../ir/nodes.js";
 import type { PassContext } from "./pass.js";
 
 /** Among the scalar sums of the nodes, those that may be the subtracting half of a pair. */

@@ -6,7 +6,7 @@
  */
 import { rewrite, type Expression } from "../../ir/expression.js";
 import type { Node } from "../../ir/loop-ast.js";
-import { indexProduct, indexSum, mapExpressions } from "../nodes.js";
+import { indexProduct, indexSum, mapExpressions } from "../../ir/nodes.js";
 import type { PassContext } from "./pass.js";
 
 export function linearize(nodes: readonly Node[], { shapes }: PassContext): Node[] {

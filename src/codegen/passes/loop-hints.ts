@@ -6,7 +6,7 @@
  *     for (i …) { for (k …) … }    =>    for (i …) { for (k …) … }
  */
 import type { Node } from "../../ir/loop-ast.js";
-import { hasLoop } from "../nodes.js";
+import { hasLoop } from "../../ir/nodes.js";
 import type { PassContext } from "./pass.js";
 import { reusesBuffer } from "./vectorize/index.js";
 import { mapLoops } from "./walk.js";

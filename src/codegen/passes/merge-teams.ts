@@ -10,7 +10,7 @@
  */
 import { binary, expressionKey } from "../../ir/expression.js";
 import { descendantsOf, mapBodies, type Node, type Team } from "../../ir/loop-ast.js";
-import { flatten } from "../nodes.js";
+import { flatten } from "../../ir/nodes.js";
 
 function teamsIn(nodes: readonly Node[]): Team[] {
   return descendantsOf(nodes).filter((node) => node.kind === "team");

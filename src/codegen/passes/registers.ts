@@ -21,7 +21,7 @@ import {
 } from "../../ir/expression.js";
 import { descendantsOf, type Loop, type Node } from "../../ir/loop-ast.js";
 import { mentions, type Constraint } from "../../polyhedral/affine.js";
-import { hasLoop, localNameFor, mapExpressions, mapOwnExpressions } from "../nodes.js";
+import { hasLoop, localNameFor, mapExpressions, mapOwnExpressions } from "../../ir/nodes.js";
 import { affineSubscripts, mayOverlap } from "./overlap.js";
 import type { PassContext } from "./pass.js";
 import { mapLoopsKnowing, mayHavePreheader } from "./walk.js";

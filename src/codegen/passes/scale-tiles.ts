@@ -8,7 +8,7 @@ import { index, isTruthValued, mapOperands, rewrite, type Expression } from "../
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
 import { INDEX } from "../../ir/types.js";
 import { addScaled, affine, floorDiv, gcd, times, type Affine } from "../../polyhedral/affine.js";
-import { mapOwnExpressions } from "../nodes.js";
+import { mapOwnExpressions } from "../../ir/nodes.js";
 
 type Scales = ReadonlyMap<string, number>;
 

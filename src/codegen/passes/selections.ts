@@ -8,7 +8,7 @@
  */
 import { expressionKey, mapOperands, nodesOf, operandsOf, type Expression } from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
-import { mapOwnExpressions } from "../nodes.js";
+import { mapOwnExpressions } from "../../ir/nodes.js";
 import type { PassContext } from "./pass.js";
 
 /** Compilers know `a < b ? a : b` and its kin, and would not know them in masks. */

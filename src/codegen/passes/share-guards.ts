@@ -7,7 +7,7 @@
 import { expressionKey } from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
 import { changeOf, changesOf, meets, readsOf, usesOf } from "../../ir/effects.js";
-import { flatten } from "../nodes.js";
+import { flatten } from "../../ir/nodes.js";
 import type { PassContext } from "./pass.js";
 import { mapRoutines } from "./walk.js";
 

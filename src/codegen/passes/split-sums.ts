@@ -20,7 +20,7 @@ import {
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { INT, scalarOf } from "../../ir/types.js";
 import { plus } from "../../polyhedral/affine.js";
-import { flatten, mapExpressions, renamed, withValue } from "../nodes.js";
+import { flatten, mapExpressions, renamed, withValue } from "../../ir/nodes.js";
 import type { PassContext } from "./pass.js";
 import { vectorized } from "./vectorize/index.js";
 import { mapLoopsKnowing, mayHavePreheader } from "./walk.js";

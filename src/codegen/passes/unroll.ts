@@ -10,7 +10,7 @@ import { dependsOn, nodesOf, readsData, type Expression } from "../../ir/express
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
 import { isConstant, plus } from "../../polyhedral/affine.js";
-import { mapExpressions, renamed, withoutRepeatedBuffers, withValue } from "../nodes.js";
+import { mapExpressions, renamed, withoutRepeatedBuffers, withValue } from "../../ir/nodes.js";
 import type { PassContext } from "./pass.js";
 import { mapLoops } from "./walk.js";
 

@@ -6,7 +6,7 @@ import type { Region } from "../../ir/region.js";
 import type { Scop } from "../../ir/scop.js";
 import { readSource } from "../../pipeline/model.js";
 import type { Report } from "../../api/report.js";
-import type { Job } from "../../api/request.js";
+import type { Job } from "../../pipeline/request.js";
 import { pathOf, textOf, type Aliases } from "./paths.js";
 
 export interface Subject {

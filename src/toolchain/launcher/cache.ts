@@ -8,7 +8,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, uti
 import { dirname, join } from "node:path";
 import { toBytes, toByteText } from "../../bytes.js";
 import type { Report } from "../../api/report.js";
-import type { OptimizeResult } from "../../api/request.js";
+import type { OptimizeResult } from "../../pipeline/request.js";
 import { BUILD } from "../../version.js";
 import type { ClosedRequest } from "./request.js";
 

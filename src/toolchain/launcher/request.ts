@@ -8,7 +8,7 @@ import { followsOpenmpFlag } from "../../ir/threading.js";
 import { toBytes, toByteText } from "../../bytes.js";
 import type { Options } from "../../api/options.js";
 import type { Place, Report } from "../../api/report.js";
-import type { OptimizeResult, SourceRequest } from "../../api/request.js";
+import type { OptimizeResult, SourceRequest } from "../../pipeline/request.js";
 import { lastFlag, operandsOf, type CommandLine } from "./command-line.js";
 import { BYTE_ORDER_MARK } from "./line-marks.js";
 import { causeInDialect, frontEndFlags, machineFor } from "./machine.js";

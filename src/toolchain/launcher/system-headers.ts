@@ -12,7 +12,7 @@
 import { basename } from "node:path";
 import { LIBRARY_PRAGMA } from "../../frontend/c/preprocess/input.js";
 import { isKeyword } from "../../frontend/c/syntax/keywords.js";
-import { isClassification, isLibraryFunction } from "../../frontend/c/syntax/library.js";
+import { isClassification, isLibraryFunction } from "../../frontend/model/library.js";
 import { isImplicit, NOT_CODE, type Header, type Unit } from "./unit.js";
 
 /** A declaration or a directive. */

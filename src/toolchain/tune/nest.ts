@@ -6,7 +6,7 @@ import type { RegionResult } from "../../pipeline/finish.js";
 import { listVariants, optimizeRegion } from "../../pipeline/region.js";
 import { isStorable } from "../../pipeline/tuning-format.js";
 import { TooComplex } from "../../polyhedral/budget.js";
-import type { Job } from "../../api/request.js";
+import type { Job } from "../../pipeline/request.js";
 import type { Recipe } from "../../plan/recipe.js";
 import type { Candidate, Field, Judge } from "./contest.js";
 import { orderRecipes, type RecipeOrder } from "./order.js";

@@ -8,7 +8,7 @@ import { C } from "../../codegen/c/index.js";
 import { backEndOptionsOf } from "../../pipeline/emit.js";
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
-import type { Job } from "../../api/request.js";
+import type { Job } from "../../pipeline/request.js";
 
 /** Goes before the user's file. */
 export const STOPWATCH_INTERFACE = String.raw`

@@ -13,7 +13,7 @@ import { jobFor, readSource } from "../../pipeline/model.js";
 import type { TuningEntry } from "../../pipeline/tuning-format.js";
 import { entryFor, tuningKeys, type TuningKey } from "../../pipeline/tuning.js";
 import { outputOf } from "../../api/outputs.js";
-import { decodeError, openRequest, type Job } from "../../api/request.js";
+import { decodeError, openRequest, type Job } from "../../pipeline/request.js";
 import { withRuntime } from "../companions.js";
 import { findCompiler, type Compiler } from "../compiler.js";
 import { Undrivable } from "../driver/declarations.js";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { readSource } from "../../../src/pipeline/model.js";
 import { optimizeRegion } from "../../../src/pipeline/region.js";
-import { openRequest } from "../../../src/api/request.js";
+import { openRequest } from "../../../src/pipeline/request.js";
 import { findCompiler } from "../../../src/toolchain/compiler.js";
 import { subjectsOf } from "../../../src/toolchain/driver/subject.js";
 import { splicedWith, watchedCandidate, watchedSource } from "../../../src/toolchain/tune/stopwatch.js";

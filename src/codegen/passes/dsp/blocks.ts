@@ -19,7 +19,7 @@ import {
   type Definitions,
 } from "../../../ir/effects.js";
 import { expressionsOfNode } from "../../../ir/uses.js";
-import { withValue } from "../../nodes.js";
+import { withValue } from "../../../ir/nodes.js";
 import { bodiesAlong, pairsAlong, Result } from "./along.js";
 import type { Pairing } from "./instructions.js";
 import { sumOf, wrappingType, type Term } from "./products.js";

@@ -4,7 +4,7 @@ import type { Loop, Node } from "../../../ir/loop-ast.js";
 import { plus } from "../../../polyhedral/affine.js";
 import { inInstance, labelled, withInstances, withoutDeadLocals, type Labelled } from "../actions.js";
 import { changesOf, definitionsThrough, meets, storageOf, usesOf, type Definitions } from "../../../ir/effects.js";
-import { mapExpressions, renamed, withValue } from "../../nodes.js";
+import { mapExpressions, renamed, withValue } from "../../../ir/nodes.js";
 import { bodiesAlong, pairsAlong, Result } from "./along.js";
 import type { Pairing } from "./instructions.js";
 import { sumOf } from "./products.js";

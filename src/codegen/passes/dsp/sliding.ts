@@ -11,7 +11,7 @@ import type { Node } from "../../../ir/loop-ast.js";
 import { paired } from "../../../ir/paired.js";
 import { SHORT } from "../../../ir/types.js";
 import { affine } from "../../../polyhedral/affine.js";
-import { mapExpressions, withValue } from "../../nodes.js";
+import { mapExpressions, withValue } from "../../../ir/nodes.js";
 import {
   accumulated,
   cellsFrom,

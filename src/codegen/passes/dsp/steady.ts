@@ -7,7 +7,7 @@ import { mapBodies, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { addScaled, affine, coefficientOf, mentions, minus, times, type Affine } from "../../../polyhedral/affine.js";
 import { allOf } from "../../../ir/condition.js";
 import { changesOf, counterKey, meets, readsOf } from "../../../ir/effects.js";
-import { hasLoop } from "../../nodes.js";
+import { hasLoop } from "../../../ir/nodes.js";
 
 /** Its iterations are some of the loop's, and its body does the same in them. */
 export function steadyPartOf(loop: Loop): Loop {

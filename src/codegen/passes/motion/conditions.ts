@@ -19,7 +19,7 @@ import { TRUE } from "../../../ir/condition.js";
 import { definitionsAfter, meets, readsOf, resolved, storageOf, type Definitions } from "../../../ir/effects.js";
 import type { PassContext } from "../pass.js";
 import { mapRoutines } from "../walk.js";
-import { isCostly, mayTrap } from "./speculation.js";
+import { isCostly, mayTrap } from "../../../ir/traps.js";
 
 type If = Extract<Node, { kind: "if" }>;
 

@@ -24,11 +24,11 @@ import {
   resolved,
   type Definitions,
 } from "../../../ir/effects.js";
-import { mapExpressions } from "../../nodes.js";
+import { mapExpressions } from "../../../ir/nodes.js";
 import { mapBodiesKnowing, whenEntered } from "../facts.js";
 import type { PassContext } from "../pass.js";
 import { mapRoutines } from "../walk.js";
-import { isCostly, mayTrap } from "./speculation.js";
+import { isCostly, mayTrap } from "../../../ir/traps.js";
 import { isUniform, reachInside, type Iterations, type Reach } from "./uniformity.js";
 import { mapRoundedOperands } from "../../../ir/contraction.js";
 

@@ -23,7 +23,7 @@ import { labelled, withInstances, type Labelled } from "../actions.js";
 import { expressionsOfProgram } from "../../../ir/uses.js";
 import type { ChainOrder, PassContext } from "../pass.js";
 import { mapRoutines } from "../walk.js";
-import { isCostly } from "./speculation.js";
+import { isCostly } from "../../../ir/traps.js";
 
 /** Comparing all pairs of statements must stay cheap. */
 const MOST_STATEMENTS = 160;

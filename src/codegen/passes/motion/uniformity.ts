@@ -10,8 +10,8 @@ import { INT } from "../../../ir/types.js";
 import { atLeast, coefficientOf, hasFloor, plus, ZERO } from "../../../polyhedral/affine.js";
 import { conditionOf } from "../../../ir/condition.js";
 import { meets, readsOf } from "../../../ir/effects.js";
-import { withValue } from "../../nodes.js";
-import { mayTrap } from "./speculation.js";
+import { withValue } from "../../../ir/nodes.js";
+import { mayTrap } from "../../../ir/traps.js";
 
 /** The iterations that are compared. Work-items have no loop. */
 export interface Iterations {

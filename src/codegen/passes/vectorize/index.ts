@@ -22,7 +22,7 @@ import type { Loop, Node } from "../../../ir/loop-ast.js";
 import { hasVectorForm } from "../../../ir/types.js";
 import { expressionsOfProgram } from "../../../ir/uses.js";
 import { isConstant } from "../../../polyhedral/affine.js";
-import { flatten } from "../../nodes.js";
+import { flatten } from "../../../ir/nodes.js";
 import type { PassContext } from "../pass.js";
 import { revealsConstants, unroll } from "../unroll.js";
 import { mapLoops } from "../walk.js";

@@ -2,7 +2,7 @@
 import { constant, convert, expressionKey, nodesOf, rewrite, type Expression } from "../../../ir/expression.js";
 import { INT, type ValueType } from "../../../ir/types.js";
 import { mentions, plus } from "../../../polyhedral/affine.js";
-import { withValue } from "../../nodes.js";
+import { withValue } from "../../../ir/nodes.js";
 import type { PassContext } from "../pass.js";
 
 /** The vector form of one kind of expression, or undefined for other kinds. It calls `widen` for the operands. */

@@ -16,7 +16,7 @@ import {
   type Expression,
 } from "../../../ir/expression.js";
 import { hasVectorForm, INT, type ValueType } from "../../../ir/types.js";
-import { isCostly, mayTrap } from "../motion/speculation.js";
+import { isCostly, mayTrap } from "../../../ir/traps.js";
 import { scalarized, varies, vectorOf, widen, type Lanes, type Rule } from "./lanes.js";
 
 /** Whether an arm may be evaluated where its test doesn't choose it, and costs little. */

@@ -2,7 +2,7 @@
 import { binary, convert, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../syntax/ast.js";
-import { isMathFunction } from "../syntax/library.js";
+import { isMathFunction } from "../../model/library.js";
 import { obstacleToInlining } from "../syntax/meaning.js";
 import { assumeAsserted } from "./asserts.js";
 import { DEEPEST_CALL, isExpandable, MOST_STATEMENTS } from "./callees.js";

@@ -99,7 +99,7 @@ const MATH_H: BuiltinMacros = {
 
 const ISO646_H = "and &&,and_eq &=,bitand &,bitor |,compl ~,not !,not_eq !=,or ||,or_eq |=,xor ^,xor_eq ^=".split(",");
 
-/** Undefined for a header that we know nothing of. Types and functions are in syntax/library.ts. */
+/** Undefined for a header that we know nothing of. Types and functions are in frontend/model/library.ts. */
 export function headerMacros(header: string, model: DataModel): BuiltinMacros | undefined {
   const exactly = (exact: readonly string[]): BuiltinMacros => ({ exact, guessed: [] });
   switch (header) {

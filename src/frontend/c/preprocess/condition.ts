@@ -2,7 +2,7 @@
 import { applyOperator } from "./arithmetic.js";
 import type { Lexeme } from "./lexer.js";
 import { LIMITS } from "./limits.js";
-import { readCharacter, readInteger } from "./literals.js";
+import { readCharacter, readInteger } from "../../model/literals.js";
 
 export interface Oracle {
   readonly isDefined: (name: string) => boolean;

@@ -1,7 +1,7 @@
 /** The open `#if` groups: which text is taken, and which of the skipped text other flags could select. */
 import type { Lexeme } from "./lexer.js";
 import { LIMITS } from "./limits.js";
-import { errorAt } from "./source-file.js";
+import { errorAt } from "../../model/source-file.js";
 import { FIXED, type Conditional, type SourceRange, type Test, type Variability } from "./trace.js";
 
 export interface Verdict extends Test {

@@ -5,7 +5,7 @@
  */
 import type { Lexeme } from "./lexer.js";
 import { LIMITS, type Allowance } from "./limits.js";
-import { readInteger } from "./literals.js";
+import { readInteger } from "../../model/literals.js";
 import { substitute, type Macro } from "./macro.js";
 import type { MacroTable } from "./macro-table.js";
 import type { MacroUse, PendingToken } from "./trace.js";

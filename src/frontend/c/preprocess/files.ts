@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, normalize } from "node:path";
 import type { CInput } from "./input.js";
 import { directiveOf, lex, spell, type Lexeme, type Line } from "./lexer.js";
 import { LIMITS, type Allowance } from "./limits.js";
-import { sourceFile, type SourceFile } from "./source-file.js";
+import { sourceFile, type SourceFile } from "../../model/source-file.js";
 
 export interface LexedFile {
   readonly source: SourceFile;

@@ -3,10 +3,10 @@ import { inEffect, isIgnoredPragma } from "../flags.js";
 import { expand } from "./expander.js";
 import type { CInput } from "./input.js";
 import type { Lexeme, SourceToken } from "./lexer.js";
-import { unquote } from "./literals.js";
+import { unquote } from "../../model/literals.js";
 import { directsLoops, wordsOf } from "./loop-pragmas.js";
 import { Reader } from "./reader.js";
-import { errorAt } from "./source-file.js";
+import { errorAt } from "../../model/source-file.js";
 import type { Invocation, PendingToken, Preprocessed, SourceRange, Token } from "./trace.js";
 
 /** Stands for a macro that is empty today, and a `_Pragma` under other flags. */

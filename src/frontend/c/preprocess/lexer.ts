@@ -1,5 +1,5 @@
 /** Translation phases 2 and 3: bytes to logical lines of preprocessing tokens, each with its offsets in the file. */
-import { errorAt, type SourceFile } from "./source-file.js";
+import { errorAt, type SourceFile } from "../../model/source-file.js";
 
 export interface Lexeme {
   /** A `stray` is a byte that starts no token, or a quote that its line doesn't close. A `pragma` holds its text. */

@@ -1,5 +1,5 @@
 /** What `#line` directives make of the places in one file. */
-import { countBefore, spanIn, type SourceFile } from "./source-file.js";
+import { countBefore, spanIn, type SourceFile } from "../../model/source-file.js";
 
 export interface PresumedPlace {
   readonly line: number;

@@ -2,7 +2,7 @@
 import { InputError } from "../../../ir/source.js";
 import { expand, type Surroundings } from "./expander.js";
 import { lex, type Lexeme } from "./lexer.js";
-import { sourceFile } from "./source-file.js";
+import { sourceFile } from "../../model/source-file.js";
 
 const OWN = /^(?:loopwright\b|omp\s+(?:tile|unroll|interchange|reverse|fuse)\b)/;
 const CLANG = /^clang\s+loop\s+(?=unroll|distribute)/;

@@ -1,6 +1,6 @@
 /** The macros in force, their history, and which of them other flags could change. */
 import { sameDefinition, type Macro } from "./macro.js";
-import { countBefore } from "./source-file.js";
+import { countBefore } from "../../model/source-file.js";
 import { BY_FLAGS, BY_UNKNOWNS, FIXED, type Variability } from "./trace.js";
 
 /** A `#define` or `#undef`. */

@@ -7,10 +7,10 @@ import { LIBRARY_PRAGMA, type CInput } from "./input.js";
 import { directiveOf, lex, spell, type Lexeme, type Line, type SourceToken } from "./lexer.js";
 import { LIMITS, type Allowance } from "./limits.js";
 import { LineMarks } from "./line-marks.js";
-import { unquote } from "./literals.js";
+import { unquote } from "../../model/literals.js";
 import { readDefinition, type Macro } from "./macro.js";
 import { MacroTable } from "./macro-table.js";
-import { countBefore, errorAt, sourceFile } from "./source-file.js";
+import { countBefore, errorAt, sourceFile } from "../../model/source-file.js";
 import { BY_FLAGS, BY_UNKNOWNS, FIXED, type SourceRange } from "./trace.js";
 import { decide } from "./verdict.js";
 

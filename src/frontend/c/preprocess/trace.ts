@@ -6,7 +6,7 @@ import type { Span } from "../../../ir/source.js";
 import type { Lexeme } from "./lexer.js";
 import type { Macro } from "./macro.js";
 import type { MacroTable } from "./macro-table.js";
-import { countBefore, spanIn, type SourceFile } from "./source-file.js";
+import { countBefore, spanIn, type SourceFile } from "../../model/source-file.js";
 
 /** The source text of a token or a directive. All tokens from one outermost use of a macro share one site. */
 export interface SourceRange {

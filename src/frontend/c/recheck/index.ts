@@ -4,11 +4,11 @@
  */
 import type { Span } from "../../../ir/source.js";
 import type { DataModel } from "../../../ir/types.js";
-import { countBefore } from "../preprocess/source-file.js";
+import { countBefore } from "../../model/source-file.js";
 import type { CExpression, CFunction, TranslationUnit } from "../syntax/ast.js";
 import type { Note } from "../syntax/context.js";
 import { contextOf } from "../syntax/index.js";
-import { headerOf, isTypeGeneric } from "../syntax/library.js";
+import { headerOf, isTypeGeneric } from "../../model/library.js";
 import { isInterposable } from "../syntax/meaning.js";
 import type { Entity } from "../syntax/scope.js";
 import { Checks, type Doubt, type Passage } from "./checks.js";

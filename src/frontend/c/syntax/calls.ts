@@ -4,10 +4,10 @@ import { DOUBLE, FLOAT, INT } from "../../../ir/types.js";
 import type { CExpression, CSymbol, CType } from "./ast.js";
 import { changesMeaning } from "./attributes.js";
 import type { Context } from "./context.js";
-import { headerOf, isClassification, isTypeGeneric, libraryFunction } from "./library.js";
+import { headerOf, isClassification, isTypeGeneric } from "../../model/library.js";
 import { assigned, decayed, promote } from "./operators.js";
 import type { Range } from "./token-list.js";
-import { arithmetic, spell, unknown, VOID } from "./types.js";
+import { arithmetic, libraryFunction, spell, unknown, VOID } from "./types.js";
 
 /** What `INFINITY`, `HUGE_VAL` and `NAN` expand to. */
 function floatingConstant(

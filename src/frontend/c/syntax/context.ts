@@ -1,18 +1,18 @@
 /** The state of building the typed tree: scopes, and a log of what each place relies on. */
 import type { Span } from "../../../ir/source.js";
 import type { DataModel } from "../../../ir/types.js";
-import { countBefore } from "../preprocess/source-file.js";
+import { countBefore } from "../../model/source-file.js";
 import type { OperandMark, Preprocessed } from "../preprocess/trace.js";
 import type { CExpression, CField, CRecord, CSymbol, CType } from "./ast.js";
 import type { Attribute } from "./attributes.js";
 import type { Flexibility } from "./flexibility.js";
 import { SyntaxTrouble, type Node, type ParseOutline } from "./grammar.js";
-import { libraryFunction, libraryTypedef } from "./library.js";
+import { libraryTypedef } from "../../model/library.js";
 import { outline, type Fragment } from "./outline.js";
 import { BUILT_IN, Scope, type Entity, type Mutable, type Origin } from "./scope.js";
 import type { Range, TokenList } from "./token-list.js";
 import type { NameClass, Vocabulary } from "./type-words.js";
-import { unknown } from "./types.js";
+import { libraryFunction, unknown } from "./types.js";
 
 export type ConstantNode = Extract<CExpression, { kind: "constant" }>;
 
@@ -195,8 +195,8 @@ export class Context {
       const span = this.tokens.span({ first: token, last: token });
       implied.set(
         name,
-        typedef?.kind === "arithmetic"
-          ? { ...common, kind: "typedef", type: { ...typedef, guessed: name } }
+        typedef
+          ? { ...common, kind: "typedef", type: { kind: "arithmetic", scalar: typedef, guessed: name } }
           : { ...common, kind: "symbol", symbol: this.newSymbol(name, type, "global", span) },
       );
     }

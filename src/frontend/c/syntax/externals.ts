@@ -1,5 +1,5 @@
 /** Cuts the tokens into the declarations and function definitions at file scope, by their brackets alone. */
-import { errorAt } from "../preprocess/source-file.js";
+import { errorAt } from "../../model/source-file.js";
 import { ASM, ATTRIBUTES, isSpecifierKeyword, TAGS } from "./keywords.js";
 import type { Range, TokenList } from "./token-list.js";
 

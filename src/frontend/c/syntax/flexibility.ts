@@ -1,5 +1,5 @@
 /** Which stretches of the text other flags could make into other tokens. */
-import { countBefore } from "../preprocess/source-file.js";
+import { countBefore } from "../../model/source-file.js";
 import { conditionalsAround, within, type Preprocessed, type SourceRange, type Stretch } from "../preprocess/trace.js";
 
 /** Also true where a conditional around `site` ends before the position `reach`, up to which the text is relied on. */

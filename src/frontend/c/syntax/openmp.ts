@@ -1,7 +1,7 @@
 /** Reads an OpenMP construct: its name, and what its clauses say about variables. Any other name or clause is not understood. */
 import { wordPattern } from "../flags.js";
 import { lex } from "../preprocess/lexer.js";
-import { sourceFile } from "../preprocess/source-file.js";
+import { sourceFile } from "../../model/source-file.js";
 import type { COpenMp, CSymbol } from "./ast.js";
 import type { Context } from "./context.js";
 import { tryClausesOf, type Clause } from "./directives.js";

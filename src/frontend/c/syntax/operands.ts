@@ -1,7 +1,7 @@
 /** The leaves of expressions: constants, names, `sizeof`, and what stays opaque. */
 import type { Span } from "../../../ir/source.js";
 import { DOUBLE, FLOAT, type DataModel } from "../../../ir/types.js";
-import { readCharacter, readInteger } from "../preprocess/literals.js";
+import { readCharacter, readInteger } from "../../model/literals.js";
 import type { CExpression, CSymbol, CType } from "./ast.js";
 import { constantValue } from "./constant.js";
 import type { ConstantNode, ConstantSource, Context } from "./context.js";
@@ -9,7 +9,8 @@ import { SyntaxTrouble } from "./grammar.js";
 import { ASM } from "./keywords.js";
 import { assigned } from "./operators.js";
 import type { Range } from "./token-list.js";
-import { arithmetic, INT_TYPE, integerOfWidth, scalarNamed, sizeOf, typeOfInteger, unknown } from "./types.js";
+import { integerOfWidth, scalarNamed, typeOfInteger } from "../../model/scalars.js";
+import { arithmetic, INT_TYPE, sizeOf, unknown } from "./types.js";
 
 /** The variables that these tokens may name. They count as exposed unless the tokens plainly take no address. */
 export function mentionedIn(context: Context, range: Range): CSymbol[] {

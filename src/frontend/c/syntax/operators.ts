@@ -4,16 +4,8 @@ import type { Span } from "../../../ir/source.js";
 import type { DataModel } from "../../../ir/types.js";
 import type { CExpression, CSymbol, CType } from "./ast.js";
 import type { Mutable } from "./scope.js";
-import {
-  arithmetic,
-  commonScalar,
-  INT_TYPE,
-  integerOfWidth,
-  isInteger,
-  pointerTo,
-  promoted,
-  unqualified,
-} from "./types.js";
+import { commonScalar, integerOfWidth, promoted } from "../../model/scalars.js";
+import { arithmetic, INT_TYPE, isInteger, pointerTo, unqualified } from "./types.js";
 
 const INTEGER_ONLY: ReadonlySet<string> = new Set(["%", "&", "|", "^", "<<", ">>"]);
 

@@ -1,6 +1,6 @@
 /** The text that generated code can stand in for. */
 import type { Span } from "../../../ir/source.js";
-import { spanIn } from "../preprocess/source-file.js";
+import { spanIn } from "../../model/source-file.js";
 import { conditionalsAround, type Preprocessed } from "../preprocess/trace.js";
 import type { CStatement } from "./ast.js";
 import type { Unit } from "./context.js";

@@ -11,7 +11,8 @@ import { BASIC_TYPES, FOREIGN_TYPES, QUALIFIERS, STORAGE, TAGS, TYPEOF } from ".
 import type { Mutable } from "./scope.js";
 import type { Range } from "./token-list.js";
 import { afterSpecifier, afterSpecifiers, startsSpecifiers } from "./type-words.js";
-import { arithmetic, qualified, scalarNamed, unknown, VOID } from "./types.js";
+import { scalarNamed } from "../../model/scalars.js";
+import { arithmetic, qualified, unknown, VOID } from "./types.js";
 
 export interface Specifiers {
   readonly type: CType;

@@ -1,7 +1,7 @@
 /** The preprocessed tokens with their brackets paired. A token is known by its index, and ranges include both ends. */
 import type { Span } from "../../../ir/source.js";
 import { LIMITS } from "../preprocess/limits.js";
-import { countBefore, errorAt } from "../preprocess/source-file.js";
+import { countBefore, errorAt } from "../../model/source-file.js";
 import { spanOfRanges, stretchOf, type SourceRange, type Stretch, type Token } from "../preprocess/trace.js";
 import { ATTRIBUTES, isKeyword, NOISE } from "./keywords.js";
 

@@ -2,7 +2,7 @@
 import { InputError, type Span } from "../../../ir/source.js";
 import { TooComplex } from "../../../polyhedral/budget.js";
 import { NotationError } from "../../../polyhedral/notation.js";
-import { sourceFile, spanIn, type SourceFile } from "../../c/preprocess/source-file.js";
+import { sourceFile, spanIn, type SourceFile } from "../../model/source-file.js";
 
 /** Something that a user wrote. */
 export interface Origin {

@@ -4,7 +4,7 @@ import { isTruthValued, type Expression } from "../../../ir/expression.js";
 import { INDEX, INT, type ScalarType } from "../../../ir/types.js";
 import { isConstant, type Affine } from "../../../polyhedral/affine.js";
 import { printSum } from "../../../polyhedral/notation.js";
-import { commonScalar, promoted } from "../../c/syntax/types.js";
+import { commonScalar, promoted } from "../../model/scalars.js";
 import { LEVELS } from "./expression-parser.js";
 
 /** Gives the name in the document of an iterator or parameter, an array, a local, or the user's captured text. */

@@ -6,7 +6,7 @@ import type { Span } from "../../../ir/source.js";
 import { INDEX, INT, type DataModel, type ScalarType } from "../../../ir/types.js";
 import { floorDiv, isConstant } from "../../../polyhedral/affine.js";
 import type { IntegerSet } from "../../../polyhedral/set.js";
-import { commonScalar, promoted } from "../../c/syntax/types.js";
+import { commonScalar, promoted } from "../../model/scalars.js";
 import { affineOf, applied, converted, literalOf, negated } from "./operations.js";
 import { quoted } from "./place.js";
 import type { Token, Tokens } from "./tokens.js";

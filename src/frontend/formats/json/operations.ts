@@ -4,8 +4,8 @@ import { INDEX, INT, type DataModel, type ScalarType } from "../../../ir/types.j
 import * as affine from "../../../polyhedral/affine.js";
 import type { Affine } from "../../../polyhedral/affine.js";
 import { constrain, isEmpty, type IntegerSet } from "../../../polyhedral/set.js";
-import { readCharacter, readInteger } from "../../c/preprocess/literals.js";
-import { commonScalar, promoted, typeOfInteger } from "../../c/syntax/types.js";
+import { readCharacter, readInteger } from "../../model/literals.js";
+import { commonScalar, promoted, typeOfInteger } from "../../model/scalars.js";
 import { typeNamed } from "./types.js";
 
 const FLOATING = /^((\d+\.\d*|\.\d+)(e[+-]?\d+)?|\d+e[+-]?\d+|0x([\da-f]+\.?[\da-f]*|\.[\da-f]+)p[+-]?\d+)([fl]?)$/;

@@ -1,8 +1,6 @@
 /** C's arithmetic types by their spellings, and the library functions that a body may call. */
 import { DOUBLE, INT, type DataModel, type ScalarType } from "../../../ir/types.js";
-import type { CType } from "../../c/syntax/ast.js";
-import { libraryFunction, libraryTypedef } from "../../c/syntax/library.js";
-import { scalarNamed } from "../../c/syntax/types.js";
+import { librarySignature, scalarOrTypedef } from "../../model/library.js";
 
 export const TYPE_WORD: RegExp =
   /^(signed|unsigned|char|short|int|long|float|double|_Bool|bool|size_t|ptrdiff_t|u?int(8|16|32|64)_t)$/;
@@ -16,10 +14,6 @@ const OTHERS: Readonly<Record<string, string>> = {
   bool: "_Bool",
 };
 
-function scalarIn(type: CType | undefined): ScalarType | undefined {
-  return type?.kind === "arithmetic" ? type.scalar : undefined;
-}
-
 /** Undefined for anything but an arithmetic type. */
 export function typeNamed(spelling: string, model: DataModel): ScalarType | undefined {
   const words = spelling.trim().split(/\s+/).sort();
@@ -27,7 +21,7 @@ export function typeNamed(spelling: string, model: DataModel): ScalarType | unde
   const sorted = words.join(" ");
   const integer = INTEGER.exec(sorted);
   const name = integer ? (integer[2] ? "unsigned " : "") + (integer[1] || "int") : (OTHERS[sorted] ?? sorted);
-  return scalarNamed(name, model) ?? scalarIn(libraryTypedef(name, model));
+  return scalarOrTypedef(name, model);
 }
 
 /** Macros, which take each floating type as it is. */
@@ -36,7 +30,6 @@ export const CLASSIFICATIONS: readonly string[] = ["isfinite", "isinf", "isnan",
 /** The result's type and then the operands' types, for a function of numbers alone. */
 export function signatureOf(callee: string, model: DataModel): ScalarType[] | undefined {
   if (CLASSIFICATIONS.includes(callee)) return [INT, DOUBLE];
-  const type = libraryFunction(callee, model);
-  const types = type?.kind === "function" ? [type.result, ...(type.parameters ?? [])].map(scalarIn) : [];
+  const types = librarySignature(callee).map((spelling) => scalarOrTypedef(spelling, model));
   return types.length > 1 && types.every((each) => each !== undefined) ? types : undefined;
 }

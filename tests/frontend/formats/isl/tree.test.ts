@@ -9,7 +9,7 @@ import { iteratorNames, statementNamed, type Scop } from "../../../../src/ir/sco
 import { LP64 } from "../../../../src/ir/types.js";
 import { runStages } from "../../../../src/pipeline/stages.js";
 import { evaluate } from "../../../../src/polyhedral/affine.js";
-import { openRequest } from "../../../../src/api/request.js";
+import { openRequest } from "../../../../src/pipeline/request.js";
 import { contains } from "../../../polyhedral/membership.js";
 import { askIsl, islCompiler } from "./tools.js";
 

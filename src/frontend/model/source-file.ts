@@ -1,5 +1,5 @@
 /** A file's text, and the lines and columns of its offsets. */
-import { InputError, type Span } from "../../../ir/source.js";
+import { InputError, type Span } from "../../ir/source.js";
 
 export const BYTE_ORDER_MARK: string = "\xEF\xBB\xBF";
 

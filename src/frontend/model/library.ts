@@ -1,7 +1,6 @@
 /** The typedefs and functions of the C library that loops use. They stand in for the system's headers. */
-import type { DataModel } from "../../../ir/types.js";
-import type { CType } from "./ast.js";
-import { arithmetic, integerOfWidth, pointerTo, qualified, scalarNamed, VOID } from "./types.js";
+import type { DataModel, ScalarType } from "../../ir/types.js";
+import { integerOfWidth, scalarNamed } from "./scalars.js";
 
 /** `real` is each floating type in turn, with the suffixes `f`, none and `l` on the names. */
 const MATH: Readonly<Record<string, string>> = {
@@ -44,22 +43,21 @@ const SIGNATURES: ReadonlyMap<string, string> = new Map([
   ),
 ]);
 
-export function libraryTypedef(name: string, model: DataModel): CType | undefined {
+export function libraryTypedef(name: string, model: DataModel): ScalarType | undefined {
   if (model.int64IsLongLong && /^u?int(?:_least)?64_t$/.test(name))
-    return arithmetic(scalarNamed(name.startsWith("u") ? "unsigned long long" : "long long", model)!);
+    return scalarNamed(name.startsWith("u") ? "unsigned long long" : "long long", model);
   const width = /^u?int(?:_least)?(8|16|32|64)_t$/.exec(name)?.[1] ?? (/^u?intmax_t$/.test(name) ? 64 : undefined);
   const bits = /^(?:s?size|ptrdiff|u?intptr)_t$/.test(name) ? model.pointerBits : width;
-  return bits === undefined ? undefined : arithmetic(integerOfWidth(Number(bits), !/^(?:u|size)/.test(name), model));
+  return bits === undefined ? undefined : integerOfWidth(Number(bits), !/^(?:u|size)/.test(name), model);
 }
 
-export function libraryFunction(name: string, model: DataModel): CType | undefined {
-  const read = (text: string): CType => {
-    if (text.endsWith("*")) return pointerTo(read(text.slice(0, -1)));
-    if (text.startsWith("const ")) return qualified(read(text.slice("const ".length)), ["const"]);
-    return text === "void" ? VOID : (libraryTypedef(text, model) ?? arithmetic(scalarNamed(text, model)!));
-  };
-  const [result, ...parameters] = SIGNATURES.get(name)?.split(",").map(read) ?? [];
-  return result && { kind: "function", result, parameters };
+export function scalarOrTypedef(name: string, model: DataModel): ScalarType | undefined {
+  return scalarNamed(name, model) ?? libraryTypedef(name, model);
+}
+
+/** The spellings of the result's type and then the parameters' types, or none for an unknown function. */
+export function librarySignature(name: string): string[] {
+  return SIGNATURES.get(name)?.split(",") ?? [];
 }
 
 export function isLibraryFunction(name: string): boolean {

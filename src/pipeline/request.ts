@@ -3,16 +3,16 @@ import { Type } from "@sinclair/typebox";
 import { posix } from "node:path";
 import { toBytes, toByteText, toText } from "../bytes.js";
 import { InputError } from "../ir/source.js";
-import { resolveOptions, type Options, type ResolvedOptions } from "./options.js";
-import { Clock } from "../pipeline/clock.js";
-import { languageOf } from "../pipeline/language.js";
+import { resolveOptions, type Options, type ResolvedOptions } from "../api/options.js";
+import { Clock } from "./clock.js";
+import { languageOf } from "./language.js";
 import { MachineSchema } from "./machine-format.js";
-import type { Answer } from "../pipeline/stages.js";
-import { checkTuning, type Tuning } from "../pipeline/tuning-format.js";
-import { reportRegion, type Report } from "./report.js";
+import type { Answer } from "./stages.js";
+import { checkTuning, type Tuning } from "./tuning-format.js";
+import { reportRegion, type Report } from "../api/report.js";
 import type { Machine, Target } from "../machine/target.js";
 import { DEFAULT_TARGET, PRESETS, targetOf } from "../machine/targets.js";
-import { checkAgainst, RequestError, serializeScop } from "./validation.js";
+import { checkAgainst, RequestError, serializeScop } from "../api/validation.js";
 
 interface CommonRequest {
   readonly options?: Options;
@@ -140,7 +140,7 @@ export function decodeError(error: unknown): unknown {
 export async function reportOf(outcomes: Answer["outcomes"], job: Job): Promise<Report> {
   const report = { regions: outcomes.map(reportRegion) };
   if (!job.options.statistics && !job.options.trees) return report;
-  return (await import("../pipeline/statistics.js")).withDetails(report, outcomes, job);
+  return (await import("./statistics.js")).withDetails(report, outcomes, job);
 }
 
 /** Runs `work` on the checked request, and turns its code, its outcomes and its errors into what callers get. */

@@ -1,9 +1,9 @@
 /** Building and rewriting lists of loop AST nodes. */
-import { mapAction } from "../ir/action.js";
-import { binary, expressionKey, index, rewrite, type Element, type Expression } from "../ir/expression.js";
-import { descendantsOf, mapBodies, type Node } from "../ir/loop-ast.js";
+import { mapAction } from "./action.js";
+import { binary, expressionKey, index, rewrite, type Element, type Expression } from "./expression.js";
+import { descendantsOf, mapBodies, type Node } from "./loop-ast.js";
 import { isConstant, plus, substitute, times, type Affine, type Constraint } from "../polyhedral/affine.js";
-import { conditionOf } from "../ir/condition.js";
+import { conditionOf } from "./condition.js";
 
 /** The node over changed expressions, without entering its children. */
 export function mapOwnExpressions(node: Node, change: (expression: Expression) => Expression): Node {

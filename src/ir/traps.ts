@@ -2,7 +2,7 @@
  * What may be evaluated where the source would not evaluate it. Floating-point operations may, since the guard finds
  * their traps disabled; see `maySpeculate` for the flags. What C leaves undefined counts as a trap, also where processors shrug it off.
  */
-import { expressionKey, isTruthValued, operandsOf, type Expression } from "../../../ir/expression.js";
+import { expressionKey, isTruthValued, operandsOf, type Expression } from "./expression.js";
 
 function mayTrapItself(node: Expression): boolean {
   const isInteger = node.type.kind === "integer";

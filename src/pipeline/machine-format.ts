@@ -3,7 +3,7 @@ import { Type, type TLiteral, type TSchema, type TUnion } from "@sinclair/typebo
 import { closed } from "../ir/schema.js";
 import type { Machine } from "../machine/target.js";
 import { DEFAULT_TARGET, TARGET_NAMES } from "../machine/targets.js";
-import { oneOf } from "./validation.js";
+import { oneOf } from "../api/validation.js";
 
 function among<const Value extends number>(values: readonly Value[], description: string): TUnion<TLiteral<Value>[]> {
   const literals = values.map((value) => Type.Literal(value));
