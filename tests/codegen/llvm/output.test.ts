@@ -4,7 +4,7 @@ import { LLVM } from "../../../src/codegen/llvm/index.js";
 import { optimize } from "../../../src/index.js";
 import type { Expression } from "../../../src/ir/expression.js";
 import { INT } from "../../../src/ir/types.js";
-import { PRESETS } from "../../../src/machine/targets.js";
+import { PRESETS, targetOf } from "../../../src/machine/targets.js";
 import { verify } from "../../../src/toolchain/verify.js";
 import { compile, compileAndRun, outputOf, scratchFolder } from "../../support/c.js";
 import { array, assign, cell, loop, parameter, program, statement } from "../c/fixture.js";
@@ -16,7 +16,7 @@ const BLEND = `static void kernel(int n, float out[][64], float a[][64], float b
       out[i][j] = a[i][j] + b[i][j];
 }`;
 const SERIAL = { runtime: "none", target: "x86-64-v3" } as const;
-const OPTIONS = { path: "a.c", threading: { runtime: "none" }, target: PRESETS["x86-64-v3"] } as const;
+const OPTIONS = { path: "a.c", threading: { runtime: "none" }, target: targetOf(PRESETS["x86-64-v3"]) } as const;
 
 function metadata(ir: string, reference: string): string {
   return new RegExp(`^${reference} = (.*)`, "m").exec(ir)![1]!;
