@@ -72,13 +72,13 @@ function gainedWarnings(before: string, after: string): string[] {
   return warningsIn(after).filter((warning) => !warningsIn(before).includes(warning));
 }
 
-/** The cases are small, so the guard on the sizes is made to hold. */
+/** The cases are small, so the guards on the sizes and on the number of threads are made to hold. */
 async function optimizeForAllSizes(request: Parameters<typeof optimizeKeepingStages>[0]) {
   const { result, answer, job } = await optimizeKeepingStages(request);
   const model = await readSource(job);
   const programs = answer.outcomes.flatMap(({ program }, at) => {
     const worthwhile = program?.worthwhile && binary("||", program.worthwhile, TRUE);
-    return program ? [[model.regions[at]!, { ...program, worthwhile }] as const] : [];
+    return program ? [[model.regions[at]!, { ...program, worthwhile, needsThreads: false }] as const] : [];
   });
   const { code } = (await printerOf(job)).print(job, [], { model, programs: new Map(programs) });
   return { code: toText(code), report: result.report, outcomes: answer.outcomes, job };
