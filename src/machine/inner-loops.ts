@@ -60,6 +60,7 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
         mark?.kind === "simd" ||
         (mark?.kind === "parallel" && mark.reductions.length === 0),
       written: arraysOf(writes),
+      accumulates: writes.every(({ subscripts }) => subscripts.every((value) => value && !mentions(value, iterator))),
       transient: arraysOf(transient),
     };
   }

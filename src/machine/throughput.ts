@@ -10,6 +10,7 @@ import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { assignmentsOf, keepsBranch, sumsByteDistances } from "./idioms.js";
 import type { Core, Target } from "./target.js";
+import { isTransposable, MAX_TRANSPOSED_ROWS, shufflesPerVector } from "./transposition.js";
 
 /** The innermost loops around a statement, by the iterators that they advance. */
 export interface InnerLoops {
@@ -23,6 +24,8 @@ export interface InnerLoops {
   readonly isIndependent: boolean;
   /** The arrays that it writes. */
   readonly written: ReadonlySet<string>;
+  /** Whether all its iterations write the same cells. */
+  readonly accumulates?: boolean;
   /** The temporaries that live for one of its iterations, and so in registers. */
   readonly transient: ReadonlySet<string>;
   /** The loops inside it that are written out; `lanes` is 1 for scalar copies. */
@@ -69,6 +72,24 @@ function isUnitStride(scop: Scop, element: Element, iterator: string): boolean {
   const isUnit =
     last.kind === "conditional" || (last.kind === "index" && Math.abs(coefficientOf(last.value, iterator)) === 1);
   return !moves(last) || (isUnit && isContiguous(arrayNamed(scop, element.array)));
+}
+
+/** Whether the lanes are rows of the element's array, which the loop walks along and only reads. */
+function transposes(scop: Scop, element: Element, loops: InnerLoops): boolean {
+  const { iterator, copies, trips, written } = loops;
+  // Beside scattered stores, transposed loads gain too little to count on.
+  if (!loops.accumulates || loops.lag > 0) return false;
+  const vector = copies.find(({ lanes }) => lanes > 1);
+  const last = element.subscripts.at(-1);
+  if (!vector || iterator === undefined || last?.kind !== "index" || written.has(element.array)) return false;
+  return (
+    trips >= vector.lanes &&
+    vector.count <= MAX_TRANSPOSED_ROWS &&
+    isTransposable(element.type, vector.lanes) &&
+    coefficientOf(last.value, iterator) === 1 &&
+    isUnitStride(scop, element, iterator) &&
+    !isUnitStride(scop, element, vector.iterator)
+  );
 }
 
 /** Equal for elements that differ only by steps of the iterator. */
@@ -136,7 +157,10 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
           varies(node, copy.iterator) && !isUnitStride(scop, node, copy.iterator);
         work.streams += copies.reduce((product, copy) => product * (isApart(copy) ? copy.count : 1), 1);
       }
-      if (laneIterator !== undefined && !isUnitStride(scop, node, laneIterator)) {
+      if (transposes(scop, node, loops)) {
+        work.loads += share;
+        work.operations += share * shufflesPerVector(explicit!.lanes);
+      } else if (laneIterator !== undefined && !isUnitStride(scop, node, laneIterator)) {
         // A gathered vector is carried from one iteration to the next, so only the first of a row counts.
         const row = explicit ? `${isStore} ${rowOf(node, iterator)}` : `${isStore} ${key}`;
         if (!seen.has(row)) work.scattered += share * (explicit ? 1.3 : 1);

@@ -95,7 +95,7 @@ function whenWorthwhile(
   hasBuffers: boolean,
 ): Expression | undefined {
   const suited = [conditionOfSpans(neededSpans(tree, root)), ...versions.map(({ condition }) => condition)];
-  const least = hasBuffers ? LEAST_INSTANCES.buffered : (leastInstances ?? LEAST_INSTANCES.plain);
+  const least = { ...LEAST_INSTANCES, ...leastInstances }[hasBuffers ? "buffered" : "plain"];
   const large = (needsThreads ? whenThreaded(tree) : undefined) ?? whenLarge(root.setting.model, least);
   const condition = allOf([anyOf(suited.map(conditionOf)), large ?? TRUE]);
   return condition === TRUE ? undefined : condition;

@@ -19,8 +19,8 @@ export interface Application {
 export interface PricedRewrite extends Rewrite {
   /** Cycles for one instance of those statements whose cost the model cannot read off the tree. */
   readonly prices?: ReadonlyMap<string, number>;
-  /** The statement instances from which the step pays, where that is less than usual. */
-  readonly leastInstances?: number;
+  /** The statement instances from which the step pays, where that is less than usual: without and with heap buffers. */
+  readonly leastInstances?: { readonly plain: number; readonly buffered?: number };
 }
 
 export interface Behaviour<Choice> {

@@ -188,6 +188,20 @@ export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
     mutate: inNodes((node) => node.kind === "if" && node.whenTrue),
     finding: /sum.* is out of bounds/,
   },
+  transposeLoads: {
+    bug: "interleaves two rows the wrong way round",
+    source: `void f(int n, int m, const float a[n][m], const float *x, float *restrict y) {
+      for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) y[i] += a[i][j] * x[j]; }`,
+    options: { target: "x86-64-v2" },
+    mutate: inExpressions(
+      (node) =>
+        node.kind === "call" && {
+          ...node,
+          operands: [node.operands[1]!, node.operands[0]!, ...node.operands.slice(2)],
+        },
+    ),
+    finding: OTHER_VALUE,
+  },
   splitSums: {
     bug: "does not clear the partial sums",
     source: "float f(int n, const float *a) { float s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }",

@@ -65,6 +65,8 @@ export function printPaired(expression: Expression, setting: Setting): Code {
       const lanes = shuffledLanes(expression as Call).map(String);
       if (type.bits === 8 && lanes.join() === "3,2,1,0") return apply(operation("reversed"), name, first);
       const other = expressionKey(first) === expressionKey(second) ? `(${name}){0}` : second;
+      if (type.kind === "float")
+        return apply(operation("shuffle_floats"), typeName(maskTypeOf(type), setting), first, other, ...lanes);
       return apply(operation("shuffle"), name, first, other, ...lanes);
     }
   }

@@ -16,6 +16,7 @@ import { scaleTiles } from "./scale-tiles.js";
 import { settleSelections } from "./selections.js";
 import { shareGuards } from "./share-guards.js";
 import { splitSums } from "./split-sums.js";
+import { transposeLoads } from "./transpose-loads.js";
 import { unroll } from "./unroll.js";
 import { vectorize } from "./vectorize/index.js";
 
@@ -25,6 +26,7 @@ export const PASSES: readonly Pass[] = [
   { run: settleLoopHints },
   { run: carryValues, needs: "isGuarded" },
   { run: keepInRegisters, needs: "isGuarded" },
+  { run: transposeLoads, needs: "isGuarded" },
   { run: splitSums, needs: "sumVectorBytes" },
   // From here on, a subscript need not be affine where the source's was.
   { run: linearize },

@@ -24,8 +24,10 @@
 
 #ifdef __clang__
 #define shuffle(type, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#define shuffle_floats(mask_type, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
 #define shuffle(type, a, b, ...) __extension__({ type p = (a), q = (b); __builtin_shuffle(p, q, (type){__VA_ARGS__}); })
+#define shuffle_floats(mask_type, a, b, ...) __builtin_shuffle(a, b, (mask_type){__VA_ARGS__})
 #endif
 
 /* The sum of the lanes. Each step adds the upper half of what is left to the lower. */

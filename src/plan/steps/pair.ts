@@ -130,7 +130,9 @@ export const pairStep = defineStep(
         return tree.kind === "band" ? keep(false, nestOf(tree, site), site)! : tree;
       };
       const tree = keep(threads, outermost, root);
-      return tree && { tree, notes, prices, leastInstances: prices.size > 0 ? leastInstancesAt(root) : undefined };
+      return (
+        tree && { tree, notes, prices, leastInstances: prices.size > 0 ? { plain: leastInstancesAt(root) } : undefined }
+      );
     },
   },
 );

@@ -6,7 +6,7 @@ import type { Member } from "../../ir/schedule-tree.js";
 import { between, closed, oneOf } from "../../ir/schema.js";
 import { leadingIterator } from "../../machine/position.js";
 import { mentions } from "../../polyhedral/affine.js";
-import { widestBytes } from "../../transform/accumulation.js";
+import { accumulationOf, widestBytes } from "../../transform/accumulation.js";
 import { reductionsOf } from "../../transform/parallelize.js";
 import { hasBand, type Nest } from "../../transform/site.js";
 import { tile } from "../../transform/tile.js";
@@ -26,6 +26,7 @@ type Choice = Static<TObject<typeof FIELDS>>;
 const MAX_DEPTH = 5;
 /** Jamming is tried on this many of the best tilings for each innermost loop. */
 const JAMMED_TILINGS = 2;
+const ACROSS_ROWS = { plain: 512, buffered: 512 };
 
 /** Whether the member moves along the rows of some array. */
 function walksRows(member: Member, nest: Nest, site: PlanSite): boolean {
@@ -132,6 +133,12 @@ function jamsOf(step: Choice, nest: Nest, site: PlanSite): Choice[] {
   );
 }
 
+/** Whether the region's main work is sums along rows, each in a lane. That pays from the first strips on. */
+function sumsAcrossRows({ jam, innermost }: Choice, nest: Nest, site: PlanSite): boolean {
+  const roles = jam?.lanes && nest.members.length === 2 ? accumulationOf(nest, site) : undefined;
+  return roles?.reductions[0] === innermost && shareOf(nest, site) >= 1;
+}
+
 export const tileStep = defineStep("tile", FIELDS, {
   isLeaf: true,
   candidates,
@@ -161,6 +168,7 @@ export const tileStep = defineStep("tile", FIELDS, {
   }),
   apply(step, nest, site, { isDraft }) {
     const { subtiles, strips } = site.setting.options;
-    return tile({ ...step, subtiles, strips }, nest, site, isDraft);
+    const tiled = tile({ ...step, subtiles, strips }, nest, site, isDraft);
+    return tiled && !isDraft && sumsAcrossRows(step, nest, site) ? { ...tiled, leastInstances: ACROSS_ROWS } : tiled;
   },
 });
