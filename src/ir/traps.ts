@@ -2,6 +2,7 @@
  * What may be evaluated where the source would not evaluate it. Floating-point operations may, since the guard finds
  * their traps disabled; see `maySpeculate` for the flags. What C leaves undefined counts as a trap, also where processors shrug it off.
  */
+import { bitFunctionOf, isTotalBitFunction, isUserCall } from "./callees.js";
 import { expressionKey, isTruthValued, operandsOf, type Expression } from "./expression.js";
 
 function mayTrapItself(node: Expression): boolean {
@@ -12,7 +13,7 @@ function mayTrapItself(node: Expression): boolean {
     case "convert":
       return isInteger && node.operand.type.kind === "float";
     case "call":
-      return isInteger;
+      return isUserCall(node) || (isInteger && !isTotalBitFunction(node.callee));
     case "unary":
       return isInteger && node.type.signed && node.operator === "-";
     case "binary":
@@ -31,5 +32,6 @@ export function mayTrap(node: Expression, evaluated?: ReadonlySet<string>): bool
 
 /** Whether it takes many cycles by itself. */
 export function isCostly(node: Expression): boolean {
-  return node.kind === "call" || (node.kind === "binary" && (node.operator === "/" || node.operator === "%"));
+  if (node.kind === "call") return !bitFunctionOf(node.callee);
+  return node.kind === "binary" && (node.operator === "/" || node.operator === "%");
 }

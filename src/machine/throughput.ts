@@ -2,6 +2,7 @@
  * Cycles for one instance of a statement whose data is in the first cache: the greater of what the execution units
  * need and what a recurrence waits for.
  */
+import { bitFunctionOf } from "../ir/callees.js";
 import { expressionsOf } from "../ir/action.js";
 import { expressionKey, isLazy, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
 import { descendantsOf } from "../ir/loop-ast.js";
@@ -103,7 +104,10 @@ function rowOf({ array, subscripts }: Element, iterator: string | undefined): st
 function latencyFrom(node: Expression, isSource: (element: Element) => boolean, core: Core): number {
   if (node.kind === "element") return isSource(node) ? 0 : -Infinity;
   const slowest = Math.max(...operandsOf(node).map((operand) => latencyFrom(operand, isSource, core)));
-  if (node.kind === "call") return slowest + (CHEAP_CALLS.test(node.callee) ? core.latency.float : core.latency.call);
+  if (node.kind === "call")
+    return (
+      slowest + (CHEAP_CALLS.test(node.callee) || bitFunctionOf(node.callee) ? core.latency.float : core.latency.call)
+    );
   if (node.kind === "binary" && (node.operator === "/" || node.operator === "%"))
     return slowest + core.latency.division;
   const isSelect =
@@ -171,7 +175,9 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     } else {
       const operator = node.kind === "binary" ? node.operator : "";
       if (isLazy(node) && !explicit && keepsBranch(node, compiler)) work.isVectorizable = false;
-      if (node.kind === "call" && !CHEAP_CALLS.test(node.callee))
+      // One instruction, which few processors have for vectors.
+      if (node.kind === "call" && bitFunctionOf(node.callee)) work.calls += share / core.latency.call;
+      else if (node.kind === "call" && !CHEAP_CALLS.test(node.callee))
         work.calls += share * (node.callee.startsWith("sqrt") ? 0.25 : 1);
       else if (operator === "/" || operator === "%") work.divisions += share;
       // Compilers widen whole vectors well in their own loops, but take each of our half vectors apart.

@@ -48,7 +48,8 @@ export function analyze(source: Scop, freedom: Freedom, job: Job): PlanSite {
     const cores = options.threads ?? (options.force ? Math.max(2, target.cores) : target.cores);
     const prevectorize = options.prevectorize && !flushesInVectors(scop, target);
     const model = costModelOf(scop, { ...target, cores }, options.size);
-    const isWanted = options.runtime !== "none" && options.parallel && target.heap !== false && !source.inTeam;
+    const mayStartThreads = target.heap !== false && !source.inTeam && !source.needsOwnThread;
+    const isWanted = options.runtime !== "none" && options.parallel && mayStartThreads;
     const allowed = planOptionsOf(
       { ...job, options: { ...options, prevectorize } },
       isWanted && (cores > 1 || options.force),

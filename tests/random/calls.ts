@@ -1,7 +1,7 @@
 /** What driver.c needs to call a program: a C function that passes its arguments on, and their description. */
 import type { Printed } from "./print.js";
 import { ELEMENT_TYPES, type Call } from "./program.js";
-import { cellCount, extentValue, passedExtents, structName } from "./storage.js";
+import { cellCount, extentValue, isInStructs, passedExtents, structName } from "./storage.js";
 
 /** Spares the compiler the sanitizers' work on a function. */
 export const UNCHECKED = '__attribute__((no_sanitize("address", "undefined"))) ';
@@ -44,7 +44,7 @@ function describeCall(printed: Printed, call: Call, index: number): string {
   const values = [...sizeValues(printed, call), ...extents];
   const arrays = passed.map((shape) => {
     const { name, type, layout, fill } = shape.variable;
-    const width = layout === "fields" ? 2 : 1;
+    const width = isInStructs(shape) ? 2 : 1;
     const diagonalStep = fill === "dominant" ? width * (extentValue(shape, 1, call, index) + 1) : 0;
     const rows = layout === "rows" ? extentValue(shape, 0, call, index) : 0;
     const host =

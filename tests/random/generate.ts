@@ -1,5 +1,6 @@
 /** From a seed to a program, the calls that exercise it, and the options under which it is optimized. */
 import type { Options } from "../../src/api/options.js";
+import { isInStructs } from "./storage.js";
 import { Dice } from "./dice.js";
 import { freeNest } from "./families/free-nest.js";
 import { layer, stagedElimination } from "./families/layers.js";
@@ -117,7 +118,9 @@ function aliasOf(dice: Dice, variables: readonly Variable[], body: readonly Stat
       .filter(
         (host) =>
           host.type === guest.type &&
-          (host === guest ? host.layout === "rows" : (host.layout === "fields") === (guest.layout === "fields")),
+          (host === guest
+            ? host.layout === "rows"
+            : isInStructs({ variable: host }) === isInStructs({ variable: guest })),
       )
       .filter((host) => isWritten(body, host.name) || isWritten(body, guest.name))
       .map((host) => ({ guest: guest.name, host: host.name })),

@@ -4,7 +4,7 @@ import { indented, printComparison, printLoop } from "./print-loop.js";
 import { cellsOf, isCell, isWritten, placesOf } from "./program.js";
 import type { Cell, Loop, Program, Statement, Value } from "./program.js";
 import { isNeverNegative, shapesOf, suitsUnsigned, type Shape } from "./shapes.js";
-import { cellText, localDeclaration, parameters, rowOffset, typeDefinition } from "./storage.js";
+import { cellText, isInStructs, localDeclaration, parameters, rowOffset, typeDefinition } from "./storage.js";
 
 /** Ends each assignment. The optimizer keeps comments only in text that it keeps, so this shows which code ran. */
 export const MARK = " /**/";
@@ -108,8 +108,7 @@ class BodyPrinter {
     if (only?.kind !== "assign" || other) return undefined;
     const startOf = (cell: Cell): string | undefined => {
       const last = cell.subscripts.at(-1)!;
-      const { layout } = this.shapes.get(cell.variable)!.variable;
-      if (isCell(last) || last.value[counter] !== 1 || layout === "fields") return undefined;
+      if (isCell(last) || last.value[counter] !== 1 || isInStructs(this.shapes.get(cell.variable)!)) return undefined;
       const value = plus(plus(last.value, linear(counter), -1), lower);
       return `&${this.value({ ...cell, subscripts: cell.subscripts.with(-1, { value }) })}`;
     };

@@ -33,6 +33,7 @@ export interface Variable {
     | "rows" // T **a
     | "struct" // a->data[i * a->stride + j]
     | "fields" // a[i * n + j].value
+    | "members" // a[i * n + j].value[0]
     | "global" // declared in the file; the caller copies it in and out
     | "local" // declared in the function
     | "walking" // *a++

@@ -120,7 +120,17 @@ export class Sketch {
   }
 
   private anyLayout(): Variable["layout"] {
-    return this.dice.weighted({ flat: 8, vla: 6, fixed: 3, global: 2, "row-names": 2, struct: 1, rows: 1, fields: 1 });
+    return this.dice.weighted({
+      flat: 8,
+      vla: 6,
+      fixed: 3,
+      global: 2,
+      "row-names": 2,
+      struct: 1,
+      rows: 1,
+      fields: 1,
+      members: 1,
+    });
   }
 }
 

@@ -6,6 +6,11 @@ function isFixed({ variable }: Shape): boolean {
   return ["fixed", "global", "local"].includes(variable.layout);
 }
 
+/** Each cell comes with another that the program does not use. */
+export function isInStructs({ variable }: Pick<Shape, "variable">): boolean {
+  return variable.layout === "fields" || variable.layout === "members";
+}
+
 /** The C text of the extent of a dimension. */
 function extentText(shape: Shape, position: number): string {
   const { variable, dimensions } = shape;
@@ -51,6 +56,7 @@ export function typeDefinition(shape: Shape, seed: number, indexType: string): s
   const { layout, type } = shape.variable;
   if (layout === "global") return [`static ${declarator(shape)};`];
   if (layout === "fields") return [`typedef struct { ${type} value, other; } ${structName(shape, seed)};`];
+  if (layout === "members") return [`typedef struct { ${type} value[2]; } ${structName(shape, seed)};`];
   if (layout !== "struct") return [];
   const extents = passedExtents(shape).map((position) => ` ${indexType} extent${position};`);
   return [`typedef struct { ${type} *data;${extents.join("")} } ${structName(shape, seed)};`];
@@ -62,7 +68,7 @@ export function parameters(shape: Shape, seed: number, indexType: string, writte
   if (layout === "struct") return [`const ${structName(shape, seed)} *${name}`];
   if (layout === "rows") return [`${type} **${name}`];
   const extents = passedExtents(shape).map((position) => `${indexType} ${extentText(shape, position)}`);
-  const element = (written ? "" : "const ") + (layout === "fields" ? structName(shape, seed) : type);
+  const element = (written ? "" : "const ") + (isInStructs(shape) ? structName(shape, seed) : type);
   if (layout !== "vla" && layout !== "fixed") return [...extents, `${element} *${restrict ? "restrict " : ""}${name}`];
   const inner = innerPositions(shape).map((position) => `[${extentText(shape, position)}]`);
   return [...extents, `${element} ${name}[${restrict ? "restrict" : ""}]${inner.join("")}`];
@@ -100,6 +106,8 @@ export function cellText(shape: Shape, subscripts: readonly string[]): string {
       return `${name}->data[${offset}]`;
     case "fields":
       return `${name}[${offset}].value`;
+    case "members":
+      return `${name}[${offset}].value[0]`;
     case "flat":
     case "row-names":
       return subscripts.length === 0 ? `*${name}` : `${name}[${offset}]`;

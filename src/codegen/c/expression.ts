@@ -5,6 +5,7 @@
  * works out which type the compiler would use, and puts casts back until that is the tree's. So no flag on the tree is
  * trusted for the result, and passes may move subtrees freely.
  */
+import { userFunctionOf } from "../../ir/callees.js";
 import { isTruthValued, isVectorValued, type Expression } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
 import { INDEX, INT, type ValueType } from "../../ir/types.js";
@@ -141,7 +142,7 @@ function printLoosely(expression: Expression, setting: Setting): Code {
 }
 
 export function calleeOf({ callee }: Of<"call">, { hasLibrary }: Setting): string {
-  return hasLibrary || callee.startsWith("__builtin_") ? callee : `__builtin_${callee}`;
+  return hasLibrary || userFunctionOf(callee) || callee.startsWith("__builtin_") ? callee : `__builtin_${callee}`;
 }
 
 /** A narrowing stays visible, since compilers suspect `abs(0.5)` and `fabs(1)`. */

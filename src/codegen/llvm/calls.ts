@@ -2,6 +2,7 @@
  * Calls of the C library's pure functions. One whose result IEEE 754 defines becomes an intrinsic, which has a vector
  * form. All others stay calls, lane by lane, so their bits are the library's.
  */
+import { bitFunctionOf, userFunctionOf, type BitFunction } from "../../ir/callees.js";
 import type { Expression } from "../../ir/expression.js";
 import { scalarOf } from "../../ir/types.js";
 import type { Builder } from "./builder.js";
@@ -32,15 +33,47 @@ export function emitCall(
   const exact = EXACT.exec(name)?.[1];
   if (exact) return emitIntrinsic(RENAMED[exact] ?? exact, operands, builder);
   if (ABSOLUTE.test(name)) return emitIntrinsic("abs", [operands[0]!, { type: "i1", text: "false" }], builder);
-  const inOneLane = (scalars: readonly Value[]): Value =>
-    CLASSIFICATIONS.has(name)
-      ? emitClassification(callee, scalars[0]!, builder)
-      : builder.call(typeOf(scalarOf(type), machine), name, scalars);
+  const bits = bitFunctionOf(callee);
+  const inOneLane = (scalars: readonly Value[]): Value => {
+    if (bits) return emitBitFunction(bits, scalars[0]!, builder);
+    if (CLASSIFICATIONS.has(name)) return emitClassification(callee, scalars[0]!, builder);
+    return builder.call(typeOf(scalarOf(type), machine), userFunctionOf(callee) ?? name, scalars);
+  };
   if (!type.lanes) return inOneLane(operands);
   const lanes = Array.from({ length: type.lanes }, (_, lane) =>
     inOneLane(operands.map((operand) => emitLane(operand, lane, builder))),
   );
   return emitVector(lanes, builder);
+}
+
+function emitBitFunction(name: BitFunction, operand: Value, builder: Builder): Value {
+  const counted = (intrinsic: string, value: Value): Value => {
+    const flags = intrinsic === "ctpop" ? [] : [{ type: "i1", text: "false" }];
+    const count = emitIntrinsic(intrinsic, [value, ...flags], builder);
+    return count.type === "i32" ? count : builder.cast("trunc", count, "i32");
+  };
+  const [zero, one] = [zeroOf(operand.type), integer(32, 1)];
+  switch (name) {
+    case "bswap":
+      return emitIntrinsic("bswap", [operand], builder);
+    case "popcount":
+      return counted("ctpop", operand);
+    case "parity":
+      return builder.binary("and", counted("ctpop", operand), one);
+    case "clz":
+      return counted("ctlz", operand);
+    case "ctz":
+      return counted("cttz", operand);
+    case "ffs": {
+      const position = builder.binary("add", counted("cttz", operand), one);
+      return builder.select(builder.compare("icmp eq", operand, zero), integer(32, 0), position);
+    }
+    case "clrsb": {
+      const inverted = builder.binary("xor", operand, { ...operand, text: "-1" });
+      const magnitude = builder.select(builder.compare("icmp slt", operand, zero), inverted, operand);
+      return builder.binary("sub", counted("ctlz", magnitude), one);
+    }
+  }
 }
 
 function emitClassification(callee: string, operand: Value, builder: Builder): Value {

@@ -34,8 +34,20 @@ const OTHERS: Readonly<Record<string, string>> = {
   "int,const char*,const char*": "strcmp",
 };
 
+/** `word` is `int`, `long` and `long long` in turn, with the suffixes none, `l` and `ll` on the names. */
+const BITS: Readonly<Record<string, string>> = {
+  "int,unsigned word": "popcount parity clz ctz",
+  "int,word": "clrsb ffs",
+};
+
 const SIGNATURES: ReadonlyMap<string, string> = new Map([
   ...Object.entries(OTHERS).flatMap(([signature, names]) => names.split(" ").map((name) => [name, signature] as const)),
+  ...Object.entries({ "": "int", l: "long", ll: "long long" }).flatMap(([suffix, word]) =>
+    Object.entries(BITS).flatMap(([signature, names]) =>
+      names.split(" ").map((name) => [`__builtin_${name}${suffix}`, signature.replace("word", word)] as const),
+    ),
+  ),
+  ...[16, 32, 64].map((bits) => [`__builtin_bswap${bits}`, `uint${bits}_t,uint${bits}_t`] as const),
   ...Object.entries({ f: "float", "": "double", l: "long double" }).flatMap(([suffix, real]) =>
     Object.entries(MATH).flatMap(([signature, names]) =>
       names.split(" ").map((name) => [name + suffix, signature.replaceAll("real", real)] as const),
@@ -68,8 +80,9 @@ export function isMathFunction(name: string): boolean {
   return isLibraryFunction(name) && headerOf(name) === "math.h";
 }
 
-/** Of a library function. */
+/** Of a library function. A builtin needs none. */
 export function headerOf(name: string): string {
+  if (name.startsWith("__builtin_")) return "";
   if (/^(?:mem|str)/.test(name)) return "string.h";
   return Object.values(OTHERS).some((names) => names.split(" ").includes(name)) ? "stdlib.h" : "math.h";
 }

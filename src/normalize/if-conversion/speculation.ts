@@ -4,6 +4,7 @@
  *
  * Invariant: the result has the source's value where that has one, and is defined for all values of its operands.
  */
+import { isTotalBitFunction } from "../../ir/callees.js";
 import { binary, constant, convert, expressionKey, isLazy, isTest, isTruth, readsData } from "../../ir/expression.js";
 import { mapOperands, nodesOf, operandsOf, type Element, type Expression } from "../../ir/expression.js";
 import { INT, wrappingOf, type ValueType } from "../../ir/types.js";
@@ -61,7 +62,7 @@ function wrapping(node: Expression): Expression {
 function total(node: Expression): Expression | undefined {
   if (node.kind === "call") {
     const isSafe = /^(fabs|sqrt)f?$/.test(node.callee) || (node.callee === "abs" && canBeNegated(node.operands[0]!));
-    return isSafe ? node : undefined;
+    return isSafe || isTotalBitFunction(node.callee) ? node : undefined;
   }
   if (node.type.kind !== "integer" || isTruth(node)) return node;
   if (node.kind === "convert") return node.operand.type.kind === "float" ? undefined : node;

@@ -36,7 +36,9 @@ export function textOf(expression: CExpression): string | undefined {
 
 /** Text that is no path comes out as something that matches none. */
 export function pathOf(text: string, aliases: Aliases): string {
-  let path = `(${text.replace(/\s/g, "").replaceAll("->", "[].").replaceAll("[0]", "[]")})`;
+  // An array of structs may be read as numbers.
+  const uncast = text.replace(/^\(\([\w ]+ \*\)/, "(");
+  let path = `(${uncast.replace(/\s/g, "").replaceAll("->", "[].").replaceAll("[0]", "[]")})`;
   for (let before = ""; before !== path;) {
     before = path;
     path = path.replace(

@@ -163,6 +163,8 @@ class FreeNest {
         "$0 / 3 + $2",
         "$0 % 7 + $1",
         "$0 < $1 ? $2 : $1",
+        "__builtin_popcount((unsigned)$0) + $1",
+        "__builtin_expect($0 != 0, 1) ? __builtin_ctzll($0) : $1",
       ]);
       return assign(
         target,

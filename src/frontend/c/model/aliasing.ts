@@ -4,7 +4,7 @@ import { isConstant } from "../syntax/types.js";
 import type { ModelledArray } from "./arrays.js";
 import type { Draft } from "./draft.js";
 import type { Root } from "./places.js";
-import { quote, Rejection } from "./rejection.js";
+import { quote, reject, Rejection } from "./rejection.js";
 import { isShared } from "./usage.js";
 
 /** Whether what `a` reaches is out of the reach of `b`, provided that one of them is written. */
@@ -52,6 +52,21 @@ function refuse(draft: Draft, open: ModelledArray, other: ModelledArray): never 
     related: [other.span],
     ...(open !== other && { suggestion }),
   });
+}
+
+/** A `pure` function may read whatever a pointer of unknown origin can reach. */
+export function checkPureCalls(draft: Draft, arrays: readonly ModelledArray[]): void {
+  const [name, call] = [...draft.called].find(([, { purity }]) => purity === "pure") ?? [];
+  const open =
+    call && arrays.find(({ root, written }) => written && !excludes(draft, root, { kind: "pointer", text: "" }));
+  if (!open) return;
+  const suggestion = `declare ${name} const if it reads no memory, or write only through pointers with restrict`;
+  reject(
+    "call-with-effects",
+    `${name} is pure, and so may read ${open.label}, which the nest writes`,
+    call.span,
+    suggestion,
+  );
 }
 
 /** The assumptions of one written array share a description, which names all that it must not overlap. */

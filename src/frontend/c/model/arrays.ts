@@ -3,7 +3,7 @@ import { index, type Expression } from "../../../ir/expression.js";
 import type { Access, Layout, ScopArray } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX } from "../../../ir/types.js";
-import { affine, minus, plus, type Affine } from "../../../polyhedral/affine.js";
+import { affine, minus, plus, times, type Affine } from "../../../polyhedral/affine.js";
 import { constrain } from "../../../polyhedral/set.js";
 import type { CStatement } from "../syntax/ast.js";
 import { constantValue } from "../syntax/constant.js";
@@ -12,6 +12,7 @@ import { assumeNonnegative } from "./assumptions.js";
 import { delinearize } from "./delinearize.js";
 import type { Draft } from "./draft.js";
 import { boundsWithin, slacksAt } from "./facts.js";
+import { itemsOf } from "./member-arrays.js";
 import { addParameter, linearize } from "./parameters.js";
 import { indicesOf, labelOf, textOfPlace, withIndices, type Memory, type Root, type Step } from "./places.js";
 import { quote, reject } from "./rejection.js";
@@ -44,6 +45,8 @@ interface Path {
   /** The number of indices in `base`. */
   readonly skipped: number;
   readonly dimensions: readonly { readonly step: Step; readonly suffix: string }[];
+  /** All steps after `base`. */
+  readonly steps: readonly Step[];
 }
 
 function pathOf(draft: Draft, memory: Memory, uses: readonly Use[]): Path {
@@ -65,7 +68,12 @@ function pathOf(draft: Draft, memory: Memory, uses: readonly Use[]): Path {
       .map((step) => ("field" in step ? `.${step.field}` : ""))
       .join(""),
   }));
-  return { base: textOfPlace({ root, steps: steps.slice(0, starts[0]) })!, skipped, dimensions };
+  return {
+    base: textOfPlace({ root, steps: steps.slice(0, starts[0]) })!,
+    skipped,
+    dimensions,
+    steps: steps.slice(starts[0]),
+  };
 }
 
 /** `sizeof` quotients stay right under other flags, and after a change to the variable that gave the length. */
@@ -174,10 +182,45 @@ function asFlat(
   return { layout, extents: strides.map(() => undefined), coordinates, reach: reachOf(draft, uses, path.skipped) };
 }
 
+/** Where the first of several subscripts multiplies a counter by a size. */
+function asFlatItems(
+  draft: Draft,
+  memory: Memory,
+  uses: readonly Use[],
+  path: Path,
+  written: boolean,
+): Arrangement | undefined {
+  const isLinear = ({ forms }: Use): boolean =>
+    draft.rehearse(() => forms[path.skipped]?.every(({ value }) => linearize(draft, value)) ?? true);
+  const items = uses.every(isLinear) ? undefined : itemsOf(draft, memory, path.base, path.steps);
+  const outer = items && asFlat(draft, memory, uses, path, written);
+  if (outer?.layout.kind !== "flat" || !items) return undefined;
+  for (const check of items.checks) draft.layoutChecks.add(check);
+  const [size, ...strides] = items.strides;
+  const inCells = (value: Expression = index(0)): Affine => times((value as { value: Affine }).value, size!);
+  const rank = outer.extents.length;
+  const extents = [...outer.extents, ...items.lengths.map((length) => affine(length))];
+  const coordinates = uses.map((use, position) => [
+    ...outer.coordinates[position]!,
+    ...strides.map((_, at) => coordinateOf(draft, use, path.skipped + 1 + at, rank + at, extents[rank + at])),
+  ]);
+  if (written) uses.forEach((use, position) => assumeInRows(draft, use, coordinates[position]!, extents));
+  const offset = plus(inCells(outer.layout.offset), items.offset);
+  const layout: Layout = {
+    kind: "flat",
+    base: `((${written ? "" : "const "}${memory.type.name} *)${path.base})`,
+    ...((offset.terms.length > 0 || offset.constant !== 0) && { offset: index(offset) }),
+    strides: [...outer.layout.strides.map((stride) => inCells(stride)), ...strides].map((stride) => index(stride)),
+    suffix: "",
+  };
+  return { layout, extents: extents.map(() => undefined), coordinates };
+}
+
 function arrange(draft: Draft, memory: Memory, uses: readonly Use[], path: Path, written: boolean): Arrangement {
   const { kind } = memory.root;
   const { base, dimensions } = path;
-  const flat = kind !== "temporary" && dimensions.length === 1 ? asFlat(draft, memory, uses, path, written) : undefined;
+  const flatten = dimensions.length === 1 ? asFlat : dimensions.length > 1 && kind !== "rows" ? asFlatItems : undefined;
+  const flat = kind !== "temporary" && flatten?.(draft, memory, uses, path, written);
   if (flat) return flat;
   const extents = extentsOf(draft, memory, path);
   const coordinates = uses.map((use) =>
@@ -208,7 +251,10 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
     accesses: uses.map((use, position) => ({
       use,
       access: accessOf(use, use.id, name, use.isWrite, coordinates[position]!),
-      subscripts: coordinates[position]!.map(({ expression }, dimension) => expression ?? path.skipped + dimension),
+      // A flat layout may have made several dimensions of the first.
+      subscripts: coordinates[position]!.map(
+        ({ expression }, dimension) => expression ?? use.forms.length - extents.length + dimension,
+      ),
     })),
   };
   if (root.kind !== "rows") return [modelled];

@@ -15,7 +15,7 @@ import {
   type IntegerSet,
 } from "../../../polyhedral/set.js";
 import type { CStatement } from "../syntax/ast.js";
-import { disjointnessOf } from "./aliasing.js";
+import { checkPureCalls, disjointnessOf } from "./aliasing.js";
 import { modelArrays, type ModelledArray } from "./arrays.js";
 import { directionsOf } from "./directives.js";
 import type { Draft, DraftAssumption, DraftStatement } from "./draft.js";
@@ -175,6 +175,7 @@ export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement)
   if (draft.statements.size === 0) reject("empty-nest", "the nest stores nothing", draft.span);
   const { statements, arrays, uses, schedule } = statementsOf(draft, sequenceOf(ends[0]!.trees), last);
   const watched = watchedCells(draft, arrays);
+  checkPureCalls(draft, [...arrays, ...watched]);
   const disjoint = disjointnessOf(draft, [...arrays, ...watched]);
   const checked = new Set(disjoint.flatMap((assumption) => (assumption.kind === "disjoint" ? assumption.arrays : [])));
   const needed = neededAssumptions(draft);

@@ -1,9 +1,10 @@
 /** Calls inside expressions: the pure functions of the C library stay calls, and small pure functions are inlined. */
+import { bitFunctionOf, userCallee } from "../../../ir/callees.js";
 import { binary, convert, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../syntax/ast.js";
 import { isMathFunction } from "../../model/library.js";
-import { obstacleToInlining } from "../syntax/meaning.js";
+import { obstacleToInlining, purityOf } from "../syntax/meaning.js";
 import { assumeAsserted } from "./asserts.js";
 import { DEEPEST_CALL, isExpandable, MOST_STATEMENTS } from "./callees.js";
 import type { Draft } from "./draft.js";
@@ -13,7 +14,7 @@ import { number, type Frame, type Value } from "./frame.js";
 import type { Place } from "./places.js";
 import { quote, reject, Rejection } from "./rejection.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
-import { allExpressionsOf, isLoop, statementsWithin, type CCall } from "./walk.js";
+import { allExpressionsOf, hasEffects, isLoop, statementsWithin, type CCall } from "./walk.js";
 
 /** These store through a pointer, or set `signgam`. */
 const STORING_MATH = /^(?:frexp|modf|lgamma)/;
@@ -22,13 +23,14 @@ const OTHER_PURE_FUNCTIONS = /^(?:l{0,2}abs|isnan|isfinite)$/;
 const MOST_BRANCHES = 6;
 
 function isPure(name: string): boolean {
+  if (bitFunctionOf(name)) return true;
   const plain = name.replace(/^__builtin_/, "");
   return OTHER_PURE_FUNCTIONS.test(plain) || (isMathFunction(plain) && !STORING_MATH.test(plain));
 }
 
-function libraryCall(draft: Draft, frame: Frame, call: CCall): Expression {
+function libraryCall(draft: Draft, frame: Frame, call: CCall, callee: string = call.callee!.name): Expression {
   const operands = call.operands.map((operand) => evaluateNumber(draft, frame, operand));
-  return { kind: "call", type: scalarTypeOf(draft, call), callee: call.callee!.name, operands };
+  return { kind: "call", type: scalarTypeOf(draft, call), callee, operands };
 }
 
 /** C only says whether these give zero. The other value differs among compilers, and even within one program. */
@@ -39,6 +41,43 @@ function givesOnlyTruth(node: CExpression): node is CCall {
 /** 0 or 1 for a call that can only be tested, and undefined for any other expression. */
 export function truthOfCall(draft: Draft, frame: Frame, node: CExpression): Expression | undefined {
   return givesOnlyTruth(node) ? binary("!=", libraryCall(draft, frame, node), literal(draft, 0)) : undefined;
+}
+
+/** Narrower and wider numbers are passed in ways that differ among targets. */
+function isWord({ type }: CExpression): boolean {
+  return (
+    type.kind === "arithmetic" &&
+    (type.scalar.bits === 32 || type.scalar.bits === 64) &&
+    type.scalar.name !== "long double"
+  );
+}
+
+/** One without operands, such as `pthread_self`, may give each thread a value of its own. */
+function declaredPureCall(draft: Draft, frame: Frame, call: CCall): Value | undefined {
+  const { callee, operands } = call;
+  if (callee?.type.kind !== "function" || callee.type.parameters?.length !== operands.length) return undefined;
+  const purity = purityOf(draft.around.function, callee);
+  if (!purity || operands.length === 0 || ![call, ...operands].every(isWord)) return undefined;
+  draft.called.set(callee.name, { purity, span: frame.call?.span ?? call.span });
+  return number(libraryCall(draft, frame, call, userCallee(callee.name)));
+}
+
+function inlineOr(
+  other: () => Value | undefined,
+  draft: Draft,
+  frame: Frame,
+  call: CCall,
+  definition: CFunction,
+): Value {
+  const wasInlined = draft.inlined.has(definition);
+  try {
+    return inline(draft, frame, call, definition);
+  } catch (error) {
+    const kept = error instanceof Rejection && !call.operands.some(hasEffects) ? other() : undefined;
+    if (!kept) throw error;
+    if (!wasInlined) draft.inlined.delete(definition);
+    return kept;
+  }
 }
 
 export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
@@ -53,14 +92,19 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
     return { kind: "none" };
   }
   const definition = callee && draft.around.unit.definitionOf(callee);
-  if (definition) return inline(draft, frame, call, definition);
+  const declared = (): Value | undefined => declaredPureCall(draft, frame, call);
+  if (definition) return inlineOr(declared, draft, frame, call, definition);
+  const kept = declared();
+  if (kept) return kept;
   const what = callee?.name ?? quote(draft.around.unit, call.span);
   const isRowCall = call.library && /^mem(set|cpy)$/.test(what);
   const message = isRowCall
     ? `${what} is called where it cannot become a loop`
     : `the call of ${what} may have side effects`;
   const mayCompute = callee && !call.library && call.type.kind === "arithmetic";
-  const suggestion = mayCompute ? `if ${what} only computes, define it in this file or in a header` : undefined;
+  const suggestion = mayCompute
+    ? `if ${what} only computes, define it in this file or in a header, or declare it with __attribute__((const))`
+    : undefined;
   return reject("call-with-effects", message, frame.call?.span ?? call.span, suggestion);
 }
 

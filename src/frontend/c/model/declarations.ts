@@ -5,7 +5,7 @@ import { INDEX } from "../../../ir/types.js";
 import { variablesOf, type Affine } from "../../../polyhedral/affine.js";
 import { isAllZeros } from "../syntax/aggregates.js";
 import type { CExpression, CType, Declarator } from "../syntax/ast.js";
-import { isConstant } from "../syntax/types.js";
+import { isConstant, sizeOf } from "../syntax/types.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateNumber, markWritten } from "./evaluate.js";
 import { affineOf, formOf } from "./forms.js";
@@ -18,6 +18,8 @@ import { fillWithZeros } from "./rows.js";
 import { copyStruct } from "./structs.js";
 import { bind, checkType, isTracked, LOST } from "./variables.js";
 import { hasEffects } from "./walk.js";
+
+const MOST_CLEARED = 32;
 
 function lengthOf(draft: Draft, frame: Frame, length: CExpression | undefined): Affine | undefined {
   if (!length || hasEffects(length)) return undefined;
@@ -58,14 +60,23 @@ export function declare(draft: Draft, frame: Frame, { symbol, initializer }: Dec
     if (!length) reject("unsupported-type", `the length of ${name} is not given or not fixed in the nest`, symbol.span);
     lengths.push(length);
   }
+  const isCleared = draft.decisions.cleared.has(symbol);
+  const isUnset = !initializer && !isCleared && !frame.actions && frame.iterators.length > 0;
+  const bytes = sizeOf(type, draft.around.unit.dataModel);
+  const isSmall =
+    cell.kind === "arithmetic" && bytes !== undefined && Number(bytes) * 8 <= MOST_CLEARED * cell.scalar.bits;
   const root: Root = {
     kind: "temporary",
     text: `${name}#${symbol.id}`,
     lengths: lengths.map((length) => index(length)),
+    ...(isUnset && { unset: { symbol, predicate: frame.predicate, isSmall } }),
   };
   frame.storage.set(symbol, root);
-  if (!initializer) return;
   const place = { root, steps: [] };
+  // Zeros are harmless where the predicate fails, and then each iteration writes them.
+  const always = { ...frame, predicate: undefined };
+  if (isCleared && cell.kind === "arithmetic") fillWithZeros(draft, always, place, lengths, cell.scalar, span);
+  if (!initializer) return;
   if (type.kind === "arithmetic") {
     const target = elementAt(draft, place, type.scalar, symbol.span);
     markWritten(draft, target);
@@ -89,5 +100,5 @@ export function declare(draft: Draft, frame: Frame, { symbol, initializer }: Dec
       `declare ${name} before the nest if it does not change, or assign its parts one by one`,
     );
   }
-  fillWithZeros(draft, frame, place, lengths, cell.scalar, span);
+  fillWithZeros(draft, bytes === undefined ? frame : always, place, lengths, cell.scalar, span);
 }

@@ -2,7 +2,17 @@
  * Gives a flat array several dimensions. Different subscripts are different cells if, for each stride, the subscripts
  * below it span less than that stride. This is assumed only for arrays that are written, since reads never conflict.
  */
-import { atLeast, equal, minus, piecesKey, plus, variablesOf, ZERO, type Affine } from "../../../polyhedral/affine.js";
+import {
+  atLeast,
+  equal,
+  lessThan,
+  minus,
+  piecesKey,
+  plus,
+  variablesOf,
+  ZERO,
+  type Affine,
+} from "../../../polyhedral/affine.js";
 import {
   constrain,
   intersect,
@@ -165,7 +175,10 @@ function commonOffset(draft: Draft, given: readonly FlatSubscript[], columns: re
   });
 }
 
-/** Division turns `i*n + n-1-j` into `[i+1][-1-j]`; this borrows rows back where a subscript is always negative. */
+/**
+ * Division turns `i*n + n-1-j` into `[i+1][-1-j]`, and the last case of `i*n + (j+1) % n` into `[i-1][j+1]`. This moves
+ * rows back where a subscript is always negative, or always past the row's end.
+ */
 function intoRows(
   draft: Draft,
   domain: IntegerSet,
@@ -177,9 +190,14 @@ function intoRows(
     const ratio = ratioOf(strides[row]!, strides[row + 1]!);
     for (let borrowed = 0; ratio && borrowed < MOST_BORROWED; borrowed++) {
       const column = linearize(draft, parts[row + 1]!);
-      if (!column || isPossible(draft, constrain(domain, [atLeast(column, 0)])) || !isPossible(draft, domain)) break;
-      parts[row] = add(parts[row]!, ONE, -1);
-      parts[row + 1] = add(parts[row + 1]!, ratio);
+      if (!column || !isPossible(draft, domain)) break;
+      const length = asAffine(ratio);
+      const isBefore = !isPossible(draft, constrain(domain, [atLeast(column, 0)]));
+      const isPast = (): boolean =>
+        !!length && length.terms.length > 0 && !isPossible(draft, constrain(domain, [lessThan(column, length)]));
+      if (!isBefore && !isPast()) break;
+      parts[row] = add(parts[row]!, ONE, isBefore ? -1 : 1);
+      parts[row + 1] = add(parts[row + 1]!, ratio, isBefore ? 1 : -1);
     }
   }
   return parts;

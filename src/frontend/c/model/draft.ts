@@ -45,6 +45,8 @@ export class Decisions {
   readonly written: Set<string> = new Set();
   /** The keys of pointer tables that are indexed by counters. */
   readonly rowTables: Set<string> = new Set();
+  /** Locals that start as zeros, though the source gives them no value. */
+  readonly cleared: Set<CSymbol> = new Set();
   /** Macros and enumerators whose values are needed as numbers. */
   readonly pinned: Set<string> = new Set();
 }
@@ -117,6 +119,10 @@ export class Draft {
   /** The variables among `numbers`. Where their values are relied on, the guard compares them. */
   readonly guessed: Set<string> = new Set();
   readonly inlined: Set<CFunction> = new Set();
+  /** The functions that stay calls, on the strength of an attribute. */
+  readonly called: Map<string, { readonly purity: "const" | "pure"; readonly span: Span }> = new Map();
+  /** C conditions that confirm the layouts of structs. */
+  readonly layoutChecks: Set<string> = new Set();
   /** The structs that are copied as a whole. */
   readonly copied: Set<CExpression> = new Set();
   /** By the key of each union, its member that is used. */

@@ -3,11 +3,13 @@ import { convert, isTruthValued, nodesOf, type Element, type Expression, type Lo
 import type { Span } from "../../../ir/source.js";
 import { INT, type ScalarType } from "../../../ir/types.js";
 import type { CExpression, CSymbol } from "../syntax/ast.js";
+import { isInteger } from "../syntax/types.js";
 import { evaluateCall, truthOfCall } from "./calls.js";
 import { operationOn } from "./contraction.js";
 import { decide, type Draft } from "./draft.js";
 import { isUnknown, not } from "./expressions.js";
-import { emit, number, spill, type Frame, type Pointer, type Value } from "./frame.js";
+import { emit, initialize, number, spill, type Frame, type Pointer, type Value } from "./frame.js";
+import { isFreeOfPredicate } from "./local-stores.js";
 import { elementAt, FIRST, type Place } from "./places.js";
 import { advance, cast, irregular, isNonNull, loadPointer, relate, settledChoice } from "./pointers.js";
 import { quote, reject, rejectOpaque } from "./rejection.js";
@@ -39,10 +41,21 @@ export function evaluatePointer(draft: Draft, frame: Frame, node: CExpression): 
   return value.kind === "pointer" ? value : irregular(draft, node.span, "points to no known array");
 }
 
+/** The `x` of `(long)!!x` or of `(long)(a < b)`, as hints on branches leave them. */
+function testedBy(node: CExpression): CExpression | undefined {
+  if (node.kind !== "convert" || !isInteger(node.type)) return undefined;
+  const { operand } = node;
+  if (operand.kind === "binary") return isTruthValued(operand.operator) ? operand : undefined;
+  if (operand.kind !== "unary" || operand.operator !== "!") return undefined;
+  return operand.operand.kind === "unary" && operand.operand.operator === "!" ? operand.operand.operand : operand;
+}
+
 /** A number that is zero exactly where the scalar is. */
 export function evaluateCondition(draft: Draft, frame: Frame, node: CExpression): Expression {
   const truth = truthOfCall(draft, frame, node);
   if (truth) return truth;
+  const tested = testedBy(node);
+  if (tested) return evaluateCondition(draft, frame, tested);
   const value = evaluate(draft, frame, node);
   if (value.kind === "none") irregular(draft, node.span, "tests a null pointer");
   return value.kind === "number" ? value.value : isNonNull(draft, value, node.span);
@@ -163,7 +176,7 @@ export function placeOf(draft: Draft, frame: Frame, node: CExpression): Place {
     case "member": {
       const { root, steps } = placeOf(draft, frame, node.base);
       if (node.field.overlaps) useUnionMember(draft, { root, steps }, node.field.name, node.span);
-      return { root, steps: [...steps, { field: node.field.name }] };
+      return { root, steps: [...steps, { field: node.field.name, of: node.base.type }] };
     }
     default:
       return unsupportedType(draft, node);
@@ -277,5 +290,7 @@ function store(draft: Draft, frame: Frame, node: Node<"assign" | "update">, isUs
 
 export function assign(draft: Draft, frame: Frame, target: Element | Local, value: Expression, span: Span): void {
   if (target.kind === "element") markWritten(draft, target);
+  if (target.kind === "element" && isFreeOfPredicate(draft, frame, target, value))
+    return initialize(draft, frame, target, value, span);
   emit(draft, frame, [{ kind: "assign", target, value }], span);
 }

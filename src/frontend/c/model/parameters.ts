@@ -1,4 +1,5 @@
 /** The integers that are fixed while a region runs: variables, macros, loads, and any function of those. */
+import { isUserCall } from "../../../ir/callees.js";
 import { binary, index, mapOperands, nodesOf, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX, type ScalarType } from "../../../ir/types.js";
@@ -116,7 +117,7 @@ function safetyOf(draft: Draft, value: Expression, site: Evaluation): IntegerSet
 }
 
 function mayBeUndefined(node: Expression): boolean {
-  if (node.type.kind !== "integer") return false;
+  if (node.type.kind !== "integer") return isUserCall(node);
   if (node.kind === "convert") return node.operand.type.kind === "float";
   if (node.kind === "unary") return node.operator === "-" && node.type.signed;
   if (node.kind !== "binary") return node.kind === "call";

@@ -6,7 +6,7 @@ import { index, type Element, type Expression } from "../../../ir/expression.js"
 import type { Span } from "../../../ir/source.js";
 import type { ScalarType } from "../../../ir/types.js";
 import { isConstant } from "../../../polyhedral/affine.js";
-import type { CExpression, CSymbol } from "../syntax/ast.js";
+import type { CExpression, CSymbol, CType } from "../syntax/ast.js";
 import type { Draft } from "./draft.js";
 
 /** `text` is a C postfix expression that is valid before the region. */
@@ -18,10 +18,23 @@ export type Root =
   /** What the pointers in the array `text` point into. The first index picks the row. */
   | { readonly kind: "rows"; readonly text: string; readonly table: Root }
   /** A variable of the region. Its text is only a name, and its lengths are `INDEX` values. */
-  | { readonly kind: "temporary"; readonly text: string; readonly lengths: readonly Expression[] };
+  | {
+      readonly kind: "temporary";
+      readonly text: string;
+      readonly lengths: readonly Expression[];
+      readonly unset?: Unset;
+    };
+
+/** A variable that a loop declares without a value, under this predicate. If it `isSmall`, it may be cleared. */
+interface Unset {
+  readonly symbol: CSymbol;
+  readonly predicate?: Expression;
+  readonly isSmall: boolean;
+}
 
 export type Step =
-  | { readonly field: string }
+  /** `of` is the struct, where the source names the field. */
+  | { readonly field: string; readonly of?: CType }
   /** `index` is an `INDEX` value. `length` is that of the array, and is absent where a pointer is indexed. */
   | { readonly index: Expression; readonly length?: CExpression };
 

@@ -53,6 +53,7 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     ...assemble(draft, ends, statements.at(-1)!),
     ...(statements.flatMap((top) => statementsWithin(top)).some(startsThreads) && { threaded: true }),
     ...(draft.around.team && { inTeam: true }),
+    ...([...draft.called.values()].some(({ purity }) => purity === "pure") && { needsOwnThread: true }),
   };
   const { span } = draft;
   if (scop.threaded && scop.directions)
@@ -66,6 +67,7 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     span,
     inlined: [...draft.inlined],
     fixedConstants,
+    called: [...draft.called.keys()],
     copied: [...draft.copied],
     hasAsserts: draft.hasAsserts,
   });
@@ -78,7 +80,7 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     ...unsetIn(draft, statements).map((symbol) =>
       environmentCheck(settling(symbol), `${symbol.name} can be read even where it has no value yet`),
     ),
-    ...conditions.map((text) =>
+    ...[...conditions, ...draft.layoutChecks].map((text) =>
       environmentCheck(text, "macros and types are as they were when the file was optimized"),
     ),
     ...guesses.map((text) => environmentCheck(text, text)),

@@ -73,6 +73,16 @@ export function checkDeclarations(checks: Checks, name: string): void {
   }
 }
 
+/** Under other flags, a function must keep the attribute that lets its calls move. */
+export function checkPromises(checks: Checks, name: string): void {
+  checkDeclarations(checks, name);
+  for (const { origin } of checks.region.context.unit.declarations.get(name) ?? []) {
+    for (const conditional of governing(checks, origin.stretch)) checks.requireOutcome(conditional);
+    for (const { site, uses } of within(checks.source.invocations, origin.stretch, (one) => one.site.position))
+      for (const use of uses) checkUse(checks, use, site);
+  }
+}
+
 /**
  * A failed check selects the original text, but that text then stands in a block. So under no flags may it declare a
  * name for later code, or be joined to the text before or after it.

@@ -12,7 +12,7 @@ import { headerOf, isTypeGeneric } from "../../model/library.js";
 import { isInterposable } from "../syntax/meaning.js";
 import type { Entity } from "../syntax/scope.js";
 import { Checks, type Doubt, type Passage } from "./checks.js";
-import { checkConditionals, checkDeclarations, checkEdges, checkStorage } from "./conditionals.js";
+import { checkConditionals, checkDeclarations, checkEdges, checkPromises, checkStorage } from "./conditionals.js";
 import { checkConstant, isVisible, valueCheck } from "./constants.js";
 import { requireDeclared } from "./existence.js";
 import { checkMacros } from "./macros.js";
@@ -29,6 +29,8 @@ export interface Reliance {
    * matter. The lengths of the arrays that the region names count as printed by name, or as `sizeof` quotients.
    */
   readonly fixedConstants: ReadonlyMap<string, bigint>;
+  /** Functions whose attributes were relied on. */
+  readonly called?: readonly string[];
   /** Structs that are copied field by field. */
   readonly copied?: readonly CExpression[];
   /** The operands of `assert` were relied on, which `NDEBUG` takes away. */
@@ -129,6 +131,7 @@ export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
     checkDeclarations(checks, callee.name);
     if (isInterposable(callee)) checks.configuration.add(NO_INTERPOSITION);
   }
+  for (const name of reliance.called ?? []) checkPromises(checks, name);
   const typedefs = new Map<string, string[]>();
   let anyFlexible = false;
   for (const passage of passages) {

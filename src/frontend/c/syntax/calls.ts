@@ -1,11 +1,13 @@
 /** Calls, and how we know one of the C library. */
 import type { Span } from "../../../ir/source.js";
 import { DOUBLE, FLOAT, INT } from "../../../ir/types.js";
+import { scalarNamed } from "../../model/scalars.js";
 import type { CExpression, CSymbol, CType } from "./ast.js";
 import { changesMeaning } from "./attributes.js";
 import type { Context } from "./context.js";
 import { headerOf, isClassification, isTypeGeneric } from "../../model/library.js";
-import { assigned, decayed, promote } from "./operators.js";
+import { noteTarget } from "./operands.js";
+import { assigned, cast, decayed, promote } from "./operators.js";
 import type { Range } from "./token-list.js";
 import { arithmetic, libraryFunction, spell, unknown, VOID } from "./types.js";
 
@@ -28,6 +30,24 @@ function floatingConstant(
     value: kind === "nan" ? NaN : Infinity,
     text,
   };
+}
+
+/** A hint on branches stands for its first operand, as a `long`. */
+function withoutHint(
+  name: string,
+  operands: readonly CExpression[],
+  context: Context,
+  token: number,
+  span: Span,
+): CExpression | undefined {
+  const [value, ...hints] = operands;
+  const isPlain = (node: CExpression): boolean =>
+    node.kind === "convert" ? isPlain(node.operand) : /^(?:integer|float|constant)$/.test(node.kind);
+  const isHint = /^__builtin_(?:expect(?:_with_probability)?|unpredictable)$/.test(name);
+  if (!isHint || value?.type.kind !== "arithmetic" || !hints.every(isPlain)) return undefined;
+  const type = arithmetic(scalarNamed("long", context.unit.model)!);
+  noteTarget(context, token, type);
+  return cast(value, type, span);
 }
 
 /** The function that `<tgmath.h>` picks: the widest type among the arguments, with integers counting as `double`. */
@@ -75,8 +95,10 @@ export function buildCall(
   const named = target.kind === "variable" && (target.type.kind === "function" || !context.find(target.symbol.name));
   let callee = named ? target.symbol : undefined;
   if (callee && !context.find(callee.name)) {
-    const constant = floatingConstant(callee.name, given, context, token, span);
-    if (constant) return constant;
+    const value =
+      floatingConstant(callee.name, given, context, token, span) ??
+      withoutHint(callee.name, given, context, token, span);
+    if (value) return value;
     const [only] = given.length === 1 ? given : [];
     if (isClassification(callee.name) && only?.type.kind === "arithmetic" && only.type.scalar.kind === "float")
       return { kind: "call", type: arithmetic(INT), span, callee, library: true, operands: [only] };

@@ -6,7 +6,7 @@ import type { Region } from "../../../ir/region.js";
 import type { Remark } from "../../../ir/remark.js";
 import type { Span } from "../../../ir/source.js";
 import { isUnderstood } from "../flags.js";
-import type { CFunction } from "./ast.js";
+import type { CFunction, CSymbol } from "./ast.js";
 import { attributesIn, changesMeaning, type Attribute } from "./attributes.js";
 import type { Context, Unit } from "./context.js";
 import { contextOf } from "./index.js";
@@ -19,6 +19,24 @@ function attributesOf({ declarations }: Unit, name: string): Attribute[] {
 /** Of a global variable that the function uses. */
 export function meaningfulAttributeOf(user: CFunction, name: string): Attribute | undefined {
   return attributesOf(contextOf(user).unit, name).find(changesMeaning);
+}
+
+/** A call in LLVM IR would not follow these. */
+const CONVENTIONS = /_abi$|^(?:c|std|fast|this|vector)(?:decl|call)$|regparm|pcs$/;
+
+/**
+ * What the declarations before the host promise of a function with external linkage: its value depends only on its
+ * operands (`const`), or on memory too (`pure`).
+ */
+export function purityOf(host: CFunction, callee: CSymbol): "const" | "pure" | undefined {
+  const context = contextOf(host);
+  const entity = context.unit.fileScope.find(callee.name, context.range.first);
+  if (entity?.kind !== "symbol" || entity.symbol !== callee || callee.name === host.name) return undefined;
+  const storage = (context.unit.declarations.get(callee.name) ?? []).flatMap((one) => [...one.storage]);
+  const attributes = attributesOf(context.unit, callee.name);
+  if (storage.some((word) => /static|inline/.test(word))) return undefined;
+  if (attributes.some((one) => changesMeaning(one) || CONVENTIONS.test(one.name))) return undefined;
+  return (["const", "pure"] as const).find((word) => attributes.some(({ name }) => name === word));
 }
 
 function remarkOn({ tokens }: Context, { token }: Attribute, message: string, span: Span): Remark {

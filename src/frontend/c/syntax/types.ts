@@ -77,8 +77,11 @@ function layoutOf(type: CType, model: DataModel, depth: number): Layout | undefi
   return recordLayouts.get(type.record);
 }
 
+function roundUp(size: bigint, to: bigint): bigint {
+  return ((size + to - 1n) / to) * to;
+}
+
 function layoutOfFields(fields: readonly CField[], model: DataModel, depth: number): Layout | undefined {
-  const roundUp = (size: bigint, to: bigint): bigint => ((size + to - 1n) / to) * to;
   let [size, alignment] = [0n, 1n];
   for (const field of fields) {
     const layout = layoutOf(field.type, model, depth + 1);
@@ -92,6 +95,18 @@ function layoutOfFields(fields: readonly CField[], model: DataModel, depth: numb
 /** In bytes, with today's constants. For a struct it is only a guess, from natural alignment. */
 export function sizeOf(type: CType, model: DataModel): bigint | undefined {
   return layoutOf(type, model, 0)?.size;
+}
+
+/** Likewise a guess. */
+export function offsetOf(struct: CType, name: string, model: DataModel): bigint | undefined {
+  let end = 0n;
+  for (const field of (struct.kind === "record" && struct.record.fields) || []) {
+    const layout = layoutOf(field.type, model, 1);
+    if (!layout) break;
+    if (field.name === name) return roundUp(end, layout.alignment);
+    end = roundUp(end, layout.alignment) + layout.size;
+  }
+  return undefined;
 }
 
 export interface Spelling {

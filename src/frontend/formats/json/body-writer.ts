@@ -1,4 +1,5 @@
 /** Bodies as text that `parseBody` reads back to the same operations. Every conversion that it would not make is a cast. */
+import { bitFunctionOf } from "../../../ir/callees.js";
 import type { Action } from "../../../ir/action.js";
 import { isTruthValued, type Expression } from "../../../ir/expression.js";
 import { INDEX, INT, type ScalarType } from "../../../ir/types.js";
@@ -88,7 +89,9 @@ function write(value: Expression, spell: Spelling): Text {
       return promoted(type) === type ? choice : cast(choice);
     }
     case "call":
-      return unary(call(value.callee.replace(/^__builtin_/, ""), all(value.operands)));
+      return unary(
+        call(bitFunctionOf(value.callee) ? value.callee : value.callee.replace(/^__builtin_/, ""), all(value.operands)),
+      );
     case "extremum":
       return unary(all(value.operands).reduce((a, b) => call(value.operator, [a, b])));
     default:

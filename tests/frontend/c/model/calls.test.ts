@@ -46,3 +46,23 @@ void f(int n, T *a) { for (int i = 0; i < n; i++) a[i] = 0; }`;
   const input = { path: "self.c", text, includeDirectories: [], defines: [], readFile: () => text, dataModel: LP64 };
   expect((await readC(input)).regions.map(({ remarks }) => remarks[0]?.code)).toEqual(["macro-boundary"]);
 });
+
+const PURE = "double g(double) __attribute__((pure));";
+
+it.each([
+  ["a pure function where the nest writes through a plain pointer", each("a[i] = g(b[i]);", PURE)],
+  [
+    "a pure function where the nest sets a global counter",
+    kernel("double t[9]; for (k = 0; k < 9; k++) t[k] = g(1);", `${PURE} int k;`),
+  ],
+  ["a const function without operands", each("a[i] = g();", "int g(void) __attribute__((const));")],
+  ["a const function that takes a pointer", each("a[i] = g(b);", "int g(double *) __attribute__((const));")],
+  ["a hint whose second operand has an effect", each("a[i] = __builtin_expect(i, m++);")],
+])("leaves alone %s", async (_, text) => {
+  expect(await codes(text)).toEqual(["call-with-effects"]);
+});
+
+it("keeps a pure function on the calling thread", async () => {
+  const scop = await scopOf(each("a[i] = g(b[i]);", PURE).replace("double *a", "double *restrict a"));
+  expect(scop.needsOwnThread).toBe(true);
+});
