@@ -169,5 +169,6 @@ export function generateOptions(seed: number): Options {
     slicing: dice.pick(["auto", "auto", "cluster"]),
     ...(dice.chance(0.15) ? { size: { n: dice.pick([8, 100, 4000]), m: dice.pick([8, 100, 4000]) } } : {}),
     ...plannerOptions(dice),
+    ...(Math.floor(seed / BATCH) % 5 === 2 && { compilerFlags: ["-fwrapv"] }),
   };
 }

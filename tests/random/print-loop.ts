@@ -48,6 +48,10 @@ function controlOf(
       next,
     };
   }
+  if (unsigned && printLinear(lower) === "0" && !atLeast && (spelling === "<=" || spelling === "!=")) {
+    const wraps = spelling === "!=" ? `${counter} != -1` : `${counter} < ${printLinear(upper)}`;
+    return { first: `${printLinear(upper)} - 1`, test: wraps, next: `${counter}--` };
+  }
   if (unsigned) return { first: printLinear(upper), test: `${counter}-- > ${choose(lower, ">", atLeast)}`, next: "" };
   const main = unequal ? test("!=", lower, -1) : spelling === "<=" ? test(">", lower, -1) : test(">=", lower);
   const first = choose(plus(upper, linear(-1)), "<", below && plus(below, linear(-1)));

@@ -10,13 +10,13 @@ export function wordPattern(words: string): RegExp {
 
 /** These change what C means, or take away the allocator that generated code may call. */
 const OTHER_DIALECT = wordPattern(`
-  -f(wrapv|trapv|rounding-math|single-precision-constant|pack-struct|exec-charset|freestanding|non-call-exceptions)(=*)?
-  -fno-(strict-overflow|hosted|strict-float-cast-overflow) -ffp-eval-method=(double|extended)
+  -f(trapv|rounding-math|single-precision-constant|pack-struct|exec-charset|freestanding|non-call-exceptions)(=*)?
+  -fno-(hosted|strict-float-cast-overflow) -ffp-eval-method=(double|extended)
   -m(general-regs-only|no-implicit-float|no-sse2?|kernel) -(nostdlib|nodefaultlibs|nolibc|traditional(-cpp)?)`);
 
 /** The front end is told of these, and keeps only the nests that they bear on. */
 const FOR_FRONT_END = wordPattern(
-  `-f(no-)?(openmp-simd|builtin*|semantic-interposition|visibility=*|short-enums|sso-struct=*)`,
+  `-f(no-)?(openmp-simd|builtin*|semantic-interposition|visibility=*|short-enums|sso-struct=*|wrapv*|strict-overflow)`,
 );
 
 /** Without `-f`, `no-` and `=VALUE`. */

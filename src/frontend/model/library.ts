@@ -56,6 +56,7 @@ const SIGNATURES: ReadonlyMap<string, string> = new Map([
 ]);
 
 export function libraryTypedef(name: string, model: DataModel): ScalarType | undefined {
+  if (name === "bool") return scalarNamed("_Bool", model);
   if (model.int64IsLongLong && /^u?int(?:_least)?64_t$/.test(name))
     return scalarNamed(name.startsWith("u") ? "unsigned long long" : "long long", model);
   const width = /^u?int(?:_least)?(8|16|32|64)_t$/.exec(name)?.[1] ?? (/^u?intmax_t$/.test(name) ? 64 : undefined);

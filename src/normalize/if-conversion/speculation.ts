@@ -7,8 +7,9 @@
 import { isTotalBitFunction } from "../../ir/callees.js";
 import { binary, constant, convert, expressionKey, isLazy, isTest, isTruth, readsData } from "../../ir/expression.js";
 import { mapOperands, nodesOf, operandsOf, type Element, type Expression } from "../../ir/expression.js";
-import { INT, wrappingOf, type ValueType } from "../../ir/types.js";
+import { INT, type ValueType } from "../../ir/types.js";
 import { isExact, rangeOf, rangeOfType } from "../../ir/value-range.js";
+import { wrapping } from "../../ir/wrapping.js";
 
 export interface Speculation {
   /** The keys of what the source evaluates on every path. */
@@ -49,13 +50,6 @@ function smallValueOf(node: Expression): number | undefined {
 
 function canBeNegated(node: Expression): boolean {
   return rangeOf(node)[0] > rangeOfType(node.type)[0];
-}
-
-function wrapping(node: Expression): Expression {
-  const type = wrappingOf(node.type);
-  const inUnsigned = (operand: Expression): Expression =>
-    operand.kind === "convert" && operand.operand.type.name === type.name ? operand.operand : convert(operand, type);
-  return node.type.signed ? convert({ ...mapOperands(node, inUnsigned), type }, node.type) : node;
 }
 
 /** The operation itself in a form that is defined for all operands. */

@@ -17,7 +17,7 @@ const BUILDS = {
     "-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mno-unaligned-access -fno-builtin -fshort-enums -fstack-usage -mlong-calls",
   numerics: `-ffast-math -fno-math-errno -fno-trapping-math -ffp-contract=off -funroll-loops -mavx512vl -mfma -mf16c -msse4.2
     -mprefer-vector-width=512 -fno-tree-slp-vectorize -fexcess-precision=standard -fopenmp-simd -fno-strict-aliasing
-    -fno-semantic-interposition -fstrict-overflow -fno-wrapv -fno-delete-null-pointer-checks -mno-avx -finline-limit=99`,
+    -fno-semantic-interposition -fstrict-overflow -fno-wrapv -fwrapv -fno-strict-overflow -fno-delete-null-pointer-checks -mno-avx -finline-limit=99`,
 };
 
 test.each(Object.entries(BUILDS))("understands the flags of %s", (_, flags) => {
@@ -30,10 +30,10 @@ test("understands a precompiled header as CMake gives it to clang", () => {
 });
 
 test.each([
-  ...["-fwrapv", "-fno-strict-overflow", "-fpack-struct=2", "-fnon-call-exceptions", "-ffp-eval-method=double"],
+  ...["-ftrapv", "-fpack-struct=2", "-fnon-call-exceptions", "-ffp-eval-method=double"],
   ...["-fno-strict-float-cast-overflow", "-fveclib=SVML", "-mveclibabi=svml", "-mgeneral-regs-only", "-mno-sse"],
   ...["-fplugin=x.so", "-fpass-plugin=x.so", "-fsplit-stack", "-fgnu-tm", "-fnew-in-gcc-99", "-mnew-in-gcc-99"],
-  ...["-Xclang -fwrapv", "-Xclang -load", "-mllvm -enable-unsafe-fp-math"],
+  ...["-Xclang -ftrapv", "-Xclang -load", "-mllvm -enable-unsafe-fp-math"],
 ])("does not understand %s", (flag) => {
   expect(isUnderstood(flag.split(" "))).toBe(false);
 });

@@ -52,7 +52,7 @@ test.each([
     "mode",
   ]),
   ...["--coverage", "-fprofile-use=p", "-fprofile-instr-generate"].map((flag) => [`a.c ${flag}`, "coverage"]),
-  ...["-fwrapv", "-fno-strict-overflow", "-frounding-math", "-ffreestanding"].map((flag) => [`a.c ${flag}`, "dialect"]),
+  ...["-ftrapv", "-frounding-math", "-ffreestanding"].map((flag) => [`a.c ${flag}`, "dialect"]),
   ["a.c -O2 -O0", "debug-build"],
   ["-x c -", "mode"],
   ["calm.c -Iinclude", "no-loops"],

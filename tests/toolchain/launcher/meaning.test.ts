@@ -186,8 +186,8 @@ describe.skipIf(!gcc)("the launcher", () => {
   });
 
   test("sees a flag that a wrapper adds", async () => {
-    const cwd = scratchFolder({ "k.c": "", wrapper: `exec ${gcc} -fwrapv "$@"` });
-    expect((await launched(cwd, ["sh", "wrapper"])).cause?.message).toBe("-fwrapv is not modelled");
+    const cwd = scratchFolder({ "k.c": "", wrapper: `exec ${gcc} -ftrapv "$@"` });
+    expect((await launched(cwd, ["sh", "wrapper"])).cause?.message).toBe("-ftrapv is not modelled");
   });
 });
 

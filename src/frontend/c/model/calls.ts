@@ -11,6 +11,7 @@ import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown, literal } from "./expressions.js";
 import { number, type Frame, type Value } from "./frame.js";
+import { withOverflow } from "./overflow.js";
 import type { Place } from "./places.js";
 import { quote, reject, Rejection } from "./rejection.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
@@ -30,7 +31,7 @@ function isPure(name: string): boolean {
 
 function libraryCall(draft: Draft, frame: Frame, call: CCall, callee: string = call.callee!.name): Expression {
   const operands = call.operands.map((operand) => evaluateNumber(draft, frame, operand));
-  return { kind: "call", type: scalarTypeOf(draft, call), callee, operands };
+  return withOverflow(draft, { kind: "call", type: scalarTypeOf(draft, call), callee, operands });
 }
 
 /** C only says whether these give zero. The other value differs among compilers, and even within one program. */

@@ -27,6 +27,7 @@ import {
   type IntegerSet,
 } from "../../../polyhedral/set.js";
 import { assumeNonnegative, type Evaluation } from "./assumptions.js";
+import { countdownOf } from "./countdowns.js";
 import { NotAffine, type Draft } from "./draft.js";
 import { choose, not } from "./expressions.js";
 import { asRangeTest } from "./facts.js";
@@ -76,6 +77,8 @@ export function conditionOf(draft: Draft, condition: Expression, site: Evaluatio
     const right = isEmpty(undecided) ? EMPTY : conditionOf(draft, condition.right, { ...site, domain: undecided });
     return tidy((condition.operator === "&&" ? intersect : unite)(left, right), site.domain);
   }
+  const countdown = countdownOf(draft, condition, site);
+  if (countdown) return countdown;
   const range = asRangeTest(draft, condition, site);
   if (range) return conditionOf(draft, range, site);
   const isComparison = condition.kind === "binary" && isTruthValued(condition.operator);

@@ -6,6 +6,7 @@ import { binary, type BinaryOperator, type Expression, type Side } from "../../.
 import type { CExpression } from "../syntax/ast.js";
 import { constantValue } from "../syntax/constant.js";
 import type { Draft } from "./draft.js";
+import { withOverflow } from "./overflow.js";
 import { subexpressionsOf } from "./walk.js";
 
 function isFolded(draft: Draft, node: CExpression): boolean {
@@ -48,5 +49,5 @@ export function operationOn(
   const mayFuse = (side: Side): boolean => left.type.kind === "float" && isWrittenProduct(draft, written[side]);
   const operand = (side: Side, value: Expression): Expression =>
     mayFuse(side) ? liveArm(written[side], value) : value;
-  return binary(operator, operand("left", left), operand("right", right), mayFuse);
+  return withOverflow(draft, binary(operator, operand("left", left), operand("right", right), mayFuse));
 }

@@ -10,6 +10,7 @@ import { decide, type Draft } from "./draft.js";
 import { isUnknown, not } from "./expressions.js";
 import { emit, initialize, number, spill, type Frame, type Pointer, type Value } from "./frame.js";
 import { isFreeOfPredicate } from "./local-stores.js";
+import { pointersWrap, withOverflow } from "./overflow.js";
 import { elementAt, FIRST, type Place } from "./places.js";
 import { advance, cast, irregular, isNonNull, loadPointer, relate, settledChoice } from "./pointers.js";
 import { quote, reject, rejectOpaque } from "./rejection.js";
@@ -97,12 +98,14 @@ export function evaluate(draft: Draft, frame: Frame, node: CExpression): Value {
       return conversion(draft, frame, node);
     case "unary":
       if (node.operator === "!") return number(not(evaluateCondition(draft, frame, node.operand)));
-      return number({
-        kind: "unary",
-        type: scalarTypeOf(draft, node),
-        operator: node.operator,
-        operand: evaluateNumber(draft, frame, node.operand),
-      });
+      return number(
+        withOverflow(draft, {
+          kind: "unary",
+          type: scalarTypeOf(draft, node),
+          operator: node.operator,
+          operand: evaluateNumber(draft, frame, node.operand),
+        }),
+      );
     case "binary":
       return operation(draft, frame, node);
     case "conditional": {
@@ -230,6 +233,8 @@ function operation(draft: Draft, frame: Frame, node: Node<"binary">): Value {
   if (left.kind === "pointer" && right.kind === "number" && !isTruthValued(operator)) {
     return advance(draft, left, right.value, operator === "-" ? -1 : 1, node);
   }
+  if (/^[<>]/.test(operator) && !frame.head && pointersWrap(draft))
+    irregular(draft, node.span, "compares pointers, which may wrap around under these flags");
   const orNull = (value: Value): Value => (value.kind === "number" ? NONE : value);
   return number(relate(draft, operator, orNull(left), orNull(right), node));
 }

@@ -38,7 +38,7 @@ import { NotAffine, type Draft } from "./draft.js";
 import { evaluateCondition, perform } from "./evaluate.js";
 import { run } from "./execute.js";
 import { offsetBy, scaleBy, substituteCounter, toIndex } from "./expressions.js";
-import { affineOf, formOf } from "./forms.js";
+import { affineOf, formOf, residueOf, type Form } from "./forms.js";
 import type { Frame, Value } from "./frame.js";
 import {
   confirm,
@@ -179,13 +179,21 @@ function inductionsOf(draft: Draft, frame: Frame, loop: CLoop, assigned: readonl
   }));
 }
 
+/** An unsigned counter that runs down may start at -1, and so make no trip. */
+function startOf(draft: Draft, frame: Frame, counter: Induction, start: Expression): Form {
+  const given = positionOf(counter.start)!;
+  if (given.type.signed || !(constantStepOf(counter)! < 0)) return formOf(draft, start, frame);
+  const residue = draft.tentatively(() => formOf(draft, start, frame)) ?? residueOf(draft, given, frame);
+  return residue.length === 1 ? residue : formOf(draft, start, frame);
+}
+
 function countingOf(draft: Draft, frame: Frame, loop: CLoop, inductions: readonly Induction[]): Counting {
   const span = keywordOf(loop);
   const tested = inductions.filter(({ symbol }) => usageOfExpression(loop.condition).exposed.has(symbol));
   const counter = tested.find(({ start }) => start.kind === "number");
   const step = counter && constantStepOf(counter);
   const start = counter && toIndex(draft, positionOf(counter.start)!);
-  const form = start && formOf(draft, start, frame);
+  const form = start && startOf(draft, frame, counter, start);
   const first = form?.length === 1 ? draft.tentatively(() => affineOf(draft, form[0]!.value)) : undefined;
   const isUnit = step === 1 || (step === -1 && usageOf(loop.body).exposed.has(counter!.symbol));
   if (counter && start && isUnit && (first || form!.length > 1)) {

@@ -63,6 +63,8 @@ const NO_INTERPOSITION = "!(defined(__PIC__) && !defined(__PIE__) && defined(__E
 
 function targetCheck(type: Extract<Note, { kind: "target" }>["type"], model: DataModel): string {
   if (type === "enum") return "sizeof(enum { LOOPWRIGHT_ENUMERATOR }) == 4";
+  if (type === "bool") return "(bool)2 == 1";
+  if (type === "true" || type === "false") return `${type} == ${Number(type === "true")}`;
   if (type === "char") return `(char)-1 ${model.charIsSigned ? "== -1" : "== 255"}`;
   return `sizeof(${type}) == ${(type === "long" ? model.longBits : model.longDoubleBits) / 8}`;
 }

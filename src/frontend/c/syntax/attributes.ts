@@ -62,7 +62,12 @@ const BEARINGS: readonly (readonly [Bearing, RegExp])[] = [
 function bearingOfOptions(operands: string): Bearing {
   const options = operands.match(/[^\s",()]+/g) ?? [];
   const flags = options.map((one) => one.replace(/^(?:-?O|(?=\d))/, "-O").replace(/^(?!-)/, "-f"));
-  if (flags.some((flag) => /^-O[0g]$|short-enums|sso-struct|builtin/.test(flag) || !isUnderstood([flag])))
+  if (
+    flags.some(
+      (flag) =>
+        /^-O[0g]$|short-enums|sso-struct|builtin|^-fwrapv|no-strict-overflow/.test(flag) || !isUnderstood([flag]),
+    )
+  )
     return "unknown";
   return flags.some((flag) => /fast|math|fp-|zeros|excess/.test(flag)) ? "arithmetic" : "code";
 }

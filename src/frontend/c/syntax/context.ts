@@ -25,8 +25,8 @@ export type Note = { readonly token: number } & (
   | { readonly kind: "entity"; readonly entity: Entity }
   | { readonly kind: "member"; readonly expression: Extract<CExpression, { kind: "member" }> }
   | { readonly kind: "constant"; readonly expression: ConstantNode }
-  /** The width or the sign of a type that the target chooses. */
-  | { readonly kind: "target"; readonly type: "long" | "char" | "long double" | "enum" }
+  /** The width or the sign of a type that the target chooses, or a word that only C23 has built in. */
+  | { readonly kind: "target"; readonly type: "long" | "char" | "long double" | "enum" | "bool" | "true" | "false" }
   /** A typedef of the C library, which we took for that type without reading its header. */
   | { readonly kind: "typedef"; readonly name: string; readonly type: string }
 );

@@ -2,6 +2,7 @@
 import { buildAggregate } from "./aggregates.js";
 import type { CSymbol, Declarator } from "./ast.js";
 import { hasFlexibleCall } from "./calls.js";
+import { constantValue } from "./constant.js";
 import type { Context, Declaration, Unit } from "./context.js";
 import { readDeclared, type Declared } from "./declarators.js";
 import { buildValue } from "./expressions.js";
@@ -9,6 +10,7 @@ import { SyntaxTrouble, type Node } from "./grammar.js";
 import { THREAD_LOCAL } from "./keywords.js";
 import { assigned } from "./operators.js";
 import type { Mutable } from "./scope.js";
+import { isInteger } from "./types.js";
 
 /** All declarations of a name with linkage share a symbol, which has the most complete of their types. */
 function linkedSymbol(context: Context, { name, type, nameToken }: Declared): Mutable<CSymbol> {
@@ -79,6 +81,15 @@ export function buildDeclaration(context: Context, declaration: Node): Declarato
       return context.declare(entity);
     }
     const symbol = declareSymbol(context, declared);
+    const entity = context.scope.own(name);
+    if (
+      initializer &&
+      context.atFileScope &&
+      declared.storage.has("constexpr") &&
+      entity?.kind === "symbol" &&
+      isInteger(type)
+    )
+      context.declare({ ...entity, value: constantValue(assigned(buildValue(context, initializer), type)) });
     if (!initializer || context.atFileScope) declarators.push({ symbol });
     else {
       const value =

@@ -14,7 +14,7 @@ export const QUALIFIERS: ReadonlyMap<string, keyof Qualifiers> = new Map([
 
 export const THREAD_LOCAL = words("_Thread_local thread_local __thread");
 export const STORAGE = new Set([
-  ...words("typedef extern static auto register inline __inline __inline__ __forceinline _Noreturn"),
+  ...words("typedef extern static constexpr auto register inline __inline __inline__ __forceinline _Noreturn"),
   ...THREAD_LOCAL,
 ]);
 export const BASIC_TYPES = words("void char short int long float double signed __signed __signed__ unsigned _Bool");

@@ -16,6 +16,11 @@ function attributesOf({ declarations }: Unit, name: string): Attribute[] {
   return (declarations.get(name) ?? []).flatMap(({ attributes }) => attributes);
 }
 
+/** The compiler's, as far as they are known. */
+export function flagsOf(host: CFunction): readonly string[] {
+  return contextOf(host).unit.flags;
+}
+
 /** Of a global variable that the function uses. */
 export function meaningfulAttributeOf(user: CFunction, name: string): Attribute | undefined {
   return attributesOf(contextOf(user).unit, name).find(changesMeaning);

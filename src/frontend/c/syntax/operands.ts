@@ -10,7 +10,7 @@ import { ASM } from "./keywords.js";
 import { assigned } from "./operators.js";
 import type { Range } from "./token-list.js";
 import { integerOfWidth, scalarNamed, typeOfInteger } from "../../model/scalars.js";
-import { arithmetic, INT_TYPE, sizeOf, unknown } from "./types.js";
+import { arithmetic, INT_TYPE, sizeOf, unknown, unqualified } from "./types.js";
 
 /** The variables that these tokens may name. They count as exposed unless the tokens plainly take no address. */
 export function mentionedIn(context: Context, range: Range): CSymbol[] {
@@ -110,7 +110,22 @@ export function buildOperand(context: Context, range: Range): CExpression {
     if (value < 0n || value > 127n) context.notes.push({ kind: "target", token: range.first, type: "char" });
     return { kind: "integer", type: INT_TYPE, span, value, text };
   }
+  if ((text === "true" || text === "false") && !context.find(text)) {
+    context.notes.push({ kind: "target", token: range.first, type: text });
+    const value = BigInt(text === "true");
+    const operand: CExpression = { kind: "integer", type: INT_TYPE, span, value, text: String(value) };
+    return { kind: "convert", type: arithmetic(scalarNamed("_Bool", model)!), span, operand, implicit: false };
+  }
   const entity = context.resolve(text, range.first);
+  if (entity.kind === "symbol" && entity.value !== undefined) {
+    const type = unqualified(entity.symbol.type);
+    return constant(
+      context,
+      range.first,
+      { kind: "constant", type, span, name: text, value: entity.value, flexible: true },
+      { entity },
+    );
+  }
   if (entity.kind === "symbol") return { kind: "variable", type: entity.symbol.type, span, symbol: entity.symbol };
   if (entity.kind !== "enumerator") throw new SyntaxTrouble(`${text} is a type`, range.first);
   const { value, origin } = entity;
@@ -118,7 +133,7 @@ export function buildOperand(context: Context, range: Range): CExpression {
   return constant(
     context,
     range.first,
-    { kind: "constant", type: INT_TYPE, span, name: text, value, flexible: origin.flexible },
+    { kind: "constant", type: entity.type ?? INT_TYPE, span, name: text, value, flexible: origin.flexible },
     { entity },
   );
 }
@@ -154,8 +169,9 @@ export function buildSizeof(context: Context, range: Range, operand: CType): CEx
 export function noteTarget(context: Context, token: number, type: CType): void {
   if (type.kind !== "arithmetic") return;
   const { scalar, guessed } = type;
-  const chosen = guessed === "enum" ? guessed : scalar.name === "unsigned long" ? "long" : scalar.name;
-  if (chosen === "long" || chosen === "char" || chosen === "long double" || chosen === "enum")
+  const chosen =
+    guessed === "enum" || guessed === "bool" ? guessed : scalar.name === "unsigned long" ? "long" : scalar.name;
+  if (chosen === "long" || chosen === "char" || chosen === "long double" || chosen === "enum" || chosen === "bool")
     context.notes.push({ kind: "target", token, type: chosen });
   // Narrower integers have one type for each width.
   if (guessed && guessed !== "enum" && scalar.bits >= 32)

@@ -16,13 +16,16 @@ export type Entity = {
   readonly token: number;
   readonly origin: Origin;
   readonly local: boolean;
-} & (
-  | { readonly kind: "symbol"; readonly symbol: Mutable<CSymbol> }
-  | { readonly kind: "typedef"; readonly type: CType }
-  | { readonly kind: "enumerator"; readonly value: bigint | undefined }
-  /** Named with its keyword, as in `struct point`. */
-  | { readonly kind: "tag"; readonly type: CType; readonly record?: Mutable<CRecord> }
-);
+} &
+  /** `value` is that of a `constexpr` integer. */
+  (
+    | { readonly kind: "symbol"; readonly symbol: Mutable<CSymbol>; readonly value?: bigint }
+    | { readonly kind: "typedef"; readonly type: CType }
+    /** Without a `type`, it is an `int`. */
+    | { readonly kind: "enumerator"; readonly value: bigint | undefined; readonly type?: CType }
+    /** Named with its keyword, as in `struct point`. */
+    | { readonly kind: "tag"; readonly type: CType; readonly record?: Mutable<CRecord> }
+  );
 
 export const BUILT_IN: Origin = { stretch: { from: -1, to: -1 }, flexible: false };
 

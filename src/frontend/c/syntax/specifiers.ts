@@ -12,7 +12,7 @@ import type { Mutable } from "./scope.js";
 import type { Range } from "./token-list.js";
 import { afterSpecifier, afterSpecifiers, startsSpecifiers } from "./type-words.js";
 import { scalarNamed } from "../../model/scalars.js";
-import { arithmetic, qualified, unknown, VOID } from "./types.js";
+import { arithmetic, qualified, unknown, unqualified, VOID } from "./types.js";
 
 export interface Specifiers {
   readonly type: CType;
@@ -83,6 +83,7 @@ export function readSpecifiers(context: Context, range: Range): Specifiers {
   }
   // With no type beside it, C17 reads `auto` as `int`, and C23 as the type of the initializer.
   if (!named && words.length === 0 && storage.has("auto")) doubt ??= "the type of auto depends on the dialect";
+  if (storage.has("constexpr")) qualifiers.push("const");
   const type = doubt !== undefined ? unknown(doubt) : (named ?? basicType(context, words));
   return { type: qualified(type, qualifiers), storage };
 }
@@ -114,7 +115,14 @@ function readTagged(context: Context, range: Range, specifiers: Range): CType {
   const local = !context.atFileScope;
   if (keyword === "enum") {
     const references = context.flexibleReferences;
-    const listed = body ? readEnumerators(context, body) : unknown(`${name} is defined in no file that was read`);
+    const colon = tag === undefined ? tagToken : tagToken + 1;
+    const fixed =
+      body && tokens.text(colon) === ":"
+        ? readSpecifiers(context, { first: colon + 1, last: body.first - 2 }).type
+        : undefined;
+    const listed = body
+      ? readEnumerators(context, body, fixed && unqualified(fixed))
+      : unknown(`${name} is defined in no file that was read`);
     const origin = context.origin(range, context.flexibleReferences > references);
     if (tag !== undefined && body)
       context.declare({ kind: "tag", name, token: tagToken, type: doubt ?? listed, origin, local });
@@ -181,8 +189,9 @@ function readFields(context: Context, part: Range, overlaps: boolean, doubt: CTy
   }
 }
 
-/** Declares the enumerators, and gives the enumeration's type. */
-function readEnumerators(context: Context, body: Range): CType {
+/** Declares the enumerators, and gives the enumeration's type. C23 lets that be `fixed`: `enum : short { … }`. */
+function readEnumerators(context: Context, body: Range, fixed: CType | undefined): CType {
+  const scalar = !fixed ? INT : fixed.kind === "arithmetic" ? fixed.scalar : undefined;
   const { tokens } = context;
   const values: (bigint | undefined)[] = [];
   const references = context.flexibleReferences;
@@ -192,18 +201,20 @@ function readEnumerators(context: Context, body: Range): CType {
     if (equals >= 0)
       value = constantValue(buildExpression(context, context.parse({ first: equals + 1, last }, "expression")));
     else if (value !== undefined) value++;
-    const fitting = value !== undefined && wrap(value, INT) === value ? value : undefined;
-    const origin = context.origin({ first: body.first, last }, context.flexibleReferences > references);
+    const fitting = value !== undefined && scalar && wrap(value, scalar) === value ? value : undefined;
+    const origin = context.origin({ first: body.first, last }, !!fixed || context.flexibleReferences > references);
     context.declare({
       kind: "enumerator",
       name: tokens.text(first),
       token: first,
       value: fitting,
+      type: fixed,
       origin,
       local: !context.atFileScope,
     });
     values.push(fitting);
   }
+  if (fixed) return fixed;
   if (values.includes(undefined)) return unknown("the values of its enumeration are not all known to fit an int");
   return { kind: "arithmetic", scalar: values.some((one) => one! < 0n) ? INT : unsignedOf(INT), guessed: "enum" };
 }

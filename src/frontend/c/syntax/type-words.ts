@@ -38,6 +38,11 @@ export function afterSpecifier(tokens: TokenList, at: number): number {
   if (!TAGS.has(word)) return at + 1;
   let next = tokens.skipAttributes(at + 1);
   if (tokens.isIdentifier(next)) next++;
+  if (word === "enum" && tokens.text(next) === ":") {
+    let brace = next + 1;
+    while (tokens.all[brace]?.kind === "name") brace++;
+    if (tokens.text(brace) === "{") next = brace;
+  }
   return tokens.text(next) === "{" ? tokens.after(next) : next;
 }
 

@@ -27,7 +27,7 @@ describe("a nest stays", () => {
     [callee() + host("", `#pragma STDC FENV_ROUND FE_UPWARD\n${LOOP}`), /FENV_ROUND/],
     [`${callee()}#pragma clang fp eval_method(extended)${host()}`, /eval_method/],
     [`#pragma clang attribute push (${attribute("optnone")}, apply_to = function)${callee()}${host()}`, /optnone/],
-    [callee() + host(), /the flag -fwrapv/, "-fwrapv"],
+    [callee() + host(), /the flag -ftrapv/, "-ftrapv"],
     // Its callee.
     [callee(attribute("__weak__")) + host(), /g cannot be inlined: it has the attribute weak/],
     [`${callee("")}${host()}double g(double) ${attribute("weak")};`, /attribute weak/],
