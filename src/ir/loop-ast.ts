@@ -23,6 +23,8 @@ export interface Loop {
   readonly span?: number;
   /** The iterations are independent, and a pass puts this many in a vector. It divides `span`. */
   readonly lanes?: number;
+  /** A pass is to write the loop in vectors of this size, where it can. */
+  readonly vectorBytes?: number;
   /** With `simd` or `lanes`: the buffers that each iteration fills anew. */
   readonly privates?: readonly string[];
   /** The counter numbers tiles of this size. Printers never see it: a pass makes the counter the tile's first point. */

@@ -14,6 +14,8 @@ export type PairedOperation =
   | "total"
   /** `(a, b, ...lanes)`: the lanes with these literal numbers, where those of `b` count on from those of `a`. */
   | "shuffle"
+  /** `(vector)`: not 0 if some lane is not 0. It serves only as a condition. */
+  | "any"
   /** `(vector)`: its lanes over and over. */
   | "repeat"
   /** `(vector)`: 8-bit lanes as 16-bit lanes of the same values. */

@@ -36,6 +36,8 @@ export interface InnerLoops {
   readonly splitsSums: boolean;
 }
 
+/** A guess for a loop that ends by data. */
+export const WHILE_TRIPS = 16;
 const EDGE_CYCLES = 5;
 const FEW_TRIPS = 3;
 const CHEAP_CALLS = /^(f?abs[fl]?|l?labs|fm(in|ax)[fl]?)$/;
@@ -247,6 +249,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
   const edges = (loops.lag / loops.trips) * (units + EDGE_CYCLES) * (isByCompiler ? 1 : 2);
   const steady = Math.max(throughput, isByCompiler ? 0 : latency) * crowding;
   return (
-    (steady + overhead + setup + edges) * (descendantsOf(statement.body).some(({ kind }) => kind === "while") ? 16 : 1)
+    (steady + overhead + setup + edges) *
+    (descendantsOf(statement.body).some(({ kind }) => kind === "while") ? WHILE_TRIPS : 1)
   );
 }

@@ -4,9 +4,11 @@
  */
 import { bordersStep } from "./steps/borders.js";
 import { embedStep } from "./steps/embed.js";
+import { lockstepStep } from "./steps/lockstep.js";
 import { loopStep } from "./steps/loop.js";
 import { pairStep } from "./steps/pair.js";
 import { registersStep } from "./steps/registers.js";
+import { searchStep } from "./steps/search.js";
 import { sinkStep } from "./steps/sink.js";
 import { splitStep } from "./steps/split.js";
 import { tileAroundStep } from "./steps/tile-around.js";
@@ -22,6 +24,8 @@ export const STEPS = [
   embedStep,
   bordersStep,
   splitStep,
+  searchStep,
+  lockstepStep,
   unrollInnerStep,
   loopStep,
 ] as const;

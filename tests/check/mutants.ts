@@ -202,6 +202,28 @@ export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
     ),
     finding: OTHER_VALUE,
   },
+  searchInVectors: {
+    bug: "never keeps what the later vectors of a round find",
+    source: `int f(int n, const float *a) {
+      float best = 0; int at = -1; for (int i = 0; i < n; i++) if (a[i] > best) best = a[i], at = i; return at; }`,
+    options: { parallel: false, target: "x86-64-v2" },
+    mutate: inNodes(
+      (node) =>
+        node.kind === "assign" &&
+        node.value.kind === "conditional" &&
+        node.value.whenTrue.kind === "local" &&
+        node.value.whenTrue.name.startsWith("top") && { ...node, value: node.value.whenFalse },
+    ),
+    finding: /at gets another value/,
+  },
+  runInLockstep: {
+    bug: "lets the lanes that are done go on",
+    source: `void f(int n, const unsigned *a, int *restrict bits) {
+      for (int i = 0; i < n; i++) { unsigned x = a[i]; int k = 0; while (x > 1) x >>= 1, k++; bits[i] = k; } }`,
+    options: { parallel: false },
+    mutate: inExpressions((node) => node.kind === "conditional" && node.whenFalse.kind === "local" && node.whenTrue),
+    finding: /bits\[\d+\] gets another value/,
+  },
   splitSums: {
     bug: "does not clear the partial sums",
     source: "float f(int n, const float *a) { float s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }",

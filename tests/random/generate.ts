@@ -2,6 +2,7 @@
 import type { Options } from "../../src/api/options.js";
 import { isInStructs } from "./storage.js";
 import { Dice } from "./dice.js";
+import { earlyEnds, searches } from "./families/by-data.js";
 import { freeNest } from "./families/free-nest.js";
 import { layer, stagedElimination } from "./families/layers.js";
 import { pairForces, rowBlocks, sparseRows, windowExtremes } from "./families/everyday.js";
@@ -40,6 +41,8 @@ const FAMILIES = {
   sparseRows,
   rowBlocks,
   windowExtremes,
+  searches,
+  earlyEnds,
   pairForces,
   narrowSums,
   uniformWork,
@@ -65,6 +68,8 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   sparseRows: 2,
   rowBlocks: 2,
   windowExtremes: 3,
+  searches: 3,
+  earlyEnds: 2,
   pairForces: 4,
   narrowSums: 5,
   uniformWork: 3,

@@ -55,8 +55,6 @@ const COMPARISONS: Readonly<Record<ComparisonOperator, (left: Value["sample"], r
 /** Any other function gets arbitrary samples, which are the same for the same arguments. */
 const LIBRARY: ReadonlyMap<string, (...operands: number[]) => number> = new Map([
   ["fabs", Math.abs],
-  ["fmin", Math.min],
-  ["fmax", Math.max],
   ...(["sqrt", "floor", "ceil", "trunc", "round", "exp", "log", "pow"] as const).map(
     (name) => [name, Math[name]] as const,
   ),
@@ -151,8 +149,10 @@ export class Arithmetic {
     const name = callee.replace(/^__builtin_/, "");
     if (name === "constant_p") return NO;
     if (/^l{0,2}abs$/.test(name)) return first.sample < 0 ? this.unary("-", type, first) : first;
-    if (this.reassociates && /^fm(in|ax)[fl]?$/.test(name))
-      return this.compare(name.startsWith("fmin") ? "<" : ">", second, first) ? second : first;
+    if (/^fm(in|ax)[fl]?$/.test(name))
+      return Number.isNaN(first.sample) || this.compare(name.startsWith("fmin") ? "<" : ">", second, first)
+        ? second
+        : first;
     const term = applied(name, type.bits, operands);
     const samples = operands.map(({ sample }) => Number(sample));
     const known = LIBRARY.get(name) ?? LIBRARY.get(name.slice(0, -1));

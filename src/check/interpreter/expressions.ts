@@ -205,6 +205,8 @@ export class Frame {
       }
       case "total":
         return [first.reduce((sum, lane) => combine("+", sum, lane))];
+      case "any":
+        return [first.includes(undefined) ? undefined : truthOf(first.some((lane) => arithmetic.holds(lane!)))];
       case "shuffle":
         return shuffledLanes(node).map((lane) => (lane < first.length ? first[lane] : second[lane - first.length]));
       case "repeat":

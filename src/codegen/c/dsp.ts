@@ -8,7 +8,7 @@ import { printExpression } from "./expression.js";
 import type { Definition } from "./support.js";
 import { maskTypeOf } from "./vector-operations.js";
 import { vectorType } from "./vector-type.js";
-import { typeName } from "./vector.js";
+import { printAny, typeName } from "./vector.js";
 import type { Setting } from "./writer.js";
 
 /** An instruction goes by the sign, which the name `char` does not tell. */
@@ -50,6 +50,8 @@ export function printPaired(expression: Expression, setting: Setting): Code {
     }
     case "total":
       return apply(operation(`total${first.type.lanes}`), typeName(first.type, setting), first);
+    case "any":
+      return printAny(first, setting);
     case "repeat":
       return apply(repetition(first.type, type), first);
     case "widen": {

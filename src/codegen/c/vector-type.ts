@@ -14,7 +14,8 @@ export function vectorType({ name: scalar, lanes }: Pick<ValueType, "name" | "la
 }
 
 export function vectorTypeNamed(name: string): Definition | undefined {
-  const [, unsigned, scalar, lanes] = /^(u?)(char|short|int|llong|float|double)(\d+)$/.exec(name) ?? [];
+  const [, sign, scalar, lanes] = /^([us]?)(char|short|int|llong|float|double)(\d+)$/.exec(name) ?? [];
   if (!scalar) return undefined;
-  return vectorType({ name: (unsigned && "unsigned ") + scalar.replace("llong", "long long"), lanes: Number(lanes) });
+  const prefix = sign === "u" ? "unsigned " : sign && "signed ";
+  return vectorType({ name: prefix + scalar.replace("llong", "long long"), lanes: Number(lanes) });
 }

@@ -1,5 +1,13 @@
 /** Expressions on GNU vectors. A comparison gives a mask there: -1 or 0 in lanes as wide as its operands'. */
-import { isTruth, isVectorValued, laneCountOf, type Element, type Expression, type Side } from "../../ir/expression.js";
+import {
+  isTruth,
+  isVectorValued,
+  laneCountOf,
+  nodesOf,
+  type Element,
+  type Expression,
+  type Side,
+} from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
 import { INT, scalarOf, type ValueType } from "../../ir/types.js";
 import { printCell } from "./cell.js";
@@ -107,6 +115,12 @@ function printMask(condition: Expression, type: ValueType, setting: Setting): Co
   if (operator === "&&" || operator === "||")
     return infix(operator === "&&" ? "&" : "|", typed(left), typed(right), maskType);
   return resized(infix(operator, ...printOperands(condition, setting), maskType), left.type.bits);
+}
+
+/** Whether the condition holds in some lane. Its mask is as wide as the first thing that it compares. */
+export function printAny(condition: Expression, setting: Setting): Code {
+  const { type } = nodesOf(condition).find((node) => !isTruth(node))!;
+  return call(setting.support.use(anyLane(type)), [printMask(condition, type, setting)], INT);
 }
 
 function printSelection(selection: Of<"conditional">, setting: Setting): Code {

@@ -4,7 +4,7 @@
  */
 import type { Expression } from "../../ir/expression.js";
 import { exchangedPair, pairedOperationOf, shuffledLanes, type Call } from "../../ir/paired.js";
-import { emitExpression } from "./expression.js";
+import { emitExpression, emitTest } from "./expression.js";
 import { typeOf } from "./machine.js";
 import type { Setting } from "./setting.js";
 import { integer, lanesOf, mangled, typed, vectorOf, type Value } from "./value.js";
@@ -96,6 +96,10 @@ export function emitPaired(call: Call, setting: Setting): Value {
     case "total": {
       const vector = operand(0);
       return builder.call(typeOf(call.type, machine), `llvm.vector.reduce.add.${mangled(vector.type)}`, [vector]);
+    }
+    case "any": {
+      const mask = emitTest(call.operands[0]!, setting);
+      return builder.cast("zext", builder.call("i1", `llvm.vector.reduce.or.${mangled(mask.type)}`, [mask]), "i32");
     }
     case "shuffle":
       return shuffle(operand(0), operand(1), shuffledLanes(call), setting);

@@ -220,6 +220,7 @@ function generateLoop(member: Member, child: ScheduleTree, items: readonly Item[
     upper: range.upper.length > 0 ? upperBound(range) : extremum("max", ranges().map(upperBound)),
     step: range.stride?.step ?? 1,
     tile: range.stride ? undefined : member.tile,
+    vectorBytes: member.vectorBytes,
   };
   if (mark?.kind === "parallel" && !scope.inTeam) return guarded(range.guards, shareLoop(header, mark, child, inner));
 

@@ -5,6 +5,7 @@ import { carryValues } from "./carry.js";
 import { pairProducts } from "./dsp/index.js";
 import { fenceProducts } from "./fence-products.js";
 import { linearize } from "./linearize.js";
+import { runInLockstep } from "./lockstep.js";
 import { settleLoopHints } from "./loop-hints.js";
 import { mergeTeams } from "./merge-teams.js";
 import { mergeConditions } from "./motion/conditions.js";
@@ -13,6 +14,7 @@ import { sliceChains } from "./motion/slicing.js";
 import type { Counts, Pass, PassContext, PassSettings } from "./pass.js";
 import { keepInRegisters } from "./registers.js";
 import { scaleTiles } from "./scale-tiles.js";
+import { searchInVectors } from "./search.js";
 import { settleSelections } from "./selections.js";
 import { shareGuards } from "./share-guards.js";
 import { splitSums } from "./split-sums.js";
@@ -23,6 +25,8 @@ import { vectorize } from "./vectorize/index.js";
 export const PASSES: readonly Pass[] = [
   { run: vectorize },
   { run: unroll },
+  { run: searchInVectors },
+  { run: runInLockstep },
   { run: settleLoopHints },
   { run: carryValues, needs: "isGuarded" },
   { run: keepInRegisters, needs: "isGuarded" },

@@ -88,6 +88,12 @@
 #if defined __AVX2__ && !defined __clang__
 #define min_int8(a, b) __builtin_ia32_pminsd256(a, b)
 #define max_int8(a, b) __builtin_ia32_pmaxsd256(a, b)
+#define min_schar32(a, b) ((schar32)__builtin_ia32_pminsb256((char32)(a), (char32)(b)))
+#define max_schar32(a, b) ((schar32)__builtin_ia32_pmaxsb256((char32)(a), (char32)(b)))
+#define min_uchar32(a, b) ((uchar32)__builtin_ia32_pminub256((char32)(a), (char32)(b)))
+#define max_uchar32(a, b) ((uchar32)__builtin_ia32_pmaxub256((char32)(a), (char32)(b)))
+#define min_ushort16(a, b) ((ushort16)__builtin_ia32_pminuw256((short16)(a), (short16)(b)))
+#define max_ushort16(a, b) ((ushort16)__builtin_ia32_pmaxuw256((short16)(a), (short16)(b)))
 #define min_short16(a, b) __builtin_ia32_pminsw256(a, b)
 #define max_short16(a, b) __builtin_ia32_pmaxsw256(a, b)
 #endif
@@ -131,4 +137,20 @@
   ((type)__builtin_ia32_maskloadpd((const void *)(cells), (llong2)(mask)))
 #define load_by_llong4(type, scalar, mask, cells) \
   ((type)__builtin_ia32_maskloadpd256((const void *)(cells), (llong4)(mask)))
+#endif
+#ifdef __SSE2__
+#define any_schar16(mask) __builtin_ia32_pmovmskb128((char16)(mask))
+#define any_short8(mask) __builtin_ia32_pmovmskb128((char16)(mask))
+#endif
+#ifdef __AVX2__
+#define any_schar32(mask) __builtin_ia32_pmovmskb256((char32)(mask))
+#define any_short16(mask) __builtin_ia32_pmovmskb256((char32)(mask))
+#endif
+#ifdef __AVX512F__
+#define any_int16(mask) __builtin_ia32_cmpd512_mask((int16)(mask), (int16){0}, 4, 0xffff)
+#define any_llong8(mask) __builtin_ia32_cmpq512_mask((llong8)(mask), (llong8){0}, 4, 0xff)
+#define load_by_int16(type, scalar, mask, cells) \
+  ((type)__builtin_ia32_loadups512_mask((const void *)(cells), (float16){0}, any_int16(mask)))
+#define load_by_llong8(type, scalar, mask, cells) \
+  ((type)__builtin_ia32_loadupd512_mask((const void *)(cells), (double8){0}, any_llong8(mask)))
 #endif

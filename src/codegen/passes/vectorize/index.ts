@@ -18,11 +18,10 @@ import {
   type Expression,
   type Local,
 } from "../../../ir/expression.js";
-import type { Loop, Node } from "../../../ir/loop-ast.js";
+import { descendantsOf, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { hasVectorForm } from "../../../ir/types.js";
 import { expressionsOfProgram } from "../../../ir/uses.js";
 import { isConstant } from "../../../polyhedral/affine.js";
-import { flatten } from "../../../ir/nodes.js";
 import type { PassContext } from "../pass.js";
 import { revealsConstants, unroll } from "../unroll.js";
 import { mapLoops } from "../walk.js";
@@ -74,6 +73,11 @@ function widenStatement(node: Node, outer: Lanes): Node[] | undefined {
       const lanes = knowingEvaluated([node.target], node.value, outer);
       return widenStore(widen(node.target, lanes), widen(node.value, lanes), lanes);
     }
+    // Only for predicated code. The condition stays a mask, for the caller to reduce.
+    case "while": {
+      const body = outer.isPredicated ? widenStatements(node.body, outer) : undefined;
+      return body && [{ ...node, condition: widen(node.condition, outer), body }];
+    }
     default:
       return undefined;
   }
@@ -90,13 +94,21 @@ export function vectorized(
   counter: string,
   count: number,
   context: PassContext,
+  isPredicated: boolean = false,
 ): Node[] | undefined {
   const roots = expressionsOfProgram(body);
   // A lane computes what only another needs, and that may raise a flag.
   if (context.scop.readsFlags && roots.some(mayRaise) && roots.some((root) => nodesOf(root).some(isLazy)))
     return undefined;
-  const locals = new Set(flatten(body).flatMap((node) => (node.kind === "declare" ? [node.local.name] : [])));
-  return widenStatements(body, { context, rules: RULES, counter, count, locals, certain: new Set() });
+  const locals = new Set(descendantsOf(body).flatMap((node) => (node.kind === "declare" ? [node.local.name] : [])));
+  return widenStatements(body, { context, rules: RULES, counter, count, locals, certain: new Set(), isPredicated });
+}
+
+/** Whether vector code computes some values in one lane after the other. */
+export function isLaneByLane(nodes: readonly Node[]): boolean {
+  return expressionsOfProgram(nodes)
+    .flatMap((root) => nodesOf(root))
+    .some((node) => node.kind === "vector" && node.operands.some(({ kind }) => kind !== "index"));
 }
 
 /** Whether the iterations take turns in a buffer that must stay in memory. As lanes, they would overwrite each other's cells. */

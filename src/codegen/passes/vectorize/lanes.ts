@@ -18,6 +18,8 @@ export interface Lanes {
   readonly locals: ReadonlySet<string>;
   /** The keys of what the present statement evaluates or stores to in any case. */
   readonly certain: ReadonlySet<string>;
+  /** A `while` changes nothing in the lanes where its condition has failed. */
+  readonly isPredicated?: boolean;
   /** Inside a lazy arm: the test under which a lane evaluates it, and that test's mask. */
   readonly predicate?: { readonly test: Expression; readonly mask: Expression };
 }

@@ -1,0 +1,34 @@
+/** Leaves an innermost loop that looks for an extreme or a last match to the pass that does so in vectors. */
+import { lanesFor, leastTripsFor, probesOf, searchesIn } from "../../ir/searches.js";
+import { searchCycles } from "../../machine/own-vectors.js";
+import { keepLoop } from "../../transform/keep-loop.js";
+import { iterationOf, leftToPass } from "../iteration.js";
+import { extentOf, shareOf } from "../site.js";
+import { defineStep } from "../step.js";
+
+const LEAST_INSTANCES = { plain: 128 };
+
+export const searchStep = defineStep(
+  "search",
+  {},
+  {
+    candidates: (nest) => (nest.members.length === 1 ? [{}] : []),
+    isAllowed: (_, { vectors, codeSize }) => vectors && codeSize === "any",
+    apply(_, nest, site, { inner }) {
+      const { scop, target } = site.setting.model;
+      const iteration = iterationOf(nest, site);
+      const searches = iteration && searchesIn(iteration.body, iteration.counter, scop);
+      if (!searches) return undefined;
+      const lanes = lanesFor(searches, iteration.counter, target.vectorBytes);
+      const trips = extentOf(nest.members[0]!, nest, site);
+      if (lanes < 4 || trips < leastTripsFor(lanes)) return undefined;
+      const price = searchCycles(searches.map(probesOf), lanes, trips, target) / nest.statements.length;
+      return {
+        tree: leftToPass(keepLoop(false, nest, site, inner)!.tree, site),
+        notes: [],
+        prices: new Map(nest.statements.map((id) => [id, price])),
+        leastInstances: shareOf(nest, site) >= 1 ? LEAST_INSTANCES : undefined,
+      };
+    },
+  },
+);
