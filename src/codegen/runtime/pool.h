@@ -8,6 +8,8 @@
  * could not be created or was lost in a fork holds up nothing.
  *
  * Only a worker that loses its processor in the middle of a task does, and on Linux the owner then lends it its own.
+ *
+ * A signal handler may take the owner out of a phase, by fork, exit or siglongjmp. The workers then leave first.
  */
 #pragma once
 #include "fp-mode.h"
@@ -17,8 +19,8 @@
 
 /* The gate counts the workers inside in its low bits, and the phases in its high half. */
 enum { most_threads = 4096, gate_inside = 0x3fff, gate_stop = 0x4000, gate_open = 0x8000, gate_phase = 0x10000 };
-/* In microseconds: how long a waiting thread keeps its processor and stays awake, and the owner trusts what it knows. */
-enum { hold_time = 50, spin_time = 1000, review_time = 10000 };
+/* In microseconds: how long a waiting thread keeps its processor and stays awake, and the owner trusts what it knows and sleeps. */
+enum { hold_time = 50, spin_time = 1000, review_time = 10000, nap_time = 50000 };
 
 typedef struct {
   unsigned sleepers;
@@ -42,12 +44,13 @@ typedef struct {
 
 static __attribute__((__unused__)) struct {
   unsigned gate __attribute__((__aligned__(64))), flags;
-  int turn;
+  int turn, error, is_abandoned;
   pool_phase phase;
   pool_member *members;
   pool_event opened, emptied;
   /* The rest is the owner's. */
-  int is_owned, workers, capacity, tried, process, is_passive, watches_forks, guest;
+  int is_owned, workers, capacity, tried, process, is_passive, watches_forks, watches_exit, guest, wants_turn;
+  thread_handle leader;
   long long reviewed;
 #ifdef __linux__
   processor_mask mask;
@@ -119,7 +122,7 @@ local void lend_processor(void) {}
 local void place_workers(int are_fresh) { (void)are_fresh; }
 #endif
 
-/* Gives the gate once its bits in `mask` differ from those of `old`, or after a second. */
+/* Gives the gate once its bits in `mask` differ from those of `old`, or after a second; the owner much sooner. */
 local unsigned await_gate(pool_event *event, unsigned mask, unsigned old) {
   unsigned gate;
   for (long long since = 0, now; !__atomic_load_n(&pool.is_passive, __ATOMIC_RELAXED);) {
@@ -133,8 +136,12 @@ local unsigned await_gate(pool_event *event, unsigned mask, unsigned old) {
   }
   const thread_state state = save_thread_state();
   posix_time deadline = {0, 0, {0, 0}};
+  posix_object signals;
   clock_gettime(0, &deadline);
-  deadline.seconds++;
+  /* No handler may find the owner with the mutex, so its signals wait for the end of a short sleep. */
+  if (event == &pool.emptied) block_signals(&signals), deadline.nanoseconds += nap_time * 1000l;
+  else deadline.seconds++;
+  if (deadline.nanoseconds >= 1000000000l) deadline.seconds++, deadline.nanoseconds -= 1000000000l;
   pthread_mutex_lock(&event->mutex);
   __atomic_add_fetch(&event->sleepers, 1u, __ATOMIC_SEQ_CST);
   while (!(((gate = __atomic_load_n(&pool.gate, __ATOMIC_SEQ_CST)) ^ old) & mask))
@@ -142,6 +149,7 @@ local unsigned await_gate(pool_event *event, unsigned mask, unsigned old) {
   __atomic_sub_fetch(&event->sleepers, 1u, __ATOMIC_SEQ_CST);
   pthread_mutex_unlock(&event->mutex);
   restore_thread_state(state);
+  if (event == &pool.emptied) restore_signals(&signals);
   return gate;
 }
 
@@ -160,7 +168,8 @@ local void take_turn(const void *argument, int enters) {
   const task *const self = (const task *)argument;
   const int is_ordered = pool.phase.policy == ordered_parts;
   if (!enters) __atomic_store_n(&pool.turn, is_ordered ? self->to : 0, __ATOMIC_RELEASE);
-  for (int spins = 0, wanted; enters; spins = (spins + 1) % 256) {
+  if (self->thread == 0) __atomic_store_n(&pool.wants_turn, enters, __ATOMIC_RELAXED);
+  for (int spins = 0, wanted; enters && !__atomic_load_n(&pool.is_abandoned, __ATOMIC_RELAXED); spins = (spins + 1) % 256) {
     wanted = is_ordered ? self->from : 0;
     if (__atomic_compare_exchange_n(&pool.turn, &wanted, -1, 0, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) return;
     if (spins == 255) sched_yield();
@@ -206,7 +215,9 @@ local void assist(int thread) {
   if (thread >= phase.size) return;
   if (fp_mode() != phase.mode || (fp_flags() & ~__atomic_load_n(&pool.flags, __ATOMIC_RELAXED))) fp_set(phase.mode, 0);
   __atomic_store_n(&pool.members[thread].is_inside, 1u, __ATOMIC_RELAXED);
+  *errno_location() = 0;
   claim_tasks(&phase, pool.members, thread);
+  if (*errno_location()) __atomic_store_n(&pool.error, *errno_location(), __ATOMIC_RELAXED);
   __atomic_store_n(&pool.members[thread].is_inside, 0u, __ATOMIC_RELAXED);
   const unsigned flags = fp_flags();
   if (flags & ~__atomic_load_n(&pool.flags, __ATOMIC_RELAXED)) __atomic_or_fetch(&pool.flags, flags, __ATOMIC_RELAXED);
@@ -231,11 +242,33 @@ local void *run_worker(void *thread) {
 /* The child of a fork has none of the workers, and its locks may be held. */
 local void forget_workers(void) {
   pool.gate = pool.opened.sleepers = pool.emptied.sleepers = 0;
-  pool.workers = pool.capacity = pool.tried = pool.process = 0;
+  pool.workers = pool.capacity = pool.tried = pool.process = pool.guest = 0;
   pool.members = 0;
 }
 
-local void after_fork(void) { forget_workers(), release_pool(); }
+/* Whether a signal handler has interrupted this thread's own phase. */
+local int is_leading(void) { return __atomic_load_n(&pool.leader, __ATOMIC_RELAXED) == pthread_self(); }
+
+local void release_phase(void) { __atomic_store_n(&pool.leader, 0u, __ATOMIC_RELAXED), release_pool(); }
+
+local void empty_gate(void) {
+  while (__atomic_and_fetch(&pool.gate, ~(unsigned)gate_open, __ATOMIC_SEQ_CST) & gate_inside) sched_yield();
+}
+
+/* The owner will not come back to its phase, and its data may go. */
+local void abandon_phase(void *unused) {
+  if ((void)unused, !is_leading()) return;
+  for (int thread = 0; thread < pool.phase.size; thread++) __atomic_store_n(&pool.members[thread].block, 0u, __ATOMIC_RELAXED);
+  __atomic_store_n(&pool.is_abandoned, 1, __ATOMIC_RELAXED);
+  empty_gate();
+  pool.is_abandoned = pool.wants_turn = 0;
+  release_phase();
+}
+
+local void after_fork(void) {
+  if (is_leading()) pool.gate = pool.opened.sleepers = 0, pool.reviewed = 0, pool.process = -1;
+  else forget_workers(), release_phase();
+}
 
 /* For the owner. A fork need not run our handlers. */
 local void join_workers(void) {
@@ -249,13 +282,15 @@ local void join_workers(void) {
   restore_thread_state(state);
 }
 
-/* A program without threads of its own then forks as such. */
+/* A program without threads of its own then forks as such. A handler's child needs the tasks that workers have begun. */
 local void before_fork(void) {
   if (acquire_pool()) join_workers(), release_pool();
+  else if (is_leading() && pool.phase.policy != ordered_parts && !pool.wants_turn) empty_gate();
 }
 
 /* No worker may outlive its code. The pool stays owned, so later calls run alone. */
 local void close_pool(void) {
+  abandon_phase(0);
   if (acquire_pool()) join_workers();
 }
 
@@ -275,6 +310,8 @@ local int start_worker(int thread) {
 local void start_workers(int size) {
   posix_object signals;
   if (!pool.watches_forks) pool.watches_forks = !pthread_atfork(before_fork, 0, after_fork);
+  /* It runs before the exit handlers that the program has by now, which may free its arrays. */
+  if (!pool.watches_exit) pool.watches_exit = !at_exit(abandon_phase, 0, &this_library);
   if (pool.process == 0) {
     const char *const policy = getenv("OMP_WAIT_POLICY");
     if (pthread_mutex_init(&pool.opened.mutex, 0) || pthread_cond_init(&pool.opened.wakeup, 0)) return;
@@ -319,7 +356,10 @@ local int run_phase(pool_phase *phase) {
     __atomic_store_n(&pool.members[thread].block, (unsigned)first << 16 | (unsigned)end, __ATOMIC_RELAXED);
     first = end;
   }
-  pool.phase = *phase, pool.turn = 0, pool.flags = fp_flags();
+  pool.phase = *phase, pool.turn = pool.error = 0, pool.flags = fp_flags();
+  posix_object cleanup;
+  if (unwinds_jumps) push_cleanup(&cleanup, abandon_phase, 0);
+  __atomic_store_n(&pool.leader, pthread_self(), __ATOMIC_RELAXED);
   const unsigned phases = __atomic_load_n(&pool.gate, __ATOMIC_RELAXED) / gate_phase % 0xffffu + 1;
   __atomic_store_n(&pool.gate, phases * gate_phase | gate_open, __ATOMIC_SEQ_CST);
   wake(&pool.opened);
@@ -330,5 +370,8 @@ local int run_phase(pool_phase *phase) {
   while (gate & gate_inside) gate = await_gate(&pool.emptied, gate_inside, gate);
   if (pool.guest) place_workers(1), pool.guest = 0;
   fp_raise(pool.flags);
-  return release_pool(), 1;
+  if (pool.error) *errno_location() = pool.error;
+  release_phase();
+  if (unwinds_jumps) pop_cleanup(&cleanup, 0);
+  return 1;
 }

@@ -18,6 +18,9 @@ typedef struct {
 } posix_time;
 
 char *getenv(const char *) imported("getenv");
+/* Unlike `atexit` under gcc's ThreadSanitizer, this forgets the function when its library is unloaded. */
+int at_exit(void (*)(void *), void *, void *) imported("__cxa_atexit");
+extern void *this_library symbol("__dso_handle") __attribute__((__visibility__("hidden")));
 int getpid(void) imported("getpid");
 int clock_gettime(int, void *) imported("clock_gettime");
 int sched_yield(void) imported("sched_yield");
@@ -30,6 +33,7 @@ int pthread_attr_init(void *) imported("pthread_attr_init");
 int pthread_attr_setstacksize(void *, __SIZE_TYPE__) imported("pthread_attr_setstacksize");
 int pthread_attr_destroy(void *) imported("pthread_attr_destroy");
 int pthread_create(thread_handle *, const void *, void *(*)(void *), void *) imported("pthread_create");
+thread_handle pthread_self(void) imported("pthread_self");
 int pthread_join(thread_handle, void **) imported("pthread_join");
 int pthread_mutex_init(void *, const void *) imported("pthread_mutex_init");
 int pthread_mutex_lock(void *) imported("pthread_mutex_lock");
@@ -37,6 +41,12 @@ int pthread_mutex_unlock(void *) imported("pthread_mutex_unlock");
 int pthread_cond_init(void *, const void *) imported("pthread_cond_init");
 int pthread_cond_timedwait(void *, void *, const void *) imported("pthread_cond_timedwait");
 int pthread_cond_broadcast(void *) imported("pthread_cond_broadcast");
+
+/* glibc's longjmp runs the cleanup handlers of the frames that it leaves, if they were pushed in this way. */
+optional(const char *, glibc_version, (void), "gnu_get_libc_version");
+optional(void, push_cleanup, (void *, void (*)(void *), void *), "_pthread_cleanup_push");
+optional(void, pop_cleanup, (void *, int), "_pthread_cleanup_pop");
+#define unwinds_jumps (glibc_version && push_cleanup && pop_cleanup)
 
 #if defined __linux__ && defined __sparc__
 enum { set_mask = 4, bus_error = 10 };

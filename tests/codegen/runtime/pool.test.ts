@@ -84,6 +84,45 @@ describe.skipIf(!gcc || process.platform !== "linux")("the pool", () => {
     expect(await outputOf(main)).toEqual(["3", "3", "3"]);
   });
 
+  /** The caller takes a signal while both workers are in the middle of a slow task. */
+  const interruptedBy = (handler: string, rest: string) => `#include <setjmp.h>
+      #include <signal.h>
+      static pthread_t caller;
+      static int busy, finished, is_raised;
+      sigjmp_buf back;
+      static void handle(int signal) { (void)signal, ${handler}; }
+      static void interrupt(void) {
+        if (!pthread_equal(pthread_self(), caller)) {
+          if (__atomic_add_fetch(&busy, 1, __ATOMIC_SEQ_CST) > 2) return;
+          while (!__atomic_load_n(&is_raised, __ATOMIC_SEQ_CST)) usleep(1000);
+          usleep(100000), __atomic_add_fetch(&finished, 1, __ATOMIC_SEQ_CST);
+        } else if (!__atomic_exchange_n(&is_raised, 1, __ATOMIC_SEQ_CST)) raise(SIGUSR1);
+      }
+      void report(void) { printf("%d finished\\n", finished); }
+      int main(void) { caller = pthread_self(), in_team = interrupt, signal(SIGUSR1, handle); ${rest} }`;
+
+  test("lets the workers finish before a signal handler forks", async () => {
+    const main = interruptedBy("fork()", "meet(3, team), wait(0), meet(3, team);");
+    expect(await outputOf(main)).toEqual(["3", "3", "3", "3"]);
+  });
+
+  test("lets the workers leave before a signal handler's exit cleans up", async () => {
+    expect(await outputOf(interruptedBy("exit(0)", "atexit(report), meet(3, team);"))).toEqual(["2 finished"]);
+  });
+
+  test("lets the workers leave before a signal handler jumps out, and serves the next call", async () => {
+    const main = interruptedBy("siglongjmp(back, 1)", "if (sigsetjmp(back, 1)) report(); meet(3, team);");
+    expect(await outputOf(main)).toEqual(["2 finished", "3"]);
+  });
+
+  test("hands a worker's errno to the caller", async () => {
+    const main = `#include <errno.h>
+      static pthread_t caller;
+      static void fail(void) { if (!pthread_equal(pthread_self(), caller)) errno = EDOM; }
+      int main(void) { caller = pthread_self(), in_team = fail, errno = 0, meet(3, team), printf("%d\\n", errno == EDOM); }`;
+    expect(await outputOf(main)).toEqual(["3", "1"]);
+  });
+
   test("is not held up by workers that never run", async () => {
     const main = `static void *never(void *data) { return pause(), data; }
       int __real_pthread_create(pthread_t *, void *, void *(*)(void *), void *);
