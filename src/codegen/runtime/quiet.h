@@ -31,6 +31,7 @@
   ignore("-Wdeclaration-after-statement") ignore("-Wc90-c99-compat") ignore("-Wc99-c11-compat") ignore("-Winline") \
   ignore("-Wsuggest-attribute=const") ignore("-Wsuggest-attribute=pure") ignore("-Wsuggest-attribute=malloc") \
   ignore("-Wsuggest-attribute=noreturn") ignore("-Wsuggest-attribute=cold") ignore("-Wstack-protector") \
-  ignore("-Waggressive-loop-optimizations") ignore("-Wvector-operation-performance") ignore("-Wdisabled-optimization")
+  ignore("-Waggressive-loop-optimizations") ignore("-Wvector-operation-performance") ignore("-Wdisabled-optimization") \
+  ignore("-Wlarger-than=") ignore("-Wframe-larger-than=") ignore("-Wstack-usage=")
 #endif
 #define quiet_end _Pragma("GCC diagnostic pop")

@@ -142,7 +142,8 @@ void f(int n, float c[n][n], float a[n][n], float b[n][n]) { cloned(n, c, a, b);
   await expectSame(clang!, source, ["f"], ["-ffp-contract=on"], { fallbacks: 1, options: V2 });
 });
 
-const STRICT = `-Wall -Wextra -Wpedantic -Wshadow -Wcast-qual -Wcast-align=strict -Wconversion -Wsign-conversion -Wundef
+const STRICT = `-Wframe-larger-than=4096 -Wstack-usage=4096 -Wlarger-than=4000
+  -Wall -Wextra -Wpedantic -Wshadow -Wcast-qual -Wcast-align=strict -Wconversion -Wsign-conversion -Wundef
   -Wdeclaration-after-statement -Wmissing-prototypes -Wmissing-declarations -Wredundant-decls -Wunused-macros -Wpadded
   -Wfloat-equal -Wdouble-promotion -Wstrict-overflow=5 -Wc++-compat -Wbad-function-cast -Wnull-dereference -Wlogical-op
   -Wduplicated-branches -Waggregate-return -Winline -Wlong-long -Wsuggest-attribute=const -Wstrict-prototypes`.split(
