@@ -11,6 +11,7 @@ import type { Scop } from "../ir/scop.js";
 import { INDEX, INT } from "../ir/types.js";
 import type { CostModel } from "../machine/model.js";
 import { whenScratchFits } from "../plan/scratch/bound.js";
+import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
 import { equal, type Constraint } from "../polyhedral/affine.js";
 import { TooComplex } from "../polyhedral/budget.js";
 
@@ -30,7 +31,7 @@ export interface Versions {
   readonly short: readonly Version[];
   readonly main: ScheduleTree;
   /** Where the buffers of `main` don't fit, the first whose condition holds and whose buffers do. */
-  readonly narrow: readonly Version[];
+  readonly narrow: readonly (Version & Pick<NarrowVersion, "widerPays">)[];
 }
 
 /** The versions with the conditions under which a choice takes them in place of the main one. */
@@ -69,7 +70,9 @@ export function withBoundedScratch(
   const numberOf = (tree: ScheduleTree): Expression => index(trees.indexOf(tree), INT);
   const attempt = (rest: Expression, { tree, condition }: Version): Expression => {
     const own = buffers.filter((buffer) => uses(tree, buffer));
-    return either(allOf([conditionOf(condition), whenScratchFits(own, model)]), numberOf(tree), rest);
+    const narrower = narrow.find((_, at) => tree === (narrow[at - 1]?.tree ?? main));
+    const pays = narrower?.widerPays ?? TRUE;
+    return either(allOf([conditionOf(condition), pays, whenScratchFits(own, model)]), numberOf(tree), rest);
   };
   const none = index(-1, INT);
   const value = short.reduceRight(

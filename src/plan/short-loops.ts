@@ -5,10 +5,11 @@
  */
 import { subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { estimateCycles } from "../machine/cost.js";
-import { withSize } from "../machine/model.js";
+import { withSize, type CostModel } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
 import { atLeast, atMost, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { cyclesOf, type Plan } from "./planner.js";
+import { stripBuffersIn } from "./scratch/strip-buffers.js";
 import { withModel, withOptions, type PlanSite } from "./site.js";
 import { LEAST_INSTANCES, leastSpans, withThreadThresholds, type LeastSpan } from "./size-guards.js";
 import { bestVariant, buildVariant, sourceCycles, withoutThreads } from "./variants.js";
@@ -24,6 +25,8 @@ export interface Version extends Pick<Plan, "tree" | "notes"> {
 const SHORT = 1.9;
 /** A packed value must be used this often, since panels also travel between the cores. */
 const PACKED_LENGTH = 4;
+/** And a sum that a buffer keeps for the source's register must have so many terms. */
+const BUFFERED_LENGTH = 8;
 const LENGTHS = [3, 4, 7, 11, 15, 23, 31];
 /** On one thread a plan may take this share of the source's time, since threads more than make up for it. */
 const TOLERATED_SHARE = 1.1;
@@ -53,6 +56,13 @@ function doubtfulSizes(root: PlanSite): string[] {
   return [...new Set(sizes)].filter((size) => instancesAt(siteWith(root, size, SHORT)) >= LEAST_INSTANCES.buffered);
 }
 
+function spansOfBufferedSums(tree: ScheduleTree, model: CostModel): LeastSpan[] {
+  return stripBuffersIn(tree, model).flatMap(({ statement, within: [loop, other] }) => {
+    const { span, isGuess, typical } = (other === undefined && model.extents.get(statement)![loop ?? -1]) || {};
+    return span && isGuess && typical! >= BUFFERED_LENGTH ? [{ span, count: BUFFERED_LENGTH }] : [];
+  });
+}
+
 /** The lengths that the tree's loops need: a full strip each, or less where the tree keeps up with the source there. */
 export function neededSpans(
   tree: ScheduleTree,
@@ -61,7 +71,7 @@ export function neededSpans(
 ): LeastSpan[] {
   const serial = withoutThreads(tree);
   const shortest = subtreesOf(tree).some((node) => node.kind === "promote" && node.role === "pack") ? PACKED_LENGTH : 0;
-  return leastSpans(tree, root.setting.model).flatMap(({ span, count }) => {
+  const spans = leastSpans(tree, root.setting.model).flatMap(({ span, count }) => {
     const size = bareSize(span);
     if (size === undefined || !sizes.includes(size)) return [{ span, count }];
     const keepsUp = (length: number): boolean => {
@@ -73,6 +83,7 @@ export function neededSpans(
     );
     return least > 1 ? [{ span, count: least }] : [];
   });
+  return [...spans, ...spansOfBufferedSums(tree, root.setting.model)];
 }
 
 export function conditionOfSpans(spans: readonly LeastSpan[]): Constraint[] {
@@ -88,6 +99,7 @@ function versionFor(parameter: string, longest: number, root: PlanSite): (Versio
   if (gain < REQUIRED_GAIN) return undefined;
   const plan = buildVariant(recipe, schedule, site);
   const { tree, notes, prices } = plan;
+  if (spansOfBufferedSums(tree, root.setting.model).some(({ span }) => bareSize(span) === parameter)) return undefined;
   const model = { ...site.setting.model, prices };
   const needed = neededSpans(tree, withModel(site, model)).filter(({ span }) => bareSize(span) !== parameter);
   const longer = siteWith(root, parameter, longest);

@@ -14,7 +14,7 @@ const THREADED_CYCLES = 1_000_000;
 export const LEAST_INSTANCES = { plain: 60_000, buffered: 300_000 };
 
 /** `product of the spans >= least`, where `least` counts instances; undefined where it is always true or not known. */
-function hasInstances(
+export function hasInstances(
   model: CostModel,
   id: string,
   isCounted: (iterator: number) => boolean,

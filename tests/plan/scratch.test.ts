@@ -98,9 +98,28 @@ describe.skipIf(!gcc).concurrent("scratch memory", () => {
       [400, 500, 16],
       [50, 20_000, 8],
       [13, 200_000, 8],
-      [5, 1_000_000, 4],
+      [5, 1_000_000, 8],
     ]);
     expect(runs.map(({ loops }) => loops)).toEqual(["new", "new", "new", "original"]);
+  });
+
+  test("a strip's buffer is only as large as the work pays for, and short sums get none", async () => {
+    const body = `for (int i = ${FIRST}; i < n; i++)
+      for (int j = 0; j < m; j++) {
+        double distance = 0;
+        for (int k = 0; k < d; k++) distance += (a[i * d + k] - b[j * d + k]) * (a[i * d + k] - b[j * d + k]);
+        c[0] = 0.5 * c[0] + distance;
+      }`;
+    const [short, light, heavy, half] = await runsOf({ body, cells: "n * d, m * d, 1" }, [
+      [400, 2000, 2],
+      [50, 2000, 16],
+      [400, 2000, 64],
+      [50, 1000, 16],
+    ]);
+    expect([light!.loops, heavy!.loops, half!.loops]).toEqual(["new", "new", "new"]);
+    expect(short!.scratch).toBeLessThan(light!.scratch);
+    expect(light!.scratch).toBeLessThan(heavy!.scratch);
+    expect((light!.scratch - half!.scratch) / (8 * 1000)).toBeLessThan(32);
   });
 
   test("the factors of a dense elimination are kept for one strip of pivots", async () => {

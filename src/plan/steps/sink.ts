@@ -44,7 +44,8 @@ export const sinkStep = defineStep(
       const [given] = options.tileSizes;
       const sizes = given ? [given] : STRIPS.filter((size) => size * 2 <= extentOf(member, nest, site));
       const strips = sizes.map((size) => ({ size, threads }));
-      return threads && strips.length > 1 && cutsTable(parts, site) ? strips : [whole, ...strips];
+      const isFresh = threads || outerMembers(site).length === 0;
+      return isFresh && strips.length > 1 && cutsTable(parts, site) ? strips : [whole, ...strips];
     },
     // Plain distribution then loses nothing.
     isUnbeatable: (_, nest, site) => !sharesData(distributedParts(nest, site), site),
