@@ -28,6 +28,7 @@ import {
 } from "./code.js";
 import { printPaired } from "./dsp.js";
 import { operation } from "./embedded.js";
+import { localAliasOf } from "./support.js";
 import { withBarriers } from "./floating-point.js";
 import { pickOf } from "./vector-operations.js";
 import { printVector } from "./vector.js";
@@ -93,6 +94,7 @@ function printLoosely(expression: Expression, setting: Setting): Code {
       return verbatim(expression.text, type);
     case "captured":
       if (expression.text.includes("LOOPWRIGHT_TEXT(")) support.use(operation("LOOPWRIGHT_TEXT"));
+      for (const [, name] of expression.text.matchAll(/\bLOOPWRIGHT_OWN_(\w+)/g)) support.use(localAliasOf(name!));
       return names.find("copy", expression.text)
         ? postfix(names.use("copy", expression.text), type)
         : verbatim(expression.text, type);

@@ -18,6 +18,18 @@ const QUIET_END = operation("quiet_end");
 export const QUIET: Definition = { ...operation("quiet"), needs: [...operation("quiet").needs!, QUIET_END] };
 export const QUIET_HINTS: Definition = { ...embedded("quiet-hints.h"), repeatable: true };
 
+/** This file's own definition of a function, also where the dynamic linker gives its name to another. */
+export function localAliasOf(name: string): Definition {
+  const lines = [
+    "#ifdef __ELF__",
+    `static void LOOPWRIGHT_OWN_${name}(void) __attribute__((__alias__("${name}"), __unused__));`,
+    "#else",
+    `#define LOOPWRIGHT_OWN_${name} (void (*)(void))${name}`,
+    "#endif",
+  ];
+  return { name: `own_${name}`, text: lines.join("\n") };
+}
+
 /** A name that a definition brings along with its own. */
 export function partOf(whole: Definition, name: string): Definition {
   return { name, text: "", needs: [whole] };

@@ -32,6 +32,7 @@
   ignore("-Wsuggest-attribute=const") ignore("-Wsuggest-attribute=pure") ignore("-Wsuggest-attribute=malloc") \
   ignore("-Wsuggest-attribute=noreturn") ignore("-Wsuggest-attribute=cold") ignore("-Wstack-protector") \
   ignore("-Waggressive-loop-optimizations") ignore("-Wvector-operation-performance") ignore("-Wdisabled-optimization") \
-  ignore("-Wlarger-than=") ignore("-Wframe-larger-than=") ignore("-Wstack-usage=")
+  ignore("-Wlarger-than=") ignore("-Wframe-larger-than=") ignore("-Wstack-usage=") \
+  ignore("-Wattribute-alias") ignore("-Wmissing-attributes")
 #endif
 #define quiet_end _Pragma("GCC diagnostic pop")

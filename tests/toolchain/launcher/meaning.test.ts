@@ -92,7 +92,7 @@ const PROGRAMS: Record<string, Program> = {
     flags: "-fPIC",
     statement: "a[j][i] = weight(b[j][i])",
     prints: "2",
-    isFast: false,
+    isFast: true,
   },
   "a hidden callee under -fPIC": {
     head: WEIGHT,
@@ -171,6 +171,35 @@ describe.each([
     const command = [compiler!, "-O2", "-D_FORTIFY_SOURCE=2", "-D_GNU_SOURCE"];
     const code = Buffer.from((await optimize((await launched(cwd, command)).request)).code).toString();
     expect(await outcomeOf(cwd, command, source, code)).toEqual({ prints: "3", isFast: true });
+  });
+});
+
+describe.each([
+  ["gcc", gcc, []],
+  ["gcc at link time", gcc, ["-flto"]],
+  ["clang", clang, ["-fsemantic-interposition"]],
+])("in a shared library built by %s", (_, compiler, flags) => {
+  const head = `__attribute__((pure)) ${WEIGHT}`;
+  const source = sourceOf({ head, statement: "a[j][i] = weight(b[j][i])" }).replace("int main", "void work");
+  const caller = "void work(void); int main(void) { work(); }";
+
+  test.skipIf(!compiler)("a callee is inlined unless the program brings its own", async () => {
+    const cwd = scratchFolder({ "k.c": source, "plain.c": caller, "mock.c": OTHER_WEIGHT["main.c"] + caller });
+    const command = [compiler!, "-O2", "-fPIC", ...flags];
+    const code = Buffer.from((await optimize((await launched(cwd, command)).request)).code).toString();
+    const nest = { file: "k.c", start: source.indexOf("for (int i"), end: source.indexOf("\n  return a"), line: 1, column: 1 };
+    writeFileSync(join(cwd, "out.c"), announcingNests(code, source, [nest]));
+    const built = await run(compiler!, [...command.slice(1), "-Wall", "-shared", "out.c", "-o", "libk.so"], { cwd });
+    expect(built.stderr).not.toMatch(/error|alias/);
+    const outcomes = [];
+    for (const main of ["plain.c", "mock.c"]) {
+      await run(compiler!, [main, "./libk.so"], { cwd });
+      outcomes.push(splitAnnouncements((await run("./a.out", [], { cwd })).stdout));
+    }
+    expect(outcomes).toEqual([
+      { printed: "2\n", runs: [] },
+      { printed: "20\n", runs: [1] },
+    ]);
   });
 });
 

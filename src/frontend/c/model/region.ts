@@ -7,8 +7,8 @@ import { INT } from "../../../ir/types.js";
 import { TooComplex, withBudget } from "../../../polyhedral/budget.js";
 import { UNIVERSE } from "../../../polyhedral/set.js";
 import { recheck } from "../recheck/index.js";
-import type { CStatement } from "../syntax/ast.js";
-import { obstacleAround, ownOptionsOf } from "../syntax/meaning.js";
+import type { CFunction, CStatement } from "../syntax/ast.js";
+import { mayBeReplaced, obstacleAround, ownOptionsOf } from "../syntax/meaning.js";
 import { assemble } from "./assemble.js";
 import { Decisions, Draft, NotAffine, Retry, type Surroundings } from "./draft.js";
 import { run } from "./execute.js";
@@ -35,6 +35,12 @@ export function rejected(around: Pick<Surroundings, "function">, span: Span, rem
 
 function environmentCheck(text: string, description: string): Assumption {
   return { kind: "environment", description, condition: { kind: "captured", type: INT, text } };
+}
+
+/** Without `volatile`, clang takes a function and its alias to differ. */
+function identityCheck({ name }: CFunction): Assumption {
+  const bound = `(void (*volatile)(void)){(void (*)(void))${name}}`;
+  return environmentCheck(`${bound} == LOOPWRIGHT_OWN_${name}`, `nothing has replaced the function ${name}`);
 }
 
 function attempt(draft: Draft, statements: readonly CStatement[], period: number): Region {
@@ -83,6 +89,7 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     ...[...conditions, ...draft.layoutChecks].map((text) =>
       environmentCheck(text, "macros and types are as they were when the file was optimized"),
     ),
+    ...[...draft.inlined].filter(mayBeReplaced).map(identityCheck),
     ...guesses.map((text) => environmentCheck(text, text)),
   ];
   return {

@@ -9,7 +9,7 @@ import type { CExpression, CFunction, TranslationUnit } from "../syntax/ast.js";
 import type { Note } from "../syntax/context.js";
 import { contextOf } from "../syntax/index.js";
 import { headerOf, isTypeGeneric } from "../../model/library.js";
-import { isInterposable } from "../syntax/meaning.js";
+import { isInterposable, mayBeReplaced } from "../syntax/meaning.js";
 import type { Entity } from "../syntax/scope.js";
 import { Checks, type Doubt, type Passage } from "./checks.js";
 import { checkConditionals, checkDeclarations, checkEdges, checkPromises, checkStorage } from "./conditionals.js";
@@ -131,7 +131,7 @@ export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
   );
   for (const callee of reliance.inlined) {
     checkDeclarations(checks, callee.name);
-    if (isInterposable(callee)) checks.configuration.add(NO_INTERPOSITION);
+    if (isInterposable(callee) && !mayBeReplaced(callee)) checks.configuration.add(NO_INTERPOSITION);
   }
   for (const name of reliance.called ?? []) checkPromises(checks, name);
   const typedefs = new Map<string, string[]>();

@@ -6,6 +6,7 @@ import type { Region } from "../../../ir/region.js";
 import type { Remark } from "../../../ir/remark.js";
 import type { Span } from "../../../ir/source.js";
 import { isUnderstood } from "../flags.js";
+import { conditionalsAround } from "../preprocess/trace.js";
 import type { CFunction, CSymbol } from "./ast.js";
 import { attributesIn, changesMeaning, type Attribute } from "./attributes.js";
 import type { Context, Unit } from "./context.js";
@@ -92,6 +93,20 @@ export function isInterposable(callee: CFunction): boolean {
   return (marks.length > 0 ? marks.map(({ operands }) => operands) : [flag]).some((text) => text.includes("default"));
 }
 
+/** The flags are known to make it so. The guard then compares its address with that of a local alias. */
+export function mayBeReplaced(callee: CFunction): boolean {
+  return contextOf(callee).unit.flags.some((flag) => /^-f(?:pic|PIC)$/.test(flag)) && isInterposable(callee);
+}
+
+/** The alias is static, and needs the definition under all flags. The guard needs the function's name. */
+function canTestIdentity(callee: CFunction, host: CFunction, span: Span): boolean {
+  const [{ tokens, range, unit }, outer] = [contextOf(callee), contextOf(host)];
+  const named = outer.findBefore(callee.name, firstTokenOf(outer, span));
+  const isConditional = conditionalsAround(tokens.site(range.first)).some(({ tests }) => tests.length > 0);
+  const isPlainName = /^\w+$/.test(callee.name) && !unit.source.macros.isEverDefined(callee.name);
+  return named?.kind === "symbol" && named.symbol === callee.symbol && isPlainName && !isConditional && !host.isExternalInline;
+}
+
 /** The first that says otherwise for the two functions how their code is made. A host may have more instructions. */
 function differenceOf(callee: Attribute[], host: Attribute[], hasFloats: boolean): Attribute | undefined {
   const isMissingIn = (others: Attribute[]) => (one: Attribute) =>
@@ -118,7 +133,7 @@ export function obstacleToInlining(
   if (meaningful) return remarkOn(context, meaningful, `${opening} it has ${meaningful.label}`, call);
   const other = differenceOf(own, attributesAt(outer, host, firstTokenOf(outer, span)), hasFloats);
   if (other) return remarkOn(context, other, `${opening} ${other.label} applies to only one of it and the loops`, call);
-  if (!context.unit.flags.some((flag) => /^-f(?:pic|PIC)$/.test(flag)) || !isInterposable(callee)) return undefined;
+  if (!mayBeReplaced(callee) || canTestIdentity(callee, host, span)) return undefined;
   return {
     code: "unknown-meaning",
     message: `${opening} under -fPIC, the program or another library may replace it`,

@@ -46,8 +46,9 @@ describe("a nest stays", () => {
     [callee() + host("", `#pragma clang fp contract(fast)\n${LOOP}`), /contract\(fast\)/],
     [`#pragma float_control(precise, off, push)${callee()}#pragma float_control(pop)${host()}`, /float_control/],
     [callee() + host(attribute('optimize("fp-contract=off")')), /fp-contract=off/],
-    [callee("") + host(), /under -fPIC/, "-fPIC"],
-    [callee(attribute('visibility("default")')) + host(), /under -fPIC/, "-fPIC -fvisibility=hidden"],
+    [callee("") + host("inline"), /under -fPIC/, "-fPIC"],
+    [`#ifndef OTHER${callee("")}#endif${host()}`, /under -fPIC/, "-fPIC"],
+    [callee(attribute('visibility("default")')) + host("inline"), /under -fPIC/, "-fPIC -fvisibility=hidden"],
     [`#include <math.h>${storing("sqrt(a[i])")}`, /call of sqrt/, "-fno-builtin-sqrt"],
     [`double sqrt(double) __asm__("own_root");${storing("sqrt(a[i])")}`, /call of sqrt/],
     // Its variables and types.
