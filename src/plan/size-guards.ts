@@ -1,5 +1,6 @@
 /** Run-time conditions on the sizes: small problems keep the source's loops, and medium ones stay on one thread. */
-import { binary, convert, expressionKey, index, type Expression } from "../ir/expression.js";
+import { expressionsOf } from "../ir/action.js";
+import { binary, convert, expressionKey, index, nodesOf, type Expression } from "../ir/expression.js";
 import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { DOUBLE } from "../ir/types.js";
 import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
@@ -12,6 +13,9 @@ import { mapParallelLoops } from "./balance.js";
 const THREADED_CYCLES = 1_000_000;
 /** Below this many instances, the guard and the remainder loops eat the gain; buffers cost more. */
 export const LEAST_INSTANCES = { plain: 60_000, buffered: 300_000 };
+
+/** Of a statement for which those numbers hold. */
+const USUAL_OPERATIONS = 4;
 
 /** `product of the spans >= least`, where `least` counts instances; undefined where it is always true or not known. */
 export function hasInstances(
@@ -58,10 +62,15 @@ export function withThreadThresholds(tree: ScheduleTree, model: CostModel): Sche
     const id = heaviestIn(around);
     const box = around.get(id)!;
     const cycles = estimateCycles(model, serial, around) / instancesIn(box);
+    // Where the source starts threads anyway, ours pay as soon as the work takes longer than starting them.
+    const { threaded } = model.scop;
+    const [once, inAll] = threaded
+      ? [2 * model.forkCycles, 2 * model.forkCycles]
+      : [4 * model.forkCycles, THREADED_CYCLES];
     const each = box.extents.some((extent, at) => extent === 1 && model.extents.get(id)![at]!.typical > 1)
-      ? hasInstances(model, id, (iterator) => box.extents[iterator]! > 1, (4 * model.forkCycles) / cycles)
+      ? hasInstances(model, id, (iterator) => box.extents[iterator]! > 1, once / cycles)
       : undefined;
-    return { when: joined("&&", [hasInstances(model, id, () => true, THREADED_CYCLES / cycles), each]) };
+    return { when: joined("&&", [hasInstances(model, id, () => true, inAll / cycles), each]) };
   });
   return withCopyingThresholds(marked);
 }
@@ -104,7 +113,10 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   return [...least.values()];
 }
 
-/** The condition under which the region has enough work; undefined where it always has. */
+/** The condition under which the region has enough work; undefined where it always has. A long statement counts as several. */
 export function whenLarge(model: CostModel, leastInstances: number): Expression | undefined {
-  return hasInstances(model, heaviestIn(model.root), () => true, leastInstances);
+  const id = heaviestIn(model.root);
+  const nodes = expressionsOf(model.statements.get(id)!.body).flatMap((root) => nodesOf(root));
+  const operations = nodes.filter(({ kind, type }) => kind === "binary" && type.kind === "float").length;
+  return hasInstances(model, id, () => true, leastInstances / Math.max(1, operations / USUAL_OPERATIONS));
 }

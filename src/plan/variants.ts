@@ -44,11 +44,16 @@ export function serialCycles(tree: ScheduleTree, model: CostModel): number {
 /** Compilers write out about this many statements of short loops by themselves. */
 const COMPILER_COPIES = 40;
 
-/** The C compiler sees the branches that we have taken out. */
+/** The C compiler sees the branches that we have taken out, and splits no border off for a subscript with cases. */
 function withBranches(statements: CostModel["statements"]): CostModel["statements"] {
+  const computed = (subscript: Expression): Expression =>
+    subscript.kind === "conditional"
+      ? { kind: "convert", type: subscript.type, operand: subscript, implicit: true }
+      : subscript;
   const lazy = (given: Expression): Expression => {
     const node = mapOperands(given, lazy);
     if (node.kind === "conditional") return { ...node, eager: false };
+    if (node.kind === "element") return { ...node, subscripts: node.subscripts.map(computed) };
     const joins = node.kind === "binary" && isTest(node) && !isTruth(node);
     return joins ? { ...node, operator: node.operator === "&" ? "&&" : "||" } : node;
   };

@@ -29,3 +29,26 @@ test.skipIf(!gcc)("a plan that gains by threads alone runs only where it gets th
   const { program } = await compile(gcc!, noted, ["-O1", "-fopenmp"]);
   expect([await outputOf(program, 1), await outputOf(program, 2)]).toEqual(["11", "10"]);
 });
+
+/** The numbers that the sizes are compared with, in ascending order. */
+async function thresholdsOf(source: string, runtime?: "none") {
+  const { code } = await optimize({ source, machine: MACHINE, options: { runtime } });
+  return [...code.matchAll(/>= (\d+)\.0\b/g)].map(([, least]) => Number(least)).sort((a, b) => a - b);
+}
+
+test("where the source starts threads anyway, ours start from less work", async () => {
+  const columns = (pragma: string) => `void f(int n, float *restrict a, const float *b) {\n${pragma}
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[j * n + i] += b[j * n + i]; }`;
+  const [plain, threaded] = await Promise.all(
+    [columns(""), columns("#pragma omp parallel for")].map((one) => thresholdsOf(one)),
+  );
+  expect(threaded!.at(-1)).toBeLessThan(plain!.at(-1)! / 4);
+});
+
+test("one sweep with clamped subscripts is rewritten, and its long statement needs fewer cells", async () => {
+  const source = `void f(int n, int m, float *restrict a, const float *b, const float *w) {
+    for (int y = 0; y < n; y++) for (int x = 0; x < m; x++)
+      a[y * m + x] = w[0] * b[y * m + (x == 0 ? x : x - 1)] + w[1] * b[y * m + (x == m - 1 ? x : x + 1)] + w[2] * b[y * m + x]
+        + w[3] * b[(y == 0 ? y : y - 1) * m + x] + w[4] * b[(y == n - 1 ? y : y + 1) * m + x]; }`;
+  expect(await thresholdsOf(source, "none")).toEqual([27_000]);
+});

@@ -187,7 +187,13 @@ describe.each([
     const cwd = scratchFolder({ "k.c": source, "plain.c": caller, "mock.c": OTHER_WEIGHT["main.c"] + caller });
     const command = [compiler!, "-O2", "-fPIC", ...flags];
     const code = Buffer.from((await optimize((await launched(cwd, command)).request)).code).toString();
-    const nest = { file: "k.c", start: source.indexOf("for (int i"), end: source.indexOf("\n  return a"), line: 1, column: 1 };
+    const nest = {
+      file: "k.c",
+      start: source.indexOf("for (int i"),
+      end: source.indexOf("\n  return a"),
+      line: 1,
+      column: 1,
+    };
     writeFileSync(join(cwd, "out.c"), announcingNests(code, source, [nest]));
     const built = await run(compiler!, [...command.slice(1), "-Wall", "-shared", "out.c", "-o", "libk.so"], { cwd });
     expect(built.stderr).not.toMatch(/error|alias/);

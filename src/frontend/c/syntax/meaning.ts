@@ -104,7 +104,13 @@ function canTestIdentity(callee: CFunction, host: CFunction, span: Span): boolea
   const named = outer.findBefore(callee.name, firstTokenOf(outer, span));
   const isConditional = conditionalsAround(tokens.site(range.first)).some(({ tests }) => tests.length > 0);
   const isPlainName = /^\w+$/.test(callee.name) && !unit.source.macros.isEverDefined(callee.name);
-  return named?.kind === "symbol" && named.symbol === callee.symbol && isPlainName && !isConditional && !host.isExternalInline;
+  return (
+    named?.kind === "symbol" &&
+    named.symbol === callee.symbol &&
+    isPlainName &&
+    !isConditional &&
+    !host.isExternalInline
+  );
 }
 
 /** The first that says otherwise for the two functions how their code is made. A host may have more instructions. */
