@@ -5,6 +5,9 @@ import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import type { CostModel, Path } from "./model.js";
 import { cyclesPerInstance, type InnerLoops } from "./throughput.js";
 
+/** Those of a loop that is short enough to be written out for a transposition. */
+const MAX_SUMS = 4;
+
 function arraysOf(accesses: readonly Access[]): Set<string> {
   return new Set(accesses.map(({ array }) => array));
 }
@@ -60,7 +63,9 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
         mark?.kind === "simd" ||
         (mark?.kind === "parallel" && mark.reductions.length === 0),
       written: arraysOf(writes),
-      accumulates: writes.every(({ subscripts }) => subscripts.every((value) => value && !mentions(value, iterator))),
+      accumulates:
+        writes.length <= MAX_SUMS &&
+        writes.every(({ subscripts }) => subscripts.every((value) => value && !mentions(value, iterator))),
       transient: arraysOf(transient),
     };
   }

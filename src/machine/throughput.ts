@@ -25,7 +25,7 @@ export interface InnerLoops {
   readonly isIndependent: boolean;
   /** The arrays that it writes. */
   readonly written: ReadonlySet<string>;
-  /** Whether all its iterations write the same cells. */
+  /** Whether all its iterations write the same few cells. */
   readonly accumulates?: boolean;
   /** The temporaries that live for one of its iterations, and so in registers. */
   readonly transient: ReadonlySet<string>;
@@ -128,6 +128,9 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     name === undefined || factsOf(node, statement).iterators.has(name);
   const explicit = copies.find(({ lanes }) => lanes > 1);
   const laneIterator = explicit?.iterator ?? iterator;
+  const sumsAreVectors = assignments.every(
+    ({ target: cell }) => explicit && (cell.kind === "local" || isUnitStride(scop, cell, explicit.iterator)),
+  );
   const work = {
     operations: 0,
     divisions: 0,
@@ -163,7 +166,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
           varies(node, copy.iterator) && !isUnitStride(scop, node, copy.iterator);
         work.streams += copies.reduce((product, copy) => product * (isApart(copy) ? copy.count : 1), 1);
       }
-      if (transposes(scop, node, loops)) {
+      if (sumsAreVectors && transposes(scop, node, loops)) {
         work.loads += share;
         work.operations += share * shufflesPerVector(explicit!.lanes);
       } else if (laneIterator !== undefined && !isUnitStride(scop, node, laneIterator)) {

@@ -13,6 +13,7 @@ import { joinBlocks } from "./join-blocks.js";
 import { reuseDestinations } from "./reuse-destinations.js";
 import { shiftWindows } from "./shift-windows.js";
 import { splitBorders, type BorderOptions } from "./split-borders.js";
+import { undoJamming } from "./undo-jamming.js";
 
 /**
  * How much may change, each including those before it: the statements' bodies, which statements there are, the domain
@@ -37,6 +38,7 @@ export const NORMALIZATIONS: readonly Normalization[] = [
   { run: joinBlocks, changes: "variables", share: 1 / 6 },
   { run: expandTemporaries, changes: "bodies", share: 2 / 3 },
   { run: forwardDefinitions, changes: "statements", share: 1 / 2 },
+  { run: undoJamming, changes: "variables", share: 1 / 3 },
   { run: reuseDestinations, changes: "statements", share: 1 / 2 },
   // Again, since the scalars that are gone may have stood between the loops.
   { run: joinBlocks, changes: "variables", share: 1 / 6 },

@@ -166,7 +166,7 @@ function stripsOf(scop: Scop, outer: Loop, loops: readonly Loop[]): Strip[] | un
 /** Whether a loop that counts from the start of its block is better off as part of a long one. */
 function gains(outer: Loop, { loop, size, base }: Strip): boolean {
   if (forms.isConstant(base)) return true;
-  if (loop.depth > outer.depth + 1) return loop.statements.every((each) => uses(each, outer.iterator.name));
+  if (loop.depth > outer.depth + 1) return loop.statements.some((each) => uses(each, outer.iterator.name));
   return size < MANY_CHANNELS && isWrittenAlong(loop.statements, loop.iterator.name);
 }
 

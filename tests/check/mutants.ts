@@ -85,6 +85,17 @@ export const IN_NORMALIZATIONS: Record<string, Mutant<Normalization["run"]>> = {
     mutate: inStatements((own) => ({ domain: intersect(own.domain, shiftedDomain(own)) })),
     finding: /is never stored to/,
   },
+  undoJamming: {
+    bug: "loses the last row of the last block",
+    source: `void f(int n, int m, const float a[n][m], float *restrict out) {
+      for (int b = 0; b + 4 <= n; b += 4) {
+        float t[4];
+        for (int r = 0; r < 4; r++) t[r] = 0;
+        for (int k = 0; k < m; k++) for (int r = 0; r < 4; r++) t[r] += a[b + r][k];
+        for (int r = 0; r < 4; r++) out[b + r] = t[r]; } }`,
+    mutate: inStatements((own) => ({ domain: intersect(own.domain, shiftedDomain(own)) })),
+    finding: /is never stored to|gets another value|is computed by other operations/,
+  },
   expandTemporaries: {
     bug: "does not copy the last value back to a variable that is read later",
     source: `float f(int n, const float *a, float *restrict b) {

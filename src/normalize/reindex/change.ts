@@ -68,7 +68,7 @@ export function forEachLoop(
     if (!result) continue;
     const count = loops.length;
     [scop, loops] = [result, loopsOf(result)];
-    at -= count - loops.length;
+    at = Math.max(-1, at - (count - loops.length));
   }
   return scop === start ? source : scop;
 }

@@ -21,6 +21,27 @@ function blocked(sketch: Sketch): Statement[] {
   return [blocks(sketch.loop("i", 0, "n", sketch.loop("k", 0, "p", sketch.accumulate(c("i", "k"), start, around))))];
 }
 
+/** A block of rows that accumulates in a local array. */
+function jammed(sketch: Sketch): Statement[] {
+  const { dice, real } = sketch;
+  const size = dice.pick([2, 4, 8]);
+  const [c, a, b] = [sketch.array(2), sketch.array(2), sketch.array(2)];
+  const sums = sketch.array(1, real, { layout: "local" });
+  const row = `${size}*u+v`;
+  const block = (statement: Statement): Loop => sketch.loop("v", 0, size, statement);
+  // Rows that read each other's results, or sums that go on from the last block, must stay as they are.
+  const start = dice.pick([literal(0), literal(0), c(row, "j"), c(`${row}+1`, "j"), c(`${row}-1`, "j")]);
+  const first = block(assign(sums("v"), "=", start));
+  const goesOn = dice.chance(0.15);
+  const body = [
+    ...(goesOn ? [] : [first]),
+    sketch.loop("k", 0, "p", block(update(sketch, real, sums("v"), a(row, "k"), b("j", "k")))),
+    block(assign(c(row, "j"), dice.pick(["=", "+="]), sums("v"))),
+  ];
+  const clear = goesOn ? [block(assign(sums("v"), "=", literal(0)))] : [];
+  return [sketch.loop("u", 0, "t", clear, sketch.loop("j", 0, "m", body))];
+}
+
 function channels(sketch: Sketch): Statement[] {
   const count = sketch.dice.between(2, 4);
   const [out, image] = [sketch.array(2), sketch.array(2)];
@@ -71,5 +92,5 @@ function paddedFilter(sketch: Sketch): Statement[] {
 }
 
 export function recounted(sketch: Sketch): Statement[] {
-  return sketch.dice.pick([blocked, blocked, channels, movingWindow, scatter, paddedFilter])(sketch);
+  return sketch.dice.pick([blocked, blocked, jammed, jammed, channels, movingWindow, scatter, paddedFilter])(sketch);
 }

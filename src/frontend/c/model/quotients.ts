@@ -3,6 +3,7 @@ import { atLeast, floorDiv, lessThan, minus, modulo, plus, times, type Affine } 
 import { assumeNonnegative, provesNonnegative, type Evaluation } from "./assumptions.js";
 import { NotAffine, type Draft } from "./draft.js";
 import { affineOf, formOf, refine, residueOf, whole, type Binary, type Form } from "./forms.js";
+import { groupNumberOf } from "./group-numbers.js";
 import { isFixed, linearize, pinIfConstant } from "./parameters.js";
 import { asConstant, polynomial, type Polynomial } from "./polynomial.js";
 
@@ -33,6 +34,8 @@ export function quotientOf(draft: Draft, { operator, left, right }: Binary, site
   const isFixedDividend = isFixed(draft, left);
   return refine(draft, dividends, site, (dividend, outer) =>
     refine(draft, divisors, outer, (divisor, there) => {
+      const group = operator === "/" && groupNumberOf(draft, dividend, divisor, there);
+      if (group) return whole(group);
       const x = affineOf(draft, dividend);
       if (operator === ">>") return whole(polynomial(floorDiv(x, powerOfTwo(draft, divisor))));
       const wrapped = operator === "%" && !isFixedDividend && periodic(draft, x, divisor, there);
