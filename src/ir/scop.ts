@@ -113,6 +113,14 @@ export interface Statement {
   readonly origin?: string;
 }
 
+/** Where `when` holds, the cells in the box are finite. The array is the front end's, whatever shape it gets later. */
+export interface Finiteness {
+  readonly kind: "finite";
+  readonly array: ScopArray;
+  readonly when: IntegerSet;
+  readonly box: readonly { readonly first: Expression; readonly last: Expression }[];
+}
+
 /** What the model relies on and the guard checks at run time, in this order. `description` is for people. */
 export type Assumption = { readonly description: string } &
   /** A condition that holds or fails before any parameter is read, such as a recheck of a macro or a type. */
@@ -127,6 +135,7 @@ export type Assumption = { readonly description: string } &
      * `rows` paired with itself means that its rows don't overlap.
      */
     | { readonly kind: "disjoint"; readonly arrays: readonly [string, string] }
+    | Finiteness
   );
 
 /** The value that a counter or a walking pointer has after the region. */

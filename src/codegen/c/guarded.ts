@@ -9,6 +9,7 @@ import { printAlignmentTests, printLayoutTests } from "./call.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
 import { writeInvariantCopies } from "./copies.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";
+import { printFiniteTest } from "./finite.js";
 import { printEnvironmentTests } from "./floating-point.js";
 import { buffersOf, writeAllocation, writeBuffers, writeRelease } from "./heap.js";
 import { movesOutOfLine, writeOutOfLine } from "./out-of-line.js";
@@ -71,7 +72,7 @@ function printParameter(parameter: GuardedParameter, { setting }: Writer): strin
 /** Writes the declarations that the guard needs, and gives its tests, each as the steps of a comma expression. */
 export function writeGuard(program: LoopProgram, writer: Writer, isOnDevice: boolean = false): string[][] {
   const { runtime, support } = writer.setting;
-  const { environment, conditions, separations } = guardOf(program);
+  const { environment, conditions, separations, scans } = guardOf(program);
   const all = environment.length > 0 ? [AS_ANALYZED, ...conditions] : conditions;
   const layoutTests = isOutlined(program, writer) ? printLayoutTests(program.body, writer) : [];
   const tests = [
@@ -84,7 +85,8 @@ export function writeGuard(program: LoopProgram, writer: Writer, isOnDevice: boo
   ].map((test) => [test]);
   const buffers = buffersOf(program.body, program.buffers);
   const overlaps = writeOverlapChecks(separations, writer);
-  return [...tests, ...overlaps, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];
+  const finite = scans.map((scan) => [printFiniteTest(scan, writer.setting)]);
+  return [...tests, ...overlaps, ...finite, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];
 }
 
 function outsideTeams(nodes: readonly Node[]): Node[] {

@@ -9,7 +9,7 @@
 import { binary, index, isTruthValued, type Expression } from "../../ir/expression.js";
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import { sourceTypeOf } from "../../ir/parameter-type.js";
-import { arrayNamed, type Parameter, type Scop } from "../../ir/scop.js";
+import { arrayNamed, type Finiteness, type Parameter, type Scop } from "../../ir/scop.js";
 import { INDEX } from "../../ir/types.js";
 import { allOf, conditionOfSet, TRUE } from "../../ir/condition.js";
 import { footprintOf, type Footprint } from "./footprint.js";
@@ -43,6 +43,8 @@ export interface Guard {
   readonly parameters: readonly GuardedParameter[];
   readonly conditions: readonly Expression[];
   readonly separations: readonly Separation[];
+  /** They take longest, and so come after the separations. */
+  readonly scans: readonly Finiteness[];
   /** To run after the body, where the guard held. Those of one variable stand together, and the first that holds applies. */
   readonly exits: readonly GuardedExit[];
 }
@@ -67,6 +69,7 @@ function planGuard(program: LoopProgram): Guard {
     return fact.kind === "condition" ? [fact.condition] : [];
   });
   const separations = separationsOf(scop);
+  const scans = scop.assumptions.filter((fact) => fact.kind === "finite");
   const exits = scop.exits.map((exit) => ({ ...exit, when: conditionOfSet(exit.when) }));
   const worthwhile = program.worthwhile ? [program.worthwhile] : [];
 
@@ -91,6 +94,7 @@ function planGuard(program: LoopProgram): Guard {
       footprint.touched,
       ...footprint.box.flatMap(({ first, last }) => [first, last]),
     ]),
+    ...scans.flatMap(({ when, box }) => [conditionOfSet(when), ...box.flatMap(({ first, last }) => [first, last])]),
     ...scop.arrays.flatMap(layoutExpressions),
     ...exits.flatMap((exit) => [exit.when, exit.value]),
     ...program.buffers.flatMap((buffer) => buffer.size),
@@ -105,7 +109,7 @@ function planGuard(program: LoopProgram): Guard {
   ];
   const reading = parameters.flatMap((parameter) => [parameter.readWhen, parameter.value]);
   checkMagnitudes(scop, [...reading, ...worthwhile, ...afterwards], program.body);
-  return { environment, parameters, conditions: distinct(conditions.flatMap(conjunctsOf)), separations, exits };
+  return { environment, parameters, conditions: distinct(conditions.flatMap(conjunctsOf)), separations, scans, exits };
 }
 
 /** The parts of a condition that compute. A parameter that is only compared as it is needs no bound. */

@@ -56,6 +56,8 @@ export function createDeclarations(): Declarations {
       }
       case "function":
         throw new Undrivable("points to a function");
+      case "complex":
+        throw new Undrivable("has complex numbers, which the driver cannot make");
       case "unknown":
         throw new Undrivable(`has a type that the driver does not know (${type.cause})`);
     }

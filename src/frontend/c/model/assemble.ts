@@ -20,6 +20,7 @@ import { modelArrays, type ModelledArray } from "./arrays.js";
 import { directionsOf } from "./directives.js";
 import type { Draft, DraftAssumption, DraftStatement } from "./draft.js";
 import { exitsOf } from "./exits.js";
+import { finitenessOf } from "./finite-factors.js";
 import { splitFlatLoops } from "./flat-loops.js";
 import type { Frame } from "./frame.js";
 import type { Memory } from "./places.js";
@@ -178,6 +179,7 @@ export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement)
   checkPureCalls(draft, [...arrays, ...watched]);
   const disjoint = disjointnessOf(draft, [...arrays, ...watched]);
   const checked = new Set(disjoint.flatMap((assumption) => (assumption.kind === "disjoint" ? assumption.arrays : [])));
+  const finite = finitenessOf(draft, arrays);
   const needed = neededAssumptions(draft);
   const scop = {
     name: draft.around.function.name,
@@ -189,6 +191,7 @@ export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement)
     assumptions: [
       ...needed.map(({ description, set }): Assumption => ({ kind: "parameters", description, set })),
       ...disjoint,
+      ...finite,
     ],
     exits,
   };

@@ -7,6 +7,7 @@ import { isMathFunction } from "../../model/library.js";
 import { obstacleToInlining, purityOf } from "../syntax/meaning.js";
 import { assumeAsserted } from "./asserts.js";
 import { DEEPEST_CALL, isExpandable, MOST_STATEMENTS } from "./callees.js";
+import { partOf } from "./complex.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown, literal } from "./expressions.js";
@@ -83,6 +84,8 @@ function inlineOr(
 
 export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
   const { callee, span } = call;
+  if (call.library && call.operands[0]?.type.kind === "complex")
+    return number(partOf(draft, frame, call.operands[0], callee!.name.includes("creal") ? 0 : 1));
   if (callee && call.library && isPure(callee.name)) return number(libraryCall(draft, frame, call));
   if (givesOnlyTruth(call as CExpression)) {
     const message = `${callee!.name} is used as a number, but C only says whether it is zero`;

@@ -6,6 +6,7 @@ import { variablesOf, type Affine } from "../../../polyhedral/affine.js";
 import { isAllZeros } from "../syntax/aggregates.js";
 import type { CExpression, CType, Declarator } from "../syntax/ast.js";
 import { isConstant, sizeOf } from "../syntax/types.js";
+import { initializeComplex } from "./complex.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateNumber, markWritten } from "./evaluate.js";
 import { affineOf, formOf } from "./forms.js";
@@ -82,6 +83,7 @@ export function declare(draft: Draft, frame: Frame, { symbol, initializer }: Dec
     markWritten(draft, target);
     return initialize(draft, frame, target, evaluateNumber(draft, frame, initializer), span);
   }
+  if (type.kind === "complex") return initializeComplex(draft, frame, place, initializer, type.scalar, span);
   if (initializer.kind === "aggregate") {
     for (const length of lengths) pinIfConstant(draft, polynomial(length));
     if (lengths.some(({ terms }) => terms.length > 0))

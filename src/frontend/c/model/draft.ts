@@ -121,6 +121,8 @@ export class Draft {
   readonly inlined: Set<CFunction> = new Set();
   /** The functions that stay calls, on the strength of an attribute. */
   readonly called: Map<string, { readonly purity: "const" | "pure"; readonly span: Span }> = new Map();
+  /** The memories that must hold finite numbers, each with a complex product that needs it. */
+  readonly finite: Map<string, Span> = new Map();
   /** C conditions that confirm the layouts of structs. */
   readonly layoutChecks: Set<string> = new Set();
   /** The structs that are copied as a whole. */

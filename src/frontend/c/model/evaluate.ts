@@ -5,6 +5,7 @@ import { INT, type ScalarType } from "../../../ir/types.js";
 import type { CExpression, CSymbol } from "../syntax/ast.js";
 import { isInteger } from "../syntax/types.js";
 import { evaluateCall, truthOfCall } from "./calls.js";
+import { storeComplex } from "./complex.js";
 import { operationOn } from "./contraction.js";
 import { decide, type Draft } from "./draft.js";
 import { isUnknown, not } from "./expressions.js";
@@ -24,7 +25,7 @@ const NONE: Value = { kind: "none" };
 
 function unsupportedType(draft: Draft, node: CExpression): never {
   checkType(draft, node.type, node.span);
-  const what = node.type.kind === "record" ? "a whole struct" : "no number";
+  const what = node.type.kind === "record" ? "a whole struct" : node.type.kind === "complex" ? "complex" : "no number";
   reject("unsupported-type", `${quote(draft.around.unit, node.span)} is ${what}`, node.span);
 }
 
@@ -66,6 +67,8 @@ export function evaluateCondition(draft: Draft, frame: Frame, node: CExpression)
 export function perform(draft: Draft, frame: Frame, node: CExpression): void {
   if (node.kind === "comma") [node.left, node.right].forEach((part) => perform(draft, frame, part));
   else if (node.kind === "convert" && node.type.kind === "void") perform(draft, frame, node.operand);
+  else if ((node.kind === "assign" || node.kind === "update") && node.type.kind === "complex" && !frame.call)
+    storeComplex(draft, frame, node, node.type.scalar);
   else if (node.kind === "assign" && node.type.kind === "record" && !frame.call) {
     const target = { place: (): Place => placeOf(draft, frame, node.target), span: node.target.span, isNew: false };
     copyStruct(draft, frame, target, node.value, node.span);

@@ -60,7 +60,7 @@ function startText(pointer: Pointer): string | undefined {
 }
 
 /** New C text over roots is as safe to evaluate as they are. */
-function derive(draft: Draft, text: string, roots: readonly Root[]): string {
+export function derive(draft: Draft, text: string, roots: readonly Root[]): string {
   const conditions = roots.flatMap((root) => draft.safety.get(root.text) ?? []);
   if (conditions.length > 0) draft.record(draft.safety, text, intersect(...conditions));
   return text;
@@ -106,6 +106,7 @@ export function relate(draft: Draft, operator: BinaryOperator, a: Value, b: Valu
 
 export function isSameType(a: CType, b: CType): boolean {
   if (a.kind === "arithmetic" && b.kind === "arithmetic") return a.scalar.name === b.scalar.name;
+  if (a.kind === "complex" && b.kind === "complex") return a.scalar.name === b.scalar.name;
   if (a.kind === "pointer" && b.kind === "pointer") return isSameType(a.target, b.target);
   if (a.kind === "record" && b.kind === "record") return a.record === b.record;
   return a.kind === "void" && b.kind === "void";

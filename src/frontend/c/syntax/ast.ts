@@ -23,7 +23,9 @@ export type CType = Qualifiers &
     | { readonly kind: "record"; readonly record: CRecord }
     /** `parameters` is absent without a prototype. */
     | { readonly kind: "function"; readonly result: CType; readonly parameters?: readonly CType[] }
-    /** Complex and vector types, names from unread headers, and the like. */
+    /** `scalar` is the type of each part. An operator may have one operand that is real. */
+    | { readonly kind: "complex"; readonly scalar: ScalarType }
+    /** Vector types, names from unread headers, and the like. */
     | { readonly kind: "unknown"; readonly cause: string }
   );
 

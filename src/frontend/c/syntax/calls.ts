@@ -9,7 +9,7 @@ import { headerOf, isClassification, isTypeGeneric } from "../../model/library.j
 import { noteTarget } from "./operands.js";
 import { assigned, cast, decayed, promote } from "./operators.js";
 import type { Range } from "./token-list.js";
-import { arithmetic, libraryFunction, spell, unknown, VOID } from "./types.js";
+import { arithmetic, complexOf, libraryFunction, spell, unknown, VOID } from "./types.js";
 
 /** What `INFINITY`, `HUGE_VAL` and `NAN` expand to. */
 function floatingConstant(
@@ -48,6 +48,29 @@ function withoutHint(
   const type = arithmetic(scalarNamed("long", context.unit.model)!);
   noteTarget(context, token, type);
   return cast(value, type, span);
+}
+
+/** `creal`, `cimag` and `conj`, which is `~` to gcc and clang. */
+function complexCall(
+  { unit }: Context,
+  callee: CSymbol,
+  [given, other]: readonly CExpression[],
+  span: Span,
+): CExpression | undefined {
+  const [, family, single] = /^(?:__builtin_)?(creal|cimag|conj)(f?)$/.exec(callee.name) ?? [];
+  const { missingHeaders } = unit.source;
+  if (!family || given?.type.kind !== "complex" || other || unit.definedNames.has(callee.name)) return undefined;
+  const part = arithmetic(single ? FLOAT : DOUBLE);
+  const [whole, type] = [complexOf(part), family === "conj" ? complexOf(part) : part];
+  const isStandard =
+    callee.type.kind === "function"
+      ? signature(callee.type) === signature({ kind: "function", result: type, parameters: [whole] })
+      : missingHeaders.has("complex.h") && !missingHeaders.has("tgmath.h");
+  if (!isStandard) return undefined;
+  const operand = assigned(given, whole);
+  return family === "conj"
+    ? { kind: "unary", type, span, operator: "~", operand }
+    : { kind: "call", type, span, callee, library: true, operands: [operand] };
 }
 
 /** The function that `<tgmath.h>` picks: the widest type among the arguments, with integers counting as `double`. */
@@ -94,6 +117,8 @@ export function buildCall(
 ): CExpression {
   const named = target.kind === "variable" && (target.type.kind === "function" || !context.find(target.symbol.name));
   let callee = named ? target.symbol : undefined;
+  const complex = callee && complexCall(context, callee, given, span);
+  if (complex) return complex;
   if (callee && !context.find(callee.name)) {
     const value =
       floatingConstant(callee.name, given, context, token, span) ??

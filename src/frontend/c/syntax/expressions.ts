@@ -150,6 +150,8 @@ function buildUnary(context: Context, node: Node): CExpression {
   const { type } = operand;
   if (operator === "*" && type.kind === "pointer") return { kind: "dereference", type: type.target, span, operand };
   if (operator === "!" && isScalar(type)) return { kind: "unary", type: INT_TYPE, span, operator, operand };
+  if ((operator === "-" || operator === "~") && type.kind === "complex")
+    return { kind: "unary", type: unqualified(type), span, operator, operand };
   if (operator === "+" && type.kind === "arithmetic") return promote(operand);
   if ((operator === "-" && type.kind === "arithmetic") || (operator === "~" && isInteger(type))) {
     const wide = promote(operand);

@@ -5,7 +5,7 @@ import type { DataModel } from "../../../ir/types.js";
 import type { CExpression, CSymbol, CType } from "./ast.js";
 import type { Mutable } from "./scope.js";
 import { commonScalar, integerOfWidth, promoted } from "../../model/scalars.js";
-import { arithmetic, INT_TYPE, isInteger, pointerTo, unqualified } from "./types.js";
+import { arithmetic, complexOf, INT_TYPE, isInteger, pointerTo, unqualified } from "./types.js";
 
 const INTEGER_ONLY: ReadonlySet<string> = new Set(["%", "&", "|", "^", "<<", ">>"]);
 
@@ -16,6 +16,7 @@ export function isScalar({ kind }: CType): boolean {
 /** Equal but for the qualifiers on top. Arrays count as equal only where they come from one declarator. */
 function sameType(a: CType, b: CType): boolean {
   if (a.kind === "arithmetic" && b.kind === "arithmetic") return a.scalar.name === b.scalar.name;
+  if (a.kind === "complex" && b.kind === "complex") return a.scalar.name === b.scalar.name;
   if (a.kind === "record" && b.kind === "record") return a.record === b.record;
   if (a.kind === "pointer" && b.kind === "pointer") {
     const [p, q] = [a.target, b.target];
@@ -64,6 +65,13 @@ function computationOf(operator: string, left: CType, right: CType): CType | und
   );
 }
 
+/** Likewise where one operand is complex. */
+function complexComputationOf(operator: string, left: CType, right: CType): CType | undefined {
+  if (!("scalar" in left && "scalar" in right) || !/^[-+*/]$/.test(operator)) return undefined;
+  const isComplex = left.kind === "complex" || right.kind === "complex";
+  return isComplex ? complexOf(arithmetic(commonScalar(left.scalar, right.scalar))) : undefined;
+}
+
 function rightOperand(operator: string, right: CExpression, computation: CType): CExpression {
   return operator === "<<" || operator === ">>" ? promote(right) : assigned(right, computation);
 }
@@ -83,6 +91,8 @@ export function typedBinary(
     left: a,
     right: b,
   });
+  const complex = complexComputationOf(operator, left.type, right.type);
+  if (complex?.kind === "complex") return node(complex, left, right);
   if (!isScalar(left.type) || !isScalar(right.type)) return undefined;
   if (operator === "&&" || operator === "||") return node(INT_TYPE, left, right);
   const computation = computationOf(operator, left.type, right.type);
@@ -114,6 +124,9 @@ export function typedUpdate(
   span: Span,
 ): CExpression | undefined {
   const type = unqualified(target.type);
+  const complex = type.kind === "complex" ? complexComputationOf(operator, type, operand.type) : undefined;
+  if (complex?.kind === "complex")
+    return { kind: "update", type, span, operator, target, value: operand, computation: complex, postfix };
   const moves = type.kind === "pointer" && isInteger(operand.type) && (operator === "+" || operator === "-");
   const computation = moves ? type : computationOf(operator, type, operand.type);
   if (!computation) return undefined;

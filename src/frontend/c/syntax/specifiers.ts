@@ -12,7 +12,7 @@ import type { Mutable } from "./scope.js";
 import type { Range } from "./token-list.js";
 import { afterSpecifier, afterSpecifiers, startsSpecifiers } from "./type-words.js";
 import { scalarNamed } from "../../model/scalars.js";
-import { arithmetic, qualified, unknown, unqualified, VOID } from "./types.js";
+import { arithmetic, complexOf, qualified, unknown, unqualified, VOID } from "./types.js";
 
 export interface Specifiers {
   readonly type: CType;
@@ -61,12 +61,14 @@ export function readSpecifiers(context: Context, range: Range): Specifiers {
   const qualifiers: (keyof Qualifiers)[] = [];
   const words: string[] = [];
   let named: CType | undefined;
+  let isComplex = false;
   let doubt: string | undefined;
   for (let at = tokens.skipAttributes(range.first); at <= range.last;) {
     const word = tokens.text(at);
     let next = afterSpecifier(tokens, at);
     if (STORAGE.has(word)) storage.add(word);
     else if (BASIC_TYPES.has(word)) words.push(word);
+    else if (word === "_Complex" || word === "__complex__") isComplex = true;
     else if (FOREIGN_TYPES.has(word)) doubt = `${word} types are not modelled`;
     else if (TAGS.has(word)) named = readTagged(context, { first: at, last: next - 1 }, range);
     else if (QUALIFIERS.has(word) || TYPEOF.has(word)) {
@@ -85,7 +87,7 @@ export function readSpecifiers(context: Context, range: Range): Specifiers {
   if (!named && words.length === 0 && storage.has("auto")) doubt ??= "the type of auto depends on the dialect";
   if (storage.has("constexpr")) qualifiers.push("const");
   const type = doubt !== undefined ? unknown(doubt) : (named ?? basicType(context, words));
-  return { type: qualified(type, qualifiers), storage };
+  return { type: qualified(isComplex ? complexOf(type) : type, qualifiers), storage };
 }
 
 /** The type of what `typeof`, `_Atomic` or `sizeof` has in parentheses. */

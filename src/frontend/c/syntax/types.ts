@@ -12,6 +12,11 @@ export function arithmetic(scalar: ScalarType): CType {
   return scalar === INT ? INT_TYPE : { kind: "arithmetic", scalar };
 }
 
+export function complexOf(part: CType): CType {
+  const isModelled = part.kind === "arithmetic" && /^(?:float|double)$/.test(part.scalar.name);
+  return isModelled ? { kind: "complex", scalar: part.scalar } : unknown("only float and double may be _Complex");
+}
+
 export function pointerTo(target: CType): CType {
   return { kind: "pointer", target };
 }
@@ -130,6 +135,8 @@ export function spell(type: CType, spelling: Spelling = {}, declarator: string =
     }
     case "arithmetic":
       return around(...words, type.scalar.name);
+    case "complex":
+      return around(...words, type.scalar.name, "_Complex");
     case "void":
       return around(...words, "void");
     default:
