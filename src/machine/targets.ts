@@ -1,5 +1,5 @@
 /**
- * The targets. An entry of `TARGETS` is all that a new one needs: the choices of `--target`, the reference, and the
+ * The targets. An entry of `ENTRIES` is all that a new one needs: the choices of `--target`, the reference, and the
  * recognition of the host and of the launcher's compiler follow from it.
  */
 import { LP64, type DataModel } from "../ir/types.js";

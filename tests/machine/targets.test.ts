@@ -77,7 +77,17 @@ describe.skipIf(!clang)("with clang for the target's triple", () => {
   });
 });
 
-test.each(TARGET_NAMES)("a description of %s that names no family gets the same system", (name) => {
+// Other targets may share a data model with one of these, and then need the family.
+test.each([
+  "x86-64-v2",
+  "x86-64-v3",
+  "x86-64-v4",
+  "armv7",
+  "aarch64",
+  "cortex-m4",
+  "apple-arm64",
+  "windows-x64",
+] as const)("a description of %s that names no family gets the same system", (name) => {
   const machine: Machine = { ...PRESETS[name], name: "mine", family: undefined };
   expect(targetOf(machine).triple).toBe(TARGETS[name].triple);
 });
@@ -96,7 +106,7 @@ test.each([
   ["x64", "linux", " sse4_2 avx", "x86-64-v2"],
   ["x64", "linux", " avx2 fma avx512f", "x86-64-v3"],
   ["x64", "linux", " avx2 avx512f avx512bw avx512dq avx512vl", "x86-64-v4"],
-  ["riscv64", "linux", undefined, "x86-64-v3"],
+  ["unheard-of", "linux", undefined, "x86-64-v3"],
 ])("a host of %s and %s with the flags %j is nearest to %s", (architecture, platform, flags, name) => {
   expect(nearestPreset(architecture, platform, flags).name).toBe(name);
 });
