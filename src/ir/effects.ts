@@ -8,6 +8,10 @@ export function counterKey(counter: string): string {
   return `counter ${counter}`;
 }
 
+export function isCounterKey(key: string): boolean {
+  return key.startsWith(counterKey(""));
+}
+
 export function storageOf(place: Element | Local): string {
   return place.kind === "local" ? `local ${place.name}` : `array ${place.array}`;
 }

@@ -7,7 +7,7 @@ export interface Region {
   readonly function: string;
   /** An offset before the function and its attributes, at file scope, where helpers can be placed. */
   readonly functionStart: number;
-  /** Whether the function is `inline` but not `static` once macros are expanded, where that is known. */
+  /** Whether the function is `inline` but not `static` once macros are expanded. */
   readonly isExternalInline?: boolean;
   /** Its attributes or pragmas make the compiler treat the region otherwise than a helper at `functionStart`. */
   readonly hasOwnOptions?: true;

@@ -137,7 +137,7 @@ export function decodeError(error: unknown): unknown {
   return new InputError(toText(error.message), { file: toText(file), line, column });
 }
 
-export async function reportOf(outcomes: Answer["outcomes"], job: Job): Promise<Report> {
+async function reportOf(outcomes: Answer["outcomes"], job: Job): Promise<Report> {
   const report = { regions: outcomes.map(reportRegion) };
   if (!job.options.statistics && !job.options.trees) return report;
   return (await import("./statistics.js")).withDetails(report, outcomes, job);

@@ -51,7 +51,7 @@ STAND_IN(int, __fprintf_chk, (FILE *stream, int level, const char *format, ...))
 `;
 
 /** Each reading of a clock is 10 ms after the last, so timings and seeds agree between runs. */
-export const STEADY_CLOCKS = String.raw`
+export const FAKE_CLOCKS = String.raw`
 #undef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 #include <sys/time.h>

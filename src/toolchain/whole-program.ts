@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { build, type Build, type Compiler } from "./compiler.js";
 import { differenceBetween } from "./difference.js";
 import { runVersion, type Run } from "./process.js";
-import { EXACT_PRINTING, SILENT_MAIN, STEADY_CLOCKS, withTrueClockForPool } from "./shims.js";
+import { EXACT_PRINTING, SILENT_MAIN, FAKE_CLOCKS, withTrueClockForPool } from "./shims.js";
 import type { Verdict } from "./verdict.js";
 
 /** Short programs run several times, and the best time counts. */
@@ -15,7 +15,7 @@ const subject = "program";
 
 /** A program whose output shows every bit and no time. */
 export function buildExactProgram(compiler: Compiler, name: string, source: string): Promise<Build> {
-  return build(compiler, name, [withTrueClockForPool(source), EXACT_PRINTING, STEADY_CLOCKS, SILENT_MAIN]);
+  return build(compiler, name, [withTrueClockForPool(source), EXACT_PRINTING, FAKE_CLOCKS, SILENT_MAIN]);
 }
 
 /** All versions run under one name, in case they print it. */
@@ -50,10 +50,10 @@ export async function comparePrograms(
   for (let round = 0, spent = 0; round < MAX_ROUNDS && spent < ENOUGH_SECONDS; round++) {
     const actual = await runAsSameName(optimized.program);
     const again = await runAsSameName(original.program);
-    const unsteady = differenceBetween(expected, again);
-    if (unsteady) {
+    const variation = differenceBetween(expected, again);
+    if (variation) {
       const message = "two runs of the original differ; try --driver";
-      return { subject, outcome: "not verified", message, notes: unsteady.slice(0, 1) };
+      return { subject, outcome: "not verified", message, notes: variation.slice(0, 1) };
     }
     const [message, ...notes] = differenceBetween(expected, actual) ?? [];
     if (message !== undefined) return { subject, outcome: "different", message, notes };

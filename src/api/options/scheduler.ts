@@ -5,7 +5,7 @@ import { offByDefault, onByDefault } from "./kinds.js";
 
 /** Above this, the solver's floating-point answers would too often fail their recheck in integers. */
 export const SOLVER_BOUND = 1000;
-export const DEFAULT_WORK_BUDGET = 5_000_000;
+const DEFAULT_WORK_BUDGET = 5_000_000;
 
 const bound = { minimum: -1, maximum: SOLVER_BOUND, default: 20 };
 const LIFTED = `-1 stands for the solver's bound, ${SOLVER_BOUND}.`;

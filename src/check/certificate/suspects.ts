@@ -43,7 +43,7 @@ export function renamedValues(values: readonly Affine[], renaming: Renaming): Af
 }
 
 /** Constraints whose union is the negation. */
-export function violationsOf({ kind, expression }: Constraint): Constraint[] {
+function violationsOf({ kind, expression }: Constraint): Constraint[] {
   return kind === "zero" ? [lessThan(expression, 0), atLeast(expression, 1)] : [lessThan(expression, 0)];
 }
 

@@ -2,6 +2,7 @@
  * Heap buffers: one allocation that the guard makes, cut into whole cache lines. The shared buffers come first, and
  * then one slice for each thread with all of that thread's buffers.
  */
+import { stemOf } from "../../ir/name-hint.js";
 import type { Expression } from "../../ir/expression.js";
 import type { HeapBuffer, Node } from "../../ir/loop-ast.js";
 import { referencesIn } from "../../ir/uses.js";
@@ -50,7 +51,7 @@ export function writeAllocation(buffers: readonly HeapBuffer[], writer: Writer):
   const { names, runtime, support } = setting;
   const memory = names.declare("own", "memory").identifier;
   const sizes = buffers.map(
-    ({ name }) => names.declare("own", `bytes ${name}`, `${name.replace(/#.*/s, "")}_bytes`).identifier,
+    ({ name }) => names.declare("own", `bytes ${name}`, `${stemOf(name)}_bytes`).identifier,
   );
   writer.line(`char *${memory} = 0;`);
   writer.line(`long long ${sizes.map((size) => `${size} = 0`).join(", ")};`);

@@ -1,4 +1,5 @@
 /** Identifiers for generated variables, which collide with nothing in the user's file and shadow nothing. */
+import { stemOf } from "../../ir/name-hint.js";
 import { isReservedInC } from "../../ir/c-names.js";
 
 /** Counters and parameters, locals, arrays and buffers, copies of the user's expressions, and the printer's own. */
@@ -85,7 +86,7 @@ export class Names {
   }
 
   private freeIdentifier(hint: string): string {
-    const words = hint.replace(/#.*/s, "").match(/[A-Za-z0-9]+/g) ?? [];
+    const words = stemOf(hint).match(/[A-Za-z0-9]+/g) ?? [];
     const plain = words.join("_");
     const stem = /^[A-Za-z]/.test(plain) && !`${plain}_`.startsWith(this.supportPrefix) ? plain : `v${plain}`;
     for (let attempt = 0; ; attempt++) {

@@ -1,4 +1,5 @@
 /** OpenMP 4.5 directives, behind a macro that is empty without `-fopenmp`. */
+import { stemOf } from "../../ir/name-hint.js";
 import { binary, index } from "../../ir/expression.js";
 import type { Loop, Node, Team } from "../../ir/loop-ast.js";
 import { scheduleOf, type Threading } from "../../ir/threading.js";
@@ -43,7 +44,7 @@ function overTrips(loop: Loop): Loop {
   const { counter, lower, step } = loop;
   const startsAtZero = lower.kind === "index" && isConstant(lower.value) && lower.value.constant === 0;
   if (startsAtZero && step === 1) return loop;
-  const trip = `${counter.replace(/#.*/s, "")}_trip#shared`;
+  const trip = `${stemOf(counter)}_trip#shared`;
   const [length, offset] = [startsAtZero ? endOf(loop) : binary("-", endOf(loop), lower), index(times(trip, step))];
   const count = step === 1 ? length : binary("/", binary("+", length, index(step - 1)), index(step));
   const body: Node[] = [

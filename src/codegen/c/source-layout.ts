@@ -72,12 +72,6 @@ export function isDeclaredIn(place: string, functionText: string): boolean {
   return isRegister(place, functionText) || declaration.test(functionText);
 }
 
-/** From the text alone, for a region whose front end does not tell. */
-export function looksExternalInline(functionText: string): boolean {
-  const head = functionText.split("{", 1)[0]!;
-  return /(?<!no_?|never_)inline/i.test(head) && !/static/i.test(head);
-}
-
 /** Whether the function may have one of these attributes, also through a macro. */
 export function mayHaveAttribute(functionText: string, model: SourceModel, ...names: string[]): boolean {
   const head = functionText.split("{", 1)[0]!;
@@ -87,7 +81,10 @@ export function mayHaveAttribute(functionText: string, model: SourceModel, ...na
     .some((word) => new RegExp(`\\b${word}\\s*\\(`).test(head) || (hasMacro && model.takenNames.has(word)));
 }
 
-/** Whether the function may choose its own instruction set or floating-point rules. */
+/**
+ * Whether the function may choose its own instruction set or floating-point rules. It goes by the text, since the front
+ * end's `hasOwnOptions` knows nothing of a skipped `#if` branch, which another build may take.
+ */
 export function steersCompiler(functionText: string, model: SourceModel): boolean {
   return (
     mayHaveAttribute(functionText, model, "target", "optimize") ||

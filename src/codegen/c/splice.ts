@@ -27,7 +27,6 @@ import {
   isRegister,
   lineBefore,
   lineEndOf,
-  looksExternalInline,
   mayHaveAttribute,
   steersCompiler,
   type ConditionalGroup,
@@ -74,7 +73,7 @@ export function spliceC(
   const before = (region: Region): string => text.slice(region.functionStart, region.span.start);
   const externalInlines = new Set(
     regions
-      .filter((region) => region.isExternalInline ?? looksExternalInline(before(region)))
+      .filter(({ isExternalInline }) => isExternalInline)
       .map(({ functionStart }) => functionStart),
   );
   const hasRegions = hasPragmaRegions(text, model);

@@ -2,6 +2,7 @@
  * Teams for a runtime that is a library of calls. The team's body becomes a function, whose captured values travel in
  * one struct. A shared loop runs over the chunks that the library hands out.
  */
+import { stemOf } from "../../ir/name-hint.js";
 import { changesOf } from "../../ir/effects.js";
 import { index } from "../../ir/expression.js";
 import { descendantsOf, type Loop, type Team } from "../../ir/loop-ast.js";
@@ -129,7 +130,7 @@ export function runtimeOf(library: Library, definition: Definition, { threads = 
     writeSharedLoop(loop, writer) {
       const { names, support } = writer.setting;
       const trips = printTrips(loop, writer.setting);
-      const stem = loop.counter.replace(/#.*/s, "");
+      const stem = stemOf(loop.counter);
       const [first, end] = [`${stem}_from#chunk`, `${stem}_to#chunk`];
       const [from, to] = [names.declare("counter", first).identifier, names.declare("counter", end).identifier];
       const { start, head } = library.share({ trips, from, to }, loop, support.prefix);

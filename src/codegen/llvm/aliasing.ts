@@ -2,6 +2,7 @@
  * Alias scopes. Where the guard holds, cells that are written through one pointer are reached through no other, and
  * no table of rows is written. Two arrays that are only read may overlap, and nothing is claimed of them.
  */
+import { stemOf } from "../../ir/name-hint.js";
 import type { Outlined } from "../outline.js";
 import type { Module } from "./module.js";
 import type { RegionSetting } from "./setting.js";
@@ -10,7 +11,7 @@ import { quoted } from "./value.js";
 export function aliasScopes(name: string, { captures }: Outlined, module: Module): RegionSetting["aliasing"] {
   const parts = captures.flatMap((capture) => {
     if (capture.kind !== "pointer") return [];
-    const label = capture.name.replace(/#.*/s, "");
+    const label = stemOf(capture.name);
     const cells = { key: `cells ${capture.name}`, label, written: capture.written };
     return capture.rows
       ? [cells, { key: `table ${capture.name}`, label: `rows of ${label}`, written: false }]

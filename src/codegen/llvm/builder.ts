@@ -1,4 +1,5 @@
 /** Collects the blocks of one function. Instructions go to the end of the current block, which is always open. */
+import { stemOf } from "../../ir/name-hint.js";
 import type { Span } from "../../ir/source.js";
 import type { Subprogram } from "./debug-info.js";
 import type { IrLine, Module } from "./module.js";
@@ -26,7 +27,7 @@ export class Builder {
 
   /** A name that no register or block of the function has. */
   fresh(hint: string): string {
-    const words = hint.replace(/#.*/s, "").match(/[A-Za-z0-9]+/g) ?? [];
+    const words = stemOf(hint).match(/[A-Za-z0-9]+/g) ?? [];
     const stem = words
       .join("_")
       .slice(0, 40)

@@ -108,8 +108,8 @@ export function emitTest(expression: Expression, setting: Setting): Value {
   const first = emitTest(left, setting);
   const second = (): Value => emitTest(right, setting);
   if (!isVectorValued(expression)) {
-    const settled = (): Value => ({ type: "i1", text: String(operator === "||") });
-    return operator === "&&" ? builder.either(first, second, settled) : builder.either(first, settled, second);
+    const shortCircuit = (): Value => ({ type: "i1", text: String(operator === "||") });
+    return operator === "&&" ? builder.either(first, second, shortCircuit) : builder.either(first, shortCircuit, second);
   }
   const tests = [first, second()];
   const lanes = tests.map(lanesOf).find(Boolean)!;

@@ -1,4 +1,5 @@
 /** Counted loops, in the form that LLVM's passes expect: a guard, then a body that tests at its end. */
+import { stemOf } from "../../ir/name-hint.js";
 import type { Loop } from "../../ir/loop-ast.js";
 import { emitExpression } from "./expression.js";
 import { hintsFor } from "./loop-hints.js";
@@ -23,7 +24,7 @@ export function emitLoop(loop: Loop, setting: Setting): void {
 
 function emitRange(loop: Loop, lower: Value, upper: Value, setting: Setting): void {
   const { builder } = setting;
-  const hint = loop.counter.replace(/#.*/s, "");
+  const hint = stemOf(loop.counter);
   const [head, latch, end] = [
     builder.fresh(`for_${hint}`),
     builder.fresh(`step_${hint}`),

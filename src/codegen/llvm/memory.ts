@@ -2,6 +2,7 @@
  * Addresses, loads and stores. No address is `inbounds`: the cell that a pointer leads to need not exist, only those
  * that are accessed.
  */
+import { stemOf } from "../../ir/name-hint.js";
 import type { Element, Expression, Local } from "../../ir/expression.js";
 import { INDEX, scalarOf } from "../../ir/types.js";
 import { emitConversion } from "./conversion.js";
@@ -44,7 +45,7 @@ export function emitAddress({ array, type, subscripts }: Element, setting: Setti
   if (subscripts.length > 1) {
     const entry = moved(base, "ptr", subscripts[0]!, setting);
     const attachments = setting.aliasing(array, "table") + groupOf(array, setting);
-    base = builder.compute(`${array.replace(/#.*/s, "")}_row`, "ptr", `load ptr, ${typed(entry)}${attachments}`);
+    base = builder.compute(`${stemOf(array)}_row`, "ptr", `load ptr, ${typed(entry)}${attachments}`);
   }
   return moved(base, typeOf(scalarOf(type), machine), subscripts.at(-1)!, setting);
 }

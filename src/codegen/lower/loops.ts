@@ -29,7 +29,7 @@ import { assuming, type Scope } from "./scope.js";
 import { shareLoop } from "./threads.js";
 
 /** The label of a case that stands in no tree: the iterations of a loop in which none of its conditions changes. */
-const STEADY_PART = "steady part";
+const CORE = "core";
 
 /** A register tile nearly fills the instruction decoder, so the counting of its loop is worth saving. */
 const KERNEL_UNROLL = 4;
@@ -104,7 +104,7 @@ function coreOf(items: readonly Item[], member: Member, child: ScheduleTree, sco
     [...hull, ...bounds],
   );
   const condition = simplify([...bounds, ...decided], hull);
-  return condition && condition.length > 0 ? [{ label: STEADY_PART, condition, child }] : [];
+  return condition && condition.length > 0 ? [{ label: CORE, condition, child }] : [];
 }
 
 /** Splits the loop into the iterations before the first case, those in it, and those after it. */
@@ -126,7 +126,7 @@ function splitByCases(
   );
   const condition = simplify(first.condition, [...scope.context, ...hull]);
   const rest = (remaining: Item[], where: Scope, possible: readonly Case[] = others): Node[] =>
-    possible.length > 0 || first.label === STEADY_PART
+    possible.length > 0 || first.label === CORE
       ? splitByCases(member, possible, otherwise, remaining, where)
       : successiveGroups(remaining, counter, otherwise, where).flatMap((group) =>
           generateLoop(member, otherwise, group, where),
@@ -137,7 +137,7 @@ function splitByCases(
     // The condition is no interval of the counter.
     return generateLoop(
       member,
-      first.label === STEADY_PART ? otherwise : { kind: "choice", cases, otherwise },
+      first.label === CORE ? otherwise : { kind: "choice", cases, otherwise },
       items,
       scope,
     );

@@ -2,6 +2,7 @@
  * The host's C code for one region. It works on copies until the device has delivered everything, so after any failure
  * the user's data are as they were, and the original loops can run.
  */
+import { stemOf } from "../../ir/name-hint.js";
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
 import { embedded, operation } from "../c/embedded.js";
 import { printAssigned } from "../c/expression.js";
@@ -40,7 +41,6 @@ function writeSource({ lines, fuses }: KernelSource, writer: Writer): string {
   return `${identifier} + (${writer.setting.support.use(operation("contracts"))}() ? 0 : ${FUSING_LINE.length + 1})`;
 }
 
-const stemOf = (name: string): string => name.replace(/#.*/s, "");
 
 function writeArray({ name, type, size, isUploaded, isDownloaded, isCleared }: DeviceArray, host: Host): void {
   const { writer, runtime, call } = host;

@@ -1,6 +1,6 @@
 /**
  * Rewrites a kernel's nodes so that they mean in OpenCL C what they meant in the user's C: cells move to their boxes,
- * what only the host can name or compute becomes an argument, and types whose width or sign C leaves open are settled.
+ * what only the host can name or compute becomes an argument, and types whose width or sign C leaves open are fixed.
  */
 import { NotForDevice, type Transfer } from "../../ir/device.js";
 import {

@@ -28,14 +28,14 @@ function isAtHand(arm: Expression): boolean {
 }
 
 export function settleSelections(nodes: readonly Node[], context: PassContext, inVectors: boolean = false): Node[] {
-  const settled = (given: Expression): Expression => {
-    const node = mapOperands(given, settled);
+  const decided = (given: Expression): Expression => {
+    const node = mapOperands(given, decided);
     if (node.kind !== "conditional" || !node.eager || node.type.lanes) return node;
     const pays = inVectors || (node.type.kind !== "float" && ![node.whenTrue, node.whenFalse].every(isAtHand));
     return { ...node, eager: !context.isOnDevice && pays && !isExtremum(node) };
   };
   return nodes.map((node) =>
-    mapBodies(mapOwnExpressions(node, settled), (body) =>
+    mapBodies(mapOwnExpressions(node, decided), (body) =>
       settleSelections(body, context, node.kind === "loop" ? node.simd === true : inVectors),
     ),
   );

@@ -6,7 +6,7 @@
  */
 import { expressionKey } from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
-import { changeOf, changesOf, meets, readsOf, usesOf } from "../../ir/effects.js";
+import { changeOf, changesOf, isCounterKey, meets, readsOf, usesOf } from "../../ir/effects.js";
 import { flatten } from "../../ir/nodes.js";
 import type { PassContext } from "./pass.js";
 import { mapRoutines } from "./walk.js";
@@ -16,7 +16,7 @@ type If = Extract<Node, { kind: "if" }>;
 /** No statement can change its outcome. */
 function isGuard(node: Node | undefined): node is If {
   if (node?.kind !== "if" || node.whenFalse.length > 0) return false;
-  return [...readsOf(node.condition)].every((key) => key.startsWith("counter "));
+  return [...readsOf(node.condition)].every(isCounterKey);
 }
 
 function declaredIn({ whenTrue }: If): Set<string> {

@@ -7,6 +7,7 @@
  *       s += a[i];                    =>    s += part[0] + part[1] + part[2] + part[3];
  *                                           for (i = rest; i < n; i++) s += a[i];
  */
+import { stemOf } from "../../ir/name-hint.js";
 import {
   extremum,
   binary,
@@ -76,7 +77,7 @@ function split(loop: Loop, context: PassContext): Node[] {
     const parts = new Map(
       sums.map(({ name, type }): [string, Local] => [
         name,
-        { kind: "local", type: { ...type, lanes }, name: context.fresh(`${name.split("#")[0]}_part`) },
+        { kind: "local", type: { ...type, lanes }, name: context.fresh(`${stemOf(name)}_part`) },
       ]),
     );
     const own = (root: Expression): Expression =>

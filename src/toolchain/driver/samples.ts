@@ -77,7 +77,7 @@ export function classifyInputs(subject: Subject, slots: readonly Slot[]): Inputs
   return { subject, integers, dataAsIndex: hasComputed || isInexact };
 }
 
-interface Wish {
+interface SampleSizes {
   /** The value of the nth bound. */
   readonly bound: (nth: number) => number;
   readonly variation: number;
@@ -87,7 +87,7 @@ interface Wish {
 /** Strides start at the greatest bound, and grow until the rows fit. */
 function realize(
   { subject, integers, dataAsIndex }: Inputs,
-  { bound, variation, given = {} }: Wish,
+  { bound, variation, given = {} }: SampleSizes,
 ): Sample | undefined {
   const givenFor = (names: readonly string[]): number | undefined =>
     names.filter((name) => Object.hasOwn(given, name)).map((name) => given[name])[0];

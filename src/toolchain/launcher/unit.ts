@@ -127,7 +127,7 @@ function readUnit(text: string, log: string): Unit {
 }
 
 /** The date is fixed so that two runs can be compared, and the language so that the search path can be found. */
-const STEADY = { SOURCE_DATE_EPOCH: "0", LC_ALL: "C" };
+const REPRODUCIBLE = { SOURCE_DATE_EPOCH: "0", LC_ALL: "C" };
 const CHANGES_OUTPUT =
   /^(?:-[cSP]|-CC?|-d[DIMNU]|-MM?|-fsyntax-only|-fdirectives-only|-fpch-preprocess|--?save-temps.*)$/;
 
@@ -151,7 +151,7 @@ async function runPreprocessor(
 
 /** Throws `CompilerFailure`. */
 export async function preprocess(line: CommandLine, source: Argument): Promise<Unit> {
-  const { stdout, stderr } = await runPreprocessor(line, source, ["-dD", "-v"], STEADY);
+  const { stdout, stderr } = await runPreprocessor(line, source, ["-dD", "-v"], REPRODUCIBLE);
   return readUnit(stdout, stderr);
 }
 

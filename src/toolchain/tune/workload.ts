@@ -70,10 +70,10 @@ function timerOf(folder: string, run: (env: Record<string, string>) => Promise<v
 async function verdictOn(
   lines: readonly string[],
   actual: Run,
-  isSteady: () => Promise<boolean>,
+  isRepeatable: () => Promise<boolean>,
 ): Promise<Disqualified> {
   if (actual.stopped) return new Disqualified(`it ${actual.ending}`);
-  return (await isSteady())
+  return (await isRepeatable())
     ? new Disqualified(lines.join("\n"), true)
     : new Disqualified("two runs of the original differ");
 }
@@ -91,7 +91,7 @@ export async function programWorkload(
   if (expected.status === undefined) throw new CannotVerify(`the original ${expected.ending}`);
   if (expected.stdout === "" && expected.stderr === "" && expected.status === 0) return undefined;
   const limited = impatient(compiler, expected);
-  const isSteady = async (): Promise<boolean> =>
+  const isRepeatable = async (): Promise<boolean> =>
     !differenceBetween(expected, await runUnderOneName(compiler, original.program, args));
   let builds = 0;
   return {
@@ -100,7 +100,7 @@ export async function programWorkload(
       const program = programOf(await buildExactProgram(compiler, "exact", relocate(code)));
       const actual = await runUnderOneName(limited, program, args);
       const lines = differenceBetween(expected, actual);
-      if (lines) throw await verdictOn(lines, actual, isSteady);
+      if (lines) throw await verdictOn(lines, actual, isRepeatable);
     },
     async prepareTiming(code, watches) {
       const sources = [STOPWATCH_INTERFACE + relocate(code), stopwatchRuntime(watches)];
@@ -145,7 +145,7 @@ export async function driverWorkload(
     throw new CannotVerify("a call changes nothing that the driver can see; give a main that calls it");
   }
   const limited = { ...bench, compiler: impatient(compiler, expected.run) };
-  const isSteady = async (): Promise<boolean> =>
+  const isRepeatable = async (): Promise<boolean> =>
     !differenceOf(expected, await call(bench, original, "compare", sample, false, roomy), true);
   const exactProgram = async (code: string): Promise<string> =>
     programOf(await buildDriver(compiler, "exact", relocate(code), driven));
@@ -155,7 +155,7 @@ export async function driverWorkload(
     async check(code) {
       const actual = await call(limited, await exactProgram(code), "compare", sample, false, roomy);
       const lines = differenceOf(expected, actual, tolerance === 0);
-      if (lines) throw await verdictOn(lines, actual.run, isSteady);
+      if (lines) throw await verdictOn(lines, actual.run, isRepeatable);
     },
     async checkEdges(code, tileSizes) {
       const program = await exactProgram(code);

@@ -78,7 +78,8 @@ export function splice(
   const regions = [...text.matchAll(/(?<=\/\*@<\*\/)[^]*?(?=\/\*@>\*\/)/g)].map((match): Region => {
     const head = [...text.slice(0, match.index).matchAll(/(?:static |inline )*void (\w+)\(/g)].at(-1)!;
     const own = { ...span, start: match.index, end: match.index + match[0].length };
-    return { function: head[1]!, functionStart: head.index, span: own, remarks: [], configuration };
+    const isExternalInline = head[0].includes("inline") && !head[0].includes("static");
+    return { function: head[1]!, functionStart: head.index, isExternalInline, span: own, remarks: [], configuration };
   });
   const presumedPlace = (offset: number) => ({ line: text.slice(0, offset).split("\n").length });
   const model = { regions, takenNames: new Set(text.match(/[A-Za-z_]\w*/g)), mayBeMacro: () => false, presumedPlace };

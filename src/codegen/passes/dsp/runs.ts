@@ -22,7 +22,7 @@ export function moved(load: Element, cells: number): Element {
 }
 
 /** `change` also gets the number of the load, as `loadsOf` counts. */
-export function mapLoads(factor: Expression, change: (load: Element, at: number) => Expression): Expression {
+function mapLoads(factor: Expression, change: (load: Element, at: number) => Expression): Expression {
   let at = 0;
   return rewrite(factor, (node) => (isLoad(node) ? change(node, at++) : undefined));
 }

@@ -1,4 +1,5 @@
 /** Cuts a loop of step 1 into whole strips and the rest. */
+import { stemOf } from "../../../ir/name-hint.js";
 import { binary, index, type Expression } from "../../../ir/expression.js";
 import type { Loop, Node } from "../../../ir/loop-ast.js";
 import { gcd, isConstant, minus, plus } from "../../../polyhedral/affine.js";
@@ -48,7 +49,7 @@ export function stripsOf(loop: Pick<Loop, "counter" | "lower" | "upper">, size: 
     const rest = offset(end, -(trips % size));
     return { before: [], lastStart: offset(rest, -size), rest, hasRest: trips % size > 0 };
   }
-  const counter = fresh(`${loop.counter.split("#")[0]}_rest`);
+  const counter = fresh(`${stemOf(loop.counter)}_rest`);
   const value = binary("-", end, binary("%", tripCount(loop), index(size)));
   return {
     before: [{ kind: "let", counter, value }],

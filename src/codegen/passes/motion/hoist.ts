@@ -9,6 +9,7 @@
  * A value moves whole, so it is computed by the same operations as before. One that could trap moves only under the exact
  * condition that some iteration would have computed it.
  */
+import { stemOf } from "../../../ir/name-hint.js";
 import { convert, expressionKey, isTruthValued, nodesOf, type Expression, type Local } from "../../../ir/expression.js";
 import { descendantsOf, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { isPaired } from "../../../ir/paired.js";
@@ -60,7 +61,7 @@ function isWork(value: Expression): boolean {
 function hintFor(value: Expression): string {
   const nodes = nodesOf(value);
   const source = nodes.find((node) => node.kind === "call") ?? nodes.find((node) => node.kind === "element");
-  return source ? `${source.kind === "call" ? source.callee : source.array.split("#")[0]}_uniform` : "uniform";
+  return source ? `${source.kind === "call" ? source.callee : stemOf(source.array)}_uniform` : "uniform";
 }
 
 interface Extracted {
@@ -140,7 +141,7 @@ function extract(body: readonly Node[], iterations: Iterations, start: Reach, ta
     const visitNode = (node: Node): Node => {
       if (node.kind === "assign") return { ...node, value: visit(node.value, reach, definitions) };
       if (node.kind === "declare" && node.value) {
-        const hint = isHoisted(node.local) ? node.local.name.split("#")[0] : undefined;
+        const hint = isHoisted(node.local) ? stemOf(node.local.name) : undefined;
         return { ...node, value: visit(node.value, reach, definitions, hint) };
       }
       if (node.kind === "loop") {

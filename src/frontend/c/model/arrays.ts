@@ -191,7 +191,7 @@ function asFlatItems(
   written: boolean,
 ): Arrangement | undefined {
   const isLinear = ({ forms }: Use): boolean =>
-    draft.rehearse(() => forms[path.skipped]?.every(({ value }) => linearize(draft, value)) ?? true);
+    draft.dryRun(() => forms[path.skipped]?.every(({ value }) => linearize(draft, value)) ?? true);
   const items = uses.every(isLinear) ? undefined : itemsOf(draft, memory, path.base, path.steps);
   const outer = items && asFlat(draft, memory, uses, path, written);
   if (outer?.layout.kind !== "flat" || !items) return undefined;

@@ -20,7 +20,7 @@ export function assumeAsserted(draft: Draft, frame: Frame, call: CCall, operand:
   const condition = evaluateCondition(draft, site, operand);
   if (!isStatic(draft, condition)) refuse("depends on data");
   draft.hasAsserts = true;
-  // A rehearsal has stand-ins for its counters, and the real run follows it.
+  // A dry run has stand-ins for its counters, and the real run follows it.
   if (frame.demands) return;
   const holds = draft.tentatively(() => {
     const failures = intersect(frame.domain, complement(conditionOf(draft, condition, site)));

@@ -143,7 +143,7 @@ export class Draft {
     readonly decisions: Decisions,
   ) {}
 
-  /** Adds an entry that `tentatively` and `rehearse` can take back. */
+  /** Adds an entry that `tentatively` and `dryRun` can take back. */
   record<T>(table: Map<string, T>, key: string, value: T): void {
     if (table.has(key)) return;
     table.set(key, value);
@@ -165,7 +165,7 @@ export class Draft {
   }
 
   /** Runs the work for its result alone. */
-  rehearse<T>(work: () => T): T {
+  dryRun<T>(work: () => T): T {
     const mark = this.journal.length;
     try {
       return work();

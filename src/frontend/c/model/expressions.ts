@@ -126,7 +126,7 @@ export function substituteCounter(value: Expression, counter: string, by: Affine
   );
 }
 
-/** The same value with the parameters' definitions in their place, so that it outlives a rehearsal. */
+/** The same value with the parameters' definitions in their place, so that it outlives a dry run. */
 export function withoutParameters(draft: Draft, value: Expression): Expression {
   const expand = ({ terms, constant }: Affine): Expression =>
     terms.reduce((sum, { atom, coefficient }) => {

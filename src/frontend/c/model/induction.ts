@@ -1,7 +1,7 @@
 /**
- * Induction variables. One trip of a loop is rehearsed with a fresh symbol for each variable that enters it; a variable
+ * Induction variables. A dry run of one trip starts with a fresh symbol for each variable that enters it; a variable
  * that ends as its symbol plus a fixed step is `start + step * trip`. The real run then confirms the step, under the
- * assumptions that the rehearsal ignored.
+ * assumptions that the dry run ignored.
  */
 import { index, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
@@ -105,7 +105,7 @@ export function findInductions(
 ): Induction[] {
   const starts = variables.carried.map((symbol) => ({ symbol, start: knownValueOf(draft, frame, symbol, span) }));
   const nameOf = (symbol: CSymbol): string => `${symbol.name}#${frame.iterators.length}#${symbol.id}`;
-  return draft.rehearse(() => {
+  return draft.dryRun(() => {
     const trial: Frame = {
       ...frame,
       variables: new Map(frame.variables),

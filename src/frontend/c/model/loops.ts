@@ -168,7 +168,7 @@ function inductionsOf(draft: Draft, frame: Frame, loop: CLoop, assigned: readonl
   const trip = (trial: Frame): void => {
     test(trial);
     // An inner loop must not take itself for the outermost one.
-    finishTrip(draft, { ...trial, iterators: [...trial.iterators, { name: "#rehearsal", span }] }, loop, needsBody);
+    finishTrip(draft, { ...trial, iterators: [...trial.iterators, { name: "#dry-run", span }] }, loop, needsBody);
   };
   const inductions = findInductions(draft, frame, { carried, assigned }, trip, span);
   if (loop.kind !== "do") return inductions;

@@ -129,7 +129,7 @@ export function runRowCall(draft: Draft, frame: Frame, call: CCall): void {
 /** A variable that gave the length must still have its value, and its name, as the call's `size` shows. */
 function rowLengthOf(draft: Draft, frame: Frame, length: CExpression, size: CExpression): Polynomial | undefined {
   const { assigned } = usageOf(draft.around.function.body);
-  const isSteady = (node: CExpression): boolean =>
+  const isInvariant = (node: CExpression): boolean =>
     node.kind === "variable"
       ? !isShared(node.symbol) &&
         !node.symbol.hiddenUses &&
@@ -137,7 +137,7 @@ function rowLengthOf(draft: Draft, frame: Frame, length: CExpression, size: CExp
         !draft.declared.has(node.symbol) &&
         usageOfExpression(size).exposed.has(node.symbol)
       : /^(?:integer|constant|convert|binary)$/.test(node.kind);
-  if (!expressionsWithin(length).every(isSteady)) return undefined;
+  if (!expressionsWithin(length).every(isInvariant)) return undefined;
   return draft.tentatively(() => {
     const [piece, other] = formOf(draft, convert(evaluateNumber(draft, frame, length), INDEX), frame);
     return other || piece!.value.length === 0 ? undefined : piece!.value;

@@ -44,7 +44,7 @@ export function checkOneShape(
     const flat = given.findIndex(({ domain }, at) => {
       if (moving[at]![row] || !moving[at]![row + 1]) return false;
       const column = subscripts[at]![row + 1]!;
-      const last = draft.rehearse(() => draft.tentatively(() => boundOf(draft, domain, polynomial(column), 1)));
+      const last = draft.dryRun(() => draft.tentatively(() => boundOf(draft, domain, polynomial(column), 1)));
       const added = variablesOf(column);
       return [...variablesOfPolynomial(last ?? [])].some((size) => !known.has(size) && !added.has(size));
     });

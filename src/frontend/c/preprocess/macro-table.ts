@@ -82,7 +82,7 @@ export class MacroTable {
   }
 
   /** Whether the name means the same at two positions, under all flags. */
-  isSteady(name: string, a: number, b: number): boolean {
+  isUnchanged(name: string, a: number, b: number): boolean {
     const changes = this.history.get(name) ?? [];
     return (
       countBefore(changes, ({ position }) => position < a) === countBefore(changes, ({ position }) => position < b)

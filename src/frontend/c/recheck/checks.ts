@@ -46,16 +46,16 @@ export class Checks {
   }
 
   /** Whether a macro means at the region what it means at a site. If not, that is a doubt. */
-  requireSteady(name: string, site: SourceRange): boolean {
-    const steady = this.source.macros.isSteady(name, site.position, this.position);
-    if (!steady) this.giveUp(`the macro ${name} is defined or undefined between this use and the loops`, site);
-    return steady;
+  requireUnchanged(name: string, site: SourceRange): boolean {
+    const unchanged = this.source.macros.isUnchanged(name, site.position, this.position);
+    if (!unchanged) this.giveUp(`the macro ${name} is defined or undefined between this use and the loops`, site);
+    return unchanged;
   }
 
   /** The conditional must take the branch that it takes today. */
   requireOutcome({ tests, opening }: Conditional): void {
     for (const { expression, outcome, position, names } of tests) {
-      if (!names?.every((name) => this.source.macros.isSteady(name, position, this.position))) {
+      if (!names?.every((name) => this.source.macros.isUnchanged(name, position, this.position))) {
         this.giveUp("the loops depend on this conditional, which can't be tested again where they stand", opening);
       }
       const negated = /^!defined\([\w$]+\)$/.test(expression);

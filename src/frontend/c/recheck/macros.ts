@@ -66,7 +66,7 @@ export function checkUse(checks: Checks, use: MacroUse, site: SourceRange): void
   const { macros } = checks.source;
   const { name, body } = use.macro;
   if (name === "__COUNTER__") return checks.giveUp("__COUNTER__ would count otherwise in the optimized file", site);
-  if (!macros.isFlexible(use.macro) || !checks.requireSteady(name, site)) return;
+  if (!macros.isFlexible(use.macro) || !checks.requireUnchanged(name, site)) return;
   if (isNumber(use.macro)) {
     requireDefined(checks, use.macro, site);
     checks.conditions.add(`${operandCheck(name, `__typeof__(${spell(body)})`)} && ${name} == ${spell(body)}`);
@@ -90,7 +90,7 @@ function checkName(checks: Checks, name: string, called: boolean, site: SourceRa
   const macro = macros.inForceAt(name, checks.position);
   const harmless = !macro || (macro.parameters ? !called : spell(macro.body) === name);
   if (!harmless) checks.giveUp(`${name} is a macro as well, which generated code would expand again`, site);
-  else if (macros.isVariableName(name) && checks.requireSteady(name, site)) {
+  else if (macros.isVariableName(name) && checks.requireUnchanged(name, site)) {
     checks.configuration.add(`${macro ? "" : "!"}defined(${name})`);
   }
 }

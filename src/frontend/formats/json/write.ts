@@ -2,6 +2,7 @@
  * From Scops to JSON text. What a region takes from the function around it becomes an argument: each captured value a
  * scalar, each field of an array of structs an array, and each inner extent that is not known a parameter.
  */
+import { stemOf } from "../../../ir/name-hint.js";
 import { expressionsOf, mapAction, type Action } from "../../../ir/action.js";
 import { isKeywordOfC, isReservedInC } from "../../../ir/c-names.js";
 import { expressionKey, index, nodesOf, rewrite, type Element, type Expression } from "../../../ir/expression.js";
@@ -79,7 +80,7 @@ export function layOut(value: unknown, margin: string): string {
 
 /** An identifier after the hint that both C and isl accept. */
 function claim(hint: string, taken: Set<string>): string {
-  const plain = /^\w+$/.test(hint) ? hint : (hint.replace(/#.*/s, "").match(/\w+/g) ?? ["value"]).join("_");
+  const plain = /^\w+$/.test(hint) ? hint : (stemOf(hint).match(/\w+/g) ?? ["value"]).join("_");
   const stem = islName(plain.slice(0, 60));
   let name = isKeywordOfC(stem) || TYPE_WORD.test(stem) ? `${stem}_` : stem;
   for (let number = 2; taken.has(name); number++) name = `${stem}_${number}`;
