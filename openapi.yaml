@@ -1794,6 +1794,17 @@ components:
                   - threads
                 properties:
                   kind:
+                    const: lockstep
+                    type: string
+                  threads:
+                    type: boolean
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - threads
+                properties:
+                  kind:
                     const: loop
                     type: string
                   threads:
@@ -1884,6 +1895,14 @@ components:
                       - wavefront
                   pack:
                     type: boolean
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                properties:
+                  kind:
+                    const: search
+                    type: string
               - additionalProperties: false
                 type: object
                 required:

@@ -50,9 +50,7 @@ export function writeAllocation(buffers: readonly HeapBuffer[], writer: Writer):
   const { setting } = writer;
   const { names, runtime, support } = setting;
   const memory = names.declare("own", "memory").identifier;
-  const sizes = buffers.map(
-    ({ name }) => names.declare("own", `bytes ${name}`, `${stemOf(name)}_bytes`).identifier,
-  );
+  const sizes = buffers.map(({ name }) => names.declare("own", `bytes ${name}`, `${stemOf(name)}_bytes`).identifier);
   writer.line(`char *${memory} = 0;`);
   writer.line(`long long ${sizes.map((size) => `${size} = 0`).join(", ")};`);
   const lines = support.use(partOf(ALLOCATE, "lines"));

@@ -72,9 +72,7 @@ export function spliceC(
   const regions = [...programs.keys()].sort((a, b) => a.span.start - b.span.start);
   const before = (region: Region): string => text.slice(region.functionStart, region.span.start);
   const externalInlines = new Set(
-    regions
-      .filter(({ isExternalInline }) => isExternalInline)
-      .map(({ functionStart }) => functionStart),
+    regions.filter(({ isExternalInline }) => isExternalInline).map(({ functionStart }) => functionStart),
   );
   const hasRegions = hasPragmaRegions(text, model);
   const isCloned = (region: Region): boolean =>

@@ -109,7 +109,9 @@ export function emitTest(expression: Expression, setting: Setting): Value {
   const second = (): Value => emitTest(right, setting);
   if (!isVectorValued(expression)) {
     const shortCircuit = (): Value => ({ type: "i1", text: String(operator === "||") });
-    return operator === "&&" ? builder.either(first, second, shortCircuit) : builder.either(first, shortCircuit, second);
+    return operator === "&&"
+      ? builder.either(first, second, shortCircuit)
+      : builder.either(first, shortCircuit, second);
   }
   const tests = [first, second()];
   const lanes = tests.map(lanesOf).find(Boolean)!;

@@ -135,12 +135,7 @@ function splitByCases(
   const range = rangeFrom(condition, counter);
   if (range.stride || range.facts.some((fact) => !condition.includes(fact)) || range.facts.length < condition.length) {
     // The condition is no interval of the counter.
-    return generateLoop(
-      member,
-      first.label === CORE ? otherwise : { kind: "choice", cases, otherwise },
-      items,
-      scope,
-    );
+    return generateLoop(member, first.label === CORE ? otherwise : { kind: "choice", cases, otherwise }, items, scope);
   }
 
   const inside = assuming(scope, range.guards);

@@ -41,7 +41,6 @@ function writeSource({ lines, fuses }: KernelSource, writer: Writer): string {
   return `${identifier} + (${writer.setting.support.use(operation("contracts"))}() ? 0 : ${FUSING_LINE.length + 1})`;
 }
 
-
 function writeArray({ name, type, size, isUploaded, isDownloaded, isCleared }: DeviceArray, host: Host): void {
   const { writer, runtime, call } = host;
   const { setting } = writer;

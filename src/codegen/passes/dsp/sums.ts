@@ -3,7 +3,14 @@ import { expressionKey, type Expression, type Local } from "../../../ir/expressi
 import { descendantsOf, type Loop, type Node } from "../../../ir/loop-ast.js";
 import type { Scop } from "../../../ir/scop.js";
 import { inInstance, labelled, type Labelled } from "../actions.js";
-import { definitionsAfter, definitionsThrough, isCounterKey, readsOf, storageOf, type Definitions } from "../../../ir/effects.js";
+import {
+  definitionsAfter,
+  definitionsThrough,
+  isCounterKey,
+  readsOf,
+  storageOf,
+  type Definitions,
+} from "../../../ir/effects.js";
 import { addendsOf, isSumType, mayFeedProduct, productOf, type Product } from "./products.js";
 import { runsAlong, runsOf, type Run } from "./runs.js";
 

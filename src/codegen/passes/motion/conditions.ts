@@ -16,7 +16,15 @@ import { mapBodies, type Node } from "../../../ir/loop-ast.js";
 import { INT } from "../../../ir/types.js";
 import { labelled, withInstances, withoutDeadLocals, type Labelled } from "../actions.js";
 import { TRUE } from "../../../ir/condition.js";
-import { definitionsAfter, isCounterKey, meets, readsOf, resolved, storageOf, type Definitions } from "../../../ir/effects.js";
+import {
+  definitionsAfter,
+  isCounterKey,
+  meets,
+  readsOf,
+  resolved,
+  storageOf,
+  type Definitions,
+} from "../../../ir/effects.js";
 import type { PassContext } from "../pass.js";
 import { mapRoutines } from "../walk.js";
 import { isCostly, mayTrap } from "../../../ir/traps.js";
@@ -30,9 +38,7 @@ function isComparison(condition: Expression): boolean {
   if (condition.kind !== "binary") return false;
   if (condition.operator === "&") return isComparison(condition.left) && isComparison(condition.right);
   const isLazy = condition.operator === "&&" || condition.operator === "||";
-  return (
-    isTruthValued(condition.operator) && !isLazy && [...readsOf(condition)].some((key) => !isCounterKey(key))
-  );
+  return isTruthValued(condition.operator) && !isLazy && [...readsOf(condition)].some((key) => !isCounterKey(key));
 }
 
 /** gcc splits `a & b` into two branches again, but not `a + b == 2`. A vector loop has masks and no branches. */
