@@ -1,9 +1,8 @@
 /** Verifies functions one by one, from a driver that is appended to the file and so reaches its static names. */
-import { SOURCES } from "../../codegen/runtime/sources.js";
 import { toText } from "../../bytes.js";
 import type { ResolvedOptions } from "../../api/options.js";
 import { build, type Build, type Compiler } from "../compiler.js";
-import { EXACT_PRINTING } from "../shims.js";
+import { EXACT_PRINTING, standaloneSource } from "../shims.js";
 import type { Verdict } from "../verdict.js";
 import { Undrivable } from "./declarations.js";
 import { writeHarness, type Harness } from "./harness.js";
@@ -24,8 +23,8 @@ interface Driven {
   readonly harness: Harness;
 }
 
-const DRIVER_INTERFACE = SOURCES["driver.h"]!;
-const DRIVER_RUNTIME = SOURCES["driver.c"]!.replace('#include "driver.h"', DRIVER_INTERFACE);
+const DRIVER_INTERFACE = standaloneSource("driver.h");
+const DRIVER_RUNTIME = standaloneSource("driver.c");
 
 /** The file's own `main` steps aside. */
 const DRIVER_FLAGS = ["-w", "-Dmain=lwv_unused_main"];

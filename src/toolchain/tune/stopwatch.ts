@@ -9,46 +9,12 @@ import { backEndOptionsOf } from "../../pipeline/emit.js";
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
 import type { Job } from "../../pipeline/request.js";
+import { standaloneSource } from "../shims.js";
 
-/** Goes before the user's file. */
-export const STOPWATCH_INTERFACE = String.raw`
-struct lwt_watch { int nest; long long started; };
-long long lwt_now(void);
-void lwt_stop(struct lwt_watch *);
-`;
+export const STOPWATCH_INTERFACE: string = standaloneSource("driver-stopwatch.h");
 
-/** The driver ends a lap after each call; a whole program has one. Each nest's shortest lap is written at exit. */
 export function stopwatchRuntime(nests: number): string {
-  return String.raw`
-#undef _POSIX_C_SOURCE
-#define _POSIX_C_SOURCE 200809L
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
-${STOPWATCH_INTERFACE}
-static long long lwt_totals[${nests}], lwt_shortest[${nests}];
-static int lwt_laps;
-long long lwt_now(void) {
-  struct timespec lwt_time;
-  clock_gettime(CLOCK_MONOTONIC, &lwt_time);
-  return lwt_time.tv_sec * 1000000000LL + lwt_time.tv_nsec;
-}
-void lwt_stop(struct lwt_watch *lwt_it) {
-  __atomic_add_fetch(&lwt_totals[lwt_it->nest], lwt_now() - lwt_it->started, __ATOMIC_RELAXED);
-}
-void lwv_lap(void) {
-  for (int lwt_i = 0; lwt_i < ${nests}; lwt_totals[lwt_i++] = 0)
-    if (!lwt_laps || lwt_totals[lwt_i] < lwt_shortest[lwt_i]) lwt_shortest[lwt_i] = lwt_totals[lwt_i];
-  lwt_laps++;
-}
-__attribute__((destructor)) static void lwt_write(void) {
-  FILE *lwt_file = fopen(getenv("LOOPWRIGHT_TIMES"), "w");
-  if (!lwt_file) return;
-  if (!lwt_laps) lwv_lap();
-  for (int lwt_i = 0; lwt_i < ${nests}; lwt_i++) fprintf(lwt_file, "%lld ", lwt_shortest[lwt_i]);
-  fclose(lwt_file);
-}
-`;
+  return `#define LWT_NESTS ${nests}\n${standaloneSource("driver-stopwatch.c")}`;
 }
 
 /** Calls `run` with the environment for a timed program, and gives each nest's seconds, if the program left them. */

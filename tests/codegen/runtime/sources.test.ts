@@ -27,7 +27,7 @@ describe.each([
   test.skipIf(!compiler)("all files compile together once embedded, where each of their names is a macro", async () => {
     const support = new Support("lw_");
     support.use(QUIET);
-    for (const [file, source] of Object.entries(SOURCES).filter(([file]) => !file.startsWith("driver."))) {
+    for (const [file, source] of Object.entries(SOURCES).filter(([file]) => !file.startsWith("driver"))) {
       if (!COLLECTIONS.includes(file)) support.use(embedded(file));
       else
         for (const [name] of source.matchAll(/(?<=^#define |^static inline long long )\w+/gm))
