@@ -7,6 +7,7 @@ import type { Report } from "../../api/report.js";
 import { runCaptured, runInherited, type Ending } from "./children.js";
 import { readCommandLine, sourcesOf, type Argument, type CommandLine } from "./command-line.js";
 import { causeToPass, NO_LOOPS, otherLanguage, type Cause } from "./passing.js";
+import { withHeaderText } from "./precompiled.js";
 import type { Replacement } from "./stage.js";
 import { preprocess, type Unit } from "./unit.js";
 
@@ -78,10 +79,11 @@ async function visit(
 }
 
 export async function launch(command: readonly string[], optimizer: Optimizer, signal: AbortSignal): Promise<Launch> {
-  const line = readCommandLine(command, ".");
-  const sources = sourcesOf(line);
-  const causes = sources.map((source) => causeToPass(line, source));
+  const given = readCommandLine(command, ".");
+  const sources = sourcesOf(given);
+  const causes = sources.map((source) => causeToPass(given, source));
   const original = runInherited(command);
+  const line = causes.includes(undefined) ? await withHeaderText(given) : given;
   // The preprocessor runs meanwhile, on one source at a time.
   let previous: Promise<unknown> = Promise.resolve();
   const seen = sources.map((source, at) => {
