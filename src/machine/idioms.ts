@@ -26,6 +26,6 @@ export function keepsBranch(choice: Expression, { vectorizesGuardedFloats }: Com
     node.kind === "binary"
       ? node.left.type.kind === "float" && !vectorizesGuardedFloats
       : node.kind === "element" && node.type.bits < 32;
-  const isOnData = tested!.some(({ kind }) => kind === "element");
+  const isOnData = tested!.some(({ kind }) => kind === "element" || kind === "local");
   return isOnData && arms.flat().some((node) => isWork(node) && !known.has(expressionKey(node)));
 }

@@ -2,6 +2,8 @@
 import { expressionKey } from "../ir/expression.js";
 import type { Access } from "../ir/scop.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
+import { caseOf } from "./cases.js";
+import { callsLibrary, vectorizationOf } from "./lanes.js";
 import type { CostModel, Path } from "./model.js";
 import { cyclesPerInstance, type InnerLoops } from "./throughput.js";
 
@@ -20,9 +22,21 @@ function accumulatingTrips(id: string, { loops, caseDepth = 0 }: Path): number |
   return accumulating.reduce((product, { position }) => product * position.get(id)!.trips, 1);
 }
 
+/** The lanes of the loop that holds these statements, where that is not up to the usual rules of the C compiler. */
+function lanesOf(model: CostModel, id: string, ids: readonly string[], counter: string, mayBeOurs: boolean) {
+  const { scop, target, statements, isSource } = model;
+  const all = ids.map((other) => statements.get(other)!);
+  if (isSource && callsLibrary(all.flatMap(({ body }) => body))) return 1;
+  const own = caseOf(statements.get(id)!);
+  const nodes = all.filter((other) => [...caseOf(other)].every((key) => own.has(key))).flatMap(({ body }) => body);
+  const { defeatsCompiler, lanes } = vectorizationOf({ nodes, counter }, scop, target);
+  return (mayBeOurs && model.ownVectors && lanes) || (defeatsCompiler ? 1 : undefined);
+}
+
 function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops, "packed" | "splitsSums"> {
   const copies: InnerLoops["copies"][number][] = [];
   const accumulated = accumulatingTrips(id, path);
+  let isInnermost = true;
   for (const { member, position } of path.loops.toReversed()) {
     const { iterators, advanced, trips } = position.get(id)!;
     const iterator = iterators[advanced];
@@ -39,6 +53,7 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
       model.extents.get(id)![advanced]!.span?.terms.length === 0
     ) {
       copies.push({ iterator, count: trips, lanes: 1 });
+      isInnermost = false;
       continue;
     }
     const writes = [...position.keys()].flatMap((other) =>
@@ -52,16 +67,19 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
     const lags = copies.map(
       (copy) => (copy.count - 1) * Math.abs(coefficientOf(member.schedule.get(id)!, copy.iterator)),
     );
+    const isParallel = mark?.kind === "simd" || (mark?.kind === "parallel" && mark.reductions.length === 0);
+    const ids = [...position.keys()];
+    const key = JSON.stringify([id, ids, iterator, isParallel && isInnermost]);
+    if (!model.lanes.has(key)) model.lanes.set(key, lanesOf(model, id, ids, iterator, isParallel && isInnermost));
     return {
+      lanes: model.lanes.get(key),
+      isSource: model.isSource,
       iterator,
       trips: accumulated ?? trips,
       isFixed: model.extents.get(id)![advanced]!.span?.terms.length === 0,
       copies,
       lag: Math.max(0, ...lags),
-      isIndependent:
-        member.isForward === true ||
-        mark?.kind === "simd" ||
-        (mark?.kind === "parallel" && mark.reductions.length === 0),
+      isIndependent: member.isForward === true || isParallel,
       written: arraysOf(writes),
       accumulates:
         writes.length <= MAX_SUMS &&

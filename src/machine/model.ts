@@ -28,10 +28,15 @@ export interface CostModel {
   readonly forkCycles: number;
   /** Whether floating-point sums may run in vectors. */
   readonly splitsSums: boolean;
+  /** Whether loops are unswitched, and get vectors that the C compiler would not make. */
+  readonly ownVectors?: boolean;
+  /** Set where the tree is priced as the C compiler builds it without us. */
+  readonly isSource?: boolean;
   /** Cycles for one instance of those statements that a plan prices itself. */
   readonly prices?: ReadonlyMap<string, number>;
   readonly root: Position;
   readonly instanceCycles: Map<string, number>;
+  readonly lanes: Map<string, number | undefined>;
 }
 
 function sizesOf(scop: Scop, hints: CostModel["hints"]): Pick<CostModel, "hints" | "extents" | "root"> {
@@ -69,5 +74,6 @@ export function costModelOf(scop: Scop, target: Target, hints: CostModel["hints"
     splitsSums: false,
     forkCycles: 2500 + 150 * target.cores,
     instanceCycles: new Map(),
+    lanes: new Map(),
   };
 }

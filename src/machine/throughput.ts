@@ -10,6 +10,7 @@ import { arrayNamed, isContiguous, type Scop, type Statement } from "../ir/scop.
 import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { assignmentsOf, keepsBranch, sumsByteDistances } from "./idioms.js";
+import { isRoot, isRounding, maySetErrno } from "./lanes.js";
 import type { Core, Target } from "./target.js";
 import { isTransposable, MAX_TRANSPOSED_ROWS, shufflesPerVector } from "./transposition.js";
 
@@ -34,6 +35,10 @@ export interface InnerLoops {
   /** The keys of the values that come from packed buffers. */
   readonly packed: ReadonlySet<string>;
   readonly splitsSums: boolean;
+  /** Set where we write its vectors; 1 where nobody does, for the sake of this statement or of another in the loop. */
+  readonly lanes?: number;
+  /** Set where the C compiler builds the loop without us. */
+  readonly isSource?: boolean;
 }
 
 /** A guess for a loop that ends by data. */
@@ -127,6 +132,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
   const varies = (node: Expression, name: string | undefined): boolean =>
     name === undefined || factsOf(node, statement).iterators.has(name);
   const explicit = copies.find(({ lanes }) => lanes > 1);
+  const ownLanes = !explicit && loops.lanes !== 1 ? loops.lanes : undefined;
   const laneIterator = explicit?.iterator ?? iterator;
   const sumsAreVectors = assignments.every(
     ({ target: cell }) => explicit && (cell.kind === "local" || isUnitStride(scop, cell, explicit.iterator)),
@@ -153,7 +159,10 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     if (!isStore) seen.add(key);
     // What a copy or an iteration doesn't change is done once for all of them, unless it is an accumulation.
     const readsWritten =
-      node.kind !== "element" && nodesOf(node).some((inner) => inner.kind === "element" && written.has(inner.array));
+      node.kind !== "element" &&
+      nodesOf(node).some((inner) =>
+        inner.kind === "element" ? written.has(inner.array) : loops.isSource && maySetErrno(inner),
+      );
     let share = varies(node, iterator) || readsWritten ? 1 : 1 / loops.trips;
     for (const copy of copies) if (!varies(node, copy.iterator) && !readsWritten) share /= copy.count / copy.lanes;
     if (node.kind !== "index") work.bits = Math.max(work.bits, node.type.bits);
@@ -182,6 +191,8 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
       if (isLazy(node) && !explicit && keepsBranch(node, compiler)) work.isVectorizable = false;
       // One instruction, which few processors have for vectors.
       if (node.kind === "call" && bitFunctionOf(node.callee)) work.calls += share / core.latency.call;
+      else if ((ownLanes || explicit) && (isRoot(node) || isRounding(node)))
+        work[isRoot(node) ? "divisions" : "operations"] += share;
       else if (node.kind === "call" && !CHEAP_CALLS.test(node.callee))
         work.calls += share * (node.callee.startsWith("sqrt") ? 0.25 : 1);
       else if (operator === "/" || operator === "%") work.divisions += share;
@@ -226,6 +237,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     return 1.5 / Math.min(loops.trips, target.vectorBytes) + (loops.isFixed ? 0 : 20) / loops.trips;
   const lanes =
     explicit?.lanes ??
+    (loops.lanes && Math.max(1, Math.min(loops.trips / 2, loops.lanes))) ??
     (isAutomatic && work.isVectorizable && isStraight
       ? Math.max(1, Math.min(loops.trips / 2, (target.vectorBytes * 8) / work.bits))
       : 1);
@@ -237,7 +249,10 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     (work.operations + work.loads + work.stores) / core.issues.instructions,
   );
   const throughput =
-    (isStraight ? 0 : 2) + units / lanes + work.scattered * core.occupancy.scattered + work.calls * core.latency.call;
+    (isStraight || ownLanes ? 0 : 2) +
+    units / lanes +
+    work.scattered * core.occupancy.scattered +
+    work.calls * core.latency.call;
   const perIteration = copies.reduce((product, copy) => product * copy.count, 1);
   const isByCompiler = lanes > 1 && !explicit;
   const entry = isByCompiler ? compiler.vectorLoopSetup : compiler.loopSetup;

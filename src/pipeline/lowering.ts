@@ -9,7 +9,7 @@ export function mayUsePairing({ options }: Job): boolean {
   return options.pairing && !outputOf(options).isOnDevice;
 }
 
-export function passSettingsOf(job: Job, { scop, splitsSums }: CostModel): PassSettings {
+export function passSettingsOf(job: Job, { scop, splitsSums, ownVectors }: CostModel): PassSettings {
   const { options, target } = job;
   const { isOnDevice = false, hasHost } = outputOf(options);
   const order = options.slicing === "auto" ? (target.chains ?? "none") : options.slicing;
@@ -17,6 +17,7 @@ export function passSettingsOf(job: Job, { scop, splitsSums }: CostModel): PassS
     isGuarded: true,
     isOnDevice,
     sumVectorBytes: splitsSums && !isOnDevice ? target.vectorBytes : undefined,
+    ownVectors: ownVectors && !isOnDevice ? target : undefined,
     mergeTeams: !isOnDevice && hasBarriers(options.runtime),
     pairing: mayUsePairing(job) ? { target, language: hasHost ? "llvm" : "c" } : undefined,
     // Both evaluate what the source may skip.

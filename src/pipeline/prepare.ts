@@ -55,7 +55,8 @@ export function analyze(source: Scop, freedom: Freedom, job: Job): PlanSite {
       isWanted && (cores > 1 || options.force),
     );
     const splitsSums = options.fp === "reassociate" && allowed.vectors;
-    return rootSite({ ...model, splitsSums }, dependences, allowed, openDependences(dependences, job));
+    const ownVectors = allowed.vectors && !target.smallCode && !scop.readsFlags && !scop.directions;
+    return rootSite({ ...model, splitsSums, ownVectors }, dependences, allowed, openDependences(dependences, job));
   };
   return job.clock.time("analysis", () => withBudget(budgetsOf(job).analysis, rootOf));
 }

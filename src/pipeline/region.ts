@@ -3,6 +3,8 @@ import type { LoopProgram } from "../ir/loop-ast.js";
 import { reindexingsOf } from "../ir/reindexed.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { statementNamed, type Scop } from "../ir/scop.js";
+import { hasManyCases } from "../machine/cases.js";
+import { staysScalar } from "../machine/lanes.js";
 import { isBorder } from "../machine/sizes.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
@@ -53,13 +55,37 @@ export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): 
   };
 }
 
+/** Unswitching gains by itself, so a variant then only has to keep up with the source. */
+const UNSWITCHED_SHARE = 1.05;
+
+function unswitches({ setting: { model } }: PlanSite): boolean {
+  return model.ownVectors === true && hasManyCases(model.scop);
+}
+
+const IN_ORDER = { plain: 256 };
+
+/** Loops that keep their order cost no more than the guard, so vectors in place of scalars soon repay them. */
+function paysSoon({ base, steps }: Recipe, { tree }: FinalPlan, root: PlanSite): boolean {
+  if (base !== "source" || !steps.every(({ kind }) => kind === "loop" || kind === "flatten")) return false;
+  const { model } = root.setting;
+  return (
+    unswitches(root) || (staysScalar(model.scop, model.target) && serialCycles(tree, model) < 0.65 * sourceCycles(root))
+  );
+}
+
 /** Versions for short loops are left out where the user prescribes the plan, or where code must stay small. */
 function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSite, job: Job): RegionResult {
   const { options, target, clock } = job;
   const planned = planOf(recipe, bases, unpriced, job);
   const root = withModel(unpriced, { ...unpriced.setting.model, prices: planned.prices });
-  const gainsAlone = (): boolean => serialCycles(planned.tree, root.setting.model) < sourceCycles(root);
-  const plan = { ...planned, needsThreads: !isGiven && !options.force && hasThreads(planned.tree) && !gainsAlone() };
+  const gainsAlone = (): boolean =>
+    unswitches(root) || serialCycles(planned.tree, root.setting.model) < sourceCycles(root);
+  const soon = !options.force && paysSoon(recipe, planned, root) ? { leastInstances: IN_ORDER } : {};
+  const plan = {
+    ...planned,
+    ...soon,
+    needsThreads: !isGiven && !options.force && hasThreads(planned.tree) && !gainsAlone(),
+  };
   const isFree =
     !options.force && !insistsOnScheduler(job) && root.setting.options.tileSizes.length === 0 && target.heap !== false;
   const withVersions = (): RegionResult | undefined => {
@@ -85,8 +111,9 @@ export function promisingRecipes(bases: Bases, root: PlanSite, job: Job): Recipe
   const { scop, target } = root.setting.model;
   // A source with threads of its own is taken to use all cores without loss.
   const source = withBudget(budgetsOf(job).analysis, () => sourceCycles(root)) / (scop.threaded ? target.cores : 1);
+  const share = unswitches(root) ? UNSWITCHED_SHARE : REQUIRED_SHARE;
   const gains = ({ cycles, isParallel, isPriced }: Variant): boolean =>
-    cycles < source * (isPriced ? 1 : REQUIRED_SHARE) && (isParallel || !scop.threaded);
+    cycles < source * (isPriced ? Math.max(1, share) : share) && (isParallel || !scop.threaded);
   const recipesOf = (variants: readonly Variant[]): Recipe[] => variants.map(({ recipe }) => recipe);
   if (job.options.force) return recipesOf(threadsFirst(ranked, bases, root, job));
   if (ranked.some(gains) || !prescribesSizes(root.setting.options)) return recipesOf(ranked.filter(gains));

@@ -4,6 +4,7 @@ import { binary, convert, expressionKey, index, nodesOf, type Expression } from 
 import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { DOUBLE } from "../ir/types.js";
 import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
+import { hasManyCases } from "../machine/cases.js";
 import { estimateCycles } from "../machine/cost.js";
 import type { CostModel } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
@@ -11,6 +12,8 @@ import { mapParallelLoops } from "./balance.js";
 
 /** Below this many cycles in all, waking or creating threads costs more than they save. */
 const THREADED_CYCLES = 1_000_000;
+/** Of many cases one runs, and it may be this cheap. */
+const CHEAP_CASE_CYCLES = 1;
 /** Below this many instances, the guard and the remainder loops eat the gain; buffers cost more. */
 export const LEAST_INSTANCES = { plain: 60_000, buffered: 300_000 };
 
@@ -61,12 +64,13 @@ export function withThreadThresholds(tree: ScheduleTree, model: CostModel): Sche
   const marked = mapParallelLoops(tree, model.root, (serial, around) => {
     const id = heaviestIn(around);
     const box = around.get(id)!;
-    const cycles = estimateCycles(model, serial, around) / instancesIn(box);
     // Where the source starts threads anyway, ours pay as soon as the work takes longer than starting them.
     const { threaded } = model.scop;
     const [once, inAll] = threaded
       ? [2 * model.forkCycles, 2 * model.forkCycles]
       : [4 * model.forkCycles, THREADED_CYCLES];
+    const all = estimateCycles(model, serial, around) / instancesIn(box);
+    const cycles = hasManyCases(model.scop) ? Math.min(all, CHEAP_CASE_CYCLES) : all;
     const each = box.extents.some((extent, at) => extent === 1 && model.extents.get(id)![at]!.typical > 1)
       ? hasInstances(model, id, (iterator) => box.extents[iterator]! > 1, once / cycles)
       : undefined;

@@ -78,8 +78,11 @@ export function sourceCycles(root: PlanSite): number {
       ...model,
       statements: withBranches(model.statements),
       splitsSums: false,
+      ownVectors: false,
+      isSource: true,
       prices: undefined,
       instanceCycles: new Map(),
+      lanes: new Map(),
     },
     asItIs(model.scop.schedule, root).tree,
   );

@@ -155,6 +155,26 @@ const PRODUCT = `void f(int n, int m, int p, const float a[n][p], const float b[
 const RECURRENCE = "void f(int n, float x, float *a) { for (int i = 1; i < n; i++) a[i] = a[i - 1] * x; }";
 
 export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
+  unswitch: {
+    bug: "runs the version for the other outcome",
+    source: `void f(int n, float *x, float gain) {
+      for (int i = 0; i < n; i++) x[i] = gain > 1 ? x[i] * gain : -x[i]; }`,
+    mutate: inNodes((node) =>
+      node.kind === "if" && node.whenFalse.length > 0
+        ? { ...node, whenTrue: node.whenFalse, whenFalse: node.whenTrue }
+        : undefined,
+    ),
+    finding: OTHER_VALUE,
+  },
+  vectorizeStrips: {
+    bug: "starts the remainder one iteration late",
+    source: `void f(int n, const int *a, int *b, int by) { for (int i = 0; i < n; i++) b[i] = a[i] / by; }`,
+    options: { target: "x86-64-v3", parallel: false },
+    mutate: inNodes((node) =>
+      node.kind === "loop" && node.step === 1 ? { ...node, lower: binary("+", node.lower, index(1)) } : undefined,
+    ),
+    finding: /is never stored to/,
+  },
   vectorize: {
     bug: "loads the first lane's cell into all lanes",
     source: PRODUCT,

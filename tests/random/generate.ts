@@ -4,6 +4,7 @@ import { isInStructs } from "./storage.js";
 import { Dice } from "./dice.js";
 import { earlyEnds, searches } from "./families/by-data.js";
 import { freeNest } from "./families/free-nest.js";
+import { scalarLoop } from "./families/lanes.js";
 import { layer, stagedElimination } from "./families/layers.js";
 import { pairForces, rowBlocks, sparseRows, windowExtremes } from "./families/everyday.js";
 import { contraction, convolution, matrixVector, product } from "./families/products.js";
@@ -46,6 +47,7 @@ const FAMILIES = {
   pairForces,
   narrowSums,
   uniformWork,
+  scalarLoop,
   layer,
   stagedElimination,
   recounted,
@@ -73,6 +75,7 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   pairForces: 4,
   narrowSums: 5,
   uniformWork: 3,
+  scalarLoop: 5,
   layer: 4,
   stagedElimination: 1,
   recounted: 5,

@@ -13,7 +13,15 @@ import type { Definition } from "./support.js";
 import { vectorTypeNamed } from "./vector-type.js";
 
 /** They hold only macros and functions of one line, under any conditionals. */
-export const COLLECTIONS: readonly string[] = ["quiet.h", "loops.h", "fusing.h", "widths.h", "vectors.h", "dsp.h"];
+export const COLLECTIONS: readonly string[] = [
+  "quiet.h",
+  "loops.h",
+  "fusing.h",
+  "widths.h",
+  "vectors.h",
+  "arithmetic.h",
+  "dsp.h",
+];
 
 const FOREIGN = /^(?:_|LOOPWRIGHT_|GOMP_|omp_|(?:defined|GCC|diagnostic|ignored)$)/;
 const INCLUDE = /^#include "(.+)"\n/gm;

@@ -29,7 +29,10 @@ export function vectorExtremum(operator: "min" | "max", type: ValueType): Defini
 }
 
 export function vectorSquareRoot(type: ValueType): Definition {
-  return onVectors(type, "sqrt", "square_root", eachLane(type), operation(`${type.name}_root`));
+  const part = { ...type, lanes: 128 / type.bits };
+  return type.lanes! > part.lanes
+    ? onVectors(type, "sqrt", "in_parts", vectorType(part), vectorSquareRoot(part))
+    : onVectors(type, "sqrt", "square_root", eachLane(type), operation(`${type.name}_root`));
 }
 
 export function vectorMagnitude(type: ValueType): Definition {

@@ -9,13 +9,15 @@ import {
   type Side,
 } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
-import { INT, scalarOf, type ValueType } from "../../ir/types.js";
+import { INT, scalarOf, SHORT, type ValueType } from "../../ir/types.js";
+import { isRounding } from "../../machine/lanes.js";
 import { printCell } from "./cell.js";
 import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
 import { printPaired } from "./dsp.js";
 import { operation } from "./embedded.js";
 import { calleeOf, printExpression, printTest } from "./expression.js";
 import { withBarriers } from "./floating-point.js";
+import { vectorDivision, vectorResizing, vectorRounding, vectorRoundingTo } from "./vector-arithmetic.js";
 import {
   anyLane,
   maskedLoad,
@@ -62,13 +64,19 @@ export function printVector(expression: Expression, setting: Setting): Code {
     case "unary":
       return prefixed(expression.operator, print(expression.operand), type);
     case "binary":
-      return infix(expression.operator, ...printOperands(expression, setting), type);
+      return (
+        printDivision(expression, setting) ?? infix(expression.operator, ...printOperands(expression, setting), type)
+      );
     case "convert":
-      return call("__builtin_convertvector", [print(expression.operand), name()], type);
+      return (
+        printRounding(expression.operand, type, true, setting) ??
+        printResizing(expression, setting) ??
+        call("__builtin_convertvector", [print(expression.operand), name()], type)
+      );
     case "conditional":
       return printSelection(expression, setting);
     case "call":
-      return printCall(expression, setting);
+      return printRounding(expression, type, false, setting) ?? printCall(expression, setting);
     default:
       throw new Error(`a ${expression.kind} node cannot have a vector type`);
   }
@@ -157,6 +165,35 @@ function printSkipping(selection: Of<"conditional">, setting: Setting): Code {
   if (whenTrue.kind !== "element") return printSelection(plain, setting);
   const load = setting.support.use(maskedLoad(type));
   return call(load, [typeName(type, setting), type.name, mask, `&${printCell(whenTrue, setting).text}`], type);
+}
+
+/** Compilers divide lane by lane, unless the divisor is a constant. */
+function printDivision({ operator, left, right, type }: Of<"binary">, setting: Setting): Code | undefined {
+  if ((operator !== "/" && operator !== "%") || type.kind === "float" || type.bits !== INT.bits) return undefined;
+  if (right.kind !== "splat" || right.operand.kind === "literal" || type.lanes! % 2 !== 0) return undefined;
+  const operands = [printVector(left, setting), printExpression(right.operand, setting)];
+  return call(setting.support.use(vectorDivision(operator, type)), operands, type);
+}
+
+/** The two steps between bytes and 32-bit lanes, which may be one instruction. */
+function printResizing({ type, operand: between }: Of<"convert">, setting: Setting): Code | undefined {
+  if (between.kind !== "convert" || between.type.name !== SHORT.name) return undefined;
+  const { operand } = between;
+  const ends = [type, operand.type].map(({ kind, bits }) => (kind === "integer" ? bits : 0));
+  if (!ends.includes(8) || !ends.includes(INT.bits) || !operand.type.lanes) return undefined;
+  const resized = call(setting.support.use(vectorResizing(operand.type)), [printVector(operand, setting)], type);
+  return prefixed(`(${typeName(type, setting)})`, resized, type);
+}
+
+/** A function that gives an integer takes the conversion of its result along. */
+function printRounding(node: Expression, result: ValueType, isConverted: boolean, setting: Setting): Code | undefined {
+  if (node.kind !== "call" || !isRounding(node) || (isConverted && node.type.kind === "float")) return undefined;
+  const [operand] = node.operands as [Expression];
+  const definition =
+    node.type.kind === "float"
+      ? vectorRounding(node.callee, operand.type)
+      : vectorRoundingTo(result, node.callee, operand.type);
+  return call(setting.support.use(definition), [printVector(operand, setting)], result);
 }
 
 function printCall(expression: Of<"call">, setting: Setting): Code {

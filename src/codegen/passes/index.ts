@@ -20,13 +20,17 @@ import { shareGuards } from "./share-guards.js";
 import { splitSums } from "./split-sums.js";
 import { transposeLoads } from "./transpose-loads.js";
 import { unroll } from "./unroll.js";
+import { unswitch } from "./unswitch.js";
 import { vectorize } from "./vectorize/index.js";
+import { vectorizeStrips } from "./vectorize/strips.js";
 
 export const PASSES: readonly Pass[] = [
   { run: vectorize },
   { run: unroll },
   { run: searchInVectors },
   { run: runInLockstep },
+  { run: unswitch, needs: "ownVectors" },
+  { run: vectorizeStrips, needs: "ownVectors" },
   { run: settleLoopHints },
   { run: carryValues, needs: "isGuarded" },
   { run: keepInRegisters, needs: "isGuarded" },

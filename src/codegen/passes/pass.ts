@@ -14,6 +14,8 @@ export interface PassSettings {
   readonly isOnDevice?: boolean;
   /** Where floating-point sums may be reordered, the size of the vectors to do them in. */
   readonly sumVectorBytes?: number;
+  /** Where loops may be copied to get vectors that the C compiler would not make, the machine for those. */
+  readonly ownVectors?: Target;
   readonly mergeTeams?: boolean;
   readonly pairing?: { readonly target: Target; readonly language: "c" | "llvm" };
   readonly hoist?: boolean;

@@ -14,7 +14,6 @@ import { changesOf, meets, readsOf } from "../../ir/effects.js";
 import {
   affineCellOf,
   alwaysEvaluated,
-  binary,
   constant,
   dependsOn,
   expressionKey,
@@ -31,11 +30,11 @@ import { isContiguous } from "../../ir/scop.js";
 import { INT } from "../../ir/types.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
 import { isTransposable, MAX_TRANSPOSED_ACTIONS, SEGMENT_BITS } from "../../machine/transposition.js";
-import { addScaled, affine, floorDiv, isConstant, mentions, minus, plus } from "../../polyhedral/affine.js";
+import { addScaled, isConstant, mentions, minus, plus } from "../../polyhedral/affine.js";
 import { flatten, localNameFor, mapExpressions, renamed, withValue } from "../../ir/nodes.js";
 import type { PassContext } from "./pass.js";
 import { revealsConstants } from "./unroll.js";
-import { mapLoopsKnowing, mayHavePreheader } from "./walk.js";
+import { mapLoopsKnowing, mayHavePreheader, restOf } from "./walk.js";
 
 /** The lanes of a gather. */
 type Column = readonly Element[];
@@ -109,17 +108,6 @@ function prefetchesOf(column: Column, stripHeight: number): Node[] {
     const ahead = cells[lane]!.map((value, at) => addScaled(value, minus(second[at]!, first[at]!), stripHeight));
     return { kind: "prefetch", element: { ...element, subscripts: ahead.map((value) => index(value)) } };
   });
-}
-
-/** The first iteration after the last whole square, and what must be computed to name it. */
-function restOf({ counter, lower, upper }: Loop, side: number, { fresh }: PassContext) {
-  if (lower.kind === "index" && upper.kind === "index") {
-    const squares = floorDiv(minus(plus(upper.value, 1), lower.value), side);
-    return { rest: addScaled(lower.value, squares, side), before: [] };
-  }
-  const [name, end] = [fresh(`${counter}_rest`), binary("+", upper, index(1))];
-  const value = binary("-", end, binary("%", binary("-", end, lower), index(side)));
-  return { rest: affine(name), before: [{ kind: "let", counter: name, value } as const] };
 }
 
 /** The loop must run at least once. */

@@ -1,8 +1,9 @@
 /** The ways in which passes go over the loop AST. */
 import { allOf, conditionOf } from "../../ir/condition.js";
 import { partsOfKernel } from "../../ir/device.js";
+import { binary, index } from "../../ir/expression.js";
 import { descendantsOf, mapBodies, type Loop, type Node } from "../../ir/loop-ast.js";
-import type { Constraint } from "../../polyhedral/affine.js";
+import { addScaled, affine, floorDiv, minus, plus, type Affine, type Constraint } from "../../polyhedral/affine.js";
 import { simplify } from "../../polyhedral/convex.js";
 import { simpleHull } from "../../polyhedral/set.js";
 import { entryConditionsOf, factsInside, mapBodiesKnowing } from "./facts.js";
@@ -74,4 +75,19 @@ export function mapLoopsKnowing(
       return node.kind === "loop" ? visitLoop(node, facts) : [joined(node)];
     });
   return mapRoutines(nodes, context, visit);
+}
+
+/** The first iteration after the last whole strip of a loop that runs, and what must be computed to name it. */
+export function restOf(
+  { counter, lower, upper }: Loop,
+  strip: number,
+  { fresh }: PassContext,
+): { rest: Affine; before: Node[] } {
+  if (lower.kind === "index" && upper.kind === "index") {
+    const strips = floorDiv(minus(plus(upper.value, 1), lower.value), strip);
+    return { rest: addScaled(lower.value, strips, strip), before: [] };
+  }
+  const [name, end] = [fresh(`${counter}_rest`), binary("+", upper, index(1))];
+  const value = binary("-", end, binary("%", binary("-", end, lower), index(strip)));
+  return { rest: affine(name), before: [{ kind: "let", counter: name, value }] };
 }

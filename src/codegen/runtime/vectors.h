@@ -63,6 +63,37 @@
 #define float_root(at) __builtin_sqrtf(x[at]),
 #define double_root(at) __builtin_sqrt(x[at]),
 
+/* An operation on a wide vector, by the instruction for a narrower one. */
+#define in_parts(type, part, operation, a) __extension__({ \
+  union { type whole; part parts[sizeof(type) / sizeof(part)]; } u = {a}; \
+  for (unsigned k = 0; k < sizeof(type) / sizeof(part); k++) u.parts[k] = operation(u.parts[k]); \
+  u.whole; \
+})
+
+#if defined __clang__ && __clang_major__ >= 18
+#define sqrt_double4(a) __builtin_elementwise_sqrt(a)
+#define sqrt_float8(a) __builtin_elementwise_sqrt(a)
+#define sqrt_double8(a) __builtin_elementwise_sqrt(a)
+#define sqrt_float16(a) __builtin_elementwise_sqrt(a)
+#else
+#ifdef __SSE2__
+#define sqrt_double2(a) __builtin_ia32_sqrtpd(a)
+#define sqrt_float4(a) __builtin_ia32_sqrtps(a)
+#endif
+#ifdef __AVX__
+#define sqrt_double4(a) __builtin_ia32_sqrtpd256(a)
+#define sqrt_float8(a) __builtin_ia32_sqrtps256(a)
+#endif
+#if defined __AVX512F__ && defined __clang__
+#define sqrt_double8(a) __builtin_ia32_sqrtpd512(a, 4)
+#define sqrt_float16(a) __builtin_ia32_sqrtps512(a, 4)
+#endif
+#ifdef __aarch64__
+#define sqrt_double2(a) __extension__({ double2 x = (a); __asm__("fsqrt %0.2d, %0.2d" : "+w"(x)); x; })
+#define sqrt_float4(a) __extension__({ float4 x = (a); __asm__("fsqrt %0.4s, %0.4s" : "+w"(x)); x; })
+#endif
+#endif
+
 #if defined __SSE2__ && !defined __clang__
 #define min_double2(a, b) __builtin_ia32_minpd(a, b)
 #define max_double2(a, b) __builtin_ia32_maxpd(a, b)
@@ -70,8 +101,6 @@
 #define max_float4(a, b) __builtin_ia32_maxps(a, b)
 #define min_short8(a, b) __builtin_ia32_pminsw128(a, b)
 #define max_short8(a, b) __builtin_ia32_pmaxsw128(a, b)
-#define sqrt_double2(a) __builtin_ia32_sqrtpd(a)
-#define sqrt_float4(a) __builtin_ia32_sqrtps(a)
 #endif
 #if defined __SSE4_1__ && !defined __clang__
 #define min_int4(a, b) __builtin_ia32_pminsd128(a, b)
@@ -82,8 +111,6 @@
 #define max_double4(a, b) __builtin_ia32_maxpd256(a, b)
 #define min_float8(a, b) __builtin_ia32_minps256(a, b)
 #define max_float8(a, b) __builtin_ia32_maxps256(a, b)
-#define sqrt_double4(a) __builtin_ia32_sqrtpd256(a)
-#define sqrt_float8(a) __builtin_ia32_sqrtps256(a)
 #endif
 #if defined __AVX2__ && !defined __clang__
 #define min_int8(a, b) __builtin_ia32_pminsd256(a, b)

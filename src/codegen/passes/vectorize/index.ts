@@ -27,13 +27,22 @@ import { revealsConstants, unroll } from "../unroll.js";
 import { mapLoops } from "../walk.js";
 import { varies, widen, type Lanes, type Rule } from "./lanes.js";
 import { widenChoice, widenTest } from "./masks.js";
-import { widenAbs, widenExtension, widenInduction, widenOperation, widenShift, widenUnitStride } from "./operations.js";
+import {
+  widenAbs,
+  widenExtension,
+  widenInduction,
+  widenOperation,
+  widenShift,
+  widenTruncation,
+  widenUnitStride,
+} from "./operations.js";
 
 /** What none of them takes is computed lane by lane. */
 const RULES: readonly Rule[] = [
   widenUnitStride,
   widenInduction,
   widenExtension,
+  widenTruncation,
   widenAbs,
   widenTest,
   widenShift,

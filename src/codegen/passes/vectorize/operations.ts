@@ -3,8 +3,9 @@ import { mapRoundedOperands } from "../../../ir/contraction.js";
 import { binary, constant, convert, index, mapOperands, operandsOf, type Expression } from "../../../ir/expression.js";
 import { isContiguous } from "../../../ir/scop.js";
 import { hasVectorForm, INT, SHORT } from "../../../ir/types.js";
+import { stepOf } from "../../../machine/lanes.js";
 import { coefficientOf, hasFloor, mentions, minus } from "../../../polyhedral/affine.js";
-import { predicateOf, varies, vectorOf, widen, type Rule } from "./lanes.js";
+import { predicateOf, varies, vectorOf, widen, type Lanes, type Rule } from "./lanes.js";
 import { compared } from "./masks.js";
 
 /** The lanes of a counter that moves by at most this are its first value plus constants that fit any type. */
@@ -15,7 +16,11 @@ export const widenUnitStride: Rule = (node, lanes) => {
   if (node.kind !== "element") return undefined;
   const { counter, context } = lanes;
   const last = node.subscripts.at(-1);
-  if (last?.kind !== "index" || mentions(minus(last.value, counter), counter)) return undefined;
+  const isUnit =
+    last?.kind === "index"
+      ? !mentions(minus(last.value, counter), counter)
+      : last && stepOf(last, counter, (part) => varies(part, lanes)) === 1;
+  if (!isUnit) return undefined;
   const isDense =
     context.shapes.has(node.array) ||
     context.scop.arrays.some((known) => known.name === node.array && isContiguous(known));
@@ -46,6 +51,16 @@ export const widenExtension: Rule = (node, lanes) => {
   return { ...node, type: vectorOf(node.type, lanes), operand };
 };
 
+/** It does so too on the way to a narrow integer, from a floating-point type or from more than twice its width. */
+export const widenTruncation: Rule = (node, lanes) => {
+  if (node.kind !== "convert" || node.type.bits >= INT.bits) return undefined;
+  const { kind, bits } = node.operand.type;
+  if (kind !== "float" && bits <= 2 * node.type.bits) return undefined;
+  const half = kind !== "float" && bits === INT.bits ? SHORT : INT;
+  const steps = convert(convert(node.operand, half), node.type.bits < SHORT.bits ? SHORT : half);
+  return { ...node, type: vectorOf(node.type, lanes), operand: widen(steps, lanes) };
+};
+
 export const widenAbs: Rule = (node, lanes) => {
   if (node.kind !== "call" || !/^l{0,2}abs$/.test(node.callee)) return undefined;
   const type = vectorOf(node.type, lanes);
@@ -61,16 +76,17 @@ export const widenShift: Rule = (node, lanes) => {
   return { ...node, type: vectorOf(node.type, lanes), left, right };
 };
 
-function hasVectorOperation(node: Expression): boolean {
+function hasVectorOperation(node: Expression, lanes: Lanes): boolean {
   if (!operandsOf(node).every((operand) => hasVectorForm(operand.type))) return false;
   if (node.kind !== "binary") return node.kind === "convert" || node.kind === "call" || node.kind === "unary";
-  // Compilers turn a division by a constant into multiplications.
-  return !["/", "%"].includes(node.operator) || node.type.kind === "float" || node.right.kind === "literal";
+  if (!["/", "%"].includes(node.operator) || node.type.kind === "float") return true;
+  // A division by a constant, or of 32 bits by what all lanes share, becomes multiplications.
+  return node.right.kind === "literal" || (node.type.bits === INT.bits && !varies(node.right, lanes));
 }
 
 /** A product that all lanes share is computed in each, if it is part of a multiply-add. */
 export const widenOperation: Rule = (node, lanes) => {
-  if (!hasVectorOperation(node)) return undefined;
+  if (!hasVectorOperation(node, lanes)) return undefined;
   const retyped = (part: Expression): Expression =>
     part.type.lanes ? part : { ...mapOperands(part, retyped), type: vectorOf(part.type, lanes) };
   return retyped(mapRoundedOperands(node, (operand) => widen(operand, lanes)));

@@ -1,10 +1,12 @@
 /** What a called function does, as far as that decides whether its body can take the place of its call. */
 import type { CExpression, CFunction, CStatement, CSymbol, CType, TranslationUnit } from "../syntax/ast.js";
 import { constantValue } from "../syntax/constant.js";
+import { asBranches, hasPlainSwitches } from "./switches.js";
 import { isShared } from "./usage.js";
 import { allExpressionsOf, expressionsWithin, isLoop, statementsWithin } from "./walk.js";
 
-export const MOST_STATEMENTS = 40;
+const MOST_STATEMENTS = 40;
+export const MOST_PATHS = 64;
 export const DEEPEST_CALL = 4;
 const MOST_RETURNS = 4;
 
@@ -39,12 +41,31 @@ export function localsOf({ parameters, body }: CFunction): CSymbol[] {
   return [...parameters, ...declarators.map(({ symbol }) => symbol)];
 }
 
+/** Only one case of a `switch` runs, so each adds room for its label, a statement and its jump. */
+export function isTooLong({ body }: CFunction): boolean {
+  const statements = statementsWithin(body);
+  return statements.length > MOST_STATEMENTS + 3 * statements.filter(({ kind }) => kind === "label").length;
+}
+
+/** At most so many ways lead through the statements, of which `after` follows each that does not return. */
+export function pathsThrough(list: readonly CStatement[], after: number = 1): number {
+  return list.reduceRight((later, statement) => {
+    if (statement.kind === "return") return 1;
+    if (statement.kind === "block") return pathsThrough(statement.body, later);
+    if (statement.kind === "switch") return pathsThrough([asBranches(statement)], later);
+    if (statement.kind !== "if") return later;
+    const { whenTrue, whenFalse } = statement;
+    return pathsThrough([whenTrue], later) + (whenFalse ? pathsThrough([whenFalse], later) : later);
+  }, after);
+}
+
 export function isExpandable(definition: CFunction): boolean {
   const statements = statementsWithin(definition.body);
   return (
-    statements.length <= MOST_STATEMENTS &&
+    !isTooLong(definition) &&
     returnsIn(definition.body) <= MOST_RETURNS &&
-    statements.every((inner) => !/^(opaque|goto|label|switch|pragma)$/.test(inner.kind)) &&
+    statements.every((inner) => !/^(opaque|goto|pragma)$/.test(inner.kind)) &&
+    hasPlainSwitches(definition.body) &&
     statements.every((inner) => !isLoop(inner) || returnsIn(inner) === 0) &&
     allExpressionsOf(definition.body).every(({ kind }) => kind !== "opaque") &&
     localsOf(definition).every(

@@ -6,7 +6,7 @@ import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../synt
 import { isMathFunction } from "../../model/library.js";
 import { obstacleToInlining, purityOf } from "../syntax/meaning.js";
 import { assumeAsserted } from "./asserts.js";
-import { DEEPEST_CALL, isExpandable, MOST_STATEMENTS } from "./callees.js";
+import { DEEPEST_CALL, isExpandable, isTooLong, MOST_PATHS, pathsThrough } from "./callees.js";
 import { partOf } from "./complex.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
@@ -15,14 +15,13 @@ import { number, type Frame, type Value } from "./frame.js";
 import { withOverflow } from "./overflow.js";
 import type { Place } from "./places.js";
 import { quote, reject, Rejection } from "./rejection.js";
+import { asBranches } from "./switches.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
 import { allExpressionsOf, hasEffects, isLoop, statementsWithin, type CCall } from "./walk.js";
 
 /** These store through a pointer, or set `signgam`. */
 const STORING_MATH = /^(?:frexp|modf|lgamma)/;
 const OTHER_PURE_FUNCTIONS = /^(?:l{0,2}abs|isnan|isfinite)$/;
-
-const MOST_BRANCHES = 6;
 
 function isPure(name: string): boolean {
   if (bitFunctionOf(name)) return true;
@@ -138,8 +137,7 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
   if (statements.some(isLoop) && isExpandable(definition))
     refuse("has a loop, and its call cannot move before this statement", "call it in a statement of its own");
   if (context.depth > DEEPEST_CALL) refuse("is recursive or calls too deeply");
-  if (statements.length > MOST_STATEMENTS || statements.filter(({ kind }) => kind === "if").length > MOST_BRANCHES)
-    refuse("is too large");
+  if (isTooLong(definition) || pathsThrough([definition.body]) > MOST_PATHS) refuse("is too large");
   if (definition.parameters.length !== call.operands.length) refuse("takes another number of arguments");
   const operands = call.operands.map((operand, position) => {
     if (operand.type.kind !== "record") return evaluate(draft, caller, operand);
@@ -207,6 +205,8 @@ function resultOf(
         );
         return chooseValue(condition, a!, b!);
       }
+      case "switch":
+        return resultOf(draft, frame, [asBranches(statement), ...rest], type, refuse);
       case "expression":
         perform(draft, frame, statement.expression);
         break;

@@ -24,6 +24,7 @@ import {
   needsStatements,
   returnsIn,
 } from "./callees.js";
+import { withoutSwitches } from "./switches.js";
 import {
   allExpressionsOf,
   hasEffects,
@@ -226,7 +227,9 @@ class Expander {
       const declarator = { symbol: symbols.get(parameter)!, initializer: convertedTo(parameter.type, argument) };
       return [{ kind: "declaration", declarators: [declarator], declaresTypes: false, ...place }];
     });
-    const own = withoutReturns([definition.body], (value) => (value ? [sink(convertedTo(call.type, value))] : []));
+    const own = withoutReturns([withoutSwitches(definition.body)], (value) =>
+      value ? [sink(convertedTo(call.type, value))] : [],
+    );
     // An argument may call the same function again, and that is no recursion.
     const body = declarations.flatMap((inner) => this.replace(inner));
     this.active.push(definition);

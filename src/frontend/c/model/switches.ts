@@ -2,10 +2,10 @@
 import type { CExpression, CStatement } from "../syntax/ast.js";
 import { assigned, promote } from "../syntax/operators.js";
 import { INT_TYPE } from "../syntax/types.js";
-import { reject } from "./rejection.js";
-import { findJump, hasEffects } from "./walk.js";
+import { reject, Rejection } from "./rejection.js";
+import { findJump, hasEffects, mapSubstatements, statementsWithin } from "./walk.js";
 
-const MOST_LABELS = 12;
+const MOST_LABELS = 32;
 
 type Label = Extract<CStatement, { kind: "label" }>;
 
@@ -14,11 +14,16 @@ interface Arm {
   readonly body: CStatement[];
 }
 
+function alwaysReturns(statement: CStatement | undefined): boolean {
+  if (statement?.kind === "if") return alwaysReturns(statement.whenTrue) && alwaysReturns(statement.whenFalse);
+  return statement?.kind === "block" ? alwaysReturns(statement.body.at(-1)) : statement?.kind === "return";
+}
+
 /** The statements without the `break` at their end, which may stand inside braces. Undefined if they run on. */
 function closed(body: readonly CStatement[]): readonly CStatement[] | undefined {
   const last = body.at(-1);
   if (last?.kind === "break") return body.slice(0, -1);
-  if (last?.kind === "continue") return body;
+  if (last?.kind === "continue" || alwaysReturns(last)) return body;
   const inner = last?.kind === "block" && !last.inlines ? closed(last.body) : undefined;
   return inner && [...body.slice(0, -1), ...inner];
 }
@@ -77,4 +82,20 @@ export function asBranches(statement: Extract<CStatement, { kind: "switch" }>): 
       },
       fallback ? bodyOf(fallback) : blockOf([]),
     );
+}
+
+/** The statement with each `switch` in it as branches. */
+export function withoutSwitches(statement: CStatement): CStatement {
+  const plain = statement.kind === "switch" ? asBranches(statement) : statement;
+  return mapSubstatements(plain, (inner) => [withoutSwitches(inner)]);
+}
+
+/** Whether `withoutSwitches` succeeds, and leaves no label. */
+export function hasPlainSwitches(statement: CStatement): boolean {
+  try {
+    return statementsWithin(withoutSwitches(statement)).every(({ kind }) => kind !== "label");
+  } catch (error) {
+    if (error instanceof Rejection) return false;
+    throw error;
+  }
 }

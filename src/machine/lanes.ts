@@ -1,0 +1,158 @@
+/**
+ * Who makes the vectors of an innermost loop. C compilers leave it scalar for a call that may set `errno`, an integer
+ * division, a subscript such as `x / 2`, or a branch among strided cells. We then write the vectors ourselves, if their
+ * arithmetic saves more than it costs to gather their lanes. The cost model and the pass both ask here.
+ */
+import { bitFunctionOf, isUserCall } from "../ir/callees.js";
+import {
+  alwaysEvaluated,
+  expressionKey,
+  isLazy,
+  nodesOf,
+  operandsOf,
+  readsData,
+  type Element,
+  type Expression,
+} from "../ir/expression.js";
+import { descendantsOf, type Node } from "../ir/loop-ast.js";
+import { isContiguous, type Iterator, type Scop } from "../ir/scop.js";
+import { mayTrap } from "../ir/traps.js";
+import { hasVectorForm, INT } from "../ir/types.js";
+import { expressionsOfProgram } from "../ir/uses.js";
+import { coefficientOf, mentions, mentionsInFloor } from "../polyhedral/affine.js";
+import { keepsBranch } from "./idioms.js";
+import type { Target } from "./target.js";
+
+const ROOT = /^(__builtin_)?sqrtf?$/;
+const ROUNDING = /^(__builtin_)?(floor|ceil|trunc|nearbyint|l{0,2}rint|l{0,2}round)f?$/;
+const SIMPLE = /^(__builtin_)?(fabsf?|l{0,2}abs|fm(in|ax)f?)$/;
+const WITHOUT_ERRNO =
+  /^(__builtin_)?(f?abs|l?labs|fm(in|ax)|floor|ceil|trunc|nearbyint|rint|round|copysign|is|signbit)/;
+
+/** The cycles that a vector saves for each lane of an operation, and loses for each lane that it moves by itself. */
+const SAVED = { slow: 3, plain: 0.4 };
+const MOVED = 0.7;
+/** Lanes that disagree at a branch run one by one, and fewer lanes agree more often. */
+const MOST_BRANCHING_LANES = 8;
+/** Past this stride, interleaved cells are no longer sorted by shuffles. */
+export const MOST_CHANNELS = 6;
+
+function isConstantValued(node: Expression): boolean {
+  return nodesOf(node).every(({ kind }) => /^(literal|unary|binary|convert|call)$/.test(kind));
+}
+
+/** Compilers neither move such a call out of its loop, nor vectorize that. */
+export function maySetErrno(node: Expression): boolean {
+  if (node.kind !== "call" || isUserCall(node) || bitFunctionOf(node.callee)) return false;
+  return !WITHOUT_ERRNO.test(node.callee) && !isConstantValued(node);
+}
+
+export function callsLibrary(nodes: readonly Node[]): boolean {
+  return expressionsOfProgram(nodes).some((root) => nodesOf(root).some(maySetErrno));
+}
+
+export function isRoot(node: Expression): boolean {
+  return node.kind === "call" && ROOT.test(node.callee);
+}
+
+export function isRounding(node: Expression): boolean {
+  return node.kind === "call" && ROUNDING.test(node.callee);
+}
+
+function divides(node: Expression): node is Extract<Expression, { kind: "binary" }> {
+  return node.kind === "binary" && (node.operator === "/" || node.operator === "%");
+}
+
+/** By how many cells a subscript moves with the counter; NaN unless it is a signed sum whose other terms don't vary. */
+export function stepOf(node: Expression, counter: string, varies: (node: Expression) => boolean): number {
+  if (!varies(node)) return 0;
+  if (node.type.kind !== "integer" || !node.type.signed || node.type.bits < INT.bits) return NaN;
+  if (node.kind === "index") return mentionsInFloor(node.value, [counter]) ? NaN : coefficientOf(node.value, counter);
+  if (node.kind === "convert")
+    return node.type.bits < node.operand.type.bits ? NaN : stepOf(node.operand, counter, varies);
+  if (node.kind !== "binary" || (node.operator !== "+" && node.operator !== "-")) return NaN;
+  return stepOf(node.left, counter, varies) + (node.operator === "+" ? 1 : -1) * stepOf(node.right, counter, varies);
+}
+
+/** An innermost loop, as statements' bodies or in the loop AST. */
+export interface LoopBody {
+  readonly nodes: readonly Node[];
+  readonly counter: string;
+}
+
+export interface Vectorization {
+  /** Whether the C compiler would leave the loop scalar, even with its invariant work taken out. */
+  readonly defeatsCompiler: boolean;
+  /** Set where our own vectors pay. */
+  readonly lanes?: number;
+}
+
+export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target: Target): Vectorization {
+  const varies = (root: Expression): boolean =>
+    nodesOf(root).some((node) => node.kind === "local" || (node.kind === "index" && mentions(node.value, counter)));
+  const all = expressionsOfProgram(nodes).flatMap((root) => nodesOf(root));
+  const distinct = [...new Map(all.filter(varies).map((node) => [expressionKey(node), node])).values()];
+  const arrayOf = ({ array }: Element) => scop.arrays.find(({ name }) => name === array);
+  const cells = distinct
+    .filter((node) => node.kind === "element")
+    .filter((cell) => (arrayOf(cell)?.layout.kind ?? "temporary") !== "temporary");
+  const isRepeated = ({ subscripts }: Element): boolean =>
+    subscripts.some((subscript) => subscript.kind === "index" && mentionsInFloor(subscript.value, [counter]));
+  const strideOf = (cell: Element): number => {
+    const last = cell.subscripts.at(-1)!;
+    const isAlongRow = isContiguous(arrayOf(cell)!) && !cell.subscripts.slice(0, -1).some(varies);
+    return isAlongRow ? stepOf(last, counter, varies) : NaN;
+  };
+  const gathered = cells.filter((cell) => !(Math.abs(strideOf(cell)) <= MOST_CHANNELS));
+  const divisions = distinct
+    .filter(divides)
+    .filter((node) => node.type.kind !== "float" && !isConstantValued(node.right));
+  const calls = distinct
+    .filter((node) => node.kind === "call")
+    .filter(({ callee }) => !SIMPLE.test(callee) && !bitFunctionOf(callee));
+  const inner = descendantsOf(nodes);
+  const tests = inner.flatMap((node) => (node.kind === "if" && varies(node.condition) ? [node.condition] : []));
+  const certain = new Set(expressionsOfProgram(nodes).flatMap(alwaysEvaluated).map(expressionKey));
+  const masks = new Set(tests.map(expressionKey));
+  const isMask = (node: Expression): boolean => masks.has(expressionKey(node));
+  const choices = distinct.filter((node) => {
+    const [test] = isLazy(node) ? operandsOf(node) : [];
+    return test && readsData(test) && !(node.kind === "conditional" && isMask(test));
+  });
+  const defeatsCompiler =
+    choices.some((choice) => keepsBranch(choice, target.compiler)) ||
+    calls.length + divisions.length > 0 ||
+    cells.some((cell) => isRepeated(cell) || cell.subscripts.some((at) => readsData(at) && varies(at))) ||
+    (tests.length > 0 && cells.some((cell) => Math.abs(strideOf(cell)) !== 1));
+
+  const hasWideUnit = target.vectorBytes > 16;
+  const isPossible =
+    calls.every((call) => isRoot(call) || (hasWideUnit && isRounding(call))) &&
+    divisions.every(({ type, right }) => hasWideUnit && type.bits === INT.bits && !varies(right)) &&
+    inner.every(({ kind }) => kind !== "loop" && kind !== "while") &&
+    all.every(({ type }) => hasVectorForm(type) && !type.lanes) &&
+    choices.every((choice) => !operandsOf(choice).some((part) => mayTrap(part, certain))) &&
+    tests.every(readsData) &&
+    masks.size <= 1;
+  if (!defeatsCompiler || !isPossible) return { defeatsCompiler };
+
+  const addressing = new Set(cells.flatMap(operandsOf).flatMap((root) => nodesOf(root).map(expressionKey)));
+  const values = distinct.filter((node) => node.kind !== "index" && !addressing.has(expressionKey(node)));
+  const saved = values
+    .filter(({ kind }) => kind !== "local")
+    .reduce((sum, node) => sum + (divides(node) || isRoot(node) ? SAVED.slow : isRounding(node) ? 1 : SAVED.plain), 0);
+  // The `long` of `lrint` is mostly narrowed at once.
+  const bits = Math.max(INT.bits, ...values.filter((node) => !isRounding(node)).map(({ type }) => type.bits));
+  const lanes = Math.min((target.vectorBytes * 8) / bits, tests.length > 0 ? MOST_BRANCHING_LANES : 16);
+  const pays = saved * (1 - 1 / lanes) > 1 + (SAVED.plain + MOVED) * gathered.length;
+  return { defeatsCompiler, lanes: pays ? lanes : undefined };
+}
+
+/** Whether the C compiler would leave some loop of the source scalar for one of these reasons. */
+export function staysScalar(scop: Scop, target: Target): boolean {
+  return scop.statements.some(({ body: nodes, iterators }) => {
+    const defeats = ({ name }: Iterator): boolean =>
+      vectorizationOf({ nodes, counter: name }, scop, target).defeatsCompiler;
+    return iterators.length > 0 && (callsLibrary(nodes) || iterators.some(defeats));
+  });
+}
