@@ -31,7 +31,7 @@ const WITHOUT_ERRNO =
 
 /** The cycles that a vector saves for each lane of an operation, and loses for each lane that it moves by itself. */
 const SAVED = { slow: 3, plain: 0.4 };
-const MOVED = 0.7;
+const MOVED = 1.6;
 /** Lanes that disagree at a branch run one by one, and fewer lanes agree more often. */
 const MOST_BRANCHING_LANES = 8;
 /** Past this stride, interleaved cells are no longer sorted by shuffles. */
@@ -57,6 +57,13 @@ export function isRoot(node: Expression): boolean {
 
 export function isRounding(node: Expression): boolean {
   return node.kind === "call" && ROUNDING.test(node.callee);
+}
+
+/** What a rounding works on. A `float` that is widened for it can be rounded as it is. */
+export function roundedIn(call: Expression): Expression {
+  const operand = operandsOf(call)[0]!;
+  const isWidened = operand.kind === "convert" && operand.operand.type.kind === "float" && operand.type.bits === 64;
+  return isWidened && operand.operand.type.bits < 64 ? operand.operand : operand;
 }
 
 function divides(node: Expression): node is Extract<Expression, { kind: "binary" }> {
@@ -121,7 +128,9 @@ export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target
   });
   const defeatsCompiler =
     choices.some((choice) => keepsBranch(choice, target.compiler)) ||
-    calls.length + divisions.length > 0 ||
+    // What keeps floating-point work behind a test, the fear of traps, also keeps rounding scalar.
+    calls.some((call) => maySetErrno(call) || !isRounding(call) || !target.compiler.vectorizesGuardedFloats) ||
+    divisions.length > 0 ||
     cells.some((cell) => isRepeated(cell) || cell.subscripts.some((at) => readsData(at) && varies(at))) ||
     (tests.length > 0 && cells.some((cell) => Math.abs(strideOf(cell)) !== 1));
 
@@ -142,7 +151,14 @@ export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target
     .filter(({ kind }) => kind !== "local")
     .reduce((sum, node) => sum + (divides(node) || isRoot(node) ? SAVED.slow : isRounding(node) ? 1 : SAVED.plain), 0);
   // The `long` of `lrint` is mostly narrowed at once.
-  const bits = Math.max(INT.bits, ...values.filter((node) => !isRounding(node)).map(({ type }) => type.bits));
+  const widened = values
+    .filter(isRounding)
+    .flatMap((call) => operandsOf(call).filter((own) => own !== roundedIn(call)));
+  const passing = new Set(widened.map(expressionKey));
+  const bits = Math.max(
+    INT.bits,
+    ...values.filter((node) => !isRounding(node) && !passing.has(expressionKey(node))).map(({ type }) => type.bits),
+  );
   const lanes = Math.min((target.vectorBytes * 8) / bits, tests.length > 0 ? MOST_BRANCHING_LANES : 16);
   const pays = saved * (1 - 1 / lanes) > 1 + (SAVED.plain + MOVED) * gathered.length;
   return { defeatsCompiler, lanes: pays ? lanes : undefined };

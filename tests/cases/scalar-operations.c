@@ -7,8 +7,8 @@ void kernel(int h, int w, const float *x, int *nearest, float *whole) {
   for (int i = 0; i < h; i++)
     for (int j = 0; j < w; j++) {
       float v = x[i * w + j];
-      nearest[i * w + j] = (int)lrintf(v) ^ (int)((unsigned)lroundf(v) << 1);
-      whole[i * w + j] = roundf(v) + floorf(v) * 3 + ceilf(v) * 5 + truncf(v) * 7 + sqrtf(fabsf(v));
+      nearest[i * w + j] = (int)lrintf(v) ^ (int)((unsigned)lround(v) << 1);
+      whole[i * w + j] = (float)round(v) + floorf(v) * 3 + ceilf(v) * 5 + truncf(v) * 7 + sqrtf(fabsf(v));
     }
 }
 void in_doubles(int n, const double *x, long *nearest, double *whole, double rate) {

@@ -10,6 +10,15 @@ const MODES: Readonly<Record<string, number>> = { rint: 4, floor: 9, ceil: 10, t
 /** `floor`, `rint`, `round` and their kin. The callee's name may be that for any type, or for an integer result. */
 export function vectorRounding(callee: string, type: ValueType): Definition {
   const verb = /floor|ceil|trunc|nearbyint|rint|round/.exec(callee)![0];
+  const own = roundingByMode(verb, type);
+  const builtin = `#define $${own.name}($a) __builtin_elementwise_${verb}($a)`;
+  return {
+    ...own,
+    text: ["#if defined __clang__ && __clang_major__ >= 18", builtin, "#else", own.text, "#endif"].join("\n"),
+  };
+}
+
+function roundingByMode(verb: string, type: ValueType): Definition {
   const vector = vectorType(type);
   const name = `${verb}_${vector.name}`;
   if (verb === "round")
@@ -25,7 +34,7 @@ export function vectorRoundingTo(result: ValueType, callee: string, type: ValueT
   const plain = callee.replace("__builtin_", "");
   const types = [type, maskTypeOf(type), { ...INT, lanes: type.lanes }, result].map(vectorType);
   const rest = [result.name, anyLane(type), vectorRounding(callee, type), `__builtin_${plain}`];
-  return instance(`${plain}_${types.at(-1)!.name}`, "to_integer", ...types, ...rest);
+  return instance(`${plain}_${types[0]!.name}_${types.at(-1)!.name}`, "to_integer", ...types, ...rest);
 }
 
 /** `divide(vector, scalar)` for 32-bit integers. */

@@ -10,13 +10,14 @@ import {
 } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
 import { INT, scalarOf, SHORT, type ValueType } from "../../ir/types.js";
-import { isRounding } from "../../machine/lanes.js";
+import { isRounding, roundedIn } from "../../machine/lanes.js";
 import { printCell } from "./cell.js";
 import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
 import { printPaired } from "./dsp.js";
 import { operation } from "./embedded.js";
 import { calleeOf, printExpression, printTest } from "./expression.js";
 import { withBarriers } from "./floating-point.js";
+import type { Definition } from "./support.js";
 import { vectorDivision, vectorResizing, vectorRounding, vectorRoundingTo } from "./vector-arithmetic.js";
 import {
   anyLane,
@@ -69,14 +70,14 @@ export function printVector(expression: Expression, setting: Setting): Code {
       );
     case "convert":
       return (
-        printRounding(expression.operand, type, true, setting) ??
+        printRounding(expression.operand, type, setting) ??
         printResizing(expression, setting) ??
         call("__builtin_convertvector", [print(expression.operand), name()], type)
       );
     case "conditional":
       return printSelection(expression, setting);
     case "call":
-      return printRounding(expression, type, false, setting) ?? printCall(expression, setting);
+      return printRounding(expression, type, setting) ?? printCall(expression, setting);
     default:
       throw new Error(`a ${expression.kind} node cannot have a vector type`);
   }
@@ -185,15 +186,16 @@ function printResizing({ type, operand: between }: Of<"convert">, setting: Setti
   return prefixed(`(${typeName(type, setting)})`, resized, type);
 }
 
-/** A function that gives an integer takes the conversion of its result along. */
-function printRounding(node: Expression, result: ValueType, isConverted: boolean, setting: Setting): Code | undefined {
-  if (node.kind !== "call" || !isRounding(node) || (isConverted && node.type.kind === "float")) return undefined;
-  const [operand] = node.operands as [Expression];
-  const definition =
-    node.type.kind === "float"
-      ? vectorRounding(node.callee, operand.type)
-      : vectorRoundingTo(result, node.callee, operand.type);
-  return call(setting.support.use(definition), [printVector(operand, setting)], result);
+/** It takes the conversion of its result along. */
+function printRounding(node: Expression, result: ValueType, setting: Setting): Code | undefined {
+  if (node.kind !== "call" || !isRounding(node)) return undefined;
+  const operand = roundedIn(node);
+  const apply = (definition: Definition, type: ValueType): Code =>
+    call(setting.support.use(definition), [printVector(operand, setting)], type);
+  if (node.type.kind !== "float") return apply(vectorRoundingTo(result, node.callee, operand.type), result);
+  const rounded = apply(vectorRounding(node.callee, operand.type), operand.type);
+  if (result.name === operand.type.name) return rounded;
+  return call("__builtin_convertvector", [rounded, typeName(result, setting)], result);
 }
 
 function printCall(expression: Of<"call">, setting: Setting): Code {

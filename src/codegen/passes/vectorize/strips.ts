@@ -57,7 +57,14 @@ function stripOf(loop: Loop, start: Affine, count: number, context: PassContext)
   const takers: Local = { ...taken, name: context.fresh("takers") };
   const lane = context.fresh(`${counter.replace(/#.*/s, "")}_lane`);
   const body = mapExpressions(renamed(loop.body, context.fresh), (root) => withValue(root, counter, affine(lane)));
-  const scalars: Loop = { ...loop, counter: lane, lower: index(counter), upper: index(plus(counter, count - 1)), body };
+  const scalars: Loop = {
+    ...loop,
+    simd: false,
+    counter: lane,
+    lower: index(counter),
+    upper: index(plus(counter, count - 1)),
+    body,
+  };
   const where = (number: number, whenTrue: readonly Node[], otherwise: Node): Node => ({
     kind: "if",
     condition: binary("==", takers, constant(number, takers.type)),
