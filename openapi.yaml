@@ -1816,6 +1816,17 @@ components:
                   - threads
                 properties:
                   kind:
+                    const: outer-lanes
+                    type: string
+                  threads:
+                    type: boolean
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - threads
+                properties:
+                  kind:
                     const: pair
                     type: string
                   threads:

@@ -51,7 +51,7 @@ function testOf(node: Expression): Expression {
 }
 
 /** With signed arithmetic that wraps, and without branches around what is then harmless. */
-function branchFree(given: Expression): Expression {
+export function branchFree(given: Expression): Expression {
   if (given.kind === "element") return given;
   const node = mapOperands(given, branchFree);
   if (node.kind === "conditional")
@@ -174,7 +174,11 @@ export function repeatedIn(nodes: readonly Node[]): Expression[] {
 
 /** The bits of the widest value in the `while` loops. */
 export function widestIn(nodes: readonly Node[]): number {
-  const values = repeatedIn(nodes).flatMap((root) => nodesOf(root));
+  return widestOf(repeatedIn(nodes));
+}
+
+function widestOf(roots: readonly Expression[]): number {
+  const values = roots.flatMap((root) => nodesOf(root));
   return Math.max(INT.bits, ...values.map(({ kind, type }) => (kind === "index" ? 0 : type.bits)));
 }
 
@@ -187,4 +191,9 @@ export function predicated(nodes: readonly Node[], fresh: (hint: string) => stri
     return isByConstant(node) || !mayTrap(node, new Set(operandsOf(node).map(expressionKey)));
   };
   return result && repeatedIn(result).every((root) => nodesOf(root).every(isFit)) ? result : undefined;
+}
+
+/** The lanes for code with plain inner loops. More than eight seldom pay: cells are gathered, and rows may be short. */
+export function lanesAroundLoops(roots: readonly Expression[], vectorBytes: number): number {
+  return Math.min(8, (8 * vectorBytes) / widestOf(roots));
 }

@@ -46,6 +46,8 @@ export interface Member {
   readonly isForward?: boolean;
   /** A pass is to write its loop in vectors of this size, where it can: a search, or iterations in lockstep. */
   readonly vectorBytes?: number;
+  /** With `vectorBytes`: a shorter loop stays scalar. */
+  readonly leastTrips?: number;
   /** Set where the member numbers tiles or strips of this size. */
   readonly tile?: number;
   /** On such a member: its level in the tiling, and the counter of the loop that it was cut from. */

@@ -1,7 +1,10 @@
 /** Cycles for one iteration of the loops that a pass writes in vectors as a whole. */
 import { expressionsOf, type Action } from "../ir/action.js";
-import { expressionKey, nodesOf, type Expression } from "../ir/expression.js";
+import { dependsOn, expressionKey, nodesOf, type Expression } from "../ir/expression.js";
 import { hasWhile } from "../ir/predication.js";
+import { iteratorNames, type Statement } from "../ir/scop.js";
+import { isUnitStrideIn } from "../ir/searches.js";
+import type { CostModel } from "./model.js";
 import type { Target } from "./target.js";
 import { WHILE_TRIPS } from "./throughput.js";
 
@@ -27,4 +30,23 @@ const LOCKSTEP_WASTE = 2;
 export function lockstepCycles(body: readonly Action[], lanes: number, { core }: Target): number {
   const trips = hasWhile(body) ? LOCKSTEP_WASTE * WHILE_TRIPS : 1;
   return (trips * operationsIn(expressionsOf(body))) / core.issues.operations / lanes;
+}
+
+/** The loads of one cell for each lane along the counter. What an inner loop repeats stays in a register. */
+export function gathersIn(statement: Statement, counter: string, { scop, temporaries }: CostModel): number {
+  const names = iteratorNames(statement);
+  const isGathered = (node: Expression): boolean =>
+    node.kind === "element" &&
+    !temporaries.has(node.array) &&
+    !isUnitStrideIn(scop, counter, node) &&
+    names.slice(names.indexOf(counter)).every((name) => dependsOn(node, name));
+  const nodes = expressionsOf(statement.body).flatMap((root) => nodesOf(root));
+  return new Set(nodes.filter(isGathered).map(expressionKey)).size;
+}
+
+/** For one instance, where the iterations of an outer loop are lanes. */
+export function outerLaneCycles(statement: Statement, counter: string, lanes: number, model: CostModel): number {
+  const { issues, occupancy } = model.target.core;
+  const operations = operationsIn(expressionsOf(statement.body)) / issues.operations / lanes;
+  return operations + gathersIn(statement, counter, model) * occupancy.scattered;
 }

@@ -37,8 +37,8 @@ export function iterationOf({ members, body, statements }: Nest, { setting }: Pl
 }
 
 /** The tree, whose first loop a pass is to write in vectors. */
-export function leftToPass(tree: ScheduleTree, { setting }: PlanSite): ScheduleTree {
+export function leftToPass(tree: ScheduleTree, leastTrips: number, { setting }: PlanSite): ScheduleTree {
   if (tree.kind !== "band") return tree;
   const [first, ...others] = tree.members;
-  return { ...tree, members: [{ ...first!, vectorBytes: setting.model.target.vectorBytes }, ...others] };
+  return { ...tree, members: [{ ...first!, vectorBytes: setting.model.target.vectorBytes, leastTrips }, ...others] };
 }

@@ -3,11 +3,11 @@
  * colour channels. So the cost model is asked again with each such size small: whether the plan still beats the source,
  * and, if not, whether a plain second plan does.
  */
-import { subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { membersOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { estimateCycles } from "../machine/cost.js";
 import { withSize, type CostModel } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
-import { atLeast, atMost, type Affine, type Constraint } from "../polyhedral/affine.js";
+import { atLeast, atMost, isConstant, mentions, type Affine, type Constraint } from "../polyhedral/affine.js";
 import { cyclesOf, type Plan } from "./planner.js";
 import { stripBuffersIn } from "./scratch/strip-buffers.js";
 import { withModel, withOptions, type PlanSite } from "./site.js";
@@ -63,6 +63,17 @@ function spansOfBufferedSums(tree: ScheduleTree, model: CostModel): LeastSpan[] 
   });
 }
 
+/** The prices of the loops that a pass writes in vectors hold only where it does. */
+function spansOfOwnVectors(tree: ScheduleTree, model: CostModel): LeastSpan[] {
+  const id = heaviestIn(model.root);
+  const { iterators } = model.root.get(id)!;
+  return membersOf(tree).flatMap(({ leastTrips, schedule }) => {
+    const value = schedule.get(id);
+    const span = value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]?.span;
+    return leastTrips && span && !isConstant(span) ? [{ span, count: leastTrips }] : [];
+  });
+}
+
 /** The lengths that the tree's loops need: a full strip each, or less where the tree keeps up with the source there. */
 export function neededSpans(
   tree: ScheduleTree,
@@ -83,7 +94,8 @@ export function neededSpans(
     );
     return least > 1 ? [{ span, count: least }] : [];
   });
-  return [...spans, ...spansOfBufferedSums(tree, root.setting.model)];
+  const { model } = root.setting;
+  return [...spans, ...spansOfBufferedSums(tree, model), ...spansOfOwnVectors(tree, model)];
 }
 
 export function conditionOfSpans(spans: readonly LeastSpan[]): Constraint[] {

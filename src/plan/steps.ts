@@ -6,6 +6,7 @@ import { bordersStep } from "./steps/borders.js";
 import { embedStep } from "./steps/embed.js";
 import { lockstepStep } from "./steps/lockstep.js";
 import { loopStep } from "./steps/loop.js";
+import { outerLanesStep } from "./steps/outer-lanes.js";
 import { pairStep } from "./steps/pair.js";
 import { registersStep } from "./steps/registers.js";
 import { searchStep } from "./steps/search.js";
@@ -17,6 +18,7 @@ import { unrollInnerStep } from "./steps/unroll-inner.js";
 
 export const STEPS = [
   pairStep,
+  outerLanesStep,
   sinkStep,
   registersStep,
   tileAroundStep,

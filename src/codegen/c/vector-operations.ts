@@ -35,6 +35,11 @@ export function vectorSquareRoot(type: ValueType): Definition {
     : onVectors(type, "sqrt", "square_root", eachLane(type), operation(`${type.name}_root`));
 }
 
+/** For unsigned lanes of 32 or 64 bits. */
+export function vectorBitCount(type: ValueType): Definition {
+  return onVectors(type, "bits", "bit_count", type.name);
+}
+
 export function vectorMagnitude(type: ValueType): Definition {
   return onVectors(type, "fabs", "magnitude", maskOf(type));
 }

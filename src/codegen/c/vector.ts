@@ -24,6 +24,7 @@ import {
   maskedLoad,
   maskTypeOf,
   splat,
+  vectorBitCount,
   vectorExtremum,
   vectorMagnitude,
   vectorSquareRoot,
@@ -200,6 +201,15 @@ function printRounding(node: Expression, result: ValueType, setting: Setting): C
 
 function printCall(expression: Of<"call">, setting: Setting): Code {
   const { type, callee, operands } = expression;
+  // For fewer lanes, the scalar instruction is faster.
+  if (/popcount/.test(callee) && type.lanes! >= 8) {
+    const count = call(
+      setting.support.use(vectorBitCount(operands[0]!.type)),
+      [printVector(operands[0]!, setting)],
+      type,
+    );
+    return call("__builtin_convertvector", [count, typeName(type, setting)], type);
+  }
   const native = /^(?:__builtin_)?(sqrt|fabs)f?$/.exec(callee)?.[1];
   if (!native) return printLanewiseCall(expression, setting);
   const definition = native === "sqrt" ? vectorSquareRoot(type) : vectorMagnitude(type);

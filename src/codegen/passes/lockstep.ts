@@ -8,13 +8,17 @@
  *     }                                        }
  *
  * Each trip waits for the one before it, so two vectors run side by side. What is left over runs as it was.
+ * Inner loops whose bounds are the same in all lanes need no flags.
  */
-import { binary, index, rewrite } from "../../ir/expression.js";
+import type { Declare } from "../../ir/action.js";
+import { changesOf, meets, storageOf } from "../../ir/effects.js";
+import { binary, index, rewrite, type Local } from "../../ir/expression.js";
 import { descendantsOf, type Loop, type Node } from "../../ir/loop-ast.js";
-import { mapExpressions, withValue } from "../../ir/nodes.js";
+import { hasLoop, localNameFor, mapExpressions, withValue } from "../../ir/nodes.js";
 import { paired } from "../../ir/paired.js";
-import { hasWhile, predicated, widestIn } from "../../ir/predication.js";
+import { branchFree, hasWhile, lanesAroundLoops, predicated, widestIn } from "../../ir/predication.js";
 import { INT } from "../../ir/types.js";
+import { expressionsOfProgram } from "../../ir/uses.js";
 import { plus } from "../../polyhedral/affine.js";
 import type { PassContext } from "./pass.js";
 import { isLaneByLane, reusesBuffer, vectorized } from "./vectorize/index.js";
@@ -44,30 +48,62 @@ function zipped(first: readonly Node[], second: readonly Node[]): Node[] {
   });
 }
 
-function inLockstep(loop: Loop, context: PassContext): Loop | undefined {
-  const { counter, vectorBytes, simd, shared, step, tile, upper } = loop;
-  if (!vectorBytes || !(simd || shared) || step !== 1 || tile || !hasWhile(loop.body)) return undefined;
-  const lanes = (8 * vectorBytes) / widestIn(loop.body);
-  const flagged = predicated(loop.body, context.fresh);
+/** The vector code for so many iterations. */
+function stripOf({ counter, body }: Loop, vectorBytes: number, context: PassContext): [Node[], number] | undefined {
+  if (!hasWhile(body)) {
+    const lanes = lanesAroundLoops(expressionsOfProgram(body), vectorBytes);
+    const vectors = vectorized(mapExpressions(body, branchFree), counter, lanes, context, true);
+    return vectors && [vectors, lanes];
+  }
+  const lanes = (8 * vectorBytes) / widestIn(body);
+  const flagged = predicated(body, context.fresh);
   const vectors = flagged && vectorized(flagged, counter, lanes, context, true);
   if (!vectors || isLaneByLane(vectors.filter(({ kind }) => kind === "while"))) return undefined;
+  return [zipped(vectors, shifted(vectors, counter, lanes, context)), 2 * lanes];
+}
+
+/** Variables that the code only reads become locals, which any lane may read under any test. */
+function withVariablesAhead(body: readonly Node[], { scop, fresh }: PassContext): [ahead: Node[], body: Node[]] {
+  const changes = changesOf(body);
+  const ahead = new Map<string, Declare>();
+  const changed = mapExpressions(body, (root) =>
+    rewrite(root, (node) => {
+      if (node.kind !== "element" || changes.has(storageOf(node))) return undefined;
+      const layout = scop.arrays.find(({ name }) => name === node.array)?.layout;
+      if (layout?.kind !== "scalar" || !/^[\w.]+$/.test(layout.place)) return undefined;
+      const local: Local = { kind: "local", type: node.type, name: localNameFor(node, "in", fresh) };
+      if (!ahead.has(node.array)) ahead.set(node.array, { kind: "declare", local, value: node });
+      return ahead.get(node.array)!.local;
+    }),
+  );
+  return [[...ahead.values()], changed];
+}
+
+function inLockstep(loop: Loop, context: PassContext): Loop | undefined {
+  const { counter, vectorBytes, simd, shared, step, tile, upper } = loop;
+  if (!vectorBytes || !(simd || shared) || step !== 1 || tile || !hasLoop(loop.body)) return undefined;
+  // A thread's own buffer would be shared by its lanes.
+  if (shared && meets(changesOf(loop.body), new Set([...context.heap].map((name) => `array ${name}`))))
+    return undefined;
+  const [ahead, body] = withVariablesAhead(loop.body, context);
+  const [vectors, count = 0] = stripOf({ ...loop, body }, vectorBytes, context) ?? [];
+  if (!vectors) return undefined;
   const strip = context.fresh(`${counter}_strip`);
-  const end = index(plus(strip, 2 * lanes - 1));
-  const both = zipped(vectors, shifted(vectors, counter, lanes, context));
+  const end = index(plus(strip, count - 1));
   const whole: Node = {
     kind: "if",
     condition: binary("<=", end, upper),
-    whenTrue: mapExpressions(both, (root) => withValue(root, counter, plus(strip, 0))),
+    whenTrue: mapExpressions([...ahead, ...vectors], (root) => withValue(root, counter, plus(strip, 0))),
     whenFalse: [{ ...loop, shared: undefined, lower: index(strip) }],
   };
-  return { ...loop, counter: strip, step: 2 * lanes, simd: false, body: [whole] };
+  return { ...loop, counter: strip, step: count, simd: false, body: [whole] };
 }
 
 export function runInLockstep(nodes: readonly Node[], context: PassContext): Node[] {
   return mapLoops(nodes, (loop) => {
     const changed = reusesBuffer(loop, context) ? undefined : inLockstep(loop, context);
     if (changed)
-      context.notes.add("iterations run in the lanes of vectors, and share the trips of a loop that ends by data");
+      context.notes.add("iterations run in the lanes of vectors, and share the trips of the loops inside them");
     return [changed ?? loop];
   });
 }

@@ -198,8 +198,14 @@ function locate(finding: Finding, setting: Setting): Node[] {
     return [declare(going, TRUE), { kind: "while", condition, body }];
   };
   const passes = filtered({ ...search, filters: tests.slice(0, -1) }, not(not(tests.at(-1)!)), FALSE);
-  const any = paired("any", INT, widened(passes, plus(counter, sign > 0 ? 0 : 1 - lanes)));
-  return [...walk(lanes, any), ...walk(1, allOf(tests))];
+  const byVectors = (count: number): Node[] => {
+    const start = sign > 0 ? 0 : 1 - count * lanes;
+    const masks = Array.from({ length: count }, (_, at) => widened(passes, plus(counter, start + at * lanes)));
+    const some = masks.reduce((left, right) => ({ ...binary("||", left, right), type: left.type }));
+    return walk(count * lanes, paired("any", INT, some));
+  };
+  // Without a record to point out a block, the way may be as long as the loop.
+  return [...(record ? [] : byVectors(CHAINS)), ...byVectors(1), ...walk(1, allOf(tests))];
 }
 
 function storeWinner(finding: Finding, setting: Setting): Node {

@@ -139,6 +139,27 @@
 #define max_short32(a, b) __builtin_ia32_pmaxsw512_mask(a, b, (short32){0}, -1)
 #endif
 
+/* The set bits of each lane, added up in fields of 2, 4, 8 bits and so on. */
+#define bit_count(type, scalar, a) __extension__({ \
+  type x = (a); \
+  x -= x >> 1 & (scalar)-1 / 3; \
+  x = (x & (scalar)-1 / 5) + (x >> 2 & (scalar)-1 / 5); \
+  x = (x + (x >> 4)) & (scalar)-1 / 17; \
+  x += x >> 8; \
+  x += x >> 16; \
+  (x + (x >> 16 >> 16)) & 127; \
+})
+#if defined __AVX512VPOPCNTDQ__ && !defined __clang__
+#define bits_ullong8(a) __builtin_ia32_vpopcountq_v8di((llong8)(a))
+#endif
+#if defined __AVX512VPOPCNTDQ__ && defined __AVX512VL__ && !defined __clang__
+#define bits_uint8(a) __builtin_ia32_vpopcountd_v8si((int8)(a))
+#endif
+#if defined __clang__ && __clang_major__ >= 20
+#define bits_ullong8(a) __builtin_elementwise_popcount(a)
+#define bits_uint8(a) __builtin_elementwise_popcount(a)
+#endif
+
 /* Whether the mask has a lane that is set. */
 #define any_set(mask_type, each, mask) __extension__({ const mask_type m = (mask_type)(mask); 0 each(or_lane, 0); })
 #define or_lane(at) | m[at]

@@ -44,7 +44,7 @@ export const lockstepStep = defineStep(
       const kept = keepLoop(threads, nest, site, inner);
       return (
         kept && {
-          tree: leftToPass(kept.tree, site),
+          tree: leftToPass(kept.tree, 2 * lanes, site),
           notes: kept.notes,
           prices: new Map(nest.statements.map((id) => [id, lockstepCycles(statements.get(id)!.body, lanes, target)])),
           leastInstances: shareOf(nest, site) >= 1 ? LEAST_INSTANCES : undefined,

@@ -24,7 +24,7 @@ export const searchStep = defineStep(
       if (lanes < 4 || trips < leastTripsFor(lanes)) return undefined;
       const price = searchCycles(searches.map(probesOf), lanes, trips, target) / nest.statements.length;
       return {
-        tree: leftToPass(keepLoop(false, nest, site, inner)!.tree, site),
+        tree: leftToPass(keepLoop(false, nest, site, inner)!.tree, leastTripsFor(lanes), site),
         notes: [],
         prices: new Map(nest.statements.map((id) => [id, price])),
         leastInstances: shareOf(nest, site) >= 1 ? LEAST_INSTANCES : undefined,

@@ -37,6 +37,7 @@ export function searches(sketch: Sketch): Statement[] {
       compare("j", "!=", "i"),
     ]);
     const update = dice.pick([
+      when(formula("($0) > $1 + 1", key, formula("$0 / 2", best)), [assign(best, "=", key), place]),
       when(test, [assign(best, "=", key), place]),
       when(test, [place, assign(best, "=", key)]),
       when(test, assign(best, "=", key)),
@@ -49,9 +50,14 @@ export function searches(sketch: Sketch): Statement[] {
       end: [assign(sketch.array(1, "double")("i"), "=", best), assign(sketch.array(1, "int")("i"), "=", at)],
     };
   });
-  const along = sketch.loop("j", dice.pick([0, 0, 1, "i"]), LONG, ...parts.map(({ update }) => update));
+  const along = sketch.loop(
+    "j",
+    dice.pick([0, 0, 1, "i"]),
+    dice.pick([LONG, LONG, "t", 5]),
+    ...parts.map(({ update }) => update),
+  );
   const [starts, ends] = [parts.flatMap(({ start }) => start), parts.flatMap(({ end }) => end)];
-  return [sketch.loop("i", 0, dice.pick(["n", "r"]), starts, along, ends)];
+  return [sketch.loop("i", 0, dice.pick(["n", "n", "r"]), starts, along, ends)];
 }
 
 export function earlyEnds(sketch: Sketch): Statement[] {

@@ -18,9 +18,9 @@ import {
   type Expression,
   type Local,
 } from "../../../ir/expression.js";
-import { descendantsOf, type Loop, type Node } from "../../../ir/loop-ast.js";
+import { descendantsOf, mapBodies, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { hasVectorForm } from "../../../ir/types.js";
-import { expressionsOfProgram } from "../../../ir/uses.js";
+import { expressionsOfNode, expressionsOfProgram } from "../../../ir/uses.js";
 import { isConstant } from "../../../polyhedral/affine.js";
 import type { PassContext } from "../pass.js";
 import { revealsConstants, unroll } from "../unroll.js";
@@ -81,6 +81,15 @@ function widenStatement(node: Node, outer: Lanes): Node[] | undefined {
       if (!hasVectorForm(node.target.type) || !varies(node.target, outer)) return undefined;
       const lanes = knowingEvaluated([node.target], node.value, outer);
       return widenStore(widen(node.target, lanes), widen(node.value, lanes), lanes);
+    }
+    // Control flow that is the same in all lanes stays.
+    case "let":
+    case "loop":
+    case "if": {
+      if (!outer.isPredicated || expressionsOfNode(node).some((root) => varies(root, outer))) return undefined;
+      let isWhole = true;
+      const widened = mapBodies(node, (body) => widenStatements(body, outer) ?? ((isWhole = false), body));
+      return isWhole ? [widened] : undefined;
     }
     // Only for predicated code. The condition stays a mask, for the caller to reduce.
     case "while": {

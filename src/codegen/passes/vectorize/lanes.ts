@@ -1,5 +1,6 @@
 /** What is known while an expression is widened to vectors, and scalarization, which serves where nothing else does. */
 import { constant, convert, expressionKey, nodesOf, rewrite, type Expression } from "../../../ir/expression.js";
+import { paired } from "../../../ir/paired.js";
 import { INT, type ValueType } from "../../../ir/types.js";
 import { mentions, plus } from "../../../polyhedral/affine.js";
 import { withValue } from "../../../ir/nodes.js";
@@ -18,7 +19,7 @@ export interface Lanes {
   readonly locals: ReadonlySet<string>;
   /** The keys of what the present statement evaluates or stores to in any case. */
   readonly certain: ReadonlySet<string>;
-  /** A `while` changes nothing in the lanes where its condition has failed. */
+  /** The code may have loops. A `while` changes nothing in the lanes where its condition has failed. */
   readonly isPredicated?: boolean;
   /** Inside a lazy arm: the test under which a lane evaluates it, and that test's mask. */
   readonly predicate?: { readonly test: Expression; readonly mask: Expression };
@@ -58,9 +59,18 @@ function lazily(test: Expression, value: Expression): Expression {
 /** A vector of the node's scalar value in each lane. For a load, that is a gather. */
 export function scalarized(node: Expression, lanes: Lanes): Expression {
   const predicate = predicateOf(node, lanes);
-  const own = predicate ? lazily(predicate.test, node) : node;
-  const operands = Array.from({ length: lanes.count }, (_, lane) => inLane(own, lane, lanes));
-  return { kind: "vector", type: vectorOf(node.type, lanes), operands };
+  const type = vectorOf(node.type, lanes);
+  const gathered = (own: Expression): Expression => ({
+    kind: "vector",
+    type,
+    operands: Array.from({ length: lanes.count }, (_, lane) => inLane(own, lane, lanes)),
+  });
+  if (!predicate) return gathered(node);
+  const whenTrue = gathered(lazily(predicate.test, node));
+  if (!lanes.isPredicated) return whenTrue;
+  // Mostly all lanes take the arm, and need no test of their own.
+  const skips: Expression = { kind: "unary", type: vectorOf(INT, lanes), operator: "!", operand: predicate.mask };
+  return { kind: "conditional", type, condition: paired("any", INT, skips), whenTrue, whenFalse: gathered(node) };
 }
 
 /** The vector of the node's values in all lanes, by the first rule that applies. */
