@@ -2,8 +2,9 @@
 import type { Assign, If } from "../../ir/action.js";
 import { binary, index, isTruthValued, type Expression } from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
+import type { Scop } from "../../ir/scop.js";
 import { INDEX } from "../../ir/types.js";
-import { isConstant, plus } from "../../polyhedral/affine.js";
+import { isConstant, minus, plus, substitute } from "../../polyhedral/affine.js";
 import { TRUE } from "../../ir/condition.js";
 import { printAddress, printCell } from "./cell.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
@@ -138,6 +139,14 @@ export function endOf({ upper }: Loop): Expression {
   return successorOf(upper) ?? binary("+", upper, index(1));
 }
 
+/** gcc writes out a loop of up to 16 known trips before it vectorizes, and may then leave the copies scalar. */
+function isUnrolledEarly({ lower, upper }: Loop, { parameters }: Scop): boolean {
+  if (lower.kind !== "index" || upper.kind !== "index") return false;
+  const typicalOf = (name: string): number | undefined => parameters.find((one) => one.name === name)?.typical;
+  const span = substitute(minus(upper.value, lower.value), typicalOf);
+  return isConstant(span) && span.constant >= 7 && span.constant < 16;
+}
+
 /** A `directed` loop follows an OpenMP directive. The bounds of a `chunk` are variables whose addresses are taken. */
 export function writeLoop(loop: Loop, writer: Writer, role?: "directed" | "chunk"): void {
   const { setting } = writer;
@@ -153,7 +162,8 @@ export function writeLoop(loop: Loop, writer: Writer, role?: "directed" | "chunk
   const bound =
     (end ?? upper).kind === "index" ? printAssigned(end ?? upper, setting) : printExpression(end ?? upper, setting);
   if (loop.simd || (!isShared && unroll > 1)) support.use(QUIET_HINTS);
-  if (!isShared && loop.simd) writer.line(support.use(operation("simd")));
+  if (!isShared && loop.simd)
+    writer.line(support.use(operation(unroll === 1 && isUnrolledEarly(loop, setting.scop) ? "rolled_simd" : "simd")));
   if (!isShared && unroll > 1) writer.line(`${support.use(operation("hint"))}("GCC unroll ${unroll}")`);
   // OpenMP evaluates a bound once by itself. gcc drops a hint, and warns, if the test of a loop has branches.
   const hoists =

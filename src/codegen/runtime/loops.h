@@ -11,6 +11,13 @@ static inline long long modulo(long long a, long long b) { return a % b + (a % b
 #else
 #define simd _Pragma("GCC ivdep")
 #endif
+
+#ifdef __clang__
+#define rolled_simd simd
+#else
+#define rolled_simd simd _Pragma("GCC unroll 1")
+#endif
+
 #define hint(text) _Pragma(text)
 
 #ifdef _OPENMP
