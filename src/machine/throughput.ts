@@ -265,9 +265,9 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
   const setup = !loops.isFixed && loops.trips < FEW_TRIPS && !explicit ? (1 + units) / loops.trips : 0;
   const crowding = work.streams > work.rows.size ? Math.max(1, work.streams / core.streams) ** 0.5 : 1;
   const edges = (loops.lag / loops.trips) * (units + EDGE_CYCLES) * (isByCompiler ? 1 : 2);
-  const steady = Math.max(throughput, isByCompiler ? 0 : latency) * crowding;
+  const sustained = Math.max(throughput, isByCompiler ? 0 : latency) * crowding;
   return (
-    (steady + overhead + setup + edges) *
+    (sustained + overhead + setup + edges) *
     (descendantsOf(statement.body).some(({ kind }) => kind === "while") ? WHILE_TRIPS : 1)
   );
 }

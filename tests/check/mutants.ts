@@ -201,7 +201,7 @@ export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
       ),
     finding: /out of bounds|gets another value/,
   },
-  settleLoopHints: {
+  placeLoopHints: {
     bug: "asks for vectors in every innermost loop",
     source: RECURRENCE,
     mutate: inNodes((node) => node.kind === "loop" && { ...node, simd: true }),
@@ -351,7 +351,7 @@ export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
     }),
     finding: OTHER_VALUE,
   },
-  settleSelections: {
+  lowerSelections: {
     bug: "drops the branch from a choice that guards a load",
     source: `void f(int n, const int *at, const float *a, float *restrict b) {
       for (int i = 0; i < n; i++) b[i] = (at[i] >= 0 ? a[at[i]] : 0) + (b[i] > 0 ? b[i] : 1); }`,

@@ -6,7 +6,7 @@ import { pairProducts } from "./dsp/index.js";
 import { fenceProducts } from "./fence-products.js";
 import { linearize } from "./linearize.js";
 import { runInLockstep } from "./lockstep.js";
-import { settleLoopHints } from "./loop-hints.js";
+import { placeLoopHints } from "./loop-hints.js";
 import { mergeTeams } from "./merge-teams.js";
 import { mergeConditions } from "./motion/conditions.js";
 import { hoistUniformWork } from "./motion/hoist.js";
@@ -15,7 +15,7 @@ import type { Counts, Pass, PassContext, PassSettings } from "./pass.js";
 import { keepInRegisters } from "./registers.js";
 import { scaleTiles } from "./scale-tiles.js";
 import { searchInVectors } from "./search.js";
-import { settleSelections } from "./selections.js";
+import { lowerSelections } from "./selections.js";
 import { shareGuards } from "./share-guards.js";
 import { splitSums } from "./split-sums.js";
 import { transposeLoads } from "./transpose-loads.js";
@@ -31,7 +31,7 @@ export const PASSES: readonly Pass[] = [
   { run: runInLockstep },
   { run: unswitch, needs: "ownVectors" },
   { run: vectorizeStrips, needs: "ownVectors" },
-  { run: settleLoopHints },
+  { run: placeLoopHints },
   { run: carryValues, needs: "isGuarded" },
   { run: keepInRegisters, needs: "isGuarded" },
   { run: transposeLoads, needs: "isGuarded" },
@@ -45,7 +45,7 @@ export const PASSES: readonly Pass[] = [
   { run: hoistUniformWork, needs: "hoist" },
   { run: mergeConditions, needs: "mergeConditions" },
   { run: sliceChains, needs: "slicing" },
-  { run: settleSelections, needs: "isGuarded" },
+  { run: lowerSelections, needs: "isGuarded" },
   { run: fenceProducts, needs: "isGuarded" },
 ];
 

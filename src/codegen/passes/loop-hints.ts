@@ -11,7 +11,7 @@ import type { PassContext } from "./pass.js";
 import { reusesBuffer } from "./vectorize/index.js";
 import { mapLoops } from "./walk.js";
 
-export function settleLoopHints(nodes: readonly Node[], context: PassContext): Node[] {
+export function placeLoopHints(nodes: readonly Node[], context: PassContext): Node[] {
   return mapLoops(nodes, (loop) => {
     if (hasLoop(loop.body)) return [{ ...loop, simd: false, unroll: undefined }];
     return [{ ...loop, simd: loop.simd && !reusesBuffer(loop, context) }];

@@ -27,7 +27,7 @@ function isAtHand(arm: Expression): boolean {
   return nodesOf(arm).every(({ kind }) => kind !== "element" && kind !== "binary" && kind !== "conditional");
 }
 
-export function settleSelections(nodes: readonly Node[], context: PassContext, inVectors: boolean = false): Node[] {
+export function lowerSelections(nodes: readonly Node[], context: PassContext, inVectors: boolean = false): Node[] {
   const decided = (given: Expression): Expression => {
     const node = mapOperands(given, decided);
     if (node.kind !== "conditional" || !node.eager || node.type.lanes) return node;
@@ -36,7 +36,7 @@ export function settleSelections(nodes: readonly Node[], context: PassContext, i
   };
   return nodes.map((node) =>
     mapBodies(mapOwnExpressions(node, decided), (body) =>
-      settleSelections(body, context, node.kind === "loop" ? node.simd === true : inVectors),
+      lowerSelections(body, context, node.kind === "loop" ? node.simd === true : inVectors),
     ),
   );
 }

@@ -25,7 +25,7 @@ import type { Pairing } from "./instructions.js";
 import { sumOf, wrappingType, type Term } from "./products.js";
 import { runsOf } from "./runs.js";
 import { generateSliding, slides, SLIDING_SUMS, type Block } from "./sliding.js";
-import { steadyPartOf } from "./steady.js";
+import { interiorOf } from "./interior.js";
 import { definitionsAlong, rewriteSums } from "./straight.js";
 import { inStrips, offset, stripsOf, tripsOf } from "./strips.js";
 import {
@@ -153,19 +153,19 @@ export function inBlocks(
   if (pairing.family === "smlad" || loop.step !== 1) return undefined;
   const name = loop.counter.split("#")[0]!;
   const start = pairing.fresh(`${name}_block`);
-  const steady = steadyPartOf(loop);
-  const block = blockOf(steady, start, definitions, pairing);
+  const interior = interiorOf(loop);
+  const block = blockOf(interior, start, definitions, pairing);
   if (!block) return undefined;
   pairing.notes.add(`the sums of ${block.size} iterations of loop ${name.replace("@", "")} are computed together`);
   const nodes: Node[] = [];
   let { lower } = loop;
-  if (steady.lower !== lower) {
-    const first = pairing.fresh(`${name}_steady`);
-    nodes.push({ kind: "let", counter: first, value: steady.lower });
+  if (interior.lower !== lower) {
+    const first = pairing.fresh(`${name}_interior`);
+    nodes.push({ kind: "let", counter: first, value: interior.lower });
     lower = index(first);
     nodes.push(...pairRest({ ...loop, upper: extremum("min", [loop.upper, offset(lower, -1)]) }));
   }
-  const upper = steady.upper === loop.upper ? loop.upper : extremum("max", [steady.upper, offset(lower, -1)]);
+  const upper = interior.upper === loop.upper ? loop.upper : extremum("max", [interior.upper, offset(lower, -1)]);
   const { before, lastStart, rest, hasRest } = stripsOf({ counter: loop.counter, lower, upper }, block.size, pairing);
   const body = [...block.body.slice(0, -1), ...pairRest(block.body.at(-1) as Loop)];
   nodes.push(...before, {

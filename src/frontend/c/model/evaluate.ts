@@ -13,7 +13,7 @@ import { emit, initialize, number, spill, type Frame, type Pointer, type Value }
 import { isFreeOfPredicate } from "./local-stores.js";
 import { pointersWrap, withOverflow } from "./overflow.js";
 import { elementAt, FIRST, type Place } from "./places.js";
-import { advance, cast, irregular, isNonNull, loadPointer, relate, settledChoice } from "./pointers.js";
+import { advance, cast, irregular, isNonNull, loadPointer, relate, staticChoice } from "./pointers.js";
 import { quote, reject, rejectOpaque } from "./rejection.js";
 import { copyStruct, useUnionMember } from "./structs.js";
 import { bind, checkType, checkVariable, chooseValue, isTracked, knownValueOf, partsOf, rootOf } from "./variables.js";
@@ -115,7 +115,7 @@ export function evaluate(draft: Draft, frame: Frame, node: CExpression): Value {
       const condition = evaluateCondition(draft, frame, node.condition);
       const [a, b] = [node.whenTrue, node.whenFalse].map((arm) => evaluate(draft, skippable(draft, frame, arm), arm));
       const chosen = chooseValue(condition, a!, b!);
-      return partsOf(chosen).some(isUnknown) ? settledChoice(draft, frame, condition, [a!, b!], node.span) : chosen;
+      return partsOf(chosen).some(isUnknown) ? staticChoice(draft, frame, condition, [a!, b!], node.span) : chosen;
     }
     case "assign":
     case "update":

@@ -17,7 +17,7 @@ export function irregular(draft: Draft, span: Span, what: string): never {
 }
 
 /** One of two pointers into different arrays, where the condition has one outcome at all instances. */
-export function settledChoice(
+export function staticChoice(
   draft: Draft,
   frame: Frame,
   condition: Expression,

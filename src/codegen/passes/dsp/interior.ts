@@ -10,7 +10,7 @@ import { changesOf, counterKey, meets, readsOf } from "../../../ir/effects.js";
 import { hasLoop } from "../../../ir/nodes.js";
 
 /** Its iterations are some of the loop's, and its body does the same in them. */
-export function steadyPartOf(loop: Loop): Loop {
+export function interiorOf(loop: Loop): Loop {
   const { counter } = loop;
   const inner = changesOf(loop.body);
   const [lower, upper] = [[loop.lower], [loop.upper]];
