@@ -51,7 +51,7 @@ const KERNELS = [
   {
     name: "dot products run several at once",
     body: `${i}${j} c[0][i] += a[i][j] * b[0][j];`,
-    says: /iterations of loop i run together in loop j/,
+    says: /iterations of loop i run together (as vectors )?in loop j/,
   },
   {
     name: "a sweep in place runs skewed rows at once",
