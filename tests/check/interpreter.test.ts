@@ -174,3 +174,16 @@ test.each([
   const { region, job } = await optimized(source);
   expect(await interpretRegion(region, job)).toEqual({ outcome: "undecided", message: expect.stringMatching(cause) });
 });
+
+test("a field has one value, where it is both a size in a subscript and data in a test", async () => {
+  const { region, job } = await optimized(`typedef struct { int n, side, step; float *out; } Grid;
+    void f(const Grid g, const float *in) {
+      for (int y = 0; y < g.n; y++)
+        for (int x = 0; x < g.n; x++) {
+          int row = y * g.step, col = x * g.step;
+          g.out[y * g.n + x] = row >= 0 && row < g.side && col >= 0 && col < g.side ? in[col + g.side * row] : 0;
+        }
+    }`);
+  expect(region.scop!.arrays.map(({ layout }) => layout)).toContainEqual(expect.objectContaining({ place: "g.side" }));
+  expect(await interpretRegion(region, job)).toMatchObject({ outcome: "same" });
+});

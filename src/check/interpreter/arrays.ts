@@ -1,8 +1,9 @@
 /** The arrays of a Scop in memory: their addresses, their contents before the region, and what the output may touch. */
 import type { Expression } from "../../ir/expression.js";
 import type { ScopArray } from "../../ir/scop.js";
+import type { Inputs } from "./expressions.js";
 import { Storage, type Rules } from "./memory.js";
-import { hashOfNumber, hashOfText, inputOf, mix } from "./terms.js";
+import { constantOf, hashOfNumber, hashOfText, inputOf, mix, wrapped } from "./terms.js";
 
 /** Cells of a flat array that share an address are one cell. Other arrays get rows too long to meet. */
 export function addressingOf(
@@ -49,14 +50,19 @@ function limitsOf({ layout }: ScopArray, { cells }: Storage, extents: readonly n
 /** `inSource` is the same array after the source ran, where this one is for the output. All in `extents` may be loaded. */
 export function storageOf(
   array: ScopArray,
-  seed: number,
+  { seed, sizes }: Inputs,
   inSource?: Storage,
   extents: readonly number[] = [],
 ): Storage {
   if (array.layout.kind === "temporary") return new Storage(array.name);
   const identity = hashOfText(array.name);
+  // A field such as `p.side` can be a size in a subscript, and data in a test.
+  const size = array.layout.kind === "scalar" ? sizes.get(array.layout.place) : undefined;
   return new Storage(array.name, {
-    initial: (address) => inputOf(mix(identity, hashOfNumber(address)), array.type, seed),
+    initial: (address) =>
+      size === undefined
+        ? inputOf(mix(identity, hashOfNumber(address)), array.type, seed)
+        : constantOf(wrapped(BigInt(size), array.type)),
     ...(inSource && limitsOf(array, inSource, extents)),
   });
 }

@@ -53,7 +53,7 @@ function placeInSource(array: ScopArray, frame: Frame): Place {
   const fits = (value: number, extent: number | undefined): boolean =>
     extent === undefined ? Math.abs(value) < limit : value >= 0 && value < extent;
   return {
-    storage: storageOf(array, frame.inputs.seed),
+    storage: storageOf(array, frame.inputs),
     addressOf: (subscripts) => {
       if (subscripts.every((subscript, at) => fits(subscript, extents[at]))) return addressOf(subscripts);
       throw new Fault(`a subscript of ${array.name} leaves its range`);
@@ -165,7 +165,7 @@ function runOutput(
   for (const array of program.scop.arrays.filter(({ layout }) => layout.kind !== "temporary")) {
     // An upload takes all declared cells that data might pick.
     const extents = deviceBuffers && array.extents.map((extent) => (extent ? frame.affine(extent) : 0));
-    const storage = storageOf(array, setting.seed, before.arrays.get(array.name)!.storage, extents);
+    const storage = storageOf(array, setting, before.arrays.get(array.name)!.storage, extents);
     frame.arrays.set(array.name, { storage, addressOf: addressingOf(array, (value) => frame.number(value)) });
   }
   // The sizes of a device's buffers may use the names that the program starts with.
