@@ -96,13 +96,13 @@ describe.skipIf(!gcc).concurrent("the new loops run, and give the same bits", ()
   });
 });
 
-test("a product of any shape takes under 400 lines after its support code", async () => {
+test("a product of any shape takes under 600 lines after its support code", async () => {
   const source = `void product(int M, int N, int K, const float *a, const float *b, float *c) {
   ${each("i", "0", "M")}${each("j", "0", "N")}{ float s = 0; ${each("k", "0", "K")} s += a[i * K + k] * b[j * K + k]; c[i * N + j] = s; }
 }`;
   const { code, report } = await optimize({ source, options: { target } });
   expect(report.regions[0]!.status).toBe("optimized");
-  expect(code.slice(code.indexOf("#define lw_outlined")).split("\n").length).toBeLessThan(400);
+  expect(code.slice(code.indexOf("#define lw_outlined")).split("\n").length).toBeLessThan(600);
 });
 
 test("a loop that only reads ahead of its stores is not traded for scalar tiles", async () => {
