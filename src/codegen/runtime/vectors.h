@@ -195,10 +195,12 @@
 #define any_short16(mask) __builtin_ia32_pmovmskb256((char32)(mask))
 #endif
 #ifdef __AVX512F__
-#define any_int16(mask) __builtin_ia32_cmpd512_mask((int16)(mask), (int16){0}, 4, 0xffff)
-#define any_llong8(mask) __builtin_ia32_cmpq512_mask((llong8)(mask), (llong8){0}, 4, 0xff)
+#define mask_bits16(mask) __builtin_ia32_cmpd512_mask((int16)(mask), (int16){0}, 4, 0xffff)
+#define any_int16(mask) mask_bits16(mask)
+#define mask_bits8(mask) __builtin_ia32_cmpq512_mask((llong8)(mask), (llong8){0}, 4, 0xff)
+#define any_llong8(mask) mask_bits8(mask)
 #define load_by_int16(type, scalar, mask, cells) \
-  ((type)__builtin_ia32_loadups512_mask((const void *)(cells), (float16){0}, any_int16(mask)))
+  ((type)__builtin_ia32_loadups512_mask((const void *)(cells), (float16){0}, mask_bits16(mask)))
 #define load_by_llong8(type, scalar, mask, cells) \
-  ((type)__builtin_ia32_loadupd512_mask((const void *)(cells), (double8){0}, any_llong8(mask)))
+  ((type)__builtin_ia32_loadupd512_mask((const void *)(cells), (double8){0}, mask_bits8(mask)))
 #endif

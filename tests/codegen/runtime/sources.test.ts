@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { COLLECTIONS, embedded, operation } from "../../../src/codegen/c/embedded.js";
+import { COLLECTIONS, embedded, instance, operation } from "../../../src/codegen/c/embedded.js";
 import { printDefinitions, QUIET, Support } from "../../../src/codegen/c/support.js";
 import { SOURCES } from "../../../src/codegen/runtime/sources.js";
 import { isKeywordOfC } from "../../../src/ir/c-names.js";
@@ -41,3 +41,13 @@ describe.each([
     expect(await complaintsOf(macros.join("") + code)).toBe("");
   });
 });
+
+test.each(["int16", "llong8"])(
+  "a masked load of %s does not take the portable form from the test of a mask",
+  (mask) => {
+    const support = new Support("lw_");
+    support.use(instance(`load_by_${mask}`, "masked_load"));
+    support.use(instance(`any_${mask}`, "any_set"));
+    expect(support.used.get(`any_${mask}`)!.text).toContain("$any_set(");
+  },
+);
