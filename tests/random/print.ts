@@ -97,8 +97,10 @@ class BodyPrinter {
     });
     for (const cell of cellsOf(loop.body)) this.rowNames.delete(cell);
     const isCanonical = new RegExp(`^for \\([^;]*; ${loop.counter} [<>]=? [^;&]*; \\w`).test(lines[0]!);
+    const wraps = / < [^;]*; \w+--/.test(lines[0]!);
     const leaves = loop.body.some((statement) => statement.kind === "continue" && statement.breaks);
-    const constructs = loops.length === 0 && isCanonical && !leaves && !dataBounds ? this.program.constructs : [];
+    const constructs =
+      loops.length === 0 && isCanonical && !wraps && !leaves && !dataBounds ? this.program.constructs : [];
     return [...rows, ...(constructs ?? []).map((name) => `#pragma omp ${name}`), ...lines];
   }
 

@@ -98,8 +98,12 @@ function checkFootprint({ array, touched, box }: Footprint, before: Frame, frame
         .map(addressOf)
     : [];
   const [first, last] = [Math.min(...corners), Math.max(...corners)];
-  for (const [address, cell] of cells)
-    if (address < first || address > last) throw new Fault(`the test for overlap leaves out ${storage.nameOf(cell)}`);
+  const missed = cells.find(([address]) => address < first || address > last);
+  if (!missed) return;
+  // Such a size is drawn apart from its cell, so the source may have taken a branch that the size rules out.
+  const size = [...frame.inputs.sizes.keys()].find((text) => /^[\w.>-]+\[/.test(text));
+  if (size !== undefined) throw new Undecided(`${size} is both a size and data`);
+  throw new Fault(`the test for overlap leaves out ${storage.nameOf(missed[1])}`);
 }
 
 function checkExits({ source, guard }: Subject, frame: Frame): void {
