@@ -159,6 +159,7 @@ export function generateProgram(seed: number): Program {
     indexType: dice.weighted({ int: 12, long: 2, size_t: 3, unsigned: 1 }),
     counters: dice.weighted({ "in-loops": 3, "at-top": 1, exported: 1 }),
     constructs,
+    hints: seed % 13 === 7 ? ["ivdep", "vector always"] : undefined,
     constantSizes: sketch.constantSizes,
     calls: [call("tiny"), call("mixed"), call("mixed"), call("large"), call("mixed", hostile)],
   };

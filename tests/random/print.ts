@@ -101,7 +101,12 @@ class BodyPrinter {
     const leaves = loop.body.some((statement) => statement.kind === "continue" && statement.breaks);
     const constructs =
       loops.length === 0 && isCanonical && !wraps && !leaves && !dataBounds ? this.program.constructs : [];
-    return [...rows, ...(constructs ?? []).map((name) => `#pragma omp ${name}`), ...lines];
+    const pragmas = constructs?.length
+      ? constructs.map((name) => `omp ${name}`)
+      : isCanonical
+        ? this.program.hints
+        : [];
+    return [...rows, ...(pragmas ?? []).map((text) => `#pragma ${text}`), ...lines];
   }
 
   /** For a loop that clears or copies one row. */

@@ -118,6 +118,8 @@ export interface Program {
   readonly counters: "in-loops" | "at-top" | "exported";
   /** OpenMP constructs over the outermost loops that can take them. Those may race, so each call has one thread. */
   readonly constructs?: readonly string[];
+  /** Pragmas of other compilers, over each plain `for`. */
+  readonly hints?: readonly string[];
   /** The sizes are the first call's, as constants. */
   readonly constantSizes: boolean;
   readonly calls: readonly Call[];

@@ -47,6 +47,13 @@ interface Path {
   readonly dimensions: readonly { readonly step: Step; readonly suffix: string }[];
   /** All steps after `base`. */
   readonly steps: readonly Step[];
+  /** `base` lies in a member that another one follows, so it cannot be longer than it is declared. */
+  readonly isEnclosed: boolean;
+}
+
+function isFollowed(step: Step): boolean {
+  if (!("field" in step) || step.of?.kind !== "record") return false;
+  return (step.of.record.fields ?? []).slice(0, -1).some(({ name, overlaps }) => name === step.field && !overlaps);
 }
 
 function pathOf(draft: Draft, memory: Memory, uses: readonly Use[]): Path {
@@ -73,11 +80,12 @@ function pathOf(draft: Draft, memory: Memory, uses: readonly Use[]): Path {
     skipped,
     dimensions,
     steps: steps.slice(starts[0]),
+    isEnclosed: steps.slice(0, starts[0]).some(isFollowed),
   };
 }
 
 /** `sizeof` quotients stay right under other flags, and after a change to the variable that gave the length. */
-function extentsOf(draft: Draft, memory: Memory, path: Path): (Affine | undefined)[] {
+function extentsOf(draft: Draft, memory: Memory, path: Path, boundsMember: boolean = false): (Affine | undefined)[] {
   const { root } = memory;
   let text = path.base;
   return path.dimensions.map(({ step, suffix }, dimension) => {
@@ -91,8 +99,7 @@ function extentsOf(draft: Draft, memory: Memory, path: Path): (Affine | undefine
         ? declared.value
         : reject("unsupported-type", `${memory.name} is an array inside a local struct`, draft.span);
     }
-    // The last member of a struct may be longer than it is declared.
-    const mayBeLonger = dimension === 0 && array !== root.text;
+    const mayBeLonger = dimension === 0 && array !== root.text && !boundsMember;
     if (!length || mayBeLonger) return undefined;
     const quotient = `sizeof ${array} / sizeof ${array}[0]`;
     const mayBeEmpty = suffix === "" && dimension < path.dimensions.length - 1;
@@ -222,10 +229,14 @@ function arrange(draft: Draft, memory: Memory, uses: readonly Use[], path: Path,
   const flatten = dimensions.length === 1 ? asFlat : dimensions.length > 1 && kind !== "rows" ? asFlatItems : undefined;
   const flat = kind !== "temporary" && flatten?.(draft, memory, uses, path, written);
   if (flat) return flat;
-  const extents = extentsOf(draft, memory, path);
-  const coordinates = uses.map((use) =>
-    extents.map((extent, dimension) => coordinateOf(draft, use, path.skipped + dimension, dimension, extent)),
-  );
+  const measured = (boundsMember: boolean): [(Affine | undefined)[], Coordinate[][]] => {
+    const all = extentsOf(draft, memory, path, boundsMember);
+    return [all, uses.map((use) => all.map((extent, at) => coordinateOf(draft, use, path.skipped + at, at, extent)))];
+  };
+  // Programs do run from one member into the next, so a member's length counts only where nothing else gives a bound.
+  const open = measured(false);
+  const [extents, coordinates] =
+    path.isEnclosed && open[1].some(([row]) => row?.bounded === false) ? measured(true) : open;
   if (written) uses.forEach((use, position) => assumeInRows(draft, use, coordinates[position]!, extents));
   const nested: Layout =
     dimensions.length > 0

@@ -14,6 +14,15 @@ export function directsLoops(text: string): boolean {
   return OWN.test(text) || (CLANG.test(text) && !FOR_CLANG.test(text));
 }
 
+/** gcc's `ivdep`, and those of Intel's, Cray's, IBM's, TI's and Microsoft's compilers, which gcc and clang pass over. */
+const HINT =
+  /^(?:(?:GCC\s+|_CRI\s+)?ivdep|simd|vector|loop(?:_count)?|(?:no)?prefetch|distribute_point|_CRI\s+(?:concurrent|prefervector)|ibm\s+independent_loop|must_iterate|prob_iterate)\b/i;
+
+/** Whether the pragma only tells a compiler something about the next loop, or permits it something. The loop means the same without. */
+export function isLoopHint({ kind, text }: Pick<Lexeme, "kind" | "text">): boolean {
+  return kind === "pragma" && HINT.test(text);
+}
+
 /** The pragma's tokens, or none where they cannot be read. A macro that is called like a clause does no harm. */
 export function wordsOf(text: string, surroundings: Surroundings): Lexeme[] {
   try {

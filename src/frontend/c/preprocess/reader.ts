@@ -9,6 +9,7 @@ import { LIMITS, type Allowance } from "./limits.js";
 import { LineMarks } from "./line-marks.js";
 import { unquote } from "../../model/literals.js";
 import { readDefinition, type Macro } from "./macro.js";
+import { isLoopHint } from "./loop-pragmas.js";
 import { MacroTable } from "./macro-table.js";
 import { countBefore, errorAt, sourceFile } from "../../model/source-file.js";
 import { BY_FLAGS, BY_UNKNOWNS, FIXED, type SourceRange } from "./trace.js";
@@ -30,7 +31,7 @@ const IGNORED: ReadonlySet<string> = new Set(["", "warning", "ident", "sccs", "a
 const INCLUDES: ReadonlySet<string> = new Set(["include", "include_next", "import"]);
 /** Pragmas that bind to the next statement or declaration matter even where today's flags skip them. */
 const BINDING_PRAGMA =
-  /^(?:omp|acc|GCC (?:ivdep|unroll|novector)|clang (?:loop|fp)|STDC|(?:no)?unroll|ivdep|simd|weak|scalar_storage_order)/;
+  /^(?:omp|acc|GCC (?:unroll|novector)|clang (?:loop|fp)|STDC|(?:no)?unroll|weak|scalar_storage_order)/;
 
 export class Reader {
   readonly macros = new MacroTable();
@@ -123,7 +124,9 @@ export class Reader {
     const taken = this.conditionals.state === "taken";
     if (directive === "pragma") {
       const text = spell(operands);
-      const passed = taken ? !this.obeyPragma(operands, site) : BINDING_PRAGMA.test(text);
+      const passed = taken
+        ? !this.obeyPragma(operands, site)
+        : BINDING_PRAGMA.test(text) || isLoopHint({ kind: "pragma", text });
       const { start, end } = site;
       return passed ? { kind: "pragma", text, spaced: true, skipped: !taken, start, end } : undefined;
     }

@@ -1,5 +1,6 @@
 /** Checks on the directives in and around a passage. */
 import type { Lexeme } from "../preprocess/lexer.js";
+import { isLoopHint } from "../preprocess/loop-pragmas.js";
 import { conditionalsAround, within, type Conditional, type SourceRange, type Stretch } from "../preprocess/trace.js";
 import { bearingOf, plainName } from "../syntax/attributes.js";
 import { declaresSomething } from "../syntax/hidden-uses.js";
@@ -24,7 +25,7 @@ function holdsOnlyDirectives(checks: Checks, { opening, endPosition, alternative
   const { tokens } = checks.region.context;
   const inside = tokens.slice(tokens.rangeIn({ from: opening.position, to: endPosition }));
   const hasText = alternatives.some((text) => text.length > 0);
-  return !hasText && inside.length > 0 && inside.every(({ words }) => words !== undefined);
+  return !hasText && inside.length > 0 && inside.every((token) => token.words !== undefined || isLoopHint(token));
 }
 
 export function checkConditionals(checks: Checks, { stretch }: Passage): void {

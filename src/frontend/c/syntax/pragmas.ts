@@ -10,15 +10,16 @@
  * A pragma that is on no list is in force to the end of its block or of the file.
  */
 import { wordPattern } from "../flags.js";
+import { isLoopHint } from "../preprocess/loop-pragmas.js";
 import { bearingOf, plainName, type Attribute, type Bearing } from "./attributes.js";
 import type { TokenList } from "./token-list.js";
 
 /** These bind to one statement or declaration and are judged there, or bear on no loop. The guard tests for `pack`. */
 const STATELESS = wordPattern(`
-  (end)?scop loopwright omp acc ivdep simd (no)?vector (no)?unroll(_and_jam)? loop(_count)? (no)?prefetch distribute_point
+  (end)?scop loopwright omp acc novector (no)?unroll(_and_jam)?
   once (push|pop)_macro message warning error (end)?region mark ident comment detect_mismatch deprecated hdrstop
   weak redefine_extname unused pack ms_struct options align intrinsic function (auto_)?inline(_depth|_recursion)?
-  GCC.(diagnostic|system_header|poison|dependency|warning|error|ivdep|unroll|novector|aarch64|arm|pch_preprocess)
+  GCC.(diagnostic|system_header|poison|dependency|warning|error|unroll|novector|aarch64|arm|pch_preprocess)
   clang.(diagnostic|system_header|loop|deprecated|final|restrict_expansion|max_tokens_*|assume_nonnull|module|riscv)
   clang.(arc_cf_code_audited|unsafe_buffer_usage|__debug) STDC.CX_LIMITED_RANGE`);
 
@@ -101,7 +102,7 @@ function eventsIn(tokens: TokenList): Event[] {
   tokens.all.forEach(({ kind, text, skipped }, token) => {
     if (kind === "punctuator" && text === "{") blockEnds.push(tokens.partner(token));
     else if (token === blockEnds.at(-1)) blockEnds.pop();
-    const change = kind === "pragma" ? changeBy(text) : undefined;
+    const change = kind === "pragma" && !isLoopHint({ kind, text }) ? changeBy(text) : undefined;
     if (!change || (skipped && change.sets?.bearing === "unknown")) return;
     // One that other flags may bring in counts, but undoes none of the others.
     const family = skipped ? `skipped ${change.family}` : change.family;

@@ -1,4 +1,5 @@
 /** From the grammar's statement nodes to typed ones. */
+import { isLoopHint } from "../preprocess/loop-pragmas.js";
 import type { CExpression, CPragma, CStatement, Placed } from "./ast.js";
 import { constantValue } from "./constant.js";
 import type { Context } from "./context.js";
@@ -43,16 +44,21 @@ function buildLabel(context: Context, label: Range): CStatement {
   return { kind: "label", value: isPlain ? value : undefined, ...where };
 }
 
+function joined(body: CStatement[]): Placed & { readonly body: CStatement[] } {
+  const [first, last] = [body[0]!, body.at(-1)!];
+  const span = first.span.file === last.span.file ? { ...first.span, end: last.span.end } : last.span;
+  return { body, span, cleanStart: first.cleanStart, cleanEnd: last.cleanEnd };
+}
+
 /** Joins the last statement of the list, which is `node`, to the pragmas directly before it that direct loops. */
-function bindDirectives(context: Context, node: Node, list: CStatement[]): void {
+function bindDirectives(node: Node, list: CStatement[]): void {
   if (!/^(?:for|while|do|compound)_statement$/.test(node.type) || list.at(-1)!.kind === "switch") return;
   const directs = (statement: CStatement | undefined): boolean =>
     statement?.kind === "pragma" && statement.directive !== undefined && statement.directive.kind !== "off";
   let count = 0;
   while (directs(list.at(-2 - count))) count++;
   if (count === 0) return;
-  const where = placed(context, { first: node.first - count, last: node.last });
-  list.push({ kind: "block", directed: true, body: list.splice(-1 - count), ...where });
+  list.push({ kind: "block", directed: true, ...joined(list.splice(-1 - count)) });
 }
 
 /** Joins the last statement of the list to the OpenMP pragmas directly before it. */
@@ -62,15 +68,7 @@ function bindConstructs(context: Context, list: CStatement[]): void {
     if (pragma?.kind !== "pragma" || /^(?:declaration|pragma|label)$/.test(target.kind)) return;
     const construct = pragma.span.file === target.span.file ? readOpenMp(context, pragma.text) : undefined;
     if (!construct || (construct.loops > 0 && target.kind !== "for")) return;
-    const span = { ...pragma.span, end: target.span.end };
-    list.push({
-      kind: "block",
-      construct,
-      body: list.splice(-2),
-      span,
-      cleanStart: pragma.cleanStart,
-      cleanEnd: target.cleanEnd,
-    });
+    list.push({ kind: "block", construct, ...joined(list.splice(-2)) });
   }
 }
 
@@ -82,16 +80,16 @@ function buildPrefix(context: Context, label: Node): CStatement {
   return construct ? { kind: "block", construct, body: [pragma], ...placed(context, label) } : pragma;
 }
 
-/** Appends a statement and the labels and pragmas before it. */
+/** Appends a statement and the labels and pragmas before it, other than hints. */
 function addStatements(context: Context, outermost: Node, list: CStatement[]): CStatement[] {
   const { tokens } = context;
   let node = outermost;
   for (; node.type === "labeled_statement"; node = node.children[2]!)
-    list.push(buildPrefix(context, node.children[0]!));
+    if (!isLoopHint(tokens.all[node.first]!)) list.push(buildPrefix(context, node.children[0]!));
   // The outline puts a `;` between a label and a closing brace.
   if (tokens.text(node.first) === "}") return list;
   list.push(buildStatement(context, node));
-  bindDirectives(context, node, list);
+  bindDirectives(node, list);
   bindConstructs(context, list);
   return list;
 }

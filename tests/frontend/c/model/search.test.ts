@@ -31,9 +31,31 @@ describe("regions", () => {
       `while (m--) { ${LOOP}\n#pragma omp parallel for\n${LOOP} }`,
       ["user-directive", 1, 1],
     ],
+    ["passes over hints", `#pragma SIMD\n${LOOP}\nwhile (m--)\n#pragma GCC ivdep\n${LOOP}`, [2]],
+    ["binds OpenMP across a hint", `#pragma omp parallel for\n#pragma ivdep\n${LOOP}`, [1]],
+    ["leaves a loop to be unrolled", `#pragma GCC unroll 4\n#pragma GCC ivdep\n${LOOP}`, ["user-directive"]],
+    [
+      "starts no region at a pragma in another branch",
+      `#ifdef A\n#pragma omp parallel for\n${LOOP}\n#else\n${LOOP}\n#endif`,
+      ["macro-boundary"],
+    ],
     ["leaves generated code alone", `{ /* loopwright: tiled */ ${LOOP} ${LOOP} }`, ["already-optimized"]],
   ])("%s", async (_, body, expected) => {
     expect(await outline(body)).toEqual(expected);
+  });
+});
+
+describe("the bounds of a table that is a member", () => {
+  it.each([
+    ["struct { double t[99]; int n; }", "t", [1]],
+    ["struct { struct { double t[99]; } in; int n; }", "in.t", [1]],
+    ["struct { int n; double t[1]; }", "t", ["possible-overlap"]],
+    ["struct { int n; struct { double t[1]; } in; }", "in.t", ["possible-overlap"]],
+    ["union { double t[1]; int n; }", "t", ["possible-overlap"]],
+  ])("in %s", async (type, member, expected) => {
+    expect(await outline(`${type} *p = (void *)b; for (int i = 0; i < n; i++) a[i] = p->${member}[x[i]];`)).toEqual(
+      expected,
+    );
   });
 });
 
