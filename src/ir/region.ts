@@ -20,7 +20,7 @@ export interface Region {
   readonly remarks: readonly Remark[];
   /** An `#if` expression that holds where the file is preprocessed as we assumed, if the region depends on that. */
   readonly configuration?: string;
-  /** Where it has the user's threads and stays as it is, the regions in the work of each thread may still gain. */
+  /** Where it has the user's threads or calls that tie it down, and stays as it is, the regions inside it may still gain. */
   readonly parts?: () => readonly Region[];
 }
 

@@ -170,7 +170,7 @@ export interface Scop {
   readonly threaded?: true;
   /** Set where the region is work of one of the user's threads. It starts no others. */
   readonly inTeam?: true;
-  /** Set where it calls a `pure` function, which may read thread-local variables. */
+  /** Set where it calls a `pure` function, which may read thread-local variables, or one that may abort. */
   readonly needsOwnThread?: true;
   /** Set where the program may read the floating-point exception flags, so that no operation may be added. */
   readonly readsFlags?: true;

@@ -5,7 +5,7 @@ import { groupBy } from "../ir/groups.js";
 import { descendantsOf } from "../ir/loop-ast.js";
 import type { Scop, Statement } from "../ir/scop.js";
 import { mayTrap } from "../ir/traps.js";
-import { constraintKey, variablesOf, type Constraint } from "../polyhedral/affine.js";
+import { constraintKey, mentions, variablesOf, type Constraint } from "../polyhedral/affine.js";
 import { piecesOf } from "../polyhedral/set.js";
 
 /** Compilers take so many tests out of a loop by themselves. */
@@ -51,4 +51,18 @@ function choosesAmongMany(statements: readonly Statement[], scop: Scop): boolean
 export function hasManyCases(scop: Scop): boolean {
   const loops = groupBy(scop.statements, ({ iterators }) => iterators.at(-1)?.span.start);
   return [...loops].some(([loop, statements]) => loop !== undefined && choosesAmongMany(statements, scop));
+}
+
+/**
+ * Whether an innermost loop's bound chooses between loads, as in `k < (first ? m->inputs : m->hidden)`. We choose before
+ * the nest. gcc vectorizes such a loop only if the same loads happen to stand before it, with no call in between.
+ */
+export function hasChosenBound({ parameters, statements }: Scop): boolean {
+  const isLoad = (node: Expression): boolean => node.kind === "captured" && /->|\[/.test(node.text);
+  const chosen = parameters.filter(({ value }) => value.kind === "conditional" && nodesOf(value).some(isLoad));
+  return statements.some(({ domain, iterators }) => {
+    const counter = iterators.at(-1)?.name ?? "";
+    const bounds = piecesOf(domain).flat().filter(({ expression }) => mentions(expression, counter));
+    return bounds.some(({ expression }) => chosen.some(({ name }) => mentions(expression, name)));
+  });
 }

@@ -15,6 +15,7 @@ export async function readSource({ path, text, readFile, options, target }: Job)
     defines,
     compilerFlags,
     pragmas,
+    leavesFile: options.emit !== "c",
     dataModel: target.dataModel,
   });
 }

@@ -3,7 +3,7 @@ import type { LoopProgram } from "../ir/loop-ast.js";
 import { reindexingsOf } from "../ir/reindexed.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { statementNamed, type Scop } from "../ir/scop.js";
-import { hasManyCases } from "../machine/cases.js";
+import { hasChosenBound, hasManyCases } from "../machine/cases.js";
 import { staysScalar } from "../machine/lanes.js";
 import { isBorder } from "../machine/sizes.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
@@ -59,7 +59,7 @@ export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): 
 const UNSWITCHED_SHARE = 1.05;
 
 function unswitches({ setting: { model } }: PlanSite): boolean {
-  return model.ownVectors === true && hasManyCases(model.scop);
+  return model.ownVectors === true && (hasManyCases(model.scop) || hasChosenBound(model.scop));
 }
 
 const IN_ORDER = { plain: 256 };

@@ -28,7 +28,7 @@ import {
 } from "./code.js";
 import { printPaired } from "./dsp.js";
 import { operation } from "./embedded.js";
-import { localAliasOf } from "./support.js";
+import { laterAliasOf, localAliasOf } from "./support.js";
 import { withBarriers } from "./floating-point.js";
 import { pickOf } from "./vector-operations.js";
 import { printVector } from "./vector.js";
@@ -95,6 +95,7 @@ function printLoosely(expression: Expression, setting: Setting): Code {
     case "captured":
       if (expression.text.includes("LOOPWRIGHT_TEXT(")) support.use(operation("LOOPWRIGHT_TEXT"));
       for (const [, name] of expression.text.matchAll(/\bLOOPWRIGHT_OWN_(\w+)/g)) support.use(localAliasOf(name!));
+      for (const [, name] of expression.text.matchAll(/\bLOOPWRIGHT_LATER_(\w+)/g)) support.use(laterAliasOf(name!));
       return names.find("copy", expression.text)
         ? postfix(names.use("copy", expression.text), type)
         : verbatim(expression.text, type);

@@ -30,6 +30,18 @@ export function localAliasOf(name: string): Definition {
   return { name: `own_${name}`, text: lines.join("\n") };
 }
 
+/** The address of a function that is declared further down; without aliases, one that no pointer has. */
+export function laterAliasOf(name: string): Definition {
+  const lines = [
+    "#ifdef __ELF__",
+    `static void LOOPWRIGHT_LATER_${name}(void) __attribute__((__alias__("${name}"), __unused__));`,
+    "#else",
+    `#define LOOPWRIGHT_LATER_${name} -1`,
+    "#endif",
+  ];
+  return { name: `later_${name}`, text: lines.join("\n") };
+}
+
 /** A name that a definition brings along with its own. */
 export function partOf(whole: Definition, name: string): Definition {
   return { name, text: "", needs: [whole] };

@@ -33,6 +33,6 @@
   ignore("-Wsuggest-attribute=noreturn") ignore("-Wsuggest-attribute=cold") ignore("-Wstack-protector") \
   ignore("-Waggressive-loop-optimizations") ignore("-Wvector-operation-performance") ignore("-Wdisabled-optimization") \
   ignore("-Wlarger-than=") ignore("-Wframe-larger-than=") ignore("-Wstack-usage=") \
-  ignore("-Wattribute-alias") ignore("-Wmissing-attributes")
+  ignore("-Wattribute-alias") ignore("-Wmissing-attributes") ignore("-Wnested-externs")
 #endif
 #define quiet_end _Pragma("GCC diagnostic pop")

@@ -17,6 +17,7 @@ import {
 import type { CStatement } from "../syntax/ast.js";
 import { checkPureCalls, disjointnessOf } from "./aliasing.js";
 import { modelArrays, type ModelledArray } from "./arrays.js";
+import { inOrderOfAsserts } from "./data-asserts.js";
 import { directionsOf } from "./directives.js";
 import type { Draft, DraftAssumption, DraftStatement } from "./draft.js";
 import { exitsOf } from "./exits.js";
@@ -24,6 +25,7 @@ import { finitenessOf } from "./finite-factors.js";
 import { splitFlatLoops } from "./flat-loops.js";
 import type { Frame } from "./frame.js";
 import type { Memory } from "./places.js";
+import { behindGuard, checkPromotions } from "./promotion.js";
 import { reject } from "./rejection.js";
 import { typicalSizes } from "./typical.js";
 import { collectUses, type Use } from "./uses.js";
@@ -79,7 +81,7 @@ function statementsOf(
     iterators: statement.iterators,
     span: statement.span,
     domain: coalesce(statement.domain),
-    body: body.map((action) => mapAction(action, place)),
+    body: body.map((action) => mapAction(action, (value) => place(behindGuard(draft, value)))),
     accesses: uses
       .filter((use) => use.statement === statement)
       .flatMap(({ id }) => [id, `${id}_row`].flatMap((key) => byId.get(key)?.access ?? [])),
@@ -174,8 +176,10 @@ function contextOf(
 export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement): Scop {
   const exits = exitsOf(draft, ends, last);
   if (draft.statements.size === 0) reject("empty-nest", "the nest stores nothing", draft.span);
-  const { statements, arrays, uses, schedule } = statementsOf(draft, sequenceOf(ends[0]!.trees), last);
+  const { statements: free, arrays, uses, schedule } = statementsOf(draft, sequenceOf(ends[0]!.trees), last);
   const watched = watchedCells(draft, arrays);
+  checkPromotions(draft, free);
+  const statements = inOrderOfAsserts(draft, free, [...arrays, ...watched], last);
   checkPureCalls(draft, [...arrays, ...watched]);
   const disjoint = disjointnessOf(draft, [...arrays, ...watched]);
   const checked = new Set(disjoint.flatMap((assumption) => (assumption.kind === "disjoint" ? assumption.arrays : [])));

@@ -4,16 +4,19 @@ import { binary, convert, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../syntax/ast.js";
 import { isMathFunction } from "../../model/library.js";
+import type { CallTarget } from "../syntax/call-targets.js";
 import { obstacleToInlining, purityOf } from "../syntax/meaning.js";
 import { assumeAsserted } from "./asserts.js";
 import { DEEPEST_CALL, isExpandable, isTooLong, MOST_PATHS, pathsThrough } from "./callees.js";
 import { partOf } from "./complex.js";
+import { assertedOfData, failingCall, requireUnwritten } from "./data-asserts.js";
 import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown, literal } from "./expressions.js";
 import { number, type Frame, type Value } from "./frame.js";
 import { withOverflow } from "./overflow.js";
 import type { Place } from "./places.js";
+import { promote } from "./promotion.js";
 import { quote, reject, Rejection } from "./rejection.js";
 import { asBranches } from "./switches.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
@@ -81,6 +84,17 @@ function inlineOr(
   }
 }
 
+function resultsOfTargets(draft: Draft, frame: Frame, call: CCall): (target: CallTarget, site: Frame) => Expression {
+  const operands = operandsOf(draft, frame, call);
+  return ({ name, definition }, site) => {
+    const [value] = definition ? [inline(draft, site, call, definition, operands)] : operands;
+    if (!value || !("kind" in value) || value.kind !== "number" || (!definition && !isPure(name)))
+      reject("call-with-effects", `${name} does more than compute a number`, call.span);
+    if (definition) return value.value;
+    return { kind: "call", type: scalarTypeOf(draft, call), callee: `__builtin_${name}`, operands: [value.value] };
+  };
+}
+
 export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
   const { callee, span } = call;
   if (call.library && call.operands[0]?.type.kind === "complex")
@@ -99,6 +113,8 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
   if (definition) return inlineOr(declared, draft, frame, call, definition);
   const kept = declared();
   if (kept) return kept;
+  const promoted = promote(draft, frame, call, () => resultsOfTargets(draft, frame, call));
+  if (promoted) return number(promoted);
   const what = callee?.name ?? quote(draft.around.unit, call.span);
   const isRowCall = call.library && /^mem(set|cpy)$/.test(what);
   const message = isRowCall
@@ -122,7 +138,12 @@ export function noteInlined(draft: Draft, definition: CFunction, call: Span): vo
   draft.inlined.add(definition);
 }
 
-function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction): Value {
+/** A struct that is passed by value is not copied. */
+function operandsOf(draft: Draft, frame: Frame, call: CCall): (Value | Place)[] {
+  return call.operands.map((operand) => (operand.type.kind === "record" ? placeOf : evaluate)(draft, frame, operand));
+}
+
+function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction, given?: readonly (Value | Place)[]): Value {
   const structs = new Map<CSymbol, Place>();
   const context = {
     structs,
@@ -139,9 +160,9 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
   if (context.depth > DEEPEST_CALL) refuse("is recursive or calls too deeply");
   if (isTooLong(definition) || pathsThrough([definition.body]) > MOST_PATHS) refuse("is too large");
   if (definition.parameters.length !== call.operands.length) refuse("takes another number of arguments");
-  const operands = call.operands.map((operand, position) => {
-    if (operand.type.kind !== "record") return evaluate(draft, caller, operand);
-    structs.set(definition.parameters[position]!, placeOf(draft, caller, operand));
+  const operands = (given ?? operandsOf(draft, caller, call)).map((operand, position) => {
+    if ("kind" in operand) return operand;
+    structs.set(definition.parameters[position]!, operand);
     return undefined;
   });
   const frame: Frame = {
@@ -163,7 +184,9 @@ function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction)
     frame.storage.delete(parameter);
     bind(draft, frame, parameter, value, call.span);
   });
-  const result = resultOf(draft, frame, [definition.body], call.type, refuse);
+  const failure = (): Expression | undefined => failingCall(draft, caller, call, definition, operands);
+  const result = resultOf(draft, frame, [definition.body], { type: call.type, refuse, failure });
+  if (draft.asserting.has(call) && result.kind === "number") requireUnwritten(draft, result.value, operands, refuse);
   if (call.type.kind !== "void" && partsOf(result).some(isUnknown)) refuse("has no single result");
   if (result.kind !== "number") return result;
   // Binding checks the size.
@@ -177,21 +200,28 @@ function returned(draft: Draft, frame: Frame, operand: CExpression | undefined, 
   return mapParts(value, explicit);
 }
 
+interface Inlining {
+  readonly type: CType;
+  readonly refuse: (why: string) => never;
+  /** What stands for the call where an assertion on data fails, if anything can. */
+  readonly failure: () => Expression | undefined;
+}
+
 /** Both sides of a branch run to their `return`, so the result is a tree of conditional expressions. */
 function resultOf(
   draft: Draft,
   frame: Frame,
   statements: readonly CStatement[],
-  type: CType,
-  refuse: (why: string) => never,
+  inlining: Inlining,
 ): Value {
+  const { type, refuse, failure } = inlining;
   for (const [position, statement] of statements.entries()) {
     const rest = statements.slice(position + 1);
     switch (statement.kind) {
       case "return":
         return returned(draft, frame, statement.value, type);
       case "block":
-        return resultOf(draft, frame, [...statement.body, ...rest], type, refuse);
+        return resultOf(draft, frame, [...statement.body, ...rest], inlining);
       case "if": {
         const condition = evaluateCondition(draft, frame, statement.condition);
         const [a, b] = [statement.whenTrue, statement.whenFalse].map((arm) =>
@@ -199,17 +229,20 @@ function resultOf(
             draft,
             { ...frame, variables: new Map(frame.variables), certain: false },
             arm ? [arm, ...rest] : rest,
-            type,
-            refuse,
+            inlining,
           ),
         );
         return chooseValue(condition, a!, b!);
       }
       case "switch":
-        return resultOf(draft, frame, [asBranches(statement), ...rest], type, refuse);
-      case "expression":
+        return resultOf(draft, frame, [asBranches(statement), ...rest], inlining);
+      case "expression": {
+        const asserted = assertedOfData(draft, frame, statement.expression);
+        const failed = asserted && failure();
+        if (failed) return chooseValue(asserted, resultOf(draft, { ...frame, certain: false }, rest, inlining), number(failed));
         perform(draft, frame, statement.expression);
         break;
+      }
       case "declaration":
         if (statement.declaresTypes) refuse("declares a type");
         for (const { symbol, initializer } of statement.declarators) {

@@ -25,6 +25,8 @@ export interface Surroundings {
   readonly isLive: Liveness;
   readonly provenance: Provenance;
   readonly isGenerated: (statement: CStatement) => boolean;
+  /** The new loops will stand in another file, which cannot call this one's functions. */
+  readonly leavesFile?: boolean;
   /** Present under the user's OpenMP constructs, where other threads run too. */
   readonly team?: {
     /** As if there were no other threads. */
@@ -49,6 +51,10 @@ export class Decisions {
   readonly cleared: Set<CSymbol> = new Set();
   /** Macros and enumerators whose values are needed as numbers. */
   readonly pinned: Set<string> = new Set();
+  /** Variables whose step has cases. With any, a choice among fixed values is one parameter, and has no cases. */
+  readonly steppedByChoice: Set<CSymbol> = new Set();
+  /** Functions that a pointer may lead to, but that cannot be inlined. */
+  readonly unpromoted: Set<string> = new Set();
 }
 
 /** A decision was added, and the attempt must start again. */
@@ -121,6 +127,10 @@ export class Draft {
   readonly inlined: Set<CFunction> = new Set();
   /** The functions that stay calls, on the strength of an attribute. */
   readonly called: Map<string, { readonly purity: "const" | "pure"; readonly span: Span }> = new Map();
+  /** The calls through pointers: the C text that the guard checks for each, and the loops around it. */
+  readonly promoted: Map<string, { readonly test: string; readonly loops: readonly Iterator[]; readonly span: Span }> = new Map();
+  /** The calls whose function is called after all where one of its assertions fails. */
+  readonly asserting: Set<CExpression> = new Set();
   /** The memories that must hold finite numbers, each with a complex product that needs it. */
   readonly finite: Map<string, Span> = new Map();
   /** C conditions that confirm the layouts of structs. */

@@ -190,9 +190,14 @@ export function placeOf(draft: Draft, frame: Frame, node: CExpression): Place {
 }
 
 function addressOf(draft: Draft, frame: Frame, node: Node<"address" | "decay">): Pointer {
-  const place = placeOf(draft, frame, node.operand);
-  const { type } = node.operand;
-  if (node.kind === "address") return { kind: "pointer", place, target: type };
+  const { operand } = node;
+  const { type } = operand;
+  if (type.kind === "function" && operand.kind === "variable") {
+    checkVariable(draft, frame, operand.symbol, operand.span);
+    return { kind: "pointer", place: { root: { kind: "pointer", text: operand.symbol.name }, steps: [FIRST] }, target: type };
+  }
+  const place = placeOf(draft, frame, operand);
+  if (node.kind === "address" || type.kind === "function") return { kind: "pointer", place, target: type };
   if (type.kind !== "array") unsupportedType(draft, node);
   const step = { ...FIRST, ...(type.length && { length: type.length }) };
   return { kind: "pointer", place: { root: place.root, steps: [...place.steps, step] }, target: type.element };

@@ -19,7 +19,8 @@ import { residueOf } from "./forms.js";
 import type { Frame, Value } from "./frame.js";
 import { positionOf } from "./induction.js";
 import { isZero } from "./places.js";
-import { isSameType, offsetOf } from "./pointers.js";
+import { offsetOf } from "./pointers.js";
+import { isSameType } from "../syntax/types.js";
 import { reject } from "./rejection.js";
 import { demote, watchIfShared } from "./variables.js";
 

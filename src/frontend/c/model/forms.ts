@@ -146,6 +146,7 @@ function analysed(draft: Draft, value: Expression, site: Evaluation): Congruence
       return wrapping(refine(draft, operandOf(draft, value.operand, site), site, (x) => whole(add(start, x, -1))));
     }
     case "conditional":
+      if (draft.decisions.steppedByChoice.size > 0 && isFixed(draft, value)) return undefined;
       return exactly(
         selection(draft, value.condition, site, (truth, there) =>
           formOf(draft, truth ? value.whenTrue : value.whenFalse, there),

@@ -7,7 +7,8 @@ import { index, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX } from "../../../ir/types.js";
 import type { CSymbol } from "../syntax/ast.js";
-import type { Draft } from "./draft.js";
+import { variablesOfAll } from "./assumptions.js";
+import { decide, type Draft } from "./draft.js";
 import {
   expressionOfPolynomial,
   narrowTo,
@@ -125,6 +126,9 @@ export function findInductions(
       starts.map(({ symbol }) => {
         const [piece, ...others] = distanceOf(draft, trial, before.get(symbol)!, trial.variables.get(symbol)!) ?? [];
         const isUniform = piece && others.every(({ value }) => add(value, piece.value, -1).length === 0);
+        const isFixedChoice = piece && ![...variablesOfAll(piece.when)].some(draft.varies);
+        if (!isUniform && isFixedChoice && draft.decisions.steppedByChoice.size === 0)
+          decide(draft.decisions.steppedByChoice, symbol);
         return [nameOf(symbol), isUniform ? piece.value : undefined];
       }),
     );

@@ -1,6 +1,6 @@
 /** The integers that are fixed while a region runs: variables, macros, loads, and any function of those. */
 import { isUserCall } from "../../../ir/callees.js";
-import { binary, index, mapOperands, nodesOf, type Expression } from "../../../ir/expression.js";
+import { alwaysEvaluated, binary, index, mapOperands, nodesOf, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { INDEX, type ScalarType } from "../../../ir/types.js";
 import { rangeOfType } from "../../../ir/value-range.js";
@@ -94,10 +94,23 @@ export function loadEarly(draft: Draft, original: Place, type: ScalarType, site:
   return text;
 }
 
+/** The pointers to structs of which the value surely reads a field. */
+function structsReadBy(draft: Draft, value: Expression): string[] {
+  return alwaysEvaluated(value).flatMap((node) => {
+    const root = node.kind === "element" && node.subscripts.every(isZero) && placeOfElement(draft, node).root;
+    return root && root.kind === "pointer" ? [root.text] : [];
+  });
+}
+
 function withoutLoads(draft: Draft, value: Expression, site: Evaluation): Expression {
   if (value.kind === "element") {
     const text = loadEarly(draft, placeOfElement(draft, value), value.type, site, spanOfElement(draft, value));
     return { kind: "captured", type: value.type, text };
+  }
+  if (value.kind === "conditional" && site.certain) {
+    const other = structsReadBy(draft, value.whenFalse);
+    for (const text of structsReadBy(draft, value.whenTrue))
+      if (other.includes(text)) secure(draft, site, `*${text}`, `*${text}`);
   }
   // A load that a condition protects in the source stays behind that condition, but may be in no other text.
   const skips = value.kind === "conditional" || (value.kind === "binary" && ["&&", "||"].includes(value.operator));
@@ -139,10 +152,11 @@ export function parameterFor(
   fixed: Expression,
   site: Evaluation,
   role: "size" | "flag" = "size",
+  name?: string,
 ): string {
   const value = withoutLoads(draft, fixed, site);
   const safeWhen = intersect(...safetyOf(draft, value, site));
-  const hint = hintFor(value).replace("a function of", role === "flag" ? "if" : "from");
+  const hint = name ?? hintFor(value).replace("a function of", role === "flag" ? "if" : "from");
   return addParameter(draft, hint, {
     value,
     role,

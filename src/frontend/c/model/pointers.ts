@@ -4,6 +4,7 @@ import type { Span } from "../../../ir/source.js";
 import { INDEX, INT } from "../../../ir/types.js";
 import { intersect, isEmpty, isSubset } from "../../../polyhedral/set.js";
 import type { CExpression, CType } from "../syntax/ast.js";
+import { isSameType } from "../syntax/types.js";
 import { conditionOf } from "./conditions.js";
 import { decide, type Draft } from "./draft.js";
 import { not, offsetBy, toIndex } from "./expressions.js";
@@ -54,7 +55,7 @@ export function advance(draft: Draft, pointer: Pointer, by: Expression, sign: 1 
 }
 
 /** The text of a pointer that has not moved since the region started. */
-function startText(pointer: Pointer): string | undefined {
+export function startText(pointer: Pointer): string | undefined {
   const { root, steps } = pointer.place;
   return root.kind === "pointer" && steps.length === 1 && isZero(offsetOf(pointer)!) ? root.text : undefined;
 }
@@ -97,19 +98,12 @@ export function relate(draft: Draft, operator: BinaryOperator, a: Value, b: Valu
   }
   const [first, second] = [startText(a), startText(b)];
   if (isEquality && first && second && first !== second) {
-    const text = derive(draft, `((const void *)${first} != (const void *)${second})`, [a.place.root, b.place.root]);
+    const common = a.target.kind === "function" ? "(void (*)(void))" : "(const void *)";
+    const text = derive(draft, `(${common}${first} != ${common}${second})`, [a.place.root, b.place.root]);
     return signed({ kind: "captured", type: INT, text });
   }
   const distance = distanceBetween(draft, a, b, node.span);
   return operator === "-" ? convert(distance, node.type.scalar) : binary(operator, distance, index(0));
-}
-
-export function isSameType(a: CType, b: CType): boolean {
-  if (a.kind === "arithmetic" && b.kind === "arithmetic") return a.scalar.name === b.scalar.name;
-  if (a.kind === "complex" && b.kind === "complex") return a.scalar.name === b.scalar.name;
-  if (a.kind === "pointer" && b.kind === "pointer") return isSameType(a.target, b.target);
-  if (a.kind === "record" && b.kind === "record") return a.record === b.record;
-  return a.kind === "void" && b.kind === "void";
 }
 
 /** Arrays of equal element types must have equal lengths for C to convert between them by itself. */

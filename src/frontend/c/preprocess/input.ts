@@ -13,6 +13,8 @@ export interface CInput {
   readonly dataModel: DataModel;
   /** False passes over the pragmas that direct loops. */
   readonly pragmas?: boolean;
+  /** The new loops will stand in another file, which cannot call this one's functions. */
+  readonly leavesFile?: boolean;
 }
 
 /**

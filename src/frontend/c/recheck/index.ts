@@ -150,6 +150,8 @@ export function recheck(unit: TranslationUnit, reliance: Reliance): Recheck {
         if ("mark" in constants.get(note.expression)!) named.add(note.token);
       } else if (note.kind === "member") {
         const origin = fieldOrigins.get(note.expression.field);
+        if (origin && origin.stretch.from > checks.position)
+          checks.giveUp(`the field ${note.expression.field.name} is declared only after the loops`, site);
         if (note.expression.type.kind !== "pointer") checks.conditions.add(NATIVE_ORDER);
         checkMember(checks, note.expression, anyFlexible || !!origin?.flexible, outer, site);
         if (origin?.flexible) {

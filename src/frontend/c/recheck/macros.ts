@@ -76,12 +76,14 @@ export function checkUse(checks: Checks, use: MacroUse, site: SourceRange): void
   const recursive = body.some(
     ({ text }) => !use.macro.parameters?.includes(text) && macros.possibleWords(text).has(name),
   );
-  if (!probed || !isBalanced(probed.replacement) || recursive || macros.possibleWords(name).has("_Pragma")) {
+  // As in `#define unused __attribute__((unused))`. Its body would be expanded once more, so it is given as a string.
+  const namesOnlyItself = !use.macro.parameters && body.every(({ text }) => text === name || !macros.isEverDefined(text));
+  if (!probed || !isBalanced(probed.replacement) || (recursive && !namesOnlyItself) || macros.possibleWords(name).has("_Pragma")) {
     return checks.giveUp(`other flags may change the macro ${name} in a way that can't be tested`, site);
   }
-  checks.conditions.add(
-    `!__builtin_strcmp(LOOPWRIGHT_TEXT(${probed.use}), LOOPWRIGHT_TEXT(${spell(probed.replacement)}))`,
-  );
+  const text = spell(probed.replacement);
+  const expected = recursive ? `"${text.replace(/["\\]/g, "\\$&")}"` : `LOOPWRIGHT_TEXT(${text})`;
+  checks.conditions.add(`!__builtin_strcmp(LOOPWRIGHT_TEXT(${probed.use}), ${expected})`);
 }
 
 /** Generated code spells this name again, so it must be no macro there. */
@@ -107,6 +109,8 @@ export function checkMacros(checks: Checks, { context, stretch }: Passage, named
     const { kind, text, mark, site } = tokens.all[at]!;
     if (mark && named.has(at)) at += mark.length - 1;
     else if (mark) for (const use of mark.uses) checkUse(checks, use, site);
+    // Generated code spells no attribute again.
+    else if (text === "__attribute__") at = tokens.after(at + 1) - 1;
     else if (kind === "name")
       checkName(checks, text, tokens.text(at + 1) === "(" || tokens.text(at + 1) + tokens.text(at + 2) === ")(", site);
   }

@@ -92,7 +92,7 @@ function signature(type: CType): string | undefined {
     : undefined;
 }
 
-function isLibrary({ unit }: Context, { name, type }: CSymbol): boolean {
+export function isLibrary({ unit }: Context, { name, type }: Pick<CSymbol, "name" | "type">): boolean {
   const standard = libraryFunction(name, unit.model);
   const isOwn =
     unit.definedNames.has(name) ||

@@ -98,19 +98,29 @@ export function mayBeReplaced(callee: CFunction): boolean {
   return contextOf(callee).unit.flags.some((flag) => /^-f(?:pic|PIC)$/.test(flag)) && isInterposable(callee);
 }
 
-/** The alias is static, and needs the definition under all flags. The guard needs the function's name. */
-function canTestIdentity(callee: CFunction, host: CFunction, span: Span): boolean {
-  const [{ tokens, range, unit }, outer] = [contextOf(callee), contextOf(host)];
+function hasPlainName(callee: CFunction): boolean {
+  return /^\w+$/.test(callee.name) && !contextOf(callee).unit.source.macros.isEverDefined(callee.name);
+}
+
+/** Whether its name means the function where the span starts. */
+export function canName(callee: CFunction, host: CFunction, span: Span): boolean {
+  const outer = contextOf(host);
   const named = outer.findBefore(callee.name, firstTokenOf(outer, span));
+  return named?.kind === "symbol" && named.symbol === callee.symbol && hasPlainName(callee);
+}
+
+/** An alias is static, and needs the definition under all flags. */
+export function canAlias(callee: CFunction, host: CFunction): boolean {
+  const { tokens, range } = contextOf(callee);
   const isConditional = conditionalsAround(tokens.site(range.first)).some(({ tests }) => tests.length > 0);
-  const isPlainName = /^\w+$/.test(callee.name) && !unit.source.macros.isEverDefined(callee.name);
-  return (
-    named?.kind === "symbol" &&
-    named.symbol === callee.symbol &&
-    isPlainName &&
-    !isConditional &&
-    !host.isExternalInline
-  );
+  return hasPlainName(callee) && !isConditional && !host.isExternalInline;
+}
+
+/** Whether a helper before the host can call the function. */
+export function isDeclaredBefore(callee: CFunction, host: CFunction): boolean {
+  const { unit, range } = contextOf(host);
+  const entity = unit.fileScope.find(callee.name, range.first);
+  return entity?.kind === "symbol" && entity.symbol === callee.symbol;
 }
 
 /** The first that says otherwise for the two functions how their code is made. A host may have more instructions. */
@@ -139,7 +149,7 @@ export function obstacleToInlining(
   if (meaningful) return remarkOn(context, meaningful, `${opening} it has ${meaningful.label}`, call);
   const other = differenceOf(own, attributesAt(outer, host, firstTokenOf(outer, span)), hasFloats);
   if (other) return remarkOn(context, other, `${opening} ${other.label} applies to only one of it and the loops`, call);
-  if (!mayBeReplaced(callee) || canTestIdentity(callee, host, span)) return undefined;
+  if (!mayBeReplaced(callee) || (canName(callee, host, span) && canAlias(callee, host))) return undefined;
   return {
     code: "unknown-meaning",
     message: `${opening} under -fPIC, the program or another library may replace it`,

@@ -29,6 +29,15 @@ export function isInteger(type: CType): boolean {
   return type.kind === "arithmetic" && type.scalar.kind !== "float";
 }
 
+/** Apart from qualifiers. */
+export function isSameType(a: CType, b: CType): boolean {
+  if (a.kind === "arithmetic" && b.kind === "arithmetic") return a.scalar.name === b.scalar.name;
+  if (a.kind === "complex" && b.kind === "complex") return a.scalar.name === b.scalar.name;
+  if (a.kind === "pointer" && b.kind === "pointer") return isSameType(a.target, b.target);
+  if (a.kind === "record" && b.kind === "record") return a.record === b.record;
+  return a.kind === "void" && b.kind === "void";
+}
+
 export function qualifiersOf(type: Qualifiers): (keyof Qualifiers)[] {
   return (["const", "volatile", "restrict", "atomic"] as const).filter((qualifier) => type[qualifier]);
 }

@@ -1,0 +1,58 @@
+// expect: any
+// fallback: 2 runs, where the pointer leads to a function that changes the weights or the sizes.
+// Each row's sum goes to a function pointer. Some of the functions are declared only after the loops.
+#include <assert.h>
+#include <math.h>
+#include "check.h"
+typedef struct Layer {
+  int inputs, outputs;
+  double *weights;
+  double (*squash)(const struct Layer *, double);
+} Layer;
+static double table[64];
+static double looked_up(const Layer *layer, double x) {
+  assert(!isnan(x));
+  size_t at = (size_t)fabs(x);
+  return at < 64 ? table[at] : layer->inputs;
+}
+double rectified(const Layer *layer, double x) { return x > layer->inputs ? x : 0; }
+void kernel(const Layer *layer, const double *in, double *out) {
+  const double *w = layer->weights;
+  for (int o = 0; o < layer->outputs; o++) {
+    double total = *w++;
+    for (int i = 0; i < layer->inputs; i++) total += *w++ * in[i];
+    *out++ = layer->squash(layer, total);
+  }
+}
+void batch(int items, int n, const float *w, const float *in, float *out, float (*f)(float)) {
+  for (int b = 0; b < items; b++)
+    for (int o = 0; o < n; o++) {
+      float total = 0;
+      for (int i = 0; i < n; i++) total += w[o * n + i] * in[b * n + i];
+      out[b * n + o] = f ? (*f)(total) : total;
+    }
+}
+void slopes(int n, const double *y, double *out, double (*f)(const Layer *, double)) {
+  for (int i = 0; i < n; i++) out[i] = f == rectified ? y[i] > 1 : y[i] * (1 - y[i]);
+}
+static double soft(const Layer *layer, double x) { return x / (layer->inputs + x); }
+static double meddling(const Layer *layer, double x) { return layer->weights[3 * layer->inputs] += x; }
+static double shrinking(const Layer *layer, double x) { return ((Layer *)layer)->outputs-- * x; }
+static float halved(float x) { return x / 2; }
+int main(void) {
+  double (*const functions[])(const Layer *, double) = {soft, looked_up, rectified, meddling, shrinking};
+  float (*const others[])(float) = {halved, logf};
+  Layer layer = {61, 37, new_f64(62 * 37), 0};
+  double *in = new_f64(61), *out = new_f64(37), *slope = new_f64(37);
+  float *w = new_f32(35 * 35), *items = new_f32(9 * 35), *results = new_f32(9 * 35);
+  for (volatile int at = 0; at < 64; at++) table[at] = at * 0.75;
+  for (volatile int at = 0; at < 5; at++) {
+    layer.squash = functions[at];
+    kernel(&layer, in, out);
+    slopes(37, out, slope, layer.squash);
+    batch(9, 35, w, items, results, others[at % 2]);
+    show(out, sizeof *out * 37);
+    show(slope, sizeof *slope * 37);
+    show(results, sizeof *results * 9 * 35);
+  }
+}
