@@ -62,7 +62,9 @@ export function hasChosenBound({ parameters, statements }: Scop): boolean {
   const chosen = parameters.filter(({ value }) => value.kind === "conditional" && nodesOf(value).some(isLoad));
   return statements.some(({ domain, iterators }) => {
     const counter = iterators.at(-1)?.name ?? "";
-    const bounds = piecesOf(domain).flat().filter(({ expression }) => mentions(expression, counter));
+    const bounds = piecesOf(domain)
+      .flat()
+      .filter(({ expression }) => mentions(expression, counter));
     return bounds.some(({ expression }) => chosen.some(({ name }) => mentions(expression, name)));
   });
 }

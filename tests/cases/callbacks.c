@@ -24,13 +24,8 @@ void kernel(const Layer *layer, const double *in, double *out) {
     *out++ = layer->squash(layer, total);
   }
 }
-void batch(int items, int n, const float *w, const float *in, float *out, float (*f)(float)) {
-  for (int b = 0; b < items; b++)
-    for (int o = 0; o < n; o++) {
-      float total = 0;
-      for (int i = 0; i < n; i++) total += w[o * n + i] * in[b * n + i];
-      out[b * n + o] = f ? (*f)(total) : total;
-    }
+void map(int n, const float *in, float *out, float (*f)(float)) {
+  for (int i = 0; i < n; i++) out[i] = f ? (*f)(in[i]) : in[i];
 }
 void slopes(int n, const double *y, double *out, double (*f)(const Layer *, double)) {
   for (int i = 0; i < n; i++) out[i] = f == rectified ? y[i] > 1 : y[i] * (1 - y[i]);
@@ -44,13 +39,13 @@ int main(void) {
   float (*const others[])(float) = {halved, logf};
   Layer layer = {61, 37, new_f64(62 * 37), 0};
   double *in = new_f64(61), *out = new_f64(37), *slope = new_f64(37);
-  float *w = new_f32(35 * 35), *items = new_f32(9 * 35), *results = new_f32(9 * 35);
+  float *items = new_f32(9 * 35), *results = new_f32(9 * 35);
   for (volatile int at = 0; at < 64; at++) table[at] = at * 0.75;
   for (volatile int at = 0; at < 5; at++) {
     layer.squash = functions[at];
     kernel(&layer, in, out);
     slopes(37, out, slope, layer.squash);
-    batch(9, 35, w, items, results, others[at % 2]);
+    map(9 * 35, items, results, others[at % 2]);
     show(out, sizeof *out * 37);
     show(slope, sizeof *slope * 37);
     show(results, sizeof *results * 9 * 35);

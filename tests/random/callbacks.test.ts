@@ -34,7 +34,9 @@ function programOf(seed: number): { source: string; harmful: number } {
   const early = dice.between(asserts ? 1 : 0, bodies.length);
   const call = `${dice.pick(["net->f", "(*net->f)", "f"])}(net, ${dice.pick(["sum", "sum - *in", "-sum"])})`;
   const row = `${type} sum = 0; for (int i = 0; i < net->inputs; i++) sum += w[o * net->inputs + i] * in[i];`;
-  const store = asserts ? `out[o] = ${call};` : dice.pick(["out[o] = $;", "out[o] += $;", "*out++ = 2 * $;", "if (sum > 0) out[o] = $;"]);
+  const store = asserts
+    ? `out[o] = ${call};`
+    : dice.pick(["out[o] = $;", "out[o] += $;", "*out++ = 2 * $;", "if (sum > 0) out[o] = $;"]);
   const source = `#include <assert.h>
 #include <math.h>
 #include <setjmp.h>
@@ -75,7 +77,9 @@ test.skipIf(!gcc).each(Array.from({ length: count }, (_, at) => first + at))(
     const { code, report } = await optimize({ source, options: { force: true, runtime: "none" }, machine: MACHINE });
     expect(report.regions[0]!.status, source).toBe("optimized");
     const announcing = announcingNests(code, source, [(await regionsOf(source))[0]!.span]);
-    const [actual, expected] = await Promise.all([announcing, source].map((text) => compileAndRun(gcc!, text, ["-O1"])));
+    const [actual, expected] = await Promise.all(
+      [announcing, source].map((text) => compileAndRun(gcc!, text, ["-O1"])),
+    );
     const { printed, runs } = splitAnnouncements(actual!);
     expect(printed, source).toBe(expected);
     expect(printed.includes("aborted"), source).toBe(source.includes("assert("));

@@ -37,7 +37,11 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
     }
     const expanded = expandCalls(unit, definition, body);
     const [isLive, provenance] = [livenessIn(expanded), provenanceIn(unit, definition)];
-    return findRegions({ unit, function: definition, isLive, provenance, isGenerated, leavesFile: input.leavesFile }, expanded, marked);
+    return findRegions(
+      { unit, function: definition, isLive, provenance, isGenerated, leavesFile: input.leavesFile },
+      expanded,
+      marked,
+    );
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     return [

@@ -143,7 +143,13 @@ function operandsOf(draft: Draft, frame: Frame, call: CCall): (Value | Place)[] 
   return call.operands.map((operand) => (operand.type.kind === "record" ? placeOf : evaluate)(draft, frame, operand));
 }
 
-function inline(draft: Draft, caller: Frame, call: CCall, definition: CFunction, given?: readonly (Value | Place)[]): Value {
+function inline(
+  draft: Draft,
+  caller: Frame,
+  call: CCall,
+  definition: CFunction,
+  given?: readonly (Value | Place)[],
+): Value {
   const structs = new Map<CSymbol, Place>();
   const context = {
     structs,
@@ -208,12 +214,7 @@ interface Inlining {
 }
 
 /** Both sides of a branch run to their `return`, so the result is a tree of conditional expressions. */
-function resultOf(
-  draft: Draft,
-  frame: Frame,
-  statements: readonly CStatement[],
-  inlining: Inlining,
-): Value {
+function resultOf(draft: Draft, frame: Frame, statements: readonly CStatement[], inlining: Inlining): Value {
   const { type, refuse, failure } = inlining;
   for (const [position, statement] of statements.entries()) {
     const rest = statements.slice(position + 1);
@@ -239,7 +240,8 @@ function resultOf(
       case "expression": {
         const asserted = assertedOfData(draft, frame, statement.expression);
         const failed = asserted && failure();
-        if (failed) return chooseValue(asserted, resultOf(draft, { ...frame, certain: false }, rest, inlining), number(failed));
+        if (failed)
+          return chooseValue(asserted, resultOf(draft, { ...frame, certain: false }, rest, inlining), number(failed));
         perform(draft, frame, statement.expression);
         break;
       }

@@ -28,7 +28,8 @@ import { allExpressionsOf, expressionsWithin, type CCall } from "./walk.js";
 
 /** Under `NDEBUG` the source evaluates nothing of an assertion, so this must not be able to trap. */
 function isHarmless(node: CExpression): boolean {
-  if (node.kind === "binary") return node.type.kind !== "arithmetic" || node.type.scalar.kind === "float" || !"/%".includes(node.operator);
+  if (node.kind === "binary")
+    return node.type.kind !== "arithmetic" || node.type.scalar.kind === "float" || !"/%".includes(node.operator);
   return node.kind === "call" ? node.library : /^(?:integer|float|constant|variable|convert|unary)$/.test(node.kind);
 }
 
@@ -108,7 +109,10 @@ export function inOrderOfAsserts(
   const calls = ({ body }: Statement): boolean =>
     expressionsOf(body)
       .flatMap((root) => nodesOf(root))
-      .some((node) => node.kind === "call" && userFunctionOf(node.callee) && !draft.called.has(userFunctionOf(node.callee)!));
+      .some(
+        (node) =>
+          node.kind === "call" && userFunctionOf(node.callee) && !draft.called.has(userFunctionOf(node.callee)!),
+      );
   const isAlone = [otherCall, otherSeen, otherStore, otherAction, otherLoop].every((other) => other === undefined);
   const isPlain = action?.kind === "assign" && dependsOn(action.target, loop?.name) && isAssigned(call, last);
   if (!isAlone || !isPlain || !calls(store!)) {

@@ -128,7 +128,8 @@ export class Draft {
   /** The functions that stay calls, on the strength of an attribute. */
   readonly called: Map<string, { readonly purity: "const" | "pure"; readonly span: Span }> = new Map();
   /** The calls through pointers: the C text that the guard checks for each, and the loops around it. */
-  readonly promoted: Map<string, { readonly test: string; readonly loops: readonly Iterator[]; readonly span: Span }> = new Map();
+  readonly promoted: Map<string, { readonly test: string; readonly loops: readonly Iterator[]; readonly span: Span }> =
+    new Map();
   /** The calls whose function is called after all where one of its assertions fails. */
   readonly asserting: Set<CExpression> = new Set();
   /** The memories that must hold finite numbers, each with a complex product that needs it. */

@@ -194,7 +194,11 @@ function addressOf(draft: Draft, frame: Frame, node: Node<"address" | "decay">):
   const { type } = operand;
   if (type.kind === "function" && operand.kind === "variable") {
     checkVariable(draft, frame, operand.symbol, operand.span);
-    return { kind: "pointer", place: { root: { kind: "pointer", text: operand.symbol.name }, steps: [FIRST] }, target: type };
+    return {
+      kind: "pointer",
+      place: { root: { kind: "pointer", text: operand.symbol.name }, steps: [FIRST] },
+      target: type,
+    };
   }
   const place = placeOf(draft, frame, operand);
   if (node.kind === "address" || type.kind === "function") return { kind: "pointer", place, target: type };

@@ -51,15 +51,24 @@ export function promote(
   const pointer = targets.length > 0 ? evaluate(draft, frame, node) : undefined;
   const text = pointer?.kind === "pointer" ? startText(pointer) : undefined;
   if (pointer?.kind !== "pointer" || text === undefined) return undefined;
-  const captured = (test: string): Expression => ({ kind: "captured", type: INT, text: derive(draft, test, [pointer.place.root]) });
+  const captured = (test: string): Expression => ({
+    kind: "captured",
+    type: INT,
+    text: derive(draft, test, [pointer.place.root]),
+  });
   // Without `volatile`, clang takes a function and its alias to differ.
-  const tests = targets.map(({ address }) => `((void (*volatile)(void)){(void (*)(void))${text}} == (void (*)(void))${address})`);
+  const tests = targets.map(
+    ({ address }) => `((void (*volatile)(void)){(void (*)(void))${text}} == (void (*)(void))${address})`,
+  );
   const test = `(${tests.join(" || ")})`;
   const names = targets.map(({ name }) => name).join(" or ");
   const assume = (): true | undefined => {
     const flag = parameterFor(draft, captured(test), frame, "flag", `${text} is known`);
     const unknown = constrain(frame.domain, [atMost(flag, 0)]);
-    return assumeNever(draft, unknown, `${quote(unit, node.span).replace(/^\(\*(.*)\)$/, "$1")} points to ${names}`) || undefined;
+    return (
+      assumeNever(draft, unknown, `${quote(unit, node.span).replace(/^\(\*(.*)\)$/, "$1")} points to ${names}`) ||
+      undefined
+    );
   };
   // A dry run has stand-ins for its counters, and the real run follows it.
   if (!frame.demands && !draft.tentatively(assume)) return undefined;

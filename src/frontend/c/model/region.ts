@@ -59,7 +59,9 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     ...assemble(draft, ends, statements.at(-1)!),
     ...(statements.flatMap((top) => statementsWithin(top)).some(startsThreads) && { threaded: true }),
     ...(draft.around.team && { inTeam: true }),
-    ...((draft.asserting.size > 0 || [...draft.called.values()].some(({ purity }) => purity === "pure")) && { needsOwnThread: true }),
+    ...((draft.asserting.size > 0 || [...draft.called.values()].some(({ purity }) => purity === "pure")) && {
+      needsOwnThread: true,
+    }),
   };
   const { span } = draft;
   if (scop.threaded && scop.directions)

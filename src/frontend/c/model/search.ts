@@ -230,8 +230,10 @@ class Search {
     const region = obstacle ? rejected(this.around, loop.span, obstacle) : modelRegion(this.around, [loop]);
     // The `do { ... } while (0)` of a macro is no loop that its user wrote.
     const runsOnce = loop.kind === "do" && loop.condition.kind === "integer" && loop.condition.value === 0n;
-    const isDoubtful = region.scop?.needsOwnThread || allExpressionsOf(loop).some((node) => node.kind === "call" && node.pointer);
-    if (region.scop && (region.scop.threaded || isDoubtful)) this.found.push({ ...region, parts: () => this.partsOf(loop) });
+    const isDoubtful =
+      region.scop?.needsOwnThread || allExpressionsOf(loop).some((node) => node.kind === "call" && node.pointer);
+    if (region.scop && (region.scop.threaded || isDoubtful))
+      this.found.push({ ...region, parts: () => this.partsOf(loop) });
     else if (region.scop || !runsOnce) this.found.push(region);
     if (region.scop || loop.span.file !== this.around.function.span.file) return;
     // The levels of a nest that is too hard share one more budget, or else the time would grow with its depth.

@@ -77,8 +77,14 @@ export function checkUse(checks: Checks, use: MacroUse, site: SourceRange): void
     ({ text }) => !use.macro.parameters?.includes(text) && macros.possibleWords(text).has(name),
   );
   // As in `#define unused __attribute__((unused))`. Its body would be expanded once more, so it is given as a string.
-  const namesOnlyItself = !use.macro.parameters && body.every(({ text }) => text === name || !macros.isEverDefined(text));
-  if (!probed || !isBalanced(probed.replacement) || (recursive && !namesOnlyItself) || macros.possibleWords(name).has("_Pragma")) {
+  const namesOnlyItself =
+    !use.macro.parameters && body.every(({ text }) => text === name || !macros.isEverDefined(text));
+  if (
+    !probed ||
+    !isBalanced(probed.replacement) ||
+    (recursive && !namesOnlyItself) ||
+    macros.possibleWords(name).has("_Pragma")
+  ) {
     return checks.giveUp(`other flags may change the macro ${name} in a way that can't be tested`, site);
   }
   const text = spell(probed.replacement);

@@ -53,7 +53,9 @@ function ownTarget(definition: CFunction, host: CFunction, span: Span): CallTarg
 function namesGlobal(functions: readonly CFunction[], { tokens }: Unit, token: number): boolean {
   const site = tokens.site(token);
   if (!/^(?:[=,{&(?:]|[=!]=|return)$/.test(tokens.text(token - 1)) || conditionalsAround(site).length > 0) return false;
-  const user = functions.find(({ span }) => span.file === site.file.path && span.start <= site.start && site.end <= span.end);
+  const user = functions.find(
+    ({ span }) => span.file === site.file.path && span.start <= site.start && site.end <= span.end,
+  );
   if (user) return !contextOf(user).findBefore(tokens.text(token), token + 1)?.local;
   let before = token;
   while (!/^[=;]?$/.test(tokens.text(before))) before--;
@@ -78,7 +80,12 @@ function libraryTargets(functions: readonly CFunction[], host: CFunction, type: 
 }
 
 /** Of this type: first those whose addresses the file takes, then those whose addresses other files can take. */
-export function callTargetsOf({ functions, definitionOf }: TranslationUnit, host: CFunction, span: Span, type: CType): CallTarget[] {
+export function callTargetsOf(
+  { functions, definitionOf }: TranslationUnit,
+  host: CFunction,
+  span: Span,
+  type: CType,
+): CallTarget[] {
   const { unit } = contextOf(host);
   if (host.isExternalInline) return [];
   const own = functions.filter(

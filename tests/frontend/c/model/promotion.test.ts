@@ -9,7 +9,9 @@ const MAP = "for (int i = 0; i < n; i++) a[i] = p(b[i]);";
 /** What the guard of the first region says of the pointer, or else why that has no model. */
 async function verdictOn(text: string) {
   const [{ scop, remarks }] = (await regionsOf(text)) as [Awaited<ReturnType<typeof regionsOf>>[number]];
-  return scop ? scop.assumptions.find(({ description }) => / points to /.test(description))?.description : remarks[0]!.code;
+  return scop
+    ? scop.assumptions.find(({ description }) => / points to /.test(description))?.description
+    : remarks[0]!.code;
 }
 
 it.each([
@@ -20,18 +22,30 @@ it.each([
   ["no weak function", `${TWICE} __attribute__((weak)) double g(double x) { return x; }`, "twice"],
   ["a function of the library whose address is taken", "void g(void) { p = tanh; }", "tanh"],
   ["no local that is named like one", `${TWICE} double g(int exp) { return exp; }`, "twice"],
-  ["a function whose attribute is a macro of its own name", "#define unused __attribute__((unused))\ndouble g(double x unused) { return 1; }", "g"],
+  [
+    "a function whose attribute is a macro of its own name",
+    "#define unused __attribute__((unused))\ndouble g(double x unused) { return 1; }",
+    "g",
+  ],
 ])("takes as a target %s", async (_, prelude, names) => {
   expect(await verdictOn(kernel(MAP, `${POINTER}\n${prelude}`))).toBe(`\`p\` points to ${names}`);
 });
 
 it.each([
   ["a pointer without a known target", MAP, ""],
-  ["loops that could gain without the call", "for (int t = 0; t < m; t++) { for (int i = 0; i < n; i++) a[i] += 1; b[t] = p(t); }", TWICE],
+  [
+    "loops that could gain without the call",
+    "for (int t = 0; t < m; t++) { for (int i = 0; i < n; i++) a[i] += 1; b[t] = p(t); }",
+    TWICE,
+  ],
   ["an assertion beside another store", "for (int i = 0; i < n; i++) { x[i] = 0; a[i] = checked(b[i]); }", CHECKED],
   ["an assertion whose result may go unused", "for (int i = 0; i < n; i++) a[i] = (checked(b[i]), 1);", CHECKED],
   ["an assertion in a nest", "for (int t = 0; t < m; t++) for (int i = 0; i < n; i++) a[i] = checked(b[i]);", CHECKED],
-  ["an assertion in a function that reads the results", "for (int i = 0; i < 9; i++) r[i] = g(b[i]);", "double r[9]; double g(double x) { assert(x > 0); return r[0]; }"],
+  [
+    "an assertion in a function that reads the results",
+    "for (int i = 0; i < 9; i++) r[i] = g(b[i]);",
+    "double r[9]; double g(double x) { assert(x > 0); return r[0]; }",
+  ],
 ])("leaves alone %s", async (_, loops, prelude) => {
   expect(await verdictOn(kernel(loops, `${POINTER}\n${prelude}`))).toBe("call-with-effects");
 });
