@@ -36,6 +36,9 @@ export interface Results {
   readonly rows: readonly Row[];
 }
 
+/** Below this a variant counts as slower. */
+export const LEAST_SPEED_UP = 0.95;
+
 /** The median, since the fastest sample would hide a variant that is often slow. A failed or wrong variant has no time. */
 export function secondsOf(row: Row, variant: string | undefined): number | undefined {
   const timing = variant === undefined ? undefined : row.timings[variant];

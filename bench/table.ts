@@ -46,11 +46,13 @@ function columnsOf(results: Results, suite: Suite): string[][] {
   return columns.filter((column) => column.slice(1).some((cell) => cell !== ""));
 }
 
-export function layOut(columns: readonly (readonly string[])[]): string {
+/** The columns of text stand to the left, and the others to the right. */
+export function layOut(columns: readonly (readonly string[])[], textColumns: readonly number[] = [0]): string {
   const padded = columns.map(([heading, ...cells], index) => {
     const width = Math.max(3, heading!.length, ...cells.map((cell) => cell.length));
-    const rule = index === 0 ? "-".repeat(width) : `${"-".repeat(width - 1)}:`;
-    return [heading!, rule, ...cells].map((cell) => (index === 0 ? cell.padEnd(width) : cell.padStart(width)));
+    const isText = textColumns.includes(index);
+    const rule = isText ? "-".repeat(width) : `${"-".repeat(width - 1)}:`;
+    return [heading!, rule, ...cells].map((cell) => (isText ? cell.padEnd(width) : cell.padStart(width)));
   });
   return padded[0]!.map((_, line) => `| ${padded.map((column) => column[line]).join(" | ")} |`).join("\n");
 }
