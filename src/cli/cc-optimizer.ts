@@ -23,9 +23,12 @@ export async function optimizeUnit(
   try {
     const configuration = await configurationFor(path, flags);
     if (isExcluded(configuration, path)) return EXCLUDED;
-    const prepared = prepare(line, path, unit, optionsFor(configuration, path, optionsFrom(flags)));
+    const options = optionsFor(configuration, path, optionsFrom(flags));
+    const tuning = await tuningFor(path, flags as object);
+    // A tuning holds only under the options that `tune` had, and that knew nothing of this line.
+    const prepared = prepare(line, path, unit, tuning ? { ...options, fp: options.fp ?? "exact" } : options);
     if (prepared.cause) return prepared.cause;
-    const request = { ...prepared.request, tuning: await tuningFor(path, flags as object) };
+    const request = { ...prepared.request, tuning };
     signal.throwIfAborted();
     const { cached, ...result } = flags.server
       ? { ...(await (await import("./client.js")).optimizeRemotely(flags.server, request, signal)), cached: false }

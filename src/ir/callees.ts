@@ -29,3 +29,11 @@ export function userFunctionOf(callee: string): string | undefined {
 export function isUserCall(node: Expression): boolean {
   return node.kind === "call" && userFunctionOf(node.callee) !== undefined;
 }
+
+/** The `x` of `pow(x, 2)`, for which compilers compute `x * x`. */
+export function squaredIn(node: Expression): Expression | undefined {
+  if (node.kind !== "call" || !/^(__builtin_)?powf?$/.test(node.callee)) return undefined;
+  const [base, exponent] = node.operands;
+  const bare = exponent!.kind === "convert" ? exponent!.operand : exponent!;
+  return bare.kind === "literal" && /^2(\.0*)?f?$/i.test(bare.text) ? base : undefined;
+}

@@ -49,6 +49,8 @@ export interface ScopArray {
   readonly layout: Layout;
   /** False where nothing can read its contents after the region, not even the region's next run. */
   readonly liveOut: boolean;
+  /** Set on a local variable that no other thread can reach. */
+  readonly isUnshared?: true;
   /** On a `flat` array: ranges of indices from its base that hold all cells it uses, and say more than its accesses. */
   readonly reach?: readonly (readonly [first: Affine, last: Affine])[];
   /** The typedefs, from headers that were not read, that `type` may stand for. They may name another of its width. */

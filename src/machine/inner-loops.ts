@@ -5,6 +5,7 @@ import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { caseOf } from "./cases.js";
 import { callsLibrary, vectorizationOf } from "./lanes.js";
 import type { CostModel, Path } from "./model.js";
+import { reductionLanesOf } from "./reductions.js";
 import { cyclesPerInstance, type InnerLoops } from "./throughput.js";
 
 /** Those of a loop that is short enough to be written out for a transposition. */
@@ -26,14 +27,23 @@ function accumulatingTrips(id: string, { loops, caseDepth = 0 }: Path): number |
 function lanesOf(model: CostModel, id: string, ids: readonly string[], counter: string, mayBeOurs: boolean) {
   const { scop, target, statements, isSource } = model;
   const all = ids.map((other) => statements.get(other)!);
-  if (isSource && callsLibrary(all.flatMap(({ body }) => body))) return 1;
+  if (
+    isSource &&
+    callsLibrary(
+      all.flatMap(({ body }) => body),
+      target.compiler,
+    )
+  )
+    return 1;
   const own = caseOf(statements.get(id)!);
   const nodes = all.filter((other) => [...caseOf(other)].every((key) => own.has(key))).flatMap(({ body }) => body);
+  const reducing = reductionLanesOf({ nodes, counter }, model);
+  if (reducing) return reducing;
   const { defeatsCompiler, lanes } = vectorizationOf({ nodes, counter }, scop, target);
   return (mayBeOurs && model.ownVectors && lanes) || (defeatsCompiler ? 1 : undefined);
 }
 
-function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops, "packed" | "splitsSums"> {
+function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops, "packed"> {
   const copies: InnerLoops["copies"][number][] = [];
   const accumulated = accumulatingTrips(id, path);
   let isInnermost = true;
@@ -97,8 +107,8 @@ export function instanceCycles(model: CostModel, id: string, path: Path): number
   const key = JSON.stringify([id, loops, loops.written.size, loops.transient.size, packed]);
   let cycles = model.instanceCycles.get(key);
   if (cycles === undefined) {
-    const { scop, target, statements, splitsSums } = model;
-    cycles = cyclesPerInstance(scop, target, statements.get(id)!, { ...loops, packed: new Set(packed), splitsSums });
+    const { scop, target, statements } = model;
+    cycles = cyclesPerInstance(scop, target, statements.get(id)!, { ...loops, packed: new Set(packed) });
     model.instanceCycles.set(key, cycles);
   }
   return cycles;

@@ -3,7 +3,7 @@
  * division, a subscript such as `x / 2`, or a branch among strided cells. We then write the vectors ourselves, if their
  * arithmetic saves more than it costs to gather their lanes. The cost model and the pass both ask here.
  */
-import { bitFunctionOf, isUserCall } from "../ir/callees.js";
+import { bitFunctionOf, isUserCall, squaredIn } from "../ir/callees.js";
 import {
   alwaysEvaluated,
   expressionKey,
@@ -21,11 +21,14 @@ import { hasVectorForm, INT } from "../ir/types.js";
 import { expressionsOfProgram } from "../ir/uses.js";
 import { coefficientOf, mentions, mentionsInFloor } from "../polyhedral/affine.js";
 import { keepsBranch } from "./idioms.js";
-import type { Target } from "./target.js";
+import type { Compiler, Target } from "./target.js";
 
 const ROOT = /^(__builtin_)?sqrtf?$/;
 const ROUNDING = /^(__builtin_)?(floor|ceil|trunc|nearbyint|l{0,2}rint|l{0,2}round)f?$/;
 const SIMPLE = /^(__builtin_)?(fabsf?|l{0,2}abs|fm(in|ax)f?)$/;
+/** glibc's libmvec has these. */
+const IN_VECTOR_LIBRARY =
+  /^(__builtin_)?(a?(sin|cos|tan)h?|atan2|(exp|log)(2|10)?|expm1|log1p|pow|cbrt|hypot|erfc?)f?$/;
 const WITHOUT_ERRNO =
   /^(__builtin_)?(f?abs|l?labs|fm(in|ax)|floor|ceil|trunc|nearbyint|rint|round|copysign|is|signbit)/;
 
@@ -42,13 +45,28 @@ function isConstantValued(node: Expression): boolean {
 }
 
 /** Compilers neither move such a call out of its loop, nor vectorize that. */
-export function maySetErrno(node: Expression): boolean {
-  if (node.kind !== "call" || isUserCall(node) || bitFunctionOf(node.callee)) return false;
-  return !WITHOUT_ERRNO.test(node.callee) && !isConstantValued(node);
+export function maySetErrno(node: Expression, { ignoresErrno }: Compiler): boolean {
+  if (ignoresErrno || node.kind !== "call" || isUserCall(node) || bitFunctionOf(node.callee)) return false;
+  return !WITHOUT_ERRNO.test(node.callee) && !squaredIn(node) && !isConstantValued(node);
 }
 
-export function callsLibrary(nodes: readonly Node[]): boolean {
-  return expressionsOfProgram(nodes).some((root) => nodesOf(root).some(maySetErrno));
+export function callsLibrary(nodes: readonly Node[], compiler: Compiler): boolean {
+  return expressionsOfProgram(nodes).some((root) => nodesOf(root).some((node) => maySetErrno(node, compiler)));
+}
+
+export function isInVectorLibrary(node: Expression, { hasVectorLibrary }: Compiler): boolean {
+  return hasVectorLibrary === true && node.kind === "call" && IN_VECTOR_LIBRARY.test(node.callee);
+}
+
+/** What keeps floating-point work behind a test, the fear of traps, also keeps rounding scalar. */
+function compilerVectorizes(call: Expression, compiler: Compiler): boolean {
+  const isInstruction = isRoot(call) || (isRounding(call) && compiler.vectorizesGuardedFloats);
+  return (isInstruction && !maySetErrno(call, compiler)) || isInVectorLibrary(call, compiler);
+}
+
+/** Whether our vectors have a form of the call. */
+export function hasVectorCall(call: Extract<Expression, { kind: "call" }>, { vectorBytes }: Target): boolean {
+  return SIMPLE.test(call.callee) || !!squaredIn(call) || isRoot(call) || (vectorBytes > 16 && isRounding(call));
 }
 
 export function isRoot(node: Expression): boolean {
@@ -116,7 +134,7 @@ export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target
     .filter((node) => node.type.kind !== "float" && !isConstantValued(node.right));
   const calls = distinct
     .filter((node) => node.kind === "call")
-    .filter(({ callee }) => !SIMPLE.test(callee) && !bitFunctionOf(callee));
+    .filter((call) => !SIMPLE.test(call.callee) && !bitFunctionOf(call.callee) && !squaredIn(call));
   const inner = descendantsOf(nodes);
   const tests = inner.flatMap((node) => (node.kind === "if" && varies(node.condition) ? [node.condition] : []));
   const certain = new Set(expressionsOfProgram(nodes).flatMap(alwaysEvaluated).map(expressionKey));
@@ -128,15 +146,14 @@ export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target
   });
   const defeatsCompiler =
     choices.some((choice) => keepsBranch(choice, target.compiler)) ||
-    // What keeps floating-point work behind a test, the fear of traps, also keeps rounding scalar.
-    calls.some((call) => maySetErrno(call) || !isRounding(call) || !target.compiler.vectorizesGuardedFloats) ||
+    calls.some((call) => !compilerVectorizes(call, target.compiler)) ||
     divisions.length > 0 ||
     cells.some((cell) => isRepeated(cell) || cell.subscripts.some((at) => readsData(at) && varies(at))) ||
     (tests.length > 0 && cells.some((cell) => Math.abs(strideOf(cell)) !== 1));
 
   const hasWideUnit = target.vectorBytes > 16;
   const isPossible =
-    calls.every((call) => isRoot(call) || (hasWideUnit && isRounding(call))) &&
+    calls.every((call) => hasVectorCall(call, target)) &&
     divisions.every(({ type, right }) => hasWideUnit && type.bits === INT.bits && !varies(right)) &&
     inner.every(({ kind }) => kind !== "loop" && kind !== "while") &&
     all.every(({ type }) => hasVectorForm(type) && !type.lanes) &&
@@ -169,6 +186,6 @@ export function staysScalar(scop: Scop, target: Target): boolean {
   return scop.statements.some(({ body: nodes, iterators }) => {
     const defeats = ({ name }: Iterator): boolean =>
       vectorizationOf({ nodes, counter: name }, scop, target).defeatsCompiler;
-    return iterators.length > 0 && (callsLibrary(nodes) || iterators.some(defeats));
+    return iterators.length > 0 && (callsLibrary(nodes, target.compiler) || iterators.some(defeats));
   });
 }

@@ -26,7 +26,7 @@ export interface CostModel {
   readonly temporaries: ReadonlyMap<string, readonly string[]>;
   /** The cycles for starting a parallel loop and waiting for its end. */
   readonly forkCycles: number;
-  /** Whether floating-point sums may run in vectors. */
+  /** Whether floating-point reductions may run in vectors. */
   readonly splitsSums: boolean;
   /** Whether loops are unswitched, and get vectors that the C compiler would not make. */
   readonly ownVectors?: boolean;

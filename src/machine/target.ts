@@ -85,6 +85,10 @@ export interface Compiler {
   readonly unrolledTrips: number;
   /** Whether it makes vectors where a test on data guards floating-point work. */
   readonly vectorizesGuardedFloats: boolean;
+  /** What its flags may allow: to reorder floating-point reductions, to forget `errno`, and to call `exp` on vectors. */
+  readonly reassociates?: boolean;
+  readonly ignoresErrno?: boolean;
+  readonly hasVectorLibrary?: boolean;
   /** The cycles to enter and leave a loop, and one that it has vectorized. */
   readonly loopSetup: number;
   readonly vectorLoopSetup: number;

@@ -2,15 +2,16 @@
  * Cycles for one instance of a statement whose data is in the first cache: the greater of what the execution units
  * need and what a recurrence waits for.
  */
-import { bitFunctionOf } from "../ir/callees.js";
+import { bitFunctionOf, squaredIn } from "../ir/callees.js";
 import { expressionsOf } from "../ir/action.js";
 import { expressionKey, isLazy, nodesOf, operandsOf, type Element, type Expression } from "../ir/expression.js";
+import { accumulatorAt, foldOf } from "../ir/folds.js";
 import { descendantsOf } from "../ir/loop-ast.js";
 import { arrayNamed, isContiguous, type Scop, type Statement } from "../ir/scop.js";
 import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { assignmentsOf, keepsBranch, sumsByteDistances } from "./idioms.js";
-import { isRoot, isRounding, maySetErrno } from "./lanes.js";
+import { isInVectorLibrary, isRoot, isRounding, maySetErrno } from "./lanes.js";
 import type { Core, Target } from "./target.js";
 import { isTransposable, MAX_TRANSPOSED_ROWS, shufflesPerVector } from "./transposition.js";
 
@@ -34,7 +35,6 @@ export interface InnerLoops {
   readonly copies: readonly { readonly iterator: string; readonly count: number; readonly lanes: number }[];
   /** The keys of the values that come from packed buffers. */
   readonly packed: ReadonlySet<string>;
-  readonly splitsSums: boolean;
   /** Set where we write its vectors; 1 where nobody does, for the sake of this statement or of another in the loop. */
   readonly lanes?: number;
   /** Set where the C compiler builds the loop without us. */
@@ -161,7 +161,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     const readsWritten =
       node.kind !== "element" &&
       nodesOf(node).some((inner) =>
-        inner.kind === "element" ? written.has(inner.array) : loops.isSource && maySetErrno(inner),
+        inner.kind === "element" ? written.has(inner.array) : loops.isSource && maySetErrno(inner, compiler),
       );
     let share = varies(node, iterator) || readsWritten ? 1 : 1 / loops.trips;
     for (const copy of copies) if (!varies(node, copy.iterator) && !readsWritten) share /= copy.count / copy.lanes;
@@ -191,9 +191,11 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
       if (isLazy(node) && !explicit && keepsBranch(node, compiler)) work.isVectorizable = false;
       // One instruction, which few processors have for vectors.
       if (node.kind === "call" && bitFunctionOf(node.callee)) work.calls += share / core.latency.call;
-      else if ((ownLanes || explicit) && (isRoot(node) || isRounding(node)))
+      else if ((ownLanes || explicit || compiler.ignoresErrno) && (isRoot(node) || isRounding(node)))
         work[isRoot(node) ? "divisions" : "operations"] += share;
-      else if (node.kind === "call" && !CHEAP_CALLS.test(node.callee))
+      else if (!explicit && isInVectorLibrary(node, compiler))
+        work.operations += share * core.latency.call * core.issues.operations;
+      else if (node.kind === "call" && !CHEAP_CALLS.test(node.callee) && !squaredIn(node))
         work.calls += share * (node.callee.startsWith("sqrt") ? 0.25 : 1);
       else if (operator === "/" || operator === "%") work.divisions += share;
       // Compilers widen whole vectors well in their own loops, but take each of our half vectors apart.
@@ -227,7 +229,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     );
     isVectorReduction &&=
       isAccumulator &&
-      (cell.type.kind === "integer" || (loops.splitsSums && value.kind === "binary" && "+-".includes(value.operator)));
+      (cell.type.kind === "integer" || (compiler.reassociates === true && !!foldOf(value, accumulatorAt(cell))));
   }
 
   const isStraight = statement.body.every((action) => action.kind === "assign" || action.kind === "declare");

@@ -12,7 +12,7 @@ export function budgetsOf({ options: { workBudget } }: Job): Budgets {
 export function* builtInTurn<Plan, Result>(
   plans: readonly Plan[],
   job: Job,
-  build: (plan: Plan) => Result,
+  build: (plan: Plan) => Result | undefined,
 ): Generator<Result> {
   for (const [at, plan] of plans.entries()) {
     const result = (at < plans.length - 1 ? attempt : withBudget)(budgetsOf(job).build, () => build(plan));

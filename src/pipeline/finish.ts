@@ -1,4 +1,5 @@
 /** From a region's final tree to its program: the certificate, the loop AST, its passes, and what the report says. */
+import { updateOf } from "../analysis/reductions.js";
 import { certify } from "../check/certificate.js";
 import { allOf, anyOf, conditionOf, TRUE } from "../ir/condition.js";
 import { generateAst } from "./generate.js";
@@ -8,7 +9,7 @@ import type { Dependence } from "../ir/dependence.js";
 import { nodesOf, type Expression } from "../ir/expression.js";
 import { descendantsOf, type LoopProgram } from "../ir/loop-ast.js";
 import { membersOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js";
-import type { Scop } from "../ir/scop.js";
+import { arrayNamed, type Scop, type Statement } from "../ir/scop.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "./request.js";
 import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
@@ -101,6 +102,15 @@ function whenWorthwhile(
   return condition === TRUE ? undefined : condition;
 }
 
+/** Not where the new loops and the source may round a reduction differently: no result depends on the threads. */
+export function maySwitchByThreads({ setting: { scop } }: PlanSite, { options, target }: Job): boolean {
+  const rounds = (statement: Statement): boolean => {
+    const update = updateOf(statement, { reassociate: true });
+    return update !== undefined && arrayNamed(scop, update.write.array).type.kind === "float";
+  };
+  return (options.fp !== "reassociate" && !target.compiler.reassociates) || !scop.statements.some(rounds);
+}
+
 function versionNote({ parameter, most, notes }: Version, { parameters }: Scop): string {
   const { value } = parameters.find(({ name }) => name === parameter)!;
   const [source] = nodesOf(value).filter((node) => node.kind === "captured");
@@ -135,7 +145,8 @@ export function finish(plan: FinalPlan, root: PlanSite, job: Job): RegionResult 
     const { scop: bounded, buffers } = withBoundedScratch(overlaid, all, model);
     const worthwhile = isUnconditional ? undefined : whenWorthwhile({ ...plan, tree: final }, root, buffers.length > 0);
     const summary = [...planned, ...notes].join("; ") || "the source order";
-    const program: LoopProgram = { scop: bounded, body, buffers, worthwhile, needsThreads: plan.needsThreads, summary };
+    const needsThreads = plan.needsThreads && maySwitchByThreads(root, job);
+    const program: LoopProgram = { scop: bounded, body, buffers, worthwhile, needsThreads, summary };
     guardOf(program);
     return {
       ...result,

@@ -16,7 +16,7 @@ export function passSettingsOf(job: Job, { scop, splitsSums, ownVectors }: CostM
   return {
     isGuarded: true,
     isOnDevice,
-    sumVectorBytes: splitsSums && !isOnDevice ? target.vectorBytes : undefined,
+    reassociation: splitsSums && !isOnDevice ? target : undefined,
     ownVectors: ownVectors && !isOnDevice ? target : undefined,
     mergeTeams: !isOnDevice && hasBarriers(options.runtime),
     pairing: mayUsePairing(job) ? { target, language: hasHost ? "llvm" : "c" } : undefined,

@@ -5,6 +5,7 @@ import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree
 import { statementNamed, type Scop } from "../ir/scop.js";
 import { hasChosenBound, hasManyCases } from "../machine/cases.js";
 import { staysScalar } from "../machine/lanes.js";
+import { gainsByReassociation } from "../machine/reductions.js";
 import { isBorder } from "../machine/sizes.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
@@ -12,7 +13,7 @@ import type { Job } from "./request.js";
 import { NO_SIZES, prescribesSizes } from "../plan/options.js";
 import type { Base, Recipe } from "../plan/recipe.js";
 import { narrowVersions } from "../plan/scratch/narrow-strips.js";
-import { shortVersions } from "../plan/short-loops.js";
+import { shortVersions, TOLERATED_SHARE } from "../plan/short-loops.js";
 import {
   buildVariant,
   hasThreads,
@@ -23,7 +24,7 @@ import {
 } from "../plan/variants.js";
 import { budgetsOf, builtInTurn } from "./budgets.js";
 import { directRegion } from "./directed.js";
-import { finish, type FinalPlan, type RegionResult } from "./finish.js";
+import { finish, maySwitchByThreads, type FinalPlan, type RegionResult } from "./finish.js";
 import { withPairing } from "./paired.js";
 import { analyze, plannerFreedom, prepare } from "./prepare.js";
 import { insistsOnScheduler, rankVariants, REQUIRED_SHARE, type Bases } from "./search.js";
@@ -64,28 +65,47 @@ function unswitches({ setting: { model } }: PlanSite): boolean {
 
 const IN_ORDER = { plain: 256 };
 
+function keepsOrder({ base, steps }: Recipe): boolean {
+  return base === "source" && steps.every(({ kind }) => kind === "loop" || kind === "flatten");
+}
+
 /** Loops that keep their order cost no more than the guard, so vectors in place of scalars soon repay them. */
-function paysSoon({ base, steps }: Recipe, { tree }: FinalPlan, root: PlanSite): boolean {
-  if (base !== "source" || !steps.every(({ kind }) => kind === "loop" || kind === "flatten")) return false;
+function paysSoon(recipe: Recipe, { tree }: FinalPlan, root: PlanSite): boolean {
+  if (!keepsOrder(recipe)) return false;
   const { model } = root.setting;
   return (
     unswitches(root) || (staysScalar(model.scop, model.target) && serialCycles(tree, model) < 0.65 * sourceCycles(root))
   );
 }
 
+const REASSOCIATED = { inOrder: { plain: 32 }, reordered: { plain: 2048 } };
+
+/** A scalar sum waits for each addition, so vectors repay the guard sooner still. */
+function leastInstancesOf(recipe: Recipe, plan: FinalPlan, root: PlanSite): FinalPlan["leastInstances"] {
+  const { model } = root.setting;
+  if (gainsByReassociation(model) && serialCycles(plan.tree, model) < REQUIRED_SHARE * sourceCycles(root))
+    return keepsOrder(recipe) ? REASSOCIATED.inOrder : { ...REASSOCIATED.reordered, ...plan.leastInstances };
+  return paysSoon(recipe, plan, root) ? IN_ORDER : plan.leastInstances;
+}
+
+function losesAlone({ tree }: FinalPlan, root: PlanSite): boolean {
+  return serialCycles(tree, root.setting.model) > TOLERATED_SHARE * sourceCycles(root);
+}
+
 /** Versions for short loops are left out where the user prescribes the plan, or where code must stay small. */
-function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSite, job: Job): RegionResult {
+function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSite, job: Job): RegionResult | undefined {
   const { options, target, clock } = job;
   const planned = planOf(recipe, bases, unpriced, job);
   const root = withModel(unpriced, { ...unpriced.setting.model, prices: planned.prices });
   const gainsAlone = (): boolean =>
     unswitches(root) || serialCycles(planned.tree, root.setting.model) < sourceCycles(root);
-  const soon = !options.force && paysSoon(recipe, planned, root) ? { leastInstances: IN_ORDER } : {};
+  const soon = options.force ? {} : { leastInstances: leastInstancesOf(recipe, planned, root) };
   const plan = {
     ...planned,
     ...soon,
     needsThreads: !isGiven && !options.force && hasThreads(planned.tree) && !gainsAlone(),
   };
+  if (plan.needsThreads && !maySwitchByThreads(root, job) && losesAlone(plan, root)) return undefined;
   const isFree =
     !options.force && !insistsOnScheduler(job) && root.setting.options.tileSizes.length === 0 && target.heap !== false;
   const withVersions = (): RegionResult | undefined => {

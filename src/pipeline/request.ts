@@ -10,6 +10,7 @@ import { MachineSchema } from "./machine-format.js";
 import type { Answer } from "./stages.js";
 import { checkTuning, type Tuning } from "./tuning-format.js";
 import { reportRegion, type Report } from "../api/report.js";
+import { underFloatFlags } from "../machine/float-flags.js";
 import type { Machine, Target } from "../machine/target.js";
 import { DEFAULT_TARGET, PRESETS, targetOf } from "../machine/targets.js";
 import { checkAgainst, RequestError, serializeScop } from "../api/validation.js";
@@ -113,9 +114,8 @@ export function openRequest(request: OptimizeRequest): Job {
     includeDirectories: resolved.includeDirectories.map(toByteText),
     loopSchedule: resolved.loopSchedule && toByteText(resolved.loopSchedule),
   };
-  const target = targetOf(
-    options.target === "native" ? (request.machine ?? PRESETS[DEFAULT_TARGET]) : PRESETS[options.target],
-  );
+  const machine = options.target === "native" ? (request.machine ?? PRESETS[DEFAULT_TARGET]) : PRESETS[options.target];
+  const target = underFloatFlags(targetOf(machine), options.compilerFlags);
   const tuning = request.tuning === undefined ? undefined : checkTuning(request.tuning, "/tuning");
   if (hasSource(request) === ((request as Partial<ScopRequest>).scop !== undefined))
     throw new RequestError("", "expected either source or scop");

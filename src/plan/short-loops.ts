@@ -29,7 +29,7 @@ const PACKED_LENGTH = 4;
 const BUFFERED_LENGTH = 8;
 const LENGTHS = [3, 4, 7, 11, 15, 23, 31];
 /** On one thread a plan may take this share of the source's time, since threads more than make up for it. */
-const TOLERATED_SHARE = 1.1;
+export const TOLERATED_SHARE = 1.1;
 /** A version must be this many times faster than the source. */
 const REQUIRED_GAIN = 1.6;
 const MAX_VERSIONS = 2;

@@ -255,7 +255,7 @@ export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
     mutate: inExpressions((node) => node.kind === "conditional" && node.whenFalse.kind === "local" && node.whenTrue),
     finding: /bits\[\d+\] gets another value/,
   },
-  splitSums: {
+  splitReductions: {
     bug: "does not clear the partial sums",
     source: "float f(int n, const float *a) { float s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }",
     options: { fp: "reassociate", parallel: false },

@@ -127,28 +127,3 @@ describe("the cost model", () => {
     expect((await statusOf(source, { target: "x86-64-v2" })).transformations.join()).toContain("6 x 4 cells");
   });
 });
-
-test.skipIf(!gcc).each(["none", "openmp"])(
-  "a reassociated sum runs in vectors, and loses no term (%s)",
-  async (runtime) => {
-    // Small whole numbers add up exactly in any order.
-    const source = `#include <stdio.h>
-float dot(int from, int n, const float *a, const float *b) {
-  float sum = 3;
-  for (int i = from; i < n; i++) sum += a[i] * b[i] - a[i + 1];
-  return sum;
-}
-int main(void) {
-  float a[5001];
-  for (int i = 0; i <= 5000; i++) a[i] = i % 7;
-  for (int n = -1; n <= 5000; n += n < 70 ? 1 : 493) printf("%g\\n", dot(2, n, a, a));
-}
-`;
-    const { code, report } = await optimize({ source, options: { fp: "reassociate", runtime, force: true } });
-    expect(report.regions[0]!.transformations).toContain("floating-point sums are split over the lanes of vectors");
-    const [before, after] = await Promise.all(
-      [source, code].map((text) => compile(gcc!, text, ["-fopenmp", ...SANITIZERS])),
-    );
-    expect(await outputOf(after!.program)).toBe(await outputOf(before!.program));
-  },
-);

@@ -148,6 +148,7 @@ export class Arithmetic {
     const [first = NO, second = NO] = operands;
     const name = callee.replace(/^__builtin_/, "");
     if (name === "constant_p") return NO;
+    if (/^powf?$/.test(name) && second.isConstant && second.sample === 2) return this.binary("*", type, first, first);
     if (/^l{0,2}abs$/.test(name)) return first.sample < 0 ? this.unary("-", type, first) : first;
     if (/^fm(in|ax)[fl]?$/.test(name))
       return Number.isNaN(first.sample) || this.compare(name.startsWith("fmin") ? "<" : ">", second, first)

@@ -1,6 +1,7 @@
 /** Tracks which branches and loop bodies of the output have run, and tells cheaply whether some sizes would add one. */
-import { readsData } from "../../ir/expression.js";
+import { readsData, type Expression } from "../../ir/expression.js";
 import { descendantsOf, type Node } from "../../ir/loop-ast.js";
+import { variablesIn } from "../../ir/uses.js";
 import type { Frame } from "./expressions.js";
 
 type Body = readonly Node[];
@@ -38,16 +39,17 @@ export class Coverage {
 
   /** Looks only at the first and the last trip of each loop, and into no branch on data. */
   wouldGrow(frame: Frame, body: Body = this.root): boolean {
+    const isOpen = (value: Expression): boolean =>
+      readsData(value) || [...variablesIn([value])].some((name) => !frame.counters.has(name));
     const grows = (node: Node): boolean => {
-      if (node.kind === "let" && !readsData(node.value)) frame.counters.set(node.counter, frame.number(node.value));
+      if (node.kind === "let" && !isOpen(node.value)) frame.counters.set(node.counter, frame.number(node.value));
       if (!this.open.has(node) || node.kind === "while") return false;
       if (node.kind === "if")
         return (
-          !readsData(node.condition) &&
-          this.wouldGrow(frame, frame.holds(node.condition) ? node.whenTrue : node.whenFalse)
+          !isOpen(node.condition) && this.wouldGrow(frame, frame.holds(node.condition) ? node.whenTrue : node.whenFalse)
         );
       if (node.kind !== "loop") return "body" in node && this.wouldGrow(frame, node.body);
-      if (readsData(node.lower) || readsData(node.upper)) return false;
+      if (isOpen(node.lower) || isOpen(node.upper)) return false;
       const [first, last] = [frame.number(node.lower), frame.number(node.upper)];
       const trips = first > last ? [] : [...new Set([first, last - ((last - first) % node.step)])];
       return trips.some((value) => (frame.counters.set(node.counter, value), this.wouldGrow(frame, node.body)));

@@ -61,3 +61,8 @@ export function vectorResizing(from: ValueType): Definition {
   const types = [SHORT, from.bits > 8 ? { ...INT, name: "char" } : INT].map((type) => vectorType({ ...type, lanes }));
   return instance(`${verb}${lanes}`, "resized", ...types);
 }
+
+/** From `float` to these lanes of `double`. */
+export function vectorWidening(type: ValueType): Definition {
+  return instance(`from_float${type.lanes}`, "converted", vectorType(type));
+}

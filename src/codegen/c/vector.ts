@@ -9,7 +9,7 @@ import {
   type Side,
 } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
-import { INT, scalarOf, SHORT, type ValueType } from "../../ir/types.js";
+import { DOUBLE, FLOAT, INT, scalarOf, SHORT, type ValueType } from "../../ir/types.js";
 import { isRounding, roundedIn } from "../../machine/lanes.js";
 import { printCell } from "./cell.js";
 import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
@@ -18,7 +18,13 @@ import { operation } from "./embedded.js";
 import { calleeOf, printExpression, printTest } from "./expression.js";
 import { withBarriers } from "./floating-point.js";
 import type { Definition } from "./support.js";
-import { vectorDivision, vectorResizing, vectorRounding, vectorRoundingTo } from "./vector-arithmetic.js";
+import {
+  vectorDivision,
+  vectorResizing,
+  vectorRounding,
+  vectorRoundingTo,
+  vectorWidening,
+} from "./vector-arithmetic.js";
 import {
   anyLane,
   maskedLoad,
@@ -73,7 +79,9 @@ export function printVector(expression: Expression, setting: Setting): Code {
       return (
         printRounding(expression.operand, type, setting) ??
         printResizing(expression, setting) ??
-        call("__builtin_convertvector", [print(expression.operand), name()], type)
+        (type.name === DOUBLE.name && expression.operand.type.name === FLOAT.name
+          ? call(setting.support.use(vectorWidening(type)), [print(expression.operand)], type)
+          : call("__builtin_convertvector", [print(expression.operand), name()], type))
       );
     case "conditional":
       return printSelection(expression, setting);

@@ -9,7 +9,7 @@ import { cellOf, inBuffers } from "./buffers.js";
 import { decide } from "../../ir/decide.js";
 import { guarded, renamed } from "../../ir/nodes.js";
 import type { Scope } from "./scope.js";
-import { wrapping } from "./threads.js";
+import { wrapping } from "../../ir/folds.js";
 import { originOf } from "../../ir/scop.js";
 
 export function generateInstance(placement: Placement, scope: Scope): Node[] {

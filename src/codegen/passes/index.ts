@@ -17,7 +17,7 @@ import { scaleTiles } from "./scale-tiles.js";
 import { searchInVectors } from "./search.js";
 import { lowerSelections } from "./selections.js";
 import { shareGuards } from "./share-guards.js";
-import { splitSums } from "./split-sums.js";
+import { splitReductions } from "./split-reductions.js";
 import { transposeLoads } from "./transpose-loads.js";
 import { unroll } from "./unroll.js";
 import { unswitch } from "./unswitch.js";
@@ -35,7 +35,7 @@ export const PASSES: readonly Pass[] = [
   { run: carryValues, needs: "isGuarded" },
   { run: keepInRegisters, needs: "isGuarded" },
   { run: transposeLoads, needs: "isGuarded" },
-  { run: splitSums, needs: "sumVectorBytes" },
+  { run: splitReductions, needs: "reassociation" },
   // From here on, a subscript need not be affine where the source's was.
   { run: linearize },
   { run: scaleTiles },

@@ -12,8 +12,8 @@ export interface PassSettings {
   readonly isGuarded?: boolean;
   /** Each team is the kernel of an OpenCL device, and all around it runs on the host. */
   readonly isOnDevice?: boolean;
-  /** Where floating-point sums may be reordered, the size of the vectors to do them in. */
-  readonly sumVectorBytes?: number;
+  /** Where floating-point reductions may be reordered, the machine whose vectors they run in. */
+  readonly reassociation?: Target;
   /** Where loops may be copied to get vectors that the C compiler would not make, the machine for those. */
   readonly ownVectors?: Target;
   readonly mergeTeams?: boolean;

@@ -88,3 +88,12 @@
 #define sign_extend16(a) __builtin_ia32_pmovsxbd512_mask((char16)(a), (int16){0}, 65535)
 #define low_bytes16(a) __builtin_ia32_pmovdb512_mask((int16)(a), (char16){0}, 65535)
 #endif
+
+/* From float to double, which it takes in halves too. */
+#define converted(type, a) __builtin_convertvector(a, type)
+#if defined __AVX__ && !defined __clang__
+#define from_float4(a) __builtin_ia32_cvtps2pd256(a)
+#endif
+#if defined __AVX512F__ && !defined __clang__
+#define from_float8(a) __builtin_ia32_cvtps2pd512_mask(a, (double8){0}, -1, 4)
+#endif

@@ -65,25 +65,36 @@ function exposedReads({ body, accesses }: Statement, name: string): Access[] {
   return reads.filter(({ id }) => !served?.has(id));
 }
 
+function updatesFloat(stores: readonly Store[]): boolean {
+  return stores.some(({ target }) => target.type.kind === "float");
+}
+
 /** The stores that matter after the body, if each may happen in every instance. */
-function lastingStores({ stores }: BodyValues, statement: Statement, { scop, cells }: Setting): Store[] | undefined {
+function lastingStores({ stores }: BodyValues, statement: Statement, setting: Setting): Store[] | undefined {
+  const { scop, cells, reassociate } = setting;
   const isScratch = ({ array: name }: Element): boolean =>
     exposedReads(statement, name).length === 0 &&
     statement.accesses.some(({ array, kind }) => array === name && kind === "read");
   const isDead = ({ array }: Element): boolean =>
     !arrayNamed(scop, array).liveOut && scop.statements.every((other) => exposedReads(other, array).length === 0);
   const lasting = stores.filter(({ target }) => !isScratch(target) || !isDead(target));
+  // A choice lengthens the chain of a sum, which pays only where that may be split.
+  const mayWrite = (target: Element): boolean =>
+    (reassociate && arrayNamed(scop, target.array).isUnshared === true && updatesFloat(lasting)) ||
+    cells.mayWrite(statement, target);
   // Keeping the old value of a scratch variable would tie the iterations together.
-  const isAllowed = lasting.every(
-    ({ target, isCertain }) => isCertain || (!isScratch(target) && cells.mayWrite(statement, target)),
-  );
+  const isAllowed = lasting.every(({ target, isCertain }) => isCertain || (!isScratch(target) && mayWrite(target)));
   return isAllowed && lasting.length > 0 ? lasting : undefined;
 }
 
-/** Whether the innermost loop only gathers into cells, so that the lanes of a vector would come from an outer one. */
-function accumulates(stores: readonly Store[], { iterators }: Statement): boolean {
+/** Whether the innermost loop only gathers into cells, and has lanes: from an outer loop, or by reordering floats. */
+function accumulates(stores: readonly Store[], { iterators }: Statement, reassociate: boolean): boolean {
   const subscripts = stores.flatMap(({ target }) => affineCellOf(target)!);
-  return iterators.length > 1 && !subscripts.some((subscript) => mentions(subscript, iterators.at(-1)!.name));
+  const isReordered = reassociate && updatesFloat(stores);
+  return (
+    iterators.length > (isReordered ? 0 : 1) &&
+    !subscripts.some((subscript) => mentions(subscript, iterators.at(-1)!.name))
+  );
 }
 
 function isComplete(stores: readonly { target: Element; value: Expression | undefined }[]): stores is Store[] {
@@ -116,7 +127,7 @@ export function storesFor(statement: Statement, setting: Setting, newTemporary: 
     node.kind !== "element" || node.access === undefined || cells.isModelledWhole(statement, node);
   const maySkip = (): boolean =>
     [...values.definitions, ...lasting].every(({ value }) => nodesOf(value).every(isWhole));
-  if (!accumulates(lasting, statement)) return attempt(false, MOST_ADDED_WORK);
+  if (!accumulates(lasting, statement, reassociate)) return attempt(false, MOST_ADDED_WORK);
   return (
     attempt(false, MOST_ADDED_TO_SUMS) ??
     (maySkip() ? attempt(true, Infinity) : undefined) ??

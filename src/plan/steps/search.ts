@@ -1,6 +1,7 @@
 /** Leaves an innermost loop that looks for an extreme or a last match to the pass that does so in vectors. */
 import { lanesFor, leastTripsFor, probesOf, searchesIn } from "../../ir/searches.js";
 import { searchCycles } from "../../machine/own-vectors.js";
+import { reductionLanesOf } from "../../machine/reductions.js";
 import { keepLoop } from "../../transform/keep-loop.js";
 import { iterationOf, leftToPass } from "../iteration.js";
 import { extentOf, shareOf } from "../site.js";
@@ -18,7 +19,9 @@ export const searchStep = defineStep(
       const { scop, target } = site.setting.model;
       const iteration = iterationOf(nest, site);
       const searches = iteration && searchesIn(iteration.body, iteration.counter, scop);
-      if (!searches) return undefined;
+      // Where a bare minimum or maximum may be reordered, it needs no second look for the winner.
+      if (!searches || reductionLanesOf({ nodes: iteration.body, counter: iteration.counter }, site.setting.model))
+        return undefined;
       const lanes = lanesFor(searches, iteration.counter, target.vectorBytes);
       const trips = extentOf(nest.members[0]!, nest, site);
       if (lanes < 4 || trips < leastTripsFor(lanes)) return undefined;

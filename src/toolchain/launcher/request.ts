@@ -10,6 +10,7 @@ import type { Options } from "../../api/options.js";
 import type { Place, Report } from "../../api/report.js";
 import type { OptimizeResult, SourceRequest } from "../../pipeline/request.js";
 import { lastFlag, operandsOf, type CommandLine } from "./command-line.js";
+import { allowsReassociation, floatFlags } from "./fast-math.js";
 import { BYTE_ORDER_MARK } from "./line-marks.js";
 import { causeInDialect, frontEndFlags, machineFor } from "./machine.js";
 import type { Cause } from "./passing.js";
@@ -111,10 +112,11 @@ export function prepare(line: CommandLine, path: string, unit: Unit, options: Op
       machine: machineFor(line, unit, options.target),
       options: {
         ...options,
+        ...(options.fp === undefined && allowsReassociation(line, unit) && { fp: "reassociate" }),
         target: "native",
         runtime: runtimeFor(line, options, unit),
         defines: definesFor(unit, [text, ...system.texts.values()].join("\n")),
-        compilerFlags: frontEndFlags(line, unit),
+        compilerFlags: [...frontEndFlags(line, unit), ...floatFlags(line, unit)],
         includeDirectories: forced.length === 0 ? searched : [...searched, "."],
       },
     },

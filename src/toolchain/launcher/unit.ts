@@ -120,7 +120,7 @@ function readUnit(text: string, log: string): Unit {
     hasLoops: looping.has(undefined),
     headersWithLoops: [...looping].flatMap((header) => header?.path ?? []),
     hasOptionPragmas,
-    flags: /^ .*[/-]cc1\b.*/m.exec(log)?.[0].match(/(?<= "?)-f[^\s"]+/g) ?? [],
+    flags: /^ .*[/-]cc1\b.*/m.exec(log)?.[0].match(/(?<= "?)(?:-f[^\s"]+|-mreassociate\b)/g) ?? [],
     pieces,
     text,
   };

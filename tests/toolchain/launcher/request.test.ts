@@ -13,6 +13,7 @@ const folder = scratchFolder({
   "a.c": '#include <stdio.h>\n#include "é.h"\nenum { V = __STDC_VERSION__ };\n#if 0\n#include "unread.h"\n#endif\n',
   "inc/é.h": "",
   "unread.h": "",
+  "precise.c": '#pragma GCC optimize("no-fast-math")\n#pragma clang fp reassociate(off)\n',
   "both.c": '#include "h.h"\n#include <h.h>\n',
   "q/h.h": "",
   "inc/h.h": "",
@@ -92,4 +93,31 @@ test.skipIf(!clang).each([
 
 test.skipIf(!clang).each(["i386-linux-gnu -march=i386", "msp430"])("--target=%s is passed through", async (flags) => {
   expect((await prepared(`${clang} both.c --target=${flags}`)).cause?.code).toBe("dialect");
+});
+
+describe.each([
+  ["gcc", gcc],
+  ["clang", clang],
+])("the freedoms of %s in floating point", (_, compiler) => {
+  const COMPANIONS = "-fno-signed-zeros -fno-trapping-math";
+  test.skipIf(!compiler).each([
+    ["a.c -ffast-math", "reassociate"],
+    ["a.c -Ofast", "reassociate"],
+    ["a.c -funsafe-math-optimizations", "reassociate"],
+    [`a.c -fassociative-math ${COMPANIONS}`, "reassociate"],
+    ["a.c -fassociative-math", undefined],
+    ["a.c -ffast-math -fno-associative-math", undefined],
+    ["a.c -ffast-math -fsigned-zeros", undefined],
+    ["a.c -ffast-math -fno-fast-math", undefined],
+    ["a.c -Ofast -O2", undefined],
+    ["a.c -D__FAST_MATH__ -D__ASSOCIATIVE_MATH__", undefined],
+    ["precise.c -ffast-math", undefined],
+  ])("%s gives %s", async (flags, fp) => {
+    expect((await prepared(`${compiler} ${flags}`)).request.options.fp).toBe(fp);
+  });
+
+  test.skipIf(!compiler)("set the price of the source, and yield to the user's option", async () => {
+    const { options } = (await prepared(`${compiler} a.c -Ofast`, { fp: "exact" })).request;
+    expect(options).toMatchObject({ fp: "exact", compilerFlags: expect.arrayContaining(["-ffast-math"]) });
+  });
 });

@@ -33,6 +33,7 @@ import {
   widenInduction,
   widenOperation,
   widenShift,
+  widenSquare,
   widenTruncation,
   widenUnitStride,
 } from "./operations.js";
@@ -44,6 +45,7 @@ const RULES: readonly Rule[] = [
   widenExtension,
   widenTruncation,
   widenAbs,
+  widenSquare,
   widenTest,
   widenShift,
   widenOperation,

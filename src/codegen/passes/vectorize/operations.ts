@@ -1,4 +1,5 @@
 /** The vector forms of memory accesses and of arithmetic. */
+import { squaredIn } from "../../../ir/callees.js";
 import { mapRoundedOperands } from "../../../ir/contraction.js";
 import { binary, constant, convert, index, mapOperands, operandsOf, type Expression } from "../../../ir/expression.js";
 import { isContiguous } from "../../../ir/scop.js";
@@ -67,6 +68,12 @@ export const widenAbs: Rule = (node, lanes) => {
   const whenFalse = widen(node.operands[0]!, lanes);
   const whenTrue: Expression = { kind: "unary", type, operator: "-", operand: whenFalse };
   return { kind: "conditional", type, condition: compared(">", whenTrue, whenFalse, lanes), whenTrue, whenFalse };
+};
+
+export const widenSquare: Rule = (node, lanes) => {
+  const base = squaredIn(node);
+  const factor = base && widen(base, lanes);
+  return factor && binary("*", factor, factor);
 };
 
 /** The count must have lanes as wide as the value's. */

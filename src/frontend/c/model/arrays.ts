@@ -18,6 +18,7 @@ import { indicesOf, labelOf, textOfPlace, withIndices, type Memory, type Root, t
 import { quote, reject } from "./rejection.js";
 import { tableOf } from "./row-tables.js";
 import { checkOneShape } from "./shapes.js";
+import { isShared } from "./usage.js";
 import type { Use } from "./uses.js";
 
 export interface ModelledArray {
@@ -252,8 +253,9 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
   const path = pathOf(draft, memory, uses);
   const { layout, extents, coordinates, reach } = arrange(draft, memory, uses, path, written);
   const liveOut = root.kind === "object" ? draft.around.isLive(root.symbol, last) : root.kind !== "temporary";
+  const isUnshared = layout.kind === "scalar" && root.kind === "object" && !isShared(root.symbol) && !draft.around.team;
   const modelled: ModelledArray = {
-    array: { name, type, extents, layout, liveOut, ...(reach && { reach }) },
+    array: { name, type, extents, layout, liveOut, ...(isUnshared && { isUnshared }), ...(reach && { reach }) },
     label: layout.kind === "scalar" ? layout.place : labelOf(memory),
     root,
     written,
