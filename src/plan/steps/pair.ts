@@ -25,8 +25,8 @@ import { descend, extentOf, nestOf, partOf, type PlanSite } from "../site.js";
 import { defineStep } from "../step.js";
 import { loopStep } from "./loop.js";
 
-/** Fewer instances don't pay for the guard: without and with checks for overlap. */
-const LEAST_INSTANCES = { plain: 16, checked: 128 };
+/** Fewer instances don't pay for the guard: without and with checks for overlap, and with an allocation. */
+const LEAST_INSTANCES = { plain: 16, checked: 128, buffered: 2048 };
 /** Cycles for a paired instruction with its loads. In a filter, several results share one of the two loads. */
 const INSTRUCTION_CYCLES = { alone: 1, widening: 2, sliding: 0.6 };
 /** Cycles for adding up the lanes of a sum. */
@@ -131,7 +131,13 @@ export const pairStep = defineStep(
       };
       const tree = keep(threads, outermost, root);
       return (
-        tree && { tree, notes, prices, leastInstances: prices.size > 0 ? { plain: leastInstancesAt(root) } : undefined }
+        tree && {
+          tree,
+          notes,
+          prices,
+          leastInstances:
+            prices.size > 0 ? { plain: leastInstancesAt(root), buffered: LEAST_INSTANCES.buffered } : undefined,
+        }
       );
     },
   },

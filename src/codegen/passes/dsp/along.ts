@@ -18,6 +18,7 @@ import { sumOf, termOf, wrappingType, type Term } from "./products.js";
 import { mapFactors, partOf, productAt, type Run } from "./runs.js";
 import { iterationsFor, tripsOf } from "./strips.js";
 import type { Sweep } from "./sums.js";
+import { totalsOf } from "./totals.js";
 
 /** The partial sums of one result: one for each sign and type that occurs. */
 export class Result {
@@ -46,6 +47,22 @@ export class Result {
 
   terms(): Term[] {
     return [...this.parts.values()].map(({ sign, local }) => ({ sign, value: totalOf(local) }));
+  }
+
+  /** The terms of results that were computed side by side, and so have the same parts, and the code before them. */
+  static termsOf(results: readonly Result[]): { before: Node[]; terms: Term[][] } {
+    const [{ parts, pairing }] = results as [Result];
+    const joint = [...parts].map(([key, { sign }]) => ({
+      sign,
+      ...totalsOf(
+        results.map((result) => result.parts.get(key)!.local),
+        pairing,
+      ),
+    }));
+    return {
+      before: joint.flatMap(({ before }) => before),
+      terms: results.map((_, at) => joint.map(({ sign, totals }) => ({ sign, value: totals[at]! }))),
+    };
   }
 }
 

@@ -23,7 +23,7 @@ import { withValue } from "../../../ir/nodes.js";
 import { bodiesAlong, pairsAlong, Result } from "./along.js";
 import type { Pairing } from "./instructions.js";
 import { sumOf, wrappingType, type Term } from "./products.js";
-import { runsOf } from "./runs.js";
+import { runsOf, type Run } from "./runs.js";
 import { generateSliding, slides, SLIDING_SUMS, type Block } from "./sliding.js";
 import { interiorOf } from "./interior.js";
 import { definitionsAlong, rewriteSums } from "./straight.js";
@@ -38,9 +38,7 @@ import {
   sweepsOf,
   type Part,
 } from "./sums.js";
-
-/** The results that share the loads of a common factor. */
-const SIDE_BY_SIDE = 4;
+import { TOGETHER } from "./totals.js";
 
 function generateSideBySide(parts: readonly Part[], { counter, start, size, buffer }: Block, pairing: Pairing): Node[] {
   const { bits } = buffer.type;
@@ -52,12 +50,13 @@ function generateSideBySide(parts: readonly Part[], { counter, start, size, buff
     const { iterations, strip, single } = bodiesAlong(sweep, results, pairing);
     return sweep.loop ? inStrips(sweep.loop, iterations, strip, single, pairing) : [...strip];
   });
-  const stores = results.map((result, at): Node => ({
+  const { before, terms } = Result.termsOf(results);
+  const stores = terms.map((own, at): Node => ({
     kind: "assign",
     target: { ...buffer, subscripts: [index(at)] },
-    value: sumOf(result.terms(), bits),
+    value: sumOf(own, bits),
   }));
-  return [...results.flatMap((result) => result.declarations()), ...code, ...stores];
+  return [...results.flatMap((result) => result.declarations()), ...code, ...before, ...stores];
 }
 
 /** The body of one block of iterations, if the loop has sums that gain from it. */
@@ -74,11 +73,12 @@ function blockOf(
   const varies = (factor: Expression): boolean => readsOf(factor).has(counterKey(counter));
 
   const sizeFor = (parts: readonly Part[], bits: number, isSliding: boolean): number => {
-    const sharesFactor = sweepsOf(parts).every(
-      (sweep) =>
-        sweep.loop && pairsAlong(sweep, bits, pairing) && sweep.runs.every(({ first }) => !first.factors.every(varies)),
+    // The results share the loads of a common factor, or at least the adding up of their lanes.
+    const shares = ({ first }: Run): boolean => bits === 32 || !first.factors.every(varies);
+    const gains = sweepsOf(parts).every(
+      (sweep) => sweep.loop && pairsAlong(sweep, bits, pairing) && sweep.runs.every(shares),
     );
-    if (!isSliding) return sharesFactor ? SIDE_BY_SIDE : Infinity;
+    if (!isSliding) return gains ? TOGETHER : Infinity;
     const whole = (SLIDING_SUMS * pairing.vectorBytes * 8) / bits;
     return [whole, whole / 2].find((results) => results <= tripsOf(loop) && (size ?? results) === results) ?? Infinity;
   };
