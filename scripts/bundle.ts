@@ -67,6 +67,13 @@ export async function bundle(folder: string): Promise<void> {
   });
   // A build starts the command for every file. As one CommonJS file, it spares Node the loader of ES modules.
   const outfile = `${folder}/cli/main.js`;
-  await build({ ...common, entryPoints: ["src/cli/main.ts"], outfile, format: "cjs", plugins: [leaveForLater] });
+  await build({
+    ...common,
+    entryPoints: ["src/cli/main.ts"],
+    outfile,
+    format: "cjs",
+    minifyWhitespace: true,
+    plugins: [leaveForLater],
+  });
   writeFileSync(`${folder}/cli/package.json`, '{ "type": "commonjs" }\n');
 }

@@ -41,10 +41,15 @@ function say(text: string): void {
   }
 }
 
-function tell({ file, status, cause, cached, regions = [], headersWithLoops = [] }: Outcome, flags: CcFlags): void {
+function tell(
+  { file, status, cause, cached, regions = [], headersWithLoops = [], inlined = [], narrowed }: Outcome,
+  flags: CcFlags,
+): void {
   if (status === "failed") return say(`warning: ${file} is compiled as it is: ${cause!.message}`);
   if (!flags.verbose) return;
   say(`${file}: ${cause ? `passed through: ${cause.message}` : summaryOf({ regions })}${cached ? " (cached)" : ""}`);
+  if (narrowed) say(`${file}: other files are left out: ${narrowed}`);
+  for (const one of inlined) say(`${file}: ${one.function} is inlined from ${one.file}`);
   for (const header of headersWithLoops) say(`${file}: passed through: the loops in ${header}`);
 }
 

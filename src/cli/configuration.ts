@@ -21,6 +21,7 @@ const ConfigurationSchema = closed({
   options: Type.Optional(StoredOptions),
   overrides: Type.Optional(Type.Array(closed({ files: Patterns, options: StoredOptions }))),
   exclude: Type.Optional(Patterns),
+  linked: Type.Optional(Type.Array(Patterns)),
   baseline: Type.Optional(Type.String({ minLength: 1 })),
 });
 

@@ -12,6 +12,7 @@ import {
   type CommandLine,
 } from "../../toolchain/launcher/command-line.js";
 import { causeInFlags, EXCLUDED, otherLanguage, type Cause } from "../../toolchain/launcher/passing.js";
+import { withPlaces } from "../../toolchain/launcher/reach.js";
 import { prepare, runtimeFor, withoutPrelude } from "../../toolchain/launcher/request.js";
 import { CompilerFailure, preprocess } from "../../toolchain/launcher/unit.js";
 import { RequestError } from "../../api/validation.js";
@@ -40,14 +41,8 @@ type Findings = Omit<Surveyed, "file">;
 const skipped = (cause: Cause): Findings => ({ regions: [], notes: [cause] });
 
 function relocated(regions: readonly RegionReport[], directory: string): RegionReport[] {
-  const moved = <Some extends Place>(place: Some): Some => ({
-    ...place,
-    file: relative(".", resolve(directory, place.file)),
-  });
-  return regions.map((region) => ({
-    ...moved(region),
-    reasons: region.reasons.map((reason) => ({ ...moved(reason), related: reason.related.map(moved) })),
-  }));
+  return withPlaces({ regions: [...regions] }, ({ file }) => ({ file: relative(".", resolve(directory, file)) }))
+    .regions;
 }
 
 /** A baseline must not depend on the machine, so the host counts only where `native` is asked for by name. */
@@ -102,7 +97,7 @@ async function surveyCompilation(file: string, { line, source }: Compilation, fl
   const prepared = prepare(line, source.words[0]!, unit, options);
   const notes = unit.headersWithLoops.map((header) => ({
     code: "header-loops",
-    message: `the loops in ${relative(".", resolve(line.directory, header))} are passed through`,
+    message: `the loops in ${relative(".", resolve(line.directory, header))} are not checked`,
   }));
   const content = await readSource(file, file);
   if (!unit.hasLoops) return { source: content, regions: [], notes };

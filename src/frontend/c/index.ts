@@ -57,7 +57,9 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
 /** Throws `InputError` for a file that cannot be read at all. */
 export async function readC(input: CInput): Promise<SourceModel> {
   const unit = await parseC(input);
-  const own = unit.functions.filter((definition) => definition.inMainFile && !isHelper(input, definition));
+  const own = unit.functions.filter(
+    (definition) => definition.inMainFile && !definition.isUnused && !isHelper(input, definition),
+  );
   const marked = own.some(({ hasScop }) => hasScop);
   const found = own
     .filter((definition) => (marked ? definition.hasScop : definition.firstLoop !== undefined))

@@ -2,7 +2,8 @@
  * Reads a command line of gcc or clang, as far as the launcher needs it. Words that are neither flags nor sources stay
  * where they are, so the compiler may be several words, such as `ccache gcc`.
  */
-import { extname } from "node:path";
+import { readFileSync } from "node:fs";
+import { extname, isAbsolute } from "node:path";
 import { expandResponseFiles } from "./words.js";
 
 export interface Argument {
@@ -62,6 +63,11 @@ export function readCommandLine(command: readonly string[], directory: string): 
     } else list.push({ words: [word], language: forced === "none" ? languageOf(word) : forced });
   }
   return { directory, arguments: list };
+}
+
+/** Not through `resolve`, which would take `link/..` for the folder that holds the link. */
+export function readInput({ directory }: CommandLine, name: string): Buffer {
+  return readFileSync(isAbsolute(name) ? name : `${directory}/${name}`);
 }
 
 export function sourcesOf(line: CommandLine): Argument[] {

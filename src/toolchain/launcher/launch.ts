@@ -8,6 +8,8 @@ import { runCaptured, runInherited, type Ending } from "./children.js";
 import { readCommandLine, sourcesOf, type Argument, type CommandLine } from "./command-line.js";
 import { causeToPass, NO_LOOPS, otherLanguage, type Cause } from "./passing.js";
 import { withHeaderText } from "./precompiled.js";
+import type { Borrowed } from "./linked.js";
+import type { Reach } from "./reach.js";
 import type { Replacement } from "./stage.js";
 import { preprocess, type Unit } from "./unit.js";
 
@@ -16,14 +18,20 @@ export interface Optimized {
   readonly code?: Uint8Array;
   readonly report: Report;
   readonly cached: boolean;
+  /** What the code holds of other files. */
+  readonly reach?: Reach;
 }
 
 export interface Subject {
   readonly line: CommandLine;
   readonly path: string;
   readonly unit: Unit;
-  /** Hears of each file of settings before it is read, so that one with a fault gets into the depfile too. */
+  /** Whether the code may take in headers, and functions of other sources. */
+  readonly mayReach: boolean;
+  /** Hears of each further file before it is read, so that one with a fault gets into the depfile too. */
   readonly dependOn: (file: string) => void;
+  /** Hears why the source is tried again without other files. */
+  readonly narrow: (error: unknown) => void;
 }
 
 export type Optimizer = (subject: Subject) => Promise<Optimized | Cause>;
@@ -35,6 +43,9 @@ export interface Outcome {
   readonly cause?: Cause;
   readonly cached?: boolean;
   readonly headersWithLoops?: readonly string[];
+  /** Why other files were left out, where taking them in failed. */
+  readonly narrowed?: string;
+  readonly inlined?: readonly Borrowed[];
   readonly regions?: Report["regions"];
 }
 
@@ -48,30 +59,44 @@ interface Visit {
   readonly replacement?: Replacement;
 }
 
+function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 function failed(outcome: Pick<Outcome, "file">, error: unknown): Outcome {
-  const message = error instanceof Error ? error.message : String(error);
-  return { ...outcome, status: "failed", cause: { code: "failure", message } };
+  return { ...outcome, status: "failed", cause: { code: "failure", message: messageOf(error) } };
 }
 
 async function visit(
-  line: CommandLine,
   source: Argument,
   seen: Cause | Promise<Unit>,
+  given: Omit<Subject, "unit">,
   optimizer: Optimizer,
-  dependOn: Subject["dependOn"],
 ): Promise<Visit> {
-  const file = source.words[0]!;
+  const file = given.path;
   if (!(seen instanceof Promise)) return { outcome: { file, status: "passed-through", cause: seen } };
   try {
     const unit = await seen;
-    const { headersWithLoops } = unit;
-    const plain = unit.macros.has("__cplusplus") ? otherLanguage("c++") : unit.hasLoops ? undefined : NO_LOOPS;
-    const result = plain ?? (await optimizer({ line, path: file, unit, dependOn }));
-    if (!("report" in result)) return { outcome: { file, status: "passed-through", cause: result, headersWithLoops } };
-    const { code, cached, report } = result;
+    const hasLoops = unit.hasLoops || unit.headersWithLoops.length > 0;
+    const plain = unit.macros.has("__cplusplus") ? otherLanguage("c++") : hasLoops ? undefined : NO_LOOPS;
+    const result = plain ?? (await optimizer({ ...given, unit }));
+    if (!("report" in result)) {
+      return { outcome: { file, status: "passed-through", cause: result, headersWithLoops: unit.headersWithLoops } };
+    }
+    const { code, cached, report, reach } = result;
+    const pasted = [...(reach?.headers ?? [])].map(({ path }) => path);
+    const headersWithLoops = unit.headersWithLoops.filter((path) => !pasted.includes(path));
+    const inlined = code && reach?.borrowed.length ? reach.borrowed : undefined;
     return {
-      outcome: { file, status: code ? "optimized" : "unchanged", cached, headersWithLoops, regions: report.regions },
-      replacement: code && { source, unit, code },
+      outcome: {
+        file,
+        status: code ? "optimized" : "unchanged",
+        cached,
+        headersWithLoops,
+        inlined,
+        regions: report.regions,
+      },
+      replacement: code && { source, unit, code, reach },
     };
   } catch (error) {
     return { outcome: failed({ file }, error) };
@@ -96,37 +121,56 @@ export async function launch(command: readonly string[], optimizer: Optimizer, s
   await previous;
   if (ending.status !== 0) return { ending, outcomes: [] };
 
-  const visits: Visit[] = [];
-  const settings = new Map<string, string[]>();
-  for (const [at, source] of sources.entries()) {
-    const path = source.words[0]!;
-    const dependOn = (file: string): void => void settings.set(path, [...(settings.get(path) ?? []), file]);
-    if (!signal.aborted) visits.push(await visit(line, source, seen[at]!, optimizer, dependOn));
-  }
-  const result = await replaceOutputs(command, line, visits, signal);
-  for (const [path, files] of settings) (await import("./depfile.js")).addToDepfile(line, path, files);
+  const read = new Map<string, Set<string>>();
+  const visitAll = async (earlier: readonly Visit[]): Promise<Visit[]> => {
+    const visits: Visit[] = [];
+    for (const [at, source] of sources.entries()) {
+      const path = source.words[0]!;
+      const dependOn = (file: string): void => void read.set(path, new Set(read.get(path)).add(file));
+      if (signal.aborted) break;
+      let narrowed = earlier[at]?.replacement?.reach && earlier[at].outcome.cause?.message;
+      const narrow = (error: unknown): void => void (narrowed = messageOf(error));
+      const mayReach = earlier.length === 0;
+      const { outcome, replacement } = await visit(
+        source,
+        seen[at]!,
+        { line, path, mayReach, dependOn, narrow },
+        optimizer,
+      );
+      visits.push({ outcome: { ...outcome, narrowed }, replacement });
+    }
+    return visits;
+  };
+  const result = await replaceOutputs(command, line, visitAll, signal);
+  for (const [path, files] of read) (await import("./depfile.js")).addToDepfile(line, path, [...files]);
   return result;
 }
 
-/** The command has succeeded once. */
+/** The command has succeeded once. Where code with parts of other files fails, each source is tried by itself. */
 async function replaceOutputs(
   command: readonly string[],
   line: CommandLine,
-  visits: readonly Visit[],
+  visitAll: (failed: readonly Visit[]) => Promise<readonly Visit[]>,
   signal: AbortSignal,
 ): Promise<Launch> {
   const ending = { status: 0, signal: null };
-  const replacements = visits.flatMap(({ replacement }) => replacement ?? []);
-  try {
-    if (replacements.length > 0 && !signal.aborted) {
+  let visits: readonly Visit[] = [];
+  const outcomes = (): Outcome[] => visits.map(({ outcome }) => outcome);
+  for (const isFirst of [true, false]) {
+    visits = await visitAll(visits);
+    const replacements = visits.flatMap(({ replacement }) => replacement ?? []);
+    if (signal.aborted || (replacements.length === 0 && isFirst)) return { ending, outcomes: outcomes() };
+    if (replacements.length === 0) break;
+    try {
       await (await import("./stage.js")).compileInstead(line, replacements, signal);
+      return { ending, outcomes: outcomes() };
+    } catch (error) {
+      if (signal.aborted) return { ending, outcomes: [] };
+      visits = visits.map((one) => (one.replacement ? { ...one, outcome: failed(one.outcome, error) } : one));
+      if (!replacements.some(({ reach }) => reach)) break;
     }
-    return { ending, outcomes: visits.map(({ outcome }) => outcome) };
-  } catch (error) {
-    if (signal.aborted) return { ending, outcomes: [] };
-    const outcomes = visits.map(({ outcome, replacement }) => (replacement ? failed(outcome, error) : outcome));
-    // Its messages have been shown already, unless it fails now.
-    const again = await runCaptured(command, line.directory);
-    return { ending: again.status === 0 || signal.aborted ? again : await runInherited(command), outcomes };
   }
+  // Its messages have been shown already, unless it fails now.
+  const again = await runCaptured(command, line.directory);
+  return { ending: again.status === 0 || signal.aborted ? again : await runInherited(command), outcomes: outcomes() };
 }

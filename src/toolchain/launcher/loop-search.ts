@@ -10,9 +10,8 @@ const INCLUDE = /#\s*include\w*\s*(?:"([^"\n]+)"|<([^>\n]+)>)?/g;
 const OPAQUE_FLAG = /^--?(?:include|imacros|iwithprefix)|^-(?:Wp,|Xclang|Xpreprocessor).*-[Ii]/;
 const MAX_FILES = 50;
 
-function withoutComments(path: string): string {
-  const text = readFileSync(path, "latin1").replace(/\\\r?\n/g, "");
-  return text.replace(COMMENT_OR_LITERAL, (match) => (match.startsWith("/") ? " " : match));
+export function withoutComments(text: string): string {
+  return text.replace(/\\\r?\n/g, "").replace(COMMENT_OR_LITERAL, (match) => (match.startsWith("/") ? " " : match));
 }
 
 /** Errs towards yes. A macro may hold a loop, so each header of the project that the source could mean is read too. */
@@ -23,7 +22,7 @@ export function mayHaveLoops(line: CommandLine, path: string): boolean {
   const folders = ["-iquote", "-I", "-isystem", "-idirafter"].flatMap((flag) => operandsOf(line, flag));
   const files = new Set([resolve(line.directory, path)]);
   for (const file of files) {
-    const text = withoutComments(file);
+    const text = withoutComments(readFileSync(file, "latin1"));
     if (LOOP_WORD.test(text) || files.size > MAX_FILES) return true;
     for (const [, quoted, bracketed] of text.matchAll(INCLUDE)) {
       const name = quoted ?? bracketed;

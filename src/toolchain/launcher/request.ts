@@ -2,18 +2,19 @@
  * Makes a request from what the compiler saw. It holds the project's headers, the system's in short, and every macro
  * that matters. So it stands for itself: it is the key of the cache, and a server can answer it.
  */
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, isAbsolute, join, normalize, resolve, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, normalize, resolve, sep } from "node:path";
 import { followsOpenmpFlag } from "../../ir/threading.js";
 import { toBytes, toByteText } from "../../bytes.js";
 import type { Options } from "../../api/options.js";
-import type { Place, Report } from "../../api/report.js";
+import { UNUSED_PRAGMA } from "../../frontend/c/preprocess/input.js";
 import type { OptimizeResult, SourceRequest } from "../../pipeline/request.js";
-import { lastFlag, operandsOf, type CommandLine } from "./command-line.js";
+import { lastFlag, operandsOf, readInput, type CommandLine } from "./command-line.js";
 import { allowsReassociation, floatFlags } from "./fast-math.js";
 import { BYTE_ORDER_MARK } from "./line-marks.js";
 import { causeInDialect, frontEndFlags, machineFor } from "./machine.js";
 import type { Cause } from "./passing.js";
+import { withPlaces, type Reach } from "./reach.js";
 import { abridgeSystemHeaders } from "./system-headers.js";
 import { isImplicit, type Header, type Unit } from "./unit.js";
 
@@ -25,7 +26,7 @@ export interface ClosedRequest extends Omit<SourceRequest<Uint8Array>, "readFile
 
 export interface Prepared {
   readonly request: ClosedRequest;
-  /** The lines that stand in the request's source for `-include` and `-imacros`; one character per byte. */
+  /** The lines that stand in the request's source for `-include` and `-imacros`, or name unused functions; one character per byte. */
   readonly prelude: string;
   /** Why a build should compile the original all the same. */
   readonly cause?: Cause;
@@ -81,12 +82,15 @@ export function runtimeFor(line: CommandLine, { runtime = "auto" }: Options, uni
   return followsOpenmpFlag(runtime) && !hasOpenmp ? "none" : runtime;
 }
 
-export function prepare(line: CommandLine, path: string, unit: Unit, options: Options): Prepared {
-  // Not through `resolve`, which would take `link/..` for the folder that holds the link.
-  const read = (name: string): Buffer => readFileSync(isAbsolute(name) ? name : `${line.directory}/${name}`);
+export function prepare(line: CommandLine, path: string, unit: Unit, options: Options, reach?: Reach): Prepared {
   const headers = projectHeaders(line, path, unit);
-  const contents = headers.map((header) => [normalize(header.path), read(header.path)] as const);
-  const source = toByteText(read(path));
+  const contents = [
+    ...headers.map((header) => [normalize(header.path), readInput(line, header.path)] as const),
+    ...Object.entries(reach?.files ?? {}).map(
+      ([name, text]) => [join(dirname(path), name), Buffer.from(text, "latin1")] as const,
+    ),
+  ];
+  const source = reach?.text ?? toByteText(readInput(line, path));
   const text = [source, ...contents.map(([, content]) => toByteText(content))].join("\n");
   const given = [...unit.macros.values()].flatMap(({ definition, isPredefined }) => (isPredefined ? [] : definition));
   const system = abridgeSystemHeaders(unit, headers, [text, ...given].join("\n"));
@@ -95,9 +99,13 @@ export function prepare(line: CommandLine, path: string, unit: Unit, options: Op
   );
   const files = Object.fromEntries([...standIns, ...contents]);
 
-  const forced = unit.headers.filter((header) => header.isForced && !isImplicit(header));
+  const forced = unit.headers.filter(
+    (header) => header.isForced && !isImplicit(header) && !(reach?.holdsForced && reach.headers.has(header)),
+  );
   const includeOf = (header: Header): string => `#include <${header.path}>\n`;
-  const prelude = forced.length === 0 ? "" : toByteText(`${forced.map(includeOf).join("")}#line 1\n`);
+  const unused = reach?.unused.length ? `#pragma ${UNUSED_PRAGMA} ${reach.unused.join(" ")}\n` : "";
+  const opening = toByteText(forced.map(includeOf).join("")) + unused;
+  const prelude = opening && `${opening}#line 1\n`;
   const holdsHeader = (folder: string): boolean =>
     [...headers.map((one) => one.path), ...system.texts.keys()].some((one) =>
       one.startsWith(folder.replace(/\/*$/, "/")),
@@ -138,13 +146,8 @@ export function withoutPrelude(
 ): OptimizeResult<Uint8Array> {
   if (prelude === "") return result;
   const lines = prelude.split("\n").length - 1;
-  const moved = <Some extends Place>(place: Some): Some =>
-    place.file === request.path
-      ? { ...place, line: place.line - lines, start: place.start - prelude.length, end: place.end - prelude.length }
-      : place;
-  const regions: Report["regions"] = result.report.regions.map((region) => ({
-    ...moved(region),
-    reasons: region.reasons.map((reason) => ({ ...moved(reason), related: reason.related.map(moved) })),
-  }));
-  return { code: toBytes(toByteText(result.code).replace(prelude, "")), report: { ...result.report, regions } };
+  const report = withPlaces(result.report, ({ file, line, start, end }) =>
+    file === request.path ? { line: line - lines, start: start - prelude.length, end: end - prelude.length } : {},
+  );
+  return { code: toBytes(toByteText(result.code).replace(prelude, "")), report };
 }

@@ -2,7 +2,7 @@
  * Compiles optimized text in the place of its source. The text goes to a folder beside the output, under the source's
  * name. The folder's name follows from the output's, so ccache sees the same command each time. The copy includes its
  * neighbours by the way back to them, and prefix maps take both detours out of the object. The compiler confirms that
- * this is enough: an unchanged copy must preprocess to the same code as the source.
+ * this is enough: an unchanged copy, also one with pasted headers, must preprocess to the same code as the source.
  *
  * No prefix map reaches the names that sanitizers and link-time optimization record. For those builds the copy is
  * preprocessed first, and the compiler takes all names from the line markers, in which the detours are undone.
@@ -34,12 +34,14 @@ import {
 } from "./command-line.js";
 import { pointAtOriginal } from "./line-marks.js";
 import { STAGED_VARIABLE } from "./passing.js";
+import type { Reach } from "./reach.js";
 import { CompilerFailure, isSameCode, preprocess, preprocessRenaming, type Unit } from "./unit.js";
 
 export interface Replacement {
   readonly source: Argument;
   readonly unit: Unit;
   readonly code: Uint8Array;
+  readonly reach?: Reach;
 }
 
 interface Copy extends Replacement {
@@ -67,7 +69,7 @@ function makeFolder(output: string): string {
 
 function copyOf(replacement: Replacement, folder: string): Copy {
   const path = replacement.source.words[0]!;
-  const text = readFileSync(path, "latin1");
+  const text = replacement.reach?.text ?? readFileSync(path, "latin1");
   // An `#include "../a.h"` must find nothing from the copy's own folder.
   const climbs = (text.match(/"(?:\.\.\/)+/g) ?? []).reduce((most, run) => Math.max(most, (run.length - 1) / 3), 0);
   const staged = join(folder, "_/".repeat(climbs), basename(path));
@@ -76,13 +78,21 @@ function copyOf(replacement: Replacement, folder: string): Copy {
   return { ...replacement, path, text, staged: { words: [staged], language: "c" }, wayBack };
 }
 
-function write({ path, text, staged, wayBack }: Copy, code: string): void {
+/** Without `code`, the copy is unchanged and borrows nothing. */
+function write({ path, text, staged, wayBack, reach }: Copy, code?: string): void {
   const { atime, mtime } = statSync(path);
-  const redirected = pointAtOriginal(code, text, toByteText(path)).replace(QUOTED_INCLUDE, (all, head, name: string) =>
-    existsSync(`${dirname(path)}/${toText(name)}`) ? `${head}${toByteText(wayBack)}/${name}` : all,
+  const redirected = pointAtOriginal(code ?? text, text, toByteText(path)).replace(
+    QUOTED_INCLUDE,
+    (all, head, name: string) =>
+      existsSync(`${dirname(path)}/${toText(name)}`) ? `${head}${toByteText(wayBack)}/${name}` : all,
   );
-  writeFileSync(staged.words[0]!, toBytes(redirected));
-  utimesSync(staged.words[0]!, atime, mtime);
+  const beside = Object.entries(reach?.files ?? {}).map(
+    ([name, lent]) => [name, code === undefined ? "" : lent] as const,
+  );
+  for (const [name, content] of [[basename(path), redirected] as const, ...beside]) {
+    writeFileSync(join(dirname(staged.words[0]!), name), toBytes(content));
+    utimesSync(join(dirname(staged.words[0]!), name), atime, mtime);
+  }
 }
 
 /** A compiler applies one prefix map, so ours must do what the user's last matching one would have done. */
@@ -111,14 +121,27 @@ function prefixMaps(line: CommandLine, copy: Copy): string[] {
   ]);
 }
 
+/** From version 15 on, any prefix map also makes clang drop the `./` of `__FILE__`. */
+function keepingDots(line: CommandLine, { unit }: Copy): string[] {
+  const major = Number(unit.macros.get("__clang_major__")?.definition.split("=")[1]);
+  const isDecided =
+    lastFlag(line, /^-f(?:(?:file|macro|coverage)-prefix-map=|(?:no-)?file-reproducible$)/) !== undefined;
+  return major >= 15 && !isDecided ? ["-fno-file-reproducible"] : [];
+}
+
 function stagedLine(line: CommandLine, copies: readonly Copy[]): CommandLine {
-  const list = withoutSideFiles(line).map((one) => copies.find(({ source }) => source === one)?.staged ?? one);
+  const holdsForced = copies.some(({ reach }) => reach?.holdsForced);
+  const list = withoutSideFiles(line)
+    .filter((one) => !holdsForced || operandOf(one, "-include") === undefined)
+    .map((one) => copies.find(({ source }) => source === one)?.staged ?? one);
   const firstQuoted = list.findIndex((one) => operandOf(one, "-iquote") !== undefined);
   const quoted = copies
     .filter(({ text }) => INDIRECT_INCLUDE.test(text))
     .map(({ path }) => ({ words: ["-iquote", dirname(path)] }));
   list.splice(firstQuoted < 0 ? list.length : firstQuoted, 0, ...quoted);
-  const maps = copies.flatMap((copy) => prefixMaps(line, copy)).map((flag) => ({ words: [flag] }));
+  const maps = [...copies.flatMap((copy) => prefixMaps(line, copy)), ...keepingDots(line, copies[0]!)].map((flag) => ({
+    words: [flag],
+  }));
   return { ...line, arguments: [...list, ...maps] };
 }
 
@@ -151,7 +174,7 @@ export async function compileInstead(
     const copies = replacements.map((replacement, at) => copyOf(replacement, join(folder, String(at))));
     let staged = stagedLine(line, copies);
     for (const copy of copies) {
-      write(copy, copy.text);
+      write(copy);
       const unit = await preprocess(staged, copy.staged);
       signal.throwIfAborted();
       if (!isSameCode(copy.unit, unit)) throw new CompilerFailure("a copy of it in another folder reads other headers");

@@ -26,10 +26,36 @@ export interface Macro {
   readonly isPredefined: boolean;
 }
 
+/** One reading of a file. */
+export interface Inclusion {
+  /** Absent for the source. */
+  readonly header?: Header;
+  readonly inner: readonly Inclusion[];
+  /** The includer's line after the directive. */
+  readonly nextLine: number;
+  /** The first that it defined. */
+  readonly firstMacro?: string;
+}
+
+/** The text between two line markers. */
+export interface Piece {
+  /** The headers that it lies in, outermost first. */
+  readonly open: readonly Header[];
+  /** It starts with the marker's line break, at this offset in the output. */
+  readonly text: string;
+  readonly start: number;
+  /** What the marker says. */
+  readonly file: string;
+  readonly line: number;
+}
+
 export interface Unit {
   /** In force at the start of the first file. */
   readonly macros: ReadonlyMap<string, Macro>;
   readonly headers: readonly Header[];
+  readonly main: Inclusion;
+  /** Those before the source. */
+  readonly forced: readonly Inclusion[];
   readonly quoteDirectories: readonly string[];
   readonly directories: readonly string[];
   /** In the source itself, once macros are expanded. */
@@ -40,8 +66,7 @@ export interface Unit {
   readonly hasOptionPragmas: boolean;
   /** The flags that the compiler proper got, also from a wrapper, a specs file or a configuration file. */
   readonly flags: readonly string[];
-  /** The text between line markers, each with the headers that it lies in, outermost first. */
-  readonly pieces: readonly { readonly open: readonly Header[]; readonly text: string }[];
+  readonly pieces: readonly Piece[];
   /** The preprocessor's output. */
   readonly text: string;
 }
@@ -56,7 +81,7 @@ export class CompilerFailure extends Error {
   }
 }
 
-const MARKER = /^# \d+ "((?:[^"\\\n]|\\.)*)"((?: \d)*)\r?$/gm;
+const MARKER = /^# (\d+) "((?:[^"\\\n]|\\.)*)"((?: \d)*)\r?$/gm;
 /** Not any name in angle brackets: the `#line` marks of generated scanners say `<stdout>`. */
 const PSEUDO_FILE = /^<(?:built-in|command[ -]line)>$/;
 export const NOT_CODE: RegExp = /^#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/gm;
@@ -64,9 +89,14 @@ export const NOT_CODE: RegExp = /^#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/gm
 const LOOP = /\bfor\b|\bwhile\b(?!\s*\(\s*0\s*\))/;
 const OPTION_PRAGMA = /^[ \t]*#pragma GCC\s+(?:target|optimize)\b/m;
 
+export function holdsLoop(text: string): boolean {
+  return LOOP.test(text) && LOOP.test(text.replace(NOT_CODE, ""));
+}
+
 const decode = (bytes: string): string => Buffer.from(bytes, "latin1").toString();
 
 function pathIn(marker: string): string {
+  if (/^[ -[\]-~]*$/.test(marker)) return marker;
   const escape = /\\(?:([0-7]{3})|(.))/g;
   return decode(
     marker.replace(escape, (_, octal?: string, plain?: string) => plain ?? String.fromCharCode(parseInt(octal!, 8))),
@@ -88,33 +118,49 @@ function directoriesIn(log: string, opening: string): string[] {
     .map((line) => line.slice(1));
 }
 
+interface Reading extends Inclusion {
+  readonly inner: Inclusion[];
+  nextLine: number;
+  firstMacro?: string;
+}
+
 function readUnit(text: string, log: string): Unit {
   const macros = new Map<string, Macro>();
   const headers = new Map<string, Header>();
   const looping = new Set<Header | undefined>();
   const open: Header[] = [];
   const markers = [...text.matchAll(MARKER)];
-  const pieces: Unit["pieces"][number][] = [];
+  const pieces: Piece[] = [];
+  const main: Reading = { inner: [], nextLine: 0 };
+  const [readings, forced] = [[main], [] as Inclusion[]];
   let inPseudoFile = false;
   let hasOptionPragmas = false;
-  for (const [at, { 0: whole, 1: name, 2: flags, index }] of markers.entries()) {
+  for (const [at, { 0: whole, 1: number, 2: name, 3: flags, index }] of markers.entries()) {
     const isForced = inPseudoFile;
     inPseudoFile = PSEUDO_FILE.test(name!);
-    if (flags!.includes("2")) open.pop();
+    const [path, line] = [pathIn(name!), Number(number)];
+    if (flags!.includes("2") && open.pop()) readings.pop()!.nextLine = line;
     if (flags!.includes("1")) {
-      const path = pathIn(name!);
       open.push(headers.get(path) ?? { path, isSystem: flags!.includes("3"), isForced });
+      const reading: Reading = { header: open.at(-1), inner: [], nextLine: 0 };
       if (!inPseudoFile) headers.set(path, open.at(-1)!);
+      if (!inPseudoFile) (isForced ? forced : readings.at(-1)!.inner).push(reading);
+      readings.push(reading);
     }
-    const body = text.slice(index + whole.length, markers[at + 1]?.index);
+    const start = index + whole.length;
+    const body = text.slice(start, markers[at + 1]?.index);
+    readings.at(-1)!.firstMacro ??= /^#define (\w+)/m.exec(body)?.[1];
     if (inPseudoFile) readMacros(body, name === "<built-in>", macros);
-    else if (!open.at(-1)?.isSystem && LOOP.test(body.replace(NOT_CODE, ""))) looping.add(open.at(-1));
-    if (!inPseudoFile) pieces.push({ open: open.filter(({ path }) => headers.has(path)), text: body });
+    else if (!open.at(-1)?.isSystem && holdsLoop(body)) looping.add(open.at(-1));
+    if (!inPseudoFile)
+      pieces.push({ open: open.filter((one) => headers.has(one.path)), text: body, start, file: path, line });
     hasOptionPragmas ||= !open.at(-1)?.isSystem && OPTION_PRAGMA.test(body);
   }
   return {
     macros,
     headers: [...headers.values()],
+    main,
+    forced,
     quoteDirectories: directoriesIn(log, '"..."'),
     directories: directoriesIn(log, "<...>"),
     hasLoops: looping.has(undefined),
@@ -162,7 +208,7 @@ export async function preprocessRenaming(
   rename: (path: string) => string,
 ): Promise<string> {
   const { stdout } = await runPreprocessor(line, source, [], {});
-  return stdout.replace(MARKER, (marker, name: string) =>
+  return stdout.replace(MARKER, (marker, _line, name: string) =>
     marker.replace(`"${name}"`, (quoted) => lineNameOf(toByteText(rename(pathIn(name)))) ?? quoted),
   );
 }

@@ -76,6 +76,7 @@ export function preprocess(input: CInput): Preprocessed {
     conditionals: reader.conditionals.all,
     directives: reader.directives,
     missingHeaders: reader.missingHeaders,
+    unusedFunctions: reader.unusedFunctions,
     takenNames: files.names,
     presumedPlace: (offset) => reader.mainMarks.placeOf(offset),
     stretchIn: ({ start, end }) => ({ from: reader.positionOf(start), to: reader.positionOf(end - 1) + 1 }),

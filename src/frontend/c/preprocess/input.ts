@@ -22,3 +22,6 @@ export interface CInput {
  * standard header was read, and that its functions or limits are left for us to know by name.
  */
 export const LIBRARY_PRAGMA = "loopwright_library";
+
+/** By this pragma the launcher names the functions of pasted headers that the compilation drops. They get no regions. */
+export const UNUSED_PRAGMA = "loopwright_unused";

@@ -3,7 +3,7 @@ import { headerMacros, predefinedMacros, type BuiltinMacros } from "./builtin-ma
 import { Conditionals, type Verdict } from "./conditionals.js";
 import { expand, type Surroundings } from "./expander.js";
 import { Files, readHeaderName, type HeaderName, type LexedFile } from "./files.js";
-import { LIBRARY_PRAGMA, type CInput } from "./input.js";
+import { LIBRARY_PRAGMA, UNUSED_PRAGMA, type CInput } from "./input.js";
 import { directiveOf, lex, spell, type Lexeme, type Line, type SourceToken } from "./lexer.js";
 import { LIMITS, type Allowance } from "./limits.js";
 import { LineMarks } from "./line-marks.js";
@@ -38,6 +38,7 @@ export class Reader {
   readonly conditionals = new Conditionals();
   readonly directives: SourceRange[] = [];
   readonly missingHeaders = new Set<string>();
+  readonly unusedFunctions = new Set<string>();
   readonly files: Files;
   readonly mainMarks: LineMarks;
   private readonly allowance: Allowance = { tokens: LIMITS.tokens };
@@ -228,8 +229,10 @@ export class Reader {
   }
 
   /** Obeys the pragma if it is meant for the preprocessor. */
-  private obeyPragma([verb, , operand]: readonly Lexeme[], site: SourceRange): boolean {
+  private obeyPragma([verb, ...words]: readonly Lexeme[], site: SourceRange): boolean {
+    const operand = words[1];
     if (verb?.text === "once") this.includedOnce.add(this.open.at(-1)!.file);
+    else if (verb?.text === UNUSED_PRAGMA) for (const { text } of words) this.unusedFunctions.add(text);
     else if (verb?.text === LIBRARY_PRAGMA) {
       this.open.at(-1)!.isLibrary = true;
       const name = operand && unquote(operand.text);

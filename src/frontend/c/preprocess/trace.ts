@@ -94,6 +94,7 @@ export interface Preprocessed {
   readonly directives: readonly SourceRange[];
   /** The names of the headers that were not found, the built-in ones too. */
   readonly missingHeaders: ReadonlySet<string>;
+  readonly unusedFunctions: ReadonlySet<string>;
   readonly takenNames: ReadonlySet<string>;
   readonly presumedPlace: (offset: number) => { readonly line: number; readonly file?: string };
   /** Of text in the main file. */

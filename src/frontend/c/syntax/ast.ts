@@ -263,6 +263,8 @@ export interface CFunction {
   readonly span: Span;
   /** Defined in the main file, not in a header. */
   readonly inMainFile: boolean;
+  /** The launcher knows that the compiler makes no code for it. */
+  readonly isUnused: boolean;
   /** The offset in the main file, at file scope and before the function's attributes, where helpers can be placed. */
   readonly helperOffset: number;
   /** It is `inline` and not `static`, so it may name no `static` function. */

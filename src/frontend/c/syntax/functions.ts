@@ -157,6 +157,7 @@ export function readFunction(unit: Unit, definition: Definition): BuiltFunction 
       span: tokens.span(range),
       inMainFile:
         tokens.site(range.first).file === unit.source.main && tokens.site(range.last).file === unit.source.main,
+      isUnused: unit.source.unusedFunctions.has(declared.name),
       helperOffset: helperOffset(context, range),
       isExternalInline:
         specifiers.some((text) => /^(?:__)?(?:force)?inline(?:__)?$/.test(text)) && !specifiers.includes("static"),
