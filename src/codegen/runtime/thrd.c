@@ -5,6 +5,7 @@
  * copy's own, so code and state are unloaded together. The entries' names end in the version of their protocol.
  * Unless `always_threads` is defined, -fopenmp switches threads on.
  */
+#include "payoff.h"
 #include "pool.h"
 
 #if (defined _OPENMP || defined always_threads) && (defined __unix__ || defined __APPLE__)
@@ -53,15 +54,17 @@ shared int thrd_count(void) {
 shared void thrd_run(void (*work)(void *, const void *), void *data, int threads, long long trip_count, int policy) {
   const int most_parts = threads == 1 || trip_count < 1 ? 1 : policy == ordered_parts ? 64 : 0x8000;
   const int parts = trip_count < most_parts && trip_count > 0 ? (int)trip_count : most_parts;
-  if (parts > 1) {
-    pool_phase phase = {work, data, parts, threads == 0 ? thrd_count() : threads, policy, fp_mode()};
-    if (threads > 1 && has_openmp && in_parallel()) phase.size = 1;
-    if (phase.size > 1 && run_phase(&phase)) return;
-  }
-  for (int from = 0, size = policy == ordered_parts ? 1 : parts; from < parts; from += size) {
-    const task self = {from, from + size, parts, 0, 0};
-    work(data, &self);
-  }
+  const int size = parts == 1 ? 1 : threads == 0 ? thrd_count() : has_openmp && in_parallel() ? 1 : threads;
+  team_record *const record = size > 1 ? take_record((__UINTPTR_TYPE__)work, trip_count, size) : 0;
+  const long long start = record ? microseconds() : 0;
+  const int is_alone = size == 1 || (record && runs_alone(record));
+  pool_phase phase = {work, data, parts, size, policy, is_alone ? 0 : fp_mode()};
+  if (is_alone || !run_phase(&phase))
+    for (int from = 0, step = policy == ordered_parts ? 1 : parts; from < parts; from += step) {
+      const task self = {from, from + step, parts, 0, 0};
+      work(data, &self);
+    }
+  if (record) note_phase(record, trip_count, microseconds() - start), give_back_record(record);
 }
 
 static __attribute__((__destructor__)) baseline void thrd_unload(void) { close_pool(); }
