@@ -270,6 +270,60 @@ paths:
                   $ref: "#/components/schemas/Machine"
                 tuning:
                   $ref: "#/components/schemas/Tuning"
+                profile:
+                  maxItems: 100000
+                  description: The nests that a profile holds for this source.
+                  type: array
+                  items:
+                    additionalProperties: false
+                    type: object
+                    required:
+                      - function
+                      - digest
+                      - use
+                    properties:
+                      function:
+                        maxLength: 4096
+                        type: string
+                      digest:
+                        pattern: ^[0-9a-f]{16}$
+                        title: 16 hexadecimal digits
+                        description: Of the text, without comments and white space.
+                        type: string
+                      use:
+                        type: string
+                        enum:
+                          - hot
+                          - cold
+                          - rejected
+                        title: '"hot", "cold" or "rejected"'
+                        description: "Of a rejected nest nothing follows: the time of what it calls was booked elsewhere."
+                      share:
+                        minimum: 0
+                        maximum: 1
+                        type: number
+                      sizes:
+                        maxItems: 16
+                        description: Those that took most time first.
+                        type: array
+                        items:
+                          additionalProperties: false
+                          type: object
+                          required:
+                            - values
+                            - recurs
+                          properties:
+                            values:
+                              maxProperties: 64
+                              type: object
+                              patternProperties:
+                                ^(.*)$:
+                                  minimum: -1099511627776
+                                  maximum: 1099511627776
+                                  type: integer
+                            recurs:
+                              description: Whether these very values came again and again, or only stand for many.
+                              type: boolean
                 picture:
                   additionalProperties: false
                   description: Which picture to compute.
@@ -1039,6 +1093,60 @@ components:
           $ref: "#/components/schemas/Machine"
         tuning:
           $ref: "#/components/schemas/Tuning"
+        profile:
+          maxItems: 100000
+          description: The nests that a profile holds for this source.
+          type: array
+          items:
+            additionalProperties: false
+            type: object
+            required:
+              - function
+              - digest
+              - use
+            properties:
+              function:
+                maxLength: 4096
+                type: string
+              digest:
+                pattern: ^[0-9a-f]{16}$
+                title: 16 hexadecimal digits
+                description: Of the text, without comments and white space.
+                type: string
+              use:
+                type: string
+                enum:
+                  - hot
+                  - cold
+                  - rejected
+                title: '"hot", "cold" or "rejected"'
+                description: "Of a rejected nest nothing follows: the time of what it calls was booked elsewhere."
+              share:
+                minimum: 0
+                maximum: 1
+                type: number
+              sizes:
+                maxItems: 16
+                description: Those that took most time first.
+                type: array
+                items:
+                  additionalProperties: false
+                  type: object
+                  required:
+                    - values
+                    - recurs
+                  properties:
+                    values:
+                      maxProperties: 64
+                      type: object
+                      patternProperties:
+                        ^(.*)$:
+                          minimum: -1099511627776
+                          maximum: 1099511627776
+                          type: integer
+                    recurs:
+                      description: Whether these very values came again and again, or only stand for many.
+                      type: boolean
     Options:
       type: object
       properties:
@@ -2301,6 +2409,48 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Reason"
+        probe:
+          description: "Under cc --profile-generate: what the program records of the nest."
+          type: object
+          required:
+            - digest
+            - sizes
+            - bounds
+            - tests
+          properties:
+            digest:
+              description: Of the nest's text.
+              type: string
+            slot:
+              description: The probe's number, where one can stand around the nest.
+              type: integer
+            sizes:
+              description: The values that it notes.
+              type: array
+              items:
+                type: string
+            bounds:
+              description: How many of those, from the first, bound a loop.
+              type: integer
+            tests:
+              description: The guard's tests, whose failures it counts.
+              type: array
+              items:
+                type: object
+                required:
+                  - kind
+                  - demand
+                properties:
+                  kind:
+                    type: string
+                    enum:
+                      - size
+                      - assumption
+                      - overlap
+                      - threads
+                      - environment
+                  demand:
+                    type: string
         statistics:
           type: object
           required:

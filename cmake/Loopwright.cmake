@@ -2,9 +2,13 @@
 #
 # Compiles the target's sources through `loopwright cc`, ahead of any launcher that it has, and links OpenMP.
 # FLAGS go to `loopwright cc`. LOOPWRIGHT_COMMAND, a list, names another loopwright than this package's.
+# With the option LOOPWRIGHT_PROFILE_GENERATE, the targets record their runs. LOOPWRIGHT_PROFILE_USE names a profile.
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.13...3.25)
+
+option(LOOPWRIGHT_PROFILE_GENERATE "Build programs that record their runs, for `loopwright profile`" OFF)
+set(LOOPWRIGHT_PROFILE_USE "" CACHE FILEPATH "The file that `loopwright profile` wrote")
 
 get_filename_component(_loopwright_package "${CMAKE_CURRENT_LIST_DIR}/.." REALPATH)
 set_property(GLOBAL PROPERTY LOOPWRIGHT_SCRIPT "${_loopwright_package}/dist/cli/main.js")
@@ -79,11 +83,24 @@ function(loopwright_optimize target)
   endif()
 
   _loopwright_command(command)
+  set(profiling "")
+  if(LOOPWRIGHT_PROFILE_GENERATE)
+    list(APPEND profiling --profile-generate)
+  endif()
+  if(LOOPWRIGHT_PROFILE_USE)
+    get_filename_component(profile "${LOOPWRIGHT_PROFILE_USE}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
+    list(APPEND profiling --profile-use "${profile}")
+  endif()
+  if(profiling)
+    # A Makefile rebuilds an object when its flags change, but not when its launcher does.
+    string(MD5 mode "${profiling}")
+    set_property(TARGET ${target} APPEND PROPERTY COMPILE_DEFINITIONS "LOOPWRIGHT_PROFILE_${mode}")
+  endif()
   # C++ goes through as well, so that the report can name it.
   foreach(language C CXX)
     get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
     if(NOT "${launcher}" MATCHES "(loopwright|/cli/main\\.js);cc(;|$)")
-      set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER ${command} cc ${arg_FLAGS} ${launcher})
+      set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER ${command} cc ${profiling} ${arg_FLAGS} ${launcher})
     endif()
   endforeach()
   set_property(TARGET ${target} PROPERTY LOOPWRIGHT_OPTIMIZED TRUE)

@@ -1,6 +1,7 @@
 /** The report: what happened to each loop nest, and why. */
 import { Type, type Static } from "@sinclair/typebox";
 import { toText } from "../bytes.js";
+import { TEST_KINDS, type PlacedProbe } from "../ir/probe.js";
 import type { DependenceExample, Remark } from "../ir/remark.js";
 import type { Span } from "../ir/source.js";
 import { CountsSchema, TotalsSchema, TreesSchema } from "./report/statistics.js";
@@ -56,6 +57,19 @@ export const PassesSchema = Type.Object(
   { description: "What the passes over the generated loops did." },
 );
 
+const ProbeSchema = Type.Object(
+  {
+    digest: Type.String({ description: "Of the nest's text." }),
+    slot: Type.Optional(Type.Integer({ description: "The probe's number, where one can stand around the nest." })),
+    sizes: Type.Array(Type.String(), { description: "The values that it notes." }),
+    bounds: Type.Integer({ description: "How many of those, from the first, bound a loop." }),
+    tests: Type.Array(Type.Object({ kind: oneOf(TEST_KINDS), demand: Type.String() }), {
+      description: "The guard's tests, whose failures it counts.",
+    }),
+  },
+  { description: "Under cc --profile-generate: what the program records of the nest." },
+);
+
 export const RegionReportSchema = Type.Object({
   function: Type.String({ description: "The enclosing function, or the name of the SCoP." }),
   ...place,
@@ -73,6 +87,7 @@ export const RegionReportSchema = Type.Object({
   tileSizes: Type.Array(Type.Integer(), { description: "The sizes of the tiles in the output." }),
   passes: PassesSchema,
   reasons: Type.Array(ReasonSchema, { description: "Why the nest, or one of its loops, stays as it is." }),
+  probe: Type.Optional(ProbeSchema),
   statistics: Type.Optional(described(CountsSchema, "With the option statistics, where the nest was analyzed.")),
   trees: Type.Optional(described(TreesSchema, "With the option trees: schedule trees in isl's YAML form.")),
 });
@@ -85,6 +100,7 @@ export const ReportSchema = Type.Object({
 export type Place = Static<typeof PlaceSchema>;
 export type Reason = Static<typeof ReasonSchema>;
 export type Passes = Static<typeof PassesSchema>;
+export type Probe = Static<typeof ProbeSchema>;
 export type RegionReport = Static<typeof RegionReportSchema>;
 export type Report = Static<typeof ReportSchema>;
 
@@ -100,6 +116,7 @@ export interface RegionOutcome {
   readonly guards?: readonly string[];
   readonly tileSizes?: readonly number[];
   readonly passes?: Passes;
+  readonly probe?: Partial<PlacedProbe> & Pick<Probe, "digest">;
 }
 
 export function placeOf({ file, line, column, start, end }: Span): Place {
@@ -128,6 +145,11 @@ export function reasonOf({ code, message, span, related = [], notes = [], sugges
   };
 }
 
+function probeOf({ digest, slot, sizes = [], bounds = 0, tests = [] }: NonNullable<RegionOutcome["probe"]>): Probe {
+  const worded = tests.map(({ kind, demand }) => ({ kind, demand: toText(demand) }));
+  return { digest, slot, sizes: sizes.map(toText), bounds, tests: worded };
+}
+
 export function reportRegion(outcome: RegionOutcome): RegionReport {
   return {
     function: toText(outcome.function),
@@ -140,5 +162,6 @@ export function reportRegion(outcome: RegionOutcome): RegionReport {
     tileSizes: [...(outcome.tileSizes ?? [])],
     passes: outcome.passes ?? { pairs: 0, hoisted: 0, mergedConditions: 0, slicedChains: 0 },
     reasons: outcome.remarks.map(reasonOf),
+    ...(outcome.probe && { probe: probeOf(outcome.probe) }),
   };
 }

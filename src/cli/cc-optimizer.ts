@@ -1,16 +1,20 @@
 /** The launcher's way with a file that has loops: the configuration, then the cache, the optimizer or a service. */
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import type { Options } from "../api/options.js";
 import type { Optimized, Subject } from "../toolchain/launcher/launch.js";
 import { EXCLUDED, NO_LOOPS, type Cause } from "../toolchain/launcher/passing.js";
 import { inOwnFiles, isCalledInNest, reachOf, type Reach } from "../toolchain/launcher/reach.js";
 import { prepare, withoutPrelude } from "../toolchain/launcher/request.js";
+import { recordingFor, writeNotes } from "../toolchain/profile/notes.js";
 import { describeError, optimizeInChild } from "./cc-child.js";
 import { permissionsFor } from "./cc-permissions.js";
 import type { CcFlags } from "./cc.js";
-import { configurationFor, configurationPathFor, isExcluded, optionsFor } from "./configuration.js";
+import { configurationPathFor } from "./configuration-path.js";
+import { configurationFor, isExcluded, optionsFor } from "./configuration.js";
+import { reportFailure } from "./failure.js";
 import { optionsFrom } from "./flags.js";
+import { profileFor, readProfile } from "./profile/file.js";
 import { throughCache } from "./result-cache.js";
 import { tuningFor, tuningPathFor } from "./tuning-file.js";
 
@@ -22,19 +26,32 @@ async function optimizeText(
   signal: AbortSignal,
 ): Promise<Optimized | Cause> {
   const { line, path, unit } = subject;
-  if (!reach && !unit.hasLoops) return NO_LOOPS;
+  if (!reach && !unit.hasLoops && !subject.isWanted) return NO_LOOPS;
   const tuning = await tuningFor(path, flags as object);
   // A tuning holds only under the options that `tune` had, and that knew nothing of this line.
   const prepared = prepare(line, path, unit, tuning ? { ...options, fp: options.fp ?? "exact" } : options, reach);
   if (prepared.cause) return prepared.cause;
-  const request = { ...prepared.request, tuning };
+  const plain = { ...prepared.request, tuning, profile: await profileFor(path, readFileSync(path), flags) };
+  const recording = flags.profileGenerate ? recordingFor(line, unit, plain) : undefined;
+  const request = { ...plain, recording };
   signal.throwIfAborted();
-  const { cached, ...result } = flags.server
-    ? { ...(await (await import("./client.js")).optimizeRemotely(flags.server, request, signal)), cached: false }
-    : await throughCache(request, unit, (closed) => optimizeInChild(closed, signal));
+  const { cached, ...result } =
+    flags.server && !recording
+      ? { ...(await (await import("./client.js")).optimizeRemotely(flags.server, request, signal)), cached: false }
+      : await throughCache(request, unit, (closed) => optimizeInChild(closed, signal));
   const { code, report } = withoutPrelude(result, prepared);
   const gains = Buffer.compare(result.code, request.source) !== 0 || (reach && isCalledInNest(report, reach));
-  return { code: gains ? code : undefined, report: reach ? inOwnFiles(report, subject, reach) : report, cached, reach };
+  const placed = reach ? inOwnFiles(report, subject, reach) : report;
+  if (recording) writeNotes(line, path, recording, placed);
+  return { code: gains ? code : undefined, report: placed, cached, reach };
+}
+
+/** Where the profile is missing or damaged, it says so, sets the exit status and rejects. */
+export async function checkProfile(path: string): Promise<void> {
+  await readProfile(path).catch((error: unknown) => {
+    process.exitCode = reportFailure(error);
+    throw error;
+  });
 }
 
 export async function optimizeUnit(subject: Subject, flags: CcFlags, signal: AbortSignal): Promise<Optimized | Cause> {

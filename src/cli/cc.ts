@@ -3,12 +3,13 @@ import { appendFileSync, writeSync } from "node:fs";
 import { constants } from "node:os";
 import { forwardSignals, type Ending } from "../toolchain/launcher/children.js";
 import { launch, type Optimizer, type Outcome } from "../toolchain/launcher/launch.js";
+import { screenFor } from "./cc-profile.js";
 import { printable } from "./printable.js";
+import type { ProfileFlags } from "./profile/path.js";
 import { summaryOf } from "./summary.js";
 
-export interface CcFlags {
+export interface CcFlags extends ProfileFlags {
   readonly server?: string;
-  readonly config?: string | false;
   readonly report?: string;
   readonly verbose?: boolean;
 }
@@ -24,8 +25,9 @@ export function readPlainCall([name, ...words]: readonly string[]): { command: s
   let flags: CcFlags = { server, config, report };
   while (words[0]?.startsWith("-")) {
     const word = words.shift()!;
-    const [, key, value] = /^--(server|config|report)(?:=(.*))?$/s.exec(word) ?? [];
-    if (key !== undefined) flags = { ...flags, [key]: value ?? words.shift() };
+    const [, key, value] = /^--(server|config|report|profile-use)(?:=(.*))?$/s.exec(word) ?? [];
+    if (key !== undefined) flags = { ...flags, [key.replace("-use", "Use")]: value ?? words.shift() };
+    else if (word === "--profile-generate") flags = { ...flags, profileGenerate: true };
     else if (word === "--verbose") flags = { ...flags, verbose: true };
     else return undefined;
   }
@@ -46,6 +48,11 @@ function tell(
   flags: CcFlags,
 ): void {
   if (status === "failed") return say(`warning: ${file} is compiled as it is: ${cause!.message}`);
+  const stale = regions.filter(({ reasons }) => reasons.some(({ code }) => code === "stale-profile"));
+  if (stale.length > 0) {
+    const places = stale.map(({ file: own, line }) => (own === file ? `line ${line}` : `${own}:${line}`));
+    say(`remark: ${file}: the profile is stale, and is ignored for the nests at ${places.join(", ")} [stale-profile]`);
+  }
   if (!flags.verbose) return;
   say(`${file}: ${cause ? `passed through: ${cause.message}` : summaryOf({ regions })}${cached ? " (cached)" : ""}`);
   if (narrowed) say(`${file}: other files are left out: ${narrowed}`);
@@ -80,7 +87,11 @@ export async function runCc(command: readonly string[], flags: CcFlags): Promise
   const optimizer: Optimizer = async (subject) =>
     (await import("./cc-optimizer.js")).optimizeUnit(subject, flags, signal);
 
-  const { ending, outcomes } = await launch(command, optimizer, signal);
+  const launched = await launch(command, optimizer, signal, screenFor(flags)).catch((error: unknown) => {
+    if (!process.exitCode) throw error;
+  });
+  if (!launched) return;
+  const { ending, outcomes } = launched;
   if (signal.aborted) return endLike({ status: null, signal: signal.reason as NodeJS.Signals }, command[0]!);
   for (const outcome of outcomes) tell(outcome, flags);
   if (flags.report && outcomes.length > 0) addToReport(flags.report, outcomes);

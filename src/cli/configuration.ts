@@ -1,15 +1,14 @@
 /** loopwright.json: a project's settings, for every command. Paths in it start from its folder. */
 import { Type, type Static } from "@sinclair/typebox";
-import { existsSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { OptionsSchema, type Options } from "../api/options.js";
 import { checkAgainst } from "../api/validation.js";
 import { closed } from "../ir/schema.js";
+import { configurationPathFor, type ConfigurationFlags } from "./configuration-path.js";
 import { UsageError } from "./failure.js";
 import { readRegularFile } from "./files.js";
 import { checkVersion, parseJsonFile } from "./json-file.js";
 
-const FILE_NAME = "loopwright.json";
 const VERSION = 1;
 
 /** What to write is a matter of each call. */
@@ -23,22 +22,12 @@ const ConfigurationSchema = closed({
   exclude: Type.Optional(Patterns),
   linked: Type.Optional(Type.Array(Patterns)),
   baseline: Type.Optional(Type.String({ minLength: 1 })),
+  profile: Type.Optional(Type.String({ minLength: 1 })),
 });
 
 export interface Configuration extends Static<typeof ConfigurationSchema> {
   readonly folder: string;
   readonly matches: (file: string, patterns: readonly string[]) => boolean;
-}
-
-export interface ConfigurationFlags {
-  /** `false` under `--no-config`. */
-  readonly config?: string | false;
-}
-
-/** A repository's root ends the search, so that nothing outside a checkout bears on its build. */
-function nearest(folder: string): string | undefined {
-  if (existsSync(join(folder, FILE_NAME))) return relative(".", join(folder, FILE_NAME));
-  return existsSync(join(folder, ".git")) || dirname(folder) === folder ? undefined : nearest(dirname(folder));
 }
 
 async function read(path: string): Promise<Configuration> {
@@ -56,11 +45,6 @@ async function read(path: string): Promise<Configuration> {
     return picomatch.isMatch(name, withContents, { dot: true, nonegate: true });
   };
   return { ...stored, folder, matches };
-}
-
-/** The nearest above the source; `-` stands in the working folder. */
-export function configurationPathFor(file: string, { config }: ConfigurationFlags): string | undefined {
-  return config === false ? undefined : config || nearest(dirname(resolve(file)));
 }
 
 /** Throws `InputError` and `UsageError`. */

@@ -11,7 +11,7 @@ function labelFor(region: RegionReport): string {
   return region.status === "rejected" ? "not modelled: " : "";
 }
 
-function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): string[] {
+export function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): string[] {
   return [
     `${positionText(reason)}: ${labelFor(region)}${reason.message} [${reason.code}]`,
     ...excerpt(reason, reason.related, textOf),

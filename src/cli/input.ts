@@ -4,6 +4,7 @@ import { readHostTarget } from "../toolchain/host.js";
 import { configurationFor, optionsFor } from "./configuration.js";
 import { readRegularFile, readSource } from "./files.js";
 import { optionsFrom } from "./flags.js";
+import { profileFor } from "./profile/file.js";
 import { tuningFor } from "./tuning-file.js";
 
 export interface FileRequest extends SourceRequest<Uint8Array> {
@@ -16,5 +17,6 @@ export async function requestFor(file: string, flags: object): Promise<FileReque
   const source = await readSource(file, path);
   const tuning = await tuningFor(file, flags);
   const options = optionsFor(await configurationFor(file, flags), file, optionsFrom(flags));
-  return { source, path, readFile: readRegularFile, options, machine: readHostTarget(), tuning };
+  const profile = await profileFor(file, source, flags);
+  return { source, path, readFile: readRegularFile, options, machine: readHostTarget(), tuning, profile };
 }

@@ -44,10 +44,10 @@ async function answer(request: FileRequest, server: string | undefined): Promise
   return optimizeRemotely(server, await closeRequest(request));
 }
 
-/** Who stored a tuning, wrote a pragma or gave a schedule must hear that it is not followed. */
+/** Who stored a tuning or a profile, wrote a pragma or gave a schedule must hear that it is not followed. */
 function printRefusals({ regions }: Report): void {
   for (const { file, line, column, code, message, notes } of regions.flatMap(({ reasons }) => reasons)) {
-    if (code === "unused-sizes" || !(code === "stale-tuning" || code in DIRECTED_REASONS)) continue;
+    if (code === "unused-sizes" || !(code.startsWith("stale-") || code in DIRECTED_REASONS)) continue;
     const lines = [`${file}:${line}:${column}: remark: ${message} [${code}]`, ...notes.map((note) => `   ${note}`)];
     process.stderr.write(linesAsText(lines));
   }

@@ -7,6 +7,7 @@ import type { ExplainFlags } from "./explain.js";
 import { flagsOf, integerBetween, OPTION_NAMES, parseBindings } from "./flags.js";
 import { hintFor } from "./hints.js";
 import type { OptimizeFlags } from "./optimize.js";
+import type { ProfileCommandFlags } from "./profile/profile.js";
 import { declareService } from "./serve-flags.js";
 import type { TuneFlags } from "./tune.js";
 import type { VerifyFlags } from "./verify.js";
@@ -16,6 +17,9 @@ const FILE = "A C file, or SCoPs as JSON, JSCoP, OpenScop or in isl notation; - 
 function addOptions(command: Command, leftOut: readonly string[]): void {
   const config = new Option("--config <file>", "The configuration, in place of the nearest loopwright.json.");
   command.addOption(config.env("LOOPWRIGHT_CONFIG")).option("--no-config", "Read no configuration.");
+  command
+    .option("--profile-use <file>", "The file that profile wrote, in place of the configuration's.")
+    .option("--no-profile-use", "Read no profile.");
   for (const flag of OPTION_NAMES.filter((name) => !leftOut.includes(name)).flatMap(flagsOf)) command.addOption(flag);
 }
 
@@ -126,11 +130,26 @@ function declareCc(program: Command): void {
       ),
     )
     .option("--verbose", "Say what became of each source.")
+    .option("--profile-generate", "Build a program that records each run in this folder, for loopwright profile.")
     .option("--no-tuning", "Read no tuning file.")
     .action(async (compiler: string, rest: string[], flags: CcFlags) =>
       (await import("./cc.js")).runCc([compiler, ...rest], flags),
     );
   addOptions(command, ["emit", "defines", "includeDirectories", "compilerFlags", "trees", "statistics"]);
+}
+
+function declareProfile(program: Command): void {
+  program
+    .command("profile")
+    .description("Merge the runs of a build with --profile-generate, store the profile, and print the hot loop nests.")
+    .argument("[dir]", "The build's folder, or one above it.", ".")
+    .addOption(new Option("--format <name>", "What to print.").choices(["text", "json"]).default("text"))
+    .option("-o, --output <file>", "Where the profile goes, in place of DIR/loopwright-profile.json.")
+    .option("--html [file]", "Write a page with a chart and the source; without a file, to standard output.")
+    .option("--reset", "Delete the recorded runs, and do nothing else.")
+    .action(async (folder: string, flags: ProfileCommandFlags) =>
+      (await import("./profile/profile.js")).runProfile(folder, flags),
+    );
 }
 
 export function createProgram(args: readonly string[] = []): Command {
@@ -145,8 +164,16 @@ export function createProgram(args: readonly string[] = []): Command {
     })
     .enablePositionalOptions()
     .exitOverride();
-  for (const declare of [declareOptimize, declareExplain, declareVerify, declareTune, declareCheck, declareCc])
-    declare(program);
+  const commands = [
+    declareOptimize,
+    declareExplain,
+    declareVerify,
+    declareTune,
+    declareCheck,
+    declareCc,
+    declareProfile,
+  ];
+  for (const declare of commands) declare(program);
   declareService(program);
   return program;
 }

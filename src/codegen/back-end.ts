@@ -1,11 +1,21 @@
 /** What each back end gives: c/index.ts, llvm/index.ts and opencl/index.ts have one each. */
 import type { LoopProgram } from "../ir/loop-ast.js";
+import type { PlacedProbe } from "../ir/probe.js";
 import type { Region, SourceModel } from "../ir/region.js";
 import type { Span } from "../ir/source.js";
 import type { Threading } from "../ir/threading.js";
 import type { Target } from "../machine/target.js";
 
+/** Asks for a probe around each of the regions, outer ones first. The rest is as in a request's `recording`. */
+export interface ProbeOrder {
+  readonly regions: readonly Region[];
+  readonly folder: string;
+  readonly key: string;
+  readonly build: string;
+}
+
 export interface BackEndOptions {
+  readonly probes?: ProbeOrder;
   readonly path: string;
   readonly threading: Threading;
   readonly target: Target;
@@ -27,6 +37,7 @@ export interface Printed {
   readonly host?: string;
   /** Of the code. */
   readonly sourceMap?: readonly Mapping[];
+  readonly probes?: ReadonlyMap<Region, PlacedProbe>;
 }
 
 export interface BackEnd {

@@ -1,4 +1,5 @@
 /** What a front end finds in a file. */
+import type { Probing } from "./probe.js";
 import type { Remark } from "./remark.js";
 import type { Scop } from "./scop.js";
 import type { Span } from "./source.js";
@@ -35,4 +36,6 @@ export interface SourceModel {
   readonly mayBeMacro: (name: string) => boolean;
   /** The line and file that `__LINE__` and `__FILE__` give at an offset, after the user's own `#line` directives. */
   readonly presumedPlace: (offset: number) => { readonly line: number; readonly file?: string };
+  /** Asked for only by a build that records a profile. */
+  readonly probing?: () => Probing;
 }

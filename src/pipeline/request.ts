@@ -4,6 +4,13 @@ import { posix } from "node:path";
 import { toBytes, toByteText, toText } from "../bytes.js";
 import { InputError } from "../ir/source.js";
 import { resolveOptions, type Options, type ResolvedOptions } from "../api/options.js";
+import {
+  RecordedNestsSchema,
+  RecordingSchema,
+  type RecordedNest,
+  type RecordedSizes,
+  type Recording,
+} from "../api/profile.js";
 import { Clock } from "./clock.js";
 import { languageOf } from "./language.js";
 import { MachineSchema } from "./machine-format.js";
@@ -32,6 +39,10 @@ export interface SourceRequest<Source extends string | Uint8Array = string | Uin
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
   /** Asked for each header that is not in `files`; gives `undefined` where there is none. */
   readonly readFile?: (path: string) => string | Uint8Array | undefined;
+  /** The `nests` of this source in a file that `loopwright profile` wrote. */
+  readonly profile?: readonly RecordedNest[];
+  /** How `loopwright cc --profile-generate` asks for probes. */
+  readonly recording?: Recording;
 }
 
 export interface ScopRequest extends CommonRequest {
@@ -69,6 +80,10 @@ export interface Job {
   readonly clock: Clock;
   /** Unlike the rest, in proper text. */
   readonly tuning?: Tuning;
+  readonly profile?: readonly RecordedNest[];
+  readonly recording?: Recording;
+  /** In the job for one nest: the sizes that the profile has for it, by the names of its parameters. */
+  readonly recordedSizes?: readonly RecordedSizes[];
 }
 
 const Content = Type.Union([Type.String(), Type.Uint8Array()], { title: "a string or bytes" });
@@ -84,6 +99,8 @@ const MembersSchema = Type.Partial(
     options: Type.Unknown(),
     machine: MachineSchema,
     tuning: Type.Unknown(),
+    profile: RecordedNestsSchema,
+    recording: RecordingSchema,
   }),
   { additionalProperties: false },
 );
@@ -127,7 +144,9 @@ export function openRequest(request: OptimizeRequest): Job {
   const text = toByteText(request.source);
   const language = languageOf(text);
   const path = toByteText(request.path ?? (language === "scop" ? "input.json" : `input.${language}`));
-  return { language, path, text, readFile: headerReader(request), options, target, tuning, clock: new Clock() };
+  const { profile, recording } = request;
+  const readFile = headerReader(request);
+  return { language, path, text, readFile, options, target, tuning, profile, recording, clock: new Clock() };
 }
 
 /** The same error in proper text. */

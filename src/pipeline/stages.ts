@@ -2,6 +2,8 @@
 import type { LoopProgram } from "../ir/loop-ast.js";
 import type { Region } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
+import type { RecordedNest } from "../api/profile.js";
+import { toByteText } from "../bytes.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "./request.js";
 import type { Printed } from "../codegen/back-end.js";
@@ -10,6 +12,7 @@ import { printerOf, type Rewritten } from "./emit.js";
 import type { Entry } from "./exchange-input.js";
 import type { RegionResult } from "./finish.js";
 import { jobFor, readScops, readSource } from "./model.js";
+import { entriesOf, leftCold, nestDigestOf, staleRemark, withSizesOf } from "./recorded.js";
 import { optimizerFor } from "./tuning.js";
 
 /** `scop` is the region as it was read, where it could be modelled. */
@@ -36,17 +39,36 @@ async function optimizeSource(given: Job): Promise<Answer> {
   );
   const optimizeNest = optimizerFor(model.regions, job);
   const programs = new Map<Region, LoopProgram>();
-  async function optimizeAll(regions: readonly Region[]): Promise<Outcome[]> {
-    const all: Outcome[] = [];
+  const entries = entriesOf(model.regions, job);
+  /** `whole` is the entry of the nest that the regions are parts of. */
+  async function optimizeAll(regions: readonly Region[], whole?: RecordedNest): Promise<[Region, Outcome][]> {
+    const all: [Region, Outcome][] = [];
     for (const region of regions) {
-      const result = region.scop && (await optimizeNest(region.scop));
-      all.push({ ...region, status: "rejected", ...result, remarks: [...region.remarks, ...(result?.remarks ?? [])] });
+      const { scop, parts } = region;
+      const entry = entries.get(region);
+      const isCold = (entry ?? whole)?.use === "cold";
+      const result = scop && (isCold ? leftCold(scop) : await optimizeNest(scop, withSizesOf(entry, scop, job)));
+      const isStale = job.profile && !entry && regions === model.regions;
+      const remarks = [...region.remarks, ...(result?.remarks ?? []), ...(isStale ? [staleRemark(region)] : [])];
+      all.push([region, { ...region, status: "rejected", ...result, remarks }]);
       if (result?.program) programs.set(region, result.program);
-      else if (region.parts) all.push(...(await optimizeAll(region.parts())).filter(({ program }) => program));
+      if (result?.program || !parts) continue;
+      const inner = parts();
+      for (const [part, own] of entriesOf(inner, job)) entries.set(part, own);
+      all.push(...(await optimizeAll(inner, entry ?? whole)).filter(([, { program }]) => program));
     }
     return all;
   }
-  return printed(job, await optimizeAll(model.regions), { model, programs });
+  const all = new Map(await optimizeAll(model.regions));
+  const { recording } = job;
+  const probes = recording && { ...recording, folder: toByteText(recording.folder), regions: [...all.keys()] };
+  const answer = await printed(job, [...all.values()], { model, programs, probes });
+  if (!probes) return answer;
+  const probeOf = (region: Region): Outcome["probe"] => ({
+    ...answer.probes?.get(region),
+    digest: nestDigestOf(region, job),
+  });
+  return { ...answer, outcomes: [...all].map(([region, outcome]) => ({ ...outcome, probe: probeOf(region) })) };
 }
 
 /** For SCoPs that have statement bodies and no source text. */

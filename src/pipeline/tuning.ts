@@ -153,7 +153,8 @@ async function following({ winner, options }: TuningEntry, scop: Scop, job: Job)
     const message = "no variant was faster when the nest was tuned";
     return { status: "unchanged", tuned: true, remarks: [{ code: "no-measured-gain", message, span: scop.span }] };
   }
-  const size = Object.assign(Object.create(null) as Record<string, number>, options.size);
+  const recorded = job.recordedSizes ? job.options.size : {};
+  const size = Object.assign(Object.create(null) as Record<string, number>, recorded, options.size);
   const asMeasured = { ...job, options: { ...job.options, size } };
   if (winner === "model") return { ...(await optimizeRegion(scop, asMeasured)), tuned: true };
   const result = await optimizeRegion(scop, asMeasured, winner);
@@ -162,15 +163,15 @@ async function following({ winner, options }: TuningEntry, scop: Scop, job: Job)
 }
 
 /** Gives the function that optimizes each of the nests: as the job's tuning says, or else by the cost model. */
-export function optimizerFor(nests: readonly Nest[], job: Job): (scop: Scop) => Promise<RegionResult> {
-  const entries = job.tuning?.entries ?? [];
+export function optimizerFor(nests: readonly Nest[], whole: Job): (scop: Scop, job?: Job) => Promise<RegionResult> {
+  const entries = whole.tuning?.entries ?? [];
   const named = new Set(entries.map((entry) => entry.function));
   const keys = tuningKeys(
     nests.filter((nest) => named.has(toText(nest.function))),
-    job,
+    whole,
   );
   const all = [...keys.values()];
-  return (scop) => {
+  return (scop, job = whole) => {
     const key = keys.get(scop);
     const entry = key && entryFor(key, entries);
     if (entry) return following(entry, scop, job);

@@ -4,6 +4,7 @@ import { OptionsSchema } from "../api/options.js";
 import { closed } from "../ir/schema.js";
 import { DetailsSchema, PictureRequestSchema } from "../pipeline/inspection.js";
 import { MachineSchema } from "../pipeline/machine-format.js";
+import { RecordedNestsSchema } from "../api/profile.js";
 import { TuningSchema } from "../pipeline/tuning-format.js";
 import { ReportSchema } from "../api/report.js";
 import { oneOf } from "../api/validation.js";
@@ -43,6 +44,7 @@ export const RequestSchema = closed(
     options: Type.Optional(OptionsSchema),
     machine: Type.Optional(MachineSchema),
     tuning: Type.Optional(TuningSchema),
+    profile: Type.Optional(RecordedNestsSchema),
   },
   "Holds either source or scop.",
 );

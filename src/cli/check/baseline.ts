@@ -1,11 +1,11 @@
 /** The stored state of each nest. It holds no position, so an edit that only moves lines leaves it as it is. */
 import { Type, type Static } from "@sinclair/typebox";
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { toByteText } from "../../bytes.js";
 import type { RegionReport } from "../../api/report.js";
 import { checkAgainst } from "../../api/validation.js";
+import { digestOf, tokensOf } from "../../ir/text-digest.js";
 import { readRegularFile } from "../files.js";
 import { checkVersion, parseJsonFile } from "../json-file.js";
 import type { Surveyed } from "./survey.js";
@@ -31,12 +31,6 @@ export interface Nest extends StoredNest {
   readonly region: RegionReport;
 }
 
-const TOKEN = /\/\*[^]*?\*\/|\/\/.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\w+|\S/g;
-
-function digestOf(tokens: readonly string[], length: number): string {
-  return createHash("sha256").update(tokens.join(" ")).digest("hex").slice(0, length);
-}
-
 /** The heads of loops are left out, since unrelated nests share them. */
 function statementsOf(tokens: readonly string[]): string[][] {
   const statements: string[][] = [[]];
@@ -58,13 +52,13 @@ export function storedPath(file: string, baseline: string): string {
 export function nestsOf({ file, source = new Uint8Array(), regions }: Surveyed, baseline: string): Nest[] {
   const text = toByteText(source);
   return regions.map((region) => {
-    const tokens = (text.slice(region.start, region.end).match(TOKEN) ?? []).filter((token) => !/^\/[*/]/.test(token));
+    const tokens = tokensOf(text.slice(region.start, region.end));
     return {
       file: storedPath(file, baseline),
       function: region.function,
       optimized: region.status === "optimized",
       parallel: region.parallel,
-      digest: digestOf(tokens, 16),
+      digest: digestOf(tokens),
       statements: [...new Set(statementsOf(tokens).map((statement) => digestOf(statement, 6)))].join(" "),
       region,
     };

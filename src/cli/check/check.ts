@@ -1,7 +1,8 @@
 /** `loopwright check` */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { configurationFor, pathIn, type ConfigurationFlags } from "../configuration.js";
+import type { ConfigurationFlags } from "../configuration-path.js";
+import { configurationFor, pathIn } from "../configuration.js";
 import { EXIT, UsageError } from "../failure.js";
 import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "../output.js";
 import { linesAsText } from "../printable.js";

@@ -16,11 +16,13 @@ import { withPlaces } from "../../toolchain/launcher/reach.js";
 import { prepare, runtimeFor, withoutPrelude } from "../../toolchain/launcher/request.js";
 import { CompilerFailure, preprocess } from "../../toolchain/launcher/unit.js";
 import { RequestError } from "../../api/validation.js";
-import { configurationFor, isExcluded, optionsFor, type ConfigurationFlags } from "../configuration.js";
+import { configurationFor, isExcluded, optionsFor } from "../configuration.js";
 import { UsageError } from "../failure.js";
 import { readRegularFile, readSource } from "../files.js";
 import { optionsFrom } from "../flags.js";
 import { requestFor } from "../input.js";
+import { profileFor, readProfile } from "../profile/file.js";
+import { profilePathFor, type ProfileFlags } from "../profile/path.js";
 import { computeHere, throughCache } from "../result-cache.js";
 import { tuningFor, type TuningFlags } from "../tuning-file.js";
 import { readDatabase, type Compilation } from "./database.js";
@@ -35,7 +37,7 @@ export interface Surveyed {
   readonly error?: { readonly message: string } & Partial<Pick<Place, "file" | "line" | "column">>;
 }
 
-type Flags = ConfigurationFlags & TuningFlags;
+type Flags = ProfileFlags & TuningFlags;
 type Findings = Omit<Surveyed, "file">;
 
 const skipped = (cause: Cause): Findings => ({ regions: [], notes: [cause] });
@@ -71,6 +73,7 @@ async function surveyWithoutCompiler(
     path: file,
     readFile: readRegularFile,
     tuning: await tuningFor(file, flags),
+    profile: await profileFor(file, source, flags),
     options: {
       ...options,
       runtime: runtimeFor(line, options),
@@ -101,7 +104,8 @@ async function surveyCompilation(file: string, { line, source }: Compilation, fl
   }));
   const content = await readSource(file, file);
   if (!unit.hasLoops) return { source: content, regions: [], notes };
-  const request = { ...prepared.request, tuning: await tuningFor(file, flags) };
+  const profile = await profileFor(file, content, flags);
+  const request = { ...prepared.request, tuning: await tuningFor(file, flags), profile };
   const { report } = withoutPrelude(await throughCache(request, unit, computeHere), prepared);
   const cause = causeInFlags(line) ?? prepared.cause;
   const passed = cause ? [{ ...cause, message: `this build passes it through: ${cause.message}` }] : [];
@@ -111,6 +115,9 @@ async function surveyCompilation(file: string, { line, source }: Compilation, fl
 async function surveyOne(path: string, compilation: Compilation | undefined, flags: Flags): Promise<Surveyed> {
   const file = path === "-" ? "<stdin>" : relative(".", path);
   if (isExcluded(await configurationFor(path, flags), path)) return { file, ...skipped(EXCLUDED) };
+  // A fault in the profile is none of this file.
+  const profile = profilePathFor(path, flags);
+  if (profile !== undefined) await readProfile(profile);
   try {
     return { file, ...(await (compilation ? surveyCompilation(file, compilation, flags) : surveyFile(path, flags))) };
   } catch (error) {

@@ -6,6 +6,7 @@ import { INDEX } from "../../ir/types.js";
 import { flatPosition } from "../outline-layout.js";
 import { printRoot } from "./cell.js";
 import { printAssigned, printSubscript, printTest } from "./expression.js";
+import { watched } from "./guard-watch.js";
 import type { Setting } from "./writer.js";
 
 /** The loops have no exit, so that a compiler can vectorize them. */
@@ -26,6 +27,7 @@ export function printFiniteTest({ array, when, box }: Finiteness, setting: Setti
     const reached = conditionOfSet(when);
     const test = reached === TRUE ? "" : `if (${printTest(reached, setting).text}) `;
     const scan = `${test}${heads.join("")}${special} |= !__builtin_isfinite(${cell});`;
-    return `__extension__({ int ${special} = 0; ${scan} !${special}; })`;
+    const code = `__extension__({ int ${special} = 0; ${scan} !${special}; })`;
+    return watched(code, "assumption", `${array.name} holds no infinity and no NaN`, setting);
   });
 }

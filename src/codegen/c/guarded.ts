@@ -29,7 +29,8 @@ function printConjunct(condition: Expression, setting: Setting): string {
   const code = printTest(condition, setting);
   // The front end's rechecks can be joined as they are.
   if (condition.kind === "captured" && !/\|\||\?/.test(code.text)) return code.text;
-  return infix("&&", postfix("", INT), code, INT).text.slice(" && ".length);
+  const text = infix("&&", postfix("", INT), code, INT).text.slice(" && ".length);
+  return setting.guardWatch?.watchedCondition(text, condition, setting) ?? text;
 }
 
 /**

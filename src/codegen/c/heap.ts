@@ -8,6 +8,7 @@ import type { HeapBuffer, Node } from "../../ir/loop-ast.js";
 import { referencesIn } from "../../ir/uses.js";
 import { embedded } from "./embedded.js";
 import { printAssigned } from "./expression.js";
+import { watched } from "./guard-watch.js";
 import { partOf } from "./support.js";
 import type { Setting, Writer } from "./writer.js";
 
@@ -65,7 +66,8 @@ export function writeAllocation(buffers: readonly HeapBuffer[], writer: Writer):
     const slice = printThreadPitch(setting);
     parts.push(runtime ? `${support.use(TIMES)}(${slice}, ${runtime.threadCount(support)})` : slice);
   }
-  return [...steps, `(${memory} = ${support.use(ALLOCATE)}(${parts.join(" + ")})) != 0`];
+  const test = `(${memory} = ${support.use(ALLOCATE)}(${parts.join(" + ")})) != 0`;
+  return [...steps, watched(test, "environment", "memory for the buffers is available", setting)];
 }
 
 function printPlace(buffer: HeapBuffer, shift: readonly string[], setting: Setting): string {

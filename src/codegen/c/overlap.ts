@@ -8,6 +8,7 @@ import { ADDRESS, geometryOf, printRoot } from "./cell.js";
 import { CONDITIONAL, within } from "./code.js";
 import { embedded } from "./embedded.js";
 import { printAssigned, printTest } from "./expression.js";
+import { watched } from "./guard-watch.js";
 import { partOf } from "./support.js";
 import type { Setting, Writer } from "./writer.js";
 
@@ -38,11 +39,14 @@ export function writeOverlapChecks(all: readonly Separation[], writer: Writer): 
       if (!computed.has(footprint)) steps.push(`${variables.get(footprint)} = ${printFootprint(footprint, setting)}`);
       computed.add(footprint);
     }
+    const [first, second] = pair.map(({ array }) => array.name);
+    const demand = first === second ? `the rows of ${first} don't overlap` : `${first} does not overlap ${second}`;
+    const ending = (test: string): string[] => [...steps, watched(test, "overlap", demand, setting)];
     const [a, b] = hasRows(pair[0]) ? pair : [pair[1], pair[0]];
     if (!hasRows(a))
-      return [...steps, `${support.use(partOf(RANGE, "apart"))}(${variables.get(pair[0])}, ${variables.get(pair[1])})`];
+      return ending(`${support.use(partOf(RANGE, "apart"))}(${variables.get(pair[0])}, ${variables.get(pair[1])})`);
     const other = hasRows(b) ? variables.get(b) : `${support.use(partOf(ROWS, "rows_of"))}(0, 1, ${variables.get(b)})`;
-    return [...steps, `${support.use(partOf(ROWS, "rows_apart"))}(${variables.get(a)}, ${other}, ${a === b ? 1 : 0})`];
+    return ending(`${support.use(partOf(ROWS, "rows_apart"))}(${variables.get(a)}, ${other}, ${a === b ? 1 : 0})`);
   });
 }
 

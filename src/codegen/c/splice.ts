@@ -9,6 +9,7 @@
  */
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
+import type { Printed, ProbeOrder } from "../back-end.js";
 import { guardOf } from "../guard/index.js";
 import type { PrintOptions } from "./options.js";
 import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
@@ -17,6 +18,7 @@ import { Names, supportPrefixFor } from "./names.js";
 import { writeFunctions } from "./outlined.js";
 import { blockOpening, Output, type PrintedC } from "./output.js";
 import { ownCounters } from "./own-counters.js";
+import { ORDER, Probes, type ProbeLines } from "./probes.js";
 import { runtimeFor } from "./runtimes.js";
 import {
   BYTE_ORDER_MARK,
@@ -44,10 +46,13 @@ import { Writer, type Line } from "./writer.js";
 export interface SpliceOptions extends PrintOptions {
   /** The file's name, for the marks: messages and debuggers then lead to the user's own file. */
   readonly path?: string;
+  readonly probes?: ProbeOrder;
 }
 
 interface Insertion {
   readonly offset: number;
+  /** Among those at one offset. */
+  readonly order?: number;
   readonly write: (output: Output) => void;
 }
 
@@ -67,8 +72,8 @@ export function spliceC(
   model: SourceModel,
   programs: ReadonlyMap<Region, LoopProgram>,
   options: SpliceOptions,
-): PrintedC {
-  if (programs.size === 0) return { code: text, sourceMap: [] };
+): PrintedC & Pick<Printed, "probes"> {
+  if (programs.size === 0 && !options.probes) return { code: text, sourceMap: [] };
   const regions = [...programs.keys()].sort((a, b) => a.span.start - b.span.start);
   const before = (region: Region): string => text.slice(region.functionStart, region.span.start);
   const externalInlines = new Set(
@@ -84,6 +89,7 @@ export function spliceC(
   const file = { text, model, style, externalInlines, path: options.path };
   const hasThreadLocals = THREAD_LOCAL.some((word) => model.takenNames.has(word) || text.includes(word));
 
+  const probes = options.probes && new Probes(options.probes, model, style);
   const supports = new Map<number, Support>();
   const given = new Set<string>();
   const blocks = regions.flatMap((region) => {
@@ -106,6 +112,7 @@ export function spliceC(
       mayMoveCode,
       isCloned: isCloned(region),
       hasLibrary: true,
+      guardWatch: probes?.watchFor(region, program),
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
       isOwnVariable: (place) => (isSeenByTeam(program, place) ? isRegister : isDeclaredIn)(place, before(region)),
     });
@@ -116,20 +123,32 @@ export function spliceC(
   const definitions = hasRegions
     ? hoistedInsertions(file, supports)
     : [...quietStart(file, regions, supports), ...supportInsertions(file, supports, groups)];
-  const insertions = [...definitions, ...blocks];
+  const probed = (probes?.lines() ?? []).map((one) => probeInsertion(file, one));
+  const insertions = [...definitions, ...blocks, ...probed];
   const marks = groups
     .filter(({ start, end }) => end < text.length && insertions.some(({ offset }) => start <= offset && offset < end))
     .map(({ end }) => linesAt(file, end, []));
 
   const output = new Output(lineEndOf(text), style.indentation);
   let copied = 0;
-  for (const { offset, write } of [...marks, ...insertions].sort((a, b) => a.offset - b.offset)) {
+  const inOrder = (a: Insertion, b: Insertion): number => a.offset - b.offset || (a.order ?? 0) - (b.order ?? 0);
+  for (const { offset, write } of [...marks, ...insertions].sort(inOrder)) {
     output.text(text.slice(copied, offset));
     write(output);
     copied = offset;
   }
   output.text(text.slice(copied));
-  return output.finish();
+  return { ...output.finish(), ...(probes && { probes: probes.placed }) };
+}
+
+/** It stays at its offset, also where only white space stands before that. */
+function probeInsertion(file: File, { offset: wanted, order, lines }: ProbeLines): Insertion {
+  const offset = file.text.startsWith(BYTE_ORDER_MARK) ? Math.max(wanted, BYTE_ORDER_MARK.length) : wanted;
+  const write = (output: Output): void => {
+    for (const line of ["", ...lines, mark(file, offset)]) output.line(line);
+    output.text(lineBefore(file.text, offset).replace(/[^\t]/g, " "));
+  };
+  return { offset, order, write };
 }
 
 /** Another thread may write it meanwhile, so a copy must not be stored back. */
@@ -197,7 +216,7 @@ function blockInsertions(
     output.text(`${margin}}`);
   };
   return [
-    { offset: span.start, write: open },
+    { offset: span.start, order: ORDER.block, write: open },
     { offset: span.end, write: close },
   ];
 }

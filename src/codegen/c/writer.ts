@@ -2,6 +2,7 @@
 import type { HeapBuffer } from "../../ir/loop-ast.js";
 import type { Scop } from "../../ir/scop.js";
 import type { Outlined } from "../outline.js";
+import type { GuardWatch } from "./guard-watch.js";
 import type { Foreign } from "./options.js";
 import type { Names, Variable } from "./names.js";
 import type { ThreadRuntime } from "./runtime.js";
@@ -25,6 +26,8 @@ export interface Setting {
   readonly runtime: ThreadRuntime | undefined;
   readonly vectorBytes?: number;
   readonly foreign?: Foreign;
+  /** Set where the guard tells a probe which of its tests failed. */
+  readonly guardWatch?: GuardWatch;
   /** The function whose body this is, unless it is the user's. */
   readonly outlined?: Outlined;
   /** False where the user's function has attributes or pragmas that code outside it would lose. */

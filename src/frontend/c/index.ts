@@ -1,6 +1,7 @@
 /** From a C file to its regions: each loop nest as a Scop, or with the reason why it has none. */
 import type { Region, SourceModel } from "../../ir/region.js";
 import { expandCalls } from "./model/expand-calls.js";
+import { probingOf } from "./model/probe-sites.js";
 import { provenanceIn } from "./model/provenance.js";
 import { rejected } from "./model/region.js";
 import { findRegions } from "./model/search.js";
@@ -72,5 +73,5 @@ export async function readC(input: CInput): Promise<SourceModel> {
   });
   const regions = withUnappliedPragmas(unit, found, marked).map(flagged);
   const { hasOpenMp, takenNames, mayBeMacro, presumedPlace } = unit;
-  return { regions, hasOpenMp, takenNames, mayBeMacro, presumedPlace };
+  return { regions, hasOpenMp, takenNames, mayBeMacro, presumedPlace, probing: () => probingOf(unit) };
 }

@@ -7,6 +7,8 @@ export const OPTIMIZER_REASONS = {
   "no-measured-gain": "`loopwright tune` timed the nest, and the source was the fastest.",
   "stale-tuning":
     "The stored tuning is for an earlier form of the nest, another target or other options, so the cost model decides.",
+  cold: "The profile shows hardly any time in the nest, so it is left alone.",
+  "stale-profile": "The profile knows the source but not this form of the nest, so the cost model decides.",
   "unknown-footprint": "Data decide which cells of an array the nest uses, so they cannot be copied to a device.",
   "not-in-opencl": "The nest uses a type or a function that OpenCL lacks, or its schedule is directed.",
   "device-rounding": "The nest runs on a device, but calls a function whose rounding OpenCL leaves open.",

@@ -28,6 +28,8 @@ export interface Subject {
   readonly unit: Unit;
   /** Whether the code may take in headers, and functions of other sources. */
   readonly mayReach: boolean;
+  /** By the screen. */
+  readonly isWanted?: boolean;
   /** Hears of each further file before it is read, so that one with a fault gets into the depfile too. */
   readonly dependOn: (file: string) => void;
   /** Hears why the source is tried again without other files. */
@@ -35,6 +37,14 @@ export interface Subject {
 }
 
 export type Optimizer = (subject: Subject) => Promise<Optimized | Cause>;
+
+/** Has its say on each C source before any compiler runs. */
+export interface Screen {
+  /** Whether the optimizer should get it even without a loop. */
+  wants(path: string): boolean;
+  /** For one that the optimizer would get. If this rejects, so does the launch. */
+  causeToPass(path: string, dependOn: Subject["dependOn"]): Promise<Cause | undefined>;
+}
 
 /** What became of one source. */
 export interface Outcome {
@@ -77,7 +87,7 @@ async function visit(
   if (!(seen instanceof Promise)) return { outcome: { file, status: "passed-through", cause: seen } };
   try {
     const unit = await seen;
-    const hasLoops = unit.hasLoops || unit.headersWithLoops.length > 0;
+    const hasLoops = unit.hasLoops || unit.headersWithLoops.length > 0 || given.isWanted;
     const plain = unit.macros.has("__cplusplus") ? otherLanguage("c++") : hasLoops ? undefined : NO_LOOPS;
     const result = plain ?? (await optimizer({ ...given, unit }));
     if (!("report" in result)) {
@@ -103,10 +113,23 @@ async function visit(
   }
 }
 
-export async function launch(command: readonly string[], optimizer: Optimizer, signal: AbortSignal): Promise<Launch> {
+export async function launch(
+  command: readonly string[],
+  optimizer: Optimizer,
+  signal: AbortSignal,
+  screen?: Screen,
+): Promise<Launch> {
   const given = readCommandLine(command, ".");
   const sources = sourcesOf(given);
-  const causes = sources.map((source) => causeToPass(given, source));
+  const read = new Map<string, Set<string>>();
+  const dependerFor = (path: string) => (file: string) => void read.set(path, new Set(read.get(path)).add(file));
+  const causes = await Promise.all(
+    sources.map(async (source) => {
+      const [path, cause] = [source.words[0]!, causeToPass(given, source)];
+      const stays = cause && !(cause === NO_LOOPS && screen?.wants(path));
+      return stays ? cause : screen?.causeToPass(path, dependerFor(path));
+    }),
+  );
   const original = runInherited(command);
   const line = causes.includes(undefined) ? await withHeaderText(given) : given;
   // The preprocessor runs meanwhile, on one source at a time.
@@ -121,12 +144,12 @@ export async function launch(command: readonly string[], optimizer: Optimizer, s
   await previous;
   if (ending.status !== 0) return { ending, outcomes: [] };
 
-  const read = new Map<string, Set<string>>();
   const visitAll = async (earlier: readonly Visit[]): Promise<Visit[]> => {
     const visits: Visit[] = [];
     for (const [at, source] of sources.entries()) {
       const path = source.words[0]!;
-      const dependOn = (file: string): void => void read.set(path, new Set(read.get(path)).add(file));
+      const dependOn = dependerFor(path);
+      const isWanted = seen[at] instanceof Promise && screen?.wants(path);
       if (signal.aborted) break;
       let narrowed = earlier[at]?.replacement?.reach && earlier[at].outcome.cause?.message;
       const narrow = (error: unknown): void => void (narrowed = messageOf(error));
@@ -134,7 +157,7 @@ export async function launch(command: readonly string[], optimizer: Optimizer, s
       const { outcome, replacement } = await visit(
         source,
         seen[at]!,
-        { line, path, mayReach, dependOn, narrow },
+        { line, path, mayReach, isWanted, dependOn, narrow },
         optimizer,
       );
       visits.push({ outcome: { ...outcome, narrowed }, replacement });

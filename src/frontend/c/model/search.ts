@@ -26,7 +26,7 @@ import {
 const LARGEST_RUN = 60;
 const LARGEST_NEST = 100;
 
-const STANDS_ALONE =
+export const STANDS_ALONE: RegExp =
   /^(omp\s+(barrier|flush|taskwait|taskyield|cancel|threadprivate|declare|target\s+(update|enter|exit))|acc\s+(wait|update|enter|exit)|(GCC|clang)\s+diagnostic|message|warning|region|endregion|STDC|clang\s+fp|float_control|weak|(push|pop)_macro|(end)?scop)\b/;
 const OWNS_ITS_BLOCK = /^(omp|acc|loopwright\s+off)\b/;
 

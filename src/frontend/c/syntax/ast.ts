@@ -273,6 +273,8 @@ export interface CFunction {
   readonly firstLoop?: Span;
   /** From the tokens alone: it holds `#pragma scop`. */
   readonly hasScop: boolean;
+  /** From the tokens alone: it names `setjmp` or one like it. */
+  readonly callsSetjmp: boolean;
   /** From the tokens alone: it is past the limit on statements, so its body is opaque. */
   readonly isTooLarge: boolean;
   readonly symbol: CSymbol;

@@ -163,6 +163,7 @@ export function readFunction(unit: Unit, definition: Definition): BuiltFunction 
         specifiers.some((text) => /^(?:__)?(?:force)?inline(?:__)?$/.test(text)) && !specifiers.includes("static"),
       firstLoop: loop < 0 ? undefined : tokens.span({ first: loopToken, last: loopToken }),
       hasScop: inside.some(({ kind, text }) => kind === "pragma" && /^scop\b/.test(text)),
+      callsSetjmp: inside.some(({ kind, text }) => kind === "name" && text.endsWith("setjmp")),
       isTooLarge,
       symbol,
       get parameters() {

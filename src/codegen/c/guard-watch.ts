@@ -1,0 +1,72 @@
+/**
+ * Makes the tests of a guard tell its probe which one failed, and words what each demands:
+ *
+ *     n_ >= 48      →      (n_ >= 48 || lw_fails(lw_slot_0, 1))      "n >= 48, so that the new loops gain"
+ */
+import { conditionOfSet } from "../../ir/condition.js";
+import { expressionKey, nodesOf, type Expression } from "../../ir/expression.js";
+import type { LoopProgram } from "../../ir/loop-ast.js";
+import { labelOf } from "../../ir/parameter-label.js";
+import type { GuardTest } from "../../ir/probe.js";
+import { variablesIn } from "../../ir/uses.js";
+import { printTest } from "./expression.js";
+import { Names } from "./names.js";
+import { Support } from "./support.js";
+import type { Setting } from "./writer.js";
+
+/** Stands for the tests that note nothing. It has the number 1. */
+const OTHER: GuardTest = {
+  kind: "environment",
+  demand: "the processor, the compiler's flags and the floating-point mode suit the new loops",
+};
+
+export class GuardWatch {
+  readonly tests: GuardTest[] = [OTHER];
+  /** The parameters that its conditions name. */
+  readonly parameters: Set<string> = new Set();
+
+  constructor(
+    private readonly program: LoopProgram,
+    private readonly printFailure: (number: number) => string,
+  ) {}
+
+  /** `code` is an operand of `&&`, and so is the result. */
+  watched(code: string, test: GuardTest): string {
+    const known = this.tests.findIndex(({ demand }) => demand === test.demand);
+    return `(${code} || ${this.printFailure(known < 0 ? this.tests.push(test) : known + 1)})`;
+  }
+
+  watchedCondition(code: string, condition: Expression, setting: Setting): string {
+    const named = variablesIn([condition]);
+    if (named.size === 0) return code;
+    for (const name of named) this.parameters.add(name);
+    const { kind, demand } = this.purposeOf(condition);
+    return this.watched(code, { kind, demand: `${inUsersTerms(condition, setting)}, so that ${demand}` });
+  }
+
+  private purposeOf(condition: Expression): GuardTest {
+    const key = expressionKey(condition);
+    const holds = (whole: Expression): boolean => nodesOf(whole).some((node) => expressionKey(node) === key);
+    const fact = this.program.scop.assumptions.find((one) =>
+      one.kind === "parameters" ? holds(conditionOfSet(one.set)) : one.kind === "condition" && holds(one.condition),
+    );
+    if (fact) return { kind: "assumption", demand: fact.description };
+    return { kind: "size", demand: "the new loops gain" };
+  }
+}
+
+/** Without the casts that keep a product from overflowing. */
+function inUsersTerms(condition: Expression, setting: Setting): string {
+  const { prefix } = setting.support;
+  const names = new Names(new Set(), prefix);
+  const text = names.scoped(() => {
+    for (const one of setting.scop.parameters) names.adopt("counter", one.name, labelOf(one).replace(/#.*/, ""));
+    return printTest(condition, { ...setting, names, support: new Support(prefix) }).text;
+  });
+  return text.replace(/\((?:double|long long)\)|(?<=\d)\.0\b/g, "").replaceAll(new RegExp(`\\b${prefix}`, "g"), "");
+}
+
+/** For the printers of a guard's other tests. */
+export function watched(code: string, kind: GuardTest["kind"], demand: string, { guardWatch }: Setting): string {
+  return guardWatch?.watched(code, { kind, demand }) ?? code;
+}

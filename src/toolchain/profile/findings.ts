@@ -1,0 +1,171 @@
+/** From merged runs to what `loopwright profile` shows, and to what it stores. */
+import { dirname, relative, resolve, sep } from "node:path";
+import {
+  LARGEST_SIZE,
+  PROFILE_VERSION,
+  type RecordedNest,
+  type RecordedSizes,
+  type RecordedSource,
+} from "../../api/profile.js";
+import type { Place, Probe, RegionReport } from "../../api/report.js";
+import { groupBy } from "../../ir/groups.js";
+import { textDigestOf } from "../../ir/text-digest.js";
+import { bySizes, joinedSlots, sumOf, type Measured, type Merged } from "./merge.js";
+import type { Row } from "./run-file.js";
+
+/** Sizes recur if they have this share of a nest's time, in this many samples. */
+const RECURRING = { share: 0.1, samples: 3, most: 4 };
+
+export interface UsualSizes extends RecordedSizes {
+  /** Of the nest's time. */
+  readonly share: number;
+}
+
+export interface FailedTest extends Pick<Probe["tests"][number], "kind" | "demand"> {
+  readonly calls: number;
+  readonly seconds: number;
+  /** Of a call in which it failed. */
+  readonly sizes: Readonly<Record<string, number>>;
+}
+
+export interface ProfiledRegion extends Omit<RegionReport, "probe"> {
+  /** Of the time of all runs, without the regions inside it. */
+  readonly share: number;
+  readonly seconds: number;
+  /** In the regions that its model takes in, as those of the functions that it calls. */
+  readonly innerSeconds: number;
+  /** Absent where no probe can stand around it. */
+  readonly calls?: number;
+  readonly sizes: readonly UsualSizes[];
+  /** Of an optimized nest. */
+  readonly fastPath?: { readonly calls: number; readonly seconds: number; readonly failures: readonly FailedTest[] };
+}
+
+function named(names: readonly string[], sizes: readonly number[]): Record<string, number> {
+  return Object.fromEntries(names.flatMap((name, at) => (sizes[at] === undefined ? [] : [[name, sizes[at]]])));
+}
+
+/** Those that recur, or else the middle one by time. A nest that no sample has hit has those of its last call. */
+function usualSizesOf({ region: { probe }, sampled, outcomes, lastSizes }: Measured): UsualSizes[] {
+  const names = probe?.sizes.slice(0, probe.bounds) ?? [];
+  if (names.length === 0 || lastSizes.length === 0) return [];
+  const rows = bySizes(sampled.map((row) => ({ ...row, sizes: row.sizes.slice(0, names.length) })));
+  const total = sumOf(rows, "nanoseconds");
+  const usual = ({ sizes, nanoseconds }: Row, recurs: boolean): UsualSizes => ({
+    values: named(names, sizes),
+    share: total > 0 ? nanoseconds / total : 1,
+    recurs,
+  });
+  const recurring = rows.filter((row) => row.count >= RECURRING.samples && row.nanoseconds >= RECURRING.share * total);
+  if (recurring.length > 0) return recurring.slice(0, RECURRING.most).map((row) => usual(row, true));
+  const last: Row = { count: 0, nanoseconds: 0, inner: 0, sizes: lastSizes };
+  const isSame = ({ sizes }: Row): boolean => names.every((_, at) => sizes[at] === lastSizes[at]);
+  const guarded = outcomes.length > 1 ? outcomes.filter(({ count }) => count > 0) : [];
+  const isConstant = [...rows, ...guarded].every(isSame);
+  const volume = ({ sizes }: Row): number => sizes.reduce((product, size) => product * Math.max(1, Math.abs(size)), 1);
+  let passed = 0;
+  const middle = rows.sort((a, b) => volume(a) - volume(b)).find((row) => 2 * (passed += row.nanoseconds) >= total);
+  return [usual(middle ?? last, isConstant && sumOf(outcomes, "count") > 1)];
+}
+
+function profiled(nest: Measured, total: number): ProfiledRegion {
+  const { probe, ...region } = nest.region;
+  const [passed, ...failed] = nest.outcomes;
+  const moved = <Some extends Place>(place: Some): Some => ({
+    ...place,
+    file: relative(".", resolve(nest.notes.directory, place.file)),
+  });
+  const failures = (probe?.tests ?? []).flatMap(({ kind, demand }, at): FailedTest[] => {
+    const { count: calls = 0, nanoseconds = 0, inner = 0, sizes = [] } = failed[at] ?? {};
+    return calls > 0
+      ? [{ kind, demand, calls, seconds: (nanoseconds + inner) / 1e9, sizes: named(probe!.sizes, sizes) }]
+      : [];
+  });
+  const nanoseconds = sumOf(nest.outcomes, "nanoseconds");
+  const fastPath = {
+    calls: passed?.count ?? 0,
+    seconds: (passed?.nanoseconds ?? 0) / 1e9,
+    failures: failures.sort((a, b) => b.seconds - a.seconds || b.calls - a.calls),
+  };
+  return {
+    ...moved(region),
+    reasons: region.reasons.map((reason) => ({ ...moved(reason), related: reason.related.map(moved) })),
+    share: total > 0 ? nanoseconds / total : 0,
+    seconds: nanoseconds / 1e9,
+    innerSeconds: sumOf(nest.outcomes, "inner") / 1e9,
+    ...(probe?.slot !== undefined && { calls: sumOf(nest.outcomes, "count") }),
+    sizes: usualSizesOf(nest),
+    ...(region.status === "optimized" && { fastPath }),
+  };
+}
+
+function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}
+
+function joined(nests: readonly Measured[]): Measured {
+  return { ...nests[0]!, ...joinedSlots(nests), isHot: nests.some(({ isHot }) => isHot) };
+}
+
+/** The hot ones first. A nest that went into several objects in the same form counts once. */
+export function regionsOf({ sources, nanoseconds }: Merged): ProfiledRegion[] {
+  const keyOf = ({ notes, region: { file, start, function: owner, status, probe } }: Measured): string =>
+    JSON.stringify([resolve(notes.directory, file), start, owner, status, { ...probe, slot: undefined }]);
+  const all = sources.flatMap(({ nests }) => nests);
+  return [...groupBy(all, keyOf).values()]
+    .map((same) => profiled(joined(same), nanoseconds))
+    .sort(
+      (a, b) => b.share - a.share || (b.calls ?? 0) - (a.calls ?? 0) || compare(a.file, b.file) || a.start - b.start,
+    );
+}
+
+function recorded(nest: Measured, total: number): RecordedNest {
+  const { status, function: owner, probe } = nest.region;
+  const use = status === "rejected" ? "rejected" : nest.isHot ? "hot" : "cold";
+  const share = Number((sumOf(nest.outcomes, "nanoseconds") / Math.max(1, total)).toFixed(2));
+  const sizes = (use === "hot" ? usualSizesOf(nest) : [])
+    .filter(({ values }) => Object.values(values).every((value) => Math.abs(value) <= LARGEST_SIZE))
+    .map(({ values, recurs }) => ({ values, recurs }));
+  return {
+    function: owner,
+    digest: probe!.digest,
+    use,
+    ...(share > 0 && { share }),
+    ...(sizes.length > 0 && { sizes }),
+  };
+}
+
+/** Of several builds of one source, each nest comes from the one in which it took most time. */
+function recordedSource(file: string, builds: Merged["sources"], total: number): RecordedSource {
+  const numbered = builds.flatMap(({ nests }) =>
+    [...groupBy(nests, ({ region }) => `${region.function} ${region.probe!.digest}`)].flatMap(([key, twins]) =>
+      twins.map((nest, at) => ({ nest, key: `${key} ${at}` })),
+    ),
+  );
+  const weight = ({ outcomes, isHot }: Measured): number => (isHot ? 1 + sumOf(outcomes, "nanoseconds") : 0);
+  const nests = [...groupBy(numbered, ({ key }) => key).values()].map(
+    (same) => same.map(({ nest }) => nest).sort((a, b) => weight(b) - weight(a))[0]!,
+  );
+  const { texts, file: own } = builds[0]!.notes;
+  return {
+    file,
+    digest: textDigestOf(texts[own] ?? ""),
+    cold: !nests.some(({ isHot }) => isHot),
+    nests: nests.map((nest) => recorded(nest, total)),
+  };
+}
+
+/** With paths from the file's folder, sorted, and one nest a line, for small diffs. */
+export function printProfile({ sources, nanoseconds }: Merged, path: string): string {
+  const byFile = groupBy(sources, ({ notes }) =>
+    relative(dirname(path), resolve(notes.directory, notes.file)).replaceAll(sep, "/"),
+  );
+  const entries = [...byFile]
+    .sort(([a], [b]) => compare(a, b))
+    .map(([file, builds]) => {
+      const { nests, ...head } = recordedSource(file, builds, nanoseconds);
+      const lines = nests.map((nest) => `\n      ${JSON.stringify(nest)}`);
+      return `\n    ${JSON.stringify(head).slice(0, -1)},"nests":[${lines.join(",")}\n    ]}`;
+    });
+  return `{\n  "version": ${PROFILE_VERSION},\n  "sources": [${entries.join(",")}\n  ]\n}\n`;
+}

@@ -1,0 +1,62 @@
+/** What `cc --profile-generate` leaves in the build's folder for each source, so that its runs can be read. */
+import { Type, type Static } from "@sinclair/typebox";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Recording } from "../../api/profile.js";
+import { RegionReportSchema, type Report } from "../../api/report.js";
+import { keyOf } from "../launcher/cache.js";
+import { outputOf, type CommandLine } from "../launcher/command-line.js";
+import type { ClosedRequest } from "../launcher/request.js";
+import type { Unit } from "../launcher/unit.js";
+
+export const NOTES_FOLDER = ".loopwright-notes";
+export const RUNS_FOLDER = "loopwright-runs";
+export const NOTES_VERSION = 1;
+
+/** Paths start from `directory`. */
+export const NotesSchema = Type.Object({
+  version: Type.Literal(NOTES_VERSION),
+  key: Type.String(),
+  build: Type.String(),
+  directory: Type.String(),
+  file: Type.String(),
+  regions: Type.Array(RegionReportSchema),
+  /** The source, and each file that the regions name, with one character per byte. */
+  texts: Type.Record(Type.String(), Type.String()),
+});
+
+export type Notes = Static<typeof NotesSchema>;
+
+function identifierOf(...parts: readonly string[]): string {
+  return `0${createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 15)}`;
+}
+
+/** A source that goes into two objects has two keys. */
+export function recordingFor(line: CommandLine, { macros }: Unit, request: ClosedRequest): Recording {
+  if (!macros.has("__linux__")) throw new Error("only a program for Linux can record a profile");
+  const key = identifierOf(resolve(line.directory, request.path), resolve(line.directory, outputOf(line) ?? ""));
+  return { folder: resolve(line.directory, RUNS_FOLDER), key, build: identifierOf(key, keyOf(request, "")) };
+}
+
+/** Git is told to pass over it. */
+function makeFolder(path: string): void {
+  mkdirSync(path, { recursive: true });
+  if (!existsSync(join(path, ".gitignore"))) writeFileSync(join(path, ".gitignore"), "*\n");
+}
+
+/** They take the place of those of an earlier build. */
+export function writeNotes(line: CommandLine, file: string, { key, build, folder }: Recording, report: Report): void {
+  const directory = resolve(line.directory);
+  const { regions } = report;
+  const places = regions.flatMap((region) => [region, ...region.reasons.flatMap((one) => [one, ...one.related])]);
+  const files = [...new Set([file, ...places.map((place) => place.file)])].filter((name) =>
+    existsSync(resolve(directory, name)),
+  );
+  const texts = Object.fromEntries(files.map((name) => [name, readFileSync(resolve(directory, name), "latin1")]));
+  const notes: Notes = { version: NOTES_VERSION, key, build, directory, file, regions, texts };
+  const path = join(directory, NOTES_FOLDER, `${key}.json`);
+  for (const one of [join(directory, NOTES_FOLDER), folder]) makeFolder(one);
+  writeFileSync(`${path}.${process.pid}`, JSON.stringify(notes));
+  renameSync(`${path}.${process.pid}`, path);
+}
