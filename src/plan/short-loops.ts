@@ -3,7 +3,7 @@
  * colour channels. So the cost model is asked again with each such size small: whether the plan still beats the source,
  * and, if not, whether a plain second plan does.
  */
-import { membersOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { estimateCycles } from "../machine/cost.js";
 import { withSize, type CostModel } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
@@ -67,7 +67,11 @@ function spansOfBufferedSums(tree: ScheduleTree, model: CostModel): LeastSpan[] 
 function spansOfOwnVectors(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   const id = heaviestIn(model.root);
   const { iterators } = model.root.get(id)!;
-  return membersOf(tree).flatMap(({ leastTrips, schedule }) => {
+  // A distributed loop has the schedule of all its parts.
+  const members = subtreesOf(tree).flatMap((node) =>
+    node.kind === "band" && statementsOf(node).includes(id) ? node.members : [],
+  );
+  return members.flatMap(({ leastTrips, schedule }) => {
     const value = schedule.get(id);
     const span = value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]?.span;
     return leastTrips && span && !isConstant(span) ? [{ span, count: leastTrips }] : [];

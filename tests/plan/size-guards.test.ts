@@ -52,3 +52,29 @@ test("one sweep with clamped subscripts is rewritten, and its long statement nee
         + w[3] * b[(y == 0 ? y : y - 1) * m + x] + w[4] * b[(y == n - 1 ? y : y + 1) * m + x]; }`;
   expect(await thresholdsOf(source, "none")).toEqual([27_000]);
 });
+
+test.skipIf(!gcc)("sums across a few rows run although the search after them is too short for vectors", async () => {
+  const source = `#include <stdio.h>
+float x[64], rows[20 * 64];
+int original;
+int nearest(int n, int m, const float *x, const float *rows) {
+  float least = 1e30f;
+  int best = -1;
+  for (int c = 0; c < n; c++) {
+    float sum = 0;
+    for (int d = 0; d < m; d++) sum += (x[d] - rows[c * m + d]) * (x[d] - rows[c * m + d]);
+    if (sum < least) least = sum, best = c;
+  }
+  return best;
+}
+int main(void) {
+  for (volatile int at = 0; at < 20 * 64; at++) rows[at] = at / 64 % 6 - 4;
+  printf("%d", nearest(20, 64, x, rows));
+  printf(" %d", original);
+}
+`;
+  const { code, report } = await optimize({ source, machine: MACHINE, options: { runtime: "none" } });
+  expect(report.regions[0]!.transformations).toContain("a search finds its winning iteration in vectors");
+  const noted = code.replace("for (int c = 0; c < n", "original = 1; $&");
+  expect(await outputOf((await compile(gcc!, noted, ["-O1"])).program)).toBe("4 0");
+});

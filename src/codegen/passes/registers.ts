@@ -120,7 +120,7 @@ function promoted(loop: Loop, facts: readonly Constraint[], context: PassContext
   return [...before, { ...loop, body: body.flatMap((node, at) => [...opening[at]!, node, ...closing[at]!]) }, ...after];
 }
 
-function isOwnMemory({ array }: Element, { shapes, scop }: PassContext): boolean {
+export function isOwnMemory({ array }: Element, { shapes, scop }: PassContext): boolean {
   if (shapes.has(array)) return true;
   const layout = scop.arrays.find(({ name }) => name === array)?.layout;
   return layout?.kind === "scalar" && /^\w+$/.test(layout.place);

@@ -7,19 +7,33 @@
  *         best = a[i], at = i;                 while (a[w] != record) w++;       first by vectors, then by cells
  *                                              if (a[w] > best) best = a[w], at = w;
  *
- * Nothing is stored until all winners are known. So where the loop is short, or NaNs leave a doubt, it runs as it was.
+ * Nothing is stored until all winners are known. So where the loop is short, or NaNs leave a doubt, it runs in order.
  */
 import { allOf, anyOf, FALSE, TRUE } from "../../ir/condition.js";
-import { binary, constant, convert, extremum, index, type Expression, type Local } from "../../ir/expression.js";
+import {
+  alwaysEvaluated,
+  binary,
+  constant,
+  convert,
+  expressionKey,
+  extremum,
+  index,
+  nodesOf,
+  readsData,
+  type Expression,
+  type Local,
+} from "../../ir/expression.js";
 import { descendantsOf, type Loop, type Node } from "../../ir/loop-ast.js";
-import { not } from "../../ir/net-effect.js";
+import { netEffectOf, not, type Update } from "../../ir/net-effect.js";
 import { indexSum, mapExpressions, withValue } from "../../ir/nodes.js";
 import { paired } from "../../ir/paired.js";
 import { lanesFor, leastTripsFor, searchesIn, type Ranking, type Search } from "../../ir/searches.js";
+import { isCostly, mayTrap } from "../../ir/traps.js";
 import { INDEX, INT, scalarOf, type ValueType } from "../../ir/types.js";
 import { affine, minus, plus, type AffineLike } from "../../polyhedral/affine.js";
 import { inInstance } from "./actions.js";
 import type { PassContext } from "./pass.js";
+import { isOwnMemory } from "./registers.js";
 import { isLaneByLane, vectorized } from "./vectorize/index.js";
 import { mapLoops } from "./walk.js";
 
@@ -208,15 +222,49 @@ function locate(finding: Finding, setting: Setting): Node[] {
   return [...(record ? [] : byVectors(CHAINS)), ...byVectors(1), ...walk(1, allOf(tests))];
 }
 
+function statementIn({ body }: Loop): string | undefined {
+  return descendantsOf(body).findLast((node) => node.kind === "instance")?.statement;
+}
+
 function storeWinner(finding: Finding, setting: Setting): Node {
   const { loop } = setting;
   const { search } = finding;
-  const statement = descendantsOf(loop.body).findLast((node) => node.kind === "instance")?.statement;
   const stores = search.stores.map(({ place, value }): Node => ({ kind: "assign", target: place, value }));
   return when(isInside(finding, 0, setting), [
     atWinner(finding, setting),
-    ...inInstance(statement, search.ranking ? [when(search.ranking.test, stores)] : stores),
+    ...inInstance(statementIn(loop), search.ranking ? [when(search.ranking.test, stores)] : stores),
   ]);
+}
+
+/** No processor predicts which iterations of a short search win, so one best value and its companions get choices. */
+function inOrder(given: Loop, context: PassContext): Loop {
+  const updates = netEffectOf(given.body)!.filter(({ isNew }) => !isNew);
+  const isRead = ({ place }: Update, roots: readonly Expression[]): boolean =>
+    roots.some((root) => nodesOf(root).some((node) => expressionKey(node) === expressionKey(place)));
+  const isFree = ({ place, value }: Update): boolean => {
+    if (value.kind !== "conditional" || (place.kind === "element" && !isOwnMemory(place, context))) return false;
+    const evaluated = new Set([place, ...alwaysEvaluated(value.condition)].map(expressionKey));
+    // Where the best is a subscript, each load would wait for the choice before it.
+    const waits = nodesOf(value).some((node) => node.kind === "element" && node.subscripts.some(readsData));
+    return (
+      !waits &&
+      !nodesOf(value).some(isCostly) &&
+      [value.whenTrue, value.whenFalse].every((arm) => !mayTrap(arm, evaluated))
+    );
+  };
+  const best = updates.filter((update) =>
+    isRead(
+      update,
+      updates.filter((other) => other !== update).map(({ value }) => value),
+    ),
+  );
+  if (best.length !== 1 || !updates.every(isFree)) return given;
+  const choices = [...updates.filter((update) => update !== best[0]), ...best].map(({ place, value }): Node => ({
+    kind: "assign",
+    target: place,
+    value: value.kind === "conditional" ? { ...value, eager: true } : value,
+  }));
+  return { ...given, body: inInstance(statementIn(given), choices) };
 }
 
 function inVectors(given: Loop, context: PassContext): Node[] | undefined {
@@ -273,7 +321,7 @@ function inVectors(given: Loop, context: PassContext): Node[] | undefined {
     { kind: "let", counter: first, value: given.lower },
     { kind: "let", counter: last, value: given.upper },
   ];
-  return [declare(doubt, isShort), when(not(doubt), [...bounds, ...vectors]), when(doubt, [given])];
+  return [declare(doubt, isShort), when(not(doubt), [...bounds, ...vectors]), when(doubt, [inOrder(given, context)])];
 }
 
 export function searchInVectors(nodes: readonly Node[], context: PassContext): Node[] {
