@@ -1,9 +1,7 @@
-/** Builds a program under a variant. Each distinct command runs once, so variants and programs share their files. */
-import { createHash } from "node:crypto";
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+/** Builds a program under a variant. What a command has made is kept, and made again only when an input has changed. */
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { digestOf, madeOnce } from "./cache.js";
 import { execute } from "./command.js";
 import type { Program } from "./programs.js";
 import type { Variant } from "./variants.js";
@@ -12,59 +10,80 @@ export type Purpose = "time" | "check";
 
 export interface BuildSettings {
   readonly folder: string;
+  /** The command's script, at a path that changes with its sources. */
+  readonly loopwright: string;
   readonly includeDirectories: readonly string[];
   readonly defines: Readonly<Record<Purpose, readonly string[]>>;
   readonly compilerFlags: readonly string[];
   readonly optimizerFlags: readonly string[];
 }
 
-const LOOPWRIGHT = [
-  process.execPath,
-  "--import",
-  pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href,
-  join(import.meta.dirname, "../src/cli/main.ts"),
-];
-
 export const SPEED_FLAGS = ["-O3", "-march=native"];
 
 export function applies(variant: Variant, program: Program): boolean {
   if (variant.role === "library") return program.hasLibraryForm;
+  const has = (pattern: RegExp, file: string): boolean => pattern.test(readFileSync(file, "latin1"));
+  // Without directives, -fopenmp and the number of threads change nothing in a plain build.
+  if (variant.role === "plain") return [program.source, ...program.linked].some((file) => has(/\bomp\b/, file));
   // Pluto finds no regions by itself.
-  return variant.rewriter !== "polycc" || /#\s*pragma\s+scop/.test(readFileSync(program.source, "latin1"));
+  return variant.rewriter !== "polycc" || has(/#\s*pragma\s+scop/, program.source);
 }
 
 export class Builder {
-  private readonly made = new Map<string, string>();
-  private attempts = 0;
+  private readonly digests = new Map<string, string>();
 
   constructor(private readonly settings: BuildSettings) {}
 
   executable(program: Program, variant: Variant, purpose: Purpose): string {
-    const compiler = [variant.compiler, ...SPEED_FLAGS, ...variant.flags, ...this.settings.compilerFlags];
+    const { loopwright, compilerFlags, optimizerFlags } = this.settings;
+    const compiler = [variant.compiler, ...SPEED_FLAGS, ...variant.flags, ...compilerFlags];
     if (purpose === "check") compiler.push("-ffp-contract=off");
-    const objects = [...this.rewritten(program, variant), ...program.linked].map((source) =>
-      this.make("unit.o", [...compiler, ...this.preprocessorFlags(program, purpose), "-c", source]),
-    );
-    return this.make("program", [...compiler, ...objects, ...variant.libraries, "-lm"]);
+    const flags = this.preprocessorFlags(program, purpose);
+    const inputsOf = (source: string): string[] => [
+      this.digestOfCompiler(variant),
+      this.digestOfSource(variant, flags, source),
+    ];
+    const compile = (command: readonly string[], source: string, origin = source): string =>
+      this.make("unit.o", [...command, ...flags, "-c", source], inputsOf(origin));
+    const launcher = variant.role === "launcher" ? [process.execPath, loopwright, "cc", ...optimizerFlags] : [];
+    const objects = [
+      ...this.rewritten(program, variant).map((source) => compile([...launcher, ...compiler], source, program.source)),
+      ...program.linked.map((source) => compile(compiler, source)),
+    ];
+    return this.make("program", [...compiler, ...objects, ...variant.libraries, "-lm"], []);
+  }
+
+  /** What `compute` gave for these inputs, now or in an earlier run. */
+  remembered(inputs: unknown, compute: () => string): string {
+    const made = madeOnce(this.settings.folder, inputs, (folder) => writeFileSync(join(folder, "value"), compute()));
+    return readFileSync(join(made, "value"), "utf8");
   }
 
   /** The same text serves both purposes, so that the code that is checked is the code that is timed. */
-  private rewritten(program: Program, { rewriter, optimizerFlags = [], hasHost }: Variant): string[] {
+  private rewritten(program: Program, variant: Variant): string[] {
+    const { rewriter, optimizerFlags = [], hasHost } = variant;
     if (!rewriter) return [program.source];
+    const flags = this.preprocessorFlags(program, "time");
+    const inputs = [this.digestOfSource(variant, flags, program.source)];
     if (rewriter === "polycc") {
-      // The script leaves files beside its input and in its working directory, and splits its arguments at spaces.
-      const copy = (folder: string): void => copyFileSync(program.source, join(folder, "input.c"));
-      const command = ["polycc", "input.c", "--tile", "--parallel", ...optimizerFlags];
-      const output = this.make("output.c", command, program.source, copy);
-      // Pluto spells this as Intel's compiler does. Without it, gcc leaves most jammed loops scalar.
-      writeFileSync(output, readFileSync(output, "latin1").replaceAll("#pragma ivdep", "#pragma GCC ivdep"), "latin1");
-      return [output];
+      const command = ["polycc", "input.c", "--tile", "--parallel", ...optimizerFlags, "-o", "output.c"];
+      const made = madeOnce(this.settings.folder, [command, inputs], (folder) => {
+        // The script leaves files beside its input and in its working directory, and splits its arguments at spaces.
+        copyFileSync(program.source, join(folder, "input.c"));
+        execute(command, { folder });
+        // Pluto spells this as Intel's compiler does. Without it, gcc leaves most jammed loops scalar.
+        const text = readFileSync(join(folder, "output.c"), "latin1");
+        writeFileSync(join(folder, "output.c"), text.replaceAll("#pragma ivdep", "#pragma GCC ivdep"), "latin1");
+      });
+      return [join(made, "output.c")];
     }
-    const flags = [...this.preprocessorFlags(program, "time"), ...optimizerFlags, ...this.settings.optimizerFlags];
-    const command = [...LOOPWRIGHT, "optimize", program.source, ...flags];
-    if (!hasHost) return [this.make(basename(program.source), command)];
-    const host = join(this.settings.folder, `${createHash("sha256").update(command.join()).digest("hex")}.c`);
-    return [this.make("loops.ll", [...command, "--host", host]), host];
+    const options = [...flags, ...optimizerFlags, ...this.settings.optimizerFlags];
+    const command = [process.execPath, this.settings.loopwright, "optimize", program.source, ...options];
+    if (!hasHost) return [this.byContent(this.make(basename(program.source), command, inputs))];
+    const made = madeOnce(this.settings.folder, [command, inputs], (folder) =>
+      execute([...command, "--host", join(folder, "host.c"), "-o", join(folder, "loops.ll")]),
+    );
+    return [join(made, "loops.ll"), join(made, "host.c")];
   }
 
   private preprocessorFlags(program: Program, purpose: Purpose): string[] {
@@ -73,17 +92,39 @@ export class Builder {
     return [...folders.flatMap((folder) => ["-I", folder]), ...defines.flatMap((define) => ["-D", define])];
   }
 
-  /** Runs `command -o FILE`; with `prepare`, inside the file's own new folder. */
-  private make(name: string, command: readonly string[], input = "", prepare?: (folder: string) => void): string {
-    const key = JSON.stringify([command, input]);
-    const known = this.made.get(key);
-    if (known) return known;
-    const folder = join(this.settings.folder, String(this.attempts++));
-    mkdirSync(folder, { recursive: true });
-    prepare?.(folder);
-    const output = join(folder, name);
-    execute([...command, "-o", prepare ? name : output], prepare && { folder });
-    this.made.set(key, output);
-    return output;
+  /** Its macros tell its version, and what `-march=native` means here. */
+  private digestOfCompiler({ compiler }: Variant): string {
+    return this.digestOfOutput([compiler, ...SPEED_FLAGS, "-dM", "-E", "-x", "c", "/dev/null"], (macros) => macros);
+  }
+
+  /** With the headers that it includes, apart from the system's. */
+  private digestOfSource({ compiler, flags: own }: Variant, flags: readonly string[], source: string): string {
+    const command = [compiler, ...own, ...this.settings.compilerFlags, ...flags, "-MM", "-MT", "all", source];
+    return this.digestOfOutput(command, (rule) => {
+      const [, ...paths] = rule.replaceAll("\\\n", " ").match(/(?:\\.|\S)+/g)!;
+      return paths.map((path) => readFileSync(path.replace(/\\(?=[ #])|\$(?=\$)/g, ""), "latin1"));
+    });
+  }
+
+  private digestOfOutput(command: readonly string[], read: (output: string) => unknown): string {
+    const key = JSON.stringify(command);
+    if (!this.digests.has(key)) this.digests.set(key, digestOf(read(execute(command).stdout)));
+    return this.digests.get(key)!;
+  }
+
+  /** A copy whose path stays while a change of the optimizer leaves its text alone. */
+  private byContent(path: string): string {
+    const [name, text] = [basename(path), readFileSync(path, "latin1")];
+    return join(
+      madeOnce(this.settings.folder, [name, text], (folder) => copyFileSync(path, join(folder, name))),
+      name,
+    );
+  }
+
+  /** Runs `command -o FILE`. The path of a file that was made stands for its inputs. */
+  private make(name: string, command: readonly string[], inputs: readonly string[]): string {
+    const environment = { LOOPWRIGHT_CACHE_DIR: join(this.settings.folder, "launcher") };
+    const run = (folder: string): unknown => execute([...command, "-o", join(folder, name)], { environment });
+    return join(madeOnce(this.settings.folder, [command, inputs], run), name);
   }
 }

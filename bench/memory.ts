@@ -4,6 +4,7 @@ import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Builder } from "./build.js";
 import { execute, messageOf } from "./command.js";
+import { bundledCommand } from "./optimizer.js";
 import { HARNESS, selectPrograms, type Program } from "./programs.js";
 import { layOut } from "./table.js";
 import { allVariants } from "./variants.js";
@@ -43,12 +44,12 @@ function rowOf(program: Program, factor: number, builder: Builder): { cells: str
   return { cells: [program.name, `${factor}×`, ...figures], holds: scratch < bound };
 }
 
-function main(words: readonly string[], folder: string): void {
+async function main(words: readonly string[], folder: string): Promise<void> {
   const programs = selectPrograms(words.length > 0 ? words : ["kernels"], []);
   const other = programs.find(({ suite }) => suite !== "kernels");
   if (other) throw new Error(`${other.name} is no kernel, so its data cannot grow`);
   const plain = { includeDirectories: [], defines: { time: [], check: [] }, compilerFlags: [], optimizerFlags: [] };
-  const builder = new Builder({ ...plain, folder });
+  const builder = new Builder({ ...plain, folder, loopwright: await bundledCommand() });
   const rows = programs.flatMap((program) =>
     DATA_FACTORS.map((factor) => {
       const { cells, holds } = rowOf(program, factor, builder);
@@ -64,7 +65,7 @@ function main(words: readonly string[], folder: string): void {
 
 const folder = mkdtempSync(join(tmpdir(), "loopwright-bench-"));
 try {
-  main(process.argv.slice(2), folder);
+  await main(process.argv.slice(2), folder);
 } catch (error) {
   console.error(`bench: ${messageOf(error)}`);
   process.exitCode = 2;

@@ -1,6 +1,7 @@
 /** The programs to time: our own suites, or C files from the command line. */
 import { readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { LAUNCHER_VARIANTS } from "./variants.js";
 
 export interface Program {
   readonly name: string;
@@ -54,18 +55,17 @@ function products(): Program[] {
   );
 }
 
-/** One program for each pass of code motion, timed with all passes and without each. */
-function motion(): Program[] {
-  const usualVariants = ["gcc", "ours-gcc", "ours-no-hoist", "ours-no-merge", "ours-no-slicing"];
-  const files = readdirSync(join(import.meta.dirname, "motion")).sort();
-  return files.map((file) => ({ ...ownProgram("motion", join("motion", file)), usualVariants }));
+function suiteIn(folder: string, usualVariants?: readonly string[]): Program[] {
+  const files = readdirSync(join(import.meta.dirname, folder)).sort();
+  return files.map((file) => ({ ...ownProgram(folder, join(folder, file)), usualVariants }));
 }
 
 export function ownPrograms(): Program[] {
-  const kernels = readdirSync(join(import.meta.dirname, "kernels")).sort();
   return [
-    ...kernels.map((file) => ownProgram("kernels", join("kernels", file))),
-    ...motion(),
+    ...suiteIn("kernels"),
+    ...suiteIn("slow-downs", LAUNCHER_VARIANTS),
+    ...suiteIn("hot-loops", LAUNCHER_VARIANTS),
+    ...suiteIn("motion", ["gcc", "ours-gcc", "ours-no-hoist", "ours-no-merge", "ours-no-slicing"]),
     ...products(),
     ownProgram("small", "products/small-product.c"),
   ];

@@ -1,21 +1,30 @@
 /** One benchmark run: finds the variants that work here, and measures each program under them. */
 import { availableParallelism, cpus } from "node:os";
-import { Worker } from "node:worker_threads";
 import { applies, Builder, SPEED_FLAGS, type BuildSettings } from "./build.js";
 import { execute } from "./command.js";
-import { measure, type Effort } from "./measure.js";
+import { whileBusy } from "./load.js";
+import { Trial, type Effort } from "./measure.js";
 import { Peaks } from "./peak.js";
 import type { Program } from "./programs.js";
 import { secondsOf, type Results, type Row } from "./results.js";
 import { formatSeconds } from "./table.js";
-import { whatIsMissing, type Variant } from "./variants.js";
+import { whatIsMissing, withBaselines, type Variant } from "./variants.js";
+
+export type Load = "idle" | "busy";
 
 export interface Plan extends BuildSettings, Effort {
   readonly programs: readonly Program[];
+  /** All that exist. */
   readonly variants: readonly Variant[];
-  /** False where the user chose the variants, which then run on every program. */
-  readonly usualVariantsOnly: boolean;
-  readonly busy: boolean;
+  /** Those that the user chose, which then run on every program. */
+  readonly chosen?: readonly string[];
+  /** Without any, the programs are only built and checked. */
+  readonly loads: readonly Load[];
+}
+
+function variantsFor(program: Program, { variants, chosen = program.usualVariants }: Plan): Variant[] {
+  const named = variants.filter(({ name, onRequest }) => chosen?.includes(name) ?? !onRequest);
+  return withBaselines(named, variants).filter((variant) => applies(variant, program));
 }
 
 function progressOf(row: Row): string {
@@ -28,7 +37,9 @@ function progressOf(row: Row): string {
 
 export function runBenchmark(plan: Plan, log: (line: string) => void): Results {
   const remarks = new Set<string>();
+  const wanted = new Map(plan.programs.map((program) => [program, variantsFor(program, plan)]));
   const variants = plan.variants.filter((variant) => {
+    if (![...wanted.values()].some((own) => own.includes(variant))) return false;
     const missing = whatIsMissing(variant, plan.folder);
     if (missing) remarks.add(`Skipped ${variant.name}: ${missing}`);
     return !missing;
@@ -36,20 +47,31 @@ export function runBenchmark(plan: Plan, log: (line: string) => void): Results {
   for (const remark of remarks) log(remark);
   if (variants.length === 0) throw new Error("none of the variants can be built on this machine");
 
-  if (plan.busy) new Worker("for (;;);", { eval: true }).unref();
   const builder = new Builder(plan);
   const ours = variants.find(({ role }) => role === "ours");
   const peaks = ours && new Peaks(ours.compiler, plan.folder);
-  const rows = plan.programs.map((program): Row => {
-    const isUsual = ({ name, onRequest }: Variant): boolean => program.usualVariants?.includes(name) ?? !onRequest;
-    const chosen = variants.filter(
-      (variant) => applies(variant, program) && (!plan.usualVariantsOnly || isUsual(variant)),
+  const rows = [...wanted].flatMap(([program, own]) => {
+    const trial = new Trial(
+      program,
+      own.filter((variant) => variants.includes(variant)),
+      builder,
+      plan,
     );
-    const { timings, work, notes } = measure(program, chosen, builder, plan);
-    for (const note of notes) remarks.add(note);
-    const row = { name: program.name, suite: program.suite, timings, bound: work && peaks?.bound(work) };
-    log(progressOf(row));
-    return row;
+    const failures = trial.prepare();
+    if (plan.loads.length === 0) log(`${program.name}: ${failures.join("\n") || "built"}`);
+    return plan.loads.map((load): Row => {
+      const { timings, work, notes } = load === "busy" ? whileBusy(() => trial.measure()) : trial.measure();
+      for (const note of notes) remarks.add(note);
+      const suite = load === "busy" ? `${program.suite}, busy` : program.suite;
+      const row = {
+        name: program.name,
+        suite,
+        timings,
+        bound: work && load === "idle" ? peaks?.bound(work) : undefined,
+      };
+      log(progressOf(row));
+      return row;
+    });
   });
 
   const compilers = [...new Set(variants.map(({ compiler }) => compiler))];
@@ -58,10 +80,12 @@ export function runBenchmark(plan: Plan, log: (line: string) => void): Results {
     ...compilers.map((compiler) => execute([compiler, "--version"]).stdout.split("\n")[0]!),
     `Built with ${[...SPEED_FLAGS, ...plan.compilerFlags, ...plan.defines.time.map((define) => `-D${define}`)].join(" ")}`,
     ...(plan.optimizerFlags.length > 0 ? [`Optimized with ${plan.optimizerFlags.join(" ")}`] : []),
-    ...(plan.busy ? ["Beside a thread that keeps one core busy"] : []),
-    `The median of up to ${plan.repeats} interleaved runs; results ${plan.check ? "compared under -ffp-contract=off" : "not compared"}`,
+    ...(plan.loads.includes("busy") ? ['"busy" is beside another process that keeps one core busy'] : []),
+    ...(plan.short ? ["Our own programs made a tenth of their calls"] : []),
+    `The median of up to ${plan.repeats} interleaved runs, or three times as many in doubt, ± half the distance between the quartiles`,
+    `Results ${plan.check ? "compared under -ffp-contract=off" : "not compared"}`,
     ...(peaks?.facts() ?? []),
     ...remarks,
   ];
-  return { facts, variants: variants.map(({ name, role }) => ({ name, role })), rows };
+  return { facts, variants: variants.map(({ name, role, baselines }) => ({ name, role, baselines })), rows };
 }

@@ -1,6 +1,17 @@
 /** Results as Markdown, aligned so that it also reads well in a terminal. */
-import { bestPeerSeconds, geometricMean, ratio, secondsOf, suitesOf } from "./results.js";
-import type { Results, Row, Suite } from "./results.js";
+import {
+  baselineOf,
+  bestPeerSeconds,
+  geometricMean,
+  isOff,
+  LEAST_SPEED_UP,
+  ratio,
+  secondsOf,
+  speedUpOf,
+  spreadOf,
+  suitesOf,
+} from "./results.js";
+import type { Results, Row, SpeedUp, Suite } from "./results.js";
 
 export function formatRatio(value: number | undefined): string {
   return value === undefined ? "" : `${value.toFixed(value < 9.995 ? 2 : 1)}×`;
@@ -17,13 +28,34 @@ function problemOf(row: Row, variant: string): string | undefined {
   return timing?.error !== undefined ? "failed" : timing?.agrees === false ? "differs" : undefined;
 }
 
+function formatSpread(spread: number | undefined): string {
+  return spread === undefined ? "" : ` ±${(100 * spread).toFixed(0)}%`;
+}
+
+function formatSpeedUp(speedUp: SpeedUp | undefined): string {
+  return formatRatio(speedUp?.ratio) + formatSpread(speedUp?.spread);
+}
+
 /** A heading, one cell for each row, and the mean. */
-function ratioColumn(heading: string, { rows }: Suite, valueOf: (row: Row) => number | undefined): string[] {
-  const values = rows.map(valueOf);
-  const count = values.filter((value) => value !== undefined).length;
+function ratioColumn(heading: string, { rows }: Suite, speedUpIn: (row: Row) => SpeedUp | undefined): string[] {
+  const speedUps = rows.map(speedUpIn);
+  const count = speedUps.filter((value) => value !== undefined).length;
   const partial = count > 0 && count < rows.length ? ` (of ${count})` : "";
-  const cells = rows.map((row, index) => problemOf(row, heading) ?? formatRatio(values[index]));
-  return [heading, ...cells, formatRatio(geometricMean(values)) + partial];
+  const cells = rows.map(
+    (row, index) => problemOf(row, heading) ?? (row.timings[heading]?.isSame ? "same" : formatSpeedUp(speedUps[index])),
+  );
+  return [heading, ...cells, formatRatio(geometricMean(speedUps.map((speedUp) => speedUp?.ratio))) + partial];
+}
+
+function timeColumn(name: string, { rows }: Suite): string[] {
+  const cellOf = (row: Row): string =>
+    problemOf(row, name) ??
+    formatSeconds(secondsOf(row, name)) + formatSpread(spreadOf(row.timings[name]?.samples ?? []));
+  return [name, ...rows.map(cellOf), ""];
+}
+
+function nameColumn({ name, rows }: Suite): string[] {
+  return [name, ...rows.map((row) => row.name), "geometric mean"];
 }
 
 function shareOfPeak(row: Row, variant: string | undefined): string {
@@ -31,19 +63,82 @@ function shareOfPeak(row: Row, variant: string | undefined): string {
   return share === undefined ? "" : `${(100 * share).toFixed(0)}% ${row.bound!.limit}`;
 }
 
-function columnsOf(results: Results, suite: Suite): string[][] {
+/** Against one baseline. */
+function peerTable(results: Results, suite: Suite): string[] {
   const { rows, baseline, ours } = suite;
-  const others = suite.variants.filter(({ name }) => name !== baseline);
+  const others = suite.variants.filter(({ name, role }) => name !== baseline && role !== "launcher");
+  const overPeer = (row: Row): SpeedUp | undefined => {
+    const value = ratio(bestPeerSeconds(results, row), secondsOf(row, ours));
+    return value === undefined ? undefined : { ratio: value };
+  };
   const columns = [
-    [suite.name, ...rows.map((row) => row.name), "geometric mean"],
-    [baseline, ...rows.map((row) => problemOf(row, baseline) ?? formatSeconds(secondsOf(row, baseline))), ""],
-    ...others.map(({ name }) =>
-      ratioColumn(name, suite, (row) => ratio(secondsOf(row, baseline), secondsOf(row, name))),
+    nameColumn(suite),
+    timeColumn(baseline, suite),
+    ...others.map((variant) =>
+      ratioColumn(variant.name, suite, (row) =>
+        speedUpOf(row, variant.name, variant.role === "control" ? baselineOf(row, variant) : baseline),
+      ),
     ),
-    ratioColumn(`${ours} over best peer`, suite, (row) => ratio(bestPeerSeconds(results, row), secondsOf(row, ours))),
+    ratioColumn(`${ours} over best peer`, suite, overPeer),
     [`${ours} share of peak`, ...rows.map((row) => shareOfPeak(row, ours)), ""],
   ];
-  return columns.filter((column) => column.slice(1).some((cell) => cell !== ""));
+  const filled = columns.filter((column) => column.slice(1).some((cell) => cell !== ""));
+  return [`The time of ${baseline}, and speed-ups over it:`, layOut(filled)];
+}
+
+/** Each build through the launcher against the same build without it. */
+function launcherTable(suite: Suite): string[] {
+  const judged = suite.variants.filter(({ role }) => role === "launcher" || role === "control");
+  const peers = [...new Set(judged.map(({ baselines }) => baselines!.at(-1)!))];
+  const columns = peers.flatMap((peer) => [
+    timeColumn(peer, suite),
+    ...judged
+      .filter(({ baselines }) => baselines!.includes(peer))
+      .map((variant) =>
+        ratioColumn(variant.name, suite, (row) => speedUpOf(row, variant.name, baselineOf(row, variant))),
+      ),
+  ]);
+  return [
+    "The plain times, and speed-ups over the same build without the launcher:",
+    layOut([nameColumn(suite), ...columns]),
+  ];
+}
+
+function tablesOf(results: Results, suite: Suite): string[] {
+  const hasLauncher = suite.variants.some(({ role }) => role === "launcher");
+  const serves = (name: string): boolean =>
+    suite.variants.some(({ role, baselines }) => role === "launcher" && baselines!.includes(name));
+  const hasOthers = suite.variants.some(({ name, role }) => role !== "launcher" && role !== "control" && !serves(name));
+  return [...(hasOthers ? peerTable(results, suite) : []), ...(hasLauncher ? launcherTable(suite) : [])];
+}
+
+function slowCasesOf({ variants, rows }: Results): string[] {
+  const pairs = rows.flatMap((row) =>
+    variants.flatMap((variant) => {
+      const baseline = baselineOf(row, variant);
+      const speedUp = speedUpOf(row, variant.name, baseline);
+      return speedUp ? [{ row, variant, baseline, speedUp }] : [];
+    }),
+  );
+  const listOf = (title: string, own: typeof pairs): string[] => {
+    const lines = own
+      .filter(({ row, variant }) => isOff(row, variant))
+      .sort((a, b) => a.speedUp.ratio - b.speedUp.ratio)
+      .map(
+        ({ row, variant, baseline, speedUp }) =>
+          `- ${row.name} (${row.suite}): ${variant.name} has ${formatSpeedUp(speedUp)} of the speed of ${baseline}`,
+      );
+    if (own.length === 0) return [];
+    return [`${title}: ${lines.length} of ${own.length}.`, ...(lines.length > 0 ? [lines.join("\n")] : [])];
+  };
+  const isControl = ({ variant }: (typeof pairs)[number]): boolean => variant.role === "control";
+  return [
+    ...listOf(
+      `Below ${formatRatio(LEAST_SPEED_UP)}`,
+      pairs.filter((pair) => !isControl(pair)),
+    ),
+    ...listOf("Controls that are as far off", pairs.filter(isControl)),
+  ];
 }
 
 /** The columns of text stand to the left, and the others to the right. */
@@ -58,8 +153,7 @@ export function layOut(columns: readonly (readonly string[])[], textColumns: rea
 }
 
 export function markdownOf(results: Results): string {
-  const tables = suitesOf(results).map(
-    (suite) => `The time of ${suite.baseline}, and speed-ups over it:\n\n${layOut(columnsOf(results, suite))}`,
-  );
-  return `${[...tables, results.facts.map((fact) => `- ${fact}`).join("\n")].join("\n\n")}\n`;
+  const tables = suitesOf(results).flatMap((suite) => tablesOf(results, suite));
+  const facts = ["The run:", results.facts.map((fact) => `- ${fact}`).join("\n")];
+  return `${[...tables, ...slowCasesOf(results), ...facts].join("\n\n")}\n`;
 }

@@ -5,8 +5,14 @@ import { execute } from "./command.js";
 
 export interface Variant {
   readonly name: string;
-  /** The best peer is the fastest `peer`; a `library` is no compiler, and stands apart. */
-  readonly role: "peer" | "library" | "ours";
+  /**
+   * The best peer is the fastest `peer`; a `library` is no compiler, and stands apart. `ours` compiles the output of
+   * `optimize`, and `launcher` builds through `loopwright cc`. `plain` is the same build without us, where that is no
+   * peer, and a `control` runs a peer's program once more.
+   */
+  readonly role: "peer" | "library" | "ours" | "launcher" | "plain" | "control";
+  /** It must not be slower than the first of these that runs. */
+  readonly baselines?: readonly string[];
   readonly compiler: string;
   readonly flags: readonly string[];
   readonly libraries: readonly string[];
@@ -30,6 +36,38 @@ export function isOnPath(command: string): boolean {
       return false;
     }
   });
+}
+
+const ONE_THREAD = { OMP_NUM_THREADS: "1", LOOPWRIGHT_THREADS: undefined };
+
+/** A compiler with and without the launcher: without threads, and with -fopenmp on one thread and on all. */
+function pairedBuilds(family: string, compiler: string): Variant[] {
+  const common = { compiler, flags: [], libraries: [], onRequest: true };
+  const withOpenMp = [
+    { ...common, name: `${family}-openmp`, flags: ["-fopenmp"] },
+    { ...common, name: `${family}-openmp-1-thread`, flags: ["-fopenmp"], environment: ONE_THREAD },
+  ];
+  return [
+    { ...common, name: `${family}-control`, role: "control", baselines: [family] },
+    { ...common, name: `launcher-${family}`, role: "launcher", baselines: [family] },
+    ...withOpenMp.flatMap((plain): Variant[] => [
+      { ...plain, role: "plain" },
+      { ...plain, name: `launcher-${plain.name}`, role: "launcher", baselines: [plain.name, family] },
+    ]),
+  ];
+}
+
+export const LAUNCHER_VARIANTS = allVariants("", "").flatMap(({ name, role }) => (role === "launcher" ? [name] : []));
+
+/** The chosen variants, with the plain builds and the controls that it takes to judge those of ours. */
+export function withBaselines(chosen: readonly Variant[], all: readonly Variant[]): Variant[] {
+  const names = chosen.flatMap(({ name, role, baselines = [] }) => {
+    const peer = baselines.at(-1);
+    // A plain build can take minutes where ours takes a second, so only the launcher brings its peer along.
+    const isJudged = role === "launcher" || chosen.some((other) => other.name === peer);
+    return isJudged ? [name, ...baselines, `${peer}-control`] : [name];
+  });
+  return all.filter(({ name }) => names.includes(name));
 }
 
 export function allVariants(gcc: string, clang: string): Variant[] {
@@ -60,9 +98,17 @@ export function allVariants(gcc: string, clang: string): Variant[] {
       // Where these are set, they can hold OpenBLAS to the code of an older processor.
       environment: { OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined },
     },
-    { ...ours, name: "ours-gcc", compiler: gcc },
-    { ...ours, name: "ours-clang", compiler: clang },
-    { ...ours, name: "ours-1-thread", compiler: gcc, environment: { OMP_NUM_THREADS: "1" } },
+    { ...ours, name: "ours-gcc", compiler: gcc, baselines: ["gcc-openmp", "gcc"] },
+    { ...ours, name: "ours-clang", compiler: clang, baselines: ["clang-openmp", "clang"] },
+    {
+      ...ours,
+      name: "ours-1-thread",
+      compiler: gcc,
+      environment: ONE_THREAD,
+      baselines: ["gcc-openmp-1-thread", "gcc"],
+    },
+    ...pairedBuilds("gcc", gcc),
+    ...pairedBuilds("clang", clang),
     ...Object.entries({ openmp: "-fopenmp", gomp: "-lgomp", kmp: "-lomp", thrd: "-pthread" }).map(
       ([runtime, library]) => ({
         ...ours,

@@ -11,7 +11,7 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const BUNDLED = ["@sinclair/typebox"];
 
 /** Part of the launcher's cache key, since installs from git differ under one version number. */
-function digestOfSources(): string {
+export function digestOfSources(): string {
   const hash = createHash("sha256");
   const names = readdirSync(`${ROOT}/src`, { recursive: true, encoding: "utf8" }).filter((name) =>
     /\.(?:ts|c|h)$/.test(name),

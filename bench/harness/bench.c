@@ -41,7 +41,7 @@ int16_t *bench_i16(size_t n) { RETURN_FILLED(int16_t, (int16_t)uniform(-32768, 3
 uint8_t *bench_u8(size_t n) { RETURN_FILLED(uint8_t, (uint8_t)uniform(0, 256)); }
 
 void bench_start(int calls) {
-  calls_in_all = calls_left = getenv("BENCH_DATA") ? 1 : calls;
+  calls_in_all = calls_left = getenv("BENCH_DATA") ? 1 : getenv("BENCH_SHORT") ? (calls + 9) / 10 : calls;
   clock_gettime(CLOCK_MONOTONIC, &started);
 }
 

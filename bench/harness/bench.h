@@ -17,7 +17,7 @@ int16_t *bench_i16(size_t n);
 uint8_t *bench_u8(size_t n);
 
 /* for (bench_start(calls); bench_again();) kernel(...); prints the seconds of all calls on standard output.
- * Where BENCH_DATA is set, there is one call. */
+ * Where BENCH_DATA is set, there is one call, and where BENCH_SHORT is, a tenth of them. */
 void bench_start(int calls);
 int bench_again(void);
 

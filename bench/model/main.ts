@@ -4,13 +4,14 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { groupBy } from "../../src/ir/groups.js";
 import { runCommand, wholeNumber } from "../command-line.js";
+import { BUILD_FOLDER } from "../cache.js";
 import type { BuildSettings } from "./build.js";
 import { lossesOf } from "./losses.js";
 import { selectNests } from "./nests.js";
 import { timeNest, type TimeSettings } from "./time.js";
 
 const FOLDER = ["--keep <folder>", "where the programs are kept", (path: string) => resolve(path)] as const;
-const USUAL_FOLDER = join(import.meta.dirname, "../../build/nests");
+const USUAL_FOLDER = join(BUILD_FOLDER, "nests");
 const NESTS = ["[nests...]", "nests, or files in bench/nests without their ending"] as const;
 
 const command = new Command("npm run bench:model --")

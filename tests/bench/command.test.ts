@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import type { Results } from "../../bench/results.js";
@@ -6,7 +6,7 @@ import { findGcc, run, scratchFolder } from "../support/c.js";
 
 const MAIN = join(import.meta.dirname, "../../bench/main.ts");
 const benchIn = (env: object, args: string[]) =>
-  run(process.execPath, ["--import", "tsx", MAIN, "--repeats", "1", ...args], { env });
+  run(process.execPath, ["--import", "tsx", MAIN, "--repeats", "1", "--keep", scratchFolder(), ...args], { env });
 const bench = (...args: string[]) => benchIn({}, args);
 const saved = (path: string) => JSON.parse(readFileSync(path, "utf8")) as Results;
 
@@ -46,6 +46,24 @@ describe.skipIf(!findGcc())("npm run bench", () => {
     expect(status).toBe(0);
     expect(stdout).toMatch(/my program +\| 250 ms/);
     expect(stdout).toContain("Skipped clang: no-such-compiler is not on PATH");
+  });
+
+  it("builds again only what has changed, and does not time what the launcher leaves alone", async () => {
+    const folder = scratchFolder({
+      cc: `#!/bin/sh\ncase "$*" in *" -c "*" -o "*unit.o) echo >> "$0.log";; esac\nexec ${findGcc()} "$@"\n`,
+      "my time.h": "#define SECONDS 0.25\n",
+      "idle.c": '#include <stdio.h>\n#include "my time.h"\nint main(void) { printf("%g\\n", SECONDS); }\n',
+    });
+    chmodSync(join(folder, "cc"), 0o755);
+    const args = [join(folder, "idle.c"), "--gcc", join(folder, "cc"), "--keep", join(folder, "kept"), "--no-check"];
+    const compilations = () => readFileSync(join(folder, "cc.log"), "utf8").length;
+    expect(await bench(...args, "--variants", "launcher-gcc", "--build-only")).toMatchObject({ status: 0, stdout: "" });
+    const before = compilations();
+    const { stdout } = await bench(...args, "--variants", "launcher-gcc", "--idle-and-busy");
+    expect(stdout.match(/idle +\| 250 ms \| +1.00× \| +same/g)).toHaveLength(2);
+    expect(compilations()).toBe(before);
+    writeFileSync(join(folder, "my time.h"), "#define SECONDS 0.5\n");
+    expect((await bench(...args, "--variants", "gcc")).stdout).toContain("500 ms");
   });
 
   it("fails where our results differ", async () => {

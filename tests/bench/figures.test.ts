@@ -2,8 +2,9 @@ import { describe, expect, it } from "vitest";
 import { chartOf } from "../../bench/chart.js";
 import { interleave, readPrinted } from "../../bench/measure.js";
 import { boundOf } from "../../bench/peak.js";
-import { hasFinding, type Results } from "../../bench/results.js";
+import { hasFinding, merged, type Results } from "../../bench/results.js";
 import { markdownOf } from "../../bench/table.js";
+import { allVariants, withBaselines } from "../../bench/variants.js";
 
 const took = (...samples: number[]) => ({ samples, agrees: true });
 const results: Results = {
@@ -40,12 +41,63 @@ function cellsOf(name: string) {
 
 describe("the table", () => {
   it("compares the medians with gcc, the best peer and the peak", () => {
-    expect(cellsOf("blur")).toEqual(["8.00 s", "2.00×", "8.00×", "4.00×", "50% bandwidth"]);
+    expect(cellsOf("blur")).toEqual(["8.00 s ±6%", "2.00×", "8.00×", "4.00×", "50% bandwidth"]);
   });
 
   it("gives no credit for a wrong result, and says where a mean is partial", () => {
     expect(cellsOf("a<b")).toEqual(["2.00 s", "differs", "2.00×", "2.00×", ""]);
     expect(cellsOf("geometric mean")).toEqual(["", "2.00× (of 1)", "4.00×", "2.83×", ""]);
+  });
+});
+
+describe("builds through the launcher", () => {
+  const variants = allVariants("gcc", "clang");
+  const named = (...names: string[]) => variants.filter(({ name }) => names.includes(name));
+  const paired: Results = {
+    facts: [],
+    variants: withBaselines(named("launcher-gcc-openmp"), variants),
+    rows: [
+      {
+        name: "directed",
+        suite: "hot-loops",
+        timings: {
+          gcc: took(4, 4, 4),
+          "gcc-control": took(4, 4, 4),
+          "gcc-openmp": took(2, 2, 2),
+          "launcher-gcc-openmp": took(2, 2.5, 4),
+        },
+      },
+      {
+        name: "noisy",
+        suite: "hot-loops",
+        timings: { gcc: took(4), "gcc-control": took(3.5), "launcher-gcc-openmp": took(1) },
+      },
+    ],
+  };
+
+  it("bring their plain builds and a control along, which the output of optimize does not", () => {
+    expect(paired.variants.map(({ name }) => name)).toEqual([
+      "gcc",
+      "gcc-control",
+      "gcc-openmp",
+      "launcher-gcc-openmp",
+    ]);
+    expect(withBaselines(named("ours-gcc"), variants)).toEqual(named("ours-gcc"));
+  });
+
+  it("are judged against the plain build with the same flags, and listed where they lose", () => {
+    const text = markdownOf(paired);
+    expect(text).toMatch(/noisy +\| +4.00 s \| +1.14× \| +4.00× \|/);
+    expect(text).toContain(
+      "Below 0.95×: 1 of 2.\n\n- directed (hot-loops): launcher-gcc-openmp has 0.80× ±16% of the speed of gcc-openmp\n",
+    );
+    expect(text).toContain("Controls that are as far off: 1 of 2.\n\n- noisy");
+  });
+
+  it("can be timed in pieces, of which the last counts", () => {
+    const [first, second] = paired.rows;
+    const again = { ...first!, timings: second!.timings };
+    expect(merged([paired, { ...paired, rows: [again] }])).toEqual({ ...paired, rows: [again, second] });
   });
 });
 
