@@ -45,13 +45,13 @@ void bench_start(int calls) {
   clock_gettime(CLOCK_MONOTONIC, &started);
 }
 
-int bench_again(void) {
-  if (calls_left-- > 0) return 1;
+void bench_stop(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   printf("%.9f\n", (double)(now.tv_sec - started.tv_sec) + 1e-9 * (double)(now.tv_nsec - started.tv_nsec));
-  return 0;
 }
+
+int bench_again(void) { return calls_left-- > 0 || (bench_stop(), 0); }
 
 void bench_work(const char *type, double operations, double bytes) {
   printf("work %s %.0f %.0f %d\n", type, operations, bytes, calls_in_all);

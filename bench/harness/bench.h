@@ -20,6 +20,8 @@ uint8_t *bench_u8(size_t n);
  * Where BENCH_DATA is set, there is one call, and where BENCH_SHORT is, a tenth of them. */
 void bench_start(int calls);
 int bench_again(void);
+/* Ends a single call, which gcc builds otherwise where a loop stands around it. */
+void bench_stop(void);
 
 /* The work of one call: operations on "f64", "f32", "i32" or "i8" values, and the bytes of its arrays. */
 void bench_work(const char *type, double operations, double bytes);

@@ -14,6 +14,8 @@ void kernel(int n, int m, const uint64_t a[][4], const uint64_t b[][4], int *nea
 int main(void) {
   int n = 10000, m = 12000, *nearest = bench_i32(n, 0, 100);
   void *a = (int8_t *)bench_u8(32 * n), *b = (int8_t *)bench_u8(32 * m);
-  for (bench_start(1); bench_again();) kernel(n, m, a, b, nearest);
+  bench_start(1);
+  kernel(n, m, a, b, nearest);
+  bench_stop();
   bench_result(nearest, 4 * n);
 }

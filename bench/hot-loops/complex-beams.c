@@ -12,6 +12,8 @@ void kernel(int beams, int antennas, int n, const float complex *weight, const f
 int main(void) {
   int beams = 128, antennas = 128, n = 6000;
   void *weight = bench_f32(2 * beams * antennas, 0.5, 1.5), *sample = bench_f32(2 * antennas * n, 0.5, 1.5), *out = bench_f32(2 * beams * n, 0.5, 1.5);
-  for (bench_start(1); bench_again();) kernel(beams, antennas, n, weight, sample, out);
+  bench_start(1);
+  kernel(beams, antennas, n, weight, sample, out);
+  bench_stop();
   bench_result(out, 8 * beams * n);
 }

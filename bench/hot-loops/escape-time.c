@@ -16,6 +16,8 @@ void kernel(int w, int h, int limit, float cr, float ci, int *steps) {
 }
 int main(void) {
   int w = 1200, h = 800, *steps = bench_i32(w * h, 0, 100);
-  for (bench_start(1); bench_again();) kernel(w, h, 300, -0.123f, 0.745f, steps);
+  bench_start(1);
+  kernel(w, h, 300, -0.123f, 0.745f, steps);
+  bench_stop();
   bench_result(steps, 4 * w * h);
 }

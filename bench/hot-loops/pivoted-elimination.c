@@ -24,8 +24,9 @@ int main(void) {
   int n = 1500;
   double **a = malloc(n * sizeof *a), *cells = bench_f64(n * n, 0.5, 1.5);
   for (int r = 0; r < n; r++) a[r] = cells + r * n;
-  int regular = 0;
-  for (bench_start(1); bench_again();) regular = kernel(n, a);
+  bench_start(1);
+  int regular = kernel(n, a);
+  bench_stop();
   bench_result(&regular, sizeof regular);
   bench_result(cells, sizeof *cells * n * n);
 }

@@ -10,6 +10,8 @@ void kernel(int n, const double *restrict basis, const double *restrict in, doub
 int main(void) {
   int n = 1000;
   double *basis = bench_f64(n * n, 0.5, 1.5), *in = bench_f64(n * n, 0.5, 1.5), *out = bench_f64(n * n, 0.5, 1.5);
-  for (bench_start(1); bench_again();) kernel(n, basis, in, out);
+  bench_start(1);
+  kernel(n, basis, in, out);
+  bench_stop();
   bench_result(out, 8 * n * n);
 }

@@ -17,6 +17,8 @@ void kernel(int n, int stages, double *restrict z, const double *restrict turn) 
 int main(void) {
   int n = 1 << 20;
   double *z = bench_f64(2 * n, 0.5, 1.5), *turn = bench_f64(n, 0.5, 1.5);
-  for (bench_start(1); bench_again();) kernel(n, 20, z, turn);
+  bench_start(1);
+  kernel(n, 20, z, turn);
+  bench_stop();
   bench_result(z, sizeof *z * 2 * n);
 }

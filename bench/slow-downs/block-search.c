@@ -19,6 +19,8 @@ void kernel(int bw, int bh, int pitch, int reach, const uint8_t *now, const uint
 int main(void) {
   int bw = 120, bh = 67, pitch = 1984, *shift = bench_i32(bw * bh, 0, 100);
   uint8_t *now = bench_u8(pitch * 1150), *before = bench_u8(pitch * 1150);
-  for (bench_start(1); bench_again();) kernel(bw, bh, pitch, 40, now, before, shift);
+  bench_start(1);
+  kernel(bw, bh, pitch, 40, now, before, shift);
+  bench_stop();
   bench_result(shift, 4 * bw * bh);
 }
