@@ -1921,6 +1921,14 @@ components:
                 type: object
                 required:
                   - kind
+                properties:
+                  kind:
+                    const: ordered-lanes
+                    type: string
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
                   - threads
                 properties:
                   kind:

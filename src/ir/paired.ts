@@ -16,6 +16,8 @@ export type PairedOperation =
   | "shuffle"
   /** `(vector)`: not 0 if some lane is not 0. It serves only as a condition. */
   | "any"
+  /** `(vector)`: a bit for each of up to 16 lanes of 0 or 1, the first lane lowest. */
+  | "bits"
   /** `(vector)`: its lanes over and over. */
   | "repeat"
   /** `(vector)`: 8-bit lanes as 16-bit lanes of the same values. */

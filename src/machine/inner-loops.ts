@@ -1,5 +1,5 @@
 /** Reads off the path to a statement which loops are innermost, and so what one instance costs. */
-import { expressionKey } from "../ir/expression.js";
+import { expressionKey, readsData } from "../ir/expression.js";
 import type { Access } from "../ir/scop.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { caseOf } from "./cases.js";
@@ -43,6 +43,11 @@ function lanesOf(model: CostModel, id: string, ids: readonly string[], counter: 
   return (mayBeOurs && model.ownVectors && lanes) || (defeatsCompiler ? 1 : undefined);
 }
 
+/** Our vectors take one branch on data, and each jammed row brings its own. */
+function branches({ statements }: CostModel, id: string): boolean {
+  return statements.get(id)!.body.some((action) => action.kind === "if" && readsData(action.condition));
+}
+
 function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops, "packed"> {
   const copies: InnerLoops["copies"][number][] = [];
   const accumulated = accumulatingTrips(id, path);
@@ -79,8 +84,10 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
     );
     const isParallel = mark?.kind === "simd" || (mark?.kind === "parallel" && mark.reductions.length === 0);
     const ids = [...position.keys()];
-    const key = JSON.stringify([id, ids, iterator, isParallel && isInnermost]);
-    if (!model.lanes.has(key)) model.lanes.set(key, lanesOf(model, id, ids, iterator, isParallel && isInnermost));
+    const isJammed = copies.some((copy) => iterators.indexOf(copy.iterator) < advanced);
+    const mayBeOurs = isParallel && isInnermost && !(isJammed && ids.some((other) => branches(model, other)));
+    const key = JSON.stringify([id, ids, iterator, mayBeOurs]);
+    if (!model.lanes.has(key)) model.lanes.set(key, lanesOf(model, id, ids, iterator, mayBeOurs));
     return {
       lanes: model.lanes.get(key),
       isSource: model.isSource,

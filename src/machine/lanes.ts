@@ -15,11 +15,11 @@ import {
   type Expression,
 } from "../ir/expression.js";
 import { descendantsOf, type Node } from "../ir/loop-ast.js";
-import { isContiguous, type Iterator, type Scop } from "../ir/scop.js";
+import { isContiguous, type Iterator, type Scop, type ScopArray } from "../ir/scop.js";
 import { mayTrap } from "../ir/traps.js";
 import { hasVectorForm, INT } from "../ir/types.js";
 import { expressionsOfProgram } from "../ir/uses.js";
-import { coefficientOf, mentions, mentionsInFloor } from "../polyhedral/affine.js";
+import { coefficientOf, isConstant, mentions, mentionsInFloor } from "../polyhedral/affine.js";
 import { keepsBranch } from "./idioms.js";
 import type { Compiler, Target } from "./target.js";
 
@@ -37,8 +37,19 @@ const SAVED = { slow: 3, plain: 0.4 };
 const MOVED = 1.6;
 /** Lanes that disagree at a branch run one by one, and fewer lanes agree more often. */
 const MOST_BRANCHING_LANES = 8;
-/** Past this stride, interleaved cells are no longer sorted by shuffles. */
-export const MOST_CHANNELS = 6;
+const FEW_CHANNELS = 6;
+
+/** Past this stride, interleaved cells are no longer sorted by shuffles. AVX-512 takes any lanes of two vectors at once. */
+export function mostChannels({ vectorBytes }: Target): number {
+  return vectorBytes >= 64 ? 2 * FEW_CHANNELS : FEW_CHANNELS;
+}
+
+/** The length of the array's rows, where it is fixed and no more than that. */
+export function shortRowOf(array: ScopArray, target: Target): number | undefined {
+  const stride = isContiguous(array) && array.layout.kind === "flat" ? array.layout.strides.at(-2) : undefined;
+  const length = stride?.kind === "index" && isConstant(stride.value) ? stride.value.constant : Infinity;
+  return length <= mostChannels(target) ? length : undefined;
+}
 
 function isConstantValued(node: Expression): boolean {
   return nodesOf(node).every(({ kind }) => /^(literal|unary|binary|convert|call)$/.test(kind));
@@ -67,6 +78,12 @@ function compilerVectorizes(call: Expression, compiler: Compiler): boolean {
 /** Whether our vectors have a form of the call. */
 export function hasVectorCall(call: Extract<Expression, { kind: "call" }>, { vectorBytes }: Target): boolean {
   return SIMPLE.test(call.callee) || !!squaredIn(call) || isRoot(call) || (vectorBytes > 16 && isRounding(call));
+}
+
+/** x86 has no instruction with the rule of `fmin` for NaNs. Clang writes out a few, and gcc calls the library. */
+export function isLibraryExtremum(node: Expression, { instructionSet, compiler }: Target): boolean {
+  const calls = instructionSet.name === "x86-64" && !compiler.vectorizesGuardedFloats;
+  return calls && node.kind === "call" && /^(__builtin_)?fm(in|ax)f?$/.test(node.callee);
 }
 
 export function isRoot(node: Expression): boolean {
@@ -110,9 +127,17 @@ export interface Vectorization {
   readonly defeatsCompiler: boolean;
   /** Set where our own vectors pay. */
   readonly lanes?: number;
+  /** With a branch: from so many lanes that take it, they pay even if all their cells are gathered. */
+  readonly leastTakers?: number;
 }
 
-export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target: Target): Vectorization {
+/** `extracted` counts the values of an iteration that are then taken out of their vectors. */
+export function vectorizationOf(
+  { nodes, counter }: LoopBody,
+  scop: Scop,
+  target: Target,
+  extracted: number = 0,
+): Vectorization {
   const varies = (root: Expression): boolean =>
     nodesOf(root).some((node) => node.kind === "local" || (node.kind === "index" && mentions(node.value, counter)));
   const all = expressionsOfProgram(nodes).flatMap((root) => nodesOf(root));
@@ -128,7 +153,13 @@ export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target
     const isAlongRow = isContiguous(arrayOf(cell)!) && !cell.subscripts.slice(0, -1).some(varies);
     return isAlongRow ? stepOf(last, counter, varies) : NaN;
   };
-  const gathered = cells.filter((cell) => !(Math.abs(strideOf(cell)) <= MOST_CHANNELS));
+  const isShuffled = (cell: Element): boolean => {
+    const [row, length] = [cell.subscripts.at(-2), shortRowOf(arrayOf(cell)!, target)];
+    const channels = Math.abs(row && length && varies(row) ? stepOf(row, counter, varies) * length : strideOf(cell));
+    const isFilled = cells.filter(({ array }) => array === cell.array).length >= channels;
+    return Math.abs(strideOf(cell)) <= FEW_CHANNELS || (channels <= mostChannels(target) && isFilled);
+  };
+  const gathered = cells.filter((cell) => !isShuffled(cell));
   const divisions = distinct
     .filter(divides)
     .filter((node) => node.type.kind !== "float" && !isConstantValued(node.right));
@@ -146,6 +177,7 @@ export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target
   });
   const defeatsCompiler =
     choices.some((choice) => keepsBranch(choice, target.compiler)) ||
+    distinct.some((node) => isLibraryExtremum(node, target)) ||
     calls.some((call) => !compilerVectorizes(call, target.compiler)) ||
     divisions.length > 0 ||
     cells.some((cell) => isRepeated(cell) || cell.subscripts.some((at) => readsData(at) && varies(at))) ||
@@ -164,9 +196,10 @@ export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target
 
   const addressing = new Set(cells.flatMap(operandsOf).flatMap((root) => nodesOf(root).map(expressionKey)));
   const values = distinct.filter((node) => node.kind !== "index" && !addressing.has(expressionKey(node)));
+  const isSlow = (node: Expression): boolean => divides(node) || isRoot(node) || isLibraryExtremum(node, target);
   const saved = values
     .filter(({ kind }) => kind !== "local")
-    .reduce((sum, node) => sum + (divides(node) || isRoot(node) ? SAVED.slow : isRounding(node) ? 1 : SAVED.plain), 0);
+    .reduce((sum, node) => sum + (isSlow(node) ? SAVED.slow : isRounding(node) ? 1 : SAVED.plain), 0);
   // The `long` of `lrint` is mostly narrowed at once.
   const widened = values
     .filter(isRounding)
@@ -176,9 +209,12 @@ export function vectorizationOf({ nodes, counter }: LoopBody, scop: Scop, target
     INT.bits,
     ...values.filter((node) => !isRounding(node) && !passing.has(expressionKey(node))).map(({ type }) => type.bits),
   );
-  const lanes = Math.min((target.vectorBytes * 8) / bits, tests.length > 0 ? MOST_BRANCHING_LANES : 16);
-  const pays = saved * (1 - 1 / lanes) > 1 + (SAVED.plain + MOVED) * gathered.length;
-  return { defeatsCompiler, lanes: pays ? lanes : undefined };
+  const widest = Math.min((target.vectorBytes * 8) / bits, 16);
+  const takers = Math.ceil(2 + (widest * MOVED * cells.length) / saved);
+  const leastTakers = tests.length > 0 && takers <= 0.75 * widest ? takers : undefined;
+  const lanes = tests.length > 0 && !leastTakers ? Math.min(widest, MOST_BRANCHING_LANES) : widest;
+  const pays = saved * (1 - 1 / lanes) > 1 + (SAVED.plain + MOVED) * gathered.length + (MOVED / 2) * extracted;
+  return pays ? { defeatsCompiler, lanes, leastTakers } : { defeatsCompiler };
 }
 
 /** Whether the C compiler would leave some loop of the source scalar for one of these reasons. */

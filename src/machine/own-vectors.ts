@@ -4,7 +4,10 @@ import { dependsOn, expressionKey, nodesOf, type Expression } from "../ir/expres
 import { hasWhile } from "../ir/predication.js";
 import { iteratorNames, type Statement } from "../ir/scop.js";
 import { isUnitStrideIn } from "../ir/searches.js";
+import { isCostly } from "../ir/traps.js";
+import { expressionsOfProgram } from "../ir/uses.js";
 import type { CostModel } from "./model.js";
+import type { OrderedLanes } from "./ordered-lanes.js";
 import type { Target } from "./target.js";
 import { WHILE_TRIPS } from "./throughput.js";
 
@@ -30,6 +33,14 @@ const LOCKSTEP_WASTE = 2;
 export function lockstepCycles(body: readonly Action[], lanes: number, { core }: Target): number {
   const trips = hasWhile(body) ? LOCKSTEP_WASTE * WHILE_TRIPS : 1;
   return (trips * operationsIn(expressionsOf(body))) / core.issues.operations / lanes;
+}
+
+/** The tail is taken to wait for one addition in each iteration. */
+export function orderedCycles({ split, lanes }: OrderedLanes, { core }: Target): number {
+  const [ahead, tail] = [expressionsOfProgram(split.ahead), expressionsOfProgram(split.tail)];
+  const slow = new Set(ahead.flatMap((root) => nodesOf(root).filter(isCostly).map(expressionKey))).size;
+  const operations = operationsIn(ahead) / lanes + operationsIn(tail) + split.handed.length;
+  return Math.max(core.latency.float, operations / core.issues.operations) + (slow * core.occupancy.division) / lanes;
 }
 
 /** The loads of one cell for each lane along the counter. What an inner loop repeats stays in a register. */

@@ -11,7 +11,7 @@ import { arrayNamed, isContiguous, type Scop, type Statement } from "../ir/scop.
 import { hasVectorForm } from "../ir/types.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { assignmentsOf, keepsBranch, sumsByteDistances } from "./idioms.js";
-import { isInVectorLibrary, isRoot, isRounding, maySetErrno } from "./lanes.js";
+import { isInVectorLibrary, isLibraryExtremum, isRoot, isRounding, maySetErrno } from "./lanes.js";
 import type { Core, Target } from "./target.js";
 import { isTransposable, MAX_TRANSPOSED_ROWS, shufflesPerVector } from "./transposition.js";
 
@@ -195,6 +195,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
         work[isRoot(node) ? "divisions" : "operations"] += share;
       else if (!explicit && isInVectorLibrary(node, compiler))
         work.operations += share * core.latency.call * core.issues.operations;
+      else if (isLibraryExtremum(node, target) && !ownLanes && !explicit) work.calls += share * 0.25;
       else if (node.kind === "call" && !CHEAP_CALLS.test(node.callee) && !squaredIn(node))
         work.calls += share * (node.callee.startsWith("sqrt") ? 0.25 : 1);
       else if (operator === "/" || operator === "%") work.divisions += share;

@@ -15,11 +15,16 @@ export interface Iteration {
 }
 
 /** Undefined unless the nest is one loop that counts upwards, on a target with vectors. */
-export function iterationOf({ members, body, statements }: Nest, { setting }: PlanSite): Iteration | undefined {
+export function iterationOf(nest: Nest, site: PlanSite): Iteration | undefined {
+  return hasBand(nest.body) ? undefined : unrolledIterationOf(nest, site);
+}
+
+/** Likewise, where the loop may have others inside it. Their statements count once. */
+export function unrolledIterationOf({ members, statements }: Nest, { setting }: PlanSite): Iteration | undefined {
   const { model } = setting;
-  if (members.length > 1 || hasBand(body) || !hasVectorUnit(model.target)) return undefined;
+  if (members.length > 1 || !hasVectorUnit(model.target)) return undefined;
   const own = statements.map((id) => setting.statements.get(id)!);
-  const counter = own[0]!.iterators.at(-1)?.name;
+  const counter = own.reduce((a, b) => (b.iterators.length < a.iterators.length ? b : a)).iterators.at(-1)?.name;
   const counts = (id: string): boolean => coefficientOf(members[0]!.schedule.get(id)!, counter!) === 1;
   if (counter === undefined || !statements.every(counts)) return undefined;
   const locals = new Map<string, Local>();

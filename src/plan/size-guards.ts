@@ -2,6 +2,7 @@
 import { expressionsOf } from "../ir/action.js";
 import { binary, convert, expressionKey, index, nodesOf, type Expression } from "../ir/expression.js";
 import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import type { Statement } from "../ir/scop.js";
 import { DOUBLE } from "../ir/types.js";
 import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
 import { hasManyCases } from "../machine/cases.js";
@@ -17,7 +18,7 @@ const CHEAP_CASE_CYCLES = 1;
 /** Below this many instances, the guard and the remainder loops eat the gain; buffers cost more. */
 export const LEAST_INSTANCES = { plain: 60_000, buffered: 300_000 };
 
-/** Of a statement for which those numbers hold. */
+/** Of a loop's body for which those numbers hold. */
 const USUAL_OPERATIONS = 4;
 
 /** `product of the spans >= least`, where `least` counts instances; undefined where it is always true or not known. */
@@ -120,7 +121,9 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
 /** The condition under which the region has enough work; undefined where it always has. A long statement counts as several. */
 export function whenLarge(model: CostModel, leastInstances: number): Expression | undefined {
   const id = heaviestIn(model.root);
-  const nodes = expressionsOf(model.statements.get(id)!.body).flatMap((root) => nodesOf(root));
+  const loopOf = ({ iterators }: Statement): number | undefined => iterators.at(-1)?.span.start;
+  const beside = [...model.statements.values()].filter((other) => loopOf(other) === loopOf(model.statements.get(id)!));
+  const nodes = beside.flatMap(({ body }) => expressionsOf(body)).flatMap((root) => nodesOf(root));
   const operations = nodes.filter(({ kind, type }) => kind === "binary" && type.kind === "float").length;
   return hasInstances(model, id, () => true, leastInstances / Math.max(1, operations / USUAL_OPERATIONS));
 }

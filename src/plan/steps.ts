@@ -6,6 +6,7 @@ import { bordersStep } from "./steps/borders.js";
 import { embedStep } from "./steps/embed.js";
 import { lockstepStep } from "./steps/lockstep.js";
 import { loopStep } from "./steps/loop.js";
+import { orderedLanesStep } from "./steps/ordered-lanes.js";
 import { outerLanesStep } from "./steps/outer-lanes.js";
 import { pairStep } from "./steps/pair.js";
 import { registersStep } from "./steps/registers.js";
@@ -28,6 +29,7 @@ export const STEPS = [
   splitStep,
   searchStep,
   lockstepStep,
+  orderedLanesStep,
   unrollInnerStep,
   loopStep,
 ] as const;

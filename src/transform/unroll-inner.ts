@@ -43,11 +43,18 @@ function whereWhole(tree: ScheduleTree, site: Site, loops: readonly Member[]): C
   );
 }
 
-export function unrollInner(tripsOf: Trips, nest: Nest, site: Site, isDraft: boolean): Rewrite | undefined {
+/** With `isOrdered`, the loop may carry dependences, and gets no mark. */
+export function unrollInner(
+  tripsOf: Trips,
+  nest: Nest,
+  site: Site,
+  isDraft: boolean,
+  isOrdered: boolean,
+): Rewrite | undefined {
   const { order, nameOf } = site.setting;
   const member = nest.members[0]!;
   const rest = bandOf(nest.members.slice(1), nest.body);
-  if (!hasBand(rest) || !order.isParallel(site.open, member)) return undefined;
+  if (!hasBand(rest) || !(isOrdered || order.isParallel(site.open, member))) return undefined;
   const names = new Set<string>();
   const unrolled = (tree: ScheduleTree): ScheduleTree => {
     if (tree.kind !== "band") return mapChildren(tree, unrolled);
@@ -62,9 +69,15 @@ export function unrollInner(tripsOf: Trips, nest: Nest, site: Site, isDraft: boo
   const condition = isDraft ? [] : simplify(whereWhole(rest, siteInside(site, member), []));
   if (!condition) return undefined;
   const cases = [{ label: site.setting.label(), condition, child: unrolled(rest) }];
-  const tree = bandOf([{ ...member, mark: { kind: "simd" } }], { kind: "choice", cases, otherwise: rest });
+  const tree = bandOf([isOrdered ? member : { ...member, mark: { kind: "simd" } }], {
+    kind: "choice",
+    cases,
+    otherwise: rest,
+  });
   return {
     tree,
-    notes: [`${listed([...names])} ${names.size > 1 ? "are" : "is"} written out in vector loop ${nameOf(member)}`],
+    notes: [
+      `${listed([...names])} ${names.size > 1 ? "are" : "is"} written out in ${isOrdered ? "" : "vector "}loop ${nameOf(member)}`,
+    ],
   };
 }

@@ -149,6 +149,10 @@ export class Arithmetic {
     const name = callee.replace(/^__builtin_/, "");
     if (name === "constant_p") return NO;
     if (/^powf?$/.test(name) && second.isConstant && second.sample === 2) return this.binary("*", type, first, first);
+    if ((name === "ctz" || name === "popcount") && first.isConstant && first.sample > 0) {
+      const digits = first.sample.toString(2);
+      return constantOf(BigInt(name === "ctz" ? /0*$/.exec(digits)![0].length : digits.replaceAll("0", "").length));
+    }
     if (/^l{0,2}abs$/.test(name)) return first.sample < 0 ? this.unary("-", type, first) : first;
     if (/^fm(in|ax)[fl]?$/.test(name))
       return Number.isNaN(first.sample) || this.compare(name.startsWith("fmin") ? "<" : ">", second, first)

@@ -207,6 +207,11 @@ export class Frame {
         return [first.reduce((sum, lane) => combine("+", sum, lane))];
       case "any":
         return [first.includes(undefined) ? undefined : truthOf(first.some((lane) => arithmetic.holds(lane!)))];
+      case "bits": {
+        if (first.includes(undefined)) return [undefined];
+        const bits = first.reduce((sum, lane, at) => sum + (arithmetic.holds(lane!) ? 2 ** at : 0), 0);
+        return [constantOf(BigInt(bits))];
+      }
       case "shuffle":
         return shuffledLanes(node).map((lane) => (lane < first.length ? first[lane] : second[lane - first.length]));
       case "repeat":

@@ -6,7 +6,7 @@ import { call, postfix, type Code } from "./code.js";
 import { instance, operation } from "./embedded.js";
 import { printExpression } from "./expression.js";
 import type { Definition } from "./support.js";
-import { maskTypeOf } from "./vector-operations.js";
+import { laneBits, maskTypeOf } from "./vector-operations.js";
 import { vectorType } from "./vector-type.js";
 import { printAny, typeName } from "./vector.js";
 import type { Setting } from "./writer.js";
@@ -52,6 +52,8 @@ export function printPaired(expression: Expression, setting: Setting): Code {
       return apply(operation(`total${first.type.lanes}`), typeName(first.type, setting), first);
     case "any":
       return printAny(first, setting);
+    case "bits":
+      return apply(laneBits(first.type), first);
     case "repeat":
       return apply(repetition(first.type, type), first);
     case "widen": {

@@ -49,6 +49,17 @@ export function anyLane(type: ValueType): Definition {
   return onVectors(maskTypeOf(type), "any", "any_set", eachLane(type));
 }
 
+/** For lanes of `int`. */
+export function laneBits(type: ValueType): Definition {
+  return onVectors(type, "lane_bits", "lane_bits", eachLane(type));
+}
+
+/** `apply(a, b, scalar function)` for `fmin` or `fmax`. */
+export function vectorNumberExtremum(operator: "min" | "max", type: ValueType): Definition {
+  const parts = [maskOf(type), anyLane(type), vectorExtremum(operator, type)];
+  return onVectors(type, `f${operator}`, "number_extremum", ...parts);
+}
+
 /** `load(vector type, scalar type, mask, pointer)` */
 export function maskedLoad(type: ValueType): Definition {
   return onVectors(maskTypeOf(type), "load_by", "masked_load", eachLane(type));

@@ -33,6 +33,7 @@ import {
   vectorBitCount,
   vectorExtremum,
   vectorMagnitude,
+  vectorNumberExtremum,
   vectorSquareRoot,
 } from "./vector-operations.js";
 import { vectorType } from "./vector-type.js";
@@ -217,6 +218,12 @@ function printCall(expression: Of<"call">, setting: Setting): Code {
       type,
     );
     return call("__builtin_convertvector", [count, typeName(type, setting)], type);
+  }
+  const extreme = /^(?:__builtin_)?f(min|max)f?$/.exec(callee)?.[1] as "min" | "max" | undefined;
+  if (extreme) {
+    const vectors = operands.map((operand) => printVector(operand, setting));
+    const definition = vectorNumberExtremum(extreme, type);
+    return call(setting.support.use(definition), [...vectors, calleeOf(expression, setting)], type);
   }
   const native = /^(?:__builtin_)?(sqrt|fabs)f?$/.exec(callee)?.[1];
   if (!native) return printLanewiseCall(expression, setting);

@@ -101,6 +101,10 @@ export function emitPaired(call: Call, setting: Setting): Value {
       const mask = emitTest(call.operands[0]!, setting);
       return builder.cast("zext", builder.call("i1", `llvm.vector.reduce.or.${mangled(mask.type)}`, [mask]), "i32");
     }
+    case "bits": {
+      const mask = emitTest(call.operands[0]!, setting);
+      return builder.cast("zext", builder.cast("bitcast", mask, `i${lanesOf(mask)}`), "i32");
+    }
     case "shuffle":
       return shuffle(operand(0), operand(1), shuffledLanes(call), setting);
     case "repeat": {

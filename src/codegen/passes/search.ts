@@ -321,7 +321,11 @@ function inVectors(given: Loop, context: PassContext): Node[] | undefined {
     { kind: "let", counter: first, value: given.lower },
     { kind: "let", counter: last, value: given.upper },
   ];
-  return [declare(doubt, isShort), when(not(doubt), [...bounds, ...vectors]), when(doubt, [inOrder(given, context)])];
+  return [
+    declare(doubt, isShort),
+    when(not(doubt), [...bounds, ...vectors]),
+    when(doubt, [inOrder({ ...given, vectorBytes: undefined }, context)]),
+  ];
 }
 
 export function searchInVectors(nodes: readonly Node[], context: PassContext): Node[] {

@@ -54,6 +54,28 @@
   select(type, mask_type, x beats y, x, y); \
 })
 
+/*
+ * `fmin` or `fmax`, which gcc calls on x86. The library is asked only where a lane has a NaN, or operands that are equal
+ * with different bits.
+ */
+#if defined __SSE2__ && !defined __clang__ && !defined __FAST_MATH__
+#define number_extremum(type, mask_type, any, plain, a, b, library) __extension__({ \
+  const type u = (a), v = (b); \
+  __builtin_expect(!any((u != u) | (v != v) | ((u == v) & ((mask_type)u != (mask_type)v))), 1) \
+    ? (type)plain(u, v) : by_library(type, library); \
+})
+#else
+#define number_extremum(type, mask_type, any, plain, a, b, library) __extension__({ \
+  const type u = (a), v = (b); \
+  by_library(type, library); \
+})
+#endif
+#define by_library(type, library) __extension__({ \
+  type r = u; \
+  for (unsigned k = 0; k < sizeof r / sizeof r[0]; k++) r[k] = library(u[k], v[k]); \
+  r; \
+})
+
 /* A call of the library for each lane would have to set `errno`. */
 #if defined __clang__ && __clang_major__ >= 18
 #define square_root(type, each, step, a) __builtin_elementwise_sqrt(a)
@@ -163,6 +185,18 @@
 /* Whether the mask has a lane that is set. */
 #define any_set(mask_type, each, mask) __extension__({ const mask_type m = (mask_type)(mask); 0 each(or_lane, 0); })
 #define or_lane(at) | m[at]
+
+#define lane_bits(type, each, a) __extension__({ const type m = (a); (unsigned)(0 each(bit_of_lane, 0)); })
+#define bit_of_lane(at) | m[at] << (at)
+#ifdef __SSE2__
+#define lane_bits_int4(a) ((unsigned)__builtin_ia32_movmskps((float4)-(a)))
+#endif
+#ifdef __AVX__
+#define lane_bits_int8(a) ((unsigned)__builtin_ia32_movmskps256((float8)-(a)))
+#endif
+#ifdef __AVX512F__
+#define lane_bits_int16(a) ((unsigned)mask_bits16(a))
+#endif
 
 /* Loads the cells that the mask chooses, and gives 0 in the other lanes. */
 #define masked_load(mask_type, each, type, scalar, mask, cells) __extension__({ \

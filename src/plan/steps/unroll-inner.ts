@@ -7,10 +7,16 @@ import type { PlanSite } from "../site.js";
 import { defineStep } from "../step.js";
 
 /** The most statement instances that are worth writing out. */
-const MAX_COPIES = 100;
+export const MAX_COPIES = 100;
 
 /** Undefined where the inner loops have no fixed length, or would make more copies. */
-export function unrolledUpTo(maxCopies: number, nest: Nest, site: PlanSite, isDraft: boolean): Rewrite | undefined {
+export function unrolledUpTo(
+  maxCopies: number,
+  nest: Nest,
+  site: PlanSite,
+  isDraft: boolean,
+  isOrdered: boolean = false,
+): Rewrite | undefined {
   const tripsOf: Trips = ({ schedule }, id) => {
     const value = schedule.get(id)!;
     const at = site.position.get(id)!.iterators.findIndex((name) => Math.abs(coefficientOf(value, name)) === 1);
@@ -24,7 +30,7 @@ export function unrolledUpTo(maxCopies: number, nest: Nest, site: PlanSite, isDr
     return tree.members.reduce((product, member) => product * tripsOf(member, id!), copiesIn(tree.child));
   };
   const isShort = copiesIn(bandOf(nest.members.slice(1), nest.body)) <= maxCopies;
-  return isShort ? unrollInner(tripsOf, nest, site, isDraft) : undefined;
+  return isShort ? unrollInner(tripsOf, nest, site, isDraft, isOrdered) : undefined;
 }
 
 export const unrollInnerStep = defineStep(

@@ -1,4 +1,4 @@
-/** Independent loops that compilers leave scalar: roots, rounding, division, strided cells, masks and fixed tests. */
+/** Loops that compilers leave scalar: roots, rounding, division, strided cells, masks, fixed tests, and sums of such terms. */
 import { linear } from "../linear.js";
 import type { Cell, Statement, Value } from "../program.js";
 import { assign, compare, downward, formula, sum, when, type Sketch } from "../sketch.js";
@@ -11,7 +11,7 @@ export function scalarLoop(sketch: Sketch): Statement[] {
     sketch.array(rows.length + 1, isReal ? undefined : dice.pick(["int", "unsigned", "int16_t", "uint8_t"]));
   const [x, y] = [anyArray(), anyArray()];
   const [place, fixed] = [sketch.array(1, "int", { fill: "position" }), sketch.array(1, "int", { fill: "position" })];
-  const channels = dice.pick([1, 1, 2, 3, 4]);
+  const channels = dice.pick([1, 1, 1, 2, 3, 4, 9]);
   const channel = (at: number): string => `${channels}*j+${at}`;
   const f = sketch.real === "float" ? "f" : "";
   const read = (): Cell =>
@@ -24,11 +24,22 @@ export function scalarLoop(sketch: Sketch): Statement[] {
   const term = (): Value => {
     const rounding = dice.pick(["floor", "ceil", "trunc", "rint", "round", "lrint", "lround"]);
     const texts = isReal
-      ? [`sqrt${f}(fabs${f}($0))`, `${rounding}${f}(4 * $0)`, `$0 > 0 ? sqrt${f}($0) : $0 / 2`, "$0 / sqrt($1 + 1)"]
+      ? [
+          `sqrt${f}(fabs${f}($0))`,
+          `${rounding}${f}(4 * $0)`,
+          `$0 > 0 ? sqrt${f}($0) : $0 / 2`,
+          "$0 / sqrt($1 + 1)",
+          `fmin${f}($0, $1 + 0.5${f})`,
+          `sqrt${f}(1 / ($0 * $0 + 1)) / (2 + 1 / ($0 * $0 + 3))`,
+        ]
       : ["$0 / ($1 + 1)", "$0 % ($1 + 2)", "$0 / (-1 - $1)", "$0 >> 1"];
     return formula(dice.pick(texts), read(), fixed(rows[0] ?? 0));
   };
-  const stores = (): Statement[] =>
+  const total =
+    isReal && dice.chance(0.4) ? (dice.chance(0.7) ? sketch.scalar(sketch.real, true) : y(...rows, "0")) : undefined;
+  const sums = (): Statement[] => (total ? [assign(total, "+=", sum(dice.several(1, 3, term)))] : []);
+  const stores = (): Statement[] => (total && dice.chance(0.6) ? sums() : [...ownStores(), ...sums()]);
+  const ownStores = (): Statement[] =>
     dice
       .shuffled(Array.from({ length: channels }, (_, at) => at))
       .filter((_, at) => at === 0 || dice.chance(0.9))

@@ -25,7 +25,7 @@ import { paired } from "../../../ir/paired.js";
 import { isContiguous } from "../../../ir/scop.js";
 import { INT } from "../../../ir/types.js";
 import { expressionsOfProgram } from "../../../ir/uses.js";
-import { MOST_CHANNELS } from "../../../machine/lanes.js";
+import { mostChannels } from "../../../machine/lanes.js";
 import { addScaled, affine, affineKey, substitute, type Affine } from "../../../polyhedral/affine.js";
 import { localNameFor, mapExpressions } from "../../../ir/nodes.js";
 import { labelled, withInstances, type Labelled } from "../actions.js";
@@ -36,6 +36,8 @@ interface Strip {
   readonly counter: string;
   readonly start: Affine;
   readonly count: number;
+  /** The most cells of one run that a lane may have. */
+  readonly channels: number;
 }
 
 /** Cells of one row lie at known distances. */
@@ -73,7 +75,7 @@ function runOf(cells: readonly Element[], strip: Strip): { offsets: number[]; ru
   const least = Math.min(...places.map((place) => place!.offset));
   const offsets = places.map((place) => place!.offset - least);
   const length = new Set(offsets).size;
-  if (Math.max(...offsets) >= length || length > MOST_CHANNELS * strip.count) return undefined;
+  if (Math.max(...offsets) >= length || length > strip.channels * strip.count) return undefined;
   return { offsets, run: Array.from({ length }, (_, offset) => cells[offsets.indexOf(offset)]!) };
 }
 
@@ -156,7 +158,8 @@ function readsBack(list: readonly Labelled[], array: string, strip: Strip): bool
   });
 }
 
-export function withShuffles(body: readonly Node[], strip: Strip, context: PassContext): Node[] {
+export function withShuffles(body: readonly Node[], given: Omit<Strip, "channels">, context: PassContext): Node[] {
+  const strip = { ...given, channels: mostChannels(context.ownVectors!) };
   let list: readonly Labelled[] = labelled(body);
   for (const { name } of context.scop.arrays.filter(isContiguous)) {
     if (context.shapes.has(name) || readsBack(list, name, strip)) continue;

@@ -108,6 +108,11 @@ function widenStatements(nodes: readonly Node[], lanes: Lanes): Node[] | undefin
   return widened.every((own) => own !== undefined) ? widened.flat() : undefined;
 }
 
+function lanesFor(body: readonly Node[], counter: string, count: number, context: PassContext): Lanes {
+  const locals = new Set(descendantsOf(body).flatMap((node) => (node.kind === "declare" ? [node.local.name] : [])));
+  return { context, rules: RULES, counter, count, locals, certain: new Set() };
+}
+
 /** The code of one iteration as that of `count` independent ones, if each of its statements has a vector form. */
 export function vectorized(
   body: readonly Node[],
@@ -120,8 +125,18 @@ export function vectorized(
   // A lane computes what only another needs, and that may raise a flag.
   if (context.scop.readsFlags && roots.some(mayRaise) && roots.some((root) => nodesOf(root).some(isLazy)))
     return undefined;
-  const locals = new Set(descendantsOf(body).flatMap((node) => (node.kind === "declare" ? [node.local.name] : [])));
-  return widenStatements(body, { context, rules: RULES, counter, count, locals, certain: new Set(), isPredicated });
+  return widenStatements(body, { ...lanesFor(body, counter, count, context), isPredicated });
+}
+
+/** Likewise, where each lane runs the iteration that a counter of its own names. */
+export function gathered(
+  body: readonly Node[],
+  counter: string,
+  iterations: readonly string[],
+  context: PassContext,
+): Node[] | undefined {
+  const rules = RULES.filter((rule) => rule !== widenUnitStride && rule !== widenInduction);
+  return widenStatements(body, { ...lanesFor(body, counter, iterations.length, context), rules, iterations });
 }
 
 /** Whether vector code computes some values in one lane after the other. */

@@ -2,7 +2,7 @@
 import { constant, convert, expressionKey, nodesOf, rewrite, type Expression } from "../../../ir/expression.js";
 import { paired } from "../../../ir/paired.js";
 import { INT, type ValueType } from "../../../ir/types.js";
-import { mentions, plus } from "../../../polyhedral/affine.js";
+import { affine, mentions, plus } from "../../../polyhedral/affine.js";
 import { withValue } from "../../../ir/nodes.js";
 import type { PassContext } from "../pass.js";
 
@@ -12,8 +12,9 @@ export type Rule = (node: Expression, lanes: Lanes) => Expression | undefined;
 export interface Lanes {
   readonly context: PassContext;
   readonly rules: readonly Rule[];
-  /** Lane `l` is the iteration `counter + l`. */
+  /** Lane `l` is the iteration `counter + l`, or the one that `iterations[l]` names. */
   readonly counter: string;
+  readonly iterations?: readonly string[];
   readonly count: number;
   /** The locals of which each lane has its own. */
   readonly locals: ReadonlySet<string>;
@@ -42,7 +43,8 @@ export function predicateOf(node: Expression, { predicate, certain }: Lanes): La
 }
 
 function inLane(root: Expression, lane: number, lanes: Lanes): Expression {
-  return rewrite(withValue(root, lanes.counter, plus(lanes.counter, lane)), (node) =>
+  const { counter, iterations } = lanes;
+  return rewrite(withValue(root, counter, iterations ? affine(iterations[lane]!) : plus(counter, lane)), (node) =>
     node.kind === "local" && lanes.locals.has(node.name)
       ? { kind: "lane", type: node.type, operand: { ...node, type: vectorOf(node.type, lanes) }, lane }
       : undefined,

@@ -8,18 +8,16 @@
 import { affineCellOf, index, mapOperands, nodesOf, type Expression } from "../../../ir/expression.js";
 import type { Node } from "../../../ir/loop-ast.js";
 import { mapExpressions } from "../../../ir/nodes.js";
-import { isContiguous } from "../../../ir/scop.js";
 import { expressionsOfProgram } from "../../../ir/uses.js";
-import { MOST_CHANNELS } from "../../../machine/lanes.js";
-import { addScaled, isConstant } from "../../../polyhedral/affine.js";
+import { shortRowOf } from "../../../machine/lanes.js";
+import { addScaled } from "../../../polyhedral/affine.js";
 import type { PassContext } from "../pass.js";
 
-export function withJoinedRows(nodes: readonly Node[], { scop, shapes }: PassContext): readonly Node[] {
+export function withJoinedRows(nodes: readonly Node[], { scop, shapes, ownVectors }: PassContext): readonly Node[] {
   const lengths = new Map<string, number>();
-  for (const { name, layout } of scop.arrays.filter(isContiguous)) {
-    const stride = layout.kind === "flat" && !shapes.has(name) ? layout.strides.at(-2) : undefined;
-    if (stride?.kind === "index" && isConstant(stride.value) && stride.value.constant <= MOST_CHANNELS)
-      lengths.set(name, stride.value.constant);
+  for (const array of scop.arrays.filter(({ name }) => !shapes.has(name))) {
+    const length = shortRowOf(array, ownVectors!);
+    if (length !== undefined) lengths.set(array.name, length);
   }
   if (lengths.size === 0) return nodes;
   for (const node of expressionsOfProgram(nodes).flatMap((root) => nodesOf(root)))

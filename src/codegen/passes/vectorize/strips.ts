@@ -1,115 +1,123 @@
 /**
- * Strip-mines the independent loops that the C compiler would leave scalar, and writes their strips as vectors.
+ * Strip-mines the loops that the C compiler would leave scalar, and writes their strips as vectors.
  *
  *     for (i = 0; i < n; i++)               for (i = 0; i < rest; i += 4) y[i : 4] = sqrt(x[i : 4]);
  *       y[i] = sqrt(x[i]);            =>    for (i = rest; i < n; i++) y[i] = sqrt(x[i]);
  *
- * A branch that if-conversion had to leave is taken by all lanes together where they agree, and the strip runs as
- * scalars where they don't. So no lane does anything that its iteration would not.
+ * Where the iterations depend on each other, the vectors compute what does not, and the rest follows lane by lane:
+ *
+ *     for (i = 0; i < n; i++)               for (i = 0; i < rest; i += 2) { t = sqrt(x[i : 2]); s += t[0]; s += t[1]; }
+ *       s += sqrt(x[i]);              =>    for (i = rest; i < n; i++) s += sqrt(x[i]);
  */
-import { changesOf, meets, readsOf } from "../../../ir/effects.js";
-import { binary, constant, convert, extremum, index, isTruth, type Local } from "../../../ir/expression.js";
+import { changesOf } from "../../../ir/effects.js";
+import { extremum, index, rewrite, type Expression } from "../../../ir/expression.js";
 import { type Loop, type Node } from "../../../ir/loop-ast.js";
-import { paired } from "../../../ir/paired.js";
-import { INT, unsignedOf } from "../../../ir/types.js";
+import { flatten, mapExpressions, renamed, withValue } from "../../../ir/nodes.js";
+import { splitOffTail, type Split } from "../../../ir/ordered-tail.js";
 import { vectorizationOf } from "../../../machine/lanes.js";
+import { orderedLanesOf, splittingFor } from "../../../machine/ordered-lanes.js";
 import { affine, plus, type Affine } from "../../../polyhedral/affine.js";
-import { labelled, tidied, withInstances } from "../actions.js";
-import { mapExpressions, renamed, withValue } from "../../../ir/nodes.js";
 import type { PassContext } from "../pass.js";
-import { learning, NOTHING_KNOWN, specialized } from "../specialize.js";
 import { revealsConstants } from "../unroll.js";
 import { mapLoopsKnowing, mayHavePreheader, restOf } from "../walk.js";
+import { branchingStrip, type Branching, type Takers } from "./branches.js";
 import { withShuffles } from "./channels.js";
-import { reusesBuffer, vectorized } from "./index.js";
+import { gathered, reusesBuffer, vectorized } from "./index.js";
 import { withoutBuffers } from "./local-arrays.js";
 import { withJoinedRows } from "./short-rows.js";
 
 /** Threads share blocks of this many iterations, each of which has its strips. */
 const BLOCK = 512;
 
-/** The body of a strip, whose counter is that of its first iteration and starts at `start`. */
-function stripOf(loop: Loop, start: Affine, count: number, context: PassContext): Node[] | undefined {
-  const { counter } = loop;
-  const list = labelled(loop.body);
-  const inLanes = (nodes: readonly Node[]): Node[] | undefined => vectorized(nodes, counter, count, context);
-  const shuffled = (nodes: readonly Node[]): Node[] => withShuffles(nodes, { counter, start, count }, context);
-  const whole = inLanes(withInstances(list));
-  const branch = list.find(({ node }) => node.kind === "if")?.node;
-  if (whole || branch?.kind !== "if") return whole && shuffled(whole);
+/** How the code of one iteration becomes that of a strip. */
+type Widening = Pick<Branching, "count" | "leastTakers" | "opening" | "arm"> & {
+  /** The branch around which the strip is built. */
+  readonly condition?: Expression;
+  readonly note: string;
+};
 
-  // What precedes the test is done again by a strip of scalars, so it must not store.
-  const { condition } = branch;
-  const first = list.findLastIndex(({ node }) => meets(readsOf(condition), changesOf([node]))) + 1;
-  const [before, after] = [withInstances(list.slice(0, first)), withInstances(list.slice(first))];
-  if ([...changesOf(before)].some((key) => !key.startsWith("local "))) return undefined;
-  const promoted = convert(condition, condition.type.bits < INT.bits ? INT : condition.type, true);
-  const value = isTruth(condition) ? condition : binary("!=", promoted, constant(0, promoted.type));
-  const taken: Local = { kind: "local", type: unsignedOf(INT), name: context.fresh("taken") };
-  const head: Node[] = [...before, { kind: "declare", local: taken, value: convert(value, taken.type) }];
-  const opening = inLanes(head);
-  const [byAll, byNone] = [true, false].map((outcome) =>
-    inLanes([...head, ...specialized(after, learning(NOTHING_KNOWN, condition, outcome), context)])?.slice(
-      opening?.length,
-    ),
-  );
-  if (!opening || !byAll || !byNone) return undefined;
-  const takers: Local = { ...taken, name: context.fresh("takers") };
-  const lane = context.fresh(`${counter.replace(/#.*/s, "")}_lane`);
-  const body = mapExpressions(renamed(loop.body, context.fresh), (root) => withValue(root, counter, affine(lane)));
-  const scalars: Loop = {
-    ...loop,
-    simd: false,
-    counter: lane,
-    lower: index(counter),
-    upper: index(plus(counter, count - 1)),
-    body,
+/** `start` is the counter of the first strip. */
+function wideningOf(loop: Loop, start: Affine, context: PassContext): Widening | undefined {
+  const { counter, body: nodes } = loop;
+  const [scop, target] = [context.scop, context.ownVectors!];
+  const ordered = loop.simd ? undefined : orderedLanesOf({ nodes, counter }, scop, target);
+  const { lanes: count, leastTakers } = (loop.simd ? vectorizationOf({ nodes, counter }, scop, target) : ordered) ?? {};
+  if (!count) return undefined;
+  const inLanes = (own: readonly Node[], takers?: Takers): Node[] | undefined => {
+    if (takers) return gathered(own, counter, takers.iterations, context);
+    const vectors = vectorized(own, counter, count, context);
+    return vectors && withShuffles(vectors, { counter, start, count }, context);
   };
-  const where = (number: number, whenTrue: readonly Node[], otherwise: Node): Node => ({
-    kind: "if",
-    condition: binary("==", takers, constant(number, takers.type)),
-    whenTrue: tidied(shuffled(whenTrue)),
-    whenFalse: [otherwise],
-  });
-  return [
-    ...opening,
-    {
-      kind: "declare",
-      local: takers,
-      value: paired("total", takers.type, { ...taken, type: { ...taken.type, lanes: count } }),
-    },
-    where(count, byAll, where(0, byNone, scalars)),
-  ];
+  if (!ordered) {
+    const condition = flatten(nodes).find((node) => node.kind === "if")?.condition;
+    const opening = (own: readonly Node[]): Node[] | undefined =>
+      [...changesOf(own)].every((key) => key.startsWith("local ")) ? inLanes(own) : undefined;
+    const note = `vectors of ${count} lanes are written out where compilers make none`;
+    return { count, leastTakers, condition, opening, arm: inLanes, note };
+  }
+  const splitting = splittingFor(counter, target, context.fresh);
+  const opening = (own: readonly Node[]): Node[] | undefined => {
+    const { ahead } = splitOffTail(own, splitting);
+    return flatten(ahead).at(-1) === own.at(-1) ? inLanes(ahead) : undefined;
+  };
+  const arm = (own: readonly Node[], takers?: Takers): Node[] | undefined => {
+    const split = splitOffTail(own, splitting);
+    const vectors = inLanes(split.ahead, takers);
+    return vectors && [...vectors, ...tailsOf(split, counter, count, takers, context)];
+  };
+  const note = `terms are computed in vectors of ${count} lanes, and used one by one in their order`;
+  return { count, leastTakers, condition: ordered.branch, opening, arm, note };
+}
+
+/** The tail for one lane after the other. */
+function tailsOf(
+  { tail, handed }: Split,
+  counter: string,
+  lanes: number,
+  takers: Takers | undefined,
+  { fresh }: PassContext,
+): Node[] {
+  return Array.from({ length: lanes }, (_, lane): Node[] => {
+    const whenTrue = mapExpressions(renamed(tail, fresh), (root) =>
+      rewrite(withValue(root, counter, plus(counter, lane)), (node) =>
+        node.kind === "local" && handed.some(({ name }) => name === node.name)
+          ? { kind: "lane", type: node.type, operand: { ...node, type: { ...node.type, lanes } }, lane }
+          : undefined,
+      ),
+    );
+    return takers ? [{ kind: "if", condition: takers.takes(lane), whenTrue, whenFalse: [] }] : whenTrue;
+  }).flat();
 }
 
 /** The loop must run at least once. */
-function inStrips(loop: Loop, count: number, context: PassContext, alignedTo?: Affine): Node[] | undefined {
+function inStrips(loop: Loop, context: PassContext, alignedTo?: Affine): Node[] | undefined {
   const { counter, lower } = loop;
-  const start = alignedTo ?? (lower.kind === "index" ? lower.value : affine(counter));
-  const body = stripOf(loop, start, count, context);
+  const widening = wideningOf(loop, alignedTo ?? (lower.kind === "index" ? lower.value : affine(counter)), context);
+  if (!widening) return undefined;
+  const { count, condition } = widening;
+  const body = condition ? branchingStrip(loop, { ...widening, condition }, context) : widening.arm(loop.body);
   if (!body) return undefined;
   const { rest, before } = restOf(loop, count, context);
-  context.notes.add(`vectors of ${count} lanes are written out where compilers make none`);
-  const plain = { ...loop, simd: false };
+  context.notes.add(widening.note);
+  const plain = { ...loop, simd: false, vectorBytes: undefined };
   return [...before, { ...plain, upper: index(plus(rest, -1)), step: count, body }, { ...plain, lower: index(rest) }];
 }
 
-function inBlocks(loop: Loop, count: number, context: PassContext): Node[] | undefined {
+function inBlocks(loop: Loop, context: PassContext): Node[] | undefined {
   const block = `${loop.counter}_block`;
   const upper = extremum("min", [index(plus(block, BLOCK - 1)), loop.upper]);
   const start = loop.lower.kind === "index" ? loop.lower.value : undefined;
-  const body = inStrips({ ...loop, shared: undefined, lower: index(block), upper }, count, context, start);
+  const body = inStrips({ ...loop, shared: undefined, simd: true, lower: index(block), upper }, context, start);
   return body && [{ ...loop, counter: block, step: BLOCK, simd: false, body }];
 }
 
 export function vectorizeStrips(nodes: readonly Node[], context: PassContext): readonly Node[] {
   let isChanged = false;
   const changed = mapLoopsKnowing(withJoinedRows(nodes, context), context, (loop) => {
-    const isFit = loop.shared ? loop.step === 1 : loop.simd && mayHavePreheader(loop);
+    const isFit = loop.shared ? loop.step === 1 : (loop.simd || loop.vectorBytes) && mayHavePreheader(loop);
     if (!isFit || loop.tile || revealsConstants(loop) || reusesBuffer(loop, context)) return [loop];
     const body = withoutBuffers(loop.body, context);
-    const { lanes } = vectorizationOf({ nodes: body, counter: loop.counter }, context.scop, context.ownVectors!);
-    const strips = lanes ? (loop.shared ? inBlocks : inStrips)({ ...loop, body }, lanes, context) : undefined;
+    const strips = (loop.shared ? inBlocks : inStrips)({ ...loop, body }, context);
     isChanged ||= strips !== undefined;
     return strips ?? [loop];
   });
