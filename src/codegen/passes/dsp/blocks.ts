@@ -27,7 +27,7 @@ import { runsOf, type Run } from "./runs.js";
 import { generateSliding, slides, SLIDING_SUMS, type Block } from "./sliding.js";
 import { interiorOf } from "./interior.js";
 import { definitionsAlong, rewriteSums } from "./straight.js";
-import { inStrips, offset, stripsOf, tripsOf } from "./strips.js";
+import { inStrips, offset, parameterLengthOf, stripsOf, tripsOf } from "./strips.js";
 import {
   accumulatorsOf,
   controlsOf,
@@ -95,6 +95,10 @@ function blockOf(
     const needed = sizeFor(parts, bits, isSliding);
     if (needed === Infinity || needed > tripsOf(loop) || (size ?? needed) !== needed) return undefined;
     size = needed;
+    for (const { loop: own, runs } of isSliding ? [] : sweepsOf(parts)) {
+      const length = own && runs.every(({ first }) => first.factors.every(varies)) && parameterLengthOf(own, pairing.scop);
+      if (length) pairing.groupLengths.add(length);
+    }
     const type = wrappingType(bits);
     const buffer: Element = {
       kind: "element",

@@ -5,11 +5,13 @@
  *     s += x[i] * h[i];
  *     s += x[i + 1] * h[i + 1];    =>    s = smlad(x[i : 2], h[i : 2], s);
  */
-import { nodesOf, type Expression } from "../../../ir/expression.js";
+import { binary, index, nodesOf, type Expression } from "../../../ir/expression.js";
 import { descendantsOf, mapBodies, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { paired, pairedOperationOf, type Feature } from "../../../ir/paired.js";
 import { INT } from "../../../ir/types.js";
 import type { PairedInstructions, Target } from "../../../machine/target.js";
+import { mapExpressions, withValue } from "../../../ir/nodes.js";
+import { affine } from "../../../polyhedral/affine.js";
 import { labelled, tidied, withInstances } from "../actions.js";
 import { definitionsThrough, type Definitions } from "../../../ir/effects.js";
 import { expressionsOfProgram } from "../../../ir/uses.js";
@@ -70,6 +72,21 @@ function pairList(nodes: readonly Node[], outer: Definitions, pairing: Pairing):
   return pairsIn(changed.map(({ node }) => node)) > 0 ? withInstances(changed) : nodes;
 }
 
+/** The lengths in which weights are mostly quantized. */
+const USUAL_GROUPS = [32, 64];
+
+/** Such a group is one or two instructions, and the loops for any length around them would take most of the time. */
+function withUsualGroups(source: readonly Node[], general: readonly Node[], lengths: readonly number[], pairing: Pairing): readonly Node[] {
+  const [parameter, other] = pairing.groupLengths;
+  if (!parameter || other || lengths.length === 0) return general;
+  pairing.notes.add(`groups of ${lengths.join(" and ")} products have versions of their own`);
+  return lengths.reduceRight((whenFalse, length): readonly Node[] => {
+    const fixed = mapExpressions(source, (root) => withValue(root, parameter, affine(length)));
+    const whenTrue = tidied(pairList(fixed, new Map(), pairing));
+    return [{ kind: "if", condition: binary("==", index(parameter), index(length)), whenTrue, whenFalse }];
+  }, general);
+}
+
 type Unit = Pick<Pairing, "family" | "vectorBytes">;
 
 /**
@@ -89,13 +106,16 @@ function unitsOf(target: Target, language: "c" | "llvm"): { best: Unit; otherwis
 export function pairProducts(nodes: readonly Node[], context: PassContext): readonly Node[] {
   const units = unitsOf(context.pairing!.target, context.pairing!.language);
   if (!units || !mayPair(expressionsOfProgram(nodes))) return nodes;
-  const pairFor = (unit: Unit): { body: readonly Node[]; pairs: number; notes: string[] } => {
+  const pairFor = (unit: Unit, usualLengths: readonly number[] = []): { body: readonly Node[]; pairs: number; notes: string[] } => {
     const notes = new Set([`products are paired for ${FAMILY_NAMES[unit.family]}`]);
-    const own = pairList(nodes, new Map(), { ...unit, scop: context.scop, fresh: context.fresh, notes });
+    const pairing: Pairing = { ...unit, scop: context.scop, fresh: context.fresh, notes, groupLengths: new Set() };
+    const own = pairList(nodes, new Map(), pairing);
     const pairs = pairsIn(own);
-    return pairs > 0 ? { body: tidied(own), pairs, notes: [...notes] } : { body: nodes, pairs, notes: [] };
+    if (pairs === 0) return { body: nodes, pairs, notes: [] };
+    const body = withUsualGroups(nodes, tidied(own), usualLengths, pairing);
+    return { body, pairs, notes: [...notes] };
   };
-  const best = pairFor(units.best);
+  const best = pairFor(units.best, USUAL_GROUPS);
   context.counts.pairs = best.pairs;
   for (const note of best.notes) context.notes.add(note);
   if (!units.otherwise) return best.body;

@@ -14,6 +14,8 @@ export interface Pairing {
   readonly vectorBytes: number;
   readonly fresh: (hint: string) => string;
   readonly notes: Set<string>;
+  /** Receives the parameters that are the lengths of groups: of sums whose factors both move on from one to the next. */
+  readonly groupLengths: Set<string>;
 }
 
 export interface Instruction {

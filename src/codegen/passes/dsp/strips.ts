@@ -1,7 +1,8 @@
 /** Cuts a loop of step 1 into whole strips and the rest. */
 import { stemOf } from "../../../ir/name-hint.js";
-import { binary, index, type Expression } from "../../../ir/expression.js";
+import { binary, expressionKey, index, type Expression } from "../../../ir/expression.js";
 import type { Loop, Node } from "../../../ir/loop-ast.js";
+import type { Scop } from "../../../ir/scop.js";
 import { gcd, isConstant, minus, plus } from "../../../polyhedral/affine.js";
 import type { Pairing } from "./instructions.js";
 import type { Run } from "./runs.js";
@@ -25,6 +26,12 @@ function tripCount({ lower, upper }: Pick<Loop, "lower" | "upper">): Expression 
 export function tripsOf(loop: Pick<Loop, "lower" | "upper">): number {
   const trips = tripCount(loop);
   return trips.kind === "index" && isConstant(trips.value) ? trips.value.constant : Infinity;
+}
+
+/** The parameter that is the number of iterations, if one is. */
+export function parameterLengthOf(loop: Loop, { parameters }: Scop): string | undefined {
+  const trips = expressionKey(tripCount(loop));
+  return parameters.find(({ name }) => expressionKey(index(name)) === trips)?.name;
 }
 
 /** The fewest iterations in which each run has a multiple of its number of products. */
