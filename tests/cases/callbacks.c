@@ -27,6 +27,19 @@ void kernel(const Layer *layer, const double *in, double *out) {
 void map(int n, const float *in, float *out, float (*f)(float)) {
   for (int i = 0; i < n; i++) out[i] = f ? (*f)(in[i]) : in[i];
 }
+typedef struct {
+  char name[40];
+  float gain, shift;
+} Affine;
+void apply(int n, const float *in, float *out, float (*f)(float, void *), void *context) {
+  for (int i = 0; i < n; i++) out[i] = f(in[i], context);
+}
+static float scaled(float x, void *context) {
+  const Affine *affine = context;
+  return (x + affine->shift) * affine->gain;
+}
+static float capped(float x, void *context) { return fminf(x, *(float *)context); }
+static float negated(float x, void *context) { return (void)context, -x; }
 void slopes(int n, const double *y, double *out, double (*f)(const Layer *, double)) {
   for (int i = 0; i < n; i++) out[i] = f == rectified ? y[i] > 1 : y[i] * (1 - y[i]);
 }
@@ -37,6 +50,8 @@ static float halved(float x) { return x / 2; }
 int main(void) {
   double (*const functions[])(const Layer *, double) = {soft, looked_up, rectified, meddling, shrinking};
   float (*const others[])(float) = {halved, logf};
+  float (*const with_context[])(float, void *) = {scaled, capped, negated};
+  void *const contexts[] = {&(Affine){"", 3, 1}, new_f32(1), 0};
   Layer layer = {61, 37, new_f64(62 * 37), 0};
   double *in = new_f64(61), *out = new_f64(37), *slope = new_f64(37);
   float *items = new_f32(9 * 35), *results = new_f32(9 * 35);
@@ -48,6 +63,8 @@ int main(void) {
     map(9 * 35, items, results, others[at % 2]);
     show(out, sizeof *out * 37);
     show(slope, sizeof *slope * 37);
+    show(results, sizeof *results * 9 * 35);
+    apply(9 * 35, items, results, with_context[at % 3], contexts[at % 3]);
     show(results, sizeof *results * 9 * 35);
   }
 }

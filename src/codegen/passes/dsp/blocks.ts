@@ -96,7 +96,8 @@ function blockOf(
     if (needed === Infinity || needed > tripsOf(loop) || (size ?? needed) !== needed) return undefined;
     size = needed;
     for (const { loop: own, runs } of isSliding ? [] : sweepsOf(parts)) {
-      const length = own && runs.every(({ first }) => first.factors.every(varies)) && parameterLengthOf(own, pairing.scop);
+      const length =
+        own && runs.every(({ first }) => first.factors.every(varies)) && parameterLengthOf(own, pairing.scop);
       if (length) pairing.groupLengths.add(length);
     }
     const type = wrappingType(bits);

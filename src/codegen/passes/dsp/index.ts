@@ -76,7 +76,12 @@ function pairList(nodes: readonly Node[], outer: Definitions, pairing: Pairing):
 const USUAL_GROUPS = [32, 64];
 
 /** Such a group is one or two instructions, and the loops for any length around them would take most of the time. */
-function withUsualGroups(source: readonly Node[], general: readonly Node[], lengths: readonly number[], pairing: Pairing): readonly Node[] {
+function withUsualGroups(
+  source: readonly Node[],
+  general: readonly Node[],
+  lengths: readonly number[],
+  pairing: Pairing,
+): readonly Node[] {
   const [parameter, other] = pairing.groupLengths;
   if (!parameter || other || lengths.length === 0) return general;
   pairing.notes.add(`groups of ${lengths.join(" and ")} products have versions of their own`);
@@ -106,7 +111,10 @@ function unitsOf(target: Target, language: "c" | "llvm"): { best: Unit; otherwis
 export function pairProducts(nodes: readonly Node[], context: PassContext): readonly Node[] {
   const units = unitsOf(context.pairing!.target, context.pairing!.language);
   if (!units || !mayPair(expressionsOfProgram(nodes))) return nodes;
-  const pairFor = (unit: Unit, usualLengths: readonly number[] = []): { body: readonly Node[]; pairs: number; notes: string[] } => {
+  const pairFor = (
+    unit: Unit,
+    usualLengths: readonly number[] = [],
+  ): { body: readonly Node[]; pairs: number; notes: string[] } => {
     const notes = new Set([`products are paired for ${FAMILY_NAMES[unit.family]}`]);
     const pairing: Pairing = { ...unit, scop: context.scop, fresh: context.fresh, notes, groupLengths: new Set() };
     const own = pairList(nodes, new Map(), pairing);

@@ -1,8 +1,8 @@
 /**
- * `assert` on data, in an inlined function. Where it fails, the function itself is called, and so ends the program with
+ * `assert` on data, in a function that a pointer leads to. Where it fails, the function itself is called, and so ends the program with
  * its own message, or under `NDEBUG` gives its own result.
  *
- *     double f(double x) { assert(x >= 0); return 2 * x; }     y[i] = f(s);   →   y[i] = s >= 0 ? 2 * s : f(s);
+ *     double f(double x) { assert(x >= 0); return 2 * x; }     y[i] = p(s);   →   y[i] = s >= 0 ? 2 * s : f(s);
  *
  * A handler of `SIGABRT` may look at memory then. So that store must be the only one that it could see, and the stores
  * keep their order.

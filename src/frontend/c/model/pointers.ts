@@ -4,6 +4,7 @@ import type { Span } from "../../../ir/source.js";
 import { INDEX, INT } from "../../../ir/types.js";
 import { intersect, isEmpty, isSubset } from "../../../polyhedral/set.js";
 import type { CExpression, CType } from "../syntax/ast.js";
+import { nameOfRecord } from "../syntax/meaning.js";
 import { isSameType } from "../syntax/types.js";
 import { conditionOf } from "./conditions.js";
 import { decide, type Draft } from "./draft.js";
@@ -126,9 +127,14 @@ export function cast(
   if (target.kind === "void" || isChecked || isSameType(pointer.target, target)) return pointer;
   const { root } = pointer.place;
   const text = startText(pointer);
-  if (root.kind !== "pointer" || !text || target.kind !== "arithmetic")
-    irregular(draft, node.span, "casts a pointer to another type");
-  const spelled = `((${target.const || pointer.target.const ? "const " : ""}${target.scalar.name} *)${text})`;
+  const isUntyped = target.kind === "record" && pointer.target.kind === "void";
+  const name = isUntyped
+    ? nameOfRecord(target.record, draft.around.function, draft.span)
+    : target.kind === "arithmetic"
+      ? target.scalar.name
+      : undefined;
+  if (root.kind !== "pointer" || !text || !name) irregular(draft, node.span, "casts a pointer to another type");
+  const spelled = `((${target.const || pointer.target.const ? "const " : ""}${name} *)${text})`;
   return {
     kind: "pointer",
     place: { root: { ...root, text: derive(draft, spelled, [root]) }, steps: [FIRST] },

@@ -12,7 +12,7 @@ import { atMost, mentions } from "../../../polyhedral/affine.js";
 import { constrain } from "../../../polyhedral/set.js";
 import { callTargetsOf, type CallTarget } from "../syntax/call-targets.js";
 import { assumeNever } from "./assumptions.js";
-import { needsStatements } from "./callees.js";
+import { mayStore } from "./callees.js";
 import { decide, type Draft } from "./draft.js";
 import { evaluate } from "./evaluate.js";
 import { choose, literal } from "./expressions.js";
@@ -20,15 +20,14 @@ import type { Frame } from "./frame.js";
 import { parameterFor } from "./parameters.js";
 import { derive, startText } from "./pointers.js";
 import { quote, reject, Rejection } from "./rejection.js";
-import { allExpressionsOf, type CCall } from "./walk.js";
+import type { CCall } from "./walk.js";
 
 const MOST_TARGETS = 8;
 /** Each one that turns out not to be inlinable costs an attempt. */
 const MOST_TRIED = 24;
 
 function isPromising({ around: { unit } }: Draft, { definition }: CallTarget): boolean {
-  if (!definition || !needsStatements(unit, definition)) return true;
-  return allExpressionsOf(definition.body).some((node) => node.kind === "call" && node.callee?.name === "assert");
+  return !definition || (definition.firstLoop === undefined && !mayStore(unit, definition));
 }
 
 /**

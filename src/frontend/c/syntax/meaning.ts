@@ -7,7 +7,7 @@ import type { Remark } from "../../../ir/remark.js";
 import type { Span } from "../../../ir/source.js";
 import { isUnderstood } from "../flags.js";
 import { conditionalsAround } from "../preprocess/trace.js";
-import type { CFunction, CSymbol } from "./ast.js";
+import type { CFunction, CRecord, CSymbol } from "./ast.js";
 import { attributesIn, changesMeaning, type Attribute } from "./attributes.js";
 import type { Context, Unit } from "./context.js";
 import { contextOf } from "./index.js";
@@ -107,6 +107,15 @@ export function canName(callee: CFunction, host: CFunction, span: Span): boolean
   const outer = contextOf(host);
   const named = outer.findBefore(callee.name, firstTokenOf(outer, span));
   return named?.kind === "symbol" && named.symbol === callee.symbol && hasPlainName(callee);
+}
+
+/** The tag or typedef that means the struct where the span starts, under all flags. */
+export function nameOfRecord(record: CRecord, host: CFunction, span: Span): string | undefined {
+  const outer = contextOf(host);
+  const entity = outer.unit.recordNames.get(record);
+  const isPlain =
+    entity && !entity.origin.flexible && !outer.unit.source.macros.isEverDefined(entity.name.split(" ").at(-1)!);
+  return isPlain && outer.findBefore(entity.name, firstTokenOf(outer, span)) === entity ? entity.name : undefined;
 }
 
 /** An alias is static, and needs the definition under all flags. */
