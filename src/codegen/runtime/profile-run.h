@@ -37,7 +37,8 @@ int run_munmap(void *, __SIZE_TYPE__) imported("munmap");
 optional(int, run_reserved_close, (int), "__close");
 int run_plain_close(int) imported("close");
 
-#define run_function static __attribute__((__unused__, __cold__, __no_sanitize_thread__))
+/* Not `cold`: gcc would take the nests after such a call for cold too. */
+#define run_function static __attribute__((__unused__, __no_sanitize_thread__))
 
 /* Readable and writable: of the file, or else private zeros. Null where that fails. */
 run_function void *run_map(__SIZE_TYPE__ bytes, int descriptor) {

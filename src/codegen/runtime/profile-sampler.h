@@ -31,8 +31,6 @@ struct watched_process;
 
 /* A translation unit. */
 typedef struct watched_unit {
-  /* A thread whose own copy differs has no slots yet. */
-  unsigned epoch;
   int is_tried, number;
   struct watched_process *process;
   struct watched_unit *next;

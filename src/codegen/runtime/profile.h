@@ -34,13 +34,14 @@ int for_each_module(int (*)(loaded_module *, __SIZE_TYPE__, void *), void *) imp
 typedef struct {
   long long mark;
   watched_unit *unit;
-  unsigned epoch, is_attaching;
-  run_word *slots, *volatile *nests;
+  run_word *slots;
+  /* Null until the thread has slots. */
+  run_word *volatile *nests;
 } probe_state;
 
 static const long long this_source[2] = {LOOPWRIGHT_SOURCE};
-static watched_unit this_unit = {1, 0, 0, 0, 0, run_sampler};
-static __thread __attribute__((__used__)) probe_state probes = {~run_magic, &this_unit, 0, 0, 0, 0};
+static watched_unit this_unit = {0, 0, 0, 0, run_sampler};
+static __thread __attribute__((__used__)) probe_state probes = {~run_magic, &this_unit, 0, 0};
 /* Where nothing can be recorded, the probes write here. */
 static run_word spare_slots[LOOPWRIGHT_WORDS], *volatile spare_nests[places];
 
@@ -109,7 +110,7 @@ run_function watched_thread *this_thread(watched_process *process) {
 /* The slots stay the parent's. The child gets its own, and a sampler, when it first enters a nest. */
 run_function void forget_parent(void) {
   watched_process *const process = this_unit.process;
-  this_unit.epoch++;
+  probes.nests = 0;
   if (!process || process->id == getpid()) return;
   reset_process(process);
   for (watched_thread *thread = process->threads; thread; thread = thread->next) {
@@ -122,8 +123,9 @@ run_function void forget_parent(void) {
 /* A library that is opened again gets its old number, and so its old slots. */
 run_function void join_process(void) {
   watched_process *process = 0;
-  this_unit.is_tried = 1;
   for_each_module(find_process, &process);
+  if (process && process->attacher == pthread_self()) return;
+  this_unit.is_tried = 1;
   if (!process && !(process = create_process())) return;
   pthread_mutex_lock(&process->mutex);
   int number = 0;
@@ -155,12 +157,10 @@ run_function run_word *create_slots(watched_process *process) {
   return slots;
 }
 
-/* The C library may call the program's own allocator meanwhile, which may hold a nest. */
+/* The C library may call the program's own allocator meanwhile, whose nests find the spare slots. */
 run_function __attribute__((__noinline__)) void attach_thread(int wants_slots) {
   probes.slots = spare_slots;
   probes.nests = spare_nests;
-  if (probes.is_attaching) return;
-  probes.is_attaching = 1;
   posix_object signals;
   const thread_state state = save_thread_state();
   block_signals(&signals);
@@ -178,15 +178,14 @@ run_function __attribute__((__noinline__)) void attach_thread(int wants_slots) {
     }
     process->attacher = 0;
     pthread_mutex_unlock(&process->mutex);
-    if (wants_slots) probes.epoch = this_unit.epoch;
-  } else if (!process) probes.epoch = this_unit.epoch;
+  }
   restore_signals(&signals);
   restore_thread_state(state);
-  probes.is_attaching = 0;
 }
 
 run_function __attribute__((__constructor__(101))) void load_unit(void) {
-  if (probes.epoch != this_unit.epoch) attach_thread(0);
+  if (!this_unit.is_tried) attach_thread(0);
+  probes.nests = 0;
 }
 
 /* This also runs at `exit`, where other threads may go on. So memory is released only where there never were any. */
@@ -197,7 +196,7 @@ run_function __attribute__((__destructor__(101))) void unload_unit(void) {
   const thread_state state = save_thread_state();
   block_signals(&signals);
   this_unit.process = 0;
-  this_unit.epoch++;
+  probes.nests = 0;
   pthread_mutex_lock(&process->mutex);
   watched_unit **link = &process->units;
   while (*link != &this_unit) link = &(*link)->next;
@@ -228,7 +227,7 @@ typedef struct {
 probe_function void leave_nest(probe_watch *watch) { *watch->place = watch->outer; }
 
 probe_function void need_slots(void) {
-  if (__builtin_expect(probes.epoch != this_unit.epoch, 0)) attach_thread(1);
+  if (__builtin_expect(!probes.nests, 0)) attach_thread(1);
 }
 
 probe_function probe_watch enter_nest(int slot, int place) {
@@ -240,7 +239,7 @@ probe_function probe_watch enter_nest(int slot, int place) {
 
 probe_function void note_size(int slot, int number, long long value) { probes.slots[slot + row_head + number] = value; }
 
-probe_function void count_call(int slot, int size_count) { probes.slots[slot + row_head + size_count]++; }
+probe_function void count_call(int slot, int size_count) { ((long long *)probes.slots)[slot + row_head + size_count]++; }
 
 /* The outcome of a guard is 0, or the number of the test that failed. Test 1 stands for those that don't tell. */
 probe_function int fails(int slot, int test) { return probes.slots[slot + 1] = test, 0; }
@@ -260,6 +259,7 @@ probe_function void count_outcome(int slot, int size_count) {
 #define watching_jumps(call) land((need_slots(), probes.nests[landing] = probes.nests[own_place], call), landing)
 
 probe_function int land(int value, __UINTPTR_TYPE__ at) {
+  need_slots();
   probes.nests[own_place] = probes.nests[at];
   return value;
 }
