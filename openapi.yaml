@@ -311,7 +311,7 @@ paths:
                           type: object
                           required:
                             - values
-                            - recurs
+                            - recurring
                           properties:
                             values:
                               maxProperties: 64
@@ -321,9 +321,13 @@ paths:
                                   minimum: -1099511627776
                                   maximum: 1099511627776
                                   type: integer
-                            recurs:
-                              description: Whether these very values came again and again, or only stand for many.
-                              type: boolean
+                            recurring:
+                              maxItems: 64
+                              description: Those whose very value came again and again. The others stand for many.
+                              type: array
+                              items:
+                                maxLength: 4096
+                                type: string
                 picture:
                   additionalProperties: false
                   description: Which picture to compute.
@@ -1134,7 +1138,7 @@ components:
                   type: object
                   required:
                     - values
-                    - recurs
+                    - recurring
                   properties:
                     values:
                       maxProperties: 64
@@ -1144,9 +1148,13 @@ components:
                           minimum: -1099511627776
                           maximum: 1099511627776
                           type: integer
-                    recurs:
-                      description: Whether these very values came again and again, or only stand for many.
-                      type: boolean
+                    recurring:
+                      maxItems: 64
+                      description: Those whose very value came again and again. The others stand for many.
+                      type: array
+                      items:
+                        maxLength: 4096
+                        type: string
     Options:
       type: object
       properties:

@@ -18,7 +18,10 @@ const share = Type.Number({ minimum: 0, maximum: 1 });
 
 const SizesSchema = closed({
   values: Type.Record(Type.String(), between(-LARGEST_SIZE, LARGEST_SIZE), { maxProperties: 64 }),
-  recurs: Type.Boolean({ description: "Whether these very values came again and again, or only stand for many." }),
+  recurring: Type.Array(text, {
+    maxItems: 64,
+    description: "Those whose very value came again and again. The others stand for many.",
+  }),
 });
 
 const NestSchema = closed({

@@ -71,7 +71,7 @@ export async function runVerify(file: string, compilerArguments: readonly string
   const { result: output, answer, job } = await optimizeKeepingStages(request);
   warnOfSizes();
   print([`${request.path}: ${summaryOf(output.report)}`]);
-  for (const region of answer.outcomes.filter(({ status }) => status === "optimized" && job.language === "c")) {
+  for (const region of answer.outcomes.filter(({ program }) => program && job.language === "c")) {
     const verdict = await interpreted(region, job);
     print(linesOf(verdict));
     if (verdict.outcome === "different") process.exitCode = EXIT.finding;

@@ -14,7 +14,12 @@ export interface ProbeOrder {
   readonly build: string;
 }
 
+/** Values of a Scop's parameters that are plain C expressions, each 1 or more. */
+export type ConstantSizes = ReadonlyMap<string, number>;
+
 export interface BackEndOptions {
+  /** Where a region's program does not run, or it has none, its own text runs in a copy for each of these. */
+  readonly constantVersions?: ReadonlyMap<Region, readonly ConstantSizes[]>;
   readonly probes?: ProbeOrder;
   readonly path: string;
   readonly threading: Threading;

@@ -2,7 +2,7 @@
 import { computeDependences } from "../analysis/dependences.js";
 import type { OutputName } from "../api/outputs.js";
 import type { Job } from "./request.js";
-import type { BackEnd, BackEndOptions, Printed, ProbeOrder } from "../codegen/back-end.js";
+import type { BackEnd, BackEndOptions, Printed } from "../codegen/back-end.js";
 import { C } from "../codegen/c/index.js";
 import { generateAst } from "./generate.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
@@ -22,10 +22,9 @@ export interface ScopResult {
 }
 
 /** A C file as it was read, and the programs for its regions. */
-export interface Rewritten {
+export interface Rewritten extends Pick<BackEndOptions, "probes" | "constantVersions"> {
   readonly model: SourceModel;
   readonly programs: ReadonlyMap<Region, LoopProgram>;
-  readonly probes?: ProbeOrder;
 }
 
 export interface Printer {
@@ -58,8 +57,10 @@ export function backEndOptionsOf({ path, options, target }: Job): BackEndOptions
 function codeBy(backEnd: BackEnd): Printer {
   return {
     print(job, results, file) {
-      if (file)
-        return backEnd.splice(job.text, file.model, file.programs, { ...backEndOptionsOf(job), probes: file.probes });
+      if (file) {
+        const { model, programs, ...more } = file;
+        return backEnd.splice(job.text, model, programs, { ...backEndOptionsOf(job), ...more });
+      }
       const programs = results.map(({ scop, result }) => withSourceOrder(scop, result.program, job));
       return backEnd.printFunctions(programs, backEndOptionsOf(job));
     },

@@ -13,6 +13,7 @@ import { arrayNamed, type Scop, type Statement } from "../ir/scop.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "./request.js";
 import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
+import { leastInstancesAt } from "../plan/recorded-sizes.js";
 import type { Recipe } from "../plan/recipe.js";
 import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";
 import { LEAST_INSTANCES, whenLarge, whenThreaded, withThreadThresholds } from "../plan/size-guards.js";
@@ -119,7 +120,11 @@ function versionNote({ parameter, most, notes }: Version, { parameters }: Scop):
 }
 
 /** Throws where the certificate fails. */
-export function finish(plan: FinalPlan, root: PlanSite, job: Job): RegionResult {
+export function finish(given: FinalPlan, root: PlanSite, job: Job): RegionResult {
+  const { recorded } = job;
+  const plan = recorded
+    ? { ...given, leastInstances: leastInstancesAt(given, root, recorded.hasConstantVersions) }
+    : given;
   const { model } = root.setting;
   const result = certified(plan, root, job);
   const { scop, final } = result.stages;

@@ -4,13 +4,7 @@ import { posix } from "node:path";
 import { toBytes, toByteText, toText } from "../bytes.js";
 import { InputError } from "../ir/source.js";
 import { resolveOptions, type Options, type ResolvedOptions } from "../api/options.js";
-import {
-  RecordedNestsSchema,
-  RecordingSchema,
-  type RecordedNest,
-  type RecordedSizes,
-  type Recording,
-} from "../api/profile.js";
+import { RecordedNestsSchema, RecordingSchema, type RecordedNest, type Recording } from "../api/profile.js";
 import { Clock } from "./clock.js";
 import { languageOf } from "./language.js";
 import { MachineSchema } from "./machine-format.js";
@@ -82,8 +76,8 @@ export interface Job {
   readonly tuning?: Tuning;
   readonly profile?: readonly RecordedNest[];
   readonly recording?: Recording;
-  /** In the job for one nest: the sizes that the profile has for it, by the names of its parameters. */
-  readonly recordedSizes?: readonly RecordedSizes[];
+  /** Set in the job for one nest, where the sizes in its options come from a profile. */
+  readonly recorded?: { readonly hasConstantVersions: boolean };
 }
 
 const Content = Type.Union([Type.String(), Type.Uint8Array()], { title: "a string or bytes" });

@@ -6,13 +6,13 @@ import type { RecordedNest } from "../api/profile.js";
 import { toByteText } from "../bytes.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "./request.js";
-import type { Printed } from "../codegen/back-end.js";
+import type { ConstantSizes, Printed } from "../codegen/back-end.js";
 import { checkScheduleTargets } from "./directed.js";
 import { printerOf, type Rewritten } from "./emit.js";
 import type { Entry } from "./exchange-input.js";
 import type { RegionResult } from "./finish.js";
 import { jobFor, readScops, readSource } from "./model.js";
-import { entriesOf, leftCold, nestDigestOf, staleRemark, withSizesOf } from "./recorded.js";
+import { entriesOf, leftCold, nestDigestOf, optimizeRecorded, staleRemark, type RecordedResult } from "./recorded.js";
 import { optimizerFor } from "./tuning.js";
 
 /** `scop` is the region as it was read, where it could be modelled. */
@@ -39,6 +39,7 @@ async function optimizeSource(given: Job): Promise<Answer> {
   );
   const optimizeNest = optimizerFor(model.regions, job);
   const programs = new Map<Region, LoopProgram>();
+  const constantVersions = new Map<Region, readonly ConstantSizes[]>();
   const entries = entriesOf(model.regions, job);
   /** `whole` is the entry of the nest that the regions are parts of. */
   async function optimizeAll(regions: readonly Region[], whole?: RecordedNest): Promise<[Region, Outcome][]> {
@@ -47,22 +48,24 @@ async function optimizeSource(given: Job): Promise<Answer> {
       const { scop, parts } = region;
       const entry = entries.get(region);
       const isCold = (entry ?? whole)?.use === "cold";
-      const result = scop && (isCold ? leftCold(scop) : await optimizeNest(scop, withSizesOf(entry, scop, job)));
+      const result: RecordedResult | undefined =
+        scop && (isCold ? leftCold(scop) : await optimizeRecorded(entry, scop, { model, job }, optimizeNest));
       const isStale = job.profile && !entry && regions === model.regions;
       const remarks = [...region.remarks, ...(result?.remarks ?? []), ...(isStale ? [staleRemark(region)] : [])];
       all.push([region, { ...region, status: "rejected", ...result, remarks }]);
       if (result?.program) programs.set(region, result.program);
+      if (result?.constantVersions) constantVersions.set(region, result.constantVersions);
       if (result?.program || !parts) continue;
       const inner = parts();
       for (const [part, own] of entriesOf(inner, job)) entries.set(part, own);
-      all.push(...(await optimizeAll(inner, entry ?? whole)).filter(([, { program }]) => program));
+      all.push(...(await optimizeAll(inner, entry ?? whole)).filter(([, { status }]) => status === "optimized"));
     }
     return all;
   }
   const all = new Map(await optimizeAll(model.regions));
   const { recording } = job;
   const probes = recording && { ...recording, folder: toByteText(recording.folder), regions: [...all.keys()] };
-  const answer = await printed(job, [...all.values()], { model, programs, probes });
+  const answer = await printed(job, [...all.values()], { model, programs, constantVersions, probes });
   if (!probes) return answer;
   const probeOf = (region: Region): Outcome["probe"] => ({
     ...answer.probes?.get(region),

@@ -153,7 +153,7 @@ async function following({ winner, options }: TuningEntry, scop: Scop, job: Job)
     const message = "no variant was faster when the nest was tuned";
     return { status: "unchanged", tuned: true, remarks: [{ code: "no-measured-gain", message, span: scop.span }] };
   }
-  const recorded = job.recordedSizes ? job.options.size : {};
+  const recorded = job.recorded ? job.options.size : {};
   const size = Object.assign(Object.create(null) as Record<string, number>, recorded, options.size);
   const asMeasured = { ...job, options: { ...job.options, size } };
   if (winner === "model") return { ...(await optimizeRegion(scop, asMeasured)), tuned: true };

@@ -2,7 +2,8 @@
 import type { Reason } from "../../api/report.js";
 import { counted, type ReasonCode } from "../../ir/remark.js";
 import { positionText } from "../../ir/source.js";
-import type { FailedTest, ProfiledRegion, UsualSizes } from "../../toolchain/profile/findings.js";
+import type { FailedTest, ProfiledRegion } from "../../toolchain/profile/findings.js";
+import type { UsualSizes } from "../../toolchain/profile/usual-sizes.js";
 import type { TextOf } from "../excerpt.js";
 import { explainReason } from "../explanation.js";
 import { linesAsText } from "../printable.js";
@@ -60,11 +61,11 @@ function bindingsOf(values: Readonly<Record<string, number>>): string {
     .join(", ");
 }
 
-function sizeLine({ values, share, recurs }: UsualSizes): string {
-  if (share > 0.995) return `sizes: ${bindingsOf(values)}`;
-  return recurs
-    ? `sizes: ${bindingsOf(values)}, for ${Math.round(100 * share)}% of its time`
-    : `sizes vary, around ${bindingsOf(values)}`;
+function sizeLine({ values, share, recurring }: UsualSizes): string {
+  const sizes = Object.entries(values).map(
+    ([name, value]) => `${name} ${recurring.includes(name) ? "=" : "about"} ${value}`,
+  );
+  return `sizes: ${sizes.join(", ")}${share > 0.995 ? "" : `, for ${Math.round(100 * share)}% of its time`}`;
 }
 
 /** Optimized counts only where the new loops took most of the time or, too short for that, most of the calls. */

@@ -21,14 +21,17 @@ const OTHER: GuardTest = {
 };
 
 export class GuardWatch {
-  readonly tests: GuardTest[] = [OTHER];
+  readonly tests: GuardTest[];
   /** The parameters that its conditions name. */
   readonly parameters: Set<string> = new Set();
 
+  /** Without a program, the nest has only versions for constant sizes. */
   constructor(
-    private readonly program: LoopProgram,
+    private readonly program: LoopProgram | undefined,
     private readonly printFailure: (number: number) => string,
-  ) {}
+  ) {
+    this.tests = [program ? OTHER : { kind: "size", demand: "the sizes are those of a version" }];
+  }
 
   /** `code` is an operand of `&&`, and so is the result. */
   watched(code: string, test: GuardTest): string {
@@ -47,7 +50,7 @@ export class GuardWatch {
   private purposeOf(condition: Expression): GuardTest {
     const key = expressionKey(condition);
     const holds = (whole: Expression): boolean => nodesOf(whole).some((node) => expressionKey(node) === key);
-    const fact = this.program.scop.assumptions.find((one) =>
+    const fact = this.program?.scop.assumptions.find((one) =>
       one.kind === "parameters" ? holds(conditionOfSet(one.set)) : one.kind === "condition" && holds(one.condition),
     );
     if (fact) return { kind: "assumption", demand: fact.description };

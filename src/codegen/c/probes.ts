@@ -13,18 +13,15 @@ import type { PlacedProbe, ProbeSite, Probing } from "../../ir/probe.js";
 import type { Region, SourceModel } from "../../ir/region.js";
 import type { Scop } from "../../ir/scop.js";
 import type { Span } from "../../ir/source.js";
-import { wordsIn } from "../../ir/uses.js";
 import { attempt } from "../../polyhedral/budget.js";
 import { variablesOfSet } from "../../polyhedral/set.js";
 import type { ProbeOrder } from "../back-end.js";
 import { embedded } from "./embedded.js";
 import { GuardWatch } from "./guard-watch.js";
-import { withParameters } from "./guarded.js";
 import { stringLiteralOf } from "./line-name.js";
-import { Names } from "./names.js";
 import { shapeWordOf, wordsOf } from "./probe-layout.js";
+import { linesWithSizes } from "./size-reading.js";
 import { printDefinitions, QUIET, Support, type SupportStyle } from "./support.js";
-import { Writer } from "./writer.js";
 
 /** Whole lines for the user's file. Of those at one offset, the lower `order` comes first. */
 export interface ProbeLines {
@@ -34,7 +31,7 @@ export interface ProbeLines {
 }
 
 /** Blocks end before any starts. */
-export const ORDER = { top: -1, guardedEnd: 1, end: 2, probe: 3, block: 4, fallback: 5 } as const;
+export const ORDER = { top: -1, guardedEnd: 1, end: 2, probe: 3, block: 4, constantVersions: 5, fallback: 6 } as const;
 
 const MOST_SIZES = 12;
 const OUTER_PLACES = 3;
@@ -73,42 +70,27 @@ export class Probes {
   }
 
   /** For the setting in which the region's guard is printed, before `lines` is called. */
-  watchFor(region: Region, program: LoopProgram): GuardWatch {
+  watchFor(region: Region, program?: LoopProgram): GuardWatch {
     const watch = new GuardWatch(program, (test) => this.call("fails", this.sites.get(region)!.slot, test));
     return this.watches.set(region, watch).get(region)!;
   }
 
-  /** They are read as the guard reads them, each only where that is safe. */
+  /** For the start of a version that runs where the guard has failed, or where there is none. */
+  passing(region: Region): string {
+    if (!this.watches.has(region)) this.watchFor(region);
+    return `${this.call("fails", this.sites.get(region)!.slot, 0)};`;
+  }
+
   private parametersOf(scop: Scop, slot: number, tested: ReadonlySet<string>): Sizes {
     const bounding = new Set(scop.statements.flatMap(({ domain }) => variablesOfSet(domain)));
     const bounds = scop.parameters.filter(({ name }) => bounding.has(name)).slice(0, MOST_SIZES);
     const all = [...bounds, ...scop.parameters.filter(({ name }) => tested.has(name) && !bounding.has(name))];
     const noted = all.slice(0, MOST_SIZES);
-    const names = new Names(this.model.takenNames, this.style.prefix);
-    const writer = new Writer({
-      scop,
-      buffers: [],
-      names,
-      support: this.support,
-      runtime: undefined,
-      mayMoveCode: false,
-      hasLibrary: true,
-      mayBeThreadLocal: () => false,
-      isOwnVariable: () => false,
+    const written = linesWithSizes(scop, this.model, this.support, (writer) => {
+      for (const [at, { name }] of noted.entries())
+        writer.line(`${this.call("note_size", slot, at, writer.setting.names.use("counter", name))};`);
     });
-    // The alias of a function can't stand at the top of the file, and no size depends on it.
-    const assumptions = scop.assumptions.filter(
-      (one) => one.kind === "environment" && !wordsIn([one.condition]).some((word) => word.startsWith("LOOPWRIGHT_")),
-    );
-    const program = { scop: { ...scop, assumptions, exits: [] }, body: [], buffers: [], summary: "" };
-    writer.braced("", () =>
-      withParameters(program, writer, () =>
-        noted.forEach(({ name }, at) =>
-          writer.line(`${this.call("note_size", slot, at, names.use("counter", name))};`),
-        ),
-      ),
-    );
-    const lines = noted.length > 0 ? writer.finish().map(({ text }) => text) : [];
+    const lines = noted.length > 0 ? ["{", ...written.map(({ text }) => text), "}"] : [];
     return { sizes: noted.map(labelOf), bounds: bounds.length, lines };
   }
 

@@ -9,10 +9,11 @@
  */
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
-import type { Printed, ProbeOrder } from "../back-end.js";
+import type { BackEndOptions, Printed } from "../back-end.js";
 import { guardOf } from "../guard/index.js";
 import type { PrintOptions } from "./options.js";
 import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
+import { constantVersionLines } from "./constant-versions.js";
 import { lineNameOf } from "./line-name.js";
 import { Names, supportPrefixFor } from "./names.js";
 import { writeFunctions } from "./outlined.js";
@@ -43,10 +44,9 @@ import {
 } from "./support.js";
 import { Writer, type Line } from "./writer.js";
 
-export interface SpliceOptions extends PrintOptions {
+export interface SpliceOptions extends PrintOptions, Pick<BackEndOptions, "probes" | "constantVersions"> {
   /** The file's name, for the marks: messages and debuggers then lead to the user's own file. */
   readonly path?: string;
-  readonly probes?: ProbeOrder;
 }
 
 interface Insertion {
@@ -73,8 +73,9 @@ export function spliceC(
   programs: ReadonlyMap<Region, LoopProgram>,
   options: SpliceOptions,
 ): PrintedC & Pick<Printed, "probes"> {
-  if (programs.size === 0 && !options.probes) return { code: text, sourceMap: [] };
-  const regions = [...programs.keys()].sort((a, b) => a.span.start - b.span.start);
+  const changed = new Set([...programs.keys(), ...(options.constantVersions?.keys() ?? [])]);
+  if (changed.size === 0 && !options.probes) return { code: text, sourceMap: [] };
+  const regions = [...changed].sort((a, b) => a.span.start - b.span.start);
   const before = (region: Region): string => text.slice(region.functionStart, region.span.start);
   const externalInlines = new Set(
     regions.filter(({ isExternalInline }) => isExternalInline).map(({ functionStart }) => functionStart),
@@ -93,9 +94,10 @@ export function spliceC(
   const supports = new Map<number, Support>();
   const given = new Set<string>();
   const blocks = regions.flatMap((region) => {
-    const program = programs.get(region)!;
+    const program = programs.get(region);
     const support = supports.get(region.functionStart) ?? new Support(style.prefix, region.function, given);
     supports.set(region.functionStart, support);
+    if (!program) return [];
     const mayMoveCode = !isSteered(region);
     const writer = new Writer({
       scop: program.scop,
@@ -119,6 +121,14 @@ export function spliceC(
     const lines = guardedLines(program, writer, options).flatMap((line) => withoutUserMacros(line, file));
     return blockInsertions(file, region, program, lines);
   });
+  for (const [region, versions] of options.constantVersions ?? []) {
+    const { start, end } = region.span;
+    const copy = lineBefore(text, start).replace(/[^\t]/g, " ") + text.slice(start, end);
+    const body = [...(probes ? [probes.passing(region)] : []), mark(file, start) + lineEndOf(text) + copy];
+    const lines = constantVersionLines(region, versions, body, model, supports.get(region.functionStart)!);
+    const head = { scop: region.scop!, summary: "the source, with sizes that recur as constants" };
+    blocks.push(...blockInsertions(file, region, head, lines, ORDER.constantVersions));
+  }
   const groups = conditionalGroupsOf(text);
   const definitions = hasRegions
     ? hoistedInsertions(file, supports)
@@ -195,8 +205,9 @@ function mark({ model, path }: File, offset: number): string {
 function blockInsertions(
   file: File,
   { span, configuration }: Region,
-  program: LoopProgram,
+  program: Pick<LoopProgram, "scop" | "summary">,
   lines: readonly Line[],
+  order: number = ORDER.block,
 ): Insertion[] {
   const lead = lineBefore(file.text, span.start);
   const margin = /^[ \t]*/.exec(lead)![0];
@@ -216,7 +227,7 @@ function blockInsertions(
     output.text(`${margin}}`);
   };
   return [
-    { offset: span.start, order: ORDER.block, write: open },
+    { offset: span.start, order, write: open },
     { offset: span.end, write: close },
   ];
 }

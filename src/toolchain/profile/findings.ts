@@ -1,25 +1,11 @@
 /** From merged runs to what `loopwright profile` shows, and to what it stores. */
 import { dirname, relative, resolve, sep } from "node:path";
-import {
-  LARGEST_SIZE,
-  PROFILE_VERSION,
-  type RecordedNest,
-  type RecordedSizes,
-  type RecordedSource,
-} from "../../api/profile.js";
+import { LARGEST_SIZE, PROFILE_VERSION, type RecordedNest, type RecordedSource } from "../../api/profile.js";
 import type { Place, Probe, RegionReport } from "../../api/report.js";
 import { groupBy } from "../../ir/groups.js";
 import { textDigestOf } from "../../ir/text-digest.js";
-import { bySizes, joinedSlots, sumOf, type Measured, type Merged } from "./merge.js";
-import type { Row } from "./run-file.js";
-
-/** Sizes recur if they have this share of a nest's time, in this many samples. */
-const RECURRING = { share: 0.1, samples: 3, most: 4 };
-
-export interface UsualSizes extends RecordedSizes {
-  /** Of the nest's time. */
-  readonly share: number;
-}
+import { joinedSlots, sumOf, type Measured, type Merged } from "./merge.js";
+import { named, usualSizesOf, type UsualSizes } from "./usual-sizes.js";
 
 export interface FailedTest extends Pick<Probe["tests"][number], "kind" | "demand"> {
   readonly calls: number;
@@ -39,33 +25,6 @@ export interface ProfiledRegion extends Omit<RegionReport, "probe"> {
   readonly sizes: readonly UsualSizes[];
   /** Of an optimized nest. */
   readonly fastPath?: { readonly calls: number; readonly seconds: number; readonly failures: readonly FailedTest[] };
-}
-
-function named(names: readonly string[], sizes: readonly number[]): Record<string, number> {
-  return Object.fromEntries(names.flatMap((name, at) => (sizes[at] === undefined ? [] : [[name, sizes[at]]])));
-}
-
-/** Those that recur, or else the middle one by time. A nest that no sample has hit has those of its last call. */
-function usualSizesOf({ region: { probe }, sampled, outcomes, lastSizes }: Measured): UsualSizes[] {
-  const names = probe?.sizes.slice(0, probe.bounds) ?? [];
-  if (names.length === 0 || lastSizes.length === 0) return [];
-  const rows = bySizes(sampled.map((row) => ({ ...row, sizes: row.sizes.slice(0, names.length) })));
-  const total = sumOf(rows, "nanoseconds");
-  const usual = ({ sizes, nanoseconds }: Row, recurs: boolean): UsualSizes => ({
-    values: named(names, sizes),
-    share: total > 0 ? nanoseconds / total : 1,
-    recurs,
-  });
-  const recurring = rows.filter((row) => row.count >= RECURRING.samples && row.nanoseconds >= RECURRING.share * total);
-  if (recurring.length > 0) return recurring.slice(0, RECURRING.most).map((row) => usual(row, true));
-  const last: Row = { count: 0, nanoseconds: 0, inner: 0, sizes: lastSizes };
-  const isSame = ({ sizes }: Row): boolean => names.every((_, at) => sizes[at] === lastSizes[at]);
-  const guarded = outcomes.length > 1 ? outcomes.filter(({ count }) => count > 0) : [];
-  const isConstant = [...rows, ...guarded].every(isSame);
-  const volume = ({ sizes }: Row): number => sizes.reduce((product, size) => product * Math.max(1, Math.abs(size)), 1);
-  let passed = 0;
-  const middle = rows.sort((a, b) => volume(a) - volume(b)).find((row) => 2 * (passed += row.nanoseconds) >= total);
-  return [usual(middle ?? last, isConstant && sumOf(outcomes, "count") > 1)];
 }
 
 function profiled(nest: Measured, total: number): ProfiledRegion {
@@ -125,7 +84,7 @@ function recorded(nest: Measured, total: number): RecordedNest {
   const share = Number((sumOf(nest.outcomes, "nanoseconds") / Math.max(1, total)).toFixed(2));
   const sizes = (use === "hot" ? usualSizesOf(nest) : [])
     .filter(({ values }) => Object.values(values).every((value) => Math.abs(value) <= LARGEST_SIZE))
-    .map(({ values, recurs }) => ({ values, recurs }));
+    .map(({ values, recurring }) => ({ values, recurring }));
   return {
     function: owner,
     digest: probe!.digest,

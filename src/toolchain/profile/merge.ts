@@ -8,8 +8,11 @@ import { slotsIn, type Row, type Run, type Slot } from "./run-file.js";
 const HOT_SHARE = 0.005;
 /** What the source of a nest may take, in units of the time of its fast path. */
 const ASSUMED_GAIN = 16;
-/** A nest that ran may have taken this long unseen. So in a very short run none of them is cold. */
-const UNSEEN_NANOSECONDS = 100_000;
+/**
+ * In nanoseconds, what a nest that ran may have taken between two samples: the least, so that in a very short run none is
+ * cold; for each call; and the most, where the sampler waits for a processor.
+ */
+const UNSEEN = { least: 100_000, call: 5, most: 4_000_000 };
 
 export interface Measured extends Slot {
   readonly notes: Notes;
@@ -28,6 +31,10 @@ export interface Merged {
 
 export function sumOf(rows: readonly Row[], field: "count" | "nanoseconds" | "inner"): number {
   return rows.reduce((sum, row) => sum + row[field], 0);
+}
+
+export function volumeOf(sizes: readonly number[]): number {
+  return sizes.reduce((product, size) => product * Math.max(1, Math.abs(size)), 1);
 }
 
 function hasRun({ outcomes }: Slot): boolean {
@@ -72,11 +79,12 @@ function addRun(tally: Tally, run: Run): number {
   return nanoseconds;
 }
 
-function isHotIn(nanoseconds: number, { status }: RegionReport, { outcomes }: Slot): boolean {
+function isHotIn(nanoseconds: number, { status }: RegionReport, { outcomes, lastSizes }: Slot): boolean {
   if (outcomes.length === 0) return false;
   const fast = status === "optimized" ? outcomes[0]!.nanoseconds : 0;
   const all = sumOf(outcomes, "nanoseconds") + sumOf(outcomes, "inner");
-  return all + (ASSUMED_GAIN - 1) * fast + UNSEEN_NANOSECONDS >= HOT_SHARE * nanoseconds;
+  const unseen = Math.min(UNSEEN.most, UNSEEN.least + sumOf(outcomes, "count") * (UNSEEN.call + volumeOf(lastSizes)));
+  return all + (ASSUMED_GAIN - 1) * fast + unseen >= HOT_SHARE * nanoseconds;
 }
 
 /** Runs with the same sources are of one program. Each program has its own hot nests, however short its runs are. */

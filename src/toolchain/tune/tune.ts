@@ -12,6 +12,8 @@ import type { Region, SourceModel } from "../../ir/region.js";
 import { jobFor, readSource } from "../../pipeline/model.js";
 import type { TuningEntry } from "../../pipeline/tuning-format.js";
 import { entryFor, tuningKeys, type TuningKey } from "../../pipeline/tuning.js";
+import { entriesOf, heaviestSizesOf, withSizesOf } from "../../pipeline/recorded.js";
+import type { RecordedNest } from "../../api/profile.js";
 import { outputOf } from "../../api/outputs.js";
 import { decodeError, openRequest, type Job } from "../../pipeline/request.js";
 import { withRuntime } from "../companions.js";
@@ -49,6 +51,8 @@ interface Session {
   readonly job: Job;
   readonly model: SourceModel;
   readonly compiler: Compiler;
+  /** What the profile says of each region. */
+  readonly entries: ReadonlyMap<Region, RecordedNest>;
   readonly settings: TuneSettings;
   readonly deadline: number;
   readonly tell: (event: TuneEvent) => void;
@@ -95,8 +99,13 @@ async function survey(
 ): Promise<Task[]> {
   const { job, compiler, settings, tell } = session;
   const relocate = (code: string): string => relocated(toBytes(code), toText(job.path));
+  const sizesOf = (region: Region): Record<string, number> =>
+    heaviestSizesOf(session.entries.get(region), region.scop!);
+  // Without its arguments, the program's own run may be another than the recorded one.
+  const hasSizes =
+    settings.programArguments.length === 0 && regions.some((one) => Object.keys(sizesOf(one)).length > 0);
   // Reassociation changes low bits, and only the driver can allow for that.
-  if (!settings.driver && job.options.fp === "exact") {
+  if (!settings.driver && !hasSizes && job.options.fp === "exact") {
     tell({ kind: "survey", subject: "the source" });
     const workload = await programWorkload(compiler, relocate, job.text, settings.programArguments);
     if (workload) {
@@ -115,9 +124,9 @@ async function survey(
       const left = session.deadline - now();
       if (tasks.length > 0 && left < (1 - SURVEY_SHARE) * settings.budgetSeconds) throw new CannotVerify(NO_BUDGET);
       tell({ kind: "survey", subject: toText(subject.definition.name) });
-      tasks.push(
-        ...(await tasksIn(session, await driverWorkload(compiler, relocate, job.text, subject, job.options), own)),
-      );
+      const size = Object.assign({}, ...own.map(sizesOf), job.options.size) as Record<string, number>;
+      const workload = await driverWorkload(compiler, relocate, job.text, subject, { ...job.options, size });
+      tasks.push(...(await tasksIn(session, workload, own)));
     } catch (error) {
       for (const region of own) tell({ kind: "skipped", region, cause: causeOf(error) });
     }
@@ -130,14 +139,16 @@ function rounded(seconds: number): number {
 }
 
 async function* tuneAll(session: Session, regions: readonly Region[]): AsyncGenerator<Tuned> {
-  const { job, model, settings, deadline, tell } = session;
+  const { job, model, entries, settings, deadline, tell } = session;
   const keys = tuningKeys(model.regions, job);
   const isTuned = ({ scop }: Region): boolean => entryFor(keys.get(scop!)!, job.tuning?.entries ?? []) !== undefined;
   const directed = regions.filter(({ scop }) => !keys.has(scop!));
   for (const region of directed) tell({ kind: "skipped", region, cause: "its loops are directed" });
+  const cold = regions.filter((region) => !directed.includes(region) && entries.get(region)?.use === "cold");
+  for (const region of cold) tell({ kind: "skipped", region, cause: "the profile shows hardly any time in it" });
   const tasks = await survey(
     session,
-    regions.filter((region) => !directed.includes(region)),
+    regions.filter((region) => !directed.includes(region) && !cold.includes(region)),
     isTuned,
   );
   tasks.sort((a, b) => Number(isTuned(a.region)) - Number(isTuned(b.region)) || b.seconds - a.seconds);
@@ -146,7 +157,8 @@ async function* tuneAll(session: Session, regions: readonly Region[]): AsyncGene
     try {
       if (at > 0 && share <= 0) throw new CannotVerify(NO_BUDGET);
       tell({ kind: "start", region, workload: workload.description, seconds: Math.max(0, share) });
-      const [site, end] = [{ job, model, region }, now() + share];
+      const own = withSizesOf(entries.get(region), region.scop!, job);
+      const [site, end] = [{ job: own, model, region }, now() + share];
       const standing = await runContest(
         await fieldFor(site, end, settings.signal),
         judgeFor(site, workload),
@@ -161,7 +173,8 @@ async function* tuneAll(session: Session, regions: readonly Region[]): AsyncGene
         winnerSeconds: rounded(standing.winnerSeconds),
       };
       const winner = standing.winner.winner as TuningEntry["winner"];
-      yield { region, standing, entry: { ...keys.get(region.scop!)!, winner, measured }, keys: [...keys.values()] };
+      const key = tuningKeys(model.regions, own).get(region.scop!)!;
+      yield { region, standing, entry: { ...key, winner, measured }, keys: [...keys.values()] };
     } catch (error) {
       tell({ kind: "skipped", region, cause: causeOf(error) });
     }
@@ -201,7 +214,8 @@ export async function* tune(
     if (followsOpenmpFlag(job.options.runtime) && !compiler.command.includes("-fopenmp")) {
       throw new CannotVerify(`${settings.cc} lacks OpenMP, so threads cannot be timed; try --runtime none`);
     }
-    yield* tuneAll({ job: jobFor(model, job), model, compiler, settings, deadline, tell }, regions);
+    const entries = entriesOf(model.regions, job);
+    yield* tuneAll({ job: jobFor(model, job), model, entries, compiler, settings, deadline, tell }, regions);
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }

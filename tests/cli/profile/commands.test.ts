@@ -43,7 +43,7 @@ test.skipIf(!gcc)("each failed test of a guard is counted, with its numbers, ove
   const { stdout } = await loopwright(["profile", "build", "--format", "json"], { cwd });
   const { version, regions } = JSON.parse(stdout);
   expect([version, regions[0].function, regions[0].file, regions[0].calls]).toEqual([1, "add", "src/m<a>in.c", 2260]);
-  expect(regions[0].sizes[0]).toMatchObject({ values: { n: 600 }, recurs: true });
+  expect(regions[0].sizes[0]).toMatchObject({ values: { n: 600 }, recurring: ["n"] });
   expect(regions[0].fastPath).toMatchObject({
     calls: 200,
     failures: [
