@@ -10,7 +10,16 @@
  * condition that some iteration would have computed it.
  */
 import { stemOf } from "../../../ir/name-hint.js";
-import { convert, expressionKey, isTruthValued, nodesOf, type Expression, type Local } from "../../../ir/expression.js";
+import {
+  convert,
+  expressionKey,
+  isTruthValued,
+  nodesOf,
+  readsData,
+  rewrite,
+  type Expression,
+  type Local,
+} from "../../../ir/expression.js";
 import { descendantsOf, type Loop, type Node } from "../../../ir/loop-ast.js";
 import { isPaired } from "../../../ir/paired.js";
 import { INDEX, INT } from "../../../ir/types.js";
@@ -107,8 +116,20 @@ function extract(body: readonly Node[], iterations: Iterations, start: Reach, ta
     return locals.get(key);
   };
 
+  /** gcc leaves the branches of a subscript such as `y == 0 ? h - 1 : y - 1` in the loop, and multiplies there. */
+  const withChosenRows = <Cell extends Expression>(cell: Cell, reach: Reach): Cell => {
+    const chosen = (node: Expression): Local | undefined =>
+      node.kind === "conditional" && !readsData(node) && !mayTrap(node) && isUniform(node, iterations)
+        ? hoist(node, reach)
+        : undefined;
+    return cell.kind === "element" && iterations.loop
+      ? { ...cell, subscripts: cell.subscripts.map((at) => rewrite(at, chosen)) }
+      : cell;
+  };
+
   const visit = (node: Expression, reach: Reach | undefined, definitions: Definitions, hint?: string): Expression => {
-    if (!reach || (node.kind === "element" && !node.type.lanes)) return node;
+    if (!reach) return node;
+    if (node.kind === "element" && !node.type.lanes) return withChosenRows(node, reach);
     const inner = (operand: Expression, own: Reach | undefined): Expression => visit(operand, own, definitions);
     const behind = (condition: Expression, outcome: boolean): Reach | undefined =>
       reachInside(resolved(condition, definitions), outcome, reach, iterations);
@@ -139,7 +160,8 @@ function extract(body: readonly Node[], iterations: Iterations, start: Reach, ta
     if (!reach) return nodes;
     let definitions = outer;
     const visitNode = (node: Node): Node => {
-      if (node.kind === "assign") return { ...node, value: visit(node.value, reach, definitions) };
+      if (node.kind === "assign")
+        return { ...node, target: withChosenRows(node.target, reach), value: visit(node.value, reach, definitions) };
       if (node.kind === "declare" && node.value) {
         const hint = isHoisted(node.local) ? stemOf(node.local.name) : undefined;
         return { ...node, value: visit(node.value, reach, definitions, hint) };

@@ -37,6 +37,13 @@ describe("code motion", () => {
     ]);
   });
 
+  it("chooses a periodic neighbour's row before the loop along it", async () => {
+    const source = `void f(int h, int w, float *restrict a, const float *b) {
+      for (int y = 0; y < h; y++) for (int x = 0; x < w; x++) a[y * w + x] = b[(y + 1) % h * w + x]; }`;
+    const { code } = await optimize({ source, options: { force: true, runtime: "none" } });
+    expect(code).toMatch(/long long uniform = .* \? .*;\n(.*\n){1,3}.*\[uniform \* /);
+  });
+
   it("merges nested conditions with no store between them, and keeps a test that guards a division lazy", async () => {
     const { code, counted } = await usual;
     expect(counted("mergedConditions")).toEqual(["window", "guarded_division"]);
