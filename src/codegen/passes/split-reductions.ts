@@ -10,7 +10,7 @@
  * The order depends on the loop's bounds alone.
  */
 import { allOf } from "../../ir/condition.js";
-import { binary, convert, index, mapOperands, nodesOf, operandsOf, rewrite } from "../../ir/expression.js";
+import { alwaysEvaluated, binary, convert, expressionKey, index, mapOperands, nodesOf, operandsOf, rewrite } from "../../ir/expression.js";
 import type { Expression, Local } from "../../ir/expression.js";
 import { identityOf, wrapping } from "../../ir/folds.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
@@ -18,7 +18,7 @@ import { stemOf } from "../../ir/name-hint.js";
 import { indexSum, mapExpressions, renamed, withValue } from "../../ir/nodes.js";
 import type { ReductionOperator } from "../../ir/schedule-tree.js";
 import { INDEX, INT, scalarOf, wrappingOf } from "../../ir/types.js";
-import { expressionsOfProgram } from "../../ir/uses.js";
+import { expressionsOfProgram, variablesIn } from "../../ir/uses.js";
 import { reductionsIn } from "../../machine/reductions.js";
 import { affine, isConstant, minus, plus } from "../../polyhedral/affine.js";
 import type { PassContext } from "./pass.js";
@@ -32,6 +32,7 @@ const CHAINS = 4;
 const LONG_BODY = 48;
 const SHORT_LANES = 4;
 const LEAST_FIXED_TRIPS = 8;
+const [LINE_BYTES, LINES_AHEAD] = [64, 64];
 
 interface Reduction {
   readonly place: Local;
@@ -102,6 +103,24 @@ function foldedInto(target: Local, vector: Local, operator: ReductionOperator, c
   return [half, ...foldedInto(target, local, operator, context)];
 }
 
+/** The rows of a matrix mostly come from memory, one after the other. Asking a page ahead keeps more lines under way. */
+function prefetchesOf(strip: readonly Node[], counter: string, { scop, shapes }: PassContext): Node[] {
+  const isOuter = (name: string): boolean => name !== counter && scop.parameters.every((own) => own.name !== name);
+  const loads = expressionsOfProgram(strip)
+    .flatMap(alwaysEvaluated)
+    .flatMap((node) => (node.kind === "element" && node.type.lanes && !shapes.has(node.array) ? [node] : []))
+    .filter((cell) => [...variablesIn(cell.subscripts.slice(0, -1))].some(isOuter));
+  const lines = loads.flatMap((cell): [string, Node][] => {
+    const [row, last] = [cell.subscripts.slice(0, -1), cell.subscripts.at(-1)!];
+    if (last.kind !== "index" || last.type.name !== INDEX.name) return [];
+    const perLine = (8 * LINE_BYTES) / cell.type.bits;
+    const constant = perLine * (Math.floor(last.value.constant / perLine) + LINES_AHEAD);
+    const element = { ...cell, type: scalarOf(cell.type), subscripts: [...row, index({ ...last.value, constant })] };
+    return [[expressionKey(element), { kind: "prefetch", element }]];
+  });
+  return [...new Map(lines).values()];
+}
+
 /** One step of the loop for each list of parts, side by side. */
 function stripOf(
   { counter, lower, body }: Loop,
@@ -159,10 +178,11 @@ function split(whole: Loop, reductions: readonly Reduction[], lanes: number, con
     const [body, earlier] = [stripOf(loop, reductions, all, context), at > 0 ? staged(at - 1, all[0]!) : []];
     if (!body || !earlier) return undefined;
     const lower = at > 0 ? index(stages[at - 1]!.rest) : loop.lower;
+    const strip = count === lanes ? [...prefetchesOf(body, loop.counter, context), ...body] : body;
     const whenTrue: Node[] = [
       ...fresh.flatMap(({ starts }) => starts),
       ...earlier,
-      { ...loop, lower, upper: index(plus(rest, -1)), step: count * chains, body },
+      { ...loop, lower, upper: index(plus(rest, -1)), step: count * chains, body: strip },
       ...fresh.flatMap(({ parts }) =>
         parts.flatMap((part, own) => foldedInto(targets[own]!, part, reductions[own]!.operator, context)),
       ),
