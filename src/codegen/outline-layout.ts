@@ -1,6 +1,6 @@
 /** The layouts of arrays as distances in cells, for code that cannot name the user's types. */
 import { binary, convert, index, type Expression } from "../ir/expression.js";
-import type { Scop, ScopArray } from "../ir/scop.js";
+import { tablesOf, type Scop, type ScopArray } from "../ir/scop.js";
 import { INDEX } from "../ir/types.js";
 import { addScaled, affine, isConstant, substitute, ZERO, type Affine } from "../polyhedral/affine.js";
 
@@ -16,7 +16,7 @@ export interface Measure {
 export interface Addressing {
   /** The sizes that the distances depend on. An item that is one cell is not among them. */
   readonly measures: readonly Measure[];
-  /** The distance of a cell, after the subscript of its row if there is a table of rows. */
+  /** The distance of a cell, after the subscripts that pick its row from tables. */
   readonly subscriptsAt: (subscripts: readonly Expression[]) => Expression[];
 }
 
@@ -35,7 +35,7 @@ export function isPlain(array: ScopArray): boolean {
 export function addressingOf(array: ScopArray): Addressing {
   const { layout, extents, name } = array;
   const suffixes = suffixesOf(array);
-  const first = layout.kind === "rows" ? 1 : 0;
+  const first = tablesOf(array);
   const measures: Measure[] = [];
   const strides = suffixes.slice(first).map((_, position): Expression => {
     const depth = first + position + 1;

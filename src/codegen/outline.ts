@@ -2,8 +2,8 @@
  * Lowers nodes of the loop AST to a function of the values that they take from outside, for any output language.
  *
  * The function's body holds none of the user's text and knows no layout. Each element has one subscript, its distance
- * in cells from a captured pointer or from the start of a buffer; where that pointer leads to a table of rows, a first
- * subscript picks the row. `a[i][j] += alpha * p[j].x` becomes
+ * in cells from a captured pointer or from the start of a buffer; where that pointer leads to tables of rows, earlier
+ * subscripts pick the row. `a[i][j] += alpha * p[j].x` becomes
  *
  *     a[i * a_stride + j] += alpha * p_x[j * p_x_stride]
  *
@@ -24,7 +24,7 @@ import {
   type Local,
 } from "../ir/expression.js";
 import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../ir/loop-ast.js";
-import type { ScopArray } from "../ir/scop.js";
+import { tablesOf, type ScopArray } from "../ir/scop.js";
 import { INDEX, INT, scalarOf, type ScalarType, type ValueType } from "../ir/types.js";
 import { variablesOf } from "../polyhedral/affine.js";
 import { variablesIn } from "../ir/uses.js";
@@ -67,8 +67,8 @@ export interface PointerCapture {
   readonly name: string;
   /** Of a cell. */
   readonly type: ScalarType;
-  /** It points to pointers to cells, and its elements have two subscripts. */
-  readonly rows: boolean;
+  /** So many levels of pointers lie between it and the cells, and its elements have a subscript for each. */
+  readonly tables: number;
   readonly written: boolean;
   /** For a per-thread buffer, a captured counter: inside a team, thread `t` adds `t` times that many bytes. */
   readonly threadPitch?: string;
@@ -114,7 +114,7 @@ export function outline(
       const source = enclosing ? VARIABLE : ({ kind: "thread-pitch" } as const);
       capture({ kind: "counter", name: threadPitch, type: INDEX, source });
     }
-    const facts = { rows: outer?.rows ?? false, written: written.has(`array ${name}`), threadPitch };
+    const facts = { tables: outer?.tables ?? 0, written: written.has(`array ${name}`), threadPitch };
     capture({ kind: "pointer", name, type: outer?.type ?? scalarOf(type), ...facts, source: VARIABLE });
   };
 
@@ -139,8 +139,8 @@ export function outline(
       if (named.has(measure.name))
         capture({ kind: "counter", name: measure.name, type: INDEX, source: { kind: "stride", ...measure } });
     }
-    const rows = layout.kind === "rows";
-    capture({ kind: "pointer", name, type, rows, written: isWritten, source: { kind: "array", array } });
+    const tables = tablesOf(array);
+    capture({ kind: "pointer", name, type, tables, written: isWritten, source: { kind: "array", array } });
     return inner(subscripts);
   };
 
@@ -176,7 +176,7 @@ export function outline(
         if (!written.has(`local ${node.name}`)) return byValue(node.name, type, VARIABLE);
         const name = `${node.name}#address`;
         const source = { kind: "local", local: node } as const;
-        capture({ kind: "pointer", name, type: scalarOf(type), rows: false, written: true, source });
+        capture({ kind: "pointer", name, type: scalarOf(type), tables: 0, written: true, source });
         return { kind: "element", type, array: name, subscripts: [index(0)] };
       }
       default:

@@ -34,7 +34,7 @@ export type Layout =
       readonly strides: readonly Expression[];
       readonly suffix: string;
     }
-  /** `base[s0][s1]`, where `base[s0]` is a pointer. */
+  /** `base[s0][s1]…`, where each subscript but the last picks a pointer. */
   | { readonly kind: "rows"; readonly base: string }
   /** Declared in the region or made by the optimizer. It has no value before the region and none after it. */
   | { readonly kind: "temporary" };
@@ -200,6 +200,11 @@ export function originOf({ id, origin }: Statement): string {
 
 export function iteratorNames(statement: Statement): string[] {
   return statement.iterators.map((iterator) => iterator.name);
+}
+
+/** How many of its subscripts pick a pointer from a table. */
+export function tablesOf({ layout, extents }: ScopArray): number {
+  return layout.kind === "rows" ? extents.length - 1 : 0;
 }
 
 /** Whether cells that differ by one in the last subscript are neighbours in memory. */

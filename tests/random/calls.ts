@@ -46,7 +46,7 @@ function describeCall(printed: Printed, call: Call, index: number): string {
     const { name, type, layout, fill } = shape.variable;
     const width = isInStructs(shape) ? 2 : 1;
     const diagonalStep = fill === "dominant" ? width * (extentValue(shape, 1, call, index) + 1) : 0;
-    const rows = layout === "rows" ? extentValue(shape, 0, call, index) : 0;
+    const tables = layout === "rows" ? shape.dimensions.slice(1).map((_, at) => extentValue(shape, at, call, index)) : [];
     const host =
       call.alias?.guest === name ? passed.findIndex(({ variable }) => variable.name === call.alias!.host) : -1;
     const { kind, bytes } = ELEMENT_TYPES[type];
@@ -57,12 +57,13 @@ function describeCall(printed: Printed, call: Call, index: number): string {
       bytes,
       width * cellCount(shape, call, index),
       diagonalStep,
-      rows,
       host,
       width * (call.alias?.offset ?? 0),
+      tables.length,
+      ...tables,
     ].join(" ");
   });
-  return [call.threads, values.length, ...values, arrays.length + 1, ...arrays, `exits f s 8 ${exits} 0 0 -1 0`].join(
+  return [call.threads, values.length, ...values, arrays.length + 1, ...arrays, `exits f s 8 ${exits} 0 -1 0 0`].join(
     " ",
   );
 }

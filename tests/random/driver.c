@@ -10,11 +10,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_VALUES = 96, MOST_ARRAYS = 32, MOST_CALLS = 8, POSITIONS = 8, SECONDS = 30 };
+enum { MOST_VALUES = 96, MOST_ARRAYS = 32, MOST_CALLS = 8, MOST_TABLES = 8, POSITIONS = 8, SECONDS = 30 };
 
 struct array {
   char name[16], kind, fill;
-  long bytes, count, diagonal_step, rows, host, offset;
+  long bytes, count, diagonal_step, host, offset, depth, tables[MOST_TABLES];
 };
 
 struct call {
@@ -43,10 +43,12 @@ static void read_call(struct call *call) {
   call->value_count = read_number();
   for (long v = 0; v < call->value_count; v++) call->values[v] = read_number();
   call->array_count = read_number();
-  for (struct array *a = call->arrays; a < call->arrays + call->array_count; a++)
+  for (struct array *a = call->arrays; a < call->arrays + call->array_count; a++) {
     if (scanf("%15s %c %c %ld %ld %ld %ld %ld %ld", a->name, &a->kind, &a->fill, &a->bytes, &a->count,
-              &a->diagonal_step, &a->rows, &a->host, &a->offset) != 9)
+              &a->diagonal_step, &a->host, &a->offset, &a->depth) != 9)
       exit(2);
+    for (long level = 0; level < a->depth; level++) a->tables[level] = read_number();
+  }
 }
 
 static void fill(const struct array *a, char *block, long count, uint64_t state) {
@@ -84,10 +86,18 @@ static struct memory allocate(const struct call *call) {
     const struct array *a = &call->arrays[i];
     char *start = a->host < 0 || a->host == i ? memory.block[i] : memory.block[a->host] + a->offset * a->bytes;
     memory.arguments[i] = start;
-    if (a->rows == 0) continue;
-    char **rows = memory.arguments[i] = malloc(a->rows * sizeof *rows);
-    for (long r = 0; r < a->rows; r++) rows[r] = start + r * (a->count / a->rows) * a->bytes;
-    if (a->host == i) rows[a->rows - 1] = rows[a->offset % a->rows];
+    if (a->depth == 0) continue;
+    long count = 1;
+    for (long level = 0; level < a->depth; level++) count *= a->tables[level];
+    /* From the rows outwards, each level of pointers lies in one block. */
+    for (long level = a->depth - 1, step = a->count / count * a->bytes; level >= 0; level--) {
+      char **rows = malloc(count * sizeof *rows);
+      for (long r = 0; r < count; r++) rows[r] = (char *)memory.arguments[i] + r * step;
+      if (a->host == i && level == a->offset % a->depth) rows[count - 1] = rows[a->offset % count];
+      memory.arguments[i] = rows;
+      step = a->tables[level] * sizeof *rows;
+      count /= a->tables[level];
+    }
   }
   return memory;
 }

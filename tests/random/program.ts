@@ -30,7 +30,7 @@ export interface Variable {
     | "row-names" // flat, with `T *row = a + i * n` before inner loops
     | "vla"
     | "fixed" // T a[][40]
-    | "rows" // T **a
+    | "rows" // T **a, T ***a
     | "struct" // a->data[i * a->stride + j]
     | "fields" // a[i * n + j].value
     | "members" // a[i * n + j].value[0]

@@ -62,7 +62,7 @@ export class Sketch {
 
   array(rank: number, type: ElementType = this.anyReal(), wishes: Partial<Variable> = {}): Indexer {
     const drawn = this.dice.chance(0.85) ? this.usualLayout : this.anyLayout();
-    const layout = (rank === 0 && drawn !== "global") || (drawn === "rows" && rank !== 2) ? "flat" : drawn;
+    const layout = (rank === 0 && drawn !== "global") || (drawn === "rows" && rank < 2) ? "flat" : drawn;
     const name = "ABCDEFGHJKLMNOPQRSUVWXYZ"[this.variables.length]!;
     const sizesAsStrides = this.dice.chance(0.6) && !this.constantSizes;
     this.variables.push({

@@ -66,7 +66,7 @@ export function parameters(shape: Shape, seed: number, indexType: string, writte
   const { name, type, layout, restrict } = shape.variable;
   if (layout === "global") return [];
   if (layout === "struct") return [`const ${structName(shape, seed)} *${name}`];
-  if (layout === "rows") return [`${type} **${name}`];
+  if (layout === "rows") return [`${type} ${"*".repeat(shape.dimensions.length)}${name}`];
   const extents = passedExtents(shape).map((position) => `${indexType} ${extentText(shape, position)}`);
   const element = (written ? "" : "const ") + (isInStructs(shape) ? structName(shape, seed) : type);
   if (layout !== "vla" && layout !== "fixed") return [...extents, `${element} *${restrict ? "restrict " : ""}${name}`];

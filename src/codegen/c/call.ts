@@ -15,7 +15,7 @@ import type { Setting, Writer } from "./writer.js";
 
 export function printCaptureType(capture: Capture, setting: Setting): string {
   if (capture.kind !== "pointer") return typeName(capture.type, setting);
-  return `${capture.written ? "" : "const "}${capture.type.name} *${capture.rows ? "const *" : ""}`;
+  return `${capture.written ? "" : "const "}${capture.type.name} *${"const *".repeat(capture.tables)}`;
 }
 
 /**

@@ -101,7 +101,7 @@ function printSignature(scop: Scop, arrays: readonly ScopArray[], setting: Setti
       const { layout, type, extents } = array;
       const name = identifierOf(array);
       if (layout.kind === "scalar") return `${type.name} ${layout.place === name ? "" : "*"}${name}`;
-      if (layout.kind === "rows") return `${type.name} **${name}`;
+      if (layout.kind === "rows") return `${type.name} ${"*".repeat(extents.length)}${name}`;
       if (layout.kind === "flat") return `${type.name} *${name}`;
       return `${type.name} ${name}${extents.map((extent) => `[${extent ? printAffine(extent, { ...setting, names }).text : ""}]`).join("")}`;
     }),

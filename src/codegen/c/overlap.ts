@@ -9,6 +9,7 @@ import { CONDITIONAL, within } from "./code.js";
 import { embedded } from "./embedded.js";
 import { printAssigned, printTest } from "./expression.js";
 import { watched } from "./guard-watch.js";
+import { printWithRowLists, withTables } from "./row-lists.js";
 import { partOf } from "./support.js";
 import type { Setting, Writer } from "./writer.js";
 
@@ -22,7 +23,8 @@ function hasRows({ array }: Footprint): boolean {
 export function writeOverlapChecks(all: readonly Separation[], writer: Writer): string[][] {
   const { setting } = writer;
   const { names, support } = setting;
-  const separations = all.filter((pair) => pair.every(({ touched }) => touched !== FALSE));
+  const touched = all.filter((pair) => pair.every((footprint) => footprint.touched !== FALSE));
+  const separations = withTables(touched);
   const footprints = [...new Set(separations.flat())];
   const variables = new Map(
     footprints.map((footprint) => [footprint, names.declare("own", `${footprint.array.name}_cells`).identifier]),
@@ -33,10 +35,11 @@ export function writeOverlapChecks(all: readonly Separation[], writer: Writer): 
       writer.line(`${support.use(type)} ${declared.map((footprint) => variables.get(footprint)).join(", ")};`);
   }
   const computed = new Set<Footprint>();
-  return separations.map((pair) => {
+  const stepsOf = (pair: Separation): string[] => {
     const steps: string[] = [];
     for (const footprint of pair) {
-      if (!computed.has(footprint)) steps.push(`${variables.get(footprint)} = ${printFootprint(footprint, setting)}`);
+      if (!computed.has(footprint) && !footprint.levels)
+        steps.push(`${variables.get(footprint)} = ${printFootprint(footprint, setting)}`);
       computed.add(footprint);
     }
     const [first, second] = pair.map(({ array }) => array.name);
@@ -47,7 +50,14 @@ export function writeOverlapChecks(all: readonly Separation[], writer: Writer): 
       return ending(`${support.use(partOf(RANGE, "apart"))}(${variables.get(pair[0])}, ${variables.get(pair[1])})`);
     const other = hasRows(b) ? variables.get(b) : `${support.use(partOf(ROWS, "rows_of"))}(0, 1, ${variables.get(b)})`;
     return ending(`${support.use(partOf(ROWS, "rows_apart"))}(${variables.get(a)}, ${other}, ${a === b ? 1 : 0})`);
-  });
+  };
+  const isDeep = (pair: Separation): boolean => pair.some(({ levels }) => levels);
+  const plain = separations.filter((pair) => !isDeep(pair)).map(stepsOf);
+  const lists = footprints.flatMap((own) =>
+    own.levels ? [{ ...own, variable: variables.get(own)!, row: printRow(own, setting) }] : [],
+  );
+  const deep = separations.filter(isDeep).map((pair) => `(${stepsOf(pair).join(", ")})`);
+  return lists.length > 0 ? [...plain, [printWithRowLists(lists, deep, setting)]] : plain;
 }
 
 function printFootprint(footprint: Footprint, setting: Setting): string {
@@ -79,19 +89,22 @@ function printCells({ array, box }: Footprint, setting: Setting): string {
       return box.reduce((range, interval, at) => sweep(range, interval, strides[at]!, sizes[0]!), start);
     }
     case "rows": {
-      const [{ first, last }, ...inner] = box as [Interval, ...Interval[]];
-      const { sizes } = geometryOf(
-        `${root}[0]`,
-        inner.map(() => ""),
-      );
-      const row = inner.reduce((range, interval, at) => sweep(range, interval, index(1), sizes[at]!), cell("0"));
+      const { first, last } = box[0]!;
       const count =
         first.kind === "index" && last.kind === "index"
           ? index(plus(minus(last.value, first.value), 1))
           : binary("+", binary("-", last, first), index(1));
-      return `${support.use(partOf(ROWS, "rows_of"))}(&${root}[${print(first)}], ${print(count)}, ${row})`;
+      return `${support.use(partOf(ROWS, "rows_of"))}(&${root}[${print(first)}], ${print(count)}, ${printRow({ array, box }, setting)})`;
     }
     default:
       return cell(`(${ADDRESS})&${root}`);
   }
+}
+
+/** The bytes of one row, counted from its pointer. */
+function printRow({ array, box }: Pick<Footprint, "array" | "box">, setting: Setting): string {
+  const { first, last } = box.at(-1)!;
+  const [sweep, cell] = ["sweep", "cell"].map((name) => setting.support.use(partOf(RANGE, name)));
+  const [from, to] = [first, last].map((end) => printAssigned(end, setting).text);
+  return `${sweep}(${cell}(0, sizeof(${array.type.name})), ${from}, ${to}, 1, sizeof(${array.type.name}))`;
 }

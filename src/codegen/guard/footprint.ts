@@ -29,6 +29,12 @@ export interface Footprint {
   readonly touched: Expression;
   /** One interval for each dimension. If one is empty, so is the footprint. */
   readonly box: readonly Interval[];
+  /** For rows behind several tables: the pointers to read at each level, over the cell variables of those before it. */
+  readonly levels?: readonly Level[];
+}
+
+export interface Level extends Interval {
+  readonly when: Expression;
 }
 
 interface Use {
@@ -66,19 +72,21 @@ export function footprintOf(scop: Scop, array: ScopArray): Footprint {
   if (array.layout.kind !== "rows") {
     return { array, touched: reachedWhen(scop, array), box: cellVariables(array).map(interval) };
   }
+  const tables = cellVariables(array).slice(0, -1);
   const rows = certainRows(array, uses);
-  const row = cellVariable(0);
-  const touched = sets.coalesce(sets.projectOut(rows, [row]));
-  const whereTouched = sets.intersect(guaranteedIn(scop), touched);
-  const ends = {
-    first: piecewise(sets.lexmin(rows, [row]), whereTouched),
-    last: piecewise(sets.lexmax(rows, [row]), whereTouched),
-  };
-  return {
-    array,
-    touched: conditionIn(guaranteedIn(scop), touched),
-    box: [ends, ...cellVariables(array).slice(1).map(interval)],
-  };
+  const levels = tables.map((row, at): Level => {
+    const own = sets.projectOut(rows, tables.slice(at + 1));
+    const reached = sets.coalesce(sets.projectOut(own, [row]));
+    const where = sets.intersect(guaranteedIn(scop), reached);
+    return {
+      when: conditionIn(guaranteedIn(scop), reached),
+      first: piecewise(sets.lexmin(own, [row]), where),
+      last: piecewise(sets.lexmax(own, [row]), where),
+    };
+  });
+  const { when: touched, ...ends } = levels[0]!;
+  const box = [ends, ...cellVariables(array).slice(1).map(interval)];
+  return { array, touched, box, ...(levels.length > 1 && { levels }) };
 }
 
 /**
@@ -214,13 +222,12 @@ function boundsOn(piece: Piece, context: readonly Constraint[], cell: string, si
 
 /** The rows whose pointers the source is sure to read. All other rows that it may use must lie between those. */
 function certainRows(array: ScopArray, uses: readonly Use[]): IntegerSet {
-  const row = cellVariable(0);
+  const [row, cell] = cellVariables(array).slice(-2) as [string, string];
   const rowsOf = (chosen: readonly Use[]): IntegerSet =>
-    sets.unite(
-      ...chosen.map(({ cells, iterators }) => sets.projectOut(cells, [...iterators, ...cellVariables(array).slice(1)])),
-    );
+    sets.unite(...chosen.map(({ cells, iterators }) => sets.projectOut(cells, [...iterators, cell])));
   const isCertain = ({ access }: Use): boolean =>
-    access.readsRow === true || (!access.conditional && (access.exact || access.subscripts[0] !== undefined));
+    access.readsRow === true ||
+    (!access.conditional && (access.exact || !access.subscripts.slice(0, -1).includes(undefined)));
   const certain = sets.coalesce(rowsOf(uses.filter(isCertain)));
   const beyond = (order: Constraint): IntegerSet => {
     const renamed = sets.substituteSet(certain, (name) => (name === row ? "$other" : undefined));

@@ -7,12 +7,12 @@
  * call pays for little else.
  */
 import { binary, index, isTruthValued, type Expression } from "../../ir/expression.js";
-import type { LoopProgram } from "../../ir/loop-ast.js";
+import type { LoopProgram, Node } from "../../ir/loop-ast.js";
 import { sourceTypeOf } from "../../ir/parameter-type.js";
-import { arrayNamed, type Finiteness, type Parameter, type Scop } from "../../ir/scop.js";
+import { arrayNamed, cellVariable, type Finiteness, type Parameter, type Scop } from "../../ir/scop.js";
 import { INDEX } from "../../ir/types.js";
 import { allOf, conditionOfSet, TRUE } from "../../ir/condition.js";
-import { footprintOf, type Footprint } from "./footprint.js";
+import { footprintOf, type Footprint, type Level } from "./footprint.js";
 import { checkMagnitudes, isWide, PARAMETER_LIMIT } from "./magnitude.js";
 import { expressionsOfProgram, layoutExpressions, variablesIn, wordsIn } from "../../ir/uses.js";
 import { withoutKnownPowers } from "./known-powers.js";
@@ -99,17 +99,26 @@ function planGuard(program: LoopProgram): Guard {
     ...exits.flatMap((exit) => [exit.when, exit.value]),
     ...program.buffers.flatMap((buffer) => buffer.size),
   ];
+  const walks = [...new Set(separations.flat())].flatMap(({ levels = [] }) => walkOf(levels));
   const conditions = [
     ...bounded(worthwhile),
     ...parameters.map((parameter) => parameter.readWhen),
     ...worthwhile,
-    ...bounded([...afterwards, ...expressionsOfProgram(program.body)]),
+    ...bounded([...afterwards, ...expressionsOfProgram([...walks, ...program.body])]),
     ...facts,
     ...withoutKnownPowers(scop),
   ];
   const reading = parameters.flatMap((parameter) => [parameter.readWhen, parameter.value]);
-  checkMagnitudes(scop, [...reading, ...worthwhile, ...afterwards], program.body);
+  checkMagnitudes(scop, [...reading, ...worthwhile, ...afterwards], [...walks, ...program.body]);
   return { environment, parameters, conditions: distinct(conditions.flatMap(conjunctsOf)), separations, scans, exits };
+}
+
+/** The loops over the tables of an array, without their work. */
+function walkOf(levels: readonly Level[]): Node[] {
+  return levels.reduceRight((body: Node[], { when, first, last }, at): Node[] => {
+    const loop: Node = { kind: "loop", counter: cellVariable(at), lower: first, upper: last, step: 1, body };
+    return [{ kind: "if", condition: when, whenTrue: [loop], whenFalse: [] }];
+  }, []);
 }
 
 /** The parts of a condition that compute. A parameter that is only compared as it is needs no bound. */

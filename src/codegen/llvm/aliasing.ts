@@ -13,7 +13,7 @@ export function aliasScopes(name: string, { captures }: Outlined, module: Module
     if (capture.kind !== "pointer") return [];
     const label = stemOf(capture.name);
     const cells = { key: `cells ${capture.name}`, label, written: capture.written };
-    return capture.rows
+    return capture.tables > 0
       ? [cells, { key: `table ${capture.name}`, label: `rows of ${label}`, written: false }]
       : [cells];
   });

@@ -42,8 +42,8 @@ function groupOf(pointer: string, { accessGroup, scope }: Setting): string {
 export function emitAddress({ array, type, subscripts }: Element, setting: Setting): Value {
   const { builder, machine, scope } = setting;
   let base = scope.find("pointer", array).value;
-  if (subscripts.length > 1) {
-    const entry = moved(base, "ptr", subscripts[0]!, setting);
+  for (const row of subscripts.slice(0, -1)) {
+    const entry = moved(base, "ptr", row, setting);
     const attachments = setting.aliasing(array, "table") + groupOf(array, setting);
     base = builder.compute(`${stemOf(array)}_row`, "ptr", `load ptr, ${typed(entry)}${attachments}`);
   }

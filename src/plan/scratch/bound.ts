@@ -17,7 +17,7 @@ import { touchedBoxes, type TouchedBox } from "../../analysis/touched-boxes.js";
 import { allOf, anyOf, conditionOf, FALSE, TRUE } from "../../ir/condition.js";
 import { binary, convert, expressionKey, index, type Expression } from "../../ir/expression.js";
 import type { HeapBuffer } from "../../ir/loop-ast.js";
-import type { Scop } from "../../ir/scop.js";
+import { tablesOf, type Scop } from "../../ir/scop.js";
 import { DOUBLE, INDEX } from "../../ir/types.js";
 import { variablesIn } from "../../ir/uses.js";
 import type { CostModel } from "../../machine/model.js";
@@ -90,7 +90,7 @@ function bytesIn({ array, sides, condition }: TouchedBox, scop: Scop): Touched[]
     else tests.push(binary(">=", inDouble(outer), inDouble(side ? binary("*", index(side), inner) : inner)));
   });
   const open = simplify(constraints, simpleHull(scop.context));
-  const counted = sides.slice(isRead && layout.kind === "rows" ? 1 : 0).map((side) => index(side));
+  const counted = sides.slice(isRead ? tablesOf(array) : 0).map((side) => index(side));
   return open ? [{ ...productOf(array.type.bits / 8, counted), condition: allOf([conditionOf(open), ...tests]) }] : [];
 }
 

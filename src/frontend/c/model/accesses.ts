@@ -55,8 +55,8 @@ export function coordinateOf(
 }
 
 /** Whether the source reads the pointers of exactly these rows, whatever the data. */
-export function readsItsRow(use: Use, row: Coordinate): boolean {
-  return (use.certain || use.readsRow) && row.pieces !== undefined;
+export function readsItsRow(use: Use, row: readonly Coordinate[]): boolean {
+  return (use.certain || use.readsRow) && row.every(({ pieces }) => pieces !== undefined);
 }
 
 export function accessOf(
@@ -75,7 +75,7 @@ export function accessOf(
     exact,
     subscripts: coordinates.map(({ pieces }) => (pieces?.length === 1 ? pieces[0]!.value : undefined)),
     conditional: use.conditional,
-    ...(use.conditional && use.memory.root.kind === "rows" && readsItsRow(use, coordinates[0]!) && { readsRow: true }),
+    ...(use.conditional && use.memory.root.kind === "rows" && readsItsRow(use, coordinates.slice(0, -1)) && { readsRow: true }),
     span: use.span,
   };
 }

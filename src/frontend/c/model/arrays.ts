@@ -271,7 +271,7 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
     })),
   };
   if (root.kind !== "rows") return [modelled];
-  const rows = coordinates.map((all) => all[0]!);
+  const rows = coordinates.map((all) => all.slice(0, -1));
   const table = tableOf(draft, root, uses, rows);
   return [{ ...modelled, table }, table];
 }

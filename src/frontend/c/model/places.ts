@@ -15,7 +15,7 @@ export type Root =
   | { readonly kind: "object"; readonly text: string; readonly symbol: CSymbol }
   /** What a pointer points into when the region starts. `symbol` is absent where it is loaded from memory. */
   | { readonly kind: "pointer"; readonly text: string; readonly symbol?: CSymbol }
-  /** What the pointers in the array `text` point into. The first index picks the row. */
+  /** What the pointers in the array `text` point into. Each index but the last picks a pointer. */
   | { readonly kind: "rows"; readonly text: string; readonly table: Root }
   /** A variable of the region. Its text is only a name, and its lengths are `INDEX` values. */
   | {

@@ -165,12 +165,16 @@ export function loadPointer(draft: Draft, frame: Frame, place: Place, target: CT
     }
     return { kind: "pointer", place: { root: { kind: "pointer", text }, steps: [FIRST] }, target };
   }
+  const leadsToNumbers = (type: CType): boolean =>
+    type.kind === "pointer" ? !type.volatile && leadsToNumbers(type.target) : type.kind === "arithmetic";
+  if (place.root.kind === "rows")
+    return { kind: "pointer", place: { root: place.root, steps: [...place.steps, FIRST] }, target };
   const table = isOutside ? textOfPlace({ root: place.root, steps: place.steps.slice(0, -1) }) : undefined;
   if (
     table === undefined ||
     !last ||
     !("index" in last) ||
-    target.kind !== "arithmetic" ||
+    !leadsToNumbers(target) ||
     !indices.slice(0, -1).every(isZero)
   ) {
     const kinds: Partial<Record<CType["kind"], string>> = { pointer: "pointers", record: "structs", array: "arrays" };
@@ -179,7 +183,7 @@ export function loadPointer(draft: Draft, frame: Frame, place: Place, target: CT
       draft,
       span,
       what && last && "index" in last
-        ? `picks a pointer to ${what} from a table, and only tables of pointers to numbers are modelled`
+        ? `picks a pointer to ${what} from a table, and only tables that lead to numbers are modelled`
         : "is a pointer that is loaded anew in each iteration, and not from an array of rows",
     );
   }

@@ -1,4 +1,4 @@
-/** The pointers of an array of rows, as an array of their own. */
+/** The outermost pointers of an array of rows, as an array of their own. */
 import { cellVariable, type Layout } from "../../../ir/scop.js";
 import { atLeast, atMost, type Constraint } from "../../../polyhedral/affine.js";
 import {
@@ -17,21 +17,21 @@ import { addressType, type Root } from "./places.js";
 import { quote, reject } from "./rejection.js";
 import type { Use } from "./uses.js";
 
-/** The guard reads the pointers, so the source must read the first and the last of them whatever the data. */
+/** The guard reads the pointers, so the source must read the first and the last of each table whatever the data. */
 export function tableOf(
   draft: Draft,
   root: Extract<Root, { kind: "rows" }>,
   uses: readonly Use[],
-  rows: readonly Coordinate[],
+  rows: readonly (readonly Coordinate[])[],
 ): ModelledArray {
   const footprintOf = (use: Use, position: number): IntegerSet =>
     projectOut(
-      intersect(use.domain, rows[position]!.cells),
+      intersect(use.domain, ...rows[position]!.map(({ cells }) => cells)),
       use.statement.iterators.map(({ name }) => name),
     );
   const isSure = (use: Use, position: number): boolean => readsItsRow(use, rows[position]!);
   const sure = unite(...uses.flatMap((use, position) => (isSure(use, position) ? [footprintOf(use, position)] : [])));
-  const [row, other] = [cellVariable(0), "$other"];
+  const [row, other] = [cellVariable(rows[0]!.length - 1), "$other"];
   const beyond = (order: Constraint): IntegerSet =>
     projectOut(
       constrain(
@@ -62,7 +62,7 @@ export function tableOf(
     span: uses[0]!.span,
     accesses: uses.map((use, position) => ({
       use,
-      access: accessOf(use, `${use.id}_row`, name, false, [rows[position]!]),
+      access: accessOf(use, `${use.id}_row`, name, false, rows[position]!.slice(0, 1)),
       subscripts: [],
     })),
   };

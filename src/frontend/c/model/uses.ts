@@ -72,7 +72,7 @@ function hasElements(value: Expression): boolean {
 }
 
 function rowKeyOf({ array, subscripts }: Element): string {
-  return JSON.stringify([array, subscripts[0]], (key, value: unknown) => (key === "access" ? undefined : value));
+  return JSON.stringify([array, subscripts.slice(0, -1)], (key, value: unknown) => (key === "access" ? undefined : value));
 }
 
 function onBothSides(a: ReadonlySet<string>, b: ReadonlySet<string>): string[] {
@@ -89,7 +89,7 @@ function rowsIn(value: Expression): string[] {
   return [...(value.kind === "element" ? [rowKeyOf(value)] : []), ...operandsOf(value).flatMap(rowsIn)];
 }
 
-/** The arrays and first subscripts that are used whatever the data, as `a[i]` is in `if (c) a[i][0] = 1; else a[i][1] = 2;`. */
+/** The arrays and rows that are used whatever the data, as `a[i]` is in `if (c) a[i][0] = 1; else a[i][1] = 2;`. */
 function rowsOnAllPaths(body: readonly Action[]): Set<string> {
   const inAction = (action: Action): string[] => {
     if (action.kind === "assign") return [action.target, action.value].flatMap(rowsIn);
