@@ -123,6 +123,39 @@ export interface Finiteness {
   readonly box: readonly { readonly first: Expression; readonly last: Expression }[];
 }
 
+/**
+ * A look at index arrays before the region runs. Over the loops, it finds the least `low` and the greatest `high` among
+ * the points where `low <= high`, and names them. It reads only what the source is sure to, or cells between those. It
+ * fails where a value is outside `int`, or where ranges start below 0 or leave so many gaps that a look at all between them would not pay.
+ */
+export interface IndexScan {
+  readonly least: string;
+  readonly most: string;
+  /** Where this fails, there is no point. */
+  readonly when: IntegerSet;
+  /** Their bounds may name what earlier scans found. */
+  readonly loops: readonly (Bounds & { readonly counter: string })[];
+  readonly low: Expression;
+  /** Without it, `low` is an index and stands for both. */
+  readonly high?: Expression;
+  /** Those that it reads, as the front end had them. */
+  readonly arrays: readonly ScopArray[];
+  /** For its price: it has a point for each value of these iterators, or with `isInRows` for each cell of their rows. */
+  readonly cost: { readonly statement: string; readonly iterators: readonly string[]; readonly isInRows: boolean };
+}
+
+export interface Bounds {
+  readonly first: Affine;
+  readonly last: Affine;
+}
+
+/** A box around what one subscript from data reaches, once the scans have run. `array` is a view that fits the box. */
+export interface ScannedCells {
+  readonly array: ScopArray;
+  readonly box: readonly Bounds[];
+  readonly scans: readonly IndexScan[];
+}
+
 /** What the model relies on and the guard checks at run time, in this order. `description` is for people. */
 export type Assumption = { readonly description: string } &
   /** A condition that holds or fails before any parameter is read, such as a recheck of a macro or a type. */
@@ -134,9 +167,9 @@ export type Assumption = { readonly description: string } &
     | { readonly kind: "condition"; readonly condition: Expression }
     /**
      * The cells that the region touches in two arrays don't overlap; a `scalar` layout counts as touched. An array of
-     * `rows` paired with itself means that its rows don't overlap.
+     * `rows` paired with itself means that its rows don't overlap. With `scanned`, it is about those cells of the second.
      */
-    | { readonly kind: "disjoint"; readonly arrays: readonly [string, string] }
+    | { readonly kind: "disjoint"; readonly arrays: readonly [string, string]; readonly scanned?: ScannedCells }
     | Finiteness
   );
 
@@ -176,6 +209,11 @@ export interface Scop {
   readonly needsOwnThread?: true;
   /** Set where the program may read the floating-point exception flags, so that no operation may be added. */
   readonly readsFlags?: true;
+}
+
+/** Each once, after those that it needs. */
+export function indexScansOf({ assumptions }: Pick<Scop, "assumptions">): IndexScan[] {
+  return [...new Set(assumptions.flatMap((fact) => (fact.kind === "disjoint" && fact.scanned?.scans) || []))];
 }
 
 export function isDirected(scop: Scop): boolean {

@@ -2,7 +2,7 @@
 import type { LoopProgram } from "../ir/loop-ast.js";
 import { reindexingsOf } from "../ir/reindexed.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { statementNamed, type Scop } from "../ir/scop.js";
+import { indexScansOf, statementNamed, type Scop } from "../ir/scop.js";
 import { hasChosenBound, hasManyCases } from "../machine/cases.js";
 import { staysScalar } from "../machine/lanes.js";
 import { gainsByReassociation } from "../machine/reductions.js";
@@ -160,6 +160,7 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
   const recipes =
     given && bases.has(given.base) ? [given] : job.clock.time("planning", () => promisingRecipes(bases, root, job));
   let cause = `no variant is expected to be faster${source.threaded ? " than the nest with its own #pragma omp" : ""}`;
+  if (indexScansOf(source).length > 0) cause += ", with the time to check its indices for overlap";
   for (const result of builtInTurn(recipes, job, (recipe) => build(recipe, recipe === given, bases, root, job))) {
     if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers };
     cause = "each faster variant needs a heap, which the target lacks";

@@ -5,6 +5,7 @@ import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.j
 import type { Statement } from "../ir/scop.js";
 import { estimateCycles } from "../machine/cost.js";
 import type { CostModel } from "../machine/model.js";
+import { scanCycles } from "../machine/scans.js";
 import { keepLoop } from "../transform/keep-loop.js";
 import { hasBand } from "../transform/site.js";
 import { withBalance } from "./balance.js";
@@ -61,7 +62,10 @@ function withBranches(statements: CostModel["statements"]): CostModel["statement
   return new Map([...statements].map(([id, statement]) => [id, { ...statement, body: bodyOf(statement) }]));
 }
 
-/** The cost of the source as a C compiler builds it: in its order, with vector loops where it can have them. */
+/**
+ * What a variant must beat: the source as a C compiler builds it, in its order and with vector loops where it can have
+ * them, less the time that our guard takes to look at index arrays.
+ */
 export function sourceCycles(root: PlanSite): number {
   const { model } = root.setting;
   const asItIs = plannerOf((nest, site, plan) =>
@@ -73,7 +77,7 @@ export function sourceCycles(root: PlanSite): number {
         keepLoop(false, nest, site, inner)!,
     ),
   );
-  return estimateCycles(
+  const cycles = estimateCycles(
     {
       ...model,
       statements: withBranches(model.statements),
@@ -86,6 +90,7 @@ export function sourceCycles(root: PlanSite): number {
     },
     asItIs(model.scop.schedule, root).tree,
   );
+  return Math.max(0, cycles - scanCycles(model));
 }
 
 /** Whether each nest is perfect and may be tiled as it stands, so that the scheduler could only fuse. */

@@ -1,7 +1,8 @@
 /** One run of the source and one of the output on the same inputs, and the comparison of what they leave. */
 import type { Expression } from "../../ir/expression.js";
+import { groupBy } from "../../ir/groups.js";
 import type { HeapBuffer, LoopProgram, Node } from "../../ir/loop-ast.js";
-import type { Exit, Scop, ScopArray } from "../../ir/scop.js";
+import type { Exit, IndexScan, Scop, ScopArray } from "../../ir/scop.js";
 import { piecesOf } from "../../polyhedral/set.js";
 import { Arithmetic } from "./arithmetic.js";
 import { addressingOf, rowLengthOf, storageOf } from "./arrays.js";
@@ -9,6 +10,7 @@ import { Frame, type Place } from "./expressions.js";
 import { Fault, Undecided } from "./findings.js";
 import { satisfies, type Instance } from "./instances.js";
 import { bufferOf, type Storage } from "./memory.js";
+import { runScan } from "./scans.js";
 import type { Setting } from "./sizes.js";
 import { linear, Runner } from "./statements.js";
 import { constantOf, type Value } from "./terms.js";
@@ -18,6 +20,7 @@ interface Footprint {
   readonly array: ScopArray;
   readonly touched: Expression;
   readonly box: readonly { readonly first: Expression; readonly last: Expression }[];
+  readonly scans?: readonly IndexScan[];
 }
 
 /** The tests before the output and the assignments after it. Rechecks of the environment are taken to hold. */
@@ -80,14 +83,7 @@ function runSource(
   return { frame, steps: instances.length + runner.steps };
 }
 
-/** An overlap can matter only in cells that both programs touch. */
-function checkFootprint({ array, touched, box }: Footprint, before: Frame, frame: Frame): void {
-  const [inSource, storage] = [before, frame].map(({ arrays }) => arrays.get(array.name)!.storage) as [
-    Storage,
-    Storage,
-  ];
-  const cells = [...storage.cells].filter(([address]) => inSource.cells.has(address));
-  if (cells.length === 0) return;
+function spanOf({ array, touched, box }: Footprint, frame: Frame): [number, number] {
   const addressOf = addressingOf(array, (value) => frame.number(value));
   const ends = frame.holds(touched)
     ? box.map(({ first, last }) => [frame.number(first), frame.number(last)] as const)
@@ -97,13 +93,32 @@ function checkFootprint({ array, touched, box }: Footprint, before: Frame, frame
         .reduce<number[][]>((found, both) => found.flatMap((corner) => both.map((end) => [...corner, end])), [[]])
         .map(addressOf)
     : [];
-  const [first, last] = [Math.min(...corners), Math.max(...corners)];
-  const missed = cells.find(([address]) => address < first || address > last);
+  return [Math.min(...corners), Math.max(...corners)];
+}
+
+/** An overlap can matter only in cells that both programs touch. */
+function checkFootprint(boxes: readonly Footprint[], before: Frame, frame: Frame): void {
+  const { array } = boxes[0]!;
+  const [inSource, storage] = [before, frame].map(({ arrays }) => arrays.get(array.name)!.storage) as [
+    Storage,
+    Storage,
+  ];
+  const cells = [...storage.cells].filter(([address]) => inSource.cells.has(address));
+  if (cells.length === 0) return;
+  const spans = boxes.map((box) => spanOf(box, frame));
+  const missed = cells.find(([address]) => spans.every(([first, last]) => address < first || address > last));
   if (!missed) return;
   // Such a size is drawn apart from its cell, so the source may have taken a branch that the size rules out.
   const size = [...frame.inputs.sizes.keys()].find((text) => /^[\w.>-]+\[/.test(text));
   if (size !== undefined) throw new Undecided(`${size} is both a size and data`);
   throw new Fault(`the test for overlap leaves out ${storage.nameOf(missed[1])}`);
+}
+
+/** The cells of all boxes of one array must be covered together, where each stands for one of its subscripts. */
+function checkFootprints(footprints: ReadonlySet<Footprint>, { source }: Subject, before: Frame, frame: Frame): void {
+  const scans = new Set([...footprints].flatMap(({ scans: own = [] }) => own));
+  for (const scan of scans) runScan(scan, source, before, frame);
+  for (const boxes of groupBy([...footprints], ({ array }) => array.name).values()) checkFootprint(boxes, before, frame);
 }
 
 function checkExits({ source, guard }: Subject, frame: Frame): void {
@@ -199,7 +214,7 @@ export function runTrial(
   const { frame: before, steps } = runSource(subject, setting, instances);
   // Padding and packing add trips, and so do loops that turn out empty.
   const { frame, runner } = runOutput(subject, setting, before, 1000 * (steps + 1000));
-  for (const footprint of new Set(guard.separations.flat())) checkFootprint(footprint, before, frame);
+  checkFootprints(new Set(guard.separations.flat()), subject, before, frame);
   checkExits(subject, frame);
   compareResults(subject, before, frame);
   return runner.reached;

@@ -9,6 +9,7 @@ import { CONDITIONAL, within } from "./code.js";
 import { embedded } from "./embedded.js";
 import { printAssigned, printTest } from "./expression.js";
 import { watched } from "./guard-watch.js";
+import { writeIndexScans } from "./index-scans.js";
 import { printWithRowLists, withTables } from "./row-lists.js";
 import { partOf } from "./support.js";
 import type { Setting, Writer } from "./writer.js";
@@ -52,7 +53,10 @@ export function writeOverlapChecks(all: readonly Separation[], writer: Writer): 
     return ending(`${support.use(partOf(ROWS, "rows_apart"))}(${variables.get(a)}, ${other}, ${a === b ? 1 : 0})`);
   };
   const isDeep = (pair: Separation): boolean => pair.some(({ levels }) => levels);
-  const plain = separations.filter((pair) => !isDeep(pair)).map(stepsOf);
+  const testOf = writeIndexScans([...new Set(footprints.flatMap(({ scans = [] }) => scans))], writer);
+  const plain = separations
+    .filter((pair) => !isDeep(pair))
+    .flatMap((pair) => [...(pair[1].scans ?? []).flatMap(testOf), stepsOf(pair)]);
   const lists = footprints.flatMap((own) =>
     own.levels ? [{ ...own, variable: variables.get(own)!, row: printRow(own, setting) }] : [],
   );

@@ -7,7 +7,7 @@
  * for addresses that are merely compared; the pointers of a `rows` layout are read, so their range is exact.
  */
 import { extremum, index, nodesOf, type Expression } from "../../ir/expression.js";
-import { cellVariable, iteratorNames, type Access, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
+import { arrayNamed, cellVariable, iteratorNames, type Access, type IndexScan, type ScannedCells, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
 import { INDEX } from "../../ir/types.js";
 import * as affine from "../../polyhedral/affine.js";
 import type { Affine, Constraint } from "../../polyhedral/affine.js";
@@ -31,6 +31,8 @@ export interface Footprint {
   readonly box: readonly Interval[];
   /** For rows behind several tables: the pointers to read at each level, over the cell variables of those before it. */
   readonly levels?: readonly Level[];
+  /** They run first, and `box` may name what they find. */
+  readonly scans?: readonly IndexScan[];
 }
 
 export interface Level extends Interval {
@@ -87,6 +89,11 @@ export function footprintOf(scop: Scop, array: ScopArray): Footprint {
   const { when: touched, ...ends } = levels[0]!;
   const box = [ends, ...cellVariables(array).slice(1).map(interval)];
   return { array, touched, box, ...(levels.length > 1 && { levels }) };
+}
+
+export function scannedFootprintOf(scop: Scop, { array, box, scans }: ScannedCells): Footprint {
+  const intervals = box.map(({ first, last }) => ({ first: index(first), last: index(last) }));
+  return { array, touched: reachedWhen(scop, arrayNamed(scop, array.name)), box: intervals, scans };
 }
 
 /**

@@ -9,10 +9,10 @@
 import { binary, index, isTruthValued, type Expression } from "../../ir/expression.js";
 import type { LoopProgram, Node } from "../../ir/loop-ast.js";
 import { sourceTypeOf } from "../../ir/parameter-type.js";
-import { arrayNamed, cellVariable, type Finiteness, type Parameter, type Scop } from "../../ir/scop.js";
-import { INDEX } from "../../ir/types.js";
+import { arrayNamed, cellVariable, type Finiteness, type Parameter, type ScannedCells, type Scop } from "../../ir/scop.js";
+import { INDEX, INT } from "../../ir/types.js";
 import { allOf, conditionOfSet, TRUE } from "../../ir/condition.js";
-import { footprintOf, type Footprint, type Level } from "./footprint.js";
+import { footprintOf, scannedFootprintOf, type Footprint, type Level } from "./footprint.js";
 import { checkMagnitudes, isWide, PARAMETER_LIMIT } from "./magnitude.js";
 import { expressionsOfProgram, layoutExpressions, variablesIn, wordsIn } from "../../ir/uses.js";
 import { withoutKnownPowers } from "./known-powers.js";
@@ -88,18 +88,16 @@ function planGuard(program: LoopProgram): Guard {
     const needsEnvironment = environment.length > 0 && (safe !== TRUE || isRechecked);
     return { name, value, readWhen: allOf([...bounded([safe, value]), safe]), needsEnvironment };
   });
+  const footprints = [...new Set(separations.flat())];
   const afterwards = [
     ...facts,
-    ...[...new Set(separations.flat())].flatMap((footprint) => [
-      footprint.touched,
-      ...footprint.box.flatMap(({ first, last }) => [first, last]),
-    ]),
+    ...footprints.flatMap((footprint) => [footprint.touched, ...(footprint.scans ? [] : endsOf(footprint))]),
     ...scans.flatMap(({ when, box }) => [conditionOfSet(when), ...box.flatMap(({ first, last }) => [first, last])]),
     ...scop.arrays.flatMap(layoutExpressions),
     ...exits.flatMap((exit) => [exit.when, exit.value]),
     ...program.buffers.flatMap((buffer) => buffer.size),
   ];
-  const walks = [...new Set(separations.flat())].flatMap(({ levels = [] }) => walkOf(levels));
+  const walks = footprints.flatMap((footprint) => [...walkOf(footprint.levels ?? []), ...scansOf(footprint)]);
   const conditions = [
     ...bounded(worthwhile),
     ...parameters.map((parameter) => parameter.readWhen),
@@ -111,6 +109,29 @@ function planGuard(program: LoopProgram): Guard {
   const reading = parameters.flatMap((parameter) => [parameter.readWhen, parameter.value]);
   checkMagnitudes(scop, [...reading, ...worthwhile, ...afterwards], [...walks, ...program.body]);
   return { environment, parameters, conditions: distinct(conditions.flatMap(conjunctsOf)), separations, scans, exits };
+}
+
+function endsOf({ box }: Footprint): Expression[] {
+  return box.flatMap(({ first, last }) => [first, last]);
+}
+
+/** All that the scans of a footprint compute with. What they find fits an `int`. */
+function scansOf(footprint: Footprint): Node[] {
+  const { scans, array } = footprint;
+  const named = (counter: string, value: Expression): Node => ({ kind: "let", counter, value });
+  const unknown: Expression = { kind: "local", type: INT, name: "found" };
+  const steps = scans?.flatMap(({ least, most, when, loops, low, high }): Node[] => [
+    named("when", conditionOfSet(when)),
+    ...loops.reduceRight(
+      (body: Node[], { counter, first, last }): Node[] => [
+        { kind: "loop", counter, lower: index(first), upper: index(last), step: 1, body },
+      ],
+      [named("low", low), named("high", high ?? low)],
+    ),
+    named(least, unknown),
+    named(most, unknown),
+  ]);
+  return steps ? [...steps, ...[...endsOf(footprint), ...layoutExpressions(array)].map((end) => named("end", end))] : [];
 }
 
 /** The loops over the tables of an array, without their work. */
@@ -148,13 +169,17 @@ function separationsOf(scop: Scop): Separation[] {
     if (!footprints.has(name)) footprints.set(name, footprintOf(scop, arrayNamed(scop, name)));
     return footprints.get(name)!;
   };
+  const found = new Map<ScannedCells, Footprint>();
   const separations = scop.assumptions.flatMap((fact): Separation[] => {
     if (fact.kind !== "disjoint") return [];
     if (fact.arrays.some((name) => arrayNamed(scop, name).layout.kind === "temporary")) return [];
-    return [[footprint(fact.arrays[0]), footprint(fact.arrays[1])]];
+    const { arrays, scanned } = fact;
+    if (scanned && !found.has(scanned)) found.set(scanned, scannedFootprintOf(scop, scanned));
+    return [[footprint(arrays[0]), scanned ? found.get(scanned)! : footprint(arrays[1])]];
   });
-  // Comparing rows takes a sort, so the constant-time checks go first.
-  const cost = (pair: Separation): number => (pair.some(({ array }) => array.layout.kind === "rows") ? 1 : 0);
+  // Comparing rows takes a sort, so the constant-time checks go first. A scan trusts the arrays that earlier ones read.
+  const cost = (pair: Separation): number =>
+    2 * (pair[1].scans?.length ?? 0) + (pair.some(({ array }) => array.layout.kind === "rows") ? 1 : 0);
   return separations.sort((a, b) => cost(a) - cost(b));
 }
 

@@ -5,7 +5,7 @@ export const FRONTEND_REASONS = {
   "volatile-access": "The nest touches a volatile, atomic or thread-local object, whose accesses must stay as written.",
   jump: "Control enters or leaves the nest by `break`, `return`, `goto` or a label.",
   "user-directive": "A pragma of the user's applies to the nest or stands inside it.",
-  "possible-overlap": "An array is indexed by data, so no run-time check can show that it overlaps no other.",
+  "possible-overlap": "An array is indexed by data, and no run-time check can show that it overlaps no other.",
   "irregular-pointer": "A pointer is stored, cast or moved in a way that no subscript describes.",
   "unsafe-load": "The guard would have to read memory that the source reads only under a condition.",
   "subscript-leaves-row": "A subscript of a multi-dimensional array always runs past its row.",

@@ -1,8 +1,9 @@
 /** Which arrays could share memory, by where their addresses come from. Types are never used to tell them apart. */
-import type { Assumption } from "../../../ir/scop.js";
+import type { Assumption, Statement } from "../../../ir/scop.js";
 import { isConstant } from "../syntax/types.js";
 import type { ModelledArray } from "./arrays.js";
 import type { Draft } from "./draft.js";
+import { IndexScanner } from "./index-scans.js";
 import type { Root } from "./places.js";
 import { quote, reject, Rejection } from "./rejection.js";
 import { isShared } from "./usage.js";
@@ -70,7 +71,12 @@ export function checkPureCalls(draft: Draft, arrays: readonly ModelledArray[]): 
 }
 
 /** The assumptions of one written array share a description, which names all that it must not overlap. */
-export function disjointnessOf(draft: Draft, arrays: readonly ModelledArray[]): Assumption[] {
+export function disjointnessOf(
+  draft: Draft,
+  arrays: readonly ModelledArray[],
+  statements: readonly Statement[],
+): Assumption[] {
+  const scanner = new IndexScanner(draft, arrays, statements);
   return arrays.flatMap((a, position) => {
     if (!a.written) return [];
     // The check of rows against themselves covers the table of their own pointers.
@@ -79,13 +85,16 @@ export function disjointnessOf(draft: Draft, arrays: readonly ModelledArray[]): 
         ? a.root.kind === "rows"
         : b !== a.table && (!b.written || at > position) && mayOverlap(draft, a.root, b.root),
     );
-    for (const b of others) {
-      if (a.unbounded) refuse(draft, a, b);
-      if (b.unbounded) refuse(draft, b, a);
-    }
+    if (a.unbounded && others[0]) refuse(draft, a, others[0]);
     // A pointer in memory has the same label as the array that it points to.
     const labels = others.map((b) => (b === a ? "itself" : b.label === a.label ? `the pointer ${b.label}` : b.label));
-    const description = `${a.label} does not overlap ${[...new Set(labels)].join(", ")}`;
-    return others.map((b): Assumption => ({ kind: "disjoint", arrays: [a.array.name, b.array.name], description }));
+    const means = others.some(({ unbounded }) => unbounded) ? ", by a look at the indices" : "";
+    const description = `${a.label} does not overlap ${[...new Set(labels)].join(", ")}${means}`;
+    return others.flatMap((b): Assumption[] => {
+      const fact = { kind: "disjoint", arrays: [a.array.name, b.array.name], description } as const;
+      if (!b.unbounded) return [fact];
+      const boxes = scanner.cellsOf(b) ?? refuse(draft, b, a);
+      return boxes.map((scanned) => ({ ...fact, scanned }));
+    });
   });
 }

@@ -137,6 +137,13 @@ function parametersOf(draft: Draft, scop: Omit<Scop, "parameters">, uses: readon
     if (layout.kind === "flat") [layout.offset, ...layout.strides].forEach(inValue);
   }
   for (const assumption of scop.assumptions) if (assumption.kind === "parameters") inSet(assumption.set);
+  for (const fact of scop.assumptions) {
+    if (fact.kind !== "disjoint" || !fact.scanned) continue;
+    const { array, box, scans } = fact.scanned;
+    for (const { first, last } of [...box, ...scans.flatMap(({ loops }) => loops)]) [first, last].forEach((end) => variablesOf(end, names));
+    if (array.layout.kind === "flat") array.layout.strides.forEach(inValue);
+    scans.forEach(({ when }) => inSet(when));
+  }
   scop.exits.forEach(({ when }) => inSet(when));
   scop.exits.forEach(({ value }) => inValue(value));
   const all = [...draft.parameters.values()];
@@ -181,7 +188,7 @@ export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement)
   checkPromotions(draft, free);
   const statements = inOrderOfAsserts(draft, free, [...arrays, ...watched], last);
   checkPureCalls(draft, [...arrays, ...watched]);
-  const disjoint = disjointnessOf(draft, [...arrays, ...watched]);
+  const disjoint = disjointnessOf(draft, [...arrays, ...watched], free);
   const checked = new Set(disjoint.flatMap((assumption) => (assumption.kind === "disjoint" ? assumption.arrays : [])));
   const finite = finitenessOf(draft, arrays);
   const needed = neededAssumptions(draft);

@@ -8,22 +8,11 @@ import type { Action } from "../../../ir/action.js";
 import { index, type Expression } from "../../../ir/expression.js";
 import { cellVariable, type Assumption } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
-import { atLeast, atMost, mentions, type Affine } from "../../../polyhedral/affine.js";
-import {
-  coalesce,
-  constrain,
-  intersect,
-  projectOut,
-  subtract,
-  unite,
-  type IntegerSet,
-} from "../../../polyhedral/set.js";
+import { mentions } from "../../../polyhedral/affine.js";
+import { coalesce, intersect, projectOut, unite, type IntegerSet } from "../../../polyhedral/set.js";
 import type { ModelledArray } from "./arrays.js";
-import { isPossible } from "./assumptions.js";
+import { blockOf } from "./blocks.js";
 import type { Draft } from "./draft.js";
-import { linearize } from "./parameters.js";
-import { polynomial } from "./polynomial.js";
-import { boundOf } from "./ranges.js";
 import { quote, reject } from "./rejection.js";
 
 function refuse(draft: Draft, span: Span, why: string): never {
@@ -76,23 +65,14 @@ function checkOf(draft: Draft, { array, accesses, label, written }: ModelledArra
     );
   const all = cellsOf(accesses);
   const variables = array.extents.map((_, at) => cellVariable(at));
-  const when = coalesce(projectOut(all, variables));
-  const bound = (cell: string, side: 1 | -1): Affine => linearize(draft, boundOf(draft, all, polynomial(cell), side))!;
-  const ends = draft.tentatively(() => variables.map((cell) => [bound(cell, -1), bound(cell, 1)] as const));
-  const box =
-    ends &&
-    constrain(
-      when,
-      ends.flatMap(([first, last], at) => [atLeast(variables[at]!, first), atMost(variables[at]!, last)]),
-    );
   const sure = cellsOf(accesses.filter(({ use, access }) => use.certain && access.exact));
-  if (!ends || isPossible(draft, subtract(box!, sure))) refuse(draft, span, `it reads no whole block of ${label}`);
+  const { when, box } = blockOf(draft, all, sure, variables) ?? refuse(draft, span, `it reads no whole block of ${label}`);
   return {
     kind: "finite",
     description: `${label} holds no infinity and no NaN`,
     array,
     when,
-    box: ends.map(([first, last]) => ({ first: index(first), last: index(last) })),
+    box: box.map(({ first, last }) => ({ first: index(first), last: index(last) })),
   };
 }
 

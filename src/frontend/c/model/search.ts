@@ -5,6 +5,7 @@
  */
 import type { Region } from "../../../ir/region.js";
 import type { Remark } from "../../../ir/remark.js";
+import { indexScansOf } from "../../../ir/scop.js";
 import { withBudget } from "../../../polyhedral/budget.js";
 import type { CPragma, CStatement, CSymbol } from "../syntax/ast.js";
 import { isDirected, pragmasOf, remarkOnPragma } from "./directives.js";
@@ -231,7 +232,7 @@ class Search {
     // The `do { ... } while (0)` of a macro is no loop that its user wrote.
     const runsOnce = loop.kind === "do" && loop.condition.kind === "integer" && loop.condition.value === 0n;
     const isDoubtful =
-      region.scop?.needsOwnThread || allExpressionsOf(loop).some((node) => node.kind === "call" && node.pointer);
+      region.scop?.needsOwnThread || (region.scop && indexScansOf(region.scop).length > 0) || allExpressionsOf(loop).some((node) => node.kind === "call" && node.pointer);
     if (region.scop && (region.scop.threaded || isDoubtful))
       this.found.push({ ...region, parts: () => this.partsOf(loop) });
     else if (region.scop || !runsOnce) this.found.push(region);

@@ -53,7 +53,7 @@ describe("the bounds of a table that is a member", () => {
     ["struct { int n; struct { double t[1]; } in; }", "in.t", ["possible-overlap"]],
     ["union { double t[1]; int n; }", "t", ["possible-overlap"]],
   ])("in %s", async (type, member, expected) => {
-    expect(await outline(`${type} *p = (void *)b; for (int i = 0; i < n; i++) a[i] = p->${member}[x[i]];`)).toEqual(
+    expect(await outline(`${type} *p = (void *)b; for (int i = 0; i < n; i++) if (a[i] > 0) a[i] = p->${member}[x[i]];`)).toEqual(
       expected,
     );
   });
@@ -66,7 +66,7 @@ describe("reasons", () => {
     ["jump", "for (int i = 0; i < n; i++) if (a[i] > 0) return;", "return;"],
     ["non-affine-bound", "for (int i = 1; i < n; i *= 2) a[i] = 0;", "i < n"],
     ["non-affine-bound", "for (int i = 0; a[i] > 0; i++) b[i] = 0;", "a[i] > 0"],
-    ["possible-overlap", "for (int i = 0; i < n; i++) a[i] = b[x[i]];", "b[x[i]]"],
+    ["possible-overlap", "for (int i = 0; i < n; i++) if (a[i] > 0) a[i] = b[x[i]];", "b[x[i]]"],
     ["unsupported-type", "for (int i = 0; i < n; i++) mixed[i].f = mixed[i].i;", "mixed[i].f"],
     ["call-with-effects", "for (int i = 0; i < n; i++) x[i] = 1 + getchar();", "1 + getchar()"],
     ["unsupported-syntax", "for (int i = 0; i < n; i++) switch (m) { case 1: a[i] = 0; case 2: b[i] = 0; }", "case 1:"],
