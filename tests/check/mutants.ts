@@ -108,6 +108,13 @@ export const IN_NORMALIZATIONS: Record<string, Mutant<Normalization["run"]>> = {
     ),
     finding: /t is never stored to/,
   },
+  joinStatements: {
+    bug: "forgets the last of them",
+    source: `void f(int n, const float *a, float *restrict b) { for (int i = 0; i < n; i++) {
+      float t = a[i]; ${"t = t / 2 + 1; ".repeat(100)} b[i] = t; b[i] += 1; } }`,
+    mutate: inStatements(({ body }) => ({ body: body.slice(0, -1) })),
+    finding: OTHER_VALUE,
+  },
   forwardDefinitions: {
     bug: "drops the parentheses around the definition",
     source: `void f(int n, float alpha, const float *a, const float *b, float c[restrict n][n]) {

@@ -46,7 +46,8 @@ function describeCall(printed: Printed, call: Call, index: number): string {
     const { name, type, layout, fill } = shape.variable;
     const width = isInStructs(shape) ? 2 : 1;
     const diagonalStep = fill === "dominant" ? width * (extentValue(shape, 1, call, index) + 1) : 0;
-    const tables = layout === "rows" ? shape.dimensions.slice(1).map((_, at) => extentValue(shape, at, call, index)) : [];
+    const tables =
+      layout === "rows" ? shape.dimensions.slice(1).map((_, at) => extentValue(shape, at, call, index)) : [];
     const host =
       call.alias?.guest === name ? passed.findIndex(({ variable }) => variable.name === call.alias!.host) : -1;
     const { kind, bytes } = ELEMENT_TYPES[type];

@@ -176,7 +176,7 @@ test.each(Object.entries(PAST_A_LIMIT))(
 
 test.each([
   ["whose sets explode", exploding(), "too-complex"],
-  ["with too many statements", manyStatements(101), "region-too-large"],
+  ["with too many statements", manyStatements(401), "region-too-large"],
   ["in a function too long to be parsed", manyStatements(5000).replace("a[i] +", "a[i] + ,"), "region-too-large"],
 ])("a nest %s comes back as it was, with the reason", async (_name, source, reason) => {
   const { code, report } = (await service.optimize({ source })).body;

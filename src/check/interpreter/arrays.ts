@@ -26,7 +26,11 @@ export function rowLengthOf(dimensions: number): number {
  * The output may store only where the source does, since other memory may be read-only or another thread's. It may load
  * what lies between the start of an object and the cells that the source touches there. A variable always exists.
  */
-function limitsOf({ layout, extents: { length: rank } }: ScopArray, { cells }: Storage, extents: readonly number[]): Rules {
+function limitsOf(
+  { layout, extents: { length: rank } }: ScopArray,
+  { cells }: Storage,
+  extents: readonly number[],
+): Rules {
   if (layout.kind === "scalar" && /^\w+$/.test(layout.place)) return {};
   const length = rowLengthOf(Math.max(1, rank));
   const startOf = (address: number): number => (layout.kind === "rows" ? Math.round(address / length) * length : 0);

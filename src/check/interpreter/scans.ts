@@ -7,7 +7,12 @@ import { Frame } from "./expressions.js";
 import { satisfies } from "./instances.js";
 
 /** Names what it finds in `frame`. `before` is the source's, after its run: the scan may read only what that allows. */
-export function runScan({ least, most, when, loops, low, high }: IndexScan, source: Scop, before: Frame, frame: Frame): void {
+export function runScan(
+  { least, most, when, loops, low, high }: IndexScan,
+  source: Scop,
+  before: Frame,
+  frame: Frame,
+): void {
   const own = new Frame(frame.inputs, new Arithmetic(false, true), new Map(frame.counters));
   for (const array of source.arrays) {
     const storage = storageOf(array, own.inputs, before.arrays.get(array.name)!.storage);

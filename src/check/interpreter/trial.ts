@@ -118,7 +118,8 @@ function checkFootprint(boxes: readonly Footprint[], before: Frame, frame: Frame
 function checkFootprints(footprints: ReadonlySet<Footprint>, { source }: Subject, before: Frame, frame: Frame): void {
   const scans = new Set([...footprints].flatMap(({ scans: own = [] }) => own));
   for (const scan of scans) runScan(scan, source, before, frame);
-  for (const boxes of groupBy([...footprints], ({ array }) => array.name).values()) checkFootprint(boxes, before, frame);
+  for (const boxes of groupBy([...footprints], ({ array }) => array.name).values())
+    checkFootprint(boxes, before, frame);
 }
 
 function checkExits({ source, guard }: Subject, frame: Frame): void {

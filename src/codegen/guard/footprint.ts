@@ -7,7 +7,17 @@
  * for addresses that are merely compared; the pointers of a `rows` layout are read, so their range is exact.
  */
 import { extremum, index, nodesOf, type Expression } from "../../ir/expression.js";
-import { arrayNamed, cellVariable, iteratorNames, type Access, type IndexScan, type ScannedCells, type Scop, type ScopArray, type Statement } from "../../ir/scop.js";
+import {
+  arrayNamed,
+  cellVariable,
+  iteratorNames,
+  type Access,
+  type IndexScan,
+  type ScannedCells,
+  type Scop,
+  type ScopArray,
+  type Statement,
+} from "../../ir/scop.js";
 import { INDEX } from "../../ir/types.js";
 import * as affine from "../../polyhedral/affine.js";
 import type { Affine, Constraint } from "../../polyhedral/affine.js";

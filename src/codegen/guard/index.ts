@@ -9,7 +9,14 @@
 import { binary, index, isTruthValued, type Expression } from "../../ir/expression.js";
 import type { LoopProgram, Node } from "../../ir/loop-ast.js";
 import { sourceTypeOf } from "../../ir/parameter-type.js";
-import { arrayNamed, cellVariable, type Finiteness, type Parameter, type ScannedCells, type Scop } from "../../ir/scop.js";
+import {
+  arrayNamed,
+  cellVariable,
+  type Finiteness,
+  type Parameter,
+  type ScannedCells,
+  type Scop,
+} from "../../ir/scop.js";
 import { INDEX, INT } from "../../ir/types.js";
 import { allOf, conditionOfSet, TRUE } from "../../ir/condition.js";
 import { footprintOf, scannedFootprintOf, type Footprint, type Level } from "./footprint.js";
@@ -131,7 +138,9 @@ function scansOf(footprint: Footprint): Node[] {
     named(least, unknown),
     named(most, unknown),
   ]);
-  return steps ? [...steps, ...[...endsOf(footprint), ...layoutExpressions(array)].map((end) => named("end", end))] : [];
+  return steps
+    ? [...steps, ...[...endsOf(footprint), ...layoutExpressions(array)].map((end) => named("end", end))]
+    : [];
 }
 
 /** The loops over the tables of an array, without their work. */

@@ -10,7 +10,17 @@
  * The order depends on the loop's bounds alone.
  */
 import { allOf } from "../../ir/condition.js";
-import { alwaysEvaluated, binary, convert, expressionKey, index, mapOperands, nodesOf, operandsOf, rewrite } from "../../ir/expression.js";
+import {
+  alwaysEvaluated,
+  binary,
+  convert,
+  expressionKey,
+  index,
+  mapOperands,
+  nodesOf,
+  operandsOf,
+  rewrite,
+} from "../../ir/expression.js";
 import type { Expression, Local } from "../../ir/expression.js";
 import { identityOf, wrapping } from "../../ir/folds.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";

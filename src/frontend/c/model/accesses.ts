@@ -75,7 +75,9 @@ export function accessOf(
     exact,
     subscripts: coordinates.map(({ pieces }) => (pieces?.length === 1 ? pieces[0]!.value : undefined)),
     conditional: use.conditional,
-    ...(use.conditional && use.memory.root.kind === "rows" && readsItsRow(use, coordinates.slice(0, -1)) && { readsRow: true }),
+    ...(use.conditional &&
+      use.memory.root.kind === "rows" &&
+      readsItsRow(use, coordinates.slice(0, -1)) && { readsRow: true }),
     span: use.span,
   };
 }

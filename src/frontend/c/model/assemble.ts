@@ -140,7 +140,8 @@ function parametersOf(draft: Draft, scop: Omit<Scop, "parameters">, uses: readon
   for (const fact of scop.assumptions) {
     if (fact.kind !== "disjoint" || !fact.scanned) continue;
     const { array, box, scans } = fact.scanned;
-    for (const { first, last } of [...box, ...scans.flatMap(({ loops }) => loops)]) [first, last].forEach((end) => variablesOf(end, names));
+    for (const { first, last } of [...box, ...scans.flatMap(({ loops }) => loops)])
+      [first, last].forEach((end) => variablesOf(end, names));
     if (array.layout.kind === "flat") array.layout.strides.forEach(inValue);
     scans.forEach(({ when }) => inSet(when));
   }

@@ -66,7 +66,8 @@ function checkOf(draft: Draft, { array, accesses, label, written }: ModelledArra
   const all = cellsOf(accesses);
   const variables = array.extents.map((_, at) => cellVariable(at));
   const sure = cellsOf(accesses.filter(({ use, access }) => use.certain && access.exact));
-  const { when, box } = blockOf(draft, all, sure, variables) ?? refuse(draft, span, `it reads no whole block of ${label}`);
+  const { when, box } =
+    blockOf(draft, all, sure, variables) ?? refuse(draft, span, `it reads no whole block of ${label}`);
   return {
     kind: "finite",
     description: `${label} holds no infinity and no NaN`,

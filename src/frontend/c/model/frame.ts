@@ -48,7 +48,7 @@ export interface Frame extends Evaluation {
   };
 }
 
-const MOST_STATEMENTS = 240;
+const MOST_STATEMENTS = 480;
 
 export function number(value: Expression): Value {
   return { kind: "number", value };

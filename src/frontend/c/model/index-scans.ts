@@ -102,7 +102,10 @@ export class IndexScanner {
   cellsOf(open: ModelledArray): ScannedCells[] | undefined {
     // A failing assertion may stand before the reads that the scans count on.
     const isFit =
-      !open.written && open.root.kind !== "rows" && this.draft.asserting.size === 0 && !this.arrays.some(({ written, table }) => written && table);
+      !open.written &&
+      open.root.kind !== "rows" &&
+      this.draft.asserting.size === 0 &&
+      !this.arrays.some(({ written, table }) => written && table);
     const boxes = (): ScannedCells[] => {
       const all = this.statements.flatMap((statement) =>
         expressionsOf(statement.body)
@@ -208,7 +211,9 @@ export class IndexScanner {
       if (node.kind === "local") {
         const [own, other] = valuesGivenTo(node, statement.body);
         const isFirst = statement.body.some((action) => "value" in action && action.value === own);
-        return own && !other && isFirst && !nodesOf(own).some((part) => isLocal(part, node)) ? this.resolved(own, statement) : fail();
+        return own && !other && isFirst && !nodesOf(own).some((part) => isLocal(part, node))
+          ? this.resolved(own, statement)
+          : fail();
       }
       if (node.kind !== "element") return undefined;
       const definition = node.subscripts.length === 0 ? this.definitionOf(node, statement) : undefined;
@@ -238,7 +243,8 @@ export class IndexScanner {
   }
 
   private rowsOf({ loop, start, end }: CountedLoop, statement: Statement): IndexScan {
-    if (!statement.body.includes(loop) || !statement.body.some((action) => "value" in action && action.value === start)) fail();
+    if (!statement.body.includes(loop) || !statement.body.some((action) => "value" in action && action.value === start))
+      fail();
     const [low, limit] = [convert(start, INDEX), end].map((own) => this.resolved(own, statement));
     return this.overInstances(low!, binary("-", limit!, index(1)), statement);
   }
@@ -247,7 +253,8 @@ export class IndexScanner {
   private indicesIn(element: Element, statement: Statement): Term {
     const locals = element.subscripts.flatMap((root) => nodesOf(root)).filter((node) => node.kind === "local");
     if (element.type.kind !== "integer") fail();
-    if (locals.length === 0) return this.termFor(this.overInstances(this.resolved(element, statement), undefined, statement));
+    if (locals.length === 0)
+      return this.termFor(this.overInstances(this.resolved(element, statement), undefined, statement));
     const counted = countedLoopOf(locals[0]!, statement) ?? fail();
     const rows = this.rowsOf(counted, statement);
     const [subscript, other] = element.subscripts;
@@ -256,8 +263,10 @@ export class IndexScanner {
       .some((root) => alwaysEvaluated(root).some((node) => expressionKey(node) === expressionKey(element)));
     const { first, last } = this.joined(this.termsOf(subscript!, statement));
     const shift = first.constant;
-    const isShifted = (end: Bounds["first"], name: string): boolean => JSON.stringify(end) === JSON.stringify(plus(name, shift));
-    if (other || !isSure || !this.isReadable(element) || !isShifted(first, rows.least) || !isShifted(last, rows.most)) fail();
+    const isShifted = (end: Bounds["first"], name: string): boolean =>
+      JSON.stringify(end) === JSON.stringify(plus(name, shift));
+    if (other || !isSure || !this.isReadable(element) || !isShifted(first, rows.least) || !isShifted(last, rows.most))
+      fail();
     const counter = "entry";
     const low = { ...element, subscripts: [index(counter)] };
     const cost = { ...rows.cost, isInRows: true };
@@ -267,7 +276,9 @@ export class IndexScanner {
   private scanOf(scan: Omit<IndexScan, "least" | "most" | "arrays">): IndexScan {
     const values = [scan.low, scan.high ?? scan.low];
     const key = JSON.stringify([scan.when, scan.loops, values.map(expressionKey)]);
-    const read = values.flatMap((root) => nodesOf(root)).flatMap((node) => (node.kind === "element" ? [node.array] : []));
+    const read = values
+      .flatMap((root) => nodesOf(root))
+      .flatMap((node) => (node.kind === "element" ? [node.array] : []));
     const arrays = this.arrays.map(({ array }) => array).filter(({ name }) => read.includes(name));
     const [least, most] = ["least", "most"].map((role) => `${read[0] ?? "index"}_${role}#scan${this.scans.size}`);
     if (!this.scans.has(key)) this.scans.set(key, { ...scan, least: least!, most: most!, arrays });

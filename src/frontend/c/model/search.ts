@@ -25,7 +25,7 @@ import {
 
 /** Runs are cut at this many assignments, since the later stages take more than linear time in a region. */
 const LARGEST_RUN = 60;
-const LARGEST_NEST = 100;
+const LARGEST_NEST = 400;
 
 export const STANDS_ALONE: RegExp =
   /^(omp\s+(barrier|flush|taskwait|taskyield|cancel|threadprivate|declare|target\s+(update|enter|exit))|acc\s+(wait|update|enter|exit)|(GCC|clang)\s+diagnostic|message|warning|region|endregion|STDC|clang\s+fp|float_control|weak|(push|pop)_macro|(end)?scop)\b/;
@@ -232,7 +232,9 @@ class Search {
     // The `do { ... } while (0)` of a macro is no loop that its user wrote.
     const runsOnce = loop.kind === "do" && loop.condition.kind === "integer" && loop.condition.value === 0n;
     const isDoubtful =
-      region.scop?.needsOwnThread || (region.scop && indexScansOf(region.scop).length > 0) || allExpressionsOf(loop).some((node) => node.kind === "call" && node.pointer);
+      region.scop?.needsOwnThread ||
+      (region.scop && indexScansOf(region.scop).length > 0) ||
+      allExpressionsOf(loop).some((node) => node.kind === "call" && node.pointer);
     if (region.scop && (region.scop.threaded || isDoubtful))
       this.found.push({ ...region, parts: () => this.partsOf(loop) });
     else if (region.scop || !runsOnce) this.found.push(region);

@@ -72,7 +72,9 @@ function hasElements(value: Expression): boolean {
 }
 
 function rowKeyOf({ array, subscripts }: Element): string {
-  return JSON.stringify([array, subscripts.slice(0, -1)], (key, value: unknown) => (key === "access" ? undefined : value));
+  return JSON.stringify([array, subscripts.slice(0, -1)], (key, value: unknown) =>
+    key === "access" ? undefined : value,
+  );
 }
 
 function onBothSides(a: ReadonlySet<string>, b: ReadonlySet<string>): string[] {

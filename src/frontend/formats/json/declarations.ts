@@ -119,7 +119,9 @@ function readLayout(
     };
   }
   if (rows)
-    return extents.length >= 2 ? { kind: "rows", base } : place.at("rows").fail("an array of rows has two or more extents");
+    return extents.length >= 2
+      ? { kind: "rows", base }
+      : place.at("rows").fail("an array of rows has two or more extents");
   const unknown = extents.indexOf(null, 1);
   if (unknown > 0)
     place.at("extents").at(unknown).fail("only the first extent may be null, unless the array has strides");

@@ -53,7 +53,7 @@ describe("the bounds of a table that is a member", () => {
     ["struct { int n; struct { double t[1]; } in; }", "in.t", ["possible-overlap"]],
     ["union { double t[1]; int n; }", "t", ["possible-overlap"]],
   ])("in %s", async (type, member, expected) => {
-    expect(await outline(`${type} *p = (void *)b; for (int i = 0; i < n; i++) if (a[i] > 0) a[i] = p->${member}[x[i]];`)).toEqual(
+    expect(await outline(`${type} *p = (void *)b; for (int i = 0; i < n; i++) a[i] = p->${member}[x[i] / 2];`)).toEqual(
       expected,
     );
   });
@@ -79,7 +79,7 @@ describe("reasons", () => {
   });
 
   it("suggests restrict for an indirect access", async () => {
-    const [region] = await regionsOf(kernel("for (int i = 0; i < n; i++) a[i] = b[x[i]];"));
+    const [region] = await regionsOf(kernel("for (int i = 0; i < n; i++) a[i] = b[x[i] / 2];"));
     expect(region!.remarks[0]!.suggestion).toMatch(/b and a with restrict/);
   });
 });
