@@ -2,10 +2,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import type { Options } from "../api/options.js";
+import { isHopeless } from "../toolchain/launcher/hopeless.js";
 import type { Optimized, Subject } from "../toolchain/launcher/launch.js";
 import { EXCLUDED, NO_LOOPS, type Cause } from "../toolchain/launcher/passing.js";
 import { inOwnFiles, isCalledInNest, reachOf, type Reach } from "../toolchain/launcher/reach.js";
 import { prepare, withoutPrelude } from "../toolchain/launcher/request.js";
+import { usedCodeOf } from "../toolchain/launcher/used-code.js";
 import { recordingFor, writeNotes } from "../toolchain/profile/notes.js";
 import { describeError, optimizeInChild } from "./cc-child.js";
 import { permissionsFor } from "./cc-permissions.js";
@@ -17,6 +19,9 @@ import { optionsFrom } from "./flags.js";
 import { profileFor, readProfile } from "./profile/file.js";
 import { throughCache } from "./result-cache.js";
 import { tuningFor, tuningPathFor } from "./tuning-file.js";
+
+/** Nobody sees this cause: with a report, each nest gets its own. */
+const HOPELESS: Cause = { code: "calls", message: "each of its loops calls a function with unknown effects" };
 
 async function optimizeText(
   subject: Subject,
@@ -68,7 +73,10 @@ export async function optimizeUnit(subject: Subject, flags: CcFlags, signal: Abo
     const permissions = permissionsFor(subject, configuration, optionsFrom(flags));
     // Trouble with other files costs the source nothing of its own.
     const narrow = (error: unknown): undefined => void subject.narrow(describeError(error));
-    const reach = mayReach ? await reachOf({ ...subject, dependOn }, permissions).catch(narrow) : undefined;
+    const used = usedCodeOf(subject.unit);
+    const reach = mayReach ? await reachOf({ ...subject, dependOn }, used, permissions).catch(narrow) : undefined;
+    const isWatched = flags.report || flags.verbose || flags.profileGenerate || options.loopSchedule !== undefined;
+    if (!isWatched && isHopeless(used, reach?.borrowed.map((one) => one.function) ?? [])) return HOPELESS;
     const wide = reach && (await optimizeText(subject, options, reach, flags, signal).catch(narrow));
     return wide ?? (await optimizeText(subject, options, undefined, flags, signal));
   } catch (error) {

@@ -30,16 +30,6 @@ function cacheFromEnvironment(): Cache | undefined {
   }
 }
 
-export async function computeHere(request: ClosedRequest): Promise<Computed> {
-  const [{ optimize }, { watchRepeatability }] = await Promise.all([
-    import("../index.js"),
-    import("../pipeline/repeatable.js"),
-  ]);
-  const isRepeatable = watchRepeatability();
-  const result = await optimize(request);
-  return { result, isRepeatable: isRepeatable(result.report) };
-}
-
 export async function throughCache(
   request: ClosedRequest,
   { macros }: Unit,

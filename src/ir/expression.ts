@@ -275,10 +275,16 @@ function labelOf(node: Expression): string {
   }
 }
 
+const keys = new WeakMap<Expression, string>();
+
 /** Equal for expressions that are written alike, whichever accesses model them. */
 export function expressionKey(node: Expression): string {
+  const known = keys.get(node);
+  if (known !== undefined) return known;
   const operands = operandsOf(node).map((operand) =>
     node.kind === "element" && operand.kind === "index" ? affineKey(operand.value) : expressionKey(operand),
   );
-  return `${node.kind} ${node.type.name}${node.type.lanes ?? ""} ${labelOf(node)}(${operands.join(",")})`;
+  const key = `${node.kind} ${node.type.name}${node.type.lanes ?? ""} ${labelOf(node)}(${operands.join(",")})`;
+  if (operands.length > 0) keys.set(node, key);
+  return key;
 }

@@ -3,7 +3,7 @@ import { treeKey, type ScheduleTree } from "../ir/schedule-tree.js";
 import { SOLVER_BOUND } from "../api/options/scheduler.js";
 import { attempt } from "../polyhedral/budget.js";
 import type { Job } from "./request.js";
-import { computeSchedule, loadSolver, type Fusion, type ScheduleOptions } from "../schedule/index.js";
+import { computeSchedule, withSolver, type Fusion, type ScheduleOptions } from "../schedule/index.js";
 import { distribute } from "../transform/distribute.js";
 import type { Base } from "../plan/recipe.js";
 import { bestVariant, isPermutable, type Variant } from "../plan/variants.js";
@@ -61,9 +61,10 @@ export async function basesOf(root: PlanSite, job: Job): Promise<Bases> {
   const dependences = optimizeFor === "raw" ? root.setting.dependences : root.open;
   const scheduled = new Map<Base, ScheduleTree>();
   for (const kind of insists ? wanted : (attempt(budgets.analysis, () => promisingFusions(root)) ?? [])) {
-    const solver = await loadSolver();
     const options = scheduleOptionsOf(job, kind);
-    const tree = attempt(budgets.schedule, () => computeSchedule(scop, dependences, options, solver));
+    const tree = await withSolver((solver) =>
+      attempt(budgets.schedule, () => computeSchedule(scop, dependences, options, solver)),
+    );
     if (tree) scheduled.set(kind === "none" ? "rescheduled" : "fused", tree);
   }
   return insists && scheduled.size > 0 ? scheduled : new Map([...source, ...scheduled]);

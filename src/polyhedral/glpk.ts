@@ -49,6 +49,24 @@ export function loadSolver(): Promise<Solver> {
   return loading;
 }
 
+class SolverNeeded extends Error {}
+
+const ABSENT: Solver = {
+  minimize() {
+    throw new SolverNeeded();
+  },
+};
+
+/** Most work needs no solver, whose loading takes longer than that work. So `work` may be begun twice. */
+export async function withSolver<Result>(work: (solver: Solver) => Result): Promise<Result> {
+  try {
+    if (!loading) return work(ABSENT);
+  } catch (error) {
+    if (!(error instanceof SolverNeeded)) throw error;
+  }
+  return work(await loadSolver());
+}
+
 export function valueAt({ columns, coefficients, constant }: LinearForm, point: readonly number[]): number {
   let sum = constant;
   for (let at = 0; at < columns.length; at++) sum += coefficients[at]! * point[columns[at]!]!;

@@ -15,7 +15,7 @@ import { groupsOf, type Fusion } from "./fusion.js";
 import { graphOf, idsOf, inside, isCoincident, isLegal, type Graph, type Hyperplane } from "./graph.js";
 import { freshCounter, hyperplaneOf, memberOf } from "./members.js";
 
-export { loadSolver, type Solver } from "../polyhedral/glpk.js";
+export { loadSolver, withSolver, type Solver } from "../polyhedral/glpk.js";
 export type { Fusion } from "./fusion.js";
 
 export interface ScheduleOptions {

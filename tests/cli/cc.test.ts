@@ -77,6 +77,24 @@ describe.each([
     expect(Math.max(...[...table.matchAll(/^k\.c +(\d+)/gm)].map((row) => Number(row[1])))).toBeLessThanOrEqual(21);
   });
 
+  test.skipIf(!compiler)("compiles the original only where it may have something to say", async () => {
+    const cwd = scratchFolder({ "a.c": `#include "a.h"\n${SCALE}`, "a.h": "#ifdef NOISY\n#warning noise\n#endif\n" });
+    const spy = join(cwd, compiler === gcc ? "spy-gcc" : "spy-clang");
+    writeFileSync(spy, `#!/bin/sh\necho "$*" >>calls\nexec ${compiler} "$@"\n`, { mode: 0o755 });
+    const compilations = async (...flags: string[]) => {
+      const args = [...COMPILE.slice(1), "-o", "b.o", "-MMD", "-Wall", ...flags];
+      const plain = [await run(compiler!, args, { cwd, env: ENVIRONMENT }), read(cwd, "b.d")];
+      for (const name of ["b.d", "b.o", "calls"]) rmSync(join(cwd, name), { force: true });
+      expect([await cc(cwd, [spy, ...args]), read(cwd, "b.d"), await usesThreads(cwd, "b.o")]).toEqual([
+        ...plain,
+        true,
+      ]);
+      return read(cwd, "calls").match(/^(?!.* -(?:E|fsyntax-only)\b).+/gm)!.length;
+    };
+    expect(await compilations(...(compiler === gcc ? ["-w"] : []))).toBe(1);
+    expect(await compilations("-DNOISY")).toBe(2);
+  });
+
   test.skipIf(!compiler)("a doubled slash in the source's path keeps the names of its headers", async () => {
     const cwd = scratchFolder({ "d/a.c": `#include "a.h"\n${SCALE}`, "d/a.h": "const char *header = __FILE__;\n" });
     expect(await cc(cwd, [compiler!, "-fopenmp", "-c", "d//a.c"])).toEqual(QUIET);

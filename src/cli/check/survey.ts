@@ -16,6 +16,7 @@ import { withPlaces } from "../../toolchain/launcher/reach.js";
 import { prepare, runtimeFor, withoutPrelude } from "../../toolchain/launcher/request.js";
 import { CompilerFailure, preprocess } from "../../toolchain/launcher/unit.js";
 import { RequestError } from "../../api/validation.js";
+import { computeHere } from "../compute.js";
 import { configurationFor, isExcluded, optionsFor } from "../configuration.js";
 import { UsageError } from "../failure.js";
 import { readRegularFile, readSource } from "../files.js";
@@ -23,7 +24,7 @@ import { optionsFrom } from "../flags.js";
 import { requestFor } from "../input.js";
 import { profileFor, readProfile } from "../profile/file.js";
 import { profilePathFor, type ProfileFlags } from "../profile/path.js";
-import { computeHere, throughCache } from "../result-cache.js";
+import { throughCache } from "../result-cache.js";
 import { tuningFor, type TuningFlags } from "../tuning-file.js";
 import { readDatabase, type Compilation } from "./database.js";
 

@@ -17,7 +17,17 @@ import { lineNameOf } from "../../codegen/c/line-name.js";
 import { isKeyword } from "../../frontend/c/syntax/keywords.js";
 import { isMathFunction } from "../../frontend/model/library.js";
 import type { IsFixed } from "./fixed-text.js";
-import { byName, isDeclaration, itemsIn, reachable, wordsIn, type Declaration } from "./items.js";
+import {
+  byName,
+  isDeclaration,
+  isStatic,
+  itemsIn,
+  kindOf,
+  reachable,
+  TAG_ALONE,
+  wordsIn,
+  type Declaration,
+} from "./items.js";
 import type { Unit } from "./unit.js";
 
 /** What a source declares at file scope. */
@@ -28,12 +38,9 @@ export interface FileScope {
   readonly macros: ReadonlySet<string>;
 }
 
-type Kind = "type" | "function" | "data";
-
 const MOST_STATEMENTS = 60;
 const LONGEST_TEXT = 64 * 1024;
 const INLINE_ONLY = "extern __inline__ __attribute__((__gnu_inline__)) ";
-const TAG_ALONE = /^(?:__extension__\s+)?(?:struct|union|enum)\s*\w*\s*(?:\{[^}]*\})?\s*;$/;
 const TAGGED = /\b(?:struct|union|enum)\b/;
 /** A name that is no member's, with the character after it. Literals and line markers are passed over. */
 const USE = /^#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?:\.|->)\s*\w+|\b([A-Za-z_]\w*)(?=\s*(.?))/gm;
@@ -44,15 +51,6 @@ const NO_COPY =
   /^#pragma|"|\[\[|\b(?:_*asm_*|__thread|_Thread_local|thread_local|__func__|__\w*FUNCTION__|__declspec|__attribute\w*)\b/m;
 const PLAIN_BUILTIN =
   /^__builtin_(?:expect|is(?:nan|inf|finite|normal)\w*|signbit\w*|(?:popcount|clz|ctz)l*|bswap\d+|(?:inf|huge_val)[fl]?|offsetof)$/;
-
-export function isStatic({ outline }: Declaration): boolean {
-  return /\bstatic\b/.test(outline);
-}
-
-export function kindOf({ outline, isFunction }: Declaration): Kind {
-  if (/\btypedef\b/.test(outline) || TAG_ALONE.test(outline)) return "type";
-  return isFunction || /^(?:[^=(,]*\w\s*\(\)\s*[,;])+$/.test(outline) ? "function" : "data";
-}
 
 /** Nothing if one of the project's pragmas may bear on the code or the layout of what follows it. */
 export function fileScopeOf(unit: Unit): FileScope | undefined {

@@ -23,6 +23,7 @@ const TOKEN = new RegExp(`${NOT_CODE.source}|[(){};]`, "gm");
 const DECLARED_NAME = /\b[A-Za-z_]\w*(?=\s*[([{;,=])/g;
 const DECORATION = /\b__(?:attribute|asm)\w*\s*\(\)/g;
 const INITIALIZER = /=(?:\{,\}|[^,;{}\]])*/g;
+export const TAG_ALONE: RegExp = /^(?:__extension__\s+)?(?:struct|union|enum)\s*\w*\s*(?:\{[^}]*\})?\s*;$/;
 const IDLE_PRAGMA = /^#pragma (?:\w+ (?:diagnostic|system_header)|omp declare simd)/;
 
 export function wordsIn(text: string): string[] {
@@ -31,6 +32,20 @@ export function wordsIn(text: string): string[] {
 
 export function isDeclaration(item: Item): item is Declaration {
   return "outline" in item;
+}
+
+export function isStatic({ outline }: Declaration): boolean {
+  return /\bstatic\b/.test(outline);
+}
+
+export function kindOf({ outline, isFunction }: Declaration): "type" | "function" | "data" {
+  if (/\btypedef\b/.test(outline) || TAG_ALONE.test(outline)) return "type";
+  return isFunction || /^(?:[^=(,]*\w\s*\(\)\s*[,;])+$/.test(outline) ? "function" : "data";
+}
+
+/** Of a function: its declaration says `const` or `pure`. */
+export function isPure({ text }: Declaration): boolean {
+  return /(?:__attribute|\[\[)[^]*\b(?:__)?(?:const|pure|reproducible|unsequenced)(?:__)?\s*[,)\]]/.test(text);
 }
 
 /** A declaration may run over several pieces of text. */

@@ -1,7 +1,8 @@
 /**
- * The compiler launcher. The command always runs first just as it was given, so the messages, the exit status and the
+ * The compiler launcher. The command runs first just as it was given, so the messages, the exit status and the
  * depfile's headers are the original's by construction. Only if it succeeds and a loop can be improved does it run again, silently,
- * on the optimized text. Nothing but this folder's small files is loaded before a loop is found.
+ * on the optimized text; single-pass.ts knows where a check of the syntax can stand for the first run.
+ * Nothing but this folder's small files is loaded before a loop is found.
  */
 import type { Report } from "../../api/report.js";
 import { runCaptured, runInherited, type Ending } from "./children.js";
@@ -10,6 +11,7 @@ import { causeToPass, NO_LOOPS, otherLanguage, type Cause } from "./passing.js";
 import { withHeaderText } from "./precompiled.js";
 import type { Borrowed } from "./linked.js";
 import type { Reach } from "./reach.js";
+import { isSilent, maySkipOriginal } from "./single-pass.js";
 import type { Replacement } from "./stage.js";
 import { preprocess, type Unit } from "./unit.js";
 
@@ -130,7 +132,7 @@ export async function launch(
       return stays ? cause : screen?.causeToPass(path, dependerFor(path));
     }),
   );
-  const original = runInherited(command);
+  const original = causes.includes(undefined) && maySkipOriginal(given) ? undefined : runInherited(command);
   const line = causes.includes(undefined) ? await withHeaderText(given) : given;
   // The preprocessor runs meanwhile, on one source at a time.
   let previous: Promise<unknown> = Promise.resolve();
@@ -142,7 +144,7 @@ export async function launch(
   });
   const ending = await original;
   await previous;
-  if (ending.status !== 0) return { ending, outcomes: [] };
+  if (ending && ending.status !== 0) return { ending, outcomes: [] };
 
   const visitAll = async (earlier: readonly Visit[]): Promise<Visit[]> => {
     const visits: Visit[] = [];
@@ -164,23 +166,30 @@ export async function launch(
     }
     return visits;
   };
-  const result = await replaceOutputs(command, line, visitAll, signal);
+  const visits = await visitAll([]);
+  const replaced = visits[0]?.replacement;
+  if (!original && !(replaced && (await isSilent(given, replaced.unit))) && !signal.aborted) {
+    const late = await runInherited(command);
+    if (late.status !== 0) return { ending: late, outcomes: [] };
+  }
+  const result = await replaceOutputs(command, line, visits, visitAll, signal);
   for (const [path, files] of read) (await import("./depfile.js")).addToDepfile(line, path, [...files]);
   return result;
 }
 
-/** The command has succeeded once. Where code with parts of other files fails, each source is tried by itself. */
+/** The source is known to compile. Where code with parts of other files fails, each source is tried by itself. */
 async function replaceOutputs(
   command: readonly string[],
   line: CommandLine,
+  first: readonly Visit[],
   visitAll: (failed: readonly Visit[]) => Promise<readonly Visit[]>,
   signal: AbortSignal,
 ): Promise<Launch> {
   const ending = { status: 0, signal: null };
-  let visits: readonly Visit[] = [];
+  let visits = first;
   const outcomes = (): Outcome[] => visits.map(({ outcome }) => outcome);
   for (const isFirst of [true, false]) {
-    visits = await visitAll(visits);
+    if (!isFirst) visits = await visitAll(visits);
     const replacements = visits.flatMap(({ replacement }) => replacement ?? []);
     if (signal.aborted || (replacements.length === 0 && isFirst)) return { ending, outcomes: outcomes() };
     if (replacements.length === 0) break;

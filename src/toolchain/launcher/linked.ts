@@ -1,9 +1,9 @@
 /** Finds the functions that a source's loops call and that a source linked with it defines, and borrows them. */
 import { toByteText } from "../../bytes.js";
-import { fileScopeOf, isStatic, kindOf, Lender, type FileScope } from "./borrowing.js";
+import { fileScopeOf, Lender, type FileScope } from "./borrowing.js";
 import { lastFlag, readInput, sourcesOf, type CommandLine } from "./command-line.js";
 import type { IsFixed } from "./fixed-text.js";
-import { reachable, type Declaration } from "./items.js";
+import { isPure, isStatic, kindOf, reachable, type Declaration } from "./items.js";
 import type { Subject } from "./launch.js";
 import { isLinking, mayInterpose, mayRedirect } from "./link-line.js";
 import { withoutComments } from "./loop-search.js";
@@ -33,8 +33,7 @@ function undefinedCallees({ declarations, functions }: UsedCode): Set<string> {
   const indirect = [...reachable(functions, direct)].flatMap(({ text }) => text.match(CALLED) ?? []);
   const called = new Set([...direct, ...indirect]);
   // One that is declared `const` or `pure` stops no nest as it is.
-  const isSettled = (item: Declaration): boolean =>
-    item.isFunction || isStatic(item) || /__attribute[^]*\b(?:__)?(?:const|pure)(?:__)?\s*[,)]/.test(item.text);
+  const isSettled = (item: Declaration): boolean => item.isFunction || isStatic(item) || isPure(item);
   const settled = new Set(declarations.filter(isSettled).flatMap(({ names }) => names));
   const declared = declarations.filter((item) => kindOf(item) === "function").flatMap(({ names }) => names);
   return new Set(declared.filter((name) => called.has(name) && !settled.has(name)));

@@ -7,7 +7,7 @@ import { readInput } from "./command-line.js";
 import type { Subject } from "./launch.js";
 import type { Borrowed } from "./linked.js";
 import { pasteHeaders, type Pasted } from "./pasting.js";
-import { usedCodeOf } from "./used-code.js";
+import type { UsedCode } from "./used-code.js";
 
 export interface Reach extends Pasted {
   /** Functions of the pasted headers that this compilation drops. */
@@ -25,9 +25,11 @@ export interface Permissions {
 const [TOP, BOTTOM] = ["loopwright-linked-data.h", "loopwright-linked-functions.h"];
 
 /** Nothing if the source alone will do. */
-export async function reachOf(subject: Subject, { mayChange, linked }: Permissions): Promise<Reach | undefined> {
-  if (linked.length === 0 && subject.unit.headersWithLoops.length === 0) return undefined;
-  const used = usedCodeOf(subject.unit);
+export async function reachOf(
+  subject: Subject,
+  used: UsedCode,
+  { mayChange, linked }: Permissions,
+): Promise<Reach | undefined> {
   const loan =
     linked.length > 0 ? await (await import("./linked.js")).borrowFunctions(subject, used, linked) : undefined;
   if (!loan && used.looping.size === 0) return undefined;

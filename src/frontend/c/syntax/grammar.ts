@@ -1,4 +1,5 @@
 /** Parses an outline with tree-sitter-c into plain nodes. Each piece of the outline is one leaf, in order. */
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Parser, Tree } from "web-tree-sitter";
 import type { Piece } from "./outline.js";
@@ -46,9 +47,10 @@ let loading: Promise<Parser> | undefined;
 
 async function createParser(): Promise<Parser> {
   const { Language, Parser } = await import("web-tree-sitter");
-  await Parser.init();
+  const { resolve } = createRequire(import.meta.url);
+  await Parser.init({ locateFile: (name: string) => resolve(`web-tree-sitter/${name}`) });
   const parser = new Parser();
-  parser.setLanguage(await Language.load(createRequire(import.meta.url).resolve("tree-sitter-c/tree-sitter-c.wasm")));
+  parser.setLanguage(await Language.load(readFileSync(resolve("tree-sitter-c/tree-sitter-c.wasm"))));
   return parser;
 }
 

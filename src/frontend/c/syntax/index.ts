@@ -54,6 +54,23 @@ function unreadPrototypes(tokens: TokenList, { first, last }: Range): (readonly 
   return found;
 }
 
+/** Most of a header's prototypes declare a name that stands nowhere else, and need no reading. */
+function idlePrototypesOf(tokens: TokenList): (declaration: Range) => boolean {
+  const counts = new Map<string, number>();
+  for (const { kind, text } of tokens.all) if (kind === "name") counts.set(text, (counts.get(text) ?? 0) + 1);
+  return ({ first, last }) => {
+    const open = tokens.find("(", { first, last });
+    const isPlain = ({ text }: Token): boolean => text !== "{" && text !== "," && text !== "=";
+    return (
+      open > first &&
+      tokens.skipAttributes(tokens.after(open)) > last &&
+      tokens.isIdentifier(open - 1) &&
+      counts.get(tokens.text(open - 1)) === 1 &&
+      tokens.slice({ first, last: open }).every(isPlain)
+    );
+  };
+}
+
 /** Throws `InputError` for input that is plainly malformed. */
 export async function parseC(input: CInput): Promise<TranslationUnit> {
   const source = preprocess(input);
@@ -81,9 +98,10 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
   const attach = (name: string, attribute: Attribute): void =>
     recordDeclaration(unit, name, { attributes: [attribute], storage: new Set(), origin: BUILT_IN });
   const built: BuiltFunction[] = [];
+  const isIdle = idlePrototypesOf(tokens);
   for (const external of externals) {
     if (external.kind === "definition") built.push(readFunction(unit, external));
-    else {
+    else if (!isIdle(external)) {
       const context = new Context(unit, external);
       // The names of a declaration that can't be read stay undeclared, and so have unknown types.
       const read = attempt(() => buildDeclaration(context, context.parse(external, "declaration")));
