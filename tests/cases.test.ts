@@ -78,7 +78,9 @@ async function optimizeForAllSizes(request: Parameters<typeof optimizeKeepingSta
   const model = await readSource(job);
   const programs = answer.outcomes.flatMap(({ program }, at) => {
     const worthwhile = program?.worthwhile && binary("||", program.worthwhile, TRUE);
-    return program ? [[model.regions[at]!, { ...program, worthwhile, needsThreads: false }] as const] : [];
+    return program
+      ? [[model.regions[at]!, { ...program, worthwhile, needsThreads: false, sizesFor: undefined }] as const]
+      : [];
   });
   const { code } = (await printerOf(job)).print(job, [], { model, programs: new Map(programs) });
   return { code: toText(code), report: result.report, outcomes: answer.outcomes, job };

@@ -7,6 +7,7 @@ import type { Scop, Statement } from "../ir/scop.js";
 import { mayTrap } from "../ir/traps.js";
 import { constraintKey, mentions, variablesOf, type Constraint } from "../polyhedral/affine.js";
 import { piecesOf } from "../polyhedral/set.js";
+import type { CostModel } from "./model.js";
 
 /** Compilers take so many tests out of a loop by themselves. */
 const UNSWITCHED_BY_COMPILERS = 2;
@@ -67,4 +68,9 @@ export function hasChosenBound({ parameters, statements }: Scop): boolean {
       .filter(({ expression }) => mentions(expression, counter));
     return bounds.some(({ expression }) => chosen.some(({ name }) => mentions(expression, name)));
   });
+}
+
+/** Whether our loops are rid of tests that the source's keep. */
+export function unswitches({ scop, ownVectors }: CostModel): boolean {
+  return ownVectors === true && (hasManyCases(scop) || hasChosenBound(scop));
 }

@@ -21,7 +21,6 @@ import {
 import { fillOf } from "./remainders.js";
 import { bufferCost, fits, touched, type Traffic } from "./traffic.js";
 
-const PACK_CYCLES = 0.5;
 /** A tile of a wavefront is handed out by itself, and the ends of its rows were last written by another core. */
 const FRONT_TILE = { start: 200, row: 50 };
 
@@ -74,8 +73,9 @@ function loopCost(
 function caseCost(model: CostModel, { otherwise }: Choice, branch: Case, position: Position, path: Path): Cost {
   const fill = path.caseDepth === undefined ? fillOf(model, branch, heaviestIn(position)) : 1;
   const cost = costOf(model, branch.child, position, { ...path, caseDepth: path.caseDepth ?? path.loops.length });
-  const rest = fill < 1 ? (1 - fill) * costOf(model, otherwise, position, path).compute : 0;
-  return { ...cost, compute: fill * cost.compute + rest };
+  if (fill >= 1) return { ...cost, compute: fill * cost.compute };
+  const rest = costOf(model, otherwise, position, path);
+  return { ...(fill > 0 ? cost : rest), compute: fill * cost.compute + (1 - fill) * rest.compute };
 }
 
 function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: Path): Cost {
@@ -93,7 +93,9 @@ function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: 
       const cells = cellsIn(box, (iterator) => dependsOn(tree.value, iterator));
       return {
         ...cost,
-        compute: cost.compute + (cells * box.runs * PACK_CYCLES) / (tree.copying ? model.target.cores : path.threads),
+        compute:
+          cost.compute +
+          (cells * box.runs * model.target.core.occupancy.packed) / (tree.copying ? model.target.cores : path.threads),
       };
     }
     case "choice":
@@ -147,6 +149,6 @@ export function estimateCycles(
     threads,
   });
   const parts = [compute, ...traffic];
-  // The parts overlap, but not perfectly.
-  return 0.6 * Math.max(...parts) + 0.4 * parts.reduce((a, b) => a + b) + overhead;
+  const { overlap } = model.target.memory;
+  return overlap * Math.max(...parts) + (1 - overlap) * parts.reduce((a, b) => a + b) + overhead;
 }

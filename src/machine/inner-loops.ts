@@ -3,9 +3,11 @@ import { expressionKey, readsData } from "../ir/expression.js";
 import type { Access } from "../ir/scop.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
 import { caseOf } from "./cases.js";
+import type { Stream } from "./footprint.js";
 import { callsLibrary, vectorizationOf } from "./lanes.js";
 import type { CostModel, Path } from "./model.js";
 import { reductionLanesOf } from "./reductions.js";
+import { recurrentReads } from "./recurrences.js";
 import { cyclesPerInstance, type InnerLoops } from "./throughput.js";
 
 /** Those of a loop that is short enough to be written out for a transposition. */
@@ -58,6 +60,8 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
     const { mark } = member;
     if (iterator === undefined) continue;
     if (mark?.kind === "unroll" || mark?.kind === "vector") {
+      // A loop that fills no strip runs in its remainder. Inside a case, the case's fill says so.
+      if (trips < mark.count && path.caseDepth === undefined) continue;
       copies.push({ iterator, count: mark.count, lanes: mark.kind === "vector" ? mark.lanes : 1 });
       continue;
     }
@@ -87,9 +91,26 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
     const isJammed = copies.some((copy) => iterators.indexOf(copy.iterator) < advanced);
     const mayBeOurs = isParallel && isInnermost && !(isJammed && ids.some((other) => branches(model, other)));
     const key = JSON.stringify([id, ids, iterator, mayBeOurs]);
-    if (!model.lanes.has(key)) model.lanes.set(key, lanesOf(model, id, ids, iterator, mayBeOurs));
+    if (!model.loopFacts.has(key))
+      model.loopFacts.set(key, {
+        lanes: lanesOf(model, id, ids, iterator, mayBeOurs),
+        recurrent: recurrentReads(
+          ids.map((other) => model.statements.get(other)!),
+          iterator,
+        ),
+      });
+    const walked = (other: string): Stream[] =>
+      model.streams
+        .get(other)!
+        .filter(({ dimensions }) => dimensions.at(-1)!.steps[position.get(other)!.advanced]! > 0);
+    const { colliding } = model;
     return {
-      lanes: model.lanes.get(key),
+      ...model.loopFacts.get(key)!,
+      colliding: colliding && {
+        arrays: [...colliding],
+        walked: new Set(ids.flatMap(walked).flatMap(({ array }) => (colliding.has(array) ? [array] : []))).size,
+      },
+      statements: ids.length,
       isSource: model.isSource,
       iterator,
       trips: accumulated ?? trips,
@@ -111,7 +132,7 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
 export function instanceCycles(model: CostModel, id: string, path: Path): number {
   const loops = innerLoopsOf(model, id, path);
   const packed = path.packs.flatMap(({ statement, value }) => (statement === id ? [expressionKey(value)] : []));
-  const key = JSON.stringify([id, loops, loops.written.size, loops.transient.size, packed]);
+  const key = JSON.stringify([id, loops, loops.written.size, loops.transient.size, loops.recurrent?.size, packed]);
   let cycles = model.instanceCycles.get(key);
   if (cycles === undefined) {
     const { scop, target, statements } = model;

@@ -3,7 +3,7 @@ import type { Member, Pack } from "../ir/schedule-tree.js";
 import { iteratorNames, type Scop, type Statement } from "../ir/scop.js";
 import { streamsOf, type Stream } from "./footprint.js";
 import type { Box, Position } from "./position.js";
-import { estimateExtents, type Extent } from "./sizes.js";
+import { extentsAt, typicalSizes, type Extent, type Sizes } from "./sizes.js";
 import type { Target } from "./target.js";
 
 export interface Path {
@@ -20,6 +20,11 @@ export interface CostModel {
   readonly statements: ReadonlyMap<string, Statement>;
   /** The typical values that were given for parameters. */
   readonly hints: Readonly<Record<string, number>>;
+  readonly sizes: Sizes;
+  /** The first cache that holds all of the region's data from one run to the next. Without it the data lies in memory. */
+  readonly resident?: number;
+  /** The arrays whose rows lie a large power of two apart, and so compete for the same few sets of the first cache. */
+  readonly colliding?: ReadonlySet<string>;
   readonly extents: ReadonlyMap<string, readonly Extent[]>;
   readonly streams: ReadonlyMap<string, readonly Stream[]>;
   /** For each temporary array with subscripts, the statements that use it. */
@@ -36,11 +41,11 @@ export interface CostModel {
   readonly prices?: ReadonlyMap<string, number>;
   readonly root: Position;
   readonly instanceCycles: Map<string, number>;
-  readonly lanes: Map<string, number | undefined>;
+  readonly loopFacts: Map<string, { readonly lanes?: number; readonly recurrent: ReadonlySet<string> }>;
 }
 
-function sizesOf(scop: Scop, hints: CostModel["hints"]): Pick<CostModel, "hints" | "extents" | "root"> {
-  const extents = estimateExtents(scop, hints);
+function boxesAt(scop: Scop, sizes: Sizes): Pick<CostModel, "sizes" | "extents" | "root"> {
+  const extents = extentsAt(scop, sizes);
   const boxOf = (statement: Statement): Box => ({
     iterators: iteratorNames(statement),
     extents: extents.get(statement.id)!.map(({ typical }) => typical),
@@ -50,11 +55,21 @@ function sizesOf(scop: Scop, hints: CostModel["hints"]): Pick<CostModel, "hints"
     advanced: -1,
     width: Infinity,
   });
-  return { hints, extents, root: new Map(scop.statements.map((statement) => [statement.id, boxOf(statement)])) };
+  return { sizes, extents, root: new Map(scop.statements.map((statement) => [statement.id, boxOf(statement)])) };
 }
 
+export function atSizes(model: CostModel, sizes: Sizes): CostModel {
+  return sizes === model.sizes ? model : { ...model, ...boxesAt(model.scop, sizes) };
+}
+
+/** The other sizes are guessed anew. */
 export function withSize(model: CostModel, parameter: string, value: number): CostModel {
-  return { ...model, ...sizesOf(model.scop, { ...model.hints, [parameter]: value }) };
+  const hints = { ...model.hints, [parameter]: value };
+  return atSizes({ ...model, hints }, typicalSizes(model.scop, hints));
+}
+
+export function onTarget(model: CostModel, target: Target): CostModel {
+  return { ...model, target, instanceCycles: new Map() };
 }
 
 export function costModelOf(scop: Scop, target: Target, hints: CostModel["hints"]): CostModel {
@@ -63,7 +78,8 @@ export function costModelOf(scop: Scop, target: Target, hints: CostModel["hints"
   return {
     scop,
     target,
-    ...sizesOf(scop, hints),
+    hints,
+    ...boxesAt(scop, typicalSizes(scop, hints)),
     statements: new Map(scop.statements.map((statement) => [statement.id, statement])),
     streams: new Map(scop.statements.map((statement) => [statement.id, streamsOf(scop, statement)])),
     temporaries: new Map(
@@ -74,6 +90,6 @@ export function costModelOf(scop: Scop, target: Target, hints: CostModel["hints"
     splitsSums: false,
     forkCycles: 2500 + 150 * target.cores,
     instanceCycles: new Map(),
-    lanes: new Map(),
+    loopFacts: new Map(),
   };
 }

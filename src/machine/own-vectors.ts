@@ -6,6 +6,7 @@ import { iteratorNames, type Statement } from "../ir/scop.js";
 import { isUnitStrideIn } from "../ir/searches.js";
 import { isCostly } from "../ir/traps.js";
 import { expressionsOfProgram } from "../ir/uses.js";
+import { unguardedIn } from "./idioms.js";
 import type { CostModel } from "./model.js";
 import type { OrderedLanes } from "./ordered-lanes.js";
 import type { Target } from "./target.js";
@@ -44,14 +45,21 @@ export function orderedCycles({ split, lanes }: OrderedLanes, { core }: Target):
 }
 
 /** The loads of one cell for each lane along the counter. What an inner loop repeats stays in a register. */
-export function gathersIn(statement: Statement, counter: string, { scop, temporaries }: CostModel): number {
+export function gathersIn(
+  statement: Statement,
+  counter: string,
+  { scop, temporaries }: CostModel,
+  which: "all" | "unguarded" = "all",
+): number {
   const names = iteratorNames(statement);
   const isGathered = (node: Expression): boolean =>
     node.kind === "element" &&
     !temporaries.has(node.array) &&
     !isUnitStrideIn(scop, counter, node) &&
     names.slice(names.indexOf(counter)).every((name) => dependsOn(node, name));
-  const nodes = expressionsOf(statement.body).flatMap((root) => nodesOf(root));
+  const nodes = expressionsOf(statement.body).flatMap((root) =>
+    which === "all" ? nodesOf(root) : unguardedIn(root, scop),
+  );
   return new Set(nodes.filter(isGathered).map(expressionKey)).size;
 }
 
@@ -59,5 +67,8 @@ export function gathersIn(statement: Statement, counter: string, { scop, tempora
 export function outerLaneCycles(statement: Statement, counter: string, lanes: number, model: CostModel): number {
   const { issues, occupancy } = model.target.core;
   const operations = operationsIn(expressionsOf(statement.body)) / issues.operations / lanes;
-  return operations + gathersIn(statement, counter, model) * occupancy.scattered;
+  const certain = gathersIn(statement, counter, model, "unguarded");
+  return (
+    operations + certain * occupancy.scattered + (gathersIn(statement, counter, model) - certain) * occupancy.guarded
+  );
 }

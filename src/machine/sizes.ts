@@ -68,60 +68,84 @@ function knownValues(scop: Scop, hints: Readonly<Record<string, number>>): Map<s
   return values;
 }
 
-/** The extents of the iterators, and the values of all variables at the middle of the domain. */
-function measure(
-  statement: Statement,
-  hull: readonly Constraint[],
-  known: ReadonlyMap<string, number>,
-  parameters: ReadonlyMap<string, number>,
-): { extents: Extent[]; middles: Map<string, number> } {
-  const names = iteratorNames(statement);
-  const middles = new Map(parameters);
-  const valueOf = (value: Affine): number => evaluate(value, (name) => middles.get(name) ?? 0);
-  const extents = names.map((name, at): Extent => {
+/** What is true of one loop at all sizes. */
+interface Shape {
+  readonly name: string;
+  readonly lower: readonly Affine[];
+  readonly upper: readonly Affine[];
+  readonly parameters: readonly string[];
+  readonly spans: readonly Affine[];
+  readonly width?: Affine;
+}
+
+const knownShapes = new WeakMap<Statement, { hull: readonly Constraint[]; loops: readonly Shape[] }>();
+
+function shapesOf(statement: Statement): { hull: readonly Constraint[]; loops: readonly Shape[] } {
+  const known = knownShapes.get(statement);
+  if (known) return known;
+  const [hull, names] = [hullOf(statement), iteratorNames(statement)];
+  const moves = (value: Affine): boolean => names.some((other) => mentions(value, other));
+  const lengthsOf = (lower: readonly Affine[], upper: readonly Affine[]): Affine[] =>
+    lower.flatMap((low) => upper.map((high) => plus(minus(high, low), 1)));
+  const loops = names.map((name, at): Shape => {
     const projected = shadow(hull, names.slice(at + 1));
     const { lower, upper } = boundsOf(projected, name);
+    const whole = boundsOf(shadow(projected, names.slice(0, at)), name);
+    const variables = [...lower, ...upper].flatMap((bound) => [...variablesOf(bound)]);
+    return {
+      name,
+      lower,
+      upper,
+      parameters: variables.filter((variable) => !names.includes(variable)),
+      spans: lengthsOf(whole.lower, whole.upper),
+      width: lengthsOf(lower.filter(moves), upper).find((length) => !moves(length) && !isConstant(length)),
+    };
+  });
+  knownShapes.set(statement, { hull, loops });
+  return { hull, loops };
+}
+
+/** The values that parameters are taken to have. One that bounds no loop may be missing. */
+export interface Sizes {
+  readonly values: ReadonlyMap<string, number>;
+  /** The parameters whose values are no guesses. */
+  readonly known: ReadonlySet<string>;
+}
+
+export function typicalSizes(scop: Scop, hints: Readonly<Record<string, number>>): Sizes {
+  const known = knownValues(scop, hints);
+  const whole = scop.statements.filter((statement) => !isBorder(statement));
+  const hulls = new Map(whole.map((statement) => [statement, shapesOf(statement).hull]));
+  return { values: guessedValues(hulls, known), known: new Set(known.keys()) };
+}
+
+/** The extents of the iterators, and the values of all variables at the middle of the domain. */
+function measure(statement: Statement, { values, known }: Sizes): { extents: Extent[]; middles: Map<string, number> } {
+  const { loops } = shapesOf(statement);
+  const middles = new Map(values);
+  const valueOf = (value: Affine): number => evaluate(value, (name) => middles.get(name) ?? 0);
+  const extents = loops.map(({ name, lower, upper, parameters, spans, width }): Extent => {
     const [first, last] = [Math.max(...lower.map(valueOf)), Math.min(...upper.map(valueOf))];
     const isBounded = Number.isFinite(first) && Number.isFinite(last);
     middles.set(name, isBounded ? Math.round((first + last) / 2) : 0);
-    const isGuess = [...lower, ...upper].some((bound) =>
-      [...variablesOf(bound)].some((variable) => !names.includes(variable) && !known.has(variable)),
-    );
+    const isGuess = parameters.some((parameter) => !known.has(parameter));
     const typical =
-      isBounded && last >= first ? last - first + 1 : isGuess && !isBorder(statement) ? defaultSize(names.length) : 1;
-    const whole = boundsOf(shadow(projected, names.slice(0, at)), name);
-    const spans = whole.lower.flatMap((low) => whole.upper.map((high) => plus(minus(high, low), 1)));
-    const span = spans.find(isConstant) ?? spans.sort((a, b) => valueOf(a) - valueOf(b))[0];
-    const moves = (value: Affine): boolean => names.some((other) => mentions(value, other));
-    const width = lower
-      .filter(moves)
-      .flatMap((low) => upper.map((high) => plus(minus(high, low), 1)))
-      .find((length) => !moves(length) && !isConstant(length));
+      isBounded && last >= first ? last - first + 1 : isGuess && !isBorder(statement) ? defaultSize(loops.length) : 1;
+    const span = spans.find(isConstant) ?? spans.toSorted((a, b) => valueOf(a) - valueOf(b))[0];
     return { typical, isGuess, span, width, fill: span ? Math.min(1, typical / Math.max(1, valueOf(span))) : 1 };
   });
   return { extents, middles };
 }
 
-function measurer(
-  scop: Scop,
-  hints: Readonly<Record<string, number>>,
-): { parameters: Map<string, number>; measured: (statement: Statement) => ReturnType<typeof measure> } {
-  const known = knownValues(scop, hints);
-  const hulls = new Map(scop.statements.map((statement) => [statement, hullOf(statement)]));
-  const parameters = guessedValues(new Map([...hulls].filter(([statement]) => !isBorder(statement))), known);
-  return { parameters, measured: (statement) => measure(statement, hulls.get(statement)!, known, parameters) };
-}
-
 /** The value that each parameter is taken to have; 0 for one that bounds no loop. */
 export function typicalValues(scop: Scop, hints: Readonly<Record<string, number>>): (parameter: string) => number {
-  const { parameters } = measurer(scop, hints);
-  return (parameter) => parameters.get(parameter) ?? 0;
+  const { values } = typicalSizes(scop, hints);
+  return (parameter) => values.get(parameter) ?? 0;
 }
 
 /** For each statement, the extent of each iterator. */
-export function estimateExtents(scop: Scop, hints: Readonly<Record<string, number>>): Map<string, readonly Extent[]> {
-  const { measured } = measurer(scop, hints);
-  return new Map(scop.statements.map((statement) => [statement.id, measured(statement).extents]));
+export function extentsAt(scop: Scop, sizes: Sizes): Map<string, readonly Extent[]> {
+  return new Map(scop.statements.map((statement) => [statement.id, measure(statement, sizes).extents]));
 }
 
 export function typicalInstance(
@@ -129,5 +153,5 @@ export function typicalInstance(
   hints: Readonly<Record<string, number>>,
   statement: Statement,
 ): ReadonlyMap<string, number> {
-  return measurer(scop, hints).measured(statement).middles;
+  return measure(statement, typicalSizes(scop, hints)).middles;
 }

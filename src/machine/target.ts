@@ -45,7 +45,17 @@ export interface Core {
   /** How many of each kind start in one cycle. */
   readonly issues: { readonly operations: number; readonly loads: number; readonly instructions: number };
   /** For how long one of each kind keeps its unit busy. */
-  readonly occupancy: { readonly store: number; readonly division: number; readonly scattered: number };
+  readonly occupancy: {
+    readonly store: number;
+    readonly division: number;
+    /** An access to a single lane, and one that a test of that lane guards. */
+    readonly scattered: number;
+    readonly guarded: number;
+    /** An access whose line was driven out of the first cache by others of its set. */
+    readonly conflict: number;
+    /** Copying a value into a panel. */
+    readonly packed: number;
+  };
   readonly latency: {
     readonly float: number;
     readonly division: number;
@@ -72,6 +82,10 @@ export interface CacheLevel {
 export interface Memory {
   readonly lineBytes: number;
   readonly levels: readonly [CacheLevel, CacheLevel, CacheLevel];
+  /** The share of the time for arithmetic and for each cache's traffic that passes behind the longest of them. */
+  readonly overlap: number;
+  /** The lines in one set of the first cache. */
+  readonly ways: number;
   /** The pages that the first table of translations holds. */
   readonly nearPages: number;
   /** Cycles for a byte of a page that is touched for the first time, and for a cell that another core wrote. */
@@ -89,6 +103,14 @@ export interface Compiler {
   readonly reassociates?: boolean;
   readonly ignoresErrno?: boolean;
   readonly hasVectorLibrary?: boolean;
+  /** It writes out about this many statements of short loops, and then vectorizes the loop around them. */
+  readonly unrolledStatements: number;
+  /** Up to this stride, it loads whole vectors and sorts their cells by shuffles. */
+  readonly shuffledStride: number;
+  /** The share of a loop that runs where it has split off the iterations that a test of the counter leaves idle. */
+  readonly splitShare: number;
+  /** The factor by which a loop is slower where it chooses among more cases than it takes out. */
+  readonly caseFactor: number;
   /** The cycles to enter and leave a loop, and one that it has vectorized. */
   readonly loopSetup: number;
   readonly vectorLoopSetup: number;

@@ -27,7 +27,7 @@ const ARM_ILP32: DataModel = { longBits: 32, pointerBits: 32, longDoubleBits: 64
 /** An out-of-order core with two vector pipes. */
 const CORE: Core = {
   issues: { operations: 2, loads: 2, instructions: 3.5 },
-  occupancy: { store: 1.2, division: 4.5, scattered: 0.6 },
+  occupancy: { store: 1.2, division: 4.5, scattered: 0.6, guarded: 3, conflict: 8, packed: 0.5 },
   latency: { float: 3.5, division: 13, call: 25, storeToLoad: 5 },
   window: 64,
   streams: 12,
@@ -40,12 +40,23 @@ const MEMORY: Memory = {
     { usable: 0.7, bandwidth: 12, latency: 12, isShared: false, scaling: 1 },
     { usable: 0.4, bandwidth: 7, latency: 25, isShared: true, scaling: 0.7 },
   ],
+  overlap: 0.6,
+  ways: 8,
   nearPages: 64,
   freshByte: 2,
   foreignCell: 1,
 };
 
-const GCC: Compiler = { unrolledTrips: 5, vectorizesGuardedFloats: false, loopSetup: 8, vectorLoopSetup: 30 };
+const GCC: Compiler = {
+  unrolledTrips: 5,
+  unrolledStatements: 40,
+  shuffledStride: 4,
+  splitShare: 0.25,
+  caseFactor: 1.6,
+  vectorizesGuardedFloats: false,
+  loopSetup: 8,
+  vectorLoopSetup: 30,
+};
 const CLANG: Compiler = { ...GCC, vectorizesGuardedFloats: true };
 
 const USUAL = { core: CORE, memory: MEMORY, compiler: GCC };

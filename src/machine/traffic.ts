@@ -41,11 +41,16 @@ export function touched(model: CostModel, position: Position, path: Path): Traff
   return {
     rows,
     bytes: total("bytes"),
-    traffic: levels.map(
-      ({ bandwidth, latency, scaling }) =>
-        (total("moved") / bandwidth + total("starts") * latency) / path.threads ** scaling,
+    traffic: levels.map(({ bandwidth, latency, scaling }, level) =>
+      level >= (model.resident ?? Infinity)
+        ? 0
+        : (total("moved") / bandwidth + total("starts") * latency) / path.threads ** scaling,
     ),
   };
+}
+
+export function bytesOf(model: CostModel): number {
+  return touched(model, model.root, { loops: [], packs: [], threads: 1 }).bytes;
 }
 
 export function fits(model: CostModel, { bytes, rows }: Traffic, level: number, { threads }: Path): boolean {

@@ -71,7 +71,7 @@ async function search(scop: Scop, job: Job): Promise<RegionResult> {
   if (given !== undefined) return followGiven(scop, given, job);
   if (scop.statements.length === 0) return keptInOrder({ scop }, noGain("no statement ever runs", scop));
   const { root, bases } = await prepare(scop, "nothing", job);
-  const recipes = job.clock.time("planning", () => promisingRecipes(bases, root, job));
+  const { recipes } = job.clock.time("planning", () => promisingRecipes(bases, root, job));
   const isForPolly = outputOf(job.options).isForPolly && root.setting.options.tileSizes.length === 0;
   let cause = "no variant is expected to be faster";
   for (const result of builtInTurn(recipes, job, (recipe) => asOrder(planOf(recipe, bases, root, job), root, job))) {

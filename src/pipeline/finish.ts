@@ -1,12 +1,11 @@
 /** From a region's final tree to its program: the certificate, the loop AST, its passes, and what the report says. */
 import { updateOf } from "../analysis/reductions.js";
 import { certify } from "../check/certificate.js";
-import { allOf, anyOf, conditionOf, TRUE } from "../ir/condition.js";
 import { generateAst } from "./generate.js";
 import { overlayBuffers } from "../codegen/lower/overlay.js";
 import { guardOf } from "../codegen/guard/index.js";
 import type { Dependence } from "../ir/dependence.js";
-import { nodesOf, type Expression } from "../ir/expression.js";
+import { nodesOf } from "../ir/expression.js";
 import { descendantsOf, type LoopProgram } from "../ir/loop-ast.js";
 import { membersOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js";
 import { arrayNamed, type Scop, type Statement } from "../ir/scop.js";
@@ -15,8 +14,11 @@ import type { Job } from "./request.js";
 import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
 import { leastInstancesAt } from "../plan/recorded-sizes.js";
 import type { Recipe } from "../plan/recipe.js";
-import { conditionOfSpans, neededSpans, type Version } from "../plan/short-loops.js";
-import { LEAST_INSTANCES, whenLarge, whenThreaded, withThreadThresholds } from "../plan/size-guards.js";
+import type { Admission } from "../plan/admission.js";
+import type { Estimate } from "../plan/verdict.js";
+import { whenWorthwhile } from "../plan/worthwhile.js";
+import type { Version } from "../plan/short-loops.js";
+import { withThreadThresholds } from "../plan/size-guards.js";
 import type { PricedRewrite } from "../plan/step.js";
 import { hasThreads } from "../plan/variants.js";
 import { passSettingsOf } from "./lowering.js";
@@ -38,14 +40,16 @@ export interface RegionResult extends Omit<RegionOutcome, "function" | "span"> {
   readonly stages?: Stages;
   /** Set where the planner chose the loops. */
   readonly recipe?: Recipe;
+  /** Set where the cost model had a say. */
+  readonly estimate?: Estimate;
 }
 
 export interface FinalPlan extends PricedRewrite {
   readonly rescheduled?: ScheduleTree;
   /** No size guard and no threshold for threads, as under `--force`. */
   readonly isUnconditional?: boolean;
-  /** On one thread it is not expected to beat the source, which then runs. */
-  readonly needsThreads?: boolean;
+  /** The sizes at which it is expected to beat the source. By default all, on any number of threads. */
+  readonly admission?: Admission;
   /** They run in place of `tree` where one loop is short. */
   readonly versions?: readonly Version[];
   /** The first of them whose buffers fit runs in place of `tree` where its own don't. */
@@ -82,25 +86,12 @@ export function certified(plan: FinalPlan, root: PlanSite, job: Job): RegionResu
 }
 
 /** The conditions under which a program runs in place of its source, as sentences. */
-export function guardsOf({ scop, worthwhile, needsThreads }: LoopProgram): string[] {
+export function guardsOf({ scop, worthwhile, needsThreads, sizesFor }: LoopProgram): string[] {
   return [
     ...new Set(scop.assumptions.map(({ description }) => description)),
-    ...(worthwhile ? ["the sizes are large enough to gain"] : []),
-    ...(needsThreads ? ["there is more than one thread"] : []),
+    ...(worthwhile || sizesFor ? ["the sizes are large enough to gain"] : []),
+    ...(needsThreads && !sizesFor ? ["there is more than one thread"] : []),
   ];
-}
-
-/** The condition on the sizes under which one of the plan's trees should beat the source. */
-function whenWorthwhile(
-  { tree, versions = [], leastInstances, needsThreads }: FinalPlan,
-  root: PlanSite,
-  hasBuffers: boolean,
-): Expression | undefined {
-  const suited = [conditionOfSpans(neededSpans(tree, root)), ...versions.map(({ condition }) => condition)];
-  const least = { ...LEAST_INSTANCES, ...leastInstances }[hasBuffers ? "buffered" : "plain"];
-  const large = (needsThreads ? whenThreaded(tree) : undefined) ?? whenLarge(root.setting.model, least);
-  const condition = allOf([anyOf(suited.map(conditionOf)), large ?? TRUE]);
-  return condition === TRUE ? undefined : condition;
 }
 
 /** Not where the new loops and the source may round a reduction differently: no result depends on the threads. */
@@ -148,10 +139,10 @@ export function finish(given: FinalPlan, root: PlanSite, job: Job): RegionResult
     const overlaid = overlayBuffers(generated.body, generated.buffers, tree);
     const { body } = overlaid;
     const { scop: bounded, buffers } = withBoundedScratch(overlaid, all, model);
-    const worthwhile = isUnconditional ? undefined : whenWorthwhile({ ...plan, tree: final }, root, buffers.length > 0);
+    const sized = { ...plan, tree: final, hasBuffers: buffers.length > 0 };
+    const sizes = isUnconditional ? {} : whenWorthwhile(sized, root, maySwitchByThreads(root, job));
     const summary = [...planned, ...notes].join("; ") || "the source order";
-    const needsThreads = plan.needsThreads && maySwitchByThreads(root, job);
-    const program: LoopProgram = { scop: bounded, body, buffers, worthwhile, needsThreads, summary };
+    const program: LoopProgram = { scop: bounded, body, buffers, ...sizes, summary };
     guardOf(program);
     return {
       ...result,

@@ -3,9 +3,6 @@ import type { LoopProgram } from "../ir/loop-ast.js";
 import { reindexingsOf } from "../ir/reindexed.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { indexScansOf, statementNamed, type Scop } from "../ir/scop.js";
-import { hasChosenBound, hasManyCases } from "../machine/cases.js";
-import { staysScalar } from "../machine/lanes.js";
-import { gainsByReassociation } from "../machine/reductions.js";
 import { isBorder } from "../machine/sizes.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
@@ -13,24 +10,18 @@ import type { Job } from "./request.js";
 import { NO_SIZES, prescribesSizes } from "../plan/options.js";
 import type { Base, Recipe } from "../plan/recipe.js";
 import { narrowVersions } from "../plan/scratch/narrow-strips.js";
-import { shortVersions, TOLERATED_SHARE } from "../plan/short-loops.js";
-import {
-  buildVariant,
-  hasThreads,
-  serialCycles,
-  sourceCycles,
-  variantsAround,
-  type Variant,
-} from "../plan/variants.js";
+import { shortVersions } from "../plan/short-loops.js";
+import { buildVariant, variantsAround, type Variant } from "../plan/variants.js";
+import { beatsSource, estimateOf, verdictOn, type Estimate } from "../plan/verdict.js";
 import { budgetsOf, builtInTurn } from "./budgets.js";
 import { directRegion } from "./directed.js";
 import { finish, maySwitchByThreads, type FinalPlan, type RegionResult } from "./finish.js";
 import { withPairing } from "./paired.js";
 import { analyze, plannerFreedom, prepare } from "./prepare.js";
-import { insistsOnScheduler, rankVariants, REQUIRED_SHARE, type Bases } from "./search.js";
+import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
 import { blockersOf, causeOf, keptInOrder, noGain } from "./unchanged.js";
 import { withUnusedSizes } from "./unused-sizes.js";
-import { withModel, withOptions, type PlanSite } from "../plan/site.js";
+import { withModel, withOptions, withWritten, type PlanSite } from "../plan/site.js";
 import { sourceLoopOf } from "../transform/site.js";
 
 /** Fusion is named only where statements of different source loops share a loop. */
@@ -56,60 +47,22 @@ export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): 
   };
 }
 
-/** Unswitching gains by itself, so a variant then only has to keep up with the source. */
-const UNSWITCHED_SHARE = 1.05;
-
-function unswitches({ setting: { model } }: PlanSite): boolean {
-  return model.ownVectors === true && (hasManyCases(model.scop) || hasChosenBound(model.scop));
-}
-
-const IN_ORDER = { plain: 256 };
-
-function keepsOrder({ base, steps }: Recipe): boolean {
-  return base === "source" && steps.every(({ kind }) => kind === "loop" || kind === "flatten");
-}
-
-/** Loops that keep their order cost no more than the guard, so vectors in place of scalars soon repay them. */
-function paysSoon(recipe: Recipe, { tree }: FinalPlan, root: PlanSite): boolean {
-  if (!keepsOrder(recipe)) return false;
-  const { model } = root.setting;
-  return (
-    unswitches(root) || (staysScalar(model.scop, model.target) && serialCycles(tree, model) < 0.65 * sourceCycles(root))
-  );
-}
-
-const REASSOCIATED = { inOrder: { plain: 32 }, reordered: { plain: 2048 } };
-
-/** A scalar sum waits for each addition, so vectors repay the guard sooner still. */
-function leastInstancesOf(recipe: Recipe, plan: FinalPlan, root: PlanSite): FinalPlan["leastInstances"] {
-  const { model } = root.setting;
-  if (gainsByReassociation(model) && serialCycles(plan.tree, model) < REQUIRED_SHARE * sourceCycles(root))
-    return keepsOrder(recipe) ? REASSOCIATED.inOrder : { ...REASSOCIATED.reordered, ...plan.leastInstances };
-  return paysSoon(recipe, plan, root) ? IN_ORDER : plan.leastInstances;
-}
-
-function losesAlone({ tree }: FinalPlan, root: PlanSite): boolean {
-  return serialCycles(tree, root.setting.model) > TOLERATED_SHARE * sourceCycles(root);
-}
-
-/** Versions for short loops are left out where the user prescribes the plan, or where code must stay small. */
+/**
+ * Undefined where the plan wins at no size. It runs at all sizes, and has no versions for short loops, where the user
+ * prescribes it, or where code must stay small.
+ */
 function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSite, job: Job): RegionResult | undefined {
   const { options, target, clock } = job;
   const planned = planOf(recipe, bases, unpriced, job);
   const root = withModel(unpriced, { ...unpriced.setting.model, prices: planned.prices });
-  const gainsAlone = (): boolean =>
-    unswitches(root) || serialCycles(planned.tree, root.setting.model) < sourceCycles(root);
-  const soon = options.force ? {} : { leastInstances: leastInstancesOf(recipe, planned, root) };
-  const plan = {
-    ...planned,
-    ...soon,
-    needsThreads: !isGiven && !options.force && hasThreads(planned.tree) && !gainsAlone(),
-  };
-  if (plan.needsThreads && !maySwitchByThreads(root, job) && losesAlone(plan, root)) return undefined;
-  const isFree =
-    !options.force && !insistsOnScheduler(job) && root.setting.options.tileSizes.length === 0 && target.heap !== false;
+  if (options.force) return { ...finish(planned, root, job), recipe };
+  const isFree = !insistsOnScheduler(job) && root.setting.options.tileSizes.length === 0 && target.heap !== false;
+  const trust = isGiven ? "measured" : isFree && !prescribesSizes(root.setting.options) ? "none" : "prescribed";
+  const verdict = clock.time("planning", () => verdictOn(recipe, planned, root, trust, maySwitchByThreads(root, job)));
+  if (!verdict) return undefined;
+  const plan = { ...planned, ...verdict };
   const withVersions = (): RegionResult | undefined => {
-    const versions = clock.time("planning", () => shortVersions(plan.tree, root));
+    const versions = clock.time("planning", () => shortVersions(plan.tree, plan.admission, root));
     const narrow = clock.time("planning", () => narrowVersions(recipe, bases.get(recipe.base)!, plan.tree, root));
     return versions.length + narrow.length > 0 ? finish({ ...plan, versions, narrow }, root, job) : undefined;
   };
@@ -125,21 +78,17 @@ function threadsFirst(variants: readonly Variant[], bases: Bases, root: PlanSite
 }
 
 /** The recipes that are expected to beat the source, the best first. */
-export function promisingRecipes(bases: Bases, root: PlanSite, job: Job): Recipe[] {
+export function promisingRecipes(bases: Bases, root: PlanSite, job: Job): { recipes: Recipe[]; estimate: Estimate } {
   const ranked = rankVariants(bases, root, job);
   if (ranked.length === 0) throw new TooComplex("the work budget is used up");
-  const { scop, target } = root.setting.model;
-  // A source with threads of its own is taken to use all cores without loss.
-  const source = withBudget(budgetsOf(job).analysis, () => sourceCycles(root)) / (scop.threaded ? target.cores : 1);
-  const share = unswitches(root) ? UNSWITCHED_SHARE : REQUIRED_SHARE;
-  const gains = ({ cycles, isParallel, isPriced }: Variant): boolean =>
-    cycles < source * (isPriced ? Math.max(1, share) : share) && (isParallel || !scop.threaded);
-  const recipesOf = (variants: readonly Variant[]): Recipe[] => variants.map(({ recipe }) => recipe);
-  if (job.options.force) return recipesOf(threadsFirst(ranked, bases, root, job));
-  if (ranked.some(gains) || !prescribesSizes(root.setting.options)) return recipesOf(ranked.filter(gains));
+  const estimate = withBudget(budgetsOf(job).analysis, () => estimateOf(ranked[0]!, root));
+  const gains = (variant: Variant): boolean => beatsSource(variant, estimate, root);
+  const chosen = (variants: readonly Variant[]) => ({ recipes: variants.map(({ recipe }) => recipe), estimate });
+  if (job.options.force) return chosen(threadsFirst(ranked, bases, root, job));
+  if (ranked.some(gains) || !prescribesSizes(root.setting.options)) return chosen(ranked.filter(gains));
   // The user's sizes say how a nest is transformed, and not whether.
   const free = rankVariants(bases, withOptions(root, NO_SIZES), job).find(gains);
-  return free ? recipesOf(free.isParallel ? threadsFirst(ranked, bases, root, job) : ranked) : [];
+  return chosen(free ? (free.isParallel ? threadsFirst(ranked, bases, root, job) : ranked) : []);
 }
 
 /** The guard sorts the rows of an array of row pointers in memory that it allocates. */
@@ -153,19 +102,24 @@ async function prepareForPlanner(source: Scop, job: Job): Promise<{ root: PlanSi
 }
 
 async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
-  const { root, bases } = await prepareForPlanner(source, job);
-  // Messages speak of the loops that the user wrote.
-  const written = reindexingsOf(root.setting.scop).length > 0 ? analyze(source, "statements", job) : root;
+  const { root: normalized, bases } = await prepareForPlanner(source, job);
+  // Messages speak of the loops that the user wrote, and those are what a plan must beat.
+  const { scop } = normalized.setting;
+  const isRewritten = reindexingsOf(scop).length > 0 || scop.statements.some(isBorder);
+  const written = isRewritten ? analyze(source, "statements", job) : normalized;
+  const root = withWritten(normalized, written);
   const blockers = blockersOf(written.setting, job);
-  const recipes =
-    given && bases.has(given.base) ? [given] : job.clock.time("planning", () => promisingRecipes(bases, root, job));
+  const { recipes, estimate } =
+    given && bases.has(given.base)
+      ? { recipes: [given], estimate: undefined }
+      : job.clock.time("planning", () => promisingRecipes(bases, root, job));
   let cause = `no variant is expected to be faster${source.threaded ? " than the nest with its own #pragma omp" : ""}`;
   if (indexScansOf(source).length > 0) cause += ", with the time to check its indices for overlap";
   for (const result of builtInTurn(recipes, job, (recipe) => build(recipe, recipe === given, bases, root, job))) {
-    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers };
+    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers, estimate };
     cause = "each faster variant needs a heap, which the target lacks";
   }
-  return keptInOrder(written.setting, noGain(cause, source), ...(source.threaded ? [] : blockers));
+  return { ...keptInOrder(written.setting, noGain(cause, source), ...(source.threaded ? [] : blockers)), estimate };
 }
 
 /** The variants that are worth a measurement, with the cycles that the cost model expects, the best first. */

@@ -13,12 +13,6 @@ import { sourceLoopOf } from "../transform/site.js";
 
 export type Bases = ReadonlyMap<Base, ScheduleTree>;
 
-/**
- * A variant replaces the source if it is expected to take at most this share of its time. A step that gives its own
- * price needs no margin: the guessed sizes may hide its gain behind traffic that the source has too.
- */
-export const REQUIRED_SHARE = 0.8;
-
 /** The kinds of fusion under which the scheduler could find something new. */
 function promisingFusions(root: PlanSite): Fusion[] {
   const { scop, statements, order } = root.setting;

@@ -7,7 +7,8 @@ import { WRITTEN_OUT } from "./constant-sizes.js";
 import type { PlanSite } from "./site.js";
 import { LEAST_INSTANCES } from "./size-guards.js";
 import type { PricedRewrite } from "./step.js";
-import { serialCycles, sourceCycles } from "./variants.js";
+import { sourceCycles } from "./source.js";
+import { serialCycles } from "./variants.js";
 
 /** What a call must save: the tests, the remainders and, with buffers, the allocation and the copies. */
 const SAVED_CYCLES = { plain: 500, buffered: 2000 };

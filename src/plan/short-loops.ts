@@ -8,23 +8,24 @@ import { estimateCycles } from "../machine/cost.js";
 import { withSize, type CostModel } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
 import { atLeast, atMost, isConstant, mentions, type Affine, type Constraint } from "../polyhedral/affine.js";
-import { cyclesOf, type Plan } from "./planner.js";
+import { admissionOf, SHORT, type Admission, type Admitted } from "./admission.js";
+import type { Plan } from "./planner.js";
 import { stripBuffersIn } from "./scratch/strip-buffers.js";
 import { withModel, withOptions, type PlanSite } from "./site.js";
 import { LEAST_INSTANCES, leastSpans, withThreadThresholds, type LeastSpan } from "./size-guards.js";
-import { bestVariant, buildVariant, sourceCycles, withoutThreads } from "./variants.js";
+import { sourceCycles } from "./source.js";
+import { bestVariant, buildVariant, serialCycles, withoutThreads } from "./variants.js";
 
 /** A tree for the sizes that meet its condition. Its parallel loops have their thresholds. */
 export interface Version extends Pick<Plan, "tree" | "notes"> {
   readonly parameter: string;
   readonly most: number;
   readonly condition: readonly Constraint[];
+  readonly admission: Admission;
 }
 
-/** Just too short for a strip of two, so that a plan for this length also suits one iteration. */
-const SHORT = 1.9;
 /** A packed value must be used this often, since panels also travel between the cores. */
-const PACKED_LENGTH = 4;
+const PACKED_LENGTH = 7;
 /** And a sum that a buffer keeps for the source's register must have so many terms. */
 const BUFFERED_LENGTH = 8;
 const LENGTHS = [3, 4, 7, 11, 15, 23, 31];
@@ -106,33 +107,44 @@ export function conditionOfSpans(spans: readonly LeastSpan[]): Constraint[] {
   return spans.map(({ span, count }) => atLeast(span, count));
 }
 
+function widest({ alone, shared }: Admission): Admitted | undefined {
+  return shared ?? alone;
+}
+
 /** For sizes up to `longest`. Such sizes are rare, so the version is kept compact. */
 function versionFor(parameter: string, longest: number, root: PlanSite): (Version & { gain: number }) | undefined {
   const { schedule } = root.setting.model.scop;
   const site = withOptions(siteWith(root, parameter, SHORT), { codeSize: "small" });
   const { recipe, cycles } = bestVariant("source", schedule, site);
-  const gain = sourceCycles(site) / cycles;
+  const source = sourceCycles(site);
+  const gain = source / cycles;
   if (gain < REQUIRED_GAIN) return undefined;
   const plan = buildVariant(recipe, schedule, site);
   const { tree, notes, prices } = plan;
   if (spansOfBufferedSums(tree, root.setting.model).some(({ span }) => bareSize(span) === parameter)) return undefined;
   const model = { ...site.setting.model, prices };
   const needed = neededSpans(tree, withModel(site, model)).filter(({ span }) => bareSize(span) !== parameter);
-  const longer = siteWith(root, parameter, longest);
-  const most = sourceCycles(longer) > cyclesOf(plan, longer) ? longest : 1;
+  const share = serialCycles(tree, model) / source;
+  const trial = { share, leastInstances: LEAST_INSTANCES.plain, short: { name: parameter, longest } };
+  const admission = admissionOf(tree, withModel(site, model), trial);
+  const admitted = widest(admission);
+  if (!admitted) return undefined;
+  const most = admitted.ranges.get(parameter)!.most ?? longest;
   const condition = [atMost(parameter, most), ...conditionOfSpans(needed)];
-  return { parameter, most, gain, condition, notes, tree: withThreadThresholds(tree, model) };
+  return { parameter, most, gain, condition, admission, notes, tree: withThreadThresholds(tree, model) };
 }
 
 /** The versions for sizes at which `tree` leaves the work to the source, the one that gains most first. */
-export function shortVersions(tree: ScheduleTree, root: PlanSite): Version[] {
+export function shortVersions(tree: ScheduleTree, admission: Admission, root: PlanSite): Version[] {
   const { model } = root.setting;
   if (model.root.get(heaviestIn(model.root))!.iterators.length < 3) return [];
   const sizes = doubtfulSizes(root);
-  return neededSpans(tree, root, sizes)
-    .flatMap(({ span, count }) => {
-      const size = bareSize(span);
-      return (size !== undefined && sizes.includes(size) && versionFor(size, count - 1, root)) || [];
+  const spans = neededSpans(tree, root, sizes);
+  return sizes
+    .flatMap((size) => {
+      const counts = spans.filter(({ span }) => bareSize(span) === size).map(({ count }) => count);
+      const least = Math.max(...counts, widest(admission)?.ranges.get(size)?.least ?? 0);
+      return (least > 1 && versionFor(size, least - 1, root)) || [];
     })
     .sort((a, b) => b.gain - a.gain)
     .slice(0, MAX_VERSIONS);

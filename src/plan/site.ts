@@ -16,7 +16,12 @@ import { isThreaded, rootOf, type Nest, type Setting, type Site } from "../trans
 import type { PlanOptions } from "./options.js";
 
 export interface PlanSite extends Site {
-  readonly setting: Setting & { readonly model: CostModel; readonly options: PlanOptions };
+  readonly setting: Setting & {
+    readonly model: CostModel;
+    readonly options: PlanOptions;
+    /** The region as it was written, where a normalization has changed its loops. */
+    readonly written?: PlanSite;
+  };
   readonly position: Position;
 }
 
@@ -33,6 +38,10 @@ export function rootSite(
 
 export function withModel(root: PlanSite, model: CostModel): PlanSite {
   return { ...root, setting: { ...root.setting, model }, position: model.root };
+}
+
+export function withWritten(root: PlanSite, written: PlanSite): PlanSite {
+  return { ...root, setting: { ...root.setting, written } };
 }
 
 export function withOptions(site: PlanSite, changes: Partial<PlanOptions>): PlanSite {

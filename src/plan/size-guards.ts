@@ -92,7 +92,7 @@ export interface LeastSpan {
 }
 
 /** The edges of a band cut the strips on both sides, and only those between them are full. */
-const STRIPS_ACROSS_BAND = 4;
+const STRIPS_ACROSS_BAND = { lanes: 4, rows: 16 };
 
 /** Loops that are written out or run in vectors need one full round. */
 export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
@@ -113,7 +113,8 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
     const count = mark.kind === "simd" ? 8 : mark.count;
     // A plan that was made for a shorter loop has counted on that.
     if (typical >= count && count > 1) demand(span, count);
-    if (width && mark.kind === "vector" && mark.strip) demand(width, STRIPS_ACROSS_BAND * count);
+    if (width && mark.kind !== "simd")
+      demand(width, STRIPS_ACROSS_BAND[mark.kind === "vector" && mark.strip ? "lanes" : "rows"] * count);
   }
   return [...least.values()];
 }

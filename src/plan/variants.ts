@@ -1,19 +1,13 @@
 /** The variants of a region: a few orders of its loops, each with the steps that the cost model picks, and their finish. */
-import { mapAction } from "../ir/action.js";
-import { isTest, isTruth, mapOperands, type Expression } from "../ir/expression.js";
-import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import type { Statement } from "../ir/scop.js";
+import { mapChildren, membersOf, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { estimateCycles } from "../machine/cost.js";
 import type { CostModel } from "../machine/model.js";
-import { scanCycles } from "../machine/scans.js";
-import { keepLoop } from "../transform/keep-loop.js";
 import { hasBand } from "../transform/site.js";
 import { withBalance } from "./balance.js";
-import { composed, cyclesOf, draftPlan, followSteps, neighboursOf, plannerOf, type Plan } from "./planner.js";
+import { cyclesOf, draftPlan, followSteps, neighboursOf, type Plan } from "./planner.js";
 import type { Base, Recipe } from "./recipe.js";
 import { foldTemporaries } from "./scratch/fold.js";
 import { nestOf, partOf, type PlanSite } from "./site.js";
-import { unrolledUpTo } from "./steps/unroll-inner.js";
 
 export interface Variant {
   readonly recipe: Recipe;
@@ -27,70 +21,22 @@ export function hasThreads(tree: ScheduleTree): boolean {
   return membersOf(tree).some(({ mark }) => mark?.kind === "parallel");
 }
 
+/** The tree as the cost model is to see it on one thread. */
 export function withoutThreads(tree: ScheduleTree): ScheduleTree {
   const node = mapChildren(tree, withoutThreads);
   if (node.kind === "promote" && node.role === "pack") return { ...node, copying: undefined };
   if (node.kind !== "band") return node;
-  return {
-    ...node,
-    members: node.members.map((member) => (member.mark?.kind === "parallel" ? { ...member, mark: undefined } : member)),
-  };
+  // The iterations are still independent, and so can be lanes.
+  const serial = ({ mark, ...member }: Member): Member => ({
+    ...member,
+    mark: mark?.kind !== "parallel" ? mark : mark.reductions.length === 0 ? { kind: "simd" } : undefined,
+  });
+  return { ...node, members: node.members.map(serial) };
 }
 
 /** The cycles of the tree where its teams have one thread each. */
 export function serialCycles(tree: ScheduleTree, model: CostModel): number {
   return estimateCycles({ ...model, target: { ...model.target, cores: 1 } }, withoutThreads(tree));
-}
-
-/** Compilers write out about this many statements of short loops by themselves. */
-const COMPILER_COPIES = 40;
-
-/** The C compiler sees the branches that we have taken out, and splits no border off for a subscript with cases. */
-function withBranches(statements: CostModel["statements"]): CostModel["statements"] {
-  const computed = (subscript: Expression): Expression =>
-    subscript.kind === "conditional"
-      ? { kind: "convert", type: subscript.type, operand: subscript, implicit: true }
-      : subscript;
-  const lazy = (given: Expression): Expression => {
-    const node = mapOperands(given, lazy);
-    if (node.kind === "conditional") return { ...node, eager: false };
-    if (node.kind === "element") return { ...node, subscripts: node.subscripts.map(computed) };
-    const joins = node.kind === "binary" && isTest(node) && !isTruth(node);
-    return joins ? { ...node, operator: node.operator === "&" ? "&&" : "||" } : node;
-  };
-  const bodyOf = ({ body }: Statement): Statement["body"] => body.map((action) => mapAction(action, lazy));
-  return new Map([...statements].map(([id, statement]) => [id, { ...statement, body: bodyOf(statement) }]));
-}
-
-/**
- * What a variant must beat: the source as a C compiler builds it, in its order and with vector loops where it can have
- * them, less the time that our guard takes to look at index arrays.
- */
-export function sourceCycles(root: PlanSite): number {
-  const { model } = root.setting;
-  const asItIs = plannerOf((nest, site, plan) =>
-    composed(
-      site,
-      plan,
-      (inner) =>
-        (site.setting.options.vectors ? unrolledUpTo(COMPILER_COPIES, nest, site, true) : undefined) ??
-        keepLoop(false, nest, site, inner)!,
-    ),
-  );
-  const cycles = estimateCycles(
-    {
-      ...model,
-      statements: withBranches(model.statements),
-      splitsSums: false,
-      ownVectors: false,
-      isSource: true,
-      prices: undefined,
-      instanceCycles: new Map(),
-      lanes: new Map(),
-    },
-    asItIs(model.scop.schedule, root).tree,
-  );
-  return Math.max(0, cycles - scanCycles(model));
 }
 
 /** Whether each nest is perfect and may be tiled as it stands, so that the scheduler could only fuse. */

@@ -358,6 +358,17 @@ export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
     }),
     finding: OTHER_VALUE,
   },
+  shareRepeats: {
+    bug: "takes the other arm's cell for the repeated one",
+    source: `void f(int n, const int *a, int *restrict b) {
+      for (int i = 0; i < n; i++) b[i] = a[b[i] ? i : 0] < 0 ? 0 : a[b[i] ? i : 0]; }`,
+    mutate: inNodes(
+      (node) =>
+        node.kind === "declare" &&
+        node.value?.kind === "element" && { ...node, value: { ...node.value, subscripts: [index(0)] } },
+    ),
+    finding: /b\[\d+\]/,
+  },
   lowerSelections: {
     bug: "drops the branch from a choice that guards a load",
     source: `void f(int n, const int *at, const float *a, float *restrict b) {

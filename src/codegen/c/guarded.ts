@@ -70,15 +70,22 @@ function printParameter(parameter: GuardedParameter, { setting }: Writer): strin
   return `${within(CONDITIONAL + 1, printTest(readWhen, setting))} ? ${within(CONDITIONAL + 1, exact)} : 0`;
 }
 
+function printThreadTest({ needsThreads, sizesFor }: LoopProgram, { setting }: Writer): string[] {
+  if (!needsThreads || !setting.runtime) return [];
+  const threads = `${setting.runtime.threadCount(setting.support)} > 1`;
+  if (!sizesFor) return [threads];
+  const several = sizesFor.several === TRUE ? threads : `(${printConjunct(sizesFor.several, setting)} && ${threads})`;
+  return [`((${printTest(sizesFor.one, setting).text}) || ${several})`];
+}
+
 /** Writes the declarations that the guard needs, and gives its tests, each as the steps of a comma expression. */
 export function writeGuard(program: LoopProgram, writer: Writer, isOnDevice: boolean = false): string[][] {
-  const { runtime, support } = writer.setting;
   const { environment, conditions, separations, scans } = guardOf(program);
   const all = environment.length > 0 ? [AS_ANALYZED, ...conditions] : conditions;
   const layoutTests = isOutlined(program, writer) ? printLayoutTests(program.body, writer) : [];
   const tests = [
     ...all.map((condition) => printConjunct(condition, writer.setting)),
-    ...(program.needsThreads && runtime ? [`${runtime.threadCount(support)} > 1`] : []),
+    ...printThreadTest(program, writer),
     ...layoutTests,
     ...printAlignmentTests(program.body, writer),
     ...printWidthTests(stayingIn(program, writer), isOutlined(program, writer) ? program.body : [], writer.setting),

@@ -98,6 +98,7 @@ function planGuard(program: LoopProgram): Guard {
   const footprints = [...new Set(separations.flat())];
   const afterwards = [
     ...facts,
+    ...Object.values(program.sizesFor ?? {}),
     ...footprints.flatMap((footprint) => [footprint.touched, ...(footprint.scans ? [] : endsOf(footprint))]),
     ...scans.flatMap(({ when, box }) => [conditionOfSet(when), ...box.flatMap(({ first, last }) => [first, last])]),
     ...scop.arrays.flatMap(layoutExpressions),

@@ -17,6 +17,7 @@ import { scaleTiles } from "./scale-tiles.js";
 import { searchInVectors } from "./search.js";
 import { lowerSelections } from "./selections.js";
 import { shareGuards } from "./share-guards.js";
+import { shareRepeats } from "./share-repeats.js";
 import { splitReductions } from "./split-reductions.js";
 import { transposeLoads } from "./transpose-loads.js";
 import { unroll } from "./unroll.js";
@@ -45,6 +46,7 @@ export const PASSES: readonly Pass[] = [
   { run: hoistUniformWork, needs: "hoist" },
   { run: mergeConditions, needs: "mergeConditions" },
   { run: sliceChains, needs: "slicing" },
+  { run: shareRepeats, needs: "isGuarded" },
   { run: lowerSelections, needs: "isGuarded" },
   { run: fenceProducts, needs: "isGuarded" },
 ];

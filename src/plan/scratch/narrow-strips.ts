@@ -13,7 +13,8 @@ import type { Recipe } from "../recipe.js";
 import { conditionOfSpans, neededSpans } from "../short-loops.js";
 import { hasInstances, withThreadThresholds } from "../size-guards.js";
 import type { PlanSite } from "../site.js";
-import { buildVariant, sourceCycles } from "../variants.js";
+import { sourceCycles } from "../source.js";
+import { buildVariant } from "../variants.js";
 import { LEAST_STRIP, stripBuffersIn } from "./strip-buffers.js";
 
 /** A tree for sizes at which the ones before it need too much memory. Its parallel loops have their thresholds. */

@@ -124,7 +124,9 @@ export const outerLanesStep = defineStep(
       const depth = Math.max(...own.map(({ iterators }) => iterators.length));
       return (
         own.some((statement) => statement.iterators.length === depth && selects(statement, counter)) &&
-        own.some((statement) => statement.iterators.length === depth && gathersIn(statement, counter, model) > 0) &&
+        own.some(
+          (statement) => statement.iterators.length === depth && gathersIn(statement, counter, model, "unguarded") > 0,
+        ) &&
         !hasSearch(nest, site)
       );
     },

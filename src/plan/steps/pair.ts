@@ -85,6 +85,17 @@ function pricesBeside({ members, body, statements: all }: Nest, { setting }: Pla
   });
 }
 
+/** On x86, a sum that has its lanes to itself and fills less of them takes longer to add up than to compute. */
+const LEAST_FILL = 0.75;
+
+function withLeastTrips(tree: ScheduleTree, statement: Statement, site: PlanSite): ScheduleTree {
+  const { options, model } = site.setting;
+  if (tree.kind !== "band" || options.pairing!.family !== "pmaddwd") return tree;
+  const [member] = tree.members as [Member];
+  if (!isSumLoop(member, statement) || outerMembers(site).some((outer) => isFilterLoop(outer, statement))) return tree;
+  return { ...tree, members: [{ ...member, leastTrips: (LEAST_FILL * model.target.vectorBytes) / 2 }] };
+}
+
 export const pairStep = defineStep(
   "pair",
   { threads: Type.Boolean() },
@@ -95,16 +106,21 @@ export const pairStep = defineStep(
       if (!nest.statements.some(isWorthwhile)) return [];
       return loopStep.candidates({ ...nest, members: sumsInnermost(nest, site) }, site);
     },
-    // Register tiles multiply whole words. They can win only by their use of the caches, in x86's matrix products.
+    // Register tiles multiply whole words. They can win only by their use of the caches, in x86's matrix products,
+    // and only those that are known to be large are worth the risk.
     isUnbeatable(_, nest, site) {
-      const { statements, options } = site.setting;
+      const { statements, options, model } = site.setting;
       const loops = [...outerMembers(site), ...membersOf(bandOf(nest.members, nest.body))];
-      const isFilter = (id: string): boolean =>
-        loops.some((member) => member.schedule.has(id) && isFilterLoop(member, statements.get(id)!));
+      const walksRows = (id: string): boolean => {
+        const kinds = model.extents.get(id)!.some(({ isGuess }) => isGuess)
+          ? [isFilterLoop, isSumLoop]
+          : [isFilterLoop];
+        return loops.some((member) => member.schedule.has(id) && kinds.some((is) => is(member, statements.get(id)!)));
+      };
       const { family, statements: paired } = options.pairing!;
       const depthOf = (id: string): number => statements.get(id)!.iterators.length;
       const deepest = nest.heavy.filter((id) => depthOf(id) === Math.max(...nest.heavy.map(depthOf)));
-      return deepest.every((id) => paired.has(id) && (family !== "pmaddwd" || isFilter(id)));
+      return deepest.every((id) => paired.has(id) && (family !== "pmaddwd" || walksRows(id)));
     },
     isAllowed: (_, { pairing, reorders }) => pairing !== undefined && reorders,
     apply({ threads }, outermost, root, { inner }) {
@@ -122,7 +138,10 @@ export const pairStep = defineStep(
         const at = notes.push(...orderNotes(nest.members, given, site));
         const kept = keepLoop(onThreads, nest, site, (tree, below) => rest(tree, descend(site, below)));
         notes.splice(at, 0, ...(kept?.notes ?? []));
-        return kept?.tree;
+        const [sum] = isInnermost ? nest.statements.filter((id) => prices.has(id)) : [];
+        return (
+          kept && (sum === undefined ? kept.tree : withLeastTrips(kept.tree, site.setting.statements.get(sum)!, site))
+        );
       };
       const rest = (tree: ScheduleTree, site: PlanSite): ScheduleTree => {
         if (!statementsOf(tree).some((id) => paired.has(id))) return inner(tree, site);

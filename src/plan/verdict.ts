@@ -1,0 +1,82 @@
+/** Whether a plan replaces the source, and at which sizes. */
+import { unswitches } from "../machine/cases.js";
+import { staysScalar } from "../machine/lanes.js";
+import { gainsByReassociation } from "../machine/reductions.js";
+import { admissionOf, EVERYWHERE, type Admission } from "./admission.js";
+import type { Recipe } from "./recipe.js";
+import type { PlanSite } from "./site.js";
+import { TOLERATED_SHARE } from "./short-loops.js";
+import { LEAST_INSTANCES } from "./size-guards.js";
+import { limitOf, sourceCycles, type Limit } from "./source.js";
+import type { PricedRewrite } from "./step.js";
+import { hasThreads, serialCycles, type Variant } from "./variants.js";
+
+/** What the cost model expects of a region at typical sizes, on all cores. */
+export interface Estimate {
+  readonly sourceCycles: number;
+  /** Of the best plan, whether or not it is taken. */
+  readonly planCycles: number;
+  readonly limit: Limit;
+}
+
+export function estimateOf(best: Variant, root: PlanSite): Estimate {
+  const { scop, target } = root.setting.model;
+  // A source with threads of its own is taken to use all cores without loss.
+  const cycles = sourceCycles(root) / (scop.threaded ? target.cores : 1);
+  return { sourceCycles: cycles, planCycles: best.cycles, limit: limitOf(root) };
+}
+
+/**
+ * A variant replaces the source if it is expected to take at most this share of its time. A step that gives its own
+ * price needs no margin: the guessed sizes may hide its gain behind traffic that the source has too.
+ */
+export const REQUIRED_SHARE = 0.8;
+
+export function beatsSource({ cycles, isParallel, isPriced }: Variant, estimate: Estimate, root: PlanSite): boolean {
+  return (
+    cycles < estimate.sourceCycles * (isPriced ? 1 : REQUIRED_SHARE) && (isParallel || !root.setting.scop.threaded)
+  );
+}
+
+/** Loops that keep their order cost no more than the guard, so vectors in place of scalars soon repay them. */
+const IN_ORDER = { share: 0.65, leastInstances: { plain: 256 } };
+/** A scalar sum waits for each addition, so vectors repay the guard sooner still. */
+const REASSOCIATED = { inOrder: { plain: 32 }, reordered: { plain: 2048 } };
+
+function leastInstancesOf({ base, steps }: Recipe, plan: PricedRewrite, share: number, root: PlanSite) {
+  const { model } = root.setting;
+  const keepsOrder = base === "source" && steps.every(({ kind }) => kind === "loop" || kind === "flatten");
+  if (gainsByReassociation(model) && share < REQUIRED_SHARE)
+    return keepsOrder ? REASSOCIATED.inOrder : { ...REASSOCIATED.reordered, ...plan.leastInstances };
+  const paysSoon = keepsOrder && share < IN_ORDER.share && (staysScalar(model.scop, model.target) || unswitches(model));
+  return paysSoon ? IN_ORDER.leastInstances : plan.leastInstances;
+}
+
+/** Why a plan is taken even where the cost model doubts it: a run has shown its gain, or the user asks for its like. */
+export type Trust = "measured" | "prescribed" | "none";
+
+export interface Verdict extends Pick<PricedRewrite, "leastInstances"> {
+  readonly admission: Admission;
+}
+
+/**
+ * For a plan that beats the source at typical sizes; undefined where it surely does so at none. Unless the guard
+ * `mayAskForThreads`, a plan for several also runs on one.
+ */
+export function verdictOn(
+  recipe: Recipe,
+  plan: PricedRewrite,
+  root: PlanSite,
+  trust: Trust,
+  mayAskForThreads: boolean,
+): Verdict | undefined {
+  const share = serialCycles(plan.tree, root.setting.model) / sourceCycles(root);
+  if (!mayAskForThreads && trust !== "measured" && share > TOLERATED_SHARE) return undefined;
+  const leastInstances = leastInstancesOf(recipe, plan, share, root);
+  if (trust !== "none") {
+    const needsThreads = trust === "prescribed" && share >= 1 && hasThreads(plan.tree);
+    return { leastInstances, admission: { [needsThreads ? "shared" : "alone"]: EVERYWHERE } };
+  }
+  const admission = admissionOf(plan.tree, root, { share, leastInstances: (leastInstances ?? LEAST_INSTANCES).plain });
+  return admission.alone || admission.shared ? { leastInstances, admission } : undefined;
+}
