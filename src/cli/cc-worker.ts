@@ -6,6 +6,7 @@ import { ANSWER_DESCRIPTOR, describeError } from "./cc-child.js";
 import { computeHere } from "./compute.js";
 import { tuneEngine } from "./engine.js";
 
+export { helpFirstThread } from "./threads.js";
 export { computeHere };
 
 export async function answerParent(): Promise<void> {

@@ -16,6 +16,8 @@ export interface CcFlags extends ProfileFlags {
 
 /** Starts the command as the process that optimizes for a launcher. */
 export const CHILD_ARGUMENT = "--optimize-for-parent";
+/** Starts it as a further thread of an optimizer. */
+export const THREAD_ARGUMENT = "--plan-for-parent";
 const REPORT_VERSION = 1;
 
 /** Gives nothing unless this is `cc` with only the flags of `CcFlags`; commander reads the rest. */

@@ -39,9 +39,14 @@ function checkDestinations(file: string, request: FileRequest, { output = "-", r
 }
 
 async function answer(request: FileRequest, server: string | undefined): Promise<OptimizeResult<Uint8Array>> {
-  if (!server) return (await import("../index.js")).optimize(request);
-  const { closeRequest, optimizeRemotely } = await import("./client.js");
-  return optimizeRemotely(server, await closeRequest(request));
+  if (server) {
+    const { closeRequest, optimizeRemotely } = await import("./client.js");
+    return optimizeRemotely(server, await closeRequest(request));
+  }
+  const { optimizeOnThreads, threadsFor } = await import("./threads.js");
+  const threads = threadsFor(request);
+  if (threads === 0) return (await import("../index.js")).optimize(request);
+  return optimizeOnThreads(await (await import("./client.js")).closeRequest(request), threads);
 }
 
 /** Who stored a tuning or a profile, wrote a pragma or gave a schedule must hear that it is not followed. */

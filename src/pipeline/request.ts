@@ -6,6 +6,7 @@ import { InputError } from "../ir/source.js";
 import { resolveOptions, type Options, type ResolvedOptions } from "../api/options.js";
 import { RecordedNestsSchema, RecordingSchema, type RecordedNest, type Recording } from "../api/profile.js";
 import { Clock } from "./clock.js";
+import type { Crew } from "./crew.js";
 import { languageOf } from "./language.js";
 import { MachineSchema } from "./machine-format.js";
 import type { Answer } from "./stages.js";
@@ -72,6 +73,8 @@ export interface Job {
   readonly options: ResolvedOptions;
   readonly target: Target;
   readonly clock: Clock;
+  /** Set where further threads help to plan. */
+  readonly crew?: Crew;
   /** Unlike the rest, in proper text. */
   readonly tuning?: Tuning;
   readonly profile?: readonly RecordedNest[];

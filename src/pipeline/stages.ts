@@ -7,6 +7,7 @@ import { toByteText } from "../bytes.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "./request.js";
 import type { ConstantSizes, Printed } from "../codegen/back-end.js";
+import { planTogether } from "./crew.js";
 import { checkScheduleTargets } from "./directed.js";
 import { printerOf, type Rewritten } from "./emit.js";
 import type { Entry } from "./exchange-input.js";
@@ -41,6 +42,9 @@ async function optimizeSource(given: Job): Promise<Answer> {
   const programs = new Map<Region, LoopProgram>();
   const constantVersions = new Map<Region, readonly ConstantSizes[]>();
   const entries = entriesOf(model.regions, job);
+  const plan = async (region: Region, entry?: RecordedNest): Promise<RecordedResult | undefined> =>
+    region.scop && optimizeRecorded(entry, region.scop, { model, job }, optimizeNest);
+  const planned = job.crew && (await planTogether(model.regions, plan, job.crew));
   /** `whole` is the entry of the nest that the regions are parts of. */
   async function optimizeAll(regions: readonly Region[], whole?: RecordedNest): Promise<[Region, Outcome][]> {
     const all: [Region, Outcome][] = [];
@@ -49,7 +53,7 @@ async function optimizeSource(given: Job): Promise<Answer> {
       const entry = entries.get(region);
       const isCold = (entry ?? whole)?.use === "cold";
       const result: RecordedResult | undefined =
-        scop && (isCold ? leftCold(scop) : await optimizeRecorded(entry, scop, { model, job }, optimizeNest));
+        scop && (isCold ? leftCold(scop) : (planned?.get(region) ?? (await plan(region, entry))));
       const isStale = job.profile && !entry && regions === model.regions;
       const remarks = [...region.remarks, ...(result?.remarks ?? []), ...(isStale ? [staleRemark(region)] : [])];
       all.push([region, { ...region, status: "rejected", ...result, remarks }]);
