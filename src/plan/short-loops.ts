@@ -3,7 +3,7 @@
  * colour channels. So the cost model is asked again with each such size small: whether the plan still beats the source,
  * and, if not, whether a plain second plan does.
  */
-import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { membersOf, statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { estimateCycles } from "../machine/cost.js";
 import { withSize, type CostModel } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
@@ -68,10 +68,11 @@ function spansOfBufferedSums(tree: ScheduleTree, model: CostModel): LeastSpan[] 
 function spansOfOwnVectors(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   const id = heaviestIn(model.root);
   const { iterators } = model.root.get(id)!;
-  // A distributed loop has the schedule of all its parts.
-  const members = subtreesOf(tree).flatMap((node) =>
+  const own = subtreesOf(tree).flatMap((node) =>
     node.kind === "band" && statementsOf(node).includes(id) ? node.members : [],
   );
+  // Where the main work has lanes of its own, the plan gains without the loops that were distributed from it.
+  const members = own.some(({ mark }) => mark?.kind === "vector") ? own : membersOf(tree);
   return members.flatMap(({ leastTrips, schedule }) => {
     const value = schedule.get(id);
     const span = value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]?.span;

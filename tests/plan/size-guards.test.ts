@@ -78,3 +78,20 @@ int main(void) {
   const noted = code.replace("for (int c = 0; c < n", "original = 1; $&");
   expect(await outputOf((await compile(gcc!, noted, ["-O1"])).program)).toBe("4 0");
 });
+
+test("a plan that gains only in its search needs that to be long", async () => {
+  const source = `#include <stdlib.h>
+  void f(int rows, int reach, int pitch, const unsigned char *a, const unsigned char *b, int *shift) {
+    for (int r = 0; r < rows; r++) {
+      int least = 1 << 30, at = 0;
+      for (int d = 0; d < reach; d++) {
+        int cost = 0;
+        for (int y = 0; y < 16; y++)
+          for (int x = 0; x < 16; x++) cost += abs(a[(16 * r + y) * pitch + x] - b[(16 * r + y) * pitch + x + d]);
+        if (cost < least) least = cost, at = d;
+      }
+      shift[r] = at;
+    } }`;
+  const { code } = await optimize({ source, machine: MACHINE });
+  expect([code.includes("a search finds"), /reach_ >= 48/.test(code)]).toEqual([true, true]);
+});
