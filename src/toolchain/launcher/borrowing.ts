@@ -49,6 +49,8 @@ const HARMLESS_ATTRIBUTE =
   /^(?:__)?(?:nothrow|leaf|const|pure|always_inline|unused|hot|nonnull|visibility|warn_unused_result|aligned|simd)(?:__)?$/;
 const NO_COPY =
   /^#pragma|"|\[\[|\b(?:_*asm_*|__thread|_Thread_local|thread_local|__func__|__\w*FUNCTION__|__declspec|__attribute\w*)\b/m;
+/** A cast to a pointer, or a pointer to void. Once inlined, the rules of aliasing would apply to what it reads. */
+const MAY_PUN = /\*\s*\)|\bvoid\s*(?:const\s*)?\*/;
 const PLAIN_BUILTIN =
   /^__builtin_(?:expect|is(?:nan|inf|finite|normal)\w*|signbit\w*|(?:popcount|clz|ctz)l*|bswap\d+|(?:inf|huge_val)[fl]?|offsetof)$/;
 
@@ -217,6 +219,7 @@ export class Lender {
     demand(!wordsIn(text).some((word) => this.borrower.macros.has(word)));
     demand(this.linesOf(item).every(({ file, line }) => this.file.isFixed(file, line)));
     if (item.isFunction) demand(text.split(";").length <= MOST_STATEMENTS && !/\{[^]*\b(?:static|extern)\b/.test(text));
+    demand(!item.isFunction || !MAY_PUN.test(text));
     const code = text.replace(ATTRIBUTE, " ");
     const isHead = way === "extern" || (kindOf(item) !== "data" && !item.isFunction);
     for (const { 1: word, 2: next, index } of code.matchAll(USE)) {

@@ -27,6 +27,19 @@ const DEFINED = /\b[A-Za-z_]\w*(?=\s*\((?:[^(){};]|\([^(){};]*\))*\)\s*\{)/g;
 const FAST_MATH =
   /^-Ofast$|^-f(?:fast-math|unsafe-math-optimizations|(?:associative|reciprocal)-math|finite-math-only|no-signed-zeros|fp-model=(?:fast|aggressive))$/;
 
+const WAITING = /\bwhile\s*\(\s*[1-9]\s*\)[^]*|\bfor\s*\([^;]*;\s*;[^]*|\bwhile\s*\([^;{]*/g;
+const CALL_WITH_CAST = /\b[A-Za-z_]\w*(?=\s*\([^;{]*\*\s*\))/g;
+
+/**
+ * A call into another file is a barrier, and programs rely on that: to wait for a flag that is not volatile, or to
+ * read an object as another type. These are the calls that may.
+ */
+function barriersIn(functions: readonly Declaration[]): Set<string> {
+  const polled = functions.flatMap(({ text }) => text.match(WAITING)?.join().match(CALLED) ?? []);
+  const behind = [...reachable(functions, polled)].flatMap(({ text }) => text.match(CALLED) ?? []);
+  return new Set([...polled, ...behind, ...functions.flatMap(({ text }) => text.match(CALL_WITH_CAST) ?? [])]);
+}
+
 /** In a loop or after one, also by way of the source's own functions. */
 function undefinedCallees({ declarations, functions }: UsedCode): Set<string> {
   const direct = functions.flatMap(({ text }) => /\b(?:for|while|do)\b[^]*/.exec(text)?.[0].match(CALLED) ?? []);
@@ -34,7 +47,7 @@ function undefinedCallees({ declarations, functions }: UsedCode): Set<string> {
   const called = new Set([...direct, ...indirect]);
   // One that is declared `const` or `pure` stops no nest as it is.
   const isSettled = (item: Declaration): boolean => item.isFunction || isStatic(item) || isPure(item);
-  const settled = new Set(declarations.filter(isSettled).flatMap(({ names }) => names));
+  const settled = new Set([...barriersIn(functions), ...declarations.filter(isSettled).flatMap(({ names }) => names)]);
   const declared = declarations.filter((item) => kindOf(item) === "function").flatMap(({ names }) => names);
   return new Set(declared.filter((name) => called.has(name) && !settled.has(name)));
 }
