@@ -3,7 +3,7 @@
  * field, and anything else needs a new version beside this one. docs/profiles.md describes the format.
  */
 import { Type, type Static } from "@sinclair/typebox";
-import { between, closed } from "../ir/schema.js";
+import { between, closed, oneOf } from "../ir/schema.js";
 
 export const PROFILE_VERSION = 1;
 export const LARGEST_SIZE = 2 ** 40;
@@ -27,10 +27,14 @@ const SizesSchema = closed({
 const NestSchema = closed({
   function: text,
   digest,
-  use: Type.Union([Type.Literal("hot"), Type.Literal("cold"), Type.Literal("rejected")], {
-    title: '"hot", "cold" or "rejected"',
+  use: oneOf(["hot", "cold", "rejected"], {
     description: "Of a rejected nest nothing follows: the time of what it calls was booked elsewhere.",
   }),
+  plain: Type.Optional(
+    oneOf(["ran", "idle"], {
+      description: "Where the nest is optimized without a profile: whether those loops took most of its time.",
+    }),
+  ),
   share: Type.Optional(share),
   sizes: Type.Optional(Type.Array(SizesSchema, { maxItems: 16, description: "Those that took most time first." })),
 });

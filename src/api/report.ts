@@ -60,6 +60,7 @@ export const PassesSchema = Type.Object(
 const ProbeSchema = Type.Object(
   {
     digest: Type.String({ description: "Of the nest's text." }),
+    followsProfile: Type.Optional(Type.Boolean({ description: "Whether an earlier profile shaped the nest." })),
     slot: Type.Optional(Type.Integer({ description: "The probe's number, where one can stand around the nest." })),
     sizes: Type.Array(Type.String(), { description: "The values that it notes." }),
     bounds: Type.Integer({ description: "How many of those, from the first, bound a loop." }),
@@ -116,7 +117,7 @@ export interface RegionOutcome {
   readonly guards?: readonly string[];
   readonly tileSizes?: readonly number[];
   readonly passes?: Passes;
-  readonly probe?: Partial<PlacedProbe> & Pick<Probe, "digest">;
+  readonly probe?: Partial<PlacedProbe> & Pick<Probe, "digest" | "followsProfile">;
 }
 
 export function placeOf({ file, line, column, start, end }: Span): Place {
@@ -145,9 +146,9 @@ export function reasonOf({ code, message, span, related = [], notes = [], sugges
   };
 }
 
-function probeOf({ digest, slot, sizes = [], bounds = 0, tests = [] }: NonNullable<RegionOutcome["probe"]>): Probe {
+function probeOf({ sizes = [], bounds = 0, tests = [], ...rest }: NonNullable<RegionOutcome["probe"]>): Probe {
   const worded = tests.map(({ kind, demand }) => ({ kind, demand: toText(demand) }));
-  return { digest, slot, sizes: sizes.map(toText), bounds, tests: worded };
+  return { ...rest, sizes: sizes.map(toText), bounds, tests: worded };
 }
 
 export function reportRegion(outcome: RegionOutcome): RegionReport {

@@ -16,6 +16,7 @@ import { sizesWorthFixing } from "../plan/constant-sizes.js";
 import { attempt } from "../polyhedral/budget.js";
 import { budgetsOf } from "./budgets.js";
 import type { RegionResult } from "./finish.js";
+import { isClearlyBeaten } from "./replanning.js";
 import type { Job } from "./request.js";
 
 /** Up to this length, a loop may need another plan than a long one. */
@@ -116,26 +117,38 @@ function versionNote(sizes: ConstantSizes, { parameters }: Scop): string {
 
 export interface RecordedResult extends RegionResult {
   readonly constantVersions?: readonly ConstantSizes[];
+  /** Set where the nest would be otherwise without the profile. */
+  readonly followsProfile?: true;
 }
 
-/** Where no plan is expected to gain at the recorded sizes, the nest gets what it would without them. */
+type Optimizer = (scop: Scop, job: Job) => Promise<RegionResult>;
+
+/** The plan for the recorded sizes, or else the one that the nest gets without them. */
+async function planFor({ plain }: RecordedNest, scop: Scop, sized: Job, job: Job, optimizeNest: Optimizer): Promise<RecordedResult> {
+  const proven = plain === "ran" ? await optimizeNest(scop, job) : undefined;
+  if (proven?.recipe && (proven.tuned || !(await isClearlyBeaten(proven.recipe, scop, sized)))) return proven;
+  const planned = await optimizeNest(scop, sized);
+  if (planned.program) return { ...planned, followsProfile: true };
+  return proven ?? (plain === "idle" ? optimizeNest(scop, job) : planned);
+}
+
 export async function optimizeRecorded(
   entry: RecordedNest | undefined,
   scop: Scop,
   { model, job }: { readonly model: SourceModel; readonly job: Job },
-  optimizeNest: (scop: Scop, job: Job) => Promise<RegionResult>,
+  optimizeNest: Optimizer,
 ): Promise<RecordedResult> {
   const constantVersions = entry ? constantSizesOf(entry, scop, model, job) : [];
   const sized = withSizesOf(entry, scop, job);
   const recorded = { hasConstantVersions: constantVersions.length > 0 };
-  const planned = sized === job ? undefined : await optimizeNest(scop, { ...sized, recorded });
-  const result = planned?.program ? planned : await optimizeNest(scop, job);
+  const result = await (sized === job ? optimizeNest(scop, job) : planFor(entry!, scop, { ...sized, recorded }, job, optimizeNest));
   if (constantVersions.length === 0) return result;
   const notes = constantVersions.map((sizes) => (result.program ? "otherwise, " : "") + versionNote(sizes, scop));
   return {
     ...result,
     status: "optimized",
     constantVersions,
+    followsProfile: true,
     transformations: [...(result.transformations ?? []), ...notes],
     remarks: result.remarks.filter(({ code }) => code !== "no-gain"),
   };

@@ -96,7 +96,7 @@ function needsHeap({ buffers, scop }: LoopProgram): boolean {
   return buffers.length > 0 || scop.arrays.some(({ layout }) => layout.kind === "rows");
 }
 
-async function prepareForPlanner(source: Scop, job: Job): Promise<{ root: PlanSite; bases: Bases }> {
+export async function prepareForPlanner(source: Scop, job: Job): Promise<{ root: PlanSite; bases: Bases }> {
   const { root, bases } = await prepare(source, plannerFreedom(job), job);
   return { root: withPairing(root, job), bases };
 }

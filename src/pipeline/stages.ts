@@ -74,6 +74,7 @@ async function optimizeSource(given: Job): Promise<Answer> {
   const probeOf = (region: Region): Outcome["probe"] => ({
     ...answer.probes?.get(region),
     digest: nestDigestOf(region, job),
+    followsProfile: (all.get(region) as RecordedResult).followsProfile,
   });
   return { ...answer, outcomes: [...all].map(([region, outcome]) => ({ ...outcome, probe: probeOf(region) })) };
 }

@@ -8,6 +8,7 @@ import { extentOf, shareOf } from "../site.js";
 import { defineStep } from "../step.js";
 
 const LEAST_INSTANCES = { plain: 128 };
+const IN_ORDER_CYCLES = 2;
 
 export const searchStep = defineStep(
   "search",
@@ -24,7 +25,13 @@ export const searchStep = defineStep(
         return undefined;
       const lanes = lanesFor(searches, iteration.counter, target.vectorBytes);
       const trips = extentOf(nest.members[0]!, nest, site);
-      if (lanes < 4 || trips < leastTripsFor(lanes)) return undefined;
+      if (lanes < 4) return undefined;
+      // Among other loops, a short one is still worth the pass's choices in place of branches.
+      if (trips < leastTripsFor(lanes)) {
+        if (shareOf(nest, site) >= 1) return undefined;
+        const prices = new Map(nest.statements.map((id) => [id, IN_ORDER_CYCLES / nest.statements.length]));
+        return { tree: leftToPass(keepLoop(false, nest, site, inner)!.tree, 1, site), notes: [], prices };
+      }
       const price = searchCycles(searches.map(probesOf), lanes, trips, target) / nest.statements.length;
       return {
         tree: leftToPass(keepLoop(false, nest, site, inner)!.tree, leastTripsFor(lanes), site),

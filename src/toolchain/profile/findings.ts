@@ -27,6 +27,12 @@ export interface ProfiledRegion extends Omit<RegionReport, "probe"> {
   readonly fastPath?: { readonly calls: number; readonly seconds: number; readonly failures: readonly FailedTest[] };
 }
 
+/** The loops' bounds, and the other sizes that the test names. */
+function sizesBehind(demand: string, { sizes: names, bounds }: Probe, sizes: readonly number[]): Record<string, number> {
+  const matters = ([name]: [string, number], at: number): boolean => at < bounds || demand.includes(name);
+  return Object.fromEntries(Object.entries(named(names, sizes)).filter(matters));
+}
+
 function profiled(nest: Measured, total: number): ProfiledRegion {
   const { probe, ...region } = nest.region;
   const [passed, ...failed] = nest.outcomes;
@@ -37,7 +43,7 @@ function profiled(nest: Measured, total: number): ProfiledRegion {
   const failures = (probe?.tests ?? []).flatMap(({ kind, demand }, at): FailedTest[] => {
     const { count: calls = 0, nanoseconds = 0, inner = 0, sizes = [] } = failed[at] ?? {};
     return calls > 0
-      ? [{ kind, demand, calls, seconds: (nanoseconds + inner) / 1e9, sizes: named(probe!.sizes, sizes) }]
+      ? [{ kind, demand, calls, seconds: (nanoseconds + inner) / 1e9, sizes: sizesBehind(demand, probe!, sizes) }]
       : [];
   });
   const nanoseconds = sumOf(nest.outcomes, "nanoseconds");
@@ -81,6 +87,9 @@ export function regionsOf({ sources, nanoseconds }: Merged): ProfiledRegion[] {
 function recorded(nest: Measured, total: number): RecordedNest {
   const { status, function: owner, probe } = nest.region;
   const use = status === "rejected" ? "rejected" : nest.isHot ? "hot" : "cold";
+  const [fast] = nest.outcomes;
+  const ran = fast && fast.count > 0 && 2 * fast.nanoseconds >= sumOf(nest.outcomes, "nanoseconds") + sumOf(nest.outcomes, "inner");
+  const plain = ran && !probe!.followsProfile ? "ran" : "idle";
   const share = Number((sumOf(nest.outcomes, "nanoseconds") / Math.max(1, total)).toFixed(2));
   const sizes = (use === "hot" ? usualSizesOf(nest) : [])
     .filter(({ values }) => Object.values(values).every((value) => Math.abs(value) <= LARGEST_SIZE))
@@ -89,6 +98,7 @@ function recorded(nest: Measured, total: number): RecordedNest {
     function: owner,
     digest: probe!.digest,
     use,
+    ...(use === "hot" && status === "optimized" && { plain }),
     ...(share > 0 && { share }),
     ...(sizes.length > 0 && { sizes }),
   };
