@@ -296,8 +296,13 @@ paths:
                           - hot
                           - cold
                           - rejected
-                        title: '"hot", "cold" or "rejected"'
                         description: "Of a rejected nest nothing follows: the time of what it calls was booked elsewhere."
+                      plain:
+                        type: string
+                        enum:
+                          - ran
+                          - idle
+                        description: "Where the nest is optimized without a profile: whether those loops took most of its time."
                       share:
                         minimum: 0
                         maximum: 1
@@ -1123,8 +1128,13 @@ components:
                   - hot
                   - cold
                   - rejected
-                title: '"hot", "cold" or "rejected"'
                 description: "Of a rejected nest nothing follows: the time of what it calls was booked elsewhere."
+              plain:
+                type: string
+                enum:
+                  - ran
+                  - idle
+                description: "Where the nest is optimized without a profile: whether those loops took most of its time."
               share:
                 minimum: 0
                 maximum: 1
@@ -2437,6 +2447,9 @@ components:
             digest:
               description: Of the nest's text.
               type: string
+            followsProfile:
+              description: Whether an earlier profile shaped the nest.
+              type: boolean
             slot:
               description: The probe's number, where one can stand around the nest.
               type: integer

@@ -8,7 +8,7 @@ cmake_policy(PUSH)
 cmake_policy(VERSION 3.13...3.25)
 
 option(LOOPWRIGHT_PROFILE_GENERATE "Build programs that record their runs, for `loopwright profile`" OFF)
-set(LOOPWRIGHT_PROFILE_USE "" CACHE FILEPATH "The file that `loopwright profile` wrote")
+set(LOOPWRIGHT_PROFILE_USE "" CACHE STRING "The file that `loopwright profile` wrote")
 
 get_filename_component(_loopwright_package "${CMAKE_CURRENT_LIST_DIR}/.." REALPATH)
 set_property(GLOBAL PROPERTY LOOPWRIGHT_SCRIPT "${_loopwright_package}/dist/cli/main.js")

@@ -124,7 +124,13 @@ export interface RecordedResult extends RegionResult {
 type Optimizer = (scop: Scop, job: Job) => Promise<RegionResult>;
 
 /** The plan for the recorded sizes, or else the one that the nest gets without them. */
-async function planFor({ plain }: RecordedNest, scop: Scop, sized: Job, job: Job, optimizeNest: Optimizer): Promise<RecordedResult> {
+async function planFor(
+  { plain }: RecordedNest,
+  scop: Scop,
+  sized: Job,
+  job: Job,
+  optimizeNest: Optimizer,
+): Promise<RecordedResult> {
   const proven = plain === "ran" ? await optimizeNest(scop, job) : undefined;
   if (proven?.recipe && (proven.tuned || !(await isClearlyBeaten(proven.recipe, scop, sized)))) return proven;
   const planned = await optimizeNest(scop, sized);
@@ -141,7 +147,9 @@ export async function optimizeRecorded(
   const constantVersions = entry ? constantSizesOf(entry, scop, model, job) : [];
   const sized = withSizesOf(entry, scop, job);
   const recorded = { hasConstantVersions: constantVersions.length > 0 };
-  const result = await (sized === job ? optimizeNest(scop, job) : planFor(entry!, scop, { ...sized, recorded }, job, optimizeNest));
+  const result = await (sized === job
+    ? optimizeNest(scop, job)
+    : planFor(entry!, scop, { ...sized, recorded }, job, optimizeNest));
   if (constantVersions.length === 0) return result;
   const notes = constantVersions.map((sizes) => (result.program ? "otherwise, " : "") + versionNote(sizes, scop));
   return {

@@ -102,3 +102,24 @@ test.skipIf(!canMake || !hasTool("cmake"))(
     expect(await usesThreads(folder, "user/build/main")).toBe(true);
   },
 );
+
+test.skipIf(!canMake || !hasTool("cmake"))("the module's options record a profile, and rebuild with it", async () => {
+  const folder = scratchFolder({
+    "CMakeLists.txt": `cmake_minimum_required(VERSION 3.13)
+    project(p C)
+    include("${ROOT}/cmake/Loopwright.cmake")
+    add_subdirectory(app)`,
+    "app/CMakeLists.txt": `add_executable(main main.c)
+    loopwright_optimize(main NO_OPENMP FLAGS --report "\${CMAKE_SOURCE_DIR}/report")`,
+    "app/main.c": "int main(int count, char **words) { if (count > 1) while (*words) words++; return !words; }\n",
+  });
+  const build = join(folder, "build");
+  await succeed("cmake", "-S", folder, "-B", build, ...CONFIGURE, "-DLOOPWRIGHT_PROFILE_GENERATE=ON");
+  await succeed("cmake", "--build", build);
+  await succeed(join(build, "app/main"));
+  await succeed(process.execPath, COMMAND, "profile", build, "-o", join(folder, "p.json"));
+  await succeed("cmake", build, "-DLOOPWRIGHT_PROFILE_GENERATE=OFF", "-DLOOPWRIGHT_PROFILE_USE=p.json");
+  await succeed("cmake", "--build", build);
+  const lines = readFileSync(join(folder, "report"), "utf8").trim().split("\n");
+  expect(lines.map((line) => JSON.parse(line))).toMatchObject([{ status: "optimized" }, { cause: { code: "cold" } }]);
+});

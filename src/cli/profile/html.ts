@@ -31,7 +31,7 @@ export function profileAsHtml(findings: Findings): string {
   const sections = hot.flatMap((region, at) => [
     `<h2 id="nest-${at}">${text(`${percent(region.share)} ${titleOf(region)}`)}</h2>`,
     sourceOf(region, findings.textOf),
-    preformatted(detailsOf(region, findings.textOf)),
+    preformatted(detailsOf(region, findings)),
   ]);
   const box = `0 0 ${CHART.width} ${Math.max(1, hot.length * CHART.row)}`;
   return htmlPage("loopwright: where the time goes", [

@@ -100,7 +100,22 @@ function withWayOut(reason: Reason): Reason {
   return { ...reason, suggestion: reason.suggestion ?? WAYS_OUT[reason.code as ReasonCode] };
 }
 
-export function detailsOf(region: ProfiledRegion, textOf: TextOf): string[] {
+/** A loop that cannot gain by itself often can together with those around it. */
+function obstacleAround(region: ProfiledRegion, { regions, textOf }: Findings): string[] {
+  const [outer] = regions
+    .filter(
+      ({ status, file, start, end }) =>
+        status === "rejected" && file === region.file && start < region.start && region.end <= end,
+    )
+    .sort((a, b) => b.start - a.start);
+  if (!outer || region.status !== "unchanged") return [];
+  return [
+    `   it could be planned with the loop around it, in line ${outer.line}, but that one is rejected:`,
+    ...outer.reasons.flatMap((reason) => explainReason(withWayOut(reason), outer, textOf)),
+  ];
+}
+
+export function detailsOf(region: ProfiledRegion, findings: Findings): string[] {
   const { seconds, innerSeconds, calls = 0, sizes, fastPath, transformations, reasons } = region;
   const measured = [
     `${timeOf(seconds)} in ${callsOf(calls)}${innerSeconds > 0 ? `, and ${timeOf(innerSeconds)} in the nests inside it or in its calls` : ""}`,
@@ -113,7 +128,8 @@ export function detailsOf(region: ProfiledRegion, textOf: TextOf): string[] {
   ];
   return [
     ...measured.map((line) => `   ${line}`),
-    ...reasons.flatMap((reason) => explainReason(withWayOut(reason), region, textOf)),
+    ...obstacleAround(region, findings),
+    ...(fastPath ? [] : reasons).flatMap((reason) => explainReason(withWayOut(reason), region, findings.textOf)),
   ];
 }
 
@@ -140,7 +156,9 @@ export function restOf(findings: Findings): string[] {
   ];
   return [
     ...(rest.length > 0
-      ? [`${percent(share)} in ${counted(rest.length, "more nest")}, of which ${idle.length} never ran`]
+      ? [
+          `${percent(share)} in ${counted(rest.length, "more nest")}${idle.length > 0 ? `, of which ${idle.length} never ran` : ""}`,
+        ]
       : []),
     ...(blind.length > 0
       ? [`no probe can stand around ${counted(blind.length, "nest")}, such as ${positionText(blind[0]!)}`]
@@ -154,7 +172,7 @@ export function profileAsText(findings: Findings): string {
   return linesAsText([
     overviewOf(findings),
     "",
-    ...hot.flatMap((region) => [heading(region), ...detailsOf(region, findings.textOf), ""]),
+    ...hot.flatMap((region) => [heading(region), ...detailsOf(region, findings), ""]),
     ...restOf(findings),
   ]);
 }

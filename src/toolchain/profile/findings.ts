@@ -28,7 +28,11 @@ export interface ProfiledRegion extends Omit<RegionReport, "probe"> {
 }
 
 /** The loops' bounds, and the other sizes that the test names. */
-function sizesBehind(demand: string, { sizes: names, bounds }: Probe, sizes: readonly number[]): Record<string, number> {
+function sizesBehind(
+  demand: string,
+  { sizes: names, bounds }: Probe,
+  sizes: readonly number[],
+): Record<string, number> {
   const matters = ([name]: [string, number], at: number): boolean => at < bounds || demand.includes(name);
   return Object.fromEntries(Object.entries(named(names, sizes)).filter(matters));
 }
@@ -88,7 +92,10 @@ function recorded(nest: Measured, total: number): RecordedNest {
   const { status, function: owner, probe } = nest.region;
   const use = status === "rejected" ? "rejected" : nest.isHot ? "hot" : "cold";
   const [fast] = nest.outcomes;
-  const ran = fast && fast.count > 0 && 2 * fast.nanoseconds >= sumOf(nest.outcomes, "nanoseconds") + sumOf(nest.outcomes, "inner");
+  const ran =
+    fast &&
+    fast.count > 0 &&
+    2 * fast.nanoseconds >= sumOf(nest.outcomes, "nanoseconds") + sumOf(nest.outcomes, "inner");
   const plain = ran && !probe!.followsProfile ? "ran" : "idle";
   const share = Number((sumOf(nest.outcomes, "nanoseconds") / Math.max(1, total)).toFixed(2));
   const sizes = (use === "hot" ? usualSizesOf(nest) : [])
