@@ -123,6 +123,18 @@ describe.each(COMPILERS)("with %s", (_, compiler) => {
     expect([lastLineIn("body.inc"), lastLineIn("template.h") <= 4, lastLineIn("once.h") <= 7]).toEqual([4, true, true]);
   });
 
+  test.skipIf(!compiler)("a nest in another source still runs its new loops where a loop calls it", async () => {
+    const head = "(int n, double a[n][n])";
+    const cwd = projectOf({
+      "other.c": `void scale${head} { ${nest("a[i][j] * 3")} }\ndouble half(double x) { return x / 2; }`,
+      "main.c": `void scale${head};\ndouble half(double);
+        static void steps${head} { for (int t = 0; t < 2; t++) scale(n, a), a[t][0] = __builtin_printf("."); }
+        static void halve${head} { ${nest("half(a[i][j])")} }\n${mainOf(["steps(N, cells)", "halve(N, cells)"])}`,
+    });
+    expect(await compare(cwd, [[compiler!, ...FLAGS, "-O3", "main.c", "other.c"]], 2)).toEqual(["new", "new"]);
+    expect(outcomesIn(cwd).flatMap(({ inlined = [] }) => inlined.map((one) => one.function))).toEqual(["half"]);
+  });
+
   test.skipIf(!compiler)("small functions of the line's other sources are inlined with their own meaning", async () => {
     const cwd = projectOf({
       "api.h": `typedef struct { double low, high; } range;\ntypedef struct table table;\ntable *make(void);

@@ -28,6 +28,7 @@ import {
   wordsIn,
   type Declaration,
 } from "./items.js";
+import { hasNest } from "./loop-search.js";
 import type { Unit } from "./unit.js";
 
 /** What a source declares at file scope. */
@@ -220,6 +221,8 @@ export class Lender {
     demand(this.linesOf(item).every(({ file, line }) => this.file.isFixed(file, line)));
     if (item.isFunction) demand(text.split(";").length <= MOST_STATEMENTS && !/\{[^]*\b(?:static|extern)\b/.test(text));
     demand(!item.isFunction || !MAY_PUN.test(text));
+    // The compiler may inline the copy, whose loops are as they were, in place of a call of the optimized function.
+    if (item.isFunction) demand(!hasNest(text));
     const code = text.replace(ATTRIBUTE, " ");
     const isHead = way === "extern" || (kindOf(item) !== "data" && !item.isFunction);
     for (const { 1: word, 2: next, index } of code.matchAll(USE)) {

@@ -14,6 +14,16 @@ export function withoutComments(text: string): string {
   return text.replace(/\\\r?\n/g, "").replace(COMMENT_OR_LITERAL, (match) => (match.startsWith("/") ? " " : match));
 }
 
+/** Whether the expanded text of a function has one loop inside another. */
+export function hasNest(code: string): boolean {
+  let text = code.replace(/\bwhile\s*\(\s*0\s*\)/g, "");
+  for (let before = ""; before !== text; ) {
+    before = text;
+    text = text.replace(/\([^()]*\)/g, " ").replace(/\{[^{}]*\}/g, (block) => (LOOP_WORD.test(block) ? block : ";"));
+  }
+  return /\b(?:for|while)\b[^;}]*(?:\{|\b(?:for|while)\b)/.test(text);
+}
+
 /** Errs towards yes. A macro may hold a loop, so each header of the project that the source could mean is read too. */
 export function mayHaveLoops(line: CommandLine, path: string): boolean {
   const flags = line.arguments.flatMap(({ words, language }) => (language === undefined ? words.join(" ") : []));
