@@ -3,10 +3,12 @@ import { expressionsOf } from "../ir/action.js";
 import { binary, convert, expressionKey, index, nodesOf, type Expression } from "../ir/expression.js";
 import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Statement } from "../ir/scop.js";
+import { isCostly } from "../ir/traps.js";
 import { DOUBLE } from "../ir/types.js";
 import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
 import { hasManyCases } from "../machine/cases.js";
 import { estimateCycles } from "../machine/cost.js";
+import { isRoot } from "../machine/lanes.js";
 import type { CostModel } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
 import { mapParallelLoops } from "./balance.js";
@@ -20,6 +22,10 @@ export const LEAST_INSTANCES = { plain: 60_000, buffered: 300_000 };
 
 /** Of a loop's body for which those numbers hold. */
 const USUAL_OPERATIONS = 4;
+/** A division or a root counts as so many. */
+const SLOW_OPERATION = 8;
+/** Where macros or the user give the sizes, the plan was priced with its remainders, and only the guard must be repaid. */
+const LEAST_KNOWN_INSTANCES = 1000;
 
 /** `product of the spans >= least`, where `least` counts instances; undefined where it is always true or not known. */
 export function hasInstances(
@@ -125,6 +131,14 @@ export function whenLarge(model: CostModel, leastInstances: number): Expression 
   const loopOf = ({ iterators }: Statement): number | undefined => iterators.at(-1)?.span.start;
   const beside = [...model.statements.values()].filter((other) => loopOf(other) === loopOf(model.statements.get(id)!));
   const nodes = beside.flatMap(({ body }) => expressionsOf(body)).flatMap((root) => nodesOf(root));
-  const operations = nodes.filter(({ kind, type }) => kind === "binary" && type.kind === "float").length;
-  return hasInstances(model, id, () => true, leastInstances / Math.max(1, operations / USUAL_OPERATIONS));
+  const operations = nodes
+    .filter(({ kind, type }) => (kind === "binary" || kind === "call") && type.kind === "float")
+    .reduce((sum, node) => sum + (isRoot(node) || (node.kind === "binary" && isCostly(node)) ? SLOW_OPERATION : 1), 0);
+  const weight = Math.max(1, operations / USUAL_OPERATIONS);
+  const expected = instancesIn(model.root.get(id)!) * weight;
+  const isPricedAsItRuns =
+    leastInstances <= LEAST_INSTANCES.plain &&
+    expected >= LEAST_KNOWN_INSTANCES &&
+    !model.extents.get(id)!.some(({ isGuess }) => isGuess);
+  return hasInstances(model, id, () => true, Math.min(leastInstances, isPricedAsItRuns ? expected / 2 : Infinity) / weight);
 }

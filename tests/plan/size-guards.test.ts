@@ -53,6 +53,17 @@ test("one sweep with clamped subscripts is rewritten, and its long statement nee
   expect(await thresholdsOf(source, "none")).toEqual([27_000]);
 });
 
+test("a nest whose sizes are macros runs its new loops at those sizes, and roots count as more work", async () => {
+  const rows = (count: string, term: string) => `#include <math.h>\n#define ROWS 48
+    void f(int n, float *restrict y, const float a[][64], const float *x) {
+      for (int j = 0; j < 64; j++) for (int i = 0; i < ${count}; i++) y[64 * i + j] += ${term}; }`;
+  const leastRows = async (count: string, term: string) => (await thresholdsOf(rows(count, term), "none")).at(-1)!;
+  expect(await leastRows("ROWS", "a[i][j] * x[j]")).toBe(24);
+  const plain = await leastRows("n", "a[i][j] * x[j]");
+  expect(plain).toBeGreaterThan(48);
+  expect(await leastRows("n", "a[i][j] / sqrtf(x[j])")).toBeLessThan(plain / 3);
+});
+
 test.skipIf(!gcc)("sums across a few rows run although the search after them is too short for vectors", async () => {
   const source = `#include <stdio.h>
 float x[64], rows[20 * 64];
