@@ -11,6 +11,7 @@ import { gatherSums } from "./gather-sums.js";
 import { convertBranches } from "./if-conversion.js";
 import { joinBlocks } from "./join-blocks.js";
 import { joinStatements } from "./join-statements.js";
+import { reroll } from "./reroll.js";
 import { reuseDestinations } from "./reuse-destinations.js";
 import { shiftWindows } from "./shift-windows.js";
 import { splitBorders, type BorderOptions } from "./split-borders.js";
@@ -35,6 +36,7 @@ export interface Normalization {
 
 export const NORMALIZATIONS: readonly Normalization[] = [
   { run: joinStatements, changes: "statements", share: 1 / 6 },
+  { run: reroll, changes: "variables", share: 1 / 6 },
   { run: convertBranches, changes: "bodies", share: 1 / 2 },
   { run: shiftWindows, changes: "variables", share: 1 / 6 },
   { run: joinBlocks, changes: "variables", share: 1 / 6 },

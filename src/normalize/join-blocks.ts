@@ -37,7 +37,7 @@ interface Strip {
   readonly first: Affine;
 }
 
-function countsUp(loop: Loop): boolean {
+export function countsUp(loop: Loop): boolean {
   return coefficientOf(timeOf(loop), loop.iterator.name) === 1;
 }
 
@@ -76,7 +76,12 @@ function uses({ body, accesses }: Statement, name: string): boolean {
 }
 
 /** The domain with `floor(position / size)` for `block`. A bound on the block becomes one on the position. */
-function withoutBlock(domain: IntegerSet, block: string, position: Affine, size: number): IntegerSet | undefined {
+export function withoutBlock(
+  domain: IntegerSet,
+  block: string,
+  position: Affine,
+  size: number,
+): IntegerSet | undefined {
   const inBlock = [
     forms.atLeast(position, times(block, size)),
     forms.lessThan(position, plus(times(block, size), size)),
@@ -135,7 +140,7 @@ function withJoinedRows(scop: Scop, block: string, strips: readonly Strip[]): Sc
 }
 
 /** Channels that are filtered recursively are independent chains, which one loop would hide. */
-function isRecursive(statements: readonly Statement[]): boolean {
+export function isRecursive(statements: readonly Statement[]): boolean {
   const accesses = statements.flatMap((statement) => statement.accesses);
   const keyOf = (subscripts: readonly (Affine | undefined)[]): string => affineKey(subscripts.at(-1) ?? forms.ZERO);
   return accesses.some(

@@ -140,5 +140,10 @@ export function whenLarge(model: CostModel, leastInstances: number): Expression 
     leastInstances <= LEAST_INSTANCES.plain &&
     expected >= LEAST_KNOWN_INSTANCES &&
     !model.extents.get(id)!.some(({ isGuess }) => isGuess);
-  return hasInstances(model, id, () => true, Math.min(leastInstances, isPricedAsItRuns ? expected / 2 : Infinity) / weight);
+  return hasInstances(
+    model,
+    id,
+    () => true,
+    Math.min(leastInstances, isPricedAsItRuns ? expected / 2 : Infinity) / weight,
+  );
 }

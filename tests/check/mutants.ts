@@ -85,6 +85,12 @@ export const IN_NORMALIZATIONS: Record<string, Mutant<Normalization["run"]>> = {
     mutate: inStatements((own) => ({ domain: intersect(own.domain, shiftedDomain(own)) })),
     finding: /is never stored to/,
   },
+  reroll: {
+    bug: "loses the last copy of the last trip",
+    source: "void f(int n, float *a) { for (int i = 0; i < n; i += 2) { a[i] *= 3; a[i + 1] *= 3; } }",
+    mutate: inStatements((own) => ({ domain: intersect(own.domain, shiftedDomain(own)) })),
+    finding: /is never stored to/,
+  },
   undoJamming: {
     bug: "loses the last row of the last block",
     source: `void f(int n, int m, const float a[n][m], float *restrict out) {

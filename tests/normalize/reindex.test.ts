@@ -45,6 +45,16 @@ const CHANGED = [
     `${up("ii", "0", "n", 4)}${j}${up("i", "0", "4")} o[j][ii + i] += a[ii + i][j];`,
     ["loops ii and i run as one"],
   ],
+  [
+    "a sum that is unrolled downwards",
+    `${y}for (last = 3 * n; last > 0; last -= 3) { ${[1, 2, 3].map((by) => `p[y] += a[y][last - ${by}] * q[last - ${by}];`).join("")} }`,
+    ["the 3 copies of the body of loop last run as one"],
+  ],
+  [
+    "two statements that are unrolled",
+    `${up("i", "1", "n", 2)}{ p[i] = q[i] * 3; o[0][i] += p[i]; p[i + 1] = q[i + 1] * 3; o[0][i + 1] += p[i + 1]; }`,
+    ["the 2 copies of the body of loop i run as one"],
+  ],
   ["a scatter", SCATTER, ["each cell of p gathers its terms"]],
   [
     "a scatter in two dimensions",
@@ -65,6 +75,9 @@ test.each([
   ["a padded window that counts offsets", `${x}${up("v", "-r", "r")} if (x + v >= 0 && x + v < n) p[x] += q[x + v];`],
   ["a band of a matrix", `${x}${up("v", "x", "x + r")} p[x] += a[x][v];`],
   ["channels with a gain each", `${x}${up("c", "0", "3")} p[3 * x + c] *= q[c];`],
+  ["copies that leave a gap", `${up("i", "0", "n", 4)}{ p[i] *= 2; p[i + 1] *= 2; }`],
+  ["copies in the other order", `${up("i", "0", "n", 2)}{ p[0] += q[i + 1]; p[0] += q[i]; }`],
+  ["copies with a factor each", `${up("i", "0", "n", 2)}{ p[i] *= 2; p[i + 1] *= 3; }`],
   ["some of the channels", `${x}${up("c", "0", "3")} p[4 * x + c] *= 2;`],
   ["a recursive filter on channels", `${x}${up("c", "0", "3")} p[3 * x + c + 3] += p[3 * x + c];`],
   ["blocks whose order shows in a sum", `${up("jj", "0", "n", 4)}${i}${block("j", 4)} p[0] += a[i][j];`],

@@ -17,7 +17,7 @@ export function withoutComments(text: string): string {
 /** Whether the expanded text of a function has one loop inside another. */
 export function hasNest(code: string): boolean {
   let text = code.replace(/\bwhile\s*\(\s*0\s*\)/g, "");
-  for (let before = ""; before !== text; ) {
+  for (let before = ""; before !== text;) {
     before = text;
     text = text.replace(/\([^()]*\)/g, " ").replace(/\{[^{}]*\}/g, (block) => (LOOP_WORD.test(block) ? block : ";"));
   }

@@ -53,6 +53,19 @@ function channels(sketch: Sketch): Statement[] {
   ];
 }
 
+/** A loop that is unrolled by hand. Some have a copy out of step, or a step that leaves a gap. */
+function unrolled(sketch: Sketch): Statement[] {
+  const { dice } = sketch;
+  const [count, gap] = [dice.between(2, 4), dice.pick([0, 0, 0, 1])];
+  const [out, a, b] = [sketch.array(2), sketch.array(2), sketch.array(1)];
+  const isSum = dice.chance(0.6);
+  const copies = Array.from({ length: count }, (_, copy) => {
+    const at = `${count + gap}*j+${copy + Number(dice.chance(0.05))}`;
+    return assign(out("i", isSum ? 0 : at), "+=", formula("$0 * $1", a("i", at), b(at)));
+  });
+  return [sketch.loop("i", 0, "n", sketch.loop("j", dice.pick([0, 1]), "m", copies))];
+}
+
 function movingWindow(sketch: Sketch): Statement[] {
   const { dice, real } = sketch;
   const [out, image, weights] = [sketch.array(2), sketch.array(2), sketch.array(1)];
@@ -92,5 +105,7 @@ function paddedFilter(sketch: Sketch): Statement[] {
 }
 
 export function recounted(sketch: Sketch): Statement[] {
-  return sketch.dice.pick([blocked, blocked, jammed, jammed, channels, movingWindow, scatter, paddedFilter])(sketch);
+  return sketch.dice.pick([blocked, blocked, jammed, jammed, channels, unrolled, movingWindow, scatter, paddedFilter])(
+    sketch,
+  );
 }
