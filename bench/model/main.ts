@@ -8,6 +8,7 @@ import { BUILD_FOLDER } from "../cache.js";
 import type { BuildSettings } from "./build.js";
 import { lossesOf } from "./losses.js";
 import { selectNests } from "./nests.js";
+import { readTimings, timingFiles } from "./store.js";
 import { timeNest, type TimeSettings } from "./time.js";
 
 const FOLDER = ["--keep <folder>", "where the programs are kept", (path: string) => resolve(path)] as const;
@@ -49,6 +50,16 @@ command
     const outcomes = selectNests(words).map((nest) => timeNest(nest, { ...flags, folder: flags.keep }));
     console.log(lossesOf(outcomes));
     if (flags.json) writeFileSync(flags.json, `${JSON.stringify(outcomes)}\n`);
+  });
+
+command
+  .command("fit")
+  .description("fit the model's constants to the stored timings, and give its errors on the nests that are held out")
+  .argument(...NESTS)
+  .option("--iterations <count>", "the most steps of the fit", wholeNumber(1), 3)
+  .action(async (words: string[], { iterations }: { iterations: number }) => {
+    const { fit } = await import("./fit.js");
+    console.log(await fit(selectNests(words), timingFiles().map(readTimings), iterations));
   });
 
 await runCommand(command);

@@ -46,6 +46,15 @@ export function namedSizes(nest: Nest, sizes: readonly number[]): Record<string,
   return Object.fromEntries(sizeNames(nest).map((name, at) => [name, sizes[at]!]));
 }
 
+/** The length of one dimension of an array, which is written as a sum of products. */
+export function extentOf(nest: Nest, sizes: readonly number[], array: string, dimension: number): number {
+  const named = namedSizes(nest, sizes);
+  const text = nest.parameters.find(({ name }) => name === array)?.extents.match(/[^[\]]+/g)?.[dimension] ?? "?";
+  const productOf = (term: string): number =>
+    term.split(" * ").reduce((all, word) => all * (named[word] ?? Number(word)), 1);
+  return text.split(" + ").reduce((sum, term) => sum + productOf(term), 0);
+}
+
 export function labelOf(nest: Nest, sizes: readonly number[]): string {
   return [nest.name, ...Object.entries(namedSizes(nest, sizes)).map((entry) => entry.join("="))].join(" ");
 }

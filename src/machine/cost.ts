@@ -21,9 +21,6 @@ import {
 import { fillOf } from "./remainders.js";
 import { bufferCost, fits, touched, type Traffic } from "./traffic.js";
 
-/** A tile of a wavefront is handed out by itself, and the ends of its rows were last written by another core. */
-const FRONT_TILE = { start: 200, row: 50 };
-
 /** Cycles over all runs of a subtree. */
 interface Cost extends Traffic {
   readonly compute: number;
@@ -61,8 +58,8 @@ function loopCost(
   const own = { ...path, threads, loops: [...path.loops, { member, position: inner }] };
   const body = loopCost(model, rest, child, inner, own);
   const task = member.mark?.kind === "parallel" ? inner.get(heaviestIn(inner)) : undefined;
-  if (task && task.width < Infinity)
-    overhead += (task.runs * (FRONT_TILE.start + FRONT_TILE.row * body.rows)) / threads;
+  const { sharing } = model.target.memory;
+  if (task && task.width < Infinity) overhead += (task.runs * (sharing.task + sharing.row * body.rows)) / threads;
   const whole = touched(model, position, own);
   const traffic = whole.traffic.map((once, level) =>
     fits(model, body, level, own) ? Math.min(once, body.traffic[level]!) : body.traffic[level]!,

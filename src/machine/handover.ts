@@ -46,5 +46,5 @@ export function handoverCycles(model: CostModel, children: readonly ScheduleTree
     }
   }
   const { memory, cores } = model.target;
-  return [...moved.values()].reduce((sum, cells) => sum + (cells * memory.foreignCell) / cores, 0);
+  return [...moved.values()].reduce((sum, cells) => sum + (cells * memory.sharing.cell) / cores, 0);
 }

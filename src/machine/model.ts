@@ -68,8 +68,12 @@ export function withSize(model: CostModel, parameter: string, value: number): Co
   return atSizes({ ...model, hints }, typicalSizes(model.scop, hints));
 }
 
+function forkCyclesOn({ memory: { sharing }, cores }: Target): number {
+  return sharing.start + sharing.perCore * cores;
+}
+
 export function onTarget(model: CostModel, target: Target): CostModel {
-  return { ...model, target, instanceCycles: new Map() };
+  return { ...model, target, forkCycles: forkCyclesOn(target), instanceCycles: new Map() };
 }
 
 export function costModelOf(scop: Scop, target: Target, hints: CostModel["hints"]): CostModel {
@@ -88,7 +92,7 @@ export function costModelOf(scop: Scop, target: Target, hints: CostModel["hints"
         .map(({ name }) => [name, users(name)]),
     ),
     splitsSums: false,
-    forkCycles: 2500 + 150 * target.cores,
+    forkCycles: forkCyclesOn(target),
     instanceCycles: new Map(),
     loopFacts: new Map(),
   };

@@ -79,6 +79,18 @@ export interface CacheLevel {
   readonly scaling: number;
 }
 
+/** What it costs, in cycles, to share work among cores. */
+export interface Sharing {
+  /** To start a parallel loop and wait for its end, and what each core adds to that. */
+  readonly start: number;
+  readonly perCore: number;
+  /** To hand out a tile of a wavefront, and for each of its rows, whose ends another core wrote. */
+  readonly task: number;
+  readonly row: number;
+  /** For a cell that another core wrote. */
+  readonly cell: number;
+}
+
 export interface Memory {
   readonly lineBytes: number;
   readonly levels: readonly [CacheLevel, CacheLevel, CacheLevel];
@@ -88,9 +100,9 @@ export interface Memory {
   readonly ways: number;
   /** The pages that the first table of translations holds. */
   readonly nearPages: number;
-  /** Cycles for a byte of a page that is touched for the first time, and for a cell that another core wrote. */
+  /** Cycles for a byte of a page that is touched for the first time. */
   readonly freshByte: number;
-  readonly foreignCell: number;
+  readonly sharing: Sharing;
 }
 
 /** What the usual C compiler makes of a plain loop. */

@@ -44,7 +44,7 @@ const MEMORY: Memory = {
   ways: 8,
   nearPages: 64,
   freshByte: 2,
-  foreignCell: 1,
+  sharing: { start: 2500, perCore: 150, task: 200, row: 50, cell: 1 },
 };
 
 const GCC: Compiler = {

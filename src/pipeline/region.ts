@@ -8,6 +8,7 @@ import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
 import type { Job } from "./request.js";
 import { NO_SIZES, prescribesSizes } from "../plan/options.js";
+import type { Plan } from "../plan/planner.js";
 import type { Base, Recipe } from "../plan/recipe.js";
 import { narrowVersions } from "../plan/scratch/narrow-strips.js";
 import { shortVersions } from "../plan/short-loops.js";
@@ -34,7 +35,7 @@ function baseNotes(base: Base, tree: ScheduleTree, scop: Scop): string[] {
   return [base === "fused" && joins ? "loops are rescheduled and fused" : "loops are rescheduled"];
 }
 
-export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): FinalPlan {
+export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): FinalPlan & Plan {
   const base = bases.get(recipe.base)!;
   const plan = job.clock.time("planning", () => buildVariant(recipe, base, root));
   const rescheduled = recipe.base === "source" ? undefined : base;
@@ -101,13 +102,21 @@ export async function prepareForPlanner(source: Scop, job: Job): Promise<{ root:
   return { root: withPairing(root, job), bases };
 }
 
-async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
+/** With the site of the loops as they were written. */
+export async function prepareSearch(
+  source: Scop,
+  job: Job,
+): Promise<{ root: PlanSite; written: PlanSite; bases: Bases }> {
   const { root: normalized, bases } = await prepareForPlanner(source, job);
   // Messages speak of the loops that the user wrote, and those are what a plan must beat.
   const { scop } = normalized.setting;
   const isRewritten = reindexingsOf(scop).length > 0 || scop.statements.some(isBorder);
   const written = isRewritten ? analyze(source, "statements", job) : normalized;
-  const root = withWritten(normalized, written);
+  return { root: withWritten(normalized, written), written, bases };
+}
+
+async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
+  const { root, written, bases } = await prepareSearch(source, job);
   const blockers = blockersOf(written.setting, job);
   const { recipes, estimate } =
     given && bases.has(given.base)

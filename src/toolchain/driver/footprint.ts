@@ -38,8 +38,12 @@ const OPERATIONS: Readonly<Record<string, (a: number, b: number) => number>> = {
 };
 
 /** NaN stands for an unknown value. */
-function valueOf(expression: Expression, named: (name: string) => number, captured: (text: string) => number): number {
-  const inner = (operand: Expression): number => valueOf(operand, named, captured);
+export function numericValue(
+  expression: Expression,
+  named: (name: string) => number,
+  captured: (text: string) => number,
+): number {
+  const inner = (operand: Expression): number => numericValue(operand, named, captured);
   switch (expression.kind) {
     case "index":
       return evaluate(expression.value, named);
@@ -61,7 +65,7 @@ export function parameterValues(parameters: readonly Parameter[], sizes: Sizes, 
   const values = new Map<string, number>();
   const captured = (text: string): number => sizes.get(pathOf(text, aliases)) ?? NaN;
   for (const { name, value, typical } of parameters) {
-    const found = valueOf(value, (earlier) => values.get(earlier) ?? NaN, captured);
+    const found = numericValue(value, (earlier) => values.get(earlier) ?? NaN, captured);
     if (Number.isSafeInteger(found)) values.set(name, found);
     else if (typical !== undefined) values.set(name, typical);
   }
@@ -140,7 +144,7 @@ export function footprintAt({ scops, aliases }: Subject, sizes: Sizes): Footprin
     const exceeds = (extent: Affine | undefined, range: Range): boolean =>
       extent !== undefined && range[1] >= evaluate(extent, (name) => known.get(name) ?? NaN);
     const named = (name: string): number => known.get(name) ?? largest;
-    const value = (expression: Expression): number => valueOf(expression, named, () => NaN);
+    const value = (expression: Expression): number => numericValue(expression, named, () => NaN);
     for (const array of scop.arrays) {
       const box = measured.boxes.get(array.name);
       if (!box) continue;
