@@ -88,6 +88,12 @@ describe.skipIf(!gcc).concurrent("the generated driver", () => {
       "v.p[0].x",
     ],
     [
+      "complex_numbers",
+      `void f(int n, int m, double _Complex y[n][m], const double _Complex *x, float _Complex shift) {
+         for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) y[i][j] += 1 + x[j] + shift; }`,
+      "creal(y[0][0])",
+    ],
+    [
       "indirect_reads",
       `void f(int n, float *restrict y, const float *x, const int *at) { for (int i = 0; i < n; i++) y[i] += 1 + x[at[i]]; }`,
       "y[0]",

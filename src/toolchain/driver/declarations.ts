@@ -57,7 +57,7 @@ export function createDeclarations(): Declarations {
       case "function":
         throw new Undrivable("points to a function");
       case "complex":
-        throw new Undrivable("has complex numbers, which the driver cannot make");
+        return `${type.scalar.name} _Complex ${name}`;
       case "unknown":
         throw new Undrivable(`has a type that the driver does not know (${type.cause})`);
     }

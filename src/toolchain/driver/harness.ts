@@ -41,6 +41,7 @@ interface Position {
 interface Builder {
   readonly slots: Slot[];
   readonly isSingle: (path: string, target: CType) => boolean;
+  readonly isInNests: (path: string) => boolean;
 }
 
 const NAME_OF_RESULT = "the result";
@@ -57,7 +58,7 @@ function hasPointer(type: CType): boolean {
 function canFill(type: CType, records: readonly CRecord[]): boolean {
   if (type.kind === "record") return type.record.fields !== undefined && !records.includes(type.record);
   if (type.kind === "array") return type.length !== undefined && canFill(type.element, records);
-  return type.kind === "arithmetic" || (type.kind === "pointer" && canFill(type.target, records));
+  return type.kind === "arithmetic" || type.kind === "complex" || (type.kind === "pointer" && canFill(type.target, records));
 }
 
 function visitCell(builder: Builder, type: ScalarType, { place, path, label, counters }: Position): string {
@@ -81,6 +82,10 @@ function visitRange(builder: Builder, element: CType, at: Position, first: strin
   return `for (long long ${counter} = ${first}; ${counter} < ${end}; ${counter}++) {\n${body}\n}`;
 }
 
+function partOf(type: CType): ScalarType | undefined {
+  return type.kind === "array" ? partOf(type.element) : type.kind === "complex" ? type.scalar : undefined;
+}
+
 function visitPointer(builder: Builder, target: CType, at: Position): string {
   const block = `lwv_block${at.path.length}`;
   const open = (first: string, end: string): string =>
@@ -90,8 +95,11 @@ function visitPointer(builder: Builder, target: CType, at: Position): string {
     return `{\n${open("0", "1")}\n${visit(builder, target, { ...at, place: `${block}[0]`, path: `${at.path}[]`, label })}\n}`;
   }
   const flat = at.counters.length === 0 && target.kind !== "pointer" && target.kind !== "array";
-  const first = slot(builder, { kind: "first", path: at.path, flat });
-  const end = slot(builder, { kind: "end", path: at.path, flat });
+  const [low, high] = (["first", "end"] as const).map((kind) => slot(builder, { kind, path: at.path, flat }));
+  // The nests count the parts of complex numbers, in one dimension.
+  const part = builder.isInNests(at.path) ? partOf(target) : undefined;
+  const parts = part && `(long long)(sizeof *${at.place} / sizeof(${part.name}) + !sizeof *${at.place})`;
+  const [first, end] = parts ? [`(${low} / ${parts} - (${low} < 0))`, `((${high} + ${parts} - 1) / ${parts})`] : [low!, high!];
   return `{\n${open(first, end)}\n${visitRange(builder, target, { ...at, place: block }, first, end)}\n}`;
 }
 
@@ -101,6 +109,13 @@ function visit(builder: Builder, type: CType, at: Position): string {
   switch (type.kind) {
     case "arithmetic":
       return visitCell(builder, type.scalar, at);
+    case "complex":
+      return ["creal", "cimag"]
+        .map((part, number) => {
+          const place = `((${type.scalar.name} *)&${at.place})[${number}]`;
+          return visitCell(builder, type.scalar, { ...at, place, label: `${part}(${at.label})` });
+        })
+        .join("\n");
     case "array": {
       const length = `(long long)(sizeof ${at.place}[0] ? sizeof ${at.place} / sizeof ${at.place}[0] : 0)`;
       return visitRange(builder, type.element, at, "0", length);
@@ -125,10 +140,14 @@ function visit(builder: Builder, type: CType, at: Position): string {
   }
 }
 
-/** A pointer stands for one object where no nest subscripts it, and sizes or other pointers are read through it. */
-function singleObjects({ scops, aliases }: Subject): Builder["isSingle"] {
+/** The pointers and arrays that some nest subscripts. */
+function basesOf({ scops, aliases }: Subject): Set<string> {
   const layouts = scops.flatMap((scop) => scop.arrays.map((array) => array.layout));
-  const bases = new Set(layouts.flatMap((layout) => ("base" in layout ? [pathOf(layout.base, aliases)] : [])));
+  return new Set(layouts.flatMap((layout) => ("base" in layout ? [pathOf(layout.base, aliases)] : [])));
+}
+
+/** A pointer stands for one object where no nest subscripts it, and sizes or other pointers are read through it. */
+function singleObjects({ scops, aliases }: Subject, bases: ReadonlySet<string>): Builder["isSingle"] {
   const sizes = scops
     .flatMap((scop) => scop.parameters.flatMap((parameter) => nodesOf(parameter.value)))
     .flatMap((node) => (node.kind === "captured" ? [pathOf(node.text, aliases)] : []));
@@ -150,7 +169,8 @@ export function writeHarness(subject: Subject): Harness {
   const { name, parameters, symbol } = subject.definition;
   if (name === "main") throw new Undrivable("the driver cannot call main; let it print its results");
   const result: CType = symbol.type.kind === "function" ? symbol.type.result : { kind: "void" };
-  const builder: Builder = { slots: [], isSingle: singleObjects(subject) };
+  const bases = basesOf(subject);
+  const builder: Builder = { slots: [], isSingle: singleObjects(subject, bases), isInNests: (path) => bases.has(path) };
   const { declare, definitions } = createDeclarations();
   const root = (place: string): Position => ({
     place,
@@ -171,7 +191,7 @@ export function writeHarness(subject: Subject): Harness {
     .map(({ name, type }) => visit(builder, type, root(name)));
   const inputs = parameters.map(visitParameter);
 
-  const returns = result.kind === "arithmetic" || result.kind === "record";
+  const returns = ["arithmetic", "complex", "record"].includes(result.kind);
   const output = blaming("its result", () => {
     const at = { ...root("lwv_result"), label: NAME_OF_RESULT, follows: false };
     return returns ? `static ${declare(result, "lwv_result")};\n${visit(builder, result, at)}` : "";
