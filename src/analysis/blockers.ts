@@ -1,7 +1,7 @@
 /** Tells, for each source loop that cannot run in parallel as it stands, which two accesses are in the way. */
 import { priming, type Dependence } from "../ir/dependence.js";
 import type { Remark } from "../ir/remark.js";
-import { iteratorNames, loopNameOf, type Iterator, type Scop } from "../ir/scop.js";
+import { iteratorNames, loopNameOf, type Iterator, type Scop, type Statement } from "../ir/scop.js";
 import type { Span } from "../ir/source.js";
 import { minus, substitute } from "../polyhedral/affine.js";
 import { rangeOf } from "../polyhedral/convex.js";
@@ -18,6 +18,7 @@ import {
   verbOf,
   type Blocker,
 } from "./dependence-words.js";
+import { histogramOn } from "./histograms.js";
 import { commonDepth, placesOf } from "./source-order.js";
 
 function loopKey({ file, start }: Span): string {
@@ -44,12 +45,19 @@ export function sourceLoops(
   return [...loops.values()];
 }
 
+/** Whether the threads of the outermost loop can have copies of the array. */
+function hasBins({ dependence, source }: Blocker, scop: Scop): boolean {
+  const loopOf = ({ iterators: [first] }: Statement): string | undefined => first && loopKey(first.span);
+  const nest = scop.statements.filter((statement) => loopOf(statement) === loopOf(source.statement));
+  return histogramOn(dependence.array, nest, scop) !== undefined;
+}
+
 /** One remark for each loop that carries more than reductions. `text` is the file of `scop.span`. */
 export function explainSerialLoops(scop: Scop, dependences: readonly Dependence[], text: string): Remark[] {
   return sourceLoops(scop, dependences).flatMap(({ carried }) => {
     const blockers = carried
       .map((dependence) => blockerOf(scop, dependence))
-      .filter((blocker) => !blocker.dependence.reduction || isScattered(blocker));
+      .filter((blocker) => !blocker.dependence.reduction || (isScattered(blocker) && !hasBins(blocker, scop)));
     if (blockers.length === 0) return [];
     const hard = blockers.filter((blocker) => !isFold(blocker));
     const clearest = (hard.length > 0 ? hard : blockers).reduce((best, next) =>

@@ -35,7 +35,7 @@ export function blockerOf(scop: Scop, dependence: Dependence): Blocker {
   return { dependence, source: endOf(dependence.source), target: endOf(dependence.target) };
 }
 
-/** Data choose the cell, as in a histogram, so threads cannot have accumulators of their own for it. */
+/** Data choose the cell, as in a histogram, so no one accumulator can stand for it. */
 export function isScattered({ source, target }: Blocker): boolean {
   return [source, target].some(({ access }) => access.subscripts.includes(undefined));
 }

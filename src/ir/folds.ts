@@ -1,6 +1,7 @@
 /** Recognizes `cell ⊕ x` for an associative and commutative ⊕, where the cell's old value reaches nothing else. */
 import { binary, convert, expressionKey, mapOperands, nodesOf } from "./expression.js";
 import type { Element, Expression, Local } from "./expression.js";
+import type { Node } from "./loop-ast.js";
 import type { ReductionOperator } from "./schedule-tree.js";
 import { INT, wrappingOf, type ScalarType } from "./types.js";
 
@@ -17,10 +18,12 @@ export interface Accumulator {
   readonly occursIn: (node: Expression) => boolean;
 }
 
+function nameOf(node: Expression): string | undefined {
+  return node.kind === "element" ? node.array : node.kind === "local" ? node.name : undefined;
+}
+
 export function accumulatorAt(place: Element | Local): Accumulator {
   const key = expressionKey(place);
-  const nameOf = (node: Expression): string | undefined =>
-    node.kind === "element" ? node.array : node.kind === "local" ? node.name : undefined;
   const is = (node: Expression): boolean => nameOf(node) === nameOf(place) && expressionKey(node) === key;
   return { type: place.type, is, occursIn: (node) => nodesOf(node).some(is) };
 }
@@ -56,13 +59,26 @@ export function identityOf(operator: ReductionOperator, type: ScalarType): Expre
 }
 
 /** Partial sums may overflow where the source's don't, so signed arithmetic on an accumulator is done in unsigned. */
-export function wrapping(expression: Expression, accumulator: Local): Expression {
-  if (!nodesOf(expression).some((node) => node.kind === "local" && node.name === accumulator.name)) return expression;
+export function wrapping(expression: Expression, accumulator: { readonly name: string }): Expression {
+  if (!nodesOf(expression).some((node) => nameOf(node) === accumulator.name)) return expression;
   const node = mapOperands(expression, (operand) => wrapping(operand, accumulator));
   const { type } = node;
   if (node.kind !== "binary" || !"+-*".includes(node.operator) || type.kind !== "integer" || !type.signed) return node;
   const unsigned = wrappingOf(type);
   return convert(binary(node.operator, convert(node.left, unsigned), convert(node.right, unsigned)), type);
+}
+
+/** A part that does not beat the total stores nothing, since the source may not either. */
+export function merged(operator: ReductionOperator, target: Element | Local, part: Local, call?: Expression): Node {
+  const { type } = target;
+  const store = (value: Expression): Node => ({ kind: "assign", target, value: convert(value, type) });
+  const promoted = (operand: Expression): Expression =>
+    type.kind !== "float" && type.bits < INT.bits ? convert(operand, INT, true) : operand;
+  if (operator !== "min" && operator !== "max")
+    return store(wrapping(binary(operator, promoted(target), promoted(part)), part));
+  if (call?.kind === "call") return store({ ...call, operands: [target, part].map((one) => convert(one, call.type)) });
+  const condition = binary(operator === "min" ? "<" : ">", promoted(part), promoted(target));
+  return { kind: "if", condition, whenTrue: [store(part)], whenFalse: [] };
 }
 
 /**

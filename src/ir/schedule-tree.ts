@@ -16,6 +16,13 @@ export interface Reduction {
   /** Over the parameters and the counters outside the loop. */
   readonly subscripts: readonly Affine[];
   readonly operator: ReductionOperator;
+  /** For a histogram, in place of the subscripts: the range of each, over the parameters. */
+  readonly bins?: readonly Bins[];
+}
+
+export interface Bins {
+  readonly first: Affine;
+  readonly size: Affine;
 }
 
 export type Mark =

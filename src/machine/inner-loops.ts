@@ -2,6 +2,7 @@
 import { expressionKey, readsData } from "../ir/expression.js";
 import type { Access } from "../ir/scop.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
+import { copiesFor } from "./bins.js";
 import { caseOf } from "./cases.js";
 import type { Stream } from "./footprint.js";
 import { callsLibrary, vectorizationOf } from "./lanes.js";
@@ -112,6 +113,7 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
       },
       statements: ids.length,
       isSource: model.isSource,
+      turns: model.ownVectors ? copiesFor(model.statements.get(id)!) : 1,
       iterator,
       trips: accumulated ?? trips,
       isFixed: model.extents.get(id)![advanced]!.span?.terms.length === 0,

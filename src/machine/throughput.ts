@@ -52,6 +52,8 @@ export interface InnerLoops {
   readonly packed: ReadonlySet<string>;
   /** Set where we write its vectors; 1 where nobody does, for the sake of this statement or of another in the loop. */
   readonly lanes?: number;
+  /** The copies of a histogram that its iterations take turns among. */
+  readonly turns?: number;
   /** Set where the C compiler builds the loop without us. */
   readonly isSource?: boolean;
 }
@@ -304,7 +306,7 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     // The processor starts the next run of a short loop while this one still waits.
     const runs = Math.max(1, core.window / ((instructions + 1) * perIteration * loops.trips));
     const chain = latencyFrom(value, isSource, core) + (isKept ? 0 : core.latency.storeToLoad);
-    latency = Math.max(latency, chain / chains / runs);
+    latency = Math.max(latency, chain / chains / runs / (loops.turns ?? 1));
     isVectorReduction &&=
       isAccumulator &&
       (cell.type.kind === "integer" || (compiler.reassociates === true && !!foldOf(value, accumulatorAt(cell))));

@@ -1,4 +1,6 @@
 /** Whether a plan replaces the source, and at which sizes. */
+import { binnedBy } from "../ir/bins.js";
+import { assignmentsOf } from "../machine/idioms.js";
 import { unswitches } from "../machine/cases.js";
 import { staysScalar } from "../machine/lanes.js";
 import { gainsByReassociation } from "../machine/reductions.js";
@@ -40,11 +42,14 @@ export function beatsSource({ cycles, isParallel, isPriced }: Variant, estimate:
 
 /** Loops that keep their order cost no more than the guard, so vectors in place of scalars soon repay them. */
 const IN_ORDER = { share: 0.65, leastInstances: { plain: 256 } };
+/** Private copies of a histogram must be cleared and added up. */
+const BINNED = { plain: 8192 };
 /** A scalar sum waits for each addition, so vectors repay the guard sooner still. */
 const REASSOCIATED = { inOrder: { plain: 32 }, reordered: { plain: 2048 } };
 
 function leastInstancesOf({ base, steps }: Recipe, plan: PricedRewrite, share: number, root: PlanSite) {
   const { model } = root.setting;
+  if (model.scop.statements.some(({ body }) => assignmentsOf(body).some(binnedBy))) return BINNED;
   const keepsOrder = base === "source" && steps.every(({ kind }) => kind === "loop" || kind === "flatten");
   if (gainsByReassociation(model) && share < REQUIRED_SHARE)
     return keepsOrder ? REASSOCIATED.inOrder : { ...REASSOCIATED.reordered, ...plan.leastInstances };

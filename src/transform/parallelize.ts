@@ -4,12 +4,13 @@
  *
  *     for i  sum += a[i]     →     parallel for i  part += a[i];  then, for each thread, sum += part
  */
+import { histogramOn } from "../analysis/histograms.js";
 import { updateOf } from "../analysis/reductions.js";
 import { valueIn } from "../ir/placement.js";
 import type { Member, Reduction } from "../ir/schedule-tree.js";
 import { affineKey, variablesOf } from "../polyhedral/affine.js";
 import { listed, threaded } from "./members.js";
-import { arrayNameOf, placementsAt, type Nest, type Site } from "./site.js";
+import { arrayNameOf, outerMembers, placementsAt, type Nest, type Site } from "./site.js";
 
 /** A loop with its mark, and sentences on it. */
 export interface Marked {
@@ -17,11 +18,15 @@ export interface Marked {
   readonly notes: readonly string[];
 }
 
-/** The reduction on an array, if the nest uses one cell of it, and only to update it with one operator. */
+/** The reduction on an array, if the nest uses one cell of it or a few that data choose, and only to update it with one operator. */
 export function reductionOn(array: string, nest: Pick<Nest, "statements">, site: Site): Reduction | undefined {
+  const { statements, scop } = site.setting;
+  // Copies cost as much as they have bins, so only an outermost loop gets them.
+  const histogram = outerMembers(site).length === 0 && histogramOn(array, nest.statements.map((id) => statements.get(id)!), scop);
+  if (histogram) return histogram;
   const found = new Map<string, Reduction>();
   for (const id of nest.statements) {
-    const statement = site.setting.statements.get(id)!;
+    const statement = statements.get(id)!;
     const accesses = statement.accesses.filter((access) => access.array === array);
     if (accesses.length === 0) continue;
     // Whether floats may be reordered was decided when the dependences were marked.

@@ -86,8 +86,15 @@ test("a value that is stored from an accumulator is named by its cell", async ()
   expect(lines[1]).toBe("for example, i = 0 writes a[0] and (i = 1, j = 0) reads it");
 });
 
-test.each(["int", "double"])("a histogram of %s is told why it stays serial, with no false way out", async (type) => {
-  const nest = `static ${type} h[256]; for (int i = 0; i < n; i++) h[at[i] & 255] += 1;`;
+test("a small histogram of integers keeps no loop serial", async () => {
+  expect((await explain("static int h[256]; for (int i = 0; i < n; i++) h[at[i] & 255] += 1;")).remarks).toEqual([]);
+});
+
+test.each([
+  ["int", 65536],
+  ["double", 256],
+])("a histogram of %s with %d bins is told why it stays serial, with no false way out", async (type, bins) => {
+  const nest = `static ${type} h[${bins}]; for (int i = 0; i < n; i++) h[at[i] & ${bins - 1}] += 1;`;
   for (const reassociate of [false, true]) {
     const { remarks } = await explain(nest, reassociate);
     expect(remarks.map(({ code, suggestion }) => [code, suggestion])).toEqual([["carried-dependence", undefined]]);

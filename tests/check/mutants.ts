@@ -275,6 +275,15 @@ export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
     mutate: inNodes((node) => node.kind === "declare" && !!node.local.type.lanes && { ...node, value: undefined }),
     finding: /s depends on an uninitialized value/,
   },
+  spreadBins: {
+    bug: "leaves one copy out of the sum",
+    source: "void f(int n, const unsigned char *a, unsigned *restrict h) { for (int i = 0; i < n; i++) h[a[i] & 3]++; }",
+    options: { parallel: false },
+    mutate: inNodes(
+      (node) => node.kind === "assign" && node.target.kind === "local" && { ...node, value: node.target },
+    ),
+    finding: /h\[\d\]/,
+  },
   linearize: {
     bug: "takes each row of a buffer to be one cell longer",
     source: PRODUCT,

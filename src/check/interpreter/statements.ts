@@ -7,7 +7,8 @@
  */
 import { partsOfKernel, type GridLoop, type KernelBuffer } from "../../ir/device.js";
 import type { Element, Local } from "../../ir/expression.js";
-import type { Loop, Node, Team } from "../../ir/loop-ast.js";
+import { changesOf } from "../../ir/effects.js";
+import { descendantsOf, type Loop, type Node, type Team } from "../../ir/loop-ast.js";
 import type { Frame, Lanes, Place } from "./expressions.js";
 import { Fault, Undecided } from "./findings.js";
 import { bufferOf, Phase, Storage } from "./memory.js";
@@ -31,6 +32,8 @@ export class Runner {
   private tasks: number = 0;
   /** How many threads the present team or work-group has. */
   private threads: number = 0;
+  /** What each thread of the present team fills for itself, outside the work that they share. */
+  private lasting: ReadonlySet<string> = new Set();
   private readonly undo: (() => void)[] = [];
 
   /** `perThread` has the sizes of the heap buffers of which each thread has its own. */
@@ -120,6 +123,8 @@ export class Runner {
     const frames = Array.from({ length: THREADS }, () => outer.fork([{ phase, task: this.tasks++ }]));
     for (const [name, size] of this.perThread)
       for (const { arrays } of frames) arrays.set(name, linear(bufferOf(name, size, 1)));
+    const own = body.filter((node) => node.kind === "loop" && !descendantsOf([node]).some((inner) => inner.kind === "loop" && inner.shared));
+    this.lasting = changesOf(own);
     this.threads = frames.length;
     this.run(body, frames);
   }
@@ -158,7 +163,7 @@ export class Runner {
     frame.tasks = outer.map(({ phase }) => ({ phase, task }));
     this.run(body, [frame]);
     frame.tasks = outer;
-    for (const name of this.perThread.keys()) frame.arrays.get(name)!.storage.cells.clear();
+    for (const name of this.perThread.keys()) if (!this.lasting.has(`array ${name}`)) frame.arrays.get(name)!.storage.cells.clear();
   }
 
   private loop({ counter, lower, upper, step, body, shared, simd }: Loop, frames: readonly Frame[]): void {

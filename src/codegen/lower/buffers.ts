@@ -19,16 +19,16 @@ import type { Output, Scope } from "./scope.js";
 const LARGEST_STACK_BUFFER = 2048;
 
 /** A register tile's buffers end with their block, but temporaries may all be there at once, so they share a budget. */
-function reserveStack({ buffer, role }: Promote, bytes: number, { stack, stackBytes = Infinity }: Output): boolean {
+function reserveStack(buffer: string, isPack: boolean, bytes: number, { stack, stackBytes = Infinity }: Output): boolean {
   if (bytes > LARGEST_STACK_BUFFER) return false;
-  if (role === "pack" || stack.has(buffer)) return true;
+  if (isPack || stack.has(buffer)) return true;
   if ([...stack.values()].reduce((sum, taken) => sum + taken, bytes) > stackBytes) return false;
   stack.set(buffer, bytes);
   return true;
 }
 
 /** Reserves the buffer, and gives the nodes that must precede its uses. */
-export function allocate(promote: Promote, type: ScalarType, { output, inTeam }: Scope): Node[] {
+export function allocate(promote: Promote, type: ScalarType, scope: Scope): Node[] {
   const { buffer, dimensions } = promote;
   if (dimensions.length === 0) {
     // The value is never read, but compilers can't always see that.
@@ -36,10 +36,21 @@ export function allocate(promote: Promote, type: ScalarType, { output, inTeam }:
     return [{ kind: "declare", local: { kind: "local", type, name: buffer }, value: zero }];
   }
   const sizes = dimensions.map(({ size }) => size);
-  output.shapes.set(buffer, sizes);
+  scope.output.shapes.set(buffer, sizes);
+  return reserve(buffer, type, sizes, scope, promote.role === "pack");
+}
+
+/** The same for a buffer with the product of these sizes. */
+export function reserve(
+  buffer: string,
+  type: ScalarType,
+  sizes: readonly Affine[],
+  { output, inTeam }: Scope,
+  isPack: boolean = false,
+): Node[] {
   const fixed = sizes.filter(isConstant).reduce((product, size) => product * size.constant, 1);
   const variable = sizes.filter((size) => !isConstant(size));
-  if (variable.length === 0 && reserveStack(promote, (fixed * type.bits) / 8, output))
+  if (variable.length === 0 && reserveStack(buffer, isPack, (fixed * type.bits) / 8, output))
     return [{ kind: "buffer", name: buffer, type, size: fixed }];
   const size = [...(fixed === 1 ? [] : [affine(fixed)]), ...variable].map((factor) => index(factor));
   output.heap.set(buffer, { name: buffer, type, size, perThread: inTeam });

@@ -23,14 +23,17 @@ export function generateInstance(placement: Placement, scope: Scope): Node[] {
       ? [promotion]
       : [],
   );
+  const histograms = [...(scope.bins?.keys() ?? [])].map((name) => ({ name }));
   const place = (root: Expression): Expression => {
     const visit = (node: Expression): Expression => {
       const pack = packs.find(({ value }) => value.kind === node.kind && expressionKey(value) === expressionKey(node));
       if (pack) return cellOf(pack, node.type, []);
       if (node.kind === "index") return { ...node, value: valueIn(placement, node.value) };
+      if (node.kind === "element" && scope.bins?.has(node.array))
+        return scope.bins.get(node.array)!({ ...node, subscripts: node.subscripts.map(visit) });
       return (node.kind === "element" && scope.accumulators.get(node.array)) || mapRoundedOperands(node, visit);
     };
-    const decided = inBuffers(decide(visit(root), [...scope.context, ...guards]), scope);
+    const decided = inBuffers(decide(visit(histograms.reduce(wrapping, root)), [...scope.context, ...guards]), scope);
     return [...scope.accumulators.values()].reduce(wrapping, decided);
   };
   const body = renamed(

@@ -1,5 +1,5 @@
 /** What the generator knows at one point of the loop AST. */
-import type { Local } from "../../ir/expression.js";
+import type { Element, Local } from "../../ir/expression.js";
 import type { HeapBuffer, Node } from "../../ir/loop-ast.js";
 import type { Placement } from "../../ir/placement.js";
 import type { Promote, ScheduleTree } from "../../ir/schedule-tree.js";
@@ -34,6 +34,8 @@ export interface Scope {
   readonly inTeam: boolean;
   /** For each array under a parallel reduction, the thread's accumulator. */
   readonly accumulators: ReadonlyMap<string, Local>;
+  /** For each histogram, the cell of the thread's copy that stands for one of its own. */
+  readonly bins?: ReadonlyMap<string, (element: Element) => Element>;
 }
 
 export function assuming(scope: Scope, constraints: readonly Constraint[]): Scope {

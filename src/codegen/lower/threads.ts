@@ -1,11 +1,12 @@
 /** Thread teams: shared loops and their reductions. */
-import { binary, convert, index, nodesOf, type Element, type Expression, type Local } from "../../ir/expression.js";
-import { identityOf, wrapping } from "../../ir/folds.js";
+import { privateBins } from "../../ir/bins.js";
+import { binary, index, nodesOf, type Element, type Expression, type Local } from "../../ir/expression.js";
+import { identityOf, merged } from "../../ir/folds.js";
 import { descendantsOf, type Loop, type Node } from "../../ir/loop-ast.js";
-import type { Mark, ReductionOperator, ScheduleTree } from "../../ir/schedule-tree.js";
+import { mapExpressions } from "../../ir/nodes.js";
+import type { Mark, Reduction, ReductionOperator, ScheduleTree } from "../../ir/schedule-tree.js";
 import { arrayNamed, type Scop } from "../../ir/scop.js";
-import { INT } from "../../ir/types.js";
-import { inBuffers } from "./buffers.js";
+import { inBuffers, reserve } from "./buffers.js";
 import { inFixedParts, type PartialResult } from "./fixed-parts.js";
 import type { Scope } from "./scope.js";
 
@@ -21,17 +22,18 @@ function callOn(array: string, operator: ReductionOperator, { statements }: Scop
     );
 }
 
-/** A part that does not beat the total stores nothing, since the source may not either. */
-function merged(operator: ReductionOperator, target: Element | Local, part: Local, call?: Expression): Node {
-  const { type } = target;
-  const store = (value: Expression): Node => ({ kind: "assign", target, value: convert(value, type) });
-  const promoted = (operand: Expression): Expression =>
-    type.kind !== "float" && type.bits < INT.bits ? convert(operand, INT, true) : operand;
-  if (operator !== "min" && operator !== "max")
-    return store(wrapping(binary(operator, promoted(target), promoted(part)), part));
-  if (call?.kind === "call") return store({ ...call, operands: [target, part].map((one) => convert(one, call.type)) });
-  const condition = binary(operator === "min" ? "<" : ">", promoted(part), promoted(target));
-  return { kind: "if", condition, whenTrue: [store(part)], whenFalse: [] };
+/** A thread's own copy of a histogram. */
+function binsOf({ array, bins, operator }: Reduction, scope: Scope) {
+  const { output } = scope;
+  const { type } = arrayNamed(output.scop, array);
+  const buffer = output.fresh(`${array}_part`);
+  const { cellOf, clear, merge } = privateBins({ kind: "element", type, array, subscripts: [] }, bins!, operator, [buffer], output.fresh);
+  const declarations = reserve(buffer, type, bins!.map(({ size }) => size), { ...scope, inTeam: true });
+  return {
+    start: [...declarations, clear],
+    end: mapExpressions([merge], (root) => inBuffers(root, scope)),
+    redirect: [array, (element: Element): Element => cellOf(element, buffer)] as const,
+  };
 }
 
 export function shareLoop(
@@ -42,7 +44,8 @@ export function shareLoop(
 ): Node[] {
   const { output } = scope;
   const accumulators = new Map<string, Local>();
-  const partials = mark.reductions.map(({ array, subscripts, operator }): PartialResult => {
+  const histograms = mark.reductions.filter(({ bins }) => bins).map((reduction) => binsOf(reduction, scope));
+  const partials = mark.reductions.filter(({ bins }) => !bins).map(({ array, subscripts, operator }): PartialResult => {
     const { type } = arrayNamed(output.scop, array);
     const local: Local = { kind: "local", type, name: output.fresh(`${array}_part`) };
     const cell: Element = { kind: "element", type, array, subscripts: subscripts.map((subscript) => index(subscript)) };
@@ -57,13 +60,15 @@ export function shareLoop(
       end: { kind: "if", condition: binary("!=", local, identity), whenTrue: [update], whenFalse: [] },
     };
   });
-  const body = output.generate(child, { ...scope, inTeam: true, accumulators });
+  const bins = new Map(histograms.map(({ redirect }) => redirect));
+  const body = output.generate(child, { ...scope, inTeam: true, accumulators, bins });
   if (body.length === 0) return [];
   const exact = partials.filter(({ local }) => local.type.kind !== "float");
   const teamOf = (given: Loop): Node => {
     const loop: Loop = { ...given, shared: mark.balance };
-    const merge: Node = { kind: "reduce", body: exact.map(({ end }) => end) };
-    const whole = exact.length > 0 ? [...exact.map(({ start }) => start), loop, merge] : [loop];
+    const starts = [...exact.map(({ start }) => start), ...histograms.flatMap(({ start }) => start)];
+    const ends = [...exact.map(({ end }) => end), ...histograms.flatMap(({ end }) => end)];
+    const whole: Node[] = ends.length > 0 ? [...starts, loop, { kind: "reduce", body: ends }] : [loop];
     return { kind: "team", when: mark.when, body: whole };
   };
   const rounded = partials.filter((partial) => !exact.includes(partial));

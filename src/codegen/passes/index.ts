@@ -19,6 +19,7 @@ import { lowerSelections } from "./selections.js";
 import { shareGuards } from "./share-guards.js";
 import { shareRepeats } from "./share-repeats.js";
 import { splitReductions } from "./split-reductions.js";
+import { spreadBins } from "./spread-bins.js";
 import { transposeLoads } from "./transpose-loads.js";
 import { unroll } from "./unroll.js";
 import { unswitch } from "./unswitch.js";
@@ -39,6 +40,7 @@ export const PASSES: readonly Pass[] = [
   { run: splitReductions, needs: "reassociation" },
   // From here on, a subscript need not be affine where the source's was.
   { run: linearize },
+  { run: spreadBins, needs: "ownVectors" },
   { run: scaleTiles },
   { run: mergeTeams, needs: "mergeTeams" },
   { run: pairProducts, needs: "pairing" },

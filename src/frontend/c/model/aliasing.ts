@@ -85,15 +85,15 @@ export function disjointnessOf(
         ? a.root.kind === "rows"
         : b !== a.table && (!b.written || at > position) && mayOverlap(draft, a.root, b.root),
     );
-    if (a.unbounded && others[0]) refuse(draft, a, others[0]);
     // A pointer in memory has the same label as the array that it points to.
     const labels = others.map((b) => (b === a ? "itself" : b.label === a.label ? `the pointer ${b.label}` : b.label));
-    const means = others.some(({ unbounded }) => unbounded) ? ", by a look at the indices" : "";
+    const means = others.some((b) => b.unbounded && scanner.cellsOf(b)?.some(({ scans }) => scans.length > 0)) ? ", by a look at the indices" : "";
     const description = `${a.label} does not overlap ${[...new Set(labels)].join(", ")}${means}`;
     return others.flatMap((b): Assumption[] => {
-      const fact = { kind: "disjoint", arrays: [a.array.name, b.array.name], description } as const;
-      if (!b.unbounded) return [fact];
-      const boxes = scanner.cellsOf(b) ?? refuse(draft, b, a);
+      const [known, open] = a.unbounded ? [b, a] : [a, b];
+      const fact = { kind: "disjoint", arrays: [known.array.name, open.array.name], description } as const;
+      if (!open.unbounded) return [fact];
+      const boxes = (known.unbounded ? undefined : scanner.cellsOf(open)) ?? refuse(draft, open, known);
       return boxes.map((scanned) => ({ ...fact, scanned }));
     });
   });

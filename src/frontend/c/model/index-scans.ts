@@ -5,7 +5,8 @@
  *     for (e = begin[r]; e < begin[r + 1]; e++)       e lies between the least begin[r] and the greatest begin[r + 1] - 1,
  *       sum += x[column[e]];                          and x is read between the least and the greatest column[e] there
  *
- * Only arrays that the region never writes are treated so: scattered stores would tie its iterations together anyway.
+ * An array that the region writes gets no scan, since its stores might change the indices. Its subscripts may still have
+ * bounds by way of variables, as in `int v = bytes[i]; count[v]++;`.
  */
 import { expressionsOf, type Action, type While } from "../../../ir/action.js";
 import { alwaysEvaluated, binary, convert, dependsOn, expressionKey, index, nodesOf } from "../../../ir/expression.js";
@@ -98,11 +99,10 @@ export class IndexScanner {
     private readonly statements: readonly Statement[],
   ) {}
 
-  /** Boxes that together hold all cells that the region reads in the array. */
+  /** Boxes that together hold all cells that the region touches in the array. */
   cellsOf(open: ModelledArray): ScannedCells[] | undefined {
     // A failing assertion may stand before the reads that the scans count on.
     const isFit =
-      !open.written &&
       open.root.kind !== "rows" &&
       this.draft.asserting.size === 0 &&
       !this.arrays.some(({ written, table }) => written && table);
@@ -113,6 +113,7 @@ export class IndexScanner {
           .flatMap((node) => (node.kind === "element" && node.array === open.array.name ? [node] : []))
           .map((element) => this.boxOf(open, element, statement)),
       );
+      if (open.written && all.some(({ scans }) => scans.length > 0)) fail();
       return [...new Map(all.map((cells) => [JSON.stringify([cells.array.layout, cells.box]), cells])).values()];
     };
     if (!this.found.has(open)) this.found.set(open, isFit ? this.draft.tentatively(boxes) : undefined);
