@@ -98,6 +98,7 @@ export function instance(name: string, portable: string, ...leading: readonly (D
   return {
     name,
     repeatable: true,
+    hasFallback: true,
     text: native ? [native.text, `#ifndef $${name}`, text, "#endif"].join("\n") : text,
     needs: [
       ...leading.filter((argument) => typeof argument !== "string"),

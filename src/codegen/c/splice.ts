@@ -248,6 +248,11 @@ function linesAt(file: File, wanted: number, lines: readonly string[], support?:
   };
 }
 
+/** An instruction that has been written does not stand for its portable form. */
+function keyOf({ name, hasFallback }: Definition): string {
+  return hasFallback ? `${name} with fallback` : name;
+}
+
 /** Before each function, the definitions that it needs and that are not sure to have been compiled already. */
 function supportInsertions(
   file: File,
@@ -257,10 +262,10 @@ function supportInsertions(
   const visibleUntil = new Map<string, number>();
   return [...supports].flatMap(([offset, support]) => {
     const { used, functions } = support;
-    const missing: Definition[] = [...used.values()].filter(({ name }) => (visibleUntil.get(name) ?? 0) <= offset);
+    const missing: Definition[] = [...used.values()].filter((own) => (visibleUntil.get(keyOf(own)) ?? 0) <= offset);
     if (missing.length + functions.size === 0) return [];
     const group = groups.find(({ start, end }) => start <= offset && offset < end);
-    for (const { name } of missing) visibleUntil.set(name, group?.end ?? Infinity);
+    for (const own of missing) visibleUntil.set(keyOf(own), group?.end ?? Infinity);
     return [linesAt(file, offset, printDefinitions(missing, file.style), support)];
   });
 }
@@ -270,7 +275,7 @@ function supportInsertions(
  * must not run in another. Only the macros that pick instructions follow each function.
  */
 function hoistedInsertions(file: File, supports: ReadonlyMap<number, Support>): Insertion[] {
-  const all = new Map([...supports.values()].flatMap(({ used }) => [...used]));
+  const all = new Map([...supports.values()].flatMap(({ used }) => [...used.values()]).map((own) => [keyOf(own), own]));
   return [
     linesAt(file, 0, printDefinitions([...all.values()], file.style)),
     ...[...supports].map(([offset, support]) =>

@@ -11,6 +11,8 @@ export interface Definition {
   readonly needs?: readonly Definition[];
   /** True for macros, which C lets us define again. All else gets an `#ifndef` around it. */
   readonly repeatable?: boolean;
+  /** It adds a portable form to the instruction of that name, and so takes its place. */
+  readonly hasFallback?: true;
 }
 
 const QUIET_END = operation("quiet_end");
@@ -76,7 +78,8 @@ export class Support {
 
   /** The identifier of the definition. */
   use(definition: Definition): string {
-    if (!this.used.has(definition.name)) {
+    const known = this.used.get(definition.name);
+    if (!known || (definition.hasFallback && !known.hasFallback)) {
       for (const needed of definition.needs ?? []) this.use(needed);
       if (definition.text !== "") this.used.set(definition.name, definition);
     }

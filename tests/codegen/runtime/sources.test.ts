@@ -42,12 +42,9 @@ describe.each([
   });
 });
 
-test.each(["int16", "llong8"])(
-  "a masked load of %s does not take the portable form from the test of a mask",
-  (mask) => {
-    const support = new Support("lw_");
-    support.use(instance(`load_by_${mask}`, "masked_load"));
-    support.use(instance(`any_${mask}`, "any_set"));
-    expect(support.used.get(`any_${mask}`)!.text).toContain("$any_set(");
-  },
-);
+test.each([false, true])("an instruction never displaces its portable form (used first: %s)", (isFirst) => {
+  const support = new Support("lw_");
+  const both = [instance("any_int16", "any_set"), operation("any_int16")];
+  for (const definition of isFirst ? both.toReversed() : both) support.use(definition);
+  expect(support.used.get("any_int16")!.text).toContain("$any_set(");
+});
