@@ -1674,6 +1674,32 @@ components:
                 type: boolean
               restrict:
                 type: boolean
+        functions:
+          maxItems: 200
+          type: array
+          items:
+            additionalProperties: false
+            type: object
+            required:
+              - name
+              - type
+              - parameters
+            properties:
+              name:
+                pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                maxLength: 200
+                title: a C identifier
+                type: string
+              type:
+                type: string
+              parameters:
+                minItems: 1
+                maxItems: 32
+                type: array
+                items:
+                  type: string
+              pure:
+                type: boolean
         statements:
           maxItems: 1000
           type: array

@@ -1,5 +1,8 @@
 /** What a `call` may name beside the C library's functions: a builtin that counts or moves bits, or a user's function. */
-import type { Expression } from "./expression.js";
+import { expressionsOf } from "./action.js";
+import { nodesOf, type Expression } from "./expression.js";
+import type { Call } from "./paired.js";
+import type { Statement } from "./scop.js";
 
 export type BitFunction = "popcount" | "parity" | "clz" | "ctz" | "clrsb" | "ffs" | "bswap";
 
@@ -36,4 +39,10 @@ export function squaredIn(node: Expression): Expression | undefined {
   const [base, exponent] = node.operands;
   const bare = exponent!.kind === "convert" ? exponent!.operand : exponent!;
   return bare.kind === "literal" && /^2(\.0*)?f?$/i.test(bare.text) ? base : undefined;
+}
+
+/** One call of each of the user's functions in the statements, by its name. */
+export function userCallsIn(statements: readonly Statement[]): Map<string, Call> {
+  const nodes = statements.flatMap(({ body }) => expressionsOf(body)).flatMap((root) => nodesOf(root));
+  return new Map(nodes.flatMap((node) => (node.kind === "call" && isUserCall(node) ? [[userFunctionOf(node.callee)!, node]] : [])));
 }

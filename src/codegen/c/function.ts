@@ -2,6 +2,7 @@
  * A program as a C function of its own, for a Scop that has no source text. The function takes the parameters and then
  * the arrays that are not temporary, in order, under the names that the Scop's expressions use for them.
  */
+import { userCallsIn } from "../../ir/callees.js";
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Scop, ScopArray } from "../../ir/scop.js";
 import { rootOf } from "../guard/footprint.js";
@@ -26,7 +27,8 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
   const { scop } = program;
   const arrays = scop.arrays.filter(({ layout }) => layout.kind !== "temporary");
   const formals = [...formalsOf(scop).map(({ identifier }) => identifier), ...arrays.map(identifierOf)];
-  const taken = new Set([scop.name, ...formals]);
+  const calls = userCallsIn(scop.statements);
+  const taken = new Set([scop.name, ...formals, ...calls.keys()]);
   const support = new Support(supportPrefixFor(taken), scop.name);
   const writer = new Writer({
     scop,
@@ -48,6 +50,10 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
 
   const output = new Output("\n", INDENTATION);
   const style = { prefix: support.prefix, indentation: INDENTATION, linkage: "inline" } as const;
+  for (const { type, callee, operands } of calls.values()) {
+    const purity = scop.needsOwnThread ? "__pure__" : "__const__";
+    output.line(`__attribute__((${purity})) ${type.name} ${callee}(${operands.map((one) => one.type.name).join(", ")});`);
+  }
   for (const line of printDefinitions([...support.used.values()], style)) output.line(line);
   writeFunctions(support, false, output);
   if (support.used.size > 0) output.line("");

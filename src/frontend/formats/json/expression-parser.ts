@@ -1,4 +1,5 @@
 /** C expressions without side effects, by precedence climbing. */
+import { userCallee } from "../../../ir/callees.js";
 import { index, type BinaryOperator, type Expression, type Local } from "../../../ir/expression.js";
 import { counted } from "../../../ir/remark.js";
 import type { ScopArray } from "../../../ir/scop.js";
@@ -18,6 +19,8 @@ export interface Vocabulary {
   readonly integers: ReadonlySet<string>;
   readonly domain: IntegerSet;
   readonly arrays: ReadonlyMap<string, Pick<ScopArray, "type" | "extents">>;
+  /** The user's, each with the type of its result and then those of its operands. */
+  readonly functions?: ReadonlyMap<string, readonly ScalarType[]>;
   readonly model: DataModel;
 }
 
@@ -103,6 +106,10 @@ export class ExpressionParser {
       return { kind: "unary", type: widened.type, operator: "~", operand: widened };
     }
     if (tokens.accept("(")) {
+      if (this.vocabulary.functions?.has(tokens.peek().text) && tokens.peek(1).text === ")" && tokens.peek(2).text === "(") {
+        const [name] = [tokens.next(), tokens.next(), tokens.next()];
+        return this.call(name, true);
+      }
       const type = TYPE_WORD.test(tokens.peek().text) ? this.type() : undefined;
       const inner = type ? undefined : this.expression();
       tokens.expect(")");
@@ -148,11 +155,15 @@ export class ExpressionParser {
       : converted(value, INDEX);
   }
 
-  private call(token: Token): Expression {
+  /** In parentheses, a name is the user's also where we or the library have such a function. */
+  private call(token: Token, isInParentheses: boolean = false): Expression {
     const { tokens, vocabulary } = this;
-    const callee = token.text;
+    const declared = vocabulary.functions?.get(token.text);
+    const isKnown = /^(min|max|floord)$/.test(token.text) || signatureOf(token.text, vocabulary.model) !== undefined;
+    const isUsers = declared !== undefined && (isInParentheses || !isKnown);
+    const callee = isUsers ? userCallee(token.text) : token.text;
     const isOwn = callee === "min" || callee === "max" || callee === "floord";
-    const signature = isOwn ? [INDEX, INDEX, INDEX] : signatureOf(callee, vocabulary.model);
+    const signature = isOwn ? [INDEX, INDEX, INDEX] : isUsers ? declared : signatureOf(callee, vocabulary.model);
     if (!signature) return tokens.fail(`${quoted(callee)} is not one of the functions that a body may call`, token);
     const [type, ...expected] = signature as [ScalarType, ...ScalarType[]];
     const given: Expression[] = [];

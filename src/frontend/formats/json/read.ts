@@ -1,7 +1,7 @@
 /** From JSON text to Scops, for callers that have no C. docs/scop-json.md describes the format. */
 import { isReservedInC } from "../../../ir/c-names.js";
 import type { Assumption, Scop, ScopArray, Statement } from "../../../ir/scop.js";
-import type { DataModel } from "../../../ir/types.js";
+import type { DataModel, ScalarType } from "../../../ir/types.js";
 import { affine, type Affine } from "../../../polyhedral/affine.js";
 import { withBudget } from "../../../polyhedral/budget.js";
 import { setIn, type Tuple } from "../../../polyhedral/relation.js";
@@ -11,7 +11,7 @@ import { LIMITS, missingBound } from "../isl/relations.js";
 import { treeOf, type Timed } from "../isl/times.js";
 import { checkListedAccesses, extentProblem, withAccesses, withinExtents } from "./accesses.js";
 import { parseBody } from "./body-parser.js";
-import { checkName, readDeclarations, readOverParameters } from "./declarations.js";
+import { checkName, readDeclarations, readFunctions, readOverParameters } from "./declarations.js";
 import { ExpressionParser } from "./expression-parser.js";
 import { readContext, readSet } from "./notation.js";
 import { quoted, readJson, type Place } from "./place.js";
@@ -31,6 +31,7 @@ const BUDGET_PER_SCOP = 20_000_000;
 interface Known {
   readonly parameters: readonly string[];
   readonly arrays: readonly ScopArray[];
+  readonly functions: ReadonlyMap<string, readonly ScalarType[]>;
   readonly context: IntegerSet;
   readonly model: DataModel;
 }
@@ -109,7 +110,7 @@ export function assembleScop(
   const { parameters, arrays: declared } = readDeclarations(json, model, place);
   const names = parameters.map(({ name }) => name);
   const { context, sources } = readContent(names);
-  const known = { parameters: names, arrays: declared, context, model };
+  const known = { parameters: names, arrays: declared, functions: readFunctions(json, model, place), context, model };
   const timed = sources
     .map((source, position) => at(source.origin, () => readStatement(source, `S${position}`, known)))
     .filter(({ statement }) => statement.body.length > 0 && !isEmpty(statement.domain));
@@ -141,6 +142,7 @@ export function assembleScop(
     schedule: treeOf(timed),
     assumptions: [...guards, ...separations(mayOverlap, written)],
     exits: [],
+    ...(json.functions?.some(({ pure }) => pure) && { needsOwnThread: true }),
   };
 }
 
@@ -159,7 +161,7 @@ function separations(arrays: readonly ScopArray[], written: ReadonlySet<string>)
 }
 
 function readStatement(source: StatementSource, id: string, known: Known): Timed {
-  const { parameters, arrays, context, model } = known;
+  const { parameters, arrays, functions, context, model } = known;
   const { tuple, domain, origin } = source;
   const taken = new Set([...parameters, ...arrays.map(({ name }) => name)]);
   for (const name of tuple.variables) checkName(name, taken, origin);
@@ -168,6 +170,7 @@ function readStatement(source: StatementSource, id: string, known: Known): Timed
     integers: new Set([...parameters, ...tuple.variables]),
     domain: intersect(domain, context),
     arrays: new Map(arrays.map((array) => [array.name, array])),
+    functions,
     model,
   });
   const actions = at(text, () => parseBody(parser));

@@ -36,6 +36,13 @@ const ArraySchema = closed({
   restrict: Type.Optional(Type.Boolean()),
 });
 
+const FunctionSchema = closed({
+  name: Name,
+  type: Type.String(),
+  parameters: Type.Array(Type.String(), { minItems: 1, maxItems: 32 }),
+  pure: Type.Optional(Type.Boolean()),
+});
+
 const AccessSchema = closed({
   kind: Type.Union([Type.Literal("read"), Type.Literal("write")], { title: '"read" or "write"' }),
   relation: Type.String(),
@@ -55,6 +62,7 @@ const content = {
   context: Type.Optional(Type.String()),
   guards: Type.Optional(Type.Array(Type.String(), { maxItems: 1000 })),
   arrays: Type.Array(ArraySchema, { maxItems: 200 }),
+  functions: Type.Optional(Type.Array(FunctionSchema, { maxItems: 200 })),
   statements: Type.Array(StatementSchema, { maxItems: 1000 }),
 };
 const version = Type.Optional(Type.Literal(VERSION, { title: `${VERSION}, the only version that this release reads` }));

@@ -4,6 +4,7 @@
  */
 import { stemOf } from "../../../ir/name-hint.js";
 import { expressionsOf, mapAction, type Action } from "../../../ir/action.js";
+import { userCallsIn } from "../../../ir/callees.js";
 import { isKeywordOfC, isReservedInC } from "../../../ir/c-names.js";
 import { expressionKey, index, nodesOf, rewrite, type Element, type Expression } from "../../../ir/expression.js";
 import { sourceTypeOf } from "../../../ir/parameter-type.js";
@@ -89,7 +90,8 @@ function claim(hint: string, taken: Set<string>): string {
 }
 
 function describeScop(scop: Scop, name: string): Description {
-  const taken = new Set<string>();
+  const calls = userCallsIn(scop.statements);
+  const taken = new Set(calls.keys());
   const spellings = new Map<string, string>();
   const captured: ArrayJson[] = [];
   const spell: Spelling = (kind, original, type: ScalarType) => {
@@ -130,11 +132,18 @@ function describeScop(scop: Scop, name: string): Description {
     const mentionsSource = fact.kind === "condition" && nodesOf(fact.condition).some(({ kind }) => kind === "captured");
     return fact.kind === "condition" && !mentionsSource ? [writeExpression(fact.condition, spell)] : [];
   });
+  const functions = [...calls].map(([own, { type, operands }]) => ({
+    name: own,
+    type: type.name,
+    parameters: operands.map((operand) => operand.type.name),
+    ...(scop.needsOwnThread && { pure: true }),
+  }));
   const json = {
     name,
     parameters,
     guards: guards.length > 0 ? guards : undefined,
     arrays: [...arrays, ...captured],
+    functions: functions.length > 0 ? functions : undefined,
     statements,
   };
   return { scop, json, spell };

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { optimize } from "../../../../src/index.js";
 import { compilers, runEverywhere } from "../../../codegen/c/fixture.js";
+import { compileAndRun } from "../../../support/c.js";
 
 interface Written {
   name: string;
@@ -56,4 +57,15 @@ int main(void) {
 }`;
     expect(await runEverywhere(code + SOURCE.replaceAll("void ", "void source_") + main, [["-O1"]])).toBe("1 0");
   });
+});
+
+test.skipIf(compilers.length === 0).each(["const", "pure"])("a call of a %s function reads back", async (purity) => {
+  const source = `__attribute__((${purity})) double min(double, int);
+    void f(int n, double *restrict a) { for (int i = 0; i < n; i++) a[i] = min(a[i], i); }`;
+  const { code: text } = await optimize({ source, options: { emit: "scop" } });
+  const { code, report } = await optimize({ source: text, options: { force: true } });
+  expect(report.regions[0]!.parallel).toBe(purity === "const");
+  const main = `double min(double x, int i) { return x + 10 * i; }
+    int main(void) { double a[] = {1, 2, 3}; f(3, a); __builtin_printf("%g %g", a[0], a[2]); }`;
+  expect(await compileAndRun(compilers[0]!, code + main)).toBe("1 23");
 });
