@@ -2,6 +2,7 @@
  * Cycles for one instance of a statement whose data is in the first cache: the greater of what the execution units
  * need and what a recurrence waits for.
  */
+import { binnedBy } from "../ir/bins.js";
 import { bitFunctionOf, squaredIn } from "../ir/callees.js";
 import { expressionsOf } from "../ir/action.js";
 import {
@@ -60,6 +61,8 @@ export interface InnerLoops {
 
 /** A guess for a loop that ends by data. */
 export const WHILE_TRIPS = 16;
+/** The share of a histogram's updates that wait for an earlier one. Real data, such as pixels, repeat their values. */
+const REPEATED_BINS = 0.5;
 const EDGE_CYCLES = 5;
 const FEW_TRIPS = 3;
 const LONGEST_REMAINDER = 8;
@@ -306,7 +309,9 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     // The processor starts the next run of a short loop while this one still waits.
     const runs = Math.max(1, core.window / ((instructions + 1) * perIteration * loops.trips));
     const chain = latencyFrom(value, isSource, core) + (isKept ? 0 : core.latency.storeToLoad);
-    latency = Math.max(latency, chain / chains / runs / (loops.turns ?? 1));
+    latency = Math.max(latency, chain / chains / runs);
+    if (binnedBy({ kind: "assign", target: cell, value }))
+      latency = Math.max(latency, (REPEATED_BINS * (1 + core.latency.storeToLoad)) / chains / (loops.turns ?? 1));
     isVectorReduction &&=
       isAccumulator &&
       (cell.type.kind === "integer" || (compiler.reassociates === true && !!foldOf(value, accumulatorAt(cell))));
