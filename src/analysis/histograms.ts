@@ -21,7 +21,9 @@ function binsAt(at: number, cells: readonly Element[], users: readonly Statement
   const count = Math.max(...sets.map((set) => maximum(set, cell))) - first + 1;
   if (count > 0 && count <= MOST_BINS) return [{ first: affine(first), size: affine(count) }, count];
   const size = extents[at];
-  const isKept = users.every(({ accesses }) => accesses.every(({ array, subscripts }) => array !== name || !subscripts[at]));
+  const isKept = users.every(({ accesses }) =>
+    accesses.every(({ array, subscripts }) => array !== name || !subscripts[at]),
+  );
   const typicalOf = (own: string): number => scop.parameters.find((one) => one.name === own)?.typical ?? Infinity;
   return size && isKept ? [{ first: ZERO, size }, evaluate(size, typicalOf)] : [];
 }

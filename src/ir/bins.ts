@@ -77,7 +77,12 @@ export function privateBins(
     merge: overBins([
       ...parts.map((local, at): Node => ({ kind: "declare", local, value: cellOf(target, buffers[at]!) })),
       ...parts.slice(1).map((part) => merged(operator, total, part)),
-      { kind: "if", condition: binary("!=", total, identity), whenTrue: [merged(operator, target, total)], whenFalse: [] },
+      {
+        kind: "if",
+        condition: binary("!=", total, identity),
+        whenTrue: [merged(operator, target, total)],
+        whenFalse: [],
+      },
     ]),
   };
 }

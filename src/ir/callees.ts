@@ -44,5 +44,7 @@ export function squaredIn(node: Expression): Expression | undefined {
 /** One call of each of the user's functions in the statements, by its name. */
 export function userCallsIn(statements: readonly Statement[]): Map<string, Call> {
   const nodes = statements.flatMap(({ body }) => expressionsOf(body)).flatMap((root) => nodesOf(root));
-  return new Map(nodes.flatMap((node) => (node.kind === "call" && isUserCall(node) ? [[userFunctionOf(node.callee)!, node]] : [])));
+  return new Map(
+    nodes.flatMap((node) => (node.kind === "call" && isUserCall(node) ? [[userFunctionOf(node.callee)!, node]] : [])),
+  );
 }

@@ -23,5 +23,7 @@ export function copiesFor({ body }: Statement): number {
   const size = expressionsOf(body).flatMap((root) => nodesOf(root)).length;
   if (!update || other || !binnedBy(update) || size > MOST_BINNED_NODES) return 1;
   const box = (update.target as Element).subscripts.map((subscript) => binsByType([subscript]));
-  return box.every((bins) => bins !== undefined) ? copiesOfBins([(cellsInBins(box)! * update.target.type.bits) / 8]) : 1;
+  return box.every((bins) => bins !== undefined)
+    ? copiesOfBins([(cellsInBins(box)! * update.target.type.bits) / 8])
+    : 1;
 }

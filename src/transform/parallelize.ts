@@ -22,7 +22,13 @@ export interface Marked {
 export function reductionOn(array: string, nest: Pick<Nest, "statements">, site: Site): Reduction | undefined {
   const { statements, scop } = site.setting;
   // Copies cost as much as they have bins, so only an outermost loop gets them.
-  const histogram = outerMembers(site).length === 0 && histogramOn(array, nest.statements.map((id) => statements.get(id)!), scop);
+  const histogram =
+    outerMembers(site).length === 0 &&
+    histogramOn(
+      array,
+      nest.statements.map((id) => statements.get(id)!),
+      scop,
+    );
   if (histogram) return histogram;
   const found = new Map<string, Reduction>();
   for (const id of nest.statements) {

@@ -277,7 +277,8 @@ export const IN_PASSES: Record<string, Mutant<Pass["run"]>> = {
   },
   spreadBins: {
     bug: "leaves one copy out of the sum",
-    source: "void f(int n, const unsigned char *a, unsigned *restrict h) { for (int i = 0; i < n; i++) h[a[i] & 3]++; }",
+    source:
+      "void f(int n, const unsigned char *a, unsigned *restrict h) { for (int i = 0; i < n; i++) h[a[i] & 3]++; }",
     options: { parallel: false },
     mutate: inNodes(
       (node) => node.kind === "assign" && node.target.kind === "local" && { ...node, value: node.target },

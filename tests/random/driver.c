@@ -32,6 +32,11 @@ extern void (*const callers[])(int optimized, void **arrays, const long *values)
 /* How many of the source's own assignments ran. */
 long source_steps;
 
+/* The functions that the programs declare const and pure. */
+float weights[4] = {0.5f, -1, 0.25f, 2};
+double folded(double x, int by) { return x / (by * by + 1) - 0.125; }
+float weighted(int kind) { return weights[kind & 3]; }
+
 static long read_number(void) {
   long number;
   if (scanf("%ld", &number) != 1) exit(2);

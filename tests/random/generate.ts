@@ -2,6 +2,7 @@
 import type { Options } from "../../src/api/options.js";
 import { isInStructs } from "./storage.js";
 import { Dice } from "./dice.js";
+import { declaredNames, longBody, longSwitch, partlyWritten } from "./families/bodies.js";
 import { earlyEnds, searches } from "./families/by-data.js";
 import { freeNest } from "./families/free-nest.js";
 import { scalarLoop } from "./families/lanes.js";
@@ -9,6 +10,8 @@ import { layer, stagedElimination } from "./families/layers.js";
 import { pairForces, rowBlocks, sparseRows, windowExtremes } from "./families/everyday.js";
 import { contraction, convolution, matrixVector, product } from "./families/products.js";
 import { recounted } from "./families/recounted.js";
+import { nearest, reductions, rowSums } from "./families/row-sums.js";
+import { histogram, lookUps } from "./families/tables.js";
 import { narrowSums, uniformWork } from "./families/signals.js";
 import { dynamicProgram, factorization, intervalProgram, shortestPaths } from "./families/solvers.js";
 import { pipeline, recurrence, sweep, timeStencil } from "./families/stencils.js";
@@ -51,6 +54,15 @@ const FAMILIES = {
   layer,
   stagedElimination,
   recounted,
+  rowSums,
+  nearest,
+  reductions,
+  histogram,
+  lookUps,
+  declaredNames,
+  longSwitch,
+  partlyWritten,
+  longBody,
 };
 
 const SHARES: Record<keyof typeof FAMILIES, number> = {
@@ -79,7 +91,25 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   layer: 4,
   stagedElimination: 1,
   recounted: 5,
+  rowSums: 1,
+  nearest: 1,
+  reductions: 2,
+  histogram: 4,
+  lookUps: 4,
+  declaredNames: 4,
+  longSwitch: 2,
+  partlyWritten: 2,
+  longBody: 1,
 };
+
+/** Some steps are tried only under certain options. Where a batch has those, their families get more seeds. */
+function sharesUnder({ tileSizes, fp }: Options): typeof SHARES {
+  return {
+    ...SHARES,
+    ...(!tileSizes && { searches: 8, earlyEnds: 8, nearest: 7, rowSums: 8 }),
+    ...(fp === "reassociate" && { reductions: 30 }),
+  };
+}
 
 /** Consecutive seeds share a file, and so their options. */
 export const BATCH = 20;
@@ -138,7 +168,7 @@ function aliasOf(dice: Dice, variables: readonly Variable[], body: readonly Stat
 
 export function generateProgram(seed: number): Program {
   const dice = new Dice(seed);
-  const family = dice.weighted(SHARES);
+  const family = dice.weighted(sharesUnder(generateOptions(seed)));
   const sketch = new Sketch(dice, dice.chance(0.07));
   const body = FAMILIES[family](sketch);
   const least = dice.pick([0, 0, 1]);
@@ -171,8 +201,8 @@ export function generateOptions(seed: number): Options {
     force: dice.chance(0.85),
     target: dice.weighted({ "x86-64-v2": 10, "x86-64-v3": 16, "x86-64-v4": 7, aarch64: 6, armv7: 1 }),
     runtime: dice.chance(0.85) ? (Math.floor(seed / BATCH) % 4 === 0 ? "openmp" : "auto") : "none",
-    fp: dice.chance(0.08) ? "reassociate" : "exact",
-    ...(dice.chance(0.65)
+    fp: dice.chance(0.12) ? "reassociate" : "exact",
+    ...(dice.chance(0.5)
       ? { tileSizes: dice.several(1, 4, () => dice.pick([1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16, 32])) }
       : {}),
     slicing: dice.pick(["auto", "auto", "cluster"]),

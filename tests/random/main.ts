@@ -3,10 +3,10 @@ import { Command, InvalidArgumentError } from "commander";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { optimizeAndInterpret } from "../support/interpreter.js";
 import { reproducerOf, runSeeds, troubleOf } from "./campaign.js";
 import { generateOptions, generateProgram } from "./generate.js";
 import { printProgram, sourceOf } from "./print.js";
+import { optimizeAndWatch } from "./reach.js";
 import { Trials, type Outcome } from "./trial.js";
 
 interface Flags {
@@ -25,7 +25,7 @@ function natural(text: string): number {
 }
 
 async function compareSeeds(first: number, count: number, flags: Flags, folder: string): Promise<void> {
-  const trials = new Trials(optimizeAndInterpret, { compiler: flags.compiler, level: `-O${flags.O}`, folder });
+  const trials = new Trials(optimizeAndWatch, { compiler: flags.compiler, level: `-O${flags.O}`, folder });
   const troubled: Outcome[] = [];
   const tally = await runSeeds(trials, { first, count, family: flags.family }, (outcomes) => {
     for (const outcome of outcomes) {

@@ -1,10 +1,19 @@
 /** Writes a random program as a C function. */
 import { linear, namesOf, plus, printLinear } from "./linear.js";
 import { indented, printComparison, printLoop } from "./print-loop.js";
-import { cellsOf, isCell, isWritten, placesOf } from "./program.js";
+import { cellsOf, isCell, isWritten, placesOf, POSITIONS } from "./program.js";
 import type { Cell, Loop, Program, Statement, Value } from "./program.js";
 import { isNeverNegative, shapesOf, suitsUnsigned, type Shape } from "./shapes.js";
-import { cellText, isInStructs, localDeclaration, parameters, rowOffset, typeDefinition } from "./storage.js";
+import {
+  cellText,
+  declarator,
+  grouped,
+  isInStructs,
+  localDeclaration,
+  parameters,
+  rowOffset,
+  typeDefinition,
+} from "./storage.js";
 
 /** Ends each assignment. The optimizer keeps comments only in text that it keeps, so this shows which code ran. */
 export const MARK = " /**/";
@@ -17,6 +26,17 @@ export const PRELUDE = [
   "#define MIN(a, b) ((a) < (b) ? (a) : (b))",
   "#define MAX(a, b) ((a) > (b) ? (a) : (b))",
   "static inline double halfway(double a, double b) { return 0.5 * (a + b); }",
+  // driver.c defines these two.
+  "__attribute__((const)) double folded(double, int);",
+  "__attribute__((pure)) float weighted(int);",
+  "constexpr int TAPS = 3;",
+  "constexpr float GAIN = 0.5f;",
+  "enum level : unsigned char { LOW = 2, HIGH = 200 };",
+  "static inline bool is_low(int value) { bool low = value < LOW; return low || false; }",
+  "static inline double shaped(int kind, double x) {",
+  "  switch (kind) { case 0: return x; case 1: case -1: return x > 0 ? x : 0; case 2: return fabs(x); case 3: x *= x; break; }",
+  "  return x / 2;",
+  "}",
   "",
 ].join("\n");
 
@@ -28,6 +48,12 @@ export interface Printed {
   /** The arrays among the parameters, in order. */
   readonly passed: readonly Shape[];
   readonly exits: number;
+}
+
+type Case = Extract<Statement, { kind: "if" }> & { readonly test: Extract<Value, { kind: "compare" }> };
+
+function isCase(statement: Statement): statement is Case {
+  return statement.kind === "if" && statement.isSwitch === true && statement.test.kind === "compare";
 }
 
 class BodyPrinter {
@@ -54,6 +80,7 @@ class BodyPrinter {
         case "continue":
           return [`if (${this.value(statement.test)}) ${statement.breaks ? "break" : "continue"};`];
         case "if": {
+          if (isCase(statement)) return this.cases(statement, loops);
           const [body, otherwise] = [statement.body, statement.otherwise].map((list) =>
             indented(this.statements(list, loops).flat()),
           );
@@ -74,6 +101,32 @@ class BodyPrinter {
     });
   }
 
+  private cases(first: Case, loops: readonly Loop[]): string[] {
+    const arm = (label: string, body: readonly Statement[]): string[] => [
+      `${label}: {`,
+      ...indented([...this.statements(body, loops).flat(), "break;"]),
+      "}",
+    ];
+    const from = ({ test, body, otherwise }: Case): string[] => {
+      const [next, other] = otherwise;
+      const rest = next && !other && isCase(next) ? from(next) : next ? arm("default", otherwise) : [];
+      return [...arm(`case ${printLinear(test.right)}`, body), ...rest];
+    };
+    return [`switch (${printLinear(first.test.left)}) {`, ...from(first), "}"];
+  }
+
+  /** The local arrays that only this loop uses, and that ask to be declared in it. */
+  private ownArrays(loop: Loop): string[][] {
+    const uses = (body: readonly Statement[], name: string): number =>
+      cellsOf(body).filter(({ variable }) => variable === name).length;
+    return [...this.shapes.values()].flatMap((shape) => {
+      const { name, declaredIn } = shape.variable;
+      if (declaredIn !== loop.counter || uses(loop.body, name) < uses(this.program.body, name)) return [];
+      this.declaredLate.add(name);
+      return [[`${declarator(shape)};`]];
+    });
+  }
+
   private declares({ target, operator }: Statement & { kind: "assign" }, rest: readonly Statement[]): boolean {
     const { name, layout, rank, exported } = this.shapes.get(target.variable)!.variable;
     const uses = (body: readonly Statement[]): number => cellsOf(body).filter((cell) => cell.variable === name).length;
@@ -88,7 +141,7 @@ class BodyPrinter {
     if (call) return [`${call}${MARK};`];
     const dataBounds = loop.fromData?.map((cell) => this.value(cell));
     const rows = this.nameRows(loop);
-    const lines = printLoop(loop, this.statements(loop.body, [...loops, loop]), {
+    const lines = printLoop(loop, [...this.ownArrays(loop), ...this.statements(loop.body, [...loops, loop])], {
       unsigned: this.unsigned,
       declaration: this.program.counters === "in-loops" ? `${this.indexType} ` : "",
       ordered,
@@ -146,8 +199,10 @@ class BodyPrinter {
       const { shift } = this.shapes.get(variable)!.dimensions[position]!;
       if (!isCell(subscript) && !subscript.divided) return printLinear(plus(subscript.value, linear(shift)));
       const text = isCell(subscript)
-        ? this.value(subscript)
-        : `(${printLinear(subscript.value)}) ${subscript.divided!.operator} ${subscript.divided!.by}`;
+        ? subscript.mask
+          ? `(${this.value(subscript)} & ${POSITIONS - 1})`
+          : this.value(subscript)
+        : `(${printLinear(subscript.value)}) ${subscript.divided!.operator} ${grouped(printLinear(linear(subscript.divided!.by)))}`;
       return shift === 0 ? text : `${text} + ${shift}`;
     });
   }

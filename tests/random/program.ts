@@ -45,11 +45,14 @@ export interface Variable {
   readonly sizesAsStrides?: boolean;
   /** A local scalar: whether it is stored at the end. Otherwise it is declared as late as can be. */
   readonly exported?: boolean;
+  /** A local array: the counter of the loop whose body declares it, without values. */
+  readonly declaredIn?: string;
 }
 
 export interface Subscript {
   readonly value: Linear;
-  readonly divided?: { readonly operator: "/" | "%"; readonly by: number };
+  /** `by` is positive. As text, it is a sum of sizes. */
+  readonly divided?: { readonly operator: "/" | "%"; readonly by: number | string };
 }
 
 export interface Cell {
@@ -57,6 +60,8 @@ export interface Cell {
   readonly variable: string;
   /** A cell here reads a `position` array. */
   readonly subscripts: readonly (Subscript | Cell)[];
+  /** As a subscript, it stands under a mask that shows its range and changes nothing. */
+  readonly mask?: boolean;
 }
 
 export type Value =
@@ -94,6 +99,8 @@ export type Statement =
       readonly test: Value;
       readonly body: readonly Statement[];
       readonly otherwise: readonly Statement[];
+      /** Where it tests a size for equality, it is a case of a `switch`, like those that follow it. */
+      readonly isSwitch?: boolean;
     }
   | { readonly kind: "continue"; readonly test: Value; readonly breaks?: boolean };
 

@@ -39,7 +39,8 @@ function rangeOf(subscript: Subscript | Cell, loops: readonly Loop[], sizes: Siz
   if (isCell(subscript)) return [0, POSITIONS - 1];
   const [low, high] = [extreme(subscript.value, loops, -1, sizes), extreme(subscript.value, loops, 1, sizes)];
   if (!subscript.divided) return [low, high];
-  const { operator, by } = subscript.divided;
+  const { operator } = subscript.divided;
+  const by = evaluate(linear(subscript.divided.by), sizes);
   return operator === "/" ? [Math.trunc(low / by), Math.trunc(high / by)] : [low < 0 ? 1 - by : 0, by - 1];
 }
 

@@ -74,7 +74,7 @@ export function parameters(shape: Shape, seed: number, indexType: string, writte
   return [...extents, `${element} ${name}[${restrict ? "restrict" : ""}]${inner.join("")}`];
 }
 
-function declarator(shape: Shape): string {
+export function declarator(shape: Shape): string {
   const extents = shape.dimensions.map((_, position) => `[${extentText(shape, position)}]`);
   return `${shape.variable.type} ${shape.name}${extents.join("")}`;
 }
@@ -83,7 +83,7 @@ export function localDeclaration(shape: Shape): string {
   return `${declarator(shape)} = ${shape.variable.rank === 0 ? "1" : "{0}"};`;
 }
 
-function grouped(text: string): string {
+export function grouped(text: string): string {
   return text.includes(" ") ? `(${text})` : text;
 }
 

@@ -1,4 +1,5 @@
 /** Counts what a run really exercised: agreement means little where nothing was transformed, or a guard always failed. */
+import { MECHANISMS } from "./reach.js";
 import type { Outcome } from "./trial.js";
 
 /** Reasons that tell of a weakness of the optimizer, though the output is right. */
@@ -21,6 +22,7 @@ export class Tally {
   readonly total: Count = { programs: 0, transformed: 0, fast: 0 };
   readonly families = new Map<string, Count>();
   readonly transformations = new Map<string, Count>();
+  readonly mechanisms = new Map(MECHANISMS.map((name) => [name, { programs: 0, transformed: 0, fast: 0 }]));
   /** The seeds for each reason code. */
   readonly reasons = new Map<string, number[]>();
   /** The seeds of transformed programs whose generated code never ran, as under a target with other type sizes. */
@@ -42,6 +44,7 @@ export class Tally {
       this.total,
       entry(this.families, program.family),
       ...[...new Set(kinds)].map((kind) => entry(this.transformations, kind)),
+      ...[...(outcome.reached ?? [])].map((name) => entry(this.mechanisms, name)),
     ];
     for (const count of counts) {
       count.programs++;
@@ -79,6 +82,7 @@ export class Tally {
     return [
       ...table("family", [["all", this.total], ...this.families]),
       ...table("transformation", this.transformations),
+      ...table("mechanism", this.mechanisms),
       row("reason", "programs", "first seeds"),
       ...codes.map(
         (code) =>

@@ -13,7 +13,12 @@ export type Optimizer = (request: {
   source: string;
   path: string;
   options: Options;
-}) => Promise<{ code: string; report: Report; interpret?: (name: string) => Promise<Judgement[]> }>;
+}) => Promise<{
+  code: string;
+  report: Report;
+  interpret?: (name: string) => Promise<Judgement[]>;
+  reached?: ReadonlyMap<string, ReadonlySet<string>>;
+}>;
 
 export interface Failure {
   /** An `invalid-program` is a fault of the generator: the original broke a rule of C. */
@@ -35,6 +40,8 @@ export interface Outcome {
   readonly failure?: Failure;
   /** The interpreter's, one for each optimized region. */
   readonly judgements?: readonly Judgement[];
+  /** The normalizations, steps and passes that changed it. */
+  readonly reached?: ReadonlySet<string>;
 }
 
 export interface Toolchain {
@@ -66,6 +73,14 @@ const ENVIRONMENT = {
 /** Our sizes are small. With lower thresholds on the work, they reach what the size guards choose among. */
 function withLowThresholds(code: string): string {
   return code.replace(/(\(double\)[^&|;\n]*>= )\d{3,}\.0\b/g, (_, head: string) => `${head}50.0`);
+}
+
+/** The optimizer reads C23, which gcc knows only from version 13 on. These spellings mean the same. */
+function inOlderC(code: string): string {
+  const older = code
+    .replace(/^constexpr /gm, "static const ")
+    .replace("enum level : unsigned char", "enum __attribute__((packed)) level");
+  return `#include <stdbool.h>\n${older}`;
 }
 
 function outcomeOf(program: Program, regions: readonly RegionReport[], output: string): Outcome {
@@ -146,7 +161,7 @@ export class Trials {
           .join("\n"),
       };
     }
-    const { code, report, interpret } = result;
+    const { code, report, interpret, reached } = result;
     const alone = batch.length === 1;
     const originals = batch.map(
       ({ definition }) => (alone ? "" : UNCHECKED) + definition.replace("kernel_", "original_"),
@@ -161,7 +176,7 @@ export class Trials {
       table,
     ].join("\n");
     const [source, executable] = [join(this.toolchain.folder, "batch.c"), join(this.toolchain.folder, "batch")];
-    writeFileSync(source, text.replaceAll(MARK, ", source_steps++"));
+    writeFileSync(source, inOlderC(text).replaceAll(MARK, ", source_steps++"));
     const flags = [
       this.toolchain.level,
       "-ffp-contract=off",
@@ -184,7 +199,7 @@ export class Trials {
       const name = `kernel_${program.seed}`;
       const regions = report.regions.filter((region) => region.function === name);
       const judgements = await this.timed("interpret", () => interpret?.(name));
-      outcomes.push({ ...outcomeOf(program, regions, outputs[index]!), judgements });
+      outcomes.push({ ...outcomeOf(program, regions, outputs[index]!), judgements, reached: reached?.get(name) });
     }
     return outcomes;
   }

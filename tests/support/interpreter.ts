@@ -12,7 +12,7 @@ export async function optimizeAndInterpret<Request extends Parameters<typeof opt
         .filter((region) => region.status === "optimized" && region.function === (name ?? region.function))
         .map(async (region) => ({ function: region.function, ...(await interpretRegion(region, job)) })),
     );
-  return { ...result, interpret };
+  return { ...result, outcomes: answer.outcomes, interpret };
 }
 
 /** Those that are different or undecided. */

@@ -18,7 +18,12 @@ export function checkAccumulators(source: Source, root: LocatedNode, privatized:
     for (const { counter, mark } of site.node.kind === "band" ? site.node.members : []) {
       for (const reduction of mark?.kind === "parallel" ? mark.reductions : []) {
         const { array, subscripts, bins = [] } = reduction;
-        requireScope([...subscripts, ...bins.flatMap(({ first, size }) => [first, size])], scope, [], `the reduction on ${array}`);
+        requireScope(
+          [...subscripts, ...bins.flatMap(({ first, size }) => [first, size])],
+          scope,
+          [],
+          `the reduction on ${array}`,
+        );
         if (privatized.has(array) && !pathTo(site).some((outer) => isBufferOf(outer, array))) {
           throw new Refusal(`the reduction on ${array} is outside its private buffer`);
         }
@@ -53,7 +58,8 @@ function checkBins(source: Source, site: LocatedNode, { array, bins, operator }:
     const isInside = ({ first, size }: Bins, at: number): boolean => {
       const [least, most] = rangeOf(cell!.subscripts[at]!).map(Number) as [number, number];
       const limits = [atLeast(touch.cell[at]!, first), lessThan(touch.cell[at]!, plus(first, size))];
-      const isByType = isConstant(first) && isConstant(size) && least >= first.constant && most < first.constant + size.constant;
+      const isByType =
+        isConstant(first) && isConstant(size) && least >= first.constant && most < first.constant + size.constant;
       return isByType || limits.every((limit) => implies(touch.constraints, limit));
     };
     const isUpdate = touch.update?.operator === operator && cell?.type.kind === "integer";

@@ -123,7 +123,9 @@ export class Runner {
     const frames = Array.from({ length: THREADS }, () => outer.fork([{ phase, task: this.tasks++ }]));
     for (const [name, size] of this.perThread)
       for (const { arrays } of frames) arrays.set(name, linear(bufferOf(name, size, 1)));
-    const own = body.filter((node) => node.kind === "loop" && !descendantsOf([node]).some((inner) => inner.kind === "loop" && inner.shared));
+    const own = body.filter(
+      (node) => node.kind === "loop" && !descendantsOf([node]).some((inner) => inner.kind === "loop" && inner.shared),
+    );
     this.lasting = changesOf(own);
     this.threads = frames.length;
     this.run(body, frames);
@@ -163,7 +165,8 @@ export class Runner {
     frame.tasks = outer.map(({ phase }) => ({ phase, task }));
     this.run(body, [frame]);
     frame.tasks = outer;
-    for (const name of this.perThread.keys()) if (!this.lasting.has(`array ${name}`)) frame.arrays.get(name)!.storage.cells.clear();
+    for (const name of this.perThread.keys())
+      if (!this.lasting.has(`array ${name}`)) frame.arrays.get(name)!.storage.cells.clear();
   }
 
   private loop({ counter, lower, upper, step, body, shared, simd }: Loop, frames: readonly Frame[]): void {

@@ -52,7 +52,9 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
   const style = { prefix: support.prefix, indentation: INDENTATION, linkage: "inline" } as const;
   for (const { type, callee, operands } of calls.values()) {
     const purity = scop.needsOwnThread ? "__pure__" : "__const__";
-    output.line(`__attribute__((${purity})) ${type.name} ${callee}(${operands.map((one) => one.type.name).join(", ")});`);
+    output.line(
+      `__attribute__((${purity})) ${type.name} ${callee}(${operands.map((one) => one.type.name).join(", ")});`,
+    );
   }
   for (const line of printDefinitions([...support.used.values()], style)) output.line(line);
   writeFunctions(support, false, output);

@@ -19,7 +19,12 @@ import type { Output, Scope } from "./scope.js";
 const LARGEST_STACK_BUFFER = 2048;
 
 /** A register tile's buffers end with their block, but temporaries may all be there at once, so they share a budget. */
-function reserveStack(buffer: string, isPack: boolean, bytes: number, { stack, stackBytes = Infinity }: Output): boolean {
+function reserveStack(
+  buffer: string,
+  isPack: boolean,
+  bytes: number,
+  { stack, stackBytes = Infinity }: Output,
+): boolean {
   if (bytes > LARGEST_STACK_BUFFER) return false;
   if (isPack || stack.has(buffer)) return true;
   if ([...stack.values()].reduce((sum, taken) => sum + taken, bytes) > stackBytes) return false;

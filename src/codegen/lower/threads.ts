@@ -27,8 +27,19 @@ function binsOf({ array, bins, operator }: Reduction, scope: Scope) {
   const { output } = scope;
   const { type } = arrayNamed(output.scop, array);
   const buffer = output.fresh(`${array}_part`);
-  const { cellOf, clear, merge } = privateBins({ kind: "element", type, array, subscripts: [] }, bins!, operator, [buffer], output.fresh);
-  const declarations = reserve(buffer, type, bins!.map(({ size }) => size), { ...scope, inTeam: true });
+  const { cellOf, clear, merge } = privateBins(
+    { kind: "element", type, array, subscripts: [] },
+    bins!,
+    operator,
+    [buffer],
+    output.fresh,
+  );
+  const declarations = reserve(
+    buffer,
+    type,
+    bins!.map(({ size }) => size),
+    { ...scope, inTeam: true },
+  );
   return {
     start: [...declarations, clear],
     end: mapExpressions([merge], (root) => inBuffers(root, scope)),
@@ -45,21 +56,28 @@ export function shareLoop(
   const { output } = scope;
   const accumulators = new Map<string, Local>();
   const histograms = mark.reductions.filter(({ bins }) => bins).map((reduction) => binsOf(reduction, scope));
-  const partials = mark.reductions.filter(({ bins }) => !bins).map(({ array, subscripts, operator }): PartialResult => {
-    const { type } = arrayNamed(output.scop, array);
-    const local: Local = { kind: "local", type, name: output.fresh(`${array}_part`) };
-    const cell: Element = { kind: "element", type, array, subscripts: subscripts.map((subscript) => index(subscript)) };
-    const target = inBuffers(cell, scope) as Element | Local;
-    const identity = identityOf(operator, type);
-    accumulators.set(array, local);
-    // A thread that changed nothing leaves the cell alone: after zero trips it need not exist.
-    const update = merged(operator, target, local, callOn(array, operator, output.scop));
-    return {
-      local,
-      start: { kind: "declare", local, value: identity },
-      end: { kind: "if", condition: binary("!=", local, identity), whenTrue: [update], whenFalse: [] },
-    };
-  });
+  const partials = mark.reductions
+    .filter(({ bins }) => !bins)
+    .map(({ array, subscripts, operator }): PartialResult => {
+      const { type } = arrayNamed(output.scop, array);
+      const local: Local = { kind: "local", type, name: output.fresh(`${array}_part`) };
+      const cell: Element = {
+        kind: "element",
+        type,
+        array,
+        subscripts: subscripts.map((subscript) => index(subscript)),
+      };
+      const target = inBuffers(cell, scope) as Element | Local;
+      const identity = identityOf(operator, type);
+      accumulators.set(array, local);
+      // A thread that changed nothing leaves the cell alone: after zero trips it need not exist.
+      const update = merged(operator, target, local, callOn(array, operator, output.scop));
+      return {
+        local,
+        start: { kind: "declare", local, value: identity },
+        end: { kind: "if", condition: binary("!=", local, identity), whenTrue: [update], whenFalse: [] },
+      };
+    });
   const bins = new Map(histograms.map(({ redirect }) => redirect));
   const body = output.generate(child, { ...scope, inTeam: true, accumulators, bins });
   if (body.length === 0) return [];

@@ -45,7 +45,8 @@ function histogramsIn(loop: Loop): Histogram[] {
   const byArray = groupBy(assignments, ({ target }) => (target.kind === "element" ? target.array : ""));
   return [...byArray].flatMap(([array, updates]): Histogram[] => {
     const [operator, ...others] = new Set(updates.map(binnedBy));
-    if (!operator || others.length > 0 || inner.some((node) => node.kind === "buffer" && node.name === array)) return [];
+    if (!operator || others.length > 0 || inner.some((node) => node.kind === "buffer" && node.name === array))
+      return [];
     const uses = (nodes: readonly Node[]): number =>
       nodesIn(nodes).filter((node) => node.kind === "element" && node.array === array).length;
     const cells = updates.map(({ target }) => target as Element);
@@ -95,7 +96,9 @@ function spread(nest: Loop, histograms: readonly Histogram[], count: number, con
   let isChanged = false;
   const body = mapLoops([nest], (loop) => {
     const all = nodesIn(loop.body);
-    const isUsed = all.some((node) => node.kind === "element" && copies.some(({ sample }) => sample.array === node.array));
+    const isUsed = all.some(
+      (node) => node.kind === "element" && copies.some(({ sample }) => sample.array === node.array),
+    );
     const isPlain = loop.step === 1 && !loop.tile && !hasLoop(loop.body) && all.length <= MOST_BINNED_NODES;
     if (!isUsed || !isPlain || descendantsOf(loop.body).some(({ kind }) => kind === "buffer")) return [loop];
     isChanged = true;

@@ -58,7 +58,9 @@ function hasPointer(type: CType): boolean {
 function canFill(type: CType, records: readonly CRecord[]): boolean {
   if (type.kind === "record") return type.record.fields !== undefined && !records.includes(type.record);
   if (type.kind === "array") return type.length !== undefined && canFill(type.element, records);
-  return type.kind === "arithmetic" || type.kind === "complex" || (type.kind === "pointer" && canFill(type.target, records));
+  return (
+    type.kind === "arithmetic" || type.kind === "complex" || (type.kind === "pointer" && canFill(type.target, records))
+  );
 }
 
 function visitCell(builder: Builder, type: ScalarType, { place, path, label, counters }: Position): string {
@@ -99,7 +101,9 @@ function visitPointer(builder: Builder, target: CType, at: Position): string {
   // The nests count the parts of complex numbers, in one dimension.
   const part = builder.isInNests(at.path) ? partOf(target) : undefined;
   const parts = part && `(long long)(sizeof *${at.place} / sizeof(${part.name}) + !sizeof *${at.place})`;
-  const [first, end] = parts ? [`(${low} / ${parts} - (${low} < 0))`, `((${high} + ${parts} - 1) / ${parts})`] : [low!, high!];
+  const [first, end] = parts
+    ? [`(${low} / ${parts} - (${low} < 0))`, `((${high} + ${parts} - 1) / ${parts})`]
+    : [low!, high!];
   return `{\n${open(first, end)}\n${visitRange(builder, target, { ...at, place: block }, first, end)}\n}`;
 }
 

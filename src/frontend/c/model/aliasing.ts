@@ -87,7 +87,9 @@ export function disjointnessOf(
     );
     // A pointer in memory has the same label as the array that it points to.
     const labels = others.map((b) => (b === a ? "itself" : b.label === a.label ? `the pointer ${b.label}` : b.label));
-    const means = others.some((b) => b.unbounded && scanner.cellsOf(b)?.some(({ scans }) => scans.length > 0)) ? ", by a look at the indices" : "";
+    const means = others.some((b) => b.unbounded && scanner.cellsOf(b)?.some(({ scans }) => scans.length > 0))
+      ? ", by a look at the indices"
+      : "";
     const description = `${a.label} does not overlap ${[...new Set(labels)].join(", ")}${means}`;
     return others.flatMap((b): Assumption[] => {
       const [known, open] = a.unbounded ? [b, a] : [a, b];

@@ -134,16 +134,21 @@ function readLayout(
 export function readFunctions(json: DeclarationsJson, model: DataModel, place: Place): Map<string, ScalarType[]> {
   const parameters = (json.parameters ?? []).map((entry) => (typeof entry === "string" ? entry : entry.name));
   const taken = new Set([json.name, ...parameters, ...json.arrays.map(({ name }) => name)]);
-  const entries = (json.functions ?? []).map(({ name, type, parameters: operands }, position): [string, ScalarType[]] => {
-    const here = place.at("functions").at(position);
-    checkName(name, taken, here.at("name"));
-    taken.add(name);
-    const read = (spelling: string, own: Place): ScalarType => {
-      const scalar = readType(spelling, model, own);
-      const isPassed = scalar.kind !== "bool" && [32, 64].includes(scalar.bits);
-      return isPassed ? scalar : own.fail("a function takes and returns numbers of 32 or 64 bits");
-    };
-    return [name, [read(type, here.at("type")), ...operands.map((one, at) => read(one, here.at("parameters").at(at)))]];
-  });
+  const entries = (json.functions ?? []).map(
+    ({ name, type, parameters: operands }, position): [string, ScalarType[]] => {
+      const here = place.at("functions").at(position);
+      checkName(name, taken, here.at("name"));
+      taken.add(name);
+      const read = (spelling: string, own: Place): ScalarType => {
+        const scalar = readType(spelling, model, own);
+        const isPassed = scalar.kind !== "bool" && [32, 64].includes(scalar.bits);
+        return isPassed ? scalar : own.fail("a function takes and returns numbers of 32 or 64 bits");
+      };
+      return [
+        name,
+        [read(type, here.at("type")), ...operands.map((one, at) => read(one, here.at("parameters").at(at)))],
+      ];
+    },
+  );
   return new Map(entries);
 }

@@ -106,7 +106,11 @@ export class ExpressionParser {
       return { kind: "unary", type: widened.type, operator: "~", operand: widened };
     }
     if (tokens.accept("(")) {
-      if (this.vocabulary.functions?.has(tokens.peek().text) && tokens.peek(1).text === ")" && tokens.peek(2).text === "(") {
+      if (
+        this.vocabulary.functions?.has(tokens.peek().text) &&
+        tokens.peek(1).text === ")" &&
+        tokens.peek(2).text === "("
+      ) {
         const [name] = [tokens.next(), tokens.next(), tokens.next()];
         return this.call(name, true);
       }

@@ -14,7 +14,10 @@ test.skipIf(!gcc).each([
   ["none", /take turns/, [true, true, false, false]],
   ["auto", /its own part of/, [true, true, true, true]],
 ] as const)("histograms keep their counts in private copies (runtime %s)", async (runtime, note, expected) => {
-  const { code, report, interpret } = await optimizeAndInterpret({ source: kernels, options: { force: true, runtime } });
+  const { code, report, interpret } = await optimizeAndInterpret({
+    source: kernels,
+    options: { force: true, runtime },
+  });
   expect(report.regions.map(({ transformations }) => note.test(transformations.join()))).toEqual(expected);
   expect(await doubtsOf(interpret)).toEqual([]);
   const announcing = announcingNests(code, kernels, report.regions) + main;
