@@ -1282,6 +1282,16 @@ components:
           maximum: 1024
           description: The number of threads. Without it, the runtime decides when the program runs.
           type: integer
+        dispatch:
+          type: string
+          enum:
+            - auto
+            - none
+            - avx2
+            - avx512
+          default: auto
+          description: "On x86-64, versions that the processor chooses between at run time: the target's, and wider ones up to
+            avx2 or avx512. All but none give an AVX-512 target a version for AVX2 too."
         pairing:
           default: true
           description: Pair 16- and 8-bit products into the target's multiply-accumulate instructions.

@@ -6,6 +6,7 @@ import { describe, test, vi } from "vitest";
 import type { Options } from "../src/index.js";
 import { TRUE } from "../src/ir/condition.js";
 import { binary } from "../src/ir/expression.js";
+import type { LoopProgram } from "../src/ir/loop-ast.js";
 import { toText } from "../src/bytes.js";
 import { printerOf } from "../src/pipeline/emit.js";
 import { optimizeKeepingStages } from "../src/pipeline/inspect.js";
@@ -22,7 +23,7 @@ const CASES = readdirSync(FOLDER).filter((name) => name.endsWith(".c") && name !
 const HEADER = readFileSync(join(FOLDER, "check.h"), "utf8");
 
 const VARIANTS = {
-  default: {},
+  default: { dispatch: "none" },
   forced: { force: true },
   "odd tiles": { force: true, tileSizes: [4, 3, 5] },
 } satisfies Record<string, Options>;
@@ -76,12 +77,16 @@ function gainedWarnings(before: string, after: string): string[] {
 async function optimizeForAllSizes(request: Parameters<typeof optimizeKeepingStages>[0]) {
   const { result, answer, job } = await optimizeKeepingStages(request);
   const model = await readSource(job);
-  const programs = answer.outcomes.flatMap(({ program }, at) => {
-    const worthwhile = program?.worthwhile && binary("||", program.worthwhile, TRUE);
-    return program
-      ? [[model.regions[at]!, { ...program, worthwhile, needsThreads: false, sizesFor: undefined }] as const]
-      : [];
+  const forAllSizes = (program: LoopProgram): LoopProgram => ({
+    ...program,
+    worthwhile: program.worthwhile && binary("||", program.worthwhile, TRUE),
+    needsThreads: false,
+    sizesFor: undefined,
+    versions: program.versions?.map(forAllSizes),
   });
+  const programs = answer.outcomes.flatMap(({ program }, at) =>
+    program ? [[model.regions[at]!, forAllSizes(program)] as const] : [],
+  );
   const { code } = (await printerOf(job)).print(job, [], { model, programs: new Map(programs) });
   return { code: toText(code), report: result.report, outcomes: answer.outcomes, job };
 }

@@ -234,6 +234,6 @@ function writtenIn(nodes: readonly Node[]): Set<string> {
 }
 
 /** `m_scale` for `m->scale`. */
-function hintFor(text: string): string {
+export function hintFor(text: string): string {
   return (text.match(/[A-Za-z]\w*/g) ?? ["value"]).slice(0, 3).join("_");
 }

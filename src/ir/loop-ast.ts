@@ -98,6 +98,10 @@ export interface LoopProgram {
   readonly body: readonly Node[];
   /** The source order, for a Scop that has no source text to fall back on. It uses the same heap buffers. */
   readonly fallback?: readonly Node[];
+  /** The registers that it needs. Without it, those that its vectors show, up to the target's. */
+  readonly vectorBytes?: number;
+  /** The same region for other registers. The program with the widest that can be used is the one that runs. */
+  readonly versions?: readonly LoopProgram[];
   /** One line that says what was done. */
   readonly summary: string;
 }

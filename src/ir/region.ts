@@ -14,6 +14,8 @@ export interface Region {
   readonly hasOwnOptions?: true;
   /** Its function has `target_clones`, which alone does not count as such. */
   readonly isCloned?: true;
+  /** The operands of its function's `target` and `target_clones` attributes, and of such pragmas around it. */
+  readonly targets?: string;
   /** Whole statements of the main file, with balanced conditional directives. One block can stand in their place. */
   readonly span: Span;
   /** Absent where the region is rejected. Regions with a Scop don't overlap. */
@@ -34,6 +36,8 @@ export interface SourceModel {
   readonly takenNames: ReadonlySet<string>;
   /** Whether one of those names is a macro somewhere. */
   readonly mayBeMacro: (name: string) => boolean;
+  /** The words that a macro can expand to, under any flags. */
+  readonly possibleWords: (macro: string) => ReadonlySet<string>;
   /** The line and file that `__LINE__` and `__FILE__` give at an offset, after the user's own `#line` directives. */
   readonly presumedPlace: (offset: number) => { readonly line: number; readonly file?: string };
   /** Asked for only by a build that records a profile. */

@@ -60,3 +60,17 @@ export function wordsIn(expressions: readonly Expression[]): string[] {
   const leaves = expressions.flatMap((expression) => nodesOf(expression));
   return leaves.flatMap((leaf) => (leaf.kind === "captured" ? (leaf.text.match(/\w+/g) ?? []) : []));
 }
+
+const knownWidths = new WeakMap<readonly Node[], number>();
+
+/** In bytes. */
+export function widestVectorIn(nodes: readonly Node[]): number {
+  if (!knownWidths.has(nodes)) {
+    const types = expressionsOfProgram(nodes).flatMap((expression) => nodesOf(expression).map(({ type }) => type));
+    knownWidths.set(
+      nodes,
+      types.reduce((most, { bits, lanes = 1 }) => Math.max(most, (bits * lanes) / 8), 1),
+    );
+  }
+  return knownWidths.get(nodes)!;
+}

@@ -17,6 +17,8 @@ export interface Path {
 export interface CostModel {
   readonly scop: Scop;
   readonly target: Target;
+  /** The vectors that the source is compiled for, where those are narrower. */
+  readonly sourceVectorBytes?: number;
   readonly statements: ReadonlyMap<string, Statement>;
   /** The typical values that were given for parameters. */
   readonly hints: Readonly<Record<string, number>>;

@@ -56,7 +56,7 @@ export async function planTogether(
     if (result && !send) results.set(regions[at]!, result);
     // The first thread must see a time-out itself, to keep it out of the cache.
     else if (result && solverTimeouts() === timeouts) {
-      const printable = { ...result, stages: undefined, planned: undefined };
+      const printable = { ...result, stages: undefined, planned: undefined, byLevel: undefined };
       send!({ at, span: regions[at]!.span, result: printable, truths: [TRUE, FALSE] });
     }
   }

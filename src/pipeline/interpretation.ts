@@ -8,6 +8,7 @@ import type { Scop } from "../ir/scop.js";
 import { kindOf, type Recipe, type Step } from "../plan/recipe.js";
 import { optimizeRegion } from "./region.js";
 import type { Outcome } from "./stages.js";
+import type { Planned } from "./versions.js";
 
 function interpretProgram(source: Scop, program: DeviceProgram, { options }: Job, effort: number): Judgement {
   // The test on the sizes would keep the small ones out.
@@ -25,13 +26,8 @@ async function withSmallTiles(source: Scop, recipe: Recipe, job: Job): Promise<L
   return (await optimizeRegion(source, job, { ...recipe, steps })).program;
 }
 
-/** For an optimized region. `effort` multiplies the interpreter's sizes and trials. */
-export async function interpretRegion(
-  { scop, program, recipe }: Outcome,
-  job: Job,
-  effort: number = 1,
-): Promise<Judgement> {
-  if (!scop || !program) return { outcome: "undecided", message: "the nest has no statement bodies" };
+async function interpretVersion(scop: Scop, { job, result }: Planned, effort: number): Promise<Judgement> {
+  const [program, recipe] = [result.program!, result.recipe];
   const small = recipe && (await withSmallTiles(scop, recipe, job));
   const whole = interpretProgram(scop, program, job, small ? effort / 4 : effort);
   if (!small || whole.outcome === "different") return whole;
@@ -39,4 +35,14 @@ export async function interpretRegion(
   return judgement.outcome === "different"
     ? { ...judgement, message: `${judgement.message}, once the tiles are shrunk` }
     : judgement;
+}
+
+/** For an optimized region, in each of its versions. `effort` multiplies the interpreter's sizes and trials. */
+export async function interpretRegion(outcome: Outcome, job: Job, effort: number = 1): Promise<Judgement> {
+  const { scop, program, byLevel = [{ job, result: outcome }] } = outcome;
+  if (!scop || !program) return { outcome: "undecided", message: "the nest has no statement bodies" };
+  const judgements: Judgement[] = [];
+  for (const version of byLevel) judgements.push(await interpretVersion(scop, version, effort));
+  const first = (kind: Judgement["outcome"]): Judgement | undefined => judgements.find((one) => one.outcome === kind);
+  return first("different") ?? first("undecided") ?? judgements[0]!;
 }

@@ -56,7 +56,12 @@ export function analyze(source: Scop, freedom: Freedom, job: Job): PlanSite {
     );
     const splitsSums = options.fp === "reassociate" && allowed.vectors;
     const ownVectors = allowed.vectors && !target.smallCode && !scop.readsFlags && !scop.directions;
-    return rootSite({ ...model, splitsSums, ownVectors }, dependences, allowed, openDependences(dependences, job));
+    return rootSite(
+      { ...model, splitsSums, ownVectors, sourceVectorBytes: job.sourceVectorBytes },
+      dependences,
+      allowed,
+      openDependences(dependences, job),
+    );
   };
   return job.clock.time("analysis", () => withBudget(budgetsOf(job).analysis, rootOf));
 }

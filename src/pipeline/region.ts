@@ -63,7 +63,7 @@ function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSit
   if (!verdict) return undefined;
   const plan = { ...planned, ...verdict };
   const withVersions = (): RegionResult | undefined => {
-    const versions = clock.time("planning", () => shortVersions(plan.tree, plan.admission, root));
+    const versions = job.isFallback ? [] : clock.time("planning", () => shortVersions(plan.tree, plan.admission, root));
     const narrow = clock.time("planning", () => narrowVersions(recipe, bases.get(recipe.base)!, plan.tree, root));
     return versions.length + narrow.length > 0 ? finish({ ...plan, versions, narrow }, root, job) : undefined;
   };

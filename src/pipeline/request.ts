@@ -72,6 +72,10 @@ export interface Job {
   readonly readFile: (path: string) => string | undefined;
   readonly options: ResolvedOptions;
   readonly target: Target;
+  /** The vectors that the original loops are compiled for, where the new ones have wider. */
+  readonly sourceVectorBytes?: number;
+  /** Set where the code is for older processors only, so that its size counts for more. */
+  readonly isFallback?: boolean;
   readonly clock: Clock;
   /** Set where further threads help to plan. */
   readonly crew?: Crew;

@@ -11,13 +11,13 @@ import { planTogether } from "./crew.js";
 import { checkScheduleTargets } from "./directed.js";
 import { printerOf, type Rewritten } from "./emit.js";
 import type { Entry } from "./exchange-input.js";
-import type { RegionResult } from "./finish.js";
 import { jobFor, readScops, readSource } from "./model.js";
 import { entriesOf, leftCold, nestDigestOf, optimizeRecorded, staleRemark, type RecordedResult } from "./recorded.js";
 import { optimizerFor } from "./tuning.js";
+import { optimizeVersions, type VersionedResult } from "./versions.js";
 
 /** `scop` is the region as it was read, where it could be modelled. */
-export type Outcome = RegionOutcome & RegionResult & { readonly scop?: Scop };
+export type Outcome = RegionOutcome & VersionedResult & { readonly scop?: Scop };
 
 export interface Answer extends Printed {
   readonly outcomes: readonly Outcome[];
@@ -43,7 +43,10 @@ async function optimizeSource(given: Job): Promise<Answer> {
   const constantVersions = new Map<Region, readonly ConstantSizes[]>();
   const entries = entriesOf(model.regions, job);
   const plan = async (region: Region, entry?: RecordedNest): Promise<RecordedResult | undefined> =>
-    region.scop && optimizeRecorded(entry, region.scop, { model, job }, optimizeNest);
+    region.scop &&
+    optimizeRecorded(entry, region.scop, { model, job }, (_, own) =>
+      optimizeVersions(region, model, own, optimizeNest),
+    );
   const planned = job.crew && (await planTogether(model.regions, plan, job.crew));
   /** `whole` is the entry of the nest that the regions are parts of. */
   async function optimizeAll(regions: readonly Region[], whole?: RecordedNest): Promise<[Region, Outcome][]> {

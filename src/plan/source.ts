@@ -83,7 +83,8 @@ export function sourceCycles(root: PlanSite, model: CostModel = root.setting.mod
   if (!knownSources.has(scop)) knownSources.set(scop, compiled(written));
   const source = knownSources.get(scop)!;
   const { target, sizes, resident, colliding } = model;
-  if (!source.onTargets.has(target)) source.onTargets.set(target, onTarget(source.model, target));
+  const vectorBytes = Math.min(target.vectorBytes, model.sourceVectorBytes ?? Infinity);
+  if (!source.onTargets.has(target)) source.onTargets.set(target, onTarget(source.model, { ...target, vectorBytes }));
   const own = atSizes({ ...source.onTargets.get(target)!, resident, colliding }, sizes);
   return Math.max(0, source.factor * estimateCycles(own, source.tree) - scanCycles(model));
 }

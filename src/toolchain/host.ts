@@ -45,5 +45,7 @@ export function readHostTarget(): Machine {
   const flags = ifReadable(() => /^flags\s*:(.*)$/m.exec(readFileSync("/proc/cpuinfo", "latin1"))?.[1]);
   const preset = nearestPreset(process.arch, process.platform, flags);
   const cache = (level: number): number => ifReadable(() => cacheBytes(level)) || preset.caches[level - 1]!;
-  return { ...preset, name: "native", caches: [cache(1), cache(2), cache(3)], cores: availableParallelism() };
+  // A build often has one processor where the program will have more. The threads are counted when it runs.
+  const cores = Math.max(2, availableParallelism());
+  return { ...preset, name: "native", caches: [cache(1), cache(2), cache(3)], cores };
 }

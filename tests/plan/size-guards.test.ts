@@ -33,7 +33,7 @@ test.skipIf(!gcc)("a plan that gains by threads alone runs only where it gets th
 /** The numbers that the sizes are compared with, in ascending order. */
 async function thresholdsOf(source: string, runtime?: "none") {
   const { code } = await optimize({ source, machine: MACHINE, options: { runtime } });
-  return [...code.matchAll(/>= (\d+)\.0\b/g)].map(([, least]) => Number(least)).sort((a, b) => a - b);
+  return [...new Set(code.match(/(?<=>= )\d+\.0\b/g))].map(Number).sort((a, b) => a - b);
 }
 
 test("where the source starts threads anyway, ours start from less work", async () => {

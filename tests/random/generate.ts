@@ -209,5 +209,6 @@ export function generateOptions(seed: number): Options {
     ...(dice.chance(0.15) ? { size: { n: dice.pick([8, 100, 4000]), m: dice.pick([8, 100, 4000]) } } : {}),
     ...plannerOptions(dice),
     ...(Math.floor(seed / BATCH) % 5 === 2 && { compilerFlags: ["-fwrapv"] }),
+    ...(Math.floor(seed / BATCH) % 7 === 3 && { dispatch: "avx512", force: false }),
   };
 }

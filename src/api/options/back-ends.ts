@@ -22,6 +22,11 @@ export const BACK_END_OPTIONS = {
     maximum: 1024,
     description: "The number of threads. Without it, the runtime decides when the program runs.",
   }),
+  dispatch: oneOf(["auto", "none", "avx2", "avx512"], {
+    default: "auto",
+    description:
+      "On x86-64, versions that the processor chooses between at run time: the target's, and wider ones up to avx2 or avx512. All but none give an AVX-512 target a version for AVX2 too.",
+  }),
   pairing: onByDefault("Pair 16- and 8-bit products into the target's multiply-accumulate instructions."),
   hoist: onByDefault("Hoist uniform work out of loops and out of branches that are nearly always taken."),
   mergeConditions: onByDefault("Merge nested conditions."),

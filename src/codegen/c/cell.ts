@@ -4,6 +4,7 @@ import { arrayNamed, type ScopArray } from "../../ir/scop.js";
 import { scalarOf } from "../../ir/types.js";
 import { rootOf } from "../guard/footprint.js";
 import { flatPosition } from "../outline-layout.js";
+import { printPassedCell } from "./call.js";
 import { POSTFIX, postfix, verbatim, within, type Code } from "./code.js";
 import { printExpression, printSubscript } from "./expression.js";
 import type { Setting } from "./writer.js";
@@ -20,6 +21,7 @@ export function printCell(element: Element, setting: Setting, purpose: "read" | 
     return postfix(names.use("array", element.array, purpose) + subscripts.map(subscript).join(""), type);
   }
   const array = arrayNamed(scop, element.array);
+  if (setting.passing) return postfix(printPassedCell(array, element.subscripts, setting), type);
   const { layout } = array;
   const root = printRoot(array, setting);
   switch (layout.kind) {

@@ -15,13 +15,13 @@ import { CONDITIONAL, POSTFIX, verbatim, within } from "./code.js";
 import { printTest } from "./expression.js";
 import type { Writer } from "./writer.js";
 
-export function arraysIn(leaves: readonly Expression[], writer: Writer): ScopArray[] {
+export function arraysIn(leaves: readonly Expression[], writer: Pick<Writer, "setting">): ScopArray[] {
   const named = new Set(leaves.flatMap((leaf) => (leaf.kind === "element" ? [leaf.array] : [])));
   return writer.setting.scop.arrays.filter(({ name, layout }) => named.has(name) && layout.kind !== "temporary");
 }
 
 /** `value` where one of the arrays is reached, and else 0: a pointer on the way to it may be null then. */
-export function ifReached(arrays: readonly ScopArray[], value: string, { setting }: Writer): string {
+export function ifReached(arrays: readonly ScopArray[], value: string, { setting }: Pick<Writer, "setting">): string {
   const reached = anyOf(arrays.map((array) => reachedWhen(setting.scop, array)));
   return reached === TRUE ? value : `${within(CONDITIONAL + 1, printTest(reached, setting))} ? ${value} : 0`;
 }

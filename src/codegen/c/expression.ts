@@ -10,12 +10,15 @@ import { isTruthValued, isVectorValued, type Expression } from "../../ir/express
 import { isPaired } from "../../ir/paired.js";
 import { INDEX, INT, type ValueType } from "../../ir/types.js";
 import { isConstant, minus } from "../../polyhedral/affine.js";
+import { hintFor } from "../outline.js";
 import { printAffine } from "./affine.js";
+import { fromCaller } from "./arguments.js";
 import { printCell } from "./cell.js";
 import {
   call,
   cast,
   commonType,
+  CONDITIONAL,
   infix,
   postfix,
   POSTFIX,
@@ -93,6 +96,10 @@ function printLoosely(expression: Expression, setting: Setting): Code {
     case "literal":
       return verbatim(expression.text, type);
     case "captured":
+      if (setting.passing) {
+        const print = (own: Setting): string => within(CONDITIONAL, printLoosely(expression, own));
+        return postfix(fromCaller(setting, type.name, hintFor(expression.text), print), type);
+      }
       if (expression.text.includes("LOOPWRIGHT_TEXT(")) support.use(operation("LOOPWRIGHT_TEXT"));
       for (const [, name] of expression.text.matchAll(/\bLOOPWRIGHT_OWN_(\w+)/g)) support.use(localAliasOf(name!));
       for (const [, name] of expression.text.matchAll(/\bLOOPWRIGHT_LATER_(\w+)/g)) support.use(laterAliasOf(name!));

@@ -3,16 +3,14 @@ import { conditionOfSet, TRUE } from "../../ir/condition.js";
 import { index } from "../../ir/expression.js";
 import type { Finiteness } from "../../ir/scop.js";
 import { INDEX } from "../../ir/types.js";
-import { flatPosition } from "../outline-layout.js";
-import { printRoot } from "./cell.js";
-import { printAssigned, printSubscript, printTest } from "./expression.js";
+import { printCell } from "./cell.js";
+import { printAssigned, printTest } from "./expression.js";
 import { watched } from "./guard-watch.js";
 import type { Setting } from "./writer.js";
 
 /** The loops have no exit, so that a compiler can vectorize them. */
 export function printFiniteTest({ array, when, box }: Finiteness, setting: Setting): string {
   const { names } = setting;
-  const { layout } = array;
   return names.scoped(() => {
     const special = names.declare("own", "special").identifier;
     const counters = box.map((_, at) => `cell#finite${at}`);
@@ -22,8 +20,8 @@ export function printFiniteTest({ array, when, box }: Finiteness, setting: Setti
       return `for (${INDEX.name} ${identifier} = ${from}; ${identifier} <= ${to}; ${identifier}++) `;
     });
     const subscripts = counters.map((counter) => index(counter));
-    const brackets = layout.kind === "flat" ? [flatPosition(layout, subscripts)] : subscripts;
-    const cell = printRoot(array, setting) + brackets.map((one) => `[${printSubscript(one, setting).text}]`).join("");
+    const element = { kind: "element", type: array.type, array: array.name, subscripts } as const;
+    const cell = printCell(element, { ...setting, scop: { ...setting.scop, arrays: [array] } }).text;
     const reached = conditionOfSet(when);
     const test = reached === TRUE ? "" : `if (${printTest(reached, setting).text}) `;
     const scan = `${test}${heads.join("")}${special} |= !__builtin_isfinite(${cell});`;

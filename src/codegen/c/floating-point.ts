@@ -8,16 +8,23 @@ import type { Setting } from "./writer.js";
 
 const CONTROL = embedded("fp-control.h");
 
-/**
- * Where a trap is enabled, the original loops run: ours may compute more, in another order and on other threads. A
- * device, moreover, has only the default mode.
- */
-export function printEnvironmentTests({ scop, support, foreign }: Setting, isOnDevice: boolean): string[] {
-  if (!computesFloats(scop)) return [];
-  const holds = (test: string): string => `${support.use(partOf(CONTROL, test))}(${support.use(CONTROL)}())`;
-  const mode = isOnDevice ? holds("fp_is_default") : `!${holds("fp_traps")}`;
-  // Only C inherits the rules under which the user's file is compiled.
-  return scop.readsFlags && !foreign ? [mode] : [support.use(operation("fp_flags_ignored")), mode];
+function printControlTests(test: string, { scop, support }: Setting): string[] {
+  return computesFloats(scop) ? [`${support.use(partOf(CONTROL, test))}(${support.use(CONTROL)}())`] : [];
+}
+
+/** Where a trap is enabled, the original loops run: ours may compute more, in another order and on other threads. */
+export function printTrapTests(setting: Setting): string[] {
+  return printControlTests("fp_traps", setting);
+}
+
+/** What must hold instead. A device, moreover, has only the default mode. */
+export function printModeTests(setting: Setting, isOnDevice: boolean = false): string[] {
+  return isOnDevice ? printControlTests("fp_is_default", setting) : printTrapTests(setting).map((test) => `!${test}`);
+}
+
+/** For the user's function. Only C inherits the rules under which that is compiled. */
+export function printFlagTests({ scop, support, foreign }: Setting): string[] {
+  return !computesFloats(scop) || (scop.readsFlags && !foreign) ? [] : [support.use(operation("fp_flags_ignored"))];
 }
 
 /** The code of one operand, behind the barriers that keep a compiler from fusing it. */

@@ -10,6 +10,7 @@ import { printAffine } from "./affine.js";
 import type { Foreign, PrintOptions } from "./options.js";
 import { withParameters, writeBody, writeGuard, writeIfHead } from "./guarded.js";
 import { buffersOf, writeAllocation } from "./heap.js";
+import { registersFor } from "./instructions.js";
 import { Names, supportPrefixFor } from "./names.js";
 import { writeFunctions } from "./outlined.js";
 import { blockOpening, Output, type PrintedC } from "./output.js";
@@ -37,7 +38,7 @@ export function printFunction(given: LoopProgram, options: PrintOptions): Printe
     support,
     runtime: runtimeFor(options.threading, true),
     foreign: options.foreign,
-    vectorBytes: options.foreign || !program.fallback ? undefined : options.vectorBytes,
+    vectorBytes: options.foreign || !program.fallback ? undefined : registersFor(program, options.vectorBytes),
     mayMoveCode: true,
     hasLibrary: false,
     mayBeThreadLocal: () => false,
@@ -74,7 +75,10 @@ function writeAlternatives(program: LoopProgram, writer: Writer, { foreign, guar
   if (tests.length === 0) return writeBody(program, writer, foreign);
   writeIfHead(tests, writer);
   writer.indented(() => writeBody(program, writer, foreign));
-  writer.braced("} else", () => writeSourceOrder({ ...program, body: fallback, worthwhile: undefined }, writer));
+  const source = { ...program, body: fallback, worthwhile: undefined };
+  writer.braced("} else", () =>
+    writer.changing({ vectorBytes: undefined }, (plain) => writeSourceOrder(source, plain)),
+  );
 }
 
 /** It needs no guard, and has nothing to turn to if there is no memory for its temporaries. */

@@ -64,7 +64,7 @@ function inUsersTerms(condition: Expression, setting: Setting): string {
   const names = new Names(new Set(), prefix);
   const text = names.scoped(() => {
     for (const one of setting.scop.parameters) names.adopt("counter", one.name, labelOf(one).replace(/#.*/, ""));
-    return printTest(condition, { ...setting, names, support: new Support(prefix) }).text;
+    return printTest(condition, { ...setting, names, support: new Support(prefix), passing: undefined }).text;
   });
   return text.replace(/\((?:double|long long)\)|(?<=\d)\.0\b/g, "").replaceAll(new RegExp(`\\b${prefix}`, "g"), "");
 }

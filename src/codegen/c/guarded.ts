@@ -3,21 +3,29 @@ import type { Expression, Local } from "../../ir/expression.js";
 import { descendantsOf, mapBodies, type LoopProgram, type Node } from "../../ir/loop-ast.js";
 import { INDEX, INT } from "../../ir/types.js";
 import { allOf, FALSE, TRUE } from "../../ir/condition.js";
+import { referencesIn } from "../../ir/uses.js";
 import { guardOf, type GuardedExit, type GuardedParameter } from "../guard/index.js";
 import type { Foreign } from "./options.js";
 import { printAlignmentTests, printLayoutTests } from "./call.js";
 import { CONDITIONAL, infix, postfix, within } from "./code.js";
-import { writeInvariantCopies } from "./copies.js";
+import { arraysIn, writeInvariantCopies } from "./copies.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";
 import { printFiniteTest } from "./finite.js";
-import { printEnvironmentTests } from "./floating-point.js";
+import { printFlagTests, printModeTests } from "./floating-point.js";
 import { buffersOf, writeAllocation, writeBuffers, writeRelease } from "./heap.js";
-import { movesOutOfLine, writeOutOfLine } from "./out-of-line.js";
+import {
+  printBuildTest,
+  printFusingTests,
+  printOpeningFor,
+  printProcessorTests,
+  printRegisterTests,
+} from "./instructions.js";
+import { leavesFunction, writeOutOfLine } from "./out-of-line.js";
+import { defineProbe } from "./outlined.js";
 import { writeOverlapChecks } from "./overlap.js";
 import { withoutThreads } from "./runtime-none.js";
 import { writeNodes } from "./statement.js";
 import { QUIET } from "./support.js";
-import { printWidthTests } from "./wide-vectors.js";
 import type { Setting, Writer } from "./writer.js";
 
 const LINE_WIDTH = 100;
@@ -47,6 +55,12 @@ export function withParameters(program: LoopProgram, writer: Writer, write: () =
   tests.forEach((test, at) =>
     writer.line(`${at === 0 ? head : "    && "}${test}${at === tests.length - 1 ? ";" : ""}`),
   );
+  withCopies(parameters, writer, write);
+  writer.line(`${quiet}_end`);
+}
+
+export function withCopies(parameters: readonly GuardedParameter[], writer: Writer, write: () => void): void {
+  const { setting } = writer;
   const variables = parameters.map(({ name }) => setting.names.declare("counter", name));
   const lines = writer.aside(write);
   const copies: string[] = [];
@@ -57,7 +71,6 @@ export function withParameters(program: LoopProgram, writer: Writer, write: () =
   }
   for (const copy of copies) writer.line(copy);
   writer.append(lines);
-  writer.line(`${quiet}_end`);
 }
 
 function printParameter(parameter: GuardedParameter, { setting }: Writer): string {
@@ -70,7 +83,15 @@ function printParameter(parameter: GuardedParameter, { setting }: Writer): strin
   return `${within(CONDITIONAL + 1, printTest(readWhen, setting))} ? ${within(CONDITIONAL + 1, exact)} : 0`;
 }
 
-function printThreadTest({ needsThreads, sizesFor }: LoopProgram, { setting }: Writer): string[] {
+export function printConditions(conditions: readonly Expression[], { setting }: Writer): string[] {
+  return conditions.map((condition) => printConjunct(condition, setting));
+}
+
+export function printEnvironment(program: LoopProgram, writer: Writer): string[] {
+  return guardOf(program).environment.length > 0 ? printConditions([AS_ANALYZED], writer) : [];
+}
+
+export function printThreadTests({ needsThreads, sizesFor }: LoopProgram, { setting }: Writer): string[] {
   if (!needsThreads || !setting.runtime) return [];
   const threads = `${setting.runtime.threadCount(setting.support)} > 1`;
   if (!sizesFor) return [threads];
@@ -78,23 +99,38 @@ function printThreadTest({ needsThreads, sizesFor }: LoopProgram, { setting }: W
   return [`((${printTest(sizesFor.one, setting).text}) || ${several})`];
 }
 
-/** Writes the declarations that the guard needs, and gives its tests, each as the steps of a comma expression. */
-export function writeGuard(program: LoopProgram, writer: Writer, isOnDevice: boolean = false): string[][] {
-  const { environment, conditions, separations, scans } = guardOf(program);
-  const all = environment.length > 0 ? [AS_ANALYZED, ...conditions] : conditions;
-  const layoutTests = isOutlined(program, writer) ? printLayoutTests(program.body, writer) : [];
-  const tests = [
-    ...all.map((condition) => printConjunct(condition, writer.setting)),
-    ...printThreadTest(program, writer),
-    ...layoutTests,
-    ...printAlignmentTests(program.body, writer),
-    ...printWidthTests(stayingIn(program, writer), isOutlined(program, writer) ? program.body : [], writer.setting),
-    ...printEnvironmentTests(writer.setting, isOnDevice),
-  ].map((test) => [test]);
+/** Whether our functions can run the nodes. Under a pragma, a version that is not the last counts on the flags too. */
+export function printLevelTests(nodes: readonly Node[], isLast: boolean, { setting }: Writer): string[] {
+  if (setting.sharesTarget && !isLast) return [printBuildTest(setting)];
+  return printProcessorTests(nodes, setting, () => defineProbe(setting));
+}
+
+/** The last tests of a guard, which look at addresses and cells, and allocate. It writes their declarations. */
+export function writeMemoryTests(program: LoopProgram, writer: Writer): string[][] {
+  const { separations, scans } = guardOf(program);
   const buffers = buffersOf(program.body, program.buffers);
   const overlaps = writeOverlapChecks(separations, writer);
   const finite = scans.map((scan) => [printFiniteTest(scan, writer.setting)]);
-  return [...tests, ...overlaps, ...finite, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];
+  return [...overlaps, ...finite, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];
+}
+
+/** A whole guard in the user's function. Writes its declarations, and gives its tests, each as the steps of a comma expression. */
+export function writeGuard(program: LoopProgram, writer: Writer, isOnDevice: boolean = false): string[][] {
+  const { setting } = writer;
+  const { body } = program;
+  const moves = isOutlined(program, writer);
+  const tests = [
+    ...printEnvironment(program, writer),
+    ...printConditions(guardOf(program).conditions, writer),
+    ...printThreadTests(program, writer),
+    ...(moves ? printLayoutTests(arraysIn(referencesIn(body), writer), setting) : []),
+    ...printAlignmentTests(body, writer),
+    ...printRegisterTests(stayingIn(program, writer), setting),
+    ...printFlagTests(setting),
+    ...printModeTests(setting, isOnDevice),
+    ...(moves && !setting.foreign ? [...printLevelTests(body, true, writer), ...printFusingTests(setting)] : []),
+  ];
+  return [...tests.map((test) => [test]), ...writeMemoryTests(program, writer)];
 }
 
 function outsideTeams(nodes: readonly Node[]): Node[] {
@@ -103,14 +139,14 @@ function outsideTeams(nodes: readonly Node[]): Node[] {
 
 /** The nodes that stay in the user's function. */
 function stayingIn(program: LoopProgram, writer: Writer): readonly Node[] {
-  if (movesOutOfLine(program, writer)) return [];
+  if (leavesFunction(program, writer.setting)) return [];
   return writer.setting.runtime?.outlines ? outsideTeams(program.body) : program.body;
 }
 
 /** Whether some of the nodes will stand in another function. */
 function isOutlined(program: LoopProgram, writer: Writer): boolean {
   const { foreign, runtime } = writer.setting;
-  if (foreign || movesOutOfLine(program, writer)) return true;
+  if (foreign || leavesFunction(program, writer.setting)) return true;
   return runtime?.outlines === true && descendantsOf(program.body).some(({ kind }) => kind === "team");
 }
 
@@ -140,12 +176,14 @@ export function writeBody(program: LoopProgram, writer: Writer, foreign?: Foreig
   const { setting } = writer;
   const body = setting.runtime ? program.body : withoutThreads(program.body);
   const writeLoops = (): void => {
-    writeInvariantCopies(setting.runtime?.outlines ? outsideTeams(body) : body, writer);
+    const staying = setting.runtime?.outlines ? outsideTeams(body) : body;
+    for (const line of printOpeningFor(staying, setting)) writer.line(line);
+    writeInvariantCopies(staying, writer);
     writeNodes(body, writer);
   };
   writeBuffers(body, isOutlined(program, writer) ? body : outsideTeams(body), writer);
   if (foreign) foreign(body === program.body ? program : { ...program, body }, writer, writeLoops);
-  else if (movesOutOfLine(program, writer)) writeOutOfLine(body, writer);
+  else if (leavesFunction(program, writer.setting)) writeOutOfLine(body, writer);
   else writeLoops();
   if (buffersOf(body, setting.buffers).length > 0) writeRelease(writer);
 }

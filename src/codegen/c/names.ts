@@ -17,6 +17,7 @@ export interface Variable {
 export class Names {
   private readonly scopes: { bindings: Map<string, Variable>; identifiers: string[] }[] = [];
   private readonly live: Set<string> = new Set();
+  private readonly parameters: Set<string> = new Set();
   private watcher: ((variable: Variable) => void) | undefined;
 
   constructor(
@@ -51,6 +52,13 @@ export class Names {
 
   declare(namespace: Namespace, key: string, hint: string = key, copyable: boolean = true): Variable {
     return this.bind(namespace, key, this.freeIdentifier(hint), copyable);
+  }
+
+  /** An identifier that stays taken in all scopes from now on. */
+  declareParameter(hint: string): string {
+    const identifier = this.freeIdentifier(hint);
+    this.parameters.add(identifier);
+    return identifier;
   }
 
   /** For a variable whose identifier is given. */
@@ -91,7 +99,7 @@ export class Names {
     const stem = /^[A-Za-z]/.test(plain) && !`${plain}_`.startsWith(this.supportPrefix) ? plain : `v${plain}`;
     for (let attempt = 0; ; attempt++) {
       const identifier = attempt === 0 ? stem : `${stem}_${attempt === 1 && !this.live.has(stem) ? "" : attempt}`;
-      const isTaken = this.taken.has(identifier) && !this.released.has(identifier);
+      const isTaken = this.parameters.has(identifier) || (this.taken.has(identifier) && !this.released.has(identifier));
       if (!isTaken && !this.live.has(identifier) && !isReservedInC(identifier)) return identifier;
     }
   }

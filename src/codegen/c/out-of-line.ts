@@ -1,34 +1,34 @@
 /**
- * Moves the new loops out of the user's function, so that a small call pays for the guard's first test and little else.
- * Left in place, they widen the function's prologue, take registers from the original loops and keep the function from
- * being inlined; for a directive with an `if` clause, clang even calls its OpenMP library on every entry.
+ * Moves the new loops out of the user's function. Left in place, they widen the function's prologue, take registers
+ * from the original loops and keep the function from being inlined; for a directive with an `if` clause, clang even
+ * calls its OpenMP library on every entry.
  *
- * They stay where an array has short rows or holds structs. A compiler vectorizes across such small strides only if it
- * knows them, and an argument would hide them from its threads. Large strides make no difference.
+ * They stay where they write to an array of structs: a compiler vectorizes stores to its fields only if it sees that they are
+ * neighbours, which a pointer to each hides.
  */
+import { changesOf } from "../../ir/effects.js";
 import { descendantsOf, type LoopProgram, type Node } from "../../ir/loop-ast.js";
 import { referencesIn } from "../../ir/uses.js";
-import { addressingOf, isPlain, smallSizeOf } from "../outline-layout.js";
+import { isPlain } from "../outline-layout.js";
 import { outline } from "../outline.js";
 import { printCaptureType, writeCall } from "./call.js";
 import { arraysIn } from "./copies.js";
+import { askedLevelOf } from "./instructions.js";
 import { defineFunction } from "./outlined.js";
 import { writeNodes } from "./statement.js";
-import { wideAttributesOf } from "./wide-vectors.js";
-import type { Writer } from "./writer.js";
+import type { Setting, Writer } from "./writer.js";
 
-export function movesOutOfLine({ body, scop, worthwhile }: LoopProgram, writer: Writer): boolean {
-  const { runtime, mayMoveCode, foreign } = writer.setting;
-  const hasDirectives = runtime?.outlines === false && descendantsOf(body).some(({ kind }) => kind === "team");
+/** Loops that run at any size, on one thread and with the function's own instructions, have no reason to. */
+export function leavesFunction({ body, worthwhile }: LoopProgram, setting: Setting): boolean {
+  const { runtime, mayMoveCode, foreign, passing } = setting;
   if (foreign || !mayMoveCode) return false;
-  if (!worthwhile && !hasDirectives && wideAttributesOf(body, writer.setting).length === 0) return false;
-  if (runtime?.outlines && body.every(({ kind }) => kind === "team")) return false;
-  const arrays = arraysIn(referencesIn(body), writer);
-  return arrays.every((array) =>
-    addressingOf(array).measures.every(
-      (measure) =>
-        isPlain(array) && !array.extents.includes(undefined, measure.depth) && smallSizeOf(measure, scop) === undefined,
-    ),
+  if (passing) return true;
+  const hasTeams = runtime !== undefined && descendantsOf(body).some(({ kind }) => kind === "team");
+  if (!worthwhile && !hasTeams && !askedLevelOf(setting)) return false;
+  if (runtime?.outlines && body.every(({ kind }) => kind === "team")) return true;
+  const changes = changesOf(body);
+  return arraysIn(referencesIn(body), { setting }).every(
+    (array) => isPlain(array) || !changes.has(`array ${array.name}`),
   );
 }
 

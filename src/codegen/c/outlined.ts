@@ -1,10 +1,11 @@
 /** Outlined bodies as C functions, which stand before the user's function. */
 import { createHash } from "node:crypto";
 import type { Capture, Outlined } from "../outline.js";
+import { operation } from "./embedded.js";
+import { instructionsFor } from "./instructions.js";
 import type { Output } from "./output.js";
 import type { Support } from "./support.js";
-import { wideAttributesOf } from "./wide-vectors.js";
-import { Writer, type Line } from "./writer.js";
+import { Writer, type Line, type Setting } from "./writer.js";
 
 /** What depends on the function's name. Two spaces in `before` are one indentation. */
 export interface Frame {
@@ -24,27 +25,47 @@ function namespaceOf({ kind }: Capture): "counter" | "local" | "array" {
 
 /**
  * Gives the function's name. That ends in a digest of its text, so files that meet in one translation unit or in one
- * program can share a function only where it is the same. `write` gets the identifier of each capture, and writes the body.
+ * program can share a function only where it is the same.
  */
+export function addFunction(role: string, { support, scop }: Setting, linesFor: (name: string) => Line[]): string {
+  const text = linesFor("").map((line) => line.text);
+  const digest = createHash("sha256").update(text.join("\n")).digest("hex").slice(0, 8);
+  const name = `${support.prefix}${support.owner}_${role}_${digest}`;
+  support.functions.set(name, { lines: linesFor(name), scop });
+  return name;
+}
+
+/** A function that tells whether those with the setting's instructions fuse a product and a sum. */
+export function defineProbe(setting: Setting): string {
+  const { attributes, start, support } = instructionsFor([], setting);
+  const body = [...start, `return ${support.use(operation("contracts"))}();`].join(" ");
+  return addFunction("fuses", setting, (name) => [
+    lineOf(`${support.prefix}outlined ${attributes.join(" ")} int ${name}(void) { ${body} }`),
+  ]);
+}
+
+/** Gives the function's name. `write` gets the identifier of each capture, and writes the body. */
 export function defineFunction(
   role: string,
   outlined: Outlined,
   { setting }: Writer,
   write: (inner: Writer, identifiers: readonly string[]) => (name: string) => Frame,
 ): string {
-  const { support, scop } = setting;
+  const { attributes, start, support } = instructionsFor(outlined.body, setting);
   const names = setting.names.unnested();
-  const inner = new Writer({ ...setting, scop: { ...scop, arrays: [] }, names, hasLibrary: false, outlined });
-  const result = [...wideAttributesOf(outlined.body, setting), "void"].join(" ");
+  const scop = { ...setting.scop, arrays: [] };
+  const inner = new Writer({ ...setting, scop, names, support, hasLibrary: false, outlined, passing: undefined });
+  const result = [...attributes, "void"].join(" ");
   let frameFor!: (name: string) => Frame;
   inner.indented(() => {
+    for (const line of start) inner.line(line);
     const variables = outlined.captures.map((capture) => names.declare(namespaceOf(capture), capture.name));
     frameFor = write(
       inner,
       variables.map(({ identifier }) => identifier),
     );
   });
-  const linesFor = (name: string): Line[] => {
+  return addFunction(role, setting, (name) => {
     const { before, parameters, entry } = frameFor(name);
     const head = (list: string): string => `${support.prefix}outlined ${result} ${name}(${list}) {`;
     const inlineHead = `${support.prefix}inlined ${result} ${name}_body(${parameters}) {`;
@@ -55,12 +76,7 @@ export function defineFunction(
       { depth: 0, text: "}" },
       ...(entry ? [head(entry.parameters), ...entry.body.map((text) => `  ${text}`), "}"].map(lineOf) : []),
     ];
-  };
-  const text = linesFor("").map((line) => line.text);
-  const digest = createHash("sha256").update(text.join("\n")).digest("hex").slice(0, 8);
-  const name = `${support.prefix}${support.owner}_${role}_${digest}`;
-  support.functions.set(name, { lines: linesFor(name), scop });
-  return name;
+  });
 }
 
 /** The compiler's flags that a copy of a weak function must share with its caller. */

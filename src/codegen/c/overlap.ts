@@ -1,10 +1,13 @@
 /** The overlap checks of a guard: one range of addresses for each array, and one call for each pair. */
 import { binary, index, type Expression } from "../../ir/expression.js";
+import type { ScopArray } from "../../ir/scop.js";
 import { minus, plus } from "../../polyhedral/affine.js";
 import { FALSE, TRUE } from "../../ir/condition.js";
 import type { Footprint, Interval } from "../guard/footprint.js";
 import type { Separation } from "../guard/index.js";
-import { ADDRESS, geometryOf, printRoot } from "./cell.js";
+import { addressingOf, suffixesOf } from "../outline-layout.js";
+import { printMeasure, printStart, printTable } from "./call.js";
+import { ADDRESS, geometryOf, printRoot, type Geometry } from "./cell.js";
 import { CONDITIONAL, within } from "./code.js";
 import { embedded } from "./embedded.js";
 import { printAssigned, printTest } from "./expression.js";
@@ -72,10 +75,24 @@ function printFootprint(footprint: Footprint, setting: Setting): string {
   return `${within(CONDITIONAL + 1, printTest(footprint.touched, setting))} ? ${cells} : ${empty}`;
 }
 
+function geometryFor(array: ScopArray, setting: Setting): Geometry {
+  const suffixes = suffixesOf(array);
+  if (!setting.passing) {
+    const root = printRoot(array, setting);
+    return geometryOf(array.layout.kind === "scalar" ? `&${root}` : root, suffixes);
+  }
+  const { measures } = addressingOf(array);
+  const cell = `sizeof(${array.type.name})`;
+  const sizes = suffixes.map((_, at) => {
+    const measure = measures.find(({ depth }) => depth === at + 1);
+    return measure ? `${measure.cells ?? printMeasure(measure, setting)} * (long long)${cell}` : cell;
+  });
+  return { origin: `(${ADDRESS})${printStart(array, setting)}`, sizes };
+}
+
 function printCells({ array, box }: Footprint, setting: Setting): string {
   const { support } = setting;
   const { layout } = array;
-  const root = printRoot(array, setting);
   const print = (value: Expression): string => printAssigned(value, setting).text;
   const cell = (address: string): string =>
     `${support.use(partOf(RANGE, "cell"))}(${address}, sizeof(${array.type.name}))`;
@@ -83,11 +100,11 @@ function printCells({ array, box }: Footprint, setting: Setting): string {
     `${support.use(partOf(RANGE, "sweep"))}(${range}, ${print(first)}, ${print(last)}, ${print(stride)}, ${size})`;
   switch (layout.kind) {
     case "nested": {
-      const { origin, sizes } = geometryOf(root, layout.suffixes);
+      const { origin, sizes } = geometryFor(array, setting);
       return box.reduce((range, interval, at) => sweep(range, interval, index(1), sizes[at]!), cell(origin));
     }
     case "flat": {
-      const { origin, sizes } = geometryOf(root, [layout.suffix]);
+      const { origin, sizes } = geometryFor(array, setting);
       const { offset, strides } = layout;
       const start = offset ? sweep(cell(origin), { first: offset, last: offset }, index(1), sizes[0]!) : cell(origin);
       return box.reduce((range, interval, at) => sweep(range, interval, strides[at]!, sizes[0]!), start);
@@ -98,10 +115,10 @@ function printCells({ array, box }: Footprint, setting: Setting): string {
         first.kind === "index" && last.kind === "index"
           ? index(plus(minus(last.value, first.value), 1))
           : binary("+", binary("-", last, first), index(1));
-      return `${support.use(partOf(ROWS, "rows_of"))}(&${root}[${print(first)}], ${print(count)}, ${printRow({ array, box }, setting)})`;
+      return `${support.use(partOf(ROWS, "rows_of"))}(&${printTable(array, setting)}[${print(first)}], ${print(count)}, ${printRow({ array, box }, setting)})`;
     }
     default:
-      return cell(`(${ADDRESS})&${root}`);
+      return cell(geometryFor(array, setting).origin);
   }
 }
 

@@ -10,7 +10,8 @@ import { INDEX } from "../../ir/types.js";
 import { substitute } from "../../polyhedral/affine.js";
 import type { Footprint } from "../guard/footprint.js";
 import type { Separation } from "../guard/index.js";
-import { ADDRESS, printRoot } from "./cell.js";
+import { printTable } from "./call.js";
+import { ADDRESS } from "./cell.js";
 import { embedded } from "./embedded.js";
 import { printAssigned, printTest } from "./expression.js";
 import { partOf } from "./support.js";
@@ -45,7 +46,7 @@ function printWalk({ array, levels }: Footprint, list: string, setting: Setting)
     withIndices(value, (own) => substitute(own, (name) => counters.get(name)));
   const print = (value: Expression): string => printAssigned(named(value), setting).text;
   return names.scoped(() => {
-    let table = printRoot(array, setting);
+    let table = printTable(array, setting);
     const heads = levels!.map(({ when, first, last }, at) => {
       const test = when === TRUE ? "" : `if (${printTest(named(when), setting).text}) `;
       if (at === levels!.length - 1) {

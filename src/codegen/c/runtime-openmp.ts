@@ -13,6 +13,7 @@ import type { ThreadRuntime } from "./runtime.js";
 import { endOf, writeLoop, writeNodes } from "./statement.js";
 import { threadSupportOf } from "./support-threads.js";
 import { partOf, type Support } from "./support.js";
+import { writeOutlinedTeam } from "./team.js";
 import type { Writer } from "./writer.js";
 
 /** One of the names in runtime/openmp.c. */
@@ -67,35 +68,50 @@ function printSchedule(loop: Loop, threading: Threading): string {
     : `${schedule}, ${chunkSize}`;
 }
 
-/** The copies that the team works from, its directive, and each thread's own buffers. */
-function writeTeam({ body, when }: Team, { threads = 0 }: Threading, writer: Writer): void {
+/**
+ * In a function of ours the team's body is one too: what clang outlines for a directive has none of the attributes of
+ * the function around it, and neither compiler's has its `restrict` or its constants.
+ */
+function writeTeam(team: Team, threading: Threading, writer: Writer): void {
+  if (writer.setting.outlined) {
+    return writeOutlinedTeam(team, { parameters: "void *$data", prologue: [] }, writer, (work, data) =>
+      writeParallel(team, threading, writer, () => writer.line(`${work}(${data});`)),
+    );
+  }
+  writer.braced("", () => {
+    writeScalarCopies(team.body, writer);
+    writeParallel(team, threading, writer, () => {
+      writeThreadBuffers(team.body, writer);
+      writeNodes(team.body, writer);
+    });
+  });
+}
+
+/** The directive, around what each thread does. */
+function writeParallel({ when }: Team, { threads = 0 }: Threading, writer: Writer, writeWork: () => void): void {
   const { names, support } = writer.setting;
   const call = (name: string, ...operands: string[]): string =>
     `${use(`openmp_${name}`, support)}(${operands.join(", ")})`;
-  writer.braced("", () => {
-    writeScalarCopies(body, writer);
-    const [team, size, own] = ["team", "team_size", "own_mode"].map((name) => names.declare("own", name).identifier);
-    const wanted = when ? `${within(CONDITIONAL + 1, printTest(when, writer.setting))} ? ${threads} : 1` : `${threads}`;
-    const open = call("open", `&${team}`, wanted, use("directives_survive_fork", support));
-    writer.line(`${use("openmp_team", support)} ${team};`);
-    writer.line(`__attribute__((__unused__)) const int ${size} = ${open};`);
-    let copied: string[] = [];
-    writer.inTeam = true;
-    const block = writer.aside(() => {
-      const captured = names.capturing(() =>
-        writer.braced("", () => {
-          writer.line(`const unsigned long long ${own} = ${call("enter", `&${team}`)};`);
-          writeThreadBuffers(body, writer);
-          writeNodes(body, writer);
-          writer.line(`${call("leave", `&${team}`, own!)};`);
-        }),
-      );
-      copied = captured.filter(({ copyable }) => copyable).map(({ identifier }) => identifier);
-    });
-    writer.inTeam = false;
-    const copies = copied.length > 0 ? ` firstprivate(${copied.join(", ")})` : "";
-    writeDirective(`parallel if(${size} > 1) num_threads(${size})${copies}`, writer);
-    writer.append(block);
-    writer.line(`${call("close", `&${team}`)};`);
+  const [team, size, own] = ["team", "team_size", "own_mode"].map((name) => names.declare("own", name).identifier);
+  const wanted = when ? `${within(CONDITIONAL + 1, printTest(when, writer.setting))} ? ${threads} : 1` : `${threads}`;
+  const open = call("open", `&${team}`, wanted, use("directives_survive_fork", support));
+  writer.line(`${use("openmp_team", support)} ${team};`);
+  writer.line(`__attribute__((__unused__)) const int ${size} = ${open};`);
+  let copied: string[] = [];
+  writer.inTeam = true;
+  const block = writer.aside(() => {
+    const captured = names.capturing(() =>
+      writer.braced("", () => {
+        writer.line(`const unsigned long long ${own} = ${call("enter", `&${team}`)};`);
+        writeWork();
+        writer.line(`${call("leave", `&${team}`, own!)};`);
+      }),
+    );
+    copied = captured.filter(({ copyable }) => copyable).map(({ identifier }) => identifier);
   });
+  writer.inTeam = false;
+  const copies = copied.length > 0 ? ` firstprivate(${copied.join(", ")})` : "";
+  writeDirective(`parallel if(${size} > 1) num_threads(${size})${copies}`, writer);
+  writer.append(block);
+  writer.line(`${call("close", `&${team}`)};`);
 }

@@ -1,5 +1,5 @@
 /** How the user's file is laid out: its line ending, its indentation, its conditional groups and its functions. */
-import type { SourceModel } from "../../ir/region.js";
+import type { Region, SourceModel } from "../../ir/region.js";
 
 export const BYTE_ORDER_MARK = "\xef\xbb\xbf";
 
@@ -73,23 +73,42 @@ export function isDeclaredIn(place: string, functionText: string): boolean {
 }
 
 /** Whether the function may have one of these attributes, also through a macro. */
-export function mayHaveAttribute(functionText: string, model: SourceModel, ...names: string[]): boolean {
+function mayHaveAttribute(functionText: string, model: SourceModel, ...names: string[]): boolean {
   const head = functionText.split("{", 1)[0]!;
-  const hasMacro = (head.match(/\w+/g) ?? []).some(model.mayBeMacro);
+  const macros = (head.match(/\w+/g) ?? []).filter(model.mayBeMacro);
   return names
     .flatMap((name) => [name, `__${name}__`])
-    .some((word) => new RegExp(`\\b${word}\\s*\\(`).test(head) || (hasMacro && model.takenNames.has(word)));
+    .some(
+      (word) =>
+        new RegExp(`\\b${word}\\s*\\(`).test(head) || macros.some((macro) => model.possibleWords(macro).has(word)),
+    );
 }
 
 /**
  * Whether the function may choose its own instruction set or floating-point rules. It goes by the text, since the front
  * end's `hasOwnOptions` knows nothing of a skipped `#if` branch, which another build may take.
  */
-export function steersCompiler(functionText: string, model: SourceModel): boolean {
+function steersCompiler(functionText: string, model: SourceModel): boolean {
   return (
     mayHaveAttribute(functionText, model, "target", "optimize") ||
     /pragma\W+(STDC|clang\s+fp|float_control)\b/i.test(functionText)
   );
+}
+
+export interface Compilation {
+  /** False where the function has attributes or pragmas that code outside it would lose. */
+  readonly mayMoveCode: boolean;
+  readonly isCloned: boolean;
+  /** Whether a pragma gives our functions the instructions of the user's. */
+  readonly sharesTarget: boolean;
+}
+
+/** How the region's function is compiled, beside a function of ours before it. */
+export function compilationOf(region: Region, text: string, model: SourceModel): Compilation {
+  const before = text.slice(region.functionStart, region.span.start);
+  const mayMoveCode = !(region.hasOwnOptions ?? steersCompiler(before, model));
+  const isCloned = region.isCloned ?? mayHaveAttribute(before, model, "target_clones");
+  return { mayMoveCode, isCloned, sharesTarget: region.targets !== undefined && mayMoveCode && !isCloned };
 }
 
 /**

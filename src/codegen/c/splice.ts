@@ -2,7 +2,7 @@
  * Puts programs into the user's file. All edits are insertions, so each of the user's bytes appears once and in order.
  * A region becomes
  *
- *     { comment;  parameters;  if (guard) { new loops } else { the original } }
+ *     { comment;  parameters;  if (the new loops ran) { exits } else { the original } }
  *
  * and a `#line` mark follows each insertion. A compiler skips the marks in a conditional group that it skips, but still
  * counts the inserted lines, so the end of such a group gets a mark too.
@@ -10,9 +10,8 @@
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { Region, SourceModel } from "../../ir/region.js";
 import type { BackEndOptions, Printed } from "../back-end.js";
-import { guardOf } from "../guard/index.js";
 import type { PrintOptions } from "./options.js";
-import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
+import { writeBlock } from "./block.js";
 import { constantVersionLines } from "./constant-versions.js";
 import { lineNameOf } from "./line-name.js";
 import { Names, supportPrefixFor } from "./names.js";
@@ -23,6 +22,7 @@ import { ORDER, Probes, type ProbeLines } from "./probes.js";
 import { runtimeFor } from "./runtimes.js";
 import {
   BYTE_ORDER_MARK,
+  compilationOf,
   conditionalGroupsOf,
   hasPragmaRegions,
   indentationOf,
@@ -30,8 +30,6 @@ import {
   isRegister,
   lineBefore,
   lineEndOf,
-  mayHaveAttribute,
-  steersCompiler,
   type ConditionalGroup,
 } from "./source-layout.js";
 import {
@@ -81,10 +79,9 @@ export function spliceC(
     regions.filter(({ isExternalInline }) => isExternalInline).map(({ functionStart }) => functionStart),
   );
   const hasRegions = hasPragmaRegions(text, model);
-  const isCloned = (region: Region): boolean =>
-    region.isCloned ?? mayHaveAttribute(before(region), model, "target_clones");
-  const isSteered = (region: Region): boolean => region.hasOwnOptions ?? steersCompiler(before(region), model);
-  const hasTargets = hasRegions || regions.some((region) => isCloned(region) || isSteered(region));
+  const compilations = new Map(regions.map((region) => [region, compilationOf(region, text, model)]));
+  const hasTargets =
+    hasRegions || [...compilations.values()].some(({ isCloned, mayMoveCode }) => isCloned || !mayMoveCode);
   const linkage = externalInlines.size === 0 ? "inline" : hasTargets ? "weak_inline" : "extern_inline";
   const style = { prefix: supportPrefixFor(model.takenNames), indentation: indentationOf(text), linkage } as const;
   const file = { text, model, style, externalInlines, path: options.path };
@@ -98,7 +95,7 @@ export function spliceC(
     const support = supports.get(region.functionStart) ?? new Support(style.prefix, region.function, given);
     supports.set(region.functionStart, support);
     if (!program) return [];
-    const mayMoveCode = !isSteered(region);
+    const { mayMoveCode, isCloned, sharesTarget } = compilations.get(region)!;
     const writer = new Writer({
       scop: program.scop,
       buffers: program.buffers,
@@ -110,15 +107,16 @@ export function spliceC(
       support,
       runtime: runtimeFor(options.threading, mayMoveCode),
       foreign: options.foreign,
-      vectorBytes: options.foreign ? undefined : options.vectorBytes,
       mayMoveCode,
-      isCloned: isCloned(region),
+      hasOwnTarget: isCloned || (!mayMoveCode && region.targets !== undefined),
+      sharesTarget,
       hasLibrary: true,
       guardWatch: probes?.watchFor(region, program),
       mayBeThreadLocal: (place) => hasThreadLocals && !isRegister(place, before(region)),
       isOwnVariable: (place) => (isSeenByTeam(program, place) ? isRegister : isDeclaredIn)(place, before(region)),
     });
-    const lines = guardedLines(program, writer, options).flatMap((line) => withoutUserMacros(line, file));
+    writer.indented(() => writeBlock(program, writer, options));
+    const lines = writer.finish().flatMap((line) => withoutUserMacros(line, file));
     return blockInsertions(file, region, program, lines);
   });
   for (const [region, versions] of options.constantVersions ?? []) {
@@ -179,20 +177,6 @@ function withoutUserMacros(line: Line, { model, style }: File): Line[] {
     line,
     ...directives(macros.map((name) => `#pragma pop_macro("${name}")`)),
   ];
-}
-
-/** Up to the closing brace of the `if`, which is left to the caller. */
-function guardedLines(program: LoopProgram, writer: Writer, { guard = writeGuard }: PrintOptions): Line[] {
-  writer.indented(() =>
-    withParameters(program, writer, () => {
-      writeIfHead(guard(program, writer), writer);
-      writer.indented(() => {
-        writeBody(program, writer, writer.setting.foreign);
-        writeExits(guardOf(program).exits, writer);
-      });
-    }),
-  );
-  return writer.finish();
 }
 
 /** A name that the user's own `#line` has set stays in force, and `<stdin>` is no file. */

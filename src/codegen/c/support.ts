@@ -51,20 +51,31 @@ export function partOf(whole: Definition, name: string): Definition {
 
 export class Support {
   /** Each after those that it needs. */
-  readonly used: Map<string, Definition> = new Map();
+  readonly used: Map<string, Definition>;
 
   /** Outlined bodies by their names, each after those that it calls. */
-  readonly functions: Map<string, { readonly lines: readonly Line[]; readonly scop: Scop }> = new Map();
+  readonly functions: Map<string, { readonly lines: readonly Line[]; readonly scop: Scop }>;
   /** The name of the user's function, as far as it can be part of ours. */
   readonly owner: string;
+  /** The one that takes definitions as they are. */
+  readonly general: Support;
 
   constructor(
     readonly prefix: string,
     owner: string = "region",
     /** The names that `fresh` has given in this file. */
     private readonly given: Set<string> = new Set(),
+    private readonly adapter?: { readonly general: Support; readonly adapt: (definition: Definition) => Definition },
   ) {
     this.owner = owner.replace(/\W/g, "_");
+    this.general = adapter?.general ?? this;
+    this.used = adapter?.general.used ?? new Map<string, Definition>();
+    this.functions = adapter?.general.functions ?? new Map<string, never>();
+  }
+
+  /** The same, but it uses what `adapt` makes of each definition. */
+  adapted(adapt: (definition: Definition) => Definition): Support {
+    return new Support(this.prefix, this.owner, this.given, { general: this.general, adapt });
   }
 
   /** A name for a definition, without the prefix, that is unique in the file. */
@@ -78,6 +89,7 @@ export class Support {
 
   /** The identifier of the definition. */
   use(definition: Definition): string {
+    if (this.adapter) return this.general.use(this.adapter.adapt(definition));
     const known = this.used.get(definition.name);
     if (!known || (definition.hasFallback && !known.hasFallback)) {
       for (const needed of definition.needs ?? []) this.use(needed);

@@ -68,11 +68,13 @@ function frameOf(
   const members = outlined.captures.map((capture, at) => {
     const [type, identifier] = [printCaptureType(capture, setting), identifiers[at]!];
     const field = `${type}${capture.kind === "pointer" ? "" : " "}${identifier}`;
+    const { source } =
+      setting.outlined?.captures.find(({ kind, name }) => kind === capture.kind && name === capture.name) ?? capture;
     return {
       field,
       parameter: isRestricted(capture, outlined) ? `${type}__restrict ${identifier}` : field,
       value: `${captured}->${identifier}`,
-      small: capture.source.kind === "stride" ? smallSizeOf(capture.source, setting.scop) : undefined,
+      small: source.kind === "stride" ? smallSizeOf(source, setting.scop) : undefined,
     };
   });
   const others = own.split(", ").filter((parameter) => !parameter.endsWith("data"));
@@ -94,6 +96,32 @@ function frameOf(
   };
 }
 
+/** Defines the team's function, and declares its struct for the statements that `launch` writes. */
+export function writeOutlinedTeam(
+  team: Team,
+  { parameters, prologue }: Pick<Library, "parameters" | "prologue">,
+  writer: Writer,
+  launch: (work: string, data: string) => void,
+): void {
+  const { setting } = writer;
+  const spell = (text: string): string => text.replaceAll("$", setting.support.prefix);
+  const outlined = outline(team.body, setting, setting.outlined);
+  const work = defineFunction("team", outlined, writer, (inner, identifiers) => {
+    for (const line of prologue) inner.line(spell(line));
+    inner.inTeam = true;
+    writeThreadBuffers(outlined.body, inner);
+    writeNodes(outlined.body, inner);
+    return (name) => frameOf(name, outlined, identifiers, spell(parameters), setting);
+  });
+  writer.braced("", () =>
+    writeCall(outlined, writer, (values) => {
+      const data = setting.names.declare("own", "captured").identifier;
+      writer.line(`struct ${work} ${data} = {${values.join(", ") || 0}};`);
+      launch(work, `&${data}`);
+    }),
+  );
+}
+
 export function runtimeOf(library: Library, definition: Definition, { threads = 0 }: Threading): ThreadRuntime {
   const spell = (text: string, support: Support): string => {
     support.use(definition);
@@ -107,24 +135,12 @@ export function runtimeOf(library: Library, definition: Definition, { threads = 
 
     writeTeam(team, writer) {
       const { setting } = writer;
-      const outlined = outline(team.body, setting, setting.outlined);
-      const parameters = spell(library.parameters, setting.support);
-      const work = defineFunction("team", outlined, writer, (inner, identifiers) => {
-        for (const line of library.prologue) writeText(line, inner);
-        inner.inTeam = true;
-        writeThreadBuffers(outlined.body, inner);
-        writeNodes(outlined.body, inner);
-        return (name) => frameOf(name, outlined, identifiers, parameters, setting);
+      setting.support.use(definition);
+      writeOutlinedTeam(team, library, writer, (work, data) => {
+        const condition = team.when && within(CONDITIONAL + 1, printTest(team.when, setting));
+        const count = condition && threads !== 1 ? `${condition} ? ${threads} : 1` : `${threads}`;
+        writer.line(library.launch({ work, data, threads: count }, team, setting));
       });
-      const condition = team.when && within(CONDITIONAL + 1, printTest(team.when, setting));
-      writer.braced("", () =>
-        writeCall(outlined, writer, (values) => {
-          const data = setting.names.declare("own", "captured").identifier;
-          writer.line(`struct ${work} ${data} = {${values.join(", ") || 0}};`);
-          const count = condition && threads !== 1 ? `${condition} ? ${threads} : 1` : `${threads}`;
-          writer.line(library.launch({ work, data: `&${data}`, threads: count }, team, setting));
-        }),
-      );
     },
 
     writeSharedLoop(loop, writer) {

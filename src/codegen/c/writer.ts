@@ -2,6 +2,7 @@
 import type { HeapBuffer } from "../../ir/loop-ast.js";
 import type { Scop } from "../../ir/scop.js";
 import type { Outlined } from "../outline.js";
+import type { Arguments } from "./arguments.js";
 import type { GuardWatch } from "./guard-watch.js";
 import type { Foreign } from "./options.js";
 import type { Names, Variable } from "./names.js";
@@ -24,6 +25,7 @@ export interface Setting {
   readonly support: Support;
   /** Undefined for code without threads. */
   readonly runtime: ThreadRuntime | undefined;
+  /** The registers that the program needs. Without it, nothing is asked for or tested. */
   readonly vectorBytes?: number;
   readonly foreign?: Foreign;
   /** Set where the guard tells a probe which of its tests failed. */
@@ -32,8 +34,12 @@ export interface Setting {
   readonly outlined?: Outlined;
   /** False where the user's function has attributes or pragmas that code outside it would lose. */
   readonly mayMoveCode: boolean;
-  /** Whether the user's function has `target_clones`. */
-  readonly isCloned?: boolean;
+  /** Whether the user's function has `target` or `target_clones`. */
+  readonly hasOwnTarget?: boolean;
+  /** Whether a pragma gives our functions the instructions of the user's, so that they ask for none. */
+  readonly sharesTarget?: boolean;
+  /** Set in the guard's function, which can name nothing of the user's. */
+  readonly passing?: Arguments;
   /** False where no header declares the C library's functions. */
   readonly hasLibrary: boolean;
   /** Whether the user's variable of this name, or the one that this expression starts from, may differ by thread. */
@@ -65,6 +71,15 @@ export class Writer {
     this.line(head === "" ? "{" : `${head} {`);
     this.indented(write);
     this.line("}");
+  }
+
+  /** Writes on in the same place, with another setting. */
+  changing<T>(changes: Partial<Setting>, write: (writer: Writer) => T): T {
+    const writer = new Writer({ ...this.setting, ...changes });
+    writer.depth = this.depth;
+    const result = write(writer);
+    this.append(writer.lines);
+    return result;
   }
 
   /** Holds back what `write` writes, so that lines which depend on it can go first. */

@@ -23,6 +23,7 @@ import { footprintOf, scannedFootprintOf, type Footprint, type Level } from "./f
 import { checkMagnitudes, isWide, PARAMETER_LIMIT } from "./magnitude.js";
 import { expressionsOfProgram, layoutExpressions, variablesIn, wordsIn } from "../../ir/uses.js";
 import { withoutKnownPowers } from "./known-powers.js";
+import { quickPartsOf } from "./size.js";
 
 export interface GuardedParameter {
   readonly name: string;
@@ -49,6 +50,8 @@ export interface Guard {
   readonly environment: readonly Expression[];
   readonly parameters: readonly GuardedParameter[];
   readonly conditions: readonly Expression[];
+  /** A first test that is safe alone, and that a small call fails. */
+  readonly size: Expression;
   readonly separations: readonly Separation[];
   /** They take longest, and so come after the separations. */
   readonly scans: readonly Finiteness[];
@@ -116,7 +119,10 @@ function planGuard(program: LoopProgram): Guard {
   ];
   const reading = parameters.flatMap((parameter) => [parameter.readWhen, parameter.value]);
   checkMagnitudes(scop, [...reading, ...worthwhile, ...afterwards], [...walks, ...program.body]);
-  return { environment, parameters, conditions: distinct(conditions.flatMap(conjunctsOf)), separations, scans, exits };
+  const quick = quickPartsOf(worthwhile.flatMap(conjunctsOf));
+  const size = allOf([...bounded(quick), ...quick]);
+  const all = distinct(conditions.flatMap(conjunctsOf));
+  return { environment, parameters, conditions: all, size, separations, scans, exits };
 }
 
 function endsOf({ box }: Footprint): Expression[] {
@@ -193,7 +199,7 @@ function separationsOf(scop: Scop): Separation[] {
   return separations.sort((a, b) => cost(a) - cost(b));
 }
 
-function conjunctsOf(condition: Expression): Expression[] {
+export function conjunctsOf(condition: Expression): Expression[] {
   if (condition.kind !== "binary" || condition.operator !== "&&") return condition === TRUE ? [] : [condition];
   return [...conjunctsOf(condition.left), ...conjunctsOf(condition.right)];
 }

@@ -18,6 +18,9 @@ static inline long long modulo(long long a, long long b) { return a % b + (a % b
 #define rolled_simd simd _Pragma("GCC unroll 1")
 #endif
 
+/* The compiler then lays out the other branch, and gives it registers, as if it stood alone. */
+#define seldom(test) __builtin_expect(test, 0)
+
 #define hint(text) _Pragma(text)
 
 #ifdef _OPENMP

@@ -1,11 +1,43 @@
 /*
- * Instructions for vectors that are wider than the build's flags allow.
+ * Instructions that the build's flags don't allow.
  *
- * Each set has an attribute for our functions and two tests for the guard: whether the processor has it, and whether
- * the bits are then those of the original loops, which run on the other processors.
+ * Each level has an attribute for our functions and two tests for the guard: whether the processor has it, and whether
+ * the bits are then those of the loops that run on other processors.
  */
 #pragma once
 #include "fusing.h"
+
+/* On Windows, gcc cannot align the stack for wide vectors. */
+#if defined __SSE2__ && defined __x86_64__ && (defined __ELF__ || defined __APPLE__)
+#define dispatches 1
+#else
+#define dispatches 0
+#endif
+
+#if dispatches && !defined __AVX2__
+#define avx2_is_built 0
+#else
+#define avx2_is_built 1
+#endif
+#if dispatches && !(defined __AVX512F__ && defined __AVX512BW__ && defined __AVX512DQ__ && defined __AVX512VL__)
+#define avx512_is_built 0
+#else
+#define avx512_is_built 1
+#endif
+
+/*
+ * At -O2, gcc vectorizes no loop that leaves a remainder, and the plan counts on that. Before version 12, the attribute
+ * would also reset flags such as -fwrapv. A function must have only one, since a second undoes the first.
+ * `peel-loops` is left out: it would let gcc fold calls of libm that the source makes.
+ */
+#if __GNUC__ >= 12 && !defined __clang__ && defined __OPTIMIZE__ && !defined __OPTIMIZE_SIZE__
+#define loop_flags "vect-cost-model=dynamic", "unswitch-loops"
+#define vectorizing __attribute__((__optimize__(loop_flags)))
+#define unfused __attribute__((__optimize__(loop_flags, "fp-contract=off")))
+#else
+#define vectorizing
+#define unfused __attribute__((__optimize__("fp-contract=off")))
+#endif
 
 #if defined __FMA__ || defined __FMA4__
 #define rounds_products (!contracts())
@@ -13,44 +45,64 @@
 #define rounds_products 1
 #endif
 
-#if defined __SSE2__ && defined __x86_64__ && !defined _WIN32 && !defined __clang__ && !defined __AVX2__
-#define avx2 __attribute__((__target__("avx2")))
-#define avx2_runs __builtin_cpu_supports("avx2")
-#define avx2_is_exact rounds_products
-#else
-#define avx2
+#if avx2_is_built
+#define avx2 vectorizing
 #define avx2_runs 1
 #define avx2_is_exact 1
+#else
+#define avx2 __attribute__((__target__("avx2"))) vectorizing
+#define avx2_runs (x86_level_v1() >= 3)
+#define avx2_is_exact rounds_products
 #endif
 
-/* AVX-512 brings fused multiply-adds along, and `no-fma` does not reach those. */
-#if defined __SSE2__ && defined __x86_64__ && !defined _WIN32 && !defined __clang__ && !defined __AVX512F__
-#define avx512f __attribute__((__target__("avx512f"), __optimize__("fp-contract=off")))
-#define avx512f_runs __builtin_cpu_supports("avx512f")
-#define avx512f_is_exact rounds_products
+/*
+ * AVX-512 brings fused multiply-adds along, and `no-fma` does not reach those. Clang takes a pragma against them, which
+ * `avx512_start` holds, but ignores it under `-ffp-contract=fast`: `fuses` tries that out.
+ */
+#if avx512_is_built
+#define avx512 vectorizing
+#define avx512_start
+#define avx512_is_exact(fuses) 1
+#elif defined __clang__
+#define avx512 __attribute__((__target__("avx512f,avx512bw,avx512dq,avx512vl")))
+#define avx512_start _Pragma("clang fp contract(off)")
+#define avx512_is_exact(fuses) (rounds_products && !(fuses))
 #else
-#define avx512f
-#define avx512f_runs 1
-#define avx512f_is_exact 1
+#define avx512 __attribute__((__target__("avx512f,avx512bw,avx512dq,avx512vl"))) unfused
+#define avx512_start
+#define avx512_is_exact(fuses) rounds_products
+#endif
+#if avx512_is_built
+#define avx512_runs 1
+#else
+#define avx512_runs (x86_level_v1() >= 4)
 #endif
 
-/* For loops that leave a function with `target_clones`, and must keep up with its best clone. That one may fuse. */
-#if defined __SSE2__ && defined __x86_64__ && !defined _WIN32 && !defined __AVX2__
-#define cloned __attribute__((__target__("avx2")))
-#define cloned_runs __builtin_cpu_supports("avx2")
-#else
-#define cloned
-#define cloned_runs 1
-#endif
+/* For loops that leave a function with a target or with clones, where the original may fuse and ours don't. */
 #if defined __x86_64__ && defined __clang__ && !defined __FMA__
-#define cloned_is_exact (!contracts())
+#define rounds_alike (!contracts())
 #else
-#define cloned_is_exact 1
+#define rounds_alike 1
 #endif
 
 /* Whether the function that this stands in has registers so wide. gcc aligns to no more, and heeds attributes there. */
-#if defined __SSE2__ && defined __x86_64__ && !defined _WIN32 && !defined __clang__
+#if dispatches && !defined __clang__
 #define has_registers(bytes) (__extension__ _Alignof(char __attribute__((__vector_size__(bytes)))) >= bytes)
 #else
 #define has_registers(bytes) 1
+#endif
+
+/*
+ * Tuning for Intel's processors, clang splits 512-bit vectors unless the function asks for them: with an attribute, or
+ * with such an operand of `asm`.
+ */
+#if defined __x86_64__ && defined __clang__
+#define whole_vectors __attribute__((__min_vector_width__(512)))
+#else
+#define whole_vectors
+#endif
+#if defined __AVX512F__ && defined __clang__
+#define keep_vectors_whole { double8 unused; __asm__("" : "=v"(unused)); }
+#else
+#define keep_vectors_whole
 #endif

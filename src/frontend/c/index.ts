@@ -72,6 +72,6 @@ export async function readC(input: CInput): Promise<SourceModel> {
     ...(parts && { parts: () => parts().map(flagged) }),
   });
   const regions = withUnappliedPragmas(unit, found, marked).map(flagged);
-  const { hasOpenMp, takenNames, mayBeMacro, presumedPlace } = unit;
-  return { regions, hasOpenMp, takenNames, mayBeMacro, presumedPlace, probing: () => probingOf(unit) };
+  const { hasOpenMp, takenNames, mayBeMacro, possibleWords, presumedPlace } = unit;
+  return { regions, hasOpenMp, takenNames, mayBeMacro, possibleWords, presumedPlace, probing: () => probingOf(unit) };
 }

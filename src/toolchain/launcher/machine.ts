@@ -49,6 +49,25 @@ export function machineFor(line: CommandLine, unit: Unit, wanted: Options["targe
   };
 }
 
+/**
+ * A build without AVX2 is one for any processor, also where `-march` names an old one, so it gets wider versions as far
+ * as no flag rules them out. Any other has chosen its instructions.
+ */
+export function dispatchFor(
+  line: CommandLine,
+  unit: Unit,
+  { dispatch = "auto", target = "native" }: Options,
+): Options["dispatch"] {
+  if (dispatch !== "auto") return dispatch;
+  const processor = lastFlag(line, /^-march=/);
+  if (unit.macros.has("__AVX2__") || processor === "-march=native") return "none";
+  if (target !== "native" && !processor) return "auto";
+  const flags = inEffect([...unit.flags, ...flagsOf(line).flat()].map((flag) => [flag])).flat();
+  const has = (pattern: RegExp): boolean => flags.some((flag) => pattern.test(flag));
+  if (has(/^-m(?:no-(?:avx2?|s?sse[34].*|xsave|popcnt)|prefer-(?:vector-width=128|avx128))$/)) return "none";
+  return has(/^-m(?:no-(?:avx512(?:f|bw|dq|vl)|evex512)|prefer-vector-width=256)$/) ? "avx2" : "avx512";
+}
+
 /** The flags that bear on some nests only. The macros tell those that a compiler has by default. */
 export function frontEndFlags(line: CommandLine, unit: Unit): string[] {
   const { macros } = unit;

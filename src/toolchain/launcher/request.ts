@@ -12,7 +12,7 @@ import type { OptimizeResult, SourceRequest } from "../../pipeline/request.js";
 import { lastFlag, operandsOf, readInput, type CommandLine } from "./command-line.js";
 import { allowsReassociation, floatFlags } from "./fast-math.js";
 import { BYTE_ORDER_MARK } from "./line-marks.js";
-import { causeInDialect, frontEndFlags, machineFor } from "./machine.js";
+import { causeInDialect, dispatchFor, frontEndFlags, machineFor } from "./machine.js";
 import type { Cause } from "./passing.js";
 import { withPlaces, type Reach } from "./reach.js";
 import { abridgeSystemHeaders } from "./system-headers.js";
@@ -123,6 +123,7 @@ export function prepare(line: CommandLine, path: string, unit: Unit, options: Op
         ...(options.fp === undefined && allowsReassociation(line, unit) && { fp: "reassociate" }),
         target: "native",
         runtime: runtimeFor(line, options, unit),
+        dispatch: dispatchFor(line, unit, options),
         defines: definesFor(unit, [text, ...system.texts.values()].join("\n")),
         compilerFlags: [...frontEndFlags(line, unit), ...floatFlags(line, unit)],
         includeDirectories: forced.length === 0 ? searched : [...searched, "."],

@@ -105,14 +105,9 @@ ${product("", "plain", LONGEST_PATH)}`;
   });
 
   test.skipIf(!has("avx512f"))("a build that fuses does not let the processor choose other loops", async () => {
-    await expectSame(gcc!, product("", "f"), ["f"], ["-march=haswell", "-ffp-contract=fast"], { fallbacks: 1 });
+    const fusing = ["-march=haswell", "-ffp-contract=fast"];
+    await expectSame(gcc!, product("", "f"), ["f"], fusing, { fallbacks: 1, options: { dispatch: "none" } });
     await expectSame(gcc!, product("", "f"), ["f"], ["-march=haswell"]);
-  });
-
-  test.skipIf(!has("avx2"))("vectors stay in a function with a target only if it has such registers", async () => {
-    const source = product('__attribute__((target("avx2")))', "f");
-    await expectSame(gcc!, source, ["f"], [], { options: { target: "x86-64-v3" } });
-    await expectSame(gcc!, source, ["f"], [], { fallbacks: 1 });
   });
 });
 
@@ -127,10 +122,20 @@ ${product('__attribute__((target("tune=znver1")))', "g")}`;
     await expectSame(compiler!, source, ["f", "g"], ["-fopenmp"], { options: V2 });
   });
 
+  test.skipIf(!compiler).each(["x86-64-v2", "x86-64-v4"] as const)(
+    "a function with a target runs loops for its own vectors, also where %s is planned for",
+    async (target) => {
+      const source = product('__attribute__((target("avx2")))', "f");
+      const program = await expectSame(compiler!, source, ["f"], [], { options: { target, runtime: "none" } });
+      const own = (await disassembled(program)).filter((text) => /^\w+ <f>/.test(text));
+      expect(own.join().match(/vmulps.*ymm/g)!.length).toBeGreaterThanOrEqual(12);
+    },
+  );
+
   test.skipIf(!compiler)("the loops of a cloned function get wide instructions", async () => {
     const source = `${product('__attribute__((target_clones("avx2", "default"))) static', "cloned")}
 void f(int n, float c[n][n], float a[n][n], float b[n][n]) { cloned(n, c, a, b); }`;
-    const program = await expectSame(compiler!, source, ["f"], ["-fopenmp"], { options: { target: "x86-64-v3" } });
+    const program = await expectSame(compiler!, source, ["f"], ["-fopenmp"], { options: V2 });
     const ours = (await disassembled(program)).filter((text) => /^\w+ <lw_cloned_/.test(text));
     expect(ours.join()).toMatch(/vmulps.*ymm/);
   });
@@ -140,6 +145,16 @@ test.skipIf(!clang || !has("fma"))("a clone that fuses under clang keeps its bit
   const source = `${product('__attribute__((target_clones("fma", "default"))) static', "cloned")}
 void f(int n, float c[n][n], float a[n][n], float b[n][n]) { cloned(n, c, a, b); }`;
   await expectSame(clang!, source, ["f"], ["-ffp-contract=on"], { fallbacks: 1, options: V2 });
+});
+
+test.skipIf(!clang || !isX86).each([
+  ["our function", ""],
+  ["the user's", "__attribute__((no_stack_protector))"],
+])("clang keeps a register tile in whole vectors for an Intel processor, in %s", async (_, head) => {
+  const { code } = await rewritten(product(head, "f"), { runtime: "none", dispatch: "none" });
+  const flags = ["-O2", "-march=skylake-avx512", "-S", "-o-", "a.c"];
+  const { stdout } = await run(clang!, flags, { cwd: scratchFolder({ "a.c": code }) });
+  expect(new Set(stdout.match(/(?<=vfmadd.*, )%zmm\d+(?! *,)\b/g)).size).toBeGreaterThanOrEqual(24);
 });
 
 const STRICT = `-Wframe-larger-than=4096 -Wstack-usage=4096 -Wlarger-than=4000

@@ -40,13 +40,16 @@ test.each<[string, (text: string) => string]>([
   60_000,
 );
 
-test("a matrix product takes under 330 lines, and its support code without the thread pool half of that", async () => {
-  const { code } = await optimize({ source: read("examples/matmul.c"), options: { target: "x86-64-v4" } });
+test("a matrix product takes under 330 lines for each version, and its support code without the thread pool under 260", async () => {
+  const { code } = await optimize({
+    source: read("examples/matmul.c"),
+    options: { target: "x86-64-v4", dispatch: "none" },
+  });
   expect(code).toContain("loopwright:");
   const start = code.indexOf("#define lw_outlined");
-  const support = code.slice(0, start).replace(/^#ifndef lw_local_defined[^]*lw_thrd_unload/m, "");
+  const support = code.slice(0, start).replace(/^#ifndef lw_(payoff|fp_mode)_defined[^]*lw_thrd_unload/m, "");
   expect(code.slice(start).split("\n").length).toBeLessThan(330);
-  expect(support.split("\n").length).toBeLessThan(165);
+  expect(support.split("\n").length).toBeLessThan(260);
 }, 60_000);
 
 describe.skipIf(!gcc)("compiled", () => {

@@ -33,7 +33,9 @@ void use(int n, double a[n][n]) { local(n, a); }`;
     expect(weakTeams).toEqual([own, own]);
     expect(weakTeams[0]).not.toEqual(weakTeams[1]);
     const functions = (await succeed(cwd, "objdump", "-d", "--no-show-raw-insn", "a.o")).split("\n\n");
-    const runtime = functions.filter((text) => /^\w+ <lw_/.test(text) && !/^.*_(team|loops)_/.test(text)).join();
+    const runtime = functions
+      .filter((text) => /^\w+ <lw_/.test(text) && !/^.*_(team|loops|guarded|fuses)_/.test(text))
+      .join();
     expect(runtime).toContain("lw_thrd_run");
     expect(runtime).not.toMatch(/\t(v\w+|popcnt|shlx|andn)\s/);
   });

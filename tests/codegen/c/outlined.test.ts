@@ -110,10 +110,7 @@ describe.skipIf(!gcc || !clang)("outlined code", () => {
 });
 
 describe("the new loops", () => {
-  const product = (
-    head: string,
-    length = "n",
-  ) => `${head} multiply(int n, int m, double (*a)[${length}], const double *b, double *c) {
+  const product = (head: string) => `${head} multiply(int n, int m, double (*a)[n], const double *b, double *c) {
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++)
         for (int k = 0; k < m; k++) c[i * n + j] += a[i][k] * b[k * n + j];
@@ -126,16 +123,13 @@ describe("the new loops", () => {
   test("leave the user's function, where only the original loops remain", async () => {
     const text = await functionOf(product("void"));
     expect(text.match(/\bfor \(/g)).toHaveLength(3);
-    expect(text).toMatch(/lw_multiply_loops_\w+\(/);
+    expect(text).not.toMatch(/lw_(apart|allocate|fp_control)/);
+    expect(text).toMatch(/lw_multiply_guarded_\w+\(/);
   });
 
-  test("stay in a function that chooses its instruction set, or that has short rows", async () => {
+  test("stay in a function that chooses its instruction set", async () => {
     const attribute = '__attribute__((target("avx2")))';
-    const sources = [
-      product(`${attribute} void`),
-      product(`#define WIDE ${attribute}\nWIDE void`),
-      product("void", "3"),
-    ];
+    const sources = [product(`${attribute} void`), product(`#define WIDE ${attribute}\nWIDE void`)];
     for (const source of sources)
       expect(await functionOf(source, { force: true, runtime: "openmp" })).toContain("omp parallel");
   });

@@ -91,6 +91,18 @@ test.skipIf(!clang).each([
   expect([request.machine, cause]).toMatchObject([machine, undefined]);
 });
 
+test.skipIf(!clang).each([
+  ["", "avx512"],
+  ["-march=nocona", "avx512"],
+  ["-mno-avx512f", "avx2"],
+  ["-mno-avx", "none"],
+  ["-mno-avx -mavx", "avx512"],
+  ["-march=haswell", "none"],
+])("a build with %j has versions up to %s", async (flags, dispatch) => {
+  const { request } = await prepared(`${clang} both.c --target=x86_64-linux-gnu ${flags}`.trim());
+  expect(request.options.dispatch).toBe(dispatch);
+});
+
 test.skipIf(!clang).each(["i386-linux-gnu -march=i386", "msp430"])("--target=%s is passed through", async (flags) => {
   expect((await prepared(`${clang} both.c --target=${flags}`)).cause?.code).toBe("dialect");
 });

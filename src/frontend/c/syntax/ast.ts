@@ -285,7 +285,7 @@ export interface CFunction {
 
 export interface TranslationUnit extends Pick<
   SourceModel,
-  "hasOpenMp" | "takenNames" | "mayBeMacro" | "presumedPlace"
+  "hasOpenMp" | "takenNames" | "mayBeMacro" | "possibleWords" | "presumedPlace"
 > {
   readonly dataModel: DataModel;
   /** In source order, those of headers included. */

@@ -132,6 +132,7 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
     ),
     takenNames: source.takenNames,
     mayBeMacro: (name) => source.macros.isEverDefined(name),
+    possibleWords: (name) => source.macros.possibleWords(name),
     presumedPlace: source.presumedPlace,
     definitionOf: (symbol) => definitions.get(symbol),
     replaceable: (first, last) => replaceableSpan(unit, first, last),

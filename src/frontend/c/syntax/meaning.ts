@@ -71,14 +71,19 @@ export function obstacleAround(host: CFunction, span: Span): Remark | undefined 
 }
 
 /** How a helper before the function would be compiled otherwise than the loops in the span. */
-export function ownOptionsOf(host: CFunction, span: Span): Pick<Region, "hasOwnOptions" | "isCloned"> {
+export function ownOptionsOf(host: CFunction, span: Span): Pick<Region, "hasOwnOptions" | "isCloned" | "targets"> {
   const context = contextOf(host);
   const shared = context.unit.pragmasAt(context.range.first);
-  const own = attributesAt(context, host, firstTokenOf(context, span)).filter(
-    (one) => (one.bearing === "code" || one.bearing === "arithmetic") && !shared.includes(one),
-  );
+  const all = attributesAt(context, host, firstTokenOf(context, span));
+  const own = all.filter((one) => (one.bearing === "code" || one.bearing === "arithmetic") && !shared.includes(one));
   const clones = own.filter(({ name }) => name === "target_clones");
-  return { ...(own.length > clones.length && { hasOwnOptions: true }), ...(clones.length > 0 && { isCloned: true }) };
+  const targets = all.filter(({ name }) => name === "target" || name === "target_clones");
+  const sure = targets.filter(({ token }) => !context.tokens.all[token]!.skipped);
+  return {
+    ...(own.length > clones.length && { hasOwnOptions: true }),
+    ...(clones.length > 0 && { isCloned: true }),
+    ...(targets.length > 0 && { targets: sure.map(({ operands }) => operands).join(",") }),
+  };
 }
 
 /** In a shared library of ELF, the program or another library may bring its own function of that name. */

@@ -64,7 +64,9 @@ async function expectSameSums(compiler: string, c: string, flags: string[], emul
 async function disassembly(objdump: string, file: string) {
   const functions = (await run(objdump, ["-d", "--no-show-raw-insn", file])).stdout.split("\n\n");
   return (name: string) =>
-    functions.filter((text) => new RegExp(`^\\w+ <(lw_)?${name}(_loops\\w*|_\\d\\w*|\\.\\w+)*>:`).test(text)).join();
+    functions
+      .filter((text) => new RegExp(`^\\w+ <(lw_)?${name}(_(loops|team)\\w*|_\\d\\w*|\\.\\w+)*>:`).test(text))
+      .join();
 }
 
 async function objectOf(compiler: string, c: string, flags: string[]) {

@@ -14,7 +14,10 @@ const INDEPENDENT = expect.stringMatching(/are written out where compilers make 
 const FORCED: Options = { force: true, parallel: false };
 
 test("loops with roots, branches and fmin get vectors by default, also where they have dependences", async () => {
-  const { report, code } = await optimize({ source, options: { target: "x86-64-v4", runtime: "none" } });
+  const { report, code } = await optimize({
+    source,
+    options: { target: "x86-64-v4", runtime: "none", dispatch: "none" },
+  });
   const notes = report.regions.map(({ transformations }) => transformations.join());
   expect(notes).toEqual([ORDERED, ORDERED, ORDERED, INDEPENDENT, INDEPENDENT]);
   expect(code.match(/__builtin_popcount/g)).toHaveLength(2);
