@@ -11,6 +11,7 @@ import { FRONTEND_REASONS } from "../src/ir/reasons/frontend.js";
 import { OPTIMIZER_REASONS } from "../src/ir/reasons/optimizer.js";
 import { OPTION_GROUPS, OptionsSchema } from "../src/api/options.js";
 import { PassesSchema, PlaceSchema, ReasonSchema, RegionReportSchema } from "../src/api/report.js";
+import { EstimateSchema, SizeTestSchema } from "../src/api/report/gains.js";
 import { CountsSchema, TotalsSchema, TreeCountsSchema, TreesSchema } from "../src/api/report/statistics.js";
 import { choicesOf } from "../src/api/validation.js";
 import { TARGET_NAMES, TARGETS, type TargetName } from "../src/machine/targets.js";
@@ -139,6 +140,10 @@ export function referencePage(): string {
     fieldTable(RegionReportSchema, PlaceSchema.properties),
     "### Reason",
     fieldTable(ReasonSchema, PlaceSchema.properties),
+    "### Estimate",
+    fieldTable(EstimateSchema),
+    "### Size test",
+    fieldTable(SizeTestSchema),
     "### Passes",
     fieldTable(PassesSchema),
     "### Trees",

@@ -4,6 +4,7 @@ import { toText } from "../bytes.js";
 import { TEST_KINDS, type PlacedProbe } from "../ir/probe.js";
 import type { DependenceExample, Remark } from "../ir/remark.js";
 import type { Span } from "../ir/source.js";
+import { EstimateSchema, SizeTestSchema, type Estimate, type SizeTest } from "./report/gains.js";
 import { CountsSchema, TotalsSchema, TreesSchema } from "./report/statistics.js";
 import { described, oneOf } from "./validation.js";
 
@@ -85,6 +86,8 @@ export const RegionReportSchema = Type.Object({
   guards: Type.Array(Type.String(), {
     description: "What the output checks at run time; where a check fails, the original loops run.",
   }),
+  sizeTests: Type.Optional(Type.Array(SizeTestSchema, { description: "The numbers behind its checks of the sizes." })),
+  estimate: Type.Optional(described(EstimateSchema, "What the cost model expects, where it had a say.")),
   tileSizes: Type.Array(Type.Integer(), { description: "The sizes of the tiles in the output." }),
   passes: PassesSchema,
   reasons: Type.Array(ReasonSchema, { description: "Why the nest, or one of its loops, stays as it is." }),
@@ -115,6 +118,8 @@ export interface RegionOutcome {
   readonly tuned?: boolean;
   readonly transformations?: readonly string[];
   readonly guards?: readonly string[];
+  readonly sizeTests?: readonly SizeTest[];
+  readonly estimate?: Estimate;
   readonly tileSizes?: readonly number[];
   readonly passes?: Passes;
   readonly probe?: Partial<PlacedProbe> & Pick<Probe, "digest" | "followsProfile">;
@@ -124,9 +129,11 @@ export function placeOf({ file, line, column, start, end }: Span): Place {
   return { file: toText(file), line, column, start, end };
 }
 
+function named(values: Readonly<Record<string, number>>): Record<string, number> {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [toText(name), value]));
+}
+
 function exampleOf({ kind, array, source, sink, parameters }: DependenceExample): Reason["example"] {
-  const named = (values: Readonly<Record<string, number>>): Record<string, number> =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [toText(name), value]));
   const end = ({ statement, iterators }: typeof source): Static<typeof InstanceSchema> => ({
     statement: toText(statement),
     iterators: named(iterators),
@@ -151,6 +158,15 @@ function probeOf({ sizes = [], bounds = 0, tests = [], ...rest }: NonNullable<Re
   return { ...rest, sizes: sizes.map(toText), bounds, tests: worded };
 }
 
+function estimateOf({ sizes, guessed, ...rest }: Estimate): Estimate {
+  return { ...rest, sizes: named(sizes), guessed: guessed.map(toText) };
+}
+
+function sizeTestOf({ kind, condition, bounds }: SizeTest): SizeTest {
+  const worded = bounds.map((bound) => ({ ...bound, quantity: toText(bound.quantity) }));
+  return { kind, condition: toText(condition), bounds: worded };
+}
+
 export function reportRegion(outcome: RegionOutcome): RegionReport {
   return {
     function: toText(outcome.function),
@@ -160,6 +176,8 @@ export function reportRegion(outcome: RegionOutcome): RegionReport {
     tuned: outcome.tuned ?? false,
     transformations: (outcome.transformations ?? []).map(toText),
     guards: (outcome.guards ?? []).map(toText),
+    ...(outcome.sizeTests && { sizeTests: outcome.sizeTests.map(sizeTestOf) }),
+    ...(outcome.estimate && { estimate: estimateOf(outcome.estimate) }),
     tileSizes: [...(outcome.tileSizes ?? [])],
     passes: outcome.passes ?? { pairs: 0, hoisted: 0, mergedConditions: 0, slicedChains: 0 },
     reasons: outcome.remarks.map(reasonOf),

@@ -2,6 +2,7 @@
 import type { Reason, RegionReport, Report } from "../api/report.js";
 import { positionText } from "../ir/source.js";
 import { excerpt, type TextOf } from "./excerpt.js";
+import { estimateInWords, sizesInWords, sizeTestLines } from "./gain-words.js";
 import { linesAsText } from "./printable.js";
 import { repeatNote, withRepeatsFolded } from "./repeats.js";
 import { summaryOf } from "./summary.js";
@@ -11,11 +12,16 @@ function labelFor(region: RegionReport): string {
   return region.status === "rejected" ? "not modelled: " : "";
 }
 
+function basisOf({ code }: Reason, { estimate }: RegionReport): string[] {
+  const sizes = code === "no-gain" && estimate ? sizesInWords(estimate) : "";
+  return sizes === "" ? [] : [`that is ${sizes}${estimate!.guessed.length > 0 ? "; --size or a profile gives yours" : ""}`];
+}
+
 export function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): string[] {
   return [
     `${positionText(reason)}: ${labelFor(region)}${reason.message} [${reason.code}]`,
     ...excerpt(reason, reason.related, textOf),
-    ...reason.notes.map((note) => `   ${note}`),
+    ...[...reason.notes, ...basisOf(reason, region)].map((note) => `   ${note}`),
     ...(reason.suggestion === undefined ? [] : [`   try: ${reason.suggestion}`]),
   ];
 }
@@ -45,6 +51,8 @@ export function explainRegion(region: RegionReport, textOf: TextOf): string[] {
   return [
     `${positionText(region)}: loop nest in ${region.function}: ${region.status}${region.parallel ? ", parallel" : ""}${region.tuned ? ", tuned" : ""}`,
     ...region.transformations.map((sentence) => `   - ${sentence}`),
+    ...(region.status === "optimized" && region.estimate ? [`   expected: ${estimateInWords(region.estimate)}`] : []),
+    ...sizeTestLines(region).map((line) => `   ${line}`),
     ...(region.guards.length === 0 ? [] : ["   checked at run time, with the original loops as the fallback:"]),
     ...region.guards.map((guard) => `   - ${guard}`),
     ...region.reasons.flatMap((reason) => explainReason(reason, region, textOf)),

@@ -15,12 +15,12 @@ import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
 import { leastInstancesAt } from "../plan/recorded-sizes.js";
 import type { Recipe } from "../plan/recipe.js";
 import type { Admission } from "../plan/admission.js";
-import type { Estimate } from "../plan/verdict.js";
 import { whenWorthwhile } from "../plan/worthwhile.js";
 import type { Version } from "../plan/short-loops.js";
 import { withThreadThresholds } from "../plan/size-guards.js";
 import type { PricedRewrite } from "../plan/step.js";
 import { hasThreads } from "../plan/variants.js";
+import { sizeTestsOf } from "./gains.js";
 import { passSettingsOf } from "./lowering.js";
 import { otherVersions, STACK_BYTES, withBoundedScratch } from "./scratch.js";
 import type { PlanSite } from "../plan/site.js";
@@ -40,8 +40,6 @@ export interface RegionResult extends Omit<RegionOutcome, "function" | "span"> {
   readonly stages?: Stages;
   /** Set where the planner chose the loops. */
   readonly recipe?: Recipe;
-  /** Set where the cost model had a say. */
-  readonly estimate?: Estimate;
 }
 
 export interface FinalPlan extends PricedRewrite {
@@ -151,6 +149,7 @@ export function finish(given: FinalPlan, root: PlanSite, job: Job): RegionResult
       transformations: [...planned, ...notes],
       parallel: descendantsOf(body).some(({ kind }) => kind === "team"),
       guards: [...guardsOf(program), ...(buffers.length > 0 ? ["memory for the buffers is available"] : [])],
+      sizeTests: sizeTestsOf(program),
     };
   });
 }

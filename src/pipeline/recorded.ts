@@ -157,6 +157,7 @@ export async function optimizeRecorded(
     status: "optimized",
     constantVersions,
     followsProfile: true,
+    estimate: result.program && result.estimate,
     transformations: [...(result.transformations ?? []), ...notes],
     remarks: result.remarks.filter(({ code }) => code !== "no-gain"),
   };

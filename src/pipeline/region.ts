@@ -2,7 +2,7 @@
 import type { LoopProgram } from "../ir/loop-ast.js";
 import { reindexingsOf } from "../ir/reindexed.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
-import { indexScansOf, statementNamed, type Scop } from "../ir/scop.js";
+import { statementNamed, type Scop } from "../ir/scop.js";
 import { isBorder } from "../machine/sizes.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
@@ -17,6 +17,7 @@ import { beatsSource, estimateOf, verdictOn, type Estimate } from "../plan/verdi
 import { budgetsOf, builtInTurn } from "./budgets.js";
 import { directRegion } from "./directed.js";
 import { finish, maySwitchByThreads, type FinalPlan, type RegionResult } from "./finish.js";
+import { estimateOfBest, estimateOfPlan, noGainRemark } from "./gains.js";
 import { withPairing } from "./paired.js";
 import { analyze, plannerFreedom, prepare } from "./prepare.js";
 import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
@@ -56,7 +57,12 @@ function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSit
   const { options, target, clock } = job;
   const planned = planOf(recipe, bases, unpriced, job);
   const root = withModel(unpriced, { ...unpriced.setting.model, prices: planned.prices });
-  if (options.force) return { ...finish(planned, root, job), recipe };
+  const reported = (result: RegionResult): RegionResult => ({
+    ...result,
+    recipe,
+    estimate: attempt(Infinity, () => estimateOfPlan(planned.tree, root)),
+  });
+  if (options.force) return reported(finish(planned, root, job));
   const isFree = !insistsOnScheduler(job) && root.setting.options.tileSizes.length === 0 && target.heap !== false;
   const trust = isGiven ? "measured" : isFree && !prescribesSizes(root.setting.options) ? "none" : "prescribed";
   const verdict = clock.time("planning", () => verdictOn(recipe, planned, root, trust, maySwitchByThreads(root, job)));
@@ -68,7 +74,7 @@ function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSit
     return versions.length + narrow.length > 0 ? finish({ ...plan, versions, narrow }, root, job) : undefined;
   };
   const result = isFree ? attempt(budgetsOf(job).build / 2, withVersions) : undefined;
-  return { ...(result ?? finish(plan, root, job)), recipe };
+  return reported(result ?? finish(plan, root, job));
 }
 
 /** A parallel variant first, even if its threads cost more than they save. */
@@ -122,13 +128,17 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
     given && bases.has(given.base)
       ? { recipes: [given], estimate: undefined }
       : job.clock.time("planning", () => promisingRecipes(bases, root, job));
-  let cause = `no variant is expected to be faster${source.threaded ? " than the nest with its own #pragma omp" : ""}`;
-  if (indexScansOf(source).length > 0) cause += ", with the time to check its indices for overlap";
+  let needsMoreMemory = false;
   for (const result of builtInTurn(recipes, job, (recipe) => build(recipe, recipe === given, bases, root, job))) {
-    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers, estimate };
-    cause = "each faster variant needs a heap, which the target lacks";
+    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers };
+    needsMoreMemory = true;
   }
-  return { ...keptInOrder(written.setting, noGain(cause, source), ...(source.threaded ? [] : blockers)), estimate };
+  const best = estimate && estimateOfBest(estimate, root);
+  const cause =
+    needsMoreMemory || !best
+      ? noGain(needsMoreMemory ? "each faster variant needs a heap, which the target lacks" : "its plan gains at no size", source)
+      : noGainRemark(best, recipes.length > 0, source, root);
+  return { ...keptInOrder(written.setting, cause, ...(source.threaded ? [] : blockers)), estimate: best };
 }
 
 /** The variants that are worth a measurement, with the cycles that the cost model expects, the best first. */

@@ -1,9 +1,10 @@
 /** What a transformation knows about its place in a schedule tree. Nothing here or in this folder knows of costs. */
 import { distinctDependences } from "../analysis/dependences.js";
 import type { Dependence } from "../ir/dependence.js";
+import { loopNamerOf } from "../ir/loop-names.js";
 import { enter, placementsOf, restrict, type Placement } from "../ir/placement.js";
 import { subtreesOf, type Filter, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
-import { arrayNamed, loopNameOf, type Scop, type Statement } from "../ir/scop.js";
+import { arrayNamed, type Scop, type Statement } from "../ir/scop.js";
 import { among, orderOf, type Order } from "./order.js";
 
 /** What holds for a whole region. */
@@ -54,19 +55,14 @@ export function rootOf(
   open: readonly Dependence[] = distinctDependences(dependences),
 ): Site {
   let labels = 0;
-  // An iterator that counts trips, or whose name was taken, has a name of ours.
-  const names = new Map<string, string>(
-    scop.statements.flatMap(({ iterators }) =>
-      iterators.map((iterator) => [`@${iterator.name}`, loopNameOf(iterator)] as const),
-    ),
-  );
+  const nameOf = loopNamerOf(scop);
   const setting: Setting = {
     scop,
     statements: new Map(scop.statements.map((statement) => [statement.id, statement])),
     order: orderOf(scop),
     dependences,
     label: () => `case${labels++}`,
-    nameOf: ({ counter }) => names.get(counter) ?? counter.slice(1),
+    nameOf: ({ counter }) => nameOf(counter),
   };
   return { setting, open, path: [] };
 }

@@ -113,5 +113,5 @@ test.each([
   const { job, regions } = await nestsOf(`#include <math.h>\nvoid f(int n, float *a, const float *b) { ${loop} }`);
   const { estimate } = await optimizeRegion(regions[0]!.scop!, job);
   expect(estimate!.limit).toBe(limit);
-  expect(estimate!.planCycles).toBeLessThanOrEqual(estimate!.sourceCycles);
+  expect(estimate!.speedup).toBeGreaterThanOrEqual(1);
 });

@@ -5,6 +5,7 @@
  * That needs no dependence test: the sums read nothing that the loop changes, and every iteration would compute its sum
  * under the same control. What an iteration does with it, such as shifting and saturating, does not matter.
  */
+import { loopNamerOf } from "../../../ir/loop-names.js";
 import { extremum, convert, index, type Element, type Expression } from "../../../ir/expression.js";
 import type { Loop, Node } from "../../../ir/loop-ast.js";
 import { minus, plus } from "../../../polyhedral/affine.js";
@@ -161,7 +162,7 @@ export function inBlocks(
   const interior = interiorOf(loop);
   const block = blockOf(interior, start, definitions, pairing);
   if (!block) return undefined;
-  pairing.notes.add(`the sums of ${block.size} iterations of loop ${name.replace("@", "")} are computed together`);
+  pairing.notes.add(`the sums of ${block.size} iterations of loop ${loopNamerOf(pairing.scop)(name)} are computed together`);
   const nodes: Node[] = [];
   let { lower } = loop;
   if (interior.lower !== lower) {

@@ -1,0 +1,43 @@
+/** Expressions over a region's parameters, for people: with the source's names, and without casts. */
+import type { Expression } from "../../ir/expression.js";
+import type { Scop } from "../../ir/scop.js";
+import { POSTFIX, within, type Code } from "./code.js";
+import { printExpression, printTest } from "./expression.js";
+import { Names } from "./names.js";
+import { Support } from "./support.js";
+import type { Setting } from "./writer.js";
+
+/** No name of the user's has it. */
+const PREFIX = "@";
+const NOISE = /\((?:double|(?:unsigned )?long long)\)|(?<=\d)(?:\.0|LL)\b|@/g;
+
+export interface UsersTerms {
+  readonly test: (condition: Expression) => string;
+  readonly value: (value: Expression) => string;
+}
+
+export function usersTermsIn(scop: Scop): UsersTerms {
+  const inScope = (print: (expression: Expression, setting: Setting) => Code) => (expression: Expression) => {
+    const names = new Names(new Set(), PREFIX);
+    const setting: Setting = {
+      scop,
+      names,
+      support: new Support(PREFIX),
+      buffers: [],
+      runtime: undefined,
+      mayMoveCode: false,
+      hasLibrary: true,
+      mayBeThreadLocal: () => false,
+      isOwnVariable: () => false,
+    };
+    return names.scoped(() => {
+      for (const { name, value } of scop.parameters) {
+        const source = value.kind === "convert" ? value.operand : value;
+        const text = source.kind === "captured" ? source.text : within(POSTFIX, printExpression(source, setting));
+        names.adopt("counter", name, text);
+      }
+      return print(expression, setting).text.replace(NOISE, "");
+    });
+  };
+  return { test: inScope(printTest), value: inScope(printExpression) };
+}
