@@ -2440,6 +2440,80 @@ components:
           type: array
           items:
             type: string
+        sizeTests:
+          description: The numbers behind its checks of the sizes.
+          type: array
+          items:
+            type: object
+            required:
+              - kind
+              - condition
+              - bounds
+            properties:
+              kind:
+                type: string
+                enum:
+                  - runs
+                  - runs-with-threads
+                  - starts-threads
+                description: "What it decides: that the new loops run, that they run given several threads, or that they may start
+                  threads."
+              condition:
+                description: In C, with the source's names.
+                type: string
+              bounds:
+                description: Each `quantity` that the condition holds to a number in any case, with its `least` or `most`.
+                type: array
+                items:
+                  type: object
+                  required:
+                    - quantity
+                  properties:
+                    quantity:
+                      type: string
+                    least:
+                      type: number
+                    most:
+                      type: number
+        estimate:
+          description: What the cost model expects, where it had a say.
+          type: object
+          required:
+            - speedup
+            - threads
+            - sizes
+            - guessed
+          properties:
+            speedup:
+              description: The source's time divided by that of the new loops or, where it stays, of the best variant.
+              type: number
+            threads:
+              description: On how many threads.
+              type: integer
+            speedupOnOneThread:
+              description: "For new loops with threads: the same on one."
+              type: number
+            limit:
+              type: string
+              enum:
+                - size
+                - memory
+                - chain
+                - vectors
+                - scalars
+              description: "With `no-gain`, what bounds the source's speed: too little work, memory, a chain of operations, the vector
+                units that it uses already, or scalar work."
+            sizes:
+              description: The sizes at which this holds.
+              type: object
+              patternProperties:
+                ^(.*)$:
+                  type: integer
+            guessed:
+              description: Those that neither the source, `size` nor a profile gives.
+              type: array
+              items:
+                type: string
         tileSizes:
           description: The sizes of the tiles in the output.
           type: array

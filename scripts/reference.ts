@@ -11,7 +11,7 @@ import { FRONTEND_REASONS } from "../src/ir/reasons/frontend.js";
 import { OPTIMIZER_REASONS } from "../src/ir/reasons/optimizer.js";
 import { OPTION_GROUPS, OptionsSchema } from "../src/api/options.js";
 import { PassesSchema, PlaceSchema, ReasonSchema, RegionReportSchema } from "../src/api/report.js";
-import { EstimateSchema, SizeTestSchema } from "../src/api/report/gains.js";
+import { EstimateSchema, SizeDemandSchema, SizeTestSchema } from "../src/api/report/gains.js";
 import { CountsSchema, TotalsSchema, TreeCountsSchema, TreesSchema } from "../src/api/report/statistics.js";
 import { choicesOf } from "../src/api/validation.js";
 import { TARGET_NAMES, TARGETS, type TargetName } from "../src/machine/targets.js";
@@ -144,6 +144,8 @@ export function referencePage(): string {
     fieldTable(EstimateSchema),
     "### Size test",
     fieldTable(SizeTestSchema),
+    "A demand has these fields:",
+    fieldTable(SizeDemandSchema),
     "### Passes",
     fieldTable(PassesSchema),
     "### Trees",

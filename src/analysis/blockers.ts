@@ -19,6 +19,7 @@ import {
   type Blocker,
 } from "./dependence-words.js";
 import { histogramOn } from "./histograms.js";
+import { risksInSelection } from "./order-risks.js";
 import { commonDepth, placesOf } from "./source-order.js";
 
 function loopKey({ file, start }: Span): string {
@@ -67,6 +68,15 @@ export function explainSerialLoops(scop: Scop, dependences: readonly Dependence[
   });
 }
 
+function riskOf({ source }: Blocker, scop: Scop): string {
+  const { operator, write } = foldOf(source)!;
+  if (operator !== "min" && operator !== "max") return "and another order could round differently";
+  const risks = risksInSelection(source.statement, write.array, scop);
+  return risks.length > 0
+    ? `and another order could choose another ${risks.join(" or ")}`
+    : `and though any order gives the same ${operator}imum, loopwright shares no floating-point reduction among threads unasked`;
+}
+
 function remarkOn(scop: Scop, blocker: Blocker, isOrderOnly: boolean, text: string): Remark {
   const { dependence, source, target } = blocker;
   const [before, after] = [source, target].map(({ statement }) => statement.iterators[dependence.depth]!);
@@ -83,11 +93,9 @@ function remarkOn(scop: Scop, blocker: Blocker, isOrderOnly: boolean, text: stri
   const place = { span: source.access.span, related: [target.access.span] };
   const example = illustrate(scop, blocker, text, [step]);
   if (isOrderOnly) {
-    const selects = ["min", "max"].includes(foldOf(source)!.operator);
-    const risk = selects ? "choose another zero or NaN" : "round differently";
     return {
       code: "floating-point-order",
-      message: `not parallel: the iterations of ${counter} accumulate into ${spelled}, and another order could ${risk}`,
+      message: `not parallel: the iterations of ${counter} accumulate into ${spelled}, ${riskOf(blocker, scop)}`,
       ...place,
       ...example,
       suggestion: "allow another order with --fp reassociate",

@@ -162,9 +162,9 @@ function estimateOf({ sizes, guessed, ...rest }: Estimate): Estimate {
   return { ...rest, sizes: named(sizes), guessed: guessed.map(toText) };
 }
 
-function sizeTestOf({ kind, condition, bounds }: SizeTest): SizeTest {
-  const worded = bounds.map((bound) => ({ ...bound, quantity: toText(bound.quantity) }));
-  return { kind, condition: toText(condition), bounds: worded };
+function sizeTestOf({ kind, condition, cases }: SizeTest): SizeTest {
+  const worded = cases.map((demands) => demands.map((one) => ({ ...one, quantity: toText(one.quantity) })));
+  return { kind, condition: toText(condition), cases: worded };
 }
 
 export function reportRegion(outcome: RegionOutcome): RegionReport {

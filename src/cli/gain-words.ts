@@ -1,10 +1,11 @@
 /** Words the cost model's estimate and the guard's tests of the sizes. */
 import type { RegionReport } from "../api/report.js";
 import type { Estimate, SizeTest } from "../api/report/gains.js";
+import { times } from "../ir/remark.js";
 
 export function speedInWords({ speedup, threads, speedupOnOneThread }: Estimate): string {
-  const alone = speedupOnOneThread === undefined ? "" : `, and ${speedupOnOneThread} times on one`;
-  return `${speedup} times the source's speed${threads > 1 ? ` on ${threads} threads${alone}` : ""}`;
+  const alone = speedupOnOneThread === undefined ? "" : `, and ${times(speedupOnOneThread)} on one`;
+  return `${times(speedup)} the source's speed${threads > 1 ? ` on ${threads} threads${alone}` : ""}`;
 }
 
 /** Empty for a nest of constant size. */

@@ -15,6 +15,11 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** A factor, such as `1.0x` or `12x`. */
+export function times(factor: number): string {
+  return `${factor.toFixed(factor < 10 ? 1 : 0)}x`;
+}
+
 /** One run of a statement. */
 export interface ExampleInstance {
   readonly statement: string;

@@ -20,9 +20,9 @@ import type { Version } from "../plan/short-loops.js";
 import { withThreadThresholds } from "../plan/size-guards.js";
 import type { PricedRewrite } from "../plan/step.js";
 import { hasThreads } from "../plan/variants.js";
-import { sizeTestsOf } from "./gains.js";
 import { passSettingsOf } from "./lowering.js";
 import { otherVersions, STACK_BYTES, withBoundedScratch } from "./scratch.js";
+import { sizeTestsOf } from "./size-tests.js";
 import type { PlanSite } from "../plan/site.js";
 
 /** A region between the stages. The trees are over `scop`, whose temporaries may be expanded. */

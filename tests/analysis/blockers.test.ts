@@ -101,7 +101,14 @@ test.each([
   }
 });
 
-test("a floating-point maximum is not said to round", async () => {
-  const { lines } = await explain("for (int i = 0; i < n; i++) a[0] = b[0][i] > a[0] ? b[0][i] : a[0];");
-  expect(lines[0]).toContain("another order could choose another zero or NaN");
+test.each([
+  ["m = b[0][i] > m ? b[0][i] : m;", /could choose another zero$/],
+  ["m = m > b[0][i] ? m : b[0][i];", /could choose another zero or NaN$/],
+  ["m = m > fabs(b[0][i]) ? m : fabs(b[0][i]);", /could choose another NaN$/],
+  ["if (fabs(b[0][i]) > m) m = fabs(b[0][i]);", /any order gives the same maximum/],
+  ["{ float v = fabs(b[0][i]); if (v > m) m = v; }", /any order gives the same maximum/],
+  ["m = fmin(m, b[0][i] * b[0][i] + b[1][i] * b[1][i]);", /any order gives the same minimum/],
+])("a floating-point selection is told just the risks that it has: %s", async (update, risk) => {
+  const { lines } = await explain(`\n#include <math.h>\ndouble m = 0; for (int i = 0; i < n; i++) ${update} a[0] = m;`);
+  expect(lines[0]).toMatch(risk);
 });

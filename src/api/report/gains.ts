@@ -21,10 +21,10 @@ export const EstimateSchema = Type.Object(
   { description: "What the cost model expects. It is no measurement." },
 );
 
-const BoundSchema = Type.Object({
-  quantity: Type.String(),
-  least: Type.Optional(Type.Number()),
-  most: Type.Optional(Type.Number()),
+export const SizeDemandSchema = Type.Object({
+  quantity: Type.String({ description: "An expression of the sizes. Without a bound, it must be true." }),
+  least: Type.Optional(Type.Number({ description: "Its lower bound." })),
+  most: Type.Optional(Type.Number({ description: "Its upper bound." })),
 });
 
 export const SizeTestSchema = Type.Object({
@@ -33,10 +33,11 @@ export const SizeTestSchema = Type.Object({
       "What it decides: that the new loops run, that they run given several threads, or that they may start threads.",
   }),
   condition: Type.String({ description: "In C, with the source's names." }),
-  bounds: Type.Array(BoundSchema, {
-    description: "Each `quantity` that the condition holds to a number in any case, with its `least` or `most`.",
+  cases: Type.Array(Type.Array(SizeDemandSchema), {
+    description: "The same as data: it holds where all demands of one case do.",
   }),
 });
 
 export type Estimate = Static<typeof EstimateSchema>;
+export type SizeDemand = Static<typeof SizeDemandSchema>;
 export type SizeTest = Static<typeof SizeTestSchema>;

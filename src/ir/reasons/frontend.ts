@@ -3,7 +3,7 @@ export const FRONTEND_REASONS = {
   "non-affine-bound": "A loop bound is not an affine function of outer counters and fixed integers.",
   "call-with-effects": "The nest calls a function that is not known to be free of side effects.",
   "volatile-access": "The nest touches a volatile, atomic or thread-local object, whose accesses must stay as written.",
-  jump: "Control enters or leaves the nest by `break`, `return`, `goto` or a label.",
+  jump: "The nest holds a `return`, a `goto`, a label, or a `break` that leaves a loop which must be counted.",
   "user-directive": "A pragma of the user's applies to the nest or stands inside it.",
   "possible-overlap": "An array is indexed by data, and no run-time check can show that it overlaps no other.",
   "irregular-pointer": "A pointer is stored, cast or moved in a way that no subscript describes.",

@@ -18,7 +18,7 @@ export function assumeAsserted(draft: Draft, frame: Frame, call: CCall, operand:
   // Under NDEBUG the source evaluates nothing of it.
   const site = { ...frame, certain: false };
   const condition = evaluateCondition(draft, site, operand);
-  if (!isStatic(draft, condition)) refuse("depends on data");
+  if (!isStatic(draft, condition)) refuse("depends on data, so it cannot be checked before the nest");
   draft.hasAsserts = true;
   // A dry run has stand-ins for its counters, and the real run follows it.
   if (frame.demands) return;

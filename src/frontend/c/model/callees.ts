@@ -5,7 +5,7 @@ import { asBranches, hasPlainSwitches } from "./switches.js";
 import { isShared } from "./usage.js";
 import { allExpressionsOf, expressionsWithin, isLoop, statementsWithin } from "./walk.js";
 
-const MOST_STATEMENTS = 40;
+export const MOST_STATEMENTS = 40;
 export const MOST_PATHS = 64;
 export const DEEPEST_CALL = 4;
 const MOST_RETURNS = 4;

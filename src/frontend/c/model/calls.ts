@@ -7,7 +7,7 @@ import { isMathFunction } from "../../model/library.js";
 import type { CallTarget } from "../syntax/call-targets.js";
 import { obstacleToInlining, purityOf } from "../syntax/meaning.js";
 import { assumeAsserted } from "./asserts.js";
-import { DEEPEST_CALL, isExpandable, isTooLong, MOST_PATHS, pathsThrough } from "./callees.js";
+import { DEEPEST_CALL, isExpandable, isTooLong, MOST_PATHS, MOST_STATEMENTS, pathsThrough } from "./callees.js";
 import { partOf } from "./complex.js";
 import { assertedOfData, failingCall, requireUnwritten } from "./data-asserts.js";
 import type { Draft } from "./draft.js";
@@ -117,10 +117,13 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
   if (promoted) return number(promoted);
   const what = callee?.name ?? quote(draft.around.unit, call.span);
   const isRowCall = call.library && /^mem(set|cpy)$/.test(what);
+  const isBuiltin = what.startsWith("__builtin_");
   const message = isRowCall
     ? `${what} is called where it cannot become a loop`
-    : `the call of ${what} may have side effects`;
-  const mayCompute = callee && !call.library && call.type.kind === "arithmetic";
+    : isBuiltin
+      ? `the builtin ${what} is not modelled`
+      : `the call of ${what} may have side effects`;
+  const mayCompute = callee && !call.library && !isBuiltin && call.type.kind === "arithmetic";
   const suggestion = mayCompute
     ? `if ${what} only computes, define it in this file or in a header, or declare it with __attribute__((const))`
     : undefined;
@@ -163,8 +166,9 @@ function inline(
   const statements = statementsWithin(definition.body);
   if (statements.some(isLoop) && isExpandable(definition))
     refuse("has a loop, and its call cannot move before this statement", "call it in a statement of its own");
-  if (context.depth > DEEPEST_CALL) refuse("is recursive or calls too deeply");
-  if (isTooLong(definition) || pathsThrough([definition.body]) > MOST_PATHS) refuse("is too large");
+  if (context.depth > DEEPEST_CALL) refuse(`is recursive, or its calls nest more than ${DEEPEST_CALL} deep`);
+  if (isTooLong(definition)) refuse(`has more than ${MOST_STATEMENTS} statements`);
+  if (pathsThrough([definition.body]) > MOST_PATHS) refuse(`has more than ${MOST_PATHS} paths`);
   if (definition.parameters.length !== call.operands.length) refuse("takes another number of arguments");
   const operands = (given ?? operandsOf(draft, caller, call)).map((operand, position) => {
     if ("kind" in operand) return operand;
@@ -250,7 +254,7 @@ function resultOf(draft: Draft, frame: Frame, statements: readonly CStatement[],
         for (const { symbol, initializer } of statement.declarators) {
           checkType(draft, symbol.type, symbol.span);
           const isScalar = symbol.type.kind === "arithmetic" || symbol.type.kind === "pointer";
-          if (symbol.storage !== "automatic" || !isScalar) refuse(`declares ${symbol.name}, which is no plain local`);
+          if (symbol.storage !== "automatic" || !isScalar) refuse(`declares ${symbol.name}, which is static, or no number or pointer`);
           bind(draft, frame, symbol, initializer ? evaluate(draft, frame, initializer) : LOST, statement.span);
         }
         break;

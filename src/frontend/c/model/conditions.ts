@@ -55,14 +55,14 @@ export function tidy(set: IntegerSet, domain: IntegerSet): IntegerSet {
   const valid = candidates.filter((candidate) => isSubset(inside, setOf([candidate])));
   if (isSubset(constrain(domain, valid), set)) return setOf(simplify(valid) ?? valid);
   const merged = coalesce(unite(...pieces.map(setOf)));
-  if (piecesOf(merged).length > MOST_PIECES) throw new NotAffine("has too many cases");
+  if (piecesOf(merged).length > MOST_PIECES) throw new NotAffine(`has more than ${MOST_PIECES} cases`);
   return merged;
 }
 
 /** The domain inside a condition's set. Throws `NotAffine` where the test is better left in the statement. */
 export function narrowed(domain: IntegerSet, set: IntegerSet): IntegerSet {
   const inside = intersect(domain, set);
-  if (piecesOf(inside).length > MOST_PIECES_OF_A_DOMAIN) throw new NotAffine("has too many cases");
+  if (piecesOf(inside).length > MOST_PIECES_OF_A_DOMAIN) throw new NotAffine(`splits the iterations into more than ${MOST_PIECES_OF_A_DOMAIN} parts`);
   return inside;
 }
 

@@ -278,7 +278,7 @@ function store(draft: Draft, frame: Frame, node: Node<"assign" | "update">, isUs
   const given = evaluate(draft, frame, node.value);
   const target = targetOf(draft, frame, node.target);
   if (frame.call && (target.kind !== "symbol" || target.symbol.storage === "global")) {
-    const message = `${frame.call.name} writes ${quote(draft.around.unit, node.target.span)}`;
+    const message = `${frame.call.name} writes ${quote(draft.around.unit, node.target.span)}, and a call that stores is inlined only where it can be a statement of its own`;
     reject("call-with-effects", message, frame.call.span);
   }
   if (target.kind !== "symbol" && node.type.kind === "pointer")

@@ -96,10 +96,11 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
     case "return":
     case "goto": {
       const suggestion = "if the later iterations can do no harm, set a flag here and test it after the nest";
-      return reject("jump", `${statement.kind} leaves the nest`, span, suggestion);
+      const message = statement.kind === "goto" ? "the nest holds a goto, which is not modelled" : "return leaves the nest";
+      return reject("jump", message, span, suggestion);
     }
     case "label":
-      return reject("jump", "a label lets control enter the nest", span);
+      return reject("jump", "the nest holds a label, which is not modelled", span);
     case "pragma":
       throw new Rejection(remarkOnPragma(statement, "the nest holds"));
     case "switch":

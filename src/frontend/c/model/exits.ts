@@ -22,6 +22,7 @@ import { isZero } from "./places.js";
 import { offsetOf } from "./pointers.js";
 import { isSameType } from "../syntax/types.js";
 import { reject } from "./rejection.js";
+import { whyLive } from "./usage.js";
 import { demote, watchIfShared } from "./variables.js";
 
 /** `base` is where a pointer counts from, unless that is its own old value. */
@@ -96,7 +97,7 @@ function exitsAt(draft: Draft, frame: Frame, last: CStatement): Exit[] {
     if (symbol.type.kind === "pointer" && base === undefined) {
       reject(
         "irregular-pointer",
-        `the pointer ${symbol.name} is set in the nest and may be used after it`,
+        `the pointer ${symbol.name} is set in the nest and ${whyLive(draft.around.isLive, symbol, last, "nest")}`,
         draft.span,
         "declare it inside the loop",
       );

@@ -64,7 +64,7 @@ export function refine(
   );
   const possible =
     pieces.length > 1 ? pieces.filter(({ when }) => isPossible(draft, constrain(site.domain, when))) : pieces;
-  if (possible.length > MOST_PIECES) throw new NotAffine("has too many cases");
+  if (possible.length > MOST_PIECES) throw new NotAffine(`has more than ${MOST_PIECES} cases`);
   return possible.length > 1 ? possible : whole((possible[0] ?? pieces[0])?.value ?? []);
 }
 

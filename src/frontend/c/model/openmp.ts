@@ -17,7 +17,7 @@
 import type { COpenMp, CExpression, CPragma, CStatement, CSymbol } from "../syntax/ast.js";
 import type { Surroundings } from "./draft.js";
 import { reject } from "./rejection.js";
-import { isShared, usageOf, usageOfTrips, type Liveness } from "./usage.js";
+import { isShared, usageOf, usageOfTrips, whyLive, type Liveness } from "./usage.js";
 import {
   allExpressionsOf,
   expressionsWithin,
@@ -95,19 +95,23 @@ function checkClauses(around: Surroundings, statement: Construct): void {
   if (boundLoops(statement).length < loops) refuse(statement, "its loops are not nested directly");
   for (const { symbol, operator } of reductions) {
     const isInteger = symbol.type.kind === "arithmetic" && symbol.type.scalar.kind === "integer";
+    if (symbol.type.kind !== "arithmetic") refuse(statement, `${symbol.name} is reduced, and is no number`);
     if (!isInteger) refuse(statement, `the bits of ${symbol.name} depend on how the iterations are dealt out`);
-    if (isShared(symbol) || !onlyAccumulates(statement, symbol, operator))
+    if (isShared(symbol)) refuse(statement, `${symbol.name} is global or static, or its address is taken`);
+    if (!onlyAccumulates(statement, symbol, operator))
       refuse(statement, `${symbol.name} may be used other than by ${operator}=`);
   }
   const { assigned } = usageOf(statement);
   const changing = firstPrivates.find((symbol) => isShared(symbol) || !isScalar(symbol) || assigned.has(symbol));
+  if (changing && !assigned.has(changing))
+    refuse(statement, `firstprivate is modelled only for local scalars whose address is not taken, unlike ${changing.name}`);
   if (changing) refuse(statement, `each thread may change its copy of ${changing.name}`);
   const counters = has(statement, "for") ? countersOf(statement).filter((symbol) => !reads.includes(symbol)) : [];
   const live = [...privates, ...counters].find((symbol) => around.isLive(symbol, statement));
   if (live)
     refuse(
       statement,
-      `${live.name} is private, and may be read after the loop`,
+      `${live.name} is private, and ${whyLive(around.isLive, live, statement, "loop")}`,
       `declare ${live.name} inside the loop`,
     );
 }
@@ -153,8 +157,9 @@ function checkTeam(around: Surroundings, team: Construct): void {
     for (const symbol of own) {
       const mayChange = isShared(symbol) || (isScalar(symbol) ? assigned : mentioned).has(symbol);
       const isCarried = set.has(symbol) && exposed.has(symbol) && !counters.includes(symbol);
-      if (mayChange && (isCarried || around.isLive(symbol, work)))
-        refuse(team, `what each thread leaves in ${symbol.name} depends on its iterations`);
+      if (!mayChange || !(isCarried || around.isLive(symbol, work))) continue;
+      const use = isCarried ? "" : `, and it ${whyLive(around.isLive, symbol, work, "loop")}`;
+      refuse(team, `what each thread leaves in ${symbol.name} depends on its iterations${use}`);
     }
   }
 }

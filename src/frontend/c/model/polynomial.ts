@@ -40,7 +40,7 @@ export function sumOf(terms: readonly Monomial[]): Polynomial {
     const key = factorsKey(term.factors);
     const coefficient = term.coefficient + (merged.get(key)?.coefficient ?? 0);
     if (!Number.isSafeInteger(term.coefficient) || !Number.isSafeInteger(coefficient) || merged.size > MOST_TERMS) {
-      throw new TooComplex("a polynomial is too large");
+      throw new TooComplex(`a subscript or bound has more than ${MOST_TERMS} terms, or a coefficient past 2^53`);
     }
     merged.set(key, { factors: term.factors, coefficient });
   }

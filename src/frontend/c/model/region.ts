@@ -133,7 +133,7 @@ function settle(around: Surroundings, statements: readonly CStatement[], period:
       if (!(error instanceof Retry)) throw error;
     }
   }
-  throw new TooComplex("too many of its variables hold data");
+  throw new TooComplex(`more than ${MOST_ATTEMPTS} of its variables, arrays and loops depend on data`);
 }
 
 /** Where the pointers of one nest follow no fixed step, they may rotate. If so, a later cause is the real one. */

@@ -61,7 +61,8 @@ export function copyStruct(
   };
   const given = source.kind === "aggregate" ? undefined : placeOf(draft, frame, source);
   const leaves = leavesOf(source.type);
-  if (!leaves || (given && leaves.length > MOST_FIELDS)) return refuse("holds more than a few plain numbers");
+  if (!leaves) return refuse("holds a pointer, a union, a long array or another member that is no plain number");
+  if (given && leaves.length > MOST_FIELDS) refuse(`holds more than ${MOST_FIELDS} numbers`);
   const from = given && pinned(draft, frame, given, span);
   const to = pinned(draft, frame, target.place(), span);
   if (to.root.kind !== "temporary" && !isDense(leaves)) refuse("holds numbers of several sizes");

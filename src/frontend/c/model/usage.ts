@@ -149,17 +149,27 @@ export function isShared(symbol: CSymbol): boolean {
   return symbol.addressTaken || symbol.storage === "global" || symbol.storage === "static";
 }
 
-/** Whether the value that a variable has after a statement may be read. */
-export type Liveness = (symbol: CSymbol, after: CStatement) => boolean;
+/** Whether the value that a variable has after a statement may be read; with `byName`, where the function names it. */
+export type Liveness = (symbol: CSymbol, after: CStatement, byName?: boolean) => boolean;
+
+/** Completes "x ..." for a live variable: with the read, or else with what keeps us from ruling one out. */
+export function whyLive(isLive: Liveness, symbol: CSymbol, after: CStatement, what: string): string {
+  if (isLive(symbol, after, true)) return `may be read after the ${what}`;
+  const doubt = `counts as read after the ${what}, since`;
+  if (symbol.storage === "global" || symbol.storage === "static") return `${doubt} it is ${symbol.storage}`;
+  if (symbol.hiddenUses) return `${doubt} other flags may change a macro or an #if in its function`;
+  if (symbol.addressTaken) return `${doubt} its address is taken`;
+  return `${doubt} a goto, a pragma or a statement that is not understood comes later`;
+}
 
 export function livenessIn(body: CStatement): Liveness {
   const parents = new Map<CStatement, { readonly parent: CStatement; readonly position: number }>();
   for (const parent of statementsWithin(body)) {
     substatementsOf(parent).forEach((child, position) => parents.set(child, { parent, position }));
   }
-  return (symbol, after) => {
-    if (isShared(symbol) || symbol.hiddenUses) return true;
-    const reads = (usage: Usage): boolean => usage.wanders || usage.exposed.has(symbol);
+  return (symbol, after, byName = false) => {
+    if (!byName && (isShared(symbol) || symbol.hiddenUses)) return true;
+    const reads = (usage: Usage): boolean => (usage.wanders && !byName) || usage.exposed.has(symbol);
     let straight = true;
     for (let link = parents.get(after); link; link = parents.get(link.parent)) {
       const { parent, position } = link;

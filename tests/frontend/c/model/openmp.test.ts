@@ -67,6 +67,14 @@ describe("OpenMP constructs", () => {
       `int i = 0; | omp parallel for | for (i = 0; i < n; i++) ${ROW} x[0] = i;`,
       "i is private, and may be read after the loop",
     ],
+    [
+      `static int i; | omp parallel for | for (i = 0; i < n; i++) ${ROW}`,
+      "i is private, and counts as read after the loop, since it is static",
+    ],
+    [
+      `int i; | omp parallel for | for (i = 0; i < n; i++) ${ROW} if (m) goto end; x[0] = 1; end:;`,
+      "i is private, and counts as read after the loop, since a goto, a pragma or a statement that is not understood comes later",
+    ],
     [`omp parallel | { b[0] += 1; | omp for | ${ROWS} }`, "each thread runs a statement that stores"],
     [
       `omp parallel | { int k = 0; | omp for | for (int i = 0; i < n; i++) { ${ROW} x[i] = k++; } }`,
