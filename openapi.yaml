@@ -2448,7 +2448,7 @@ components:
             required:
               - kind
               - condition
-              - bounds
+              - cases
             properties:
               kind:
                 type: string
@@ -2461,20 +2461,25 @@ components:
               condition:
                 description: In C, with the source's names.
                 type: string
-              bounds:
-                description: Each `quantity` that the condition holds to a number in any case, with its `least` or `most`.
+              cases:
+                description: "The same as data: it holds where all demands of one case do."
                 type: array
                 items:
-                  type: object
-                  required:
-                    - quantity
-                  properties:
-                    quantity:
-                      type: string
-                    least:
-                      type: number
-                    most:
-                      type: number
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - quantity
+                    properties:
+                      quantity:
+                        description: An expression of the sizes. Without a bound, it must be true.
+                        type: string
+                      least:
+                        description: Its lower bound.
+                        type: number
+                      most:
+                        description: Its upper bound.
+                        type: number
         estimate:
           description: What the cost model expects, where it had a say.
           type: object
@@ -2501,8 +2506,8 @@ components:
                 - chain
                 - vectors
                 - scalars
-              description: "With `no-gain`, what bounds the source's speed: too little work, memory, a chain of operations, the vector
-                units that it uses already, or scalar work."
+              description: "What bounds the source's speed: too little work, memory, a chain of operations, the vector units that it
+                uses already, or scalar work."
             sizes:
               description: The sizes at which this holds.
               type: object

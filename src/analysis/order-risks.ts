@@ -21,7 +21,11 @@ function definitionsOf(node: Expression, { statements, arrays }: Scop): Expressi
 function isNeverMinusZero(node: Expression, scop: Scop, seen: ReadonlySet<Expression> = new Set()): boolean {
   if (node.type.kind !== "float" || node.kind === "literal" || seen.has(node)) return true;
   const holds = (part: Expression): boolean => isNeverMinusZero(part, scop, new Set(seen).add(node));
-  if (node.kind === "convert") return holds(node.operand) && (node.operand.type.kind !== "float" || node.operand.type.bits <= node.type.bits || isMagnitude(node.operand));
+  if (node.kind === "convert")
+    return (
+      holds(node.operand) &&
+      (node.operand.type.kind !== "float" || node.operand.type.bits <= node.type.bits || isMagnitude(node.operand))
+    );
   if (isMagnitude(node)) return true;
   if (node.kind === "call") return /sqrt[fl]?$/.test(node.callee) && node.operands.every(holds);
   if (node.kind === "binary") return node.operator === "+" && [node.left, node.right].some(holds);

@@ -158,8 +158,8 @@ function probeOf({ sizes = [], bounds = 0, tests = [], ...rest }: NonNullable<Re
   return { ...rest, sizes: sizes.map(toText), bounds, tests: worded };
 }
 
-function estimateOf({ sizes, guessed, ...rest }: Estimate): Estimate {
-  return { ...rest, sizes: named(sizes), guessed: guessed.map(toText) };
+function estimateOf({ sizes, guessed, limit, ...rest }: Estimate): Estimate {
+  return { ...rest, ...(limit && { limit }), sizes: named(sizes), guessed: guessed.map(toText) };
 }
 
 function sizeTestOf({ kind, condition, cases }: SizeTest): SizeTest {

@@ -14,7 +14,9 @@ function labelFor(region: RegionReport): string {
 
 function basisOf({ code }: Reason, { estimate }: RegionReport): string[] {
   const sizes = code === "no-gain" && estimate ? sizesInWords(estimate) : "";
-  return sizes === "" ? [] : [`that is ${sizes}${estimate!.guessed.length > 0 ? "; --size or a profile gives yours" : ""}`];
+  return sizes === ""
+    ? []
+    : [`that is ${sizes}${estimate!.guessed.length > 0 ? "; --size or a profile gives yours" : ""}`];
 }
 
 export function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): string[] {

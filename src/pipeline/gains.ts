@@ -65,7 +65,9 @@ function limitInWords(limit: Limit, { setting: { model } }: PlanSite): string {
 export function noGainRemark(estimate: Estimate, wasBuilt: boolean, source: Scop, root: PlanSite): Remark {
   const rival = source.threaded ? " than the nest with its own #pragma omp" : "";
   const scans = indexScansOf(source).length > 0 ? ", with the time to check its indices for overlap" : "";
-  const margin = wasBuilt ? "but loses that at other sizes or with a better compiler" : `and would need ${1 / REQUIRED_SHARE}x`;
+  const margin = wasBuilt
+    ? "but loses that at other sizes or with a better compiler"
+    : `and would need ${1 / REQUIRED_SHARE}x`;
   const verdict = wasBuilt ? "sure" : "expected";
   return {
     ...noGain(`no variant is ${verdict} to be faster${rival}${scans}: ${limitInWords(estimate.limit!, root)}`, source),

@@ -130,13 +130,18 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
       : job.clock.time("planning", () => promisingRecipes(bases, root, job));
   let needsMoreMemory = false;
   for (const result of builtInTurn(recipes, job, (recipe) => build(recipe, recipe === given, bases, root, job))) {
-    if (job.target.heap !== false || !needsHeap(result.program!)) return { ...result, remarks: blockers };
+    const expected = result.estimate && { ...result.estimate, limit: estimate?.limit };
+    if (job.target.heap !== false || !needsHeap(result.program!))
+      return { ...result, remarks: blockers, estimate: expected };
     needsMoreMemory = true;
   }
   const best = estimate && estimateOfBest(estimate, root);
   const cause =
     needsMoreMemory || !best
-      ? noGain(needsMoreMemory ? "each faster variant needs a heap, which the target lacks" : "its plan gains at no size", source)
+      ? noGain(
+          needsMoreMemory ? "each faster variant needs a heap, which the target lacks" : "its plan gains at no size",
+          source,
+        )
       : noGainRemark(best, recipes.length > 0, source, root);
   return { ...keptInOrder(written.setting, cause, ...(source.threaded ? [] : blockers)), estimate: best };
 }

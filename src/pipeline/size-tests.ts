@@ -52,7 +52,9 @@ function isPossible(demands: Case): boolean {
 function needed<Item>(items: readonly Item[], makesNeedless: (other: Item, item: Item) => boolean): Item[] {
   return items.filter(
     (item, at) =>
-      !items.some((other, own) => own !== at && makesNeedless(other, item) && (own < at || !makesNeedless(item, other))),
+      !items.some(
+        (other, own) => own !== at && makesNeedless(other, item) && (own < at || !makesNeedless(item, other)),
+      ),
   );
 }
 
@@ -62,7 +64,9 @@ function casesOf(condition: Expression, terms: UsersTerms): Case[] {
   const [left, right] = [casesOf(condition.left, terms), casesOf(condition.right, terms)];
   if (left.length * right.length > MOST_CASES) return [[demandOf(condition, terms)]];
   const all =
-    condition.operator === "||" ? [...left, ...right] : left.flatMap((a) => right.map((b) => needed([...a, ...b], implies)));
+    condition.operator === "||"
+      ? [...left, ...right]
+      : left.flatMap((a) => right.map((b) => needed([...a, ...b], implies)));
   return needed(all.filter(isPossible), (wide, narrow) => isWithin(narrow, wide));
 }
 

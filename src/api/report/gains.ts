@@ -12,7 +12,7 @@ export const EstimateSchema = Type.Object(
     limit: Type.Optional(
       oneOf(["size", "memory", "chain", "vectors", "scalars"], {
         description:
-          "With `no-gain`, what bounds the source's speed: too little work, memory, a chain of operations, the vector units that it uses already, or scalar work.",
+          "What bounds the source's speed: too little work, memory, a chain of operations, the vector units that it uses already, or scalar work.",
       }),
     ),
     sizes: Type.Record(Type.String(), Type.Integer(), { description: "The sizes at which this holds." }),

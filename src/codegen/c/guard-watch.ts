@@ -6,12 +6,9 @@
 import { conditionOfSet } from "../../ir/condition.js";
 import { expressionKey, nodesOf, type Expression } from "../../ir/expression.js";
 import type { LoopProgram } from "../../ir/loop-ast.js";
-import { labelOf } from "../../ir/parameter-label.js";
 import type { GuardTest } from "../../ir/probe.js";
 import { variablesIn } from "../../ir/uses.js";
-import { printTest } from "./expression.js";
-import { Names } from "./names.js";
-import { Support } from "./support.js";
+import { usersTermsIn } from "./users-terms.js";
 import type { Setting } from "./writer.js";
 
 /** Stands for the tests that note nothing. It has the number 1. */
@@ -44,7 +41,7 @@ export class GuardWatch {
     if (named.size === 0) return code;
     for (const name of named) this.parameters.add(name);
     const { kind, demand } = this.purposeOf(condition);
-    return this.watched(code, { kind, demand: `${inUsersTerms(condition, setting)}, so that ${demand}` });
+    return this.watched(code, { kind, demand: `${usersTermsIn(setting.scop).test(condition)}, so that ${demand}` });
   }
 
   private purposeOf(condition: Expression): GuardTest {
@@ -56,17 +53,6 @@ export class GuardWatch {
     if (fact) return { kind: "assumption", demand: fact.description };
     return { kind: "size", demand: "the new loops gain" };
   }
-}
-
-/** Without the casts that keep a product from overflowing. */
-function inUsersTerms(condition: Expression, setting: Setting): string {
-  const { prefix } = setting.support;
-  const names = new Names(new Set(), prefix);
-  const text = names.scoped(() => {
-    for (const one of setting.scop.parameters) names.adopt("counter", one.name, labelOf(one).replace(/#.*/, ""));
-    return printTest(condition, { ...setting, names, support: new Support(prefix), passing: undefined }).text;
-  });
-  return text.replace(/\((?:double|long long)\)|(?<=\d)\.0\b/g, "").replaceAll(new RegExp(`\\b${prefix}`, "g"), "");
 }
 
 /** For the printers of a guard's other tests. */

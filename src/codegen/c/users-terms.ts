@@ -26,6 +26,14 @@ function usualValueOf(value: Expression): Expression {
   return value.kind === "conditional" && isEmpty ? value.whenTrue : value;
 }
 
+function withoutParentheses(text: string): string {
+  const inner = /^\((.*)\)$/.exec(text)?.[1];
+  let depth = 0;
+  const staysOpen = (character: string): boolean =>
+    (depth += Number(character === "(") - Number(character === ")")) >= 0;
+  return inner !== undefined && [...inner].every(staysOpen) ? inner : text;
+}
+
 export function usersTermsIn(scop: Scop): UsersTerms {
   const inScope = (print: (expression: Expression, setting: Setting) => Code) => (expression: Expression) => {
     const names = new Names(new Set(), PREFIX);
@@ -53,6 +61,6 @@ export function usersTermsIn(scop: Scop): UsersTerms {
     const code = printTest(condition, setting);
     return { ...code, text: within(CONDITIONAL + 2, code) };
   });
-  const value = (given: Expression): string => inScope(printExpression)(given).replace(/^\(([^()]*)\)$/, "$1");
+  const value = (given: Expression): string => withoutParentheses(inScope(printExpression)(given));
   return { test: inScope(printTest), operand, value };
 }

@@ -3,7 +3,8 @@ export const OPTIMIZER_REASONS = {
   "carried-dependence": "An iteration of the loop needs an earlier one, so the loop stays serial.",
   "floating-point-order":
     "Only the order of a floating-point reduction keeps the loop serial; `--fp reassociate` frees it.",
-  "no-gain": "The cost model expects no variant to beat the source; `estimate` has the limit, and `--force` transforms it anyway.",
+  "no-gain":
+    "The cost model expects no variant to beat the source; `estimate` has the limit, and `--force` transforms it anyway.",
   "no-measured-gain": "`loopwright tune` timed the nest, and the source was the fastest.",
   "stale-tuning":
     "The stored tuning is for an earlier form of the nest, another target or other options, so the cost model decides.",

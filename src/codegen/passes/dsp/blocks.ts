@@ -162,7 +162,9 @@ export function inBlocks(
   const interior = interiorOf(loop);
   const block = blockOf(interior, start, definitions, pairing);
   if (!block) return undefined;
-  pairing.notes.add(`the sums of ${block.size} iterations of loop ${loopNamerOf(pairing.scop)(name)} are computed together`);
+  pairing.notes.add(
+    `the sums of ${block.size} iterations of loop ${loopNamerOf(pairing.scop)(name)} are computed together`,
+  );
   const nodes: Node[] = [];
   let { lower } = loop;
   if (interior.lower !== lower) {

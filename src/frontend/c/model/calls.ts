@@ -254,7 +254,8 @@ function resultOf(draft: Draft, frame: Frame, statements: readonly CStatement[],
         for (const { symbol, initializer } of statement.declarators) {
           checkType(draft, symbol.type, symbol.span);
           const isScalar = symbol.type.kind === "arithmetic" || symbol.type.kind === "pointer";
-          if (symbol.storage !== "automatic" || !isScalar) refuse(`declares ${symbol.name}, which is static, or no number or pointer`);
+          if (symbol.storage !== "automatic" || !isScalar)
+            refuse(`declares ${symbol.name}, which is static, or no number or pointer`);
           bind(draft, frame, symbol, initializer ? evaluate(draft, frame, initializer) : LOST, statement.span);
         }
         break;

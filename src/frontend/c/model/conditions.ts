@@ -62,7 +62,8 @@ export function tidy(set: IntegerSet, domain: IntegerSet): IntegerSet {
 /** The domain inside a condition's set. Throws `NotAffine` where the test is better left in the statement. */
 export function narrowed(domain: IntegerSet, set: IntegerSet): IntegerSet {
   const inside = intersect(domain, set);
-  if (piecesOf(inside).length > MOST_PIECES_OF_A_DOMAIN) throw new NotAffine(`splits the iterations into more than ${MOST_PIECES_OF_A_DOMAIN} parts`);
+  if (piecesOf(inside).length > MOST_PIECES_OF_A_DOMAIN)
+    throw new NotAffine(`splits the iterations into more than ${MOST_PIECES_OF_A_DOMAIN} parts`);
   return inside;
 }
 

@@ -96,7 +96,8 @@ function runOne(draft: Draft, frame: Frame, statement: CStatement, rest: readonl
     case "return":
     case "goto": {
       const suggestion = "if the later iterations can do no harm, set a flag here and test it after the nest";
-      const message = statement.kind === "goto" ? "the nest holds a goto, which is not modelled" : "return leaves the nest";
+      const message =
+        statement.kind === "goto" ? "the nest holds a goto, which is not modelled" : "return leaves the nest";
       return reject("jump", message, span, suggestion);
     }
     case "label":

@@ -104,7 +104,10 @@ function checkClauses(around: Surroundings, statement: Construct): void {
   const { assigned } = usageOf(statement);
   const changing = firstPrivates.find((symbol) => isShared(symbol) || !isScalar(symbol) || assigned.has(symbol));
   if (changing && !assigned.has(changing))
-    refuse(statement, `firstprivate is modelled only for local scalars whose address is not taken, unlike ${changing.name}`);
+    refuse(
+      statement,
+      `firstprivate is modelled only for local scalars whose address is not taken, unlike ${changing.name}`,
+    );
   if (changing) refuse(statement, `each thread may change its copy of ${changing.name}`);
   const counters = has(statement, "for") ? countersOf(statement).filter((symbol) => !reads.includes(symbol)) : [];
   const live = [...privates, ...counters].find((symbol) => around.isLive(symbol, statement));

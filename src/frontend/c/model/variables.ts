@@ -123,7 +123,12 @@ export function explicit(value: Expression): Expression {
 
 export function bind(draft: Draft, frame: Frame, symbol: CSymbol, given: Value, span: Span): Value {
   const isLarge = partsOf(given).some((part) => nodesOf(part).length > MOST_NODES);
-  if (frame.call && isLarge) reject("call-with-effects", `${frame.call.name} cannot be inlined: ${symbol.name} takes more than ${MOST_NODES} operations and operands`, frame.call.span);
+  if (frame.call && isLarge)
+    reject(
+      "call-with-effects",
+      `${frame.call.name} cannot be inlined: ${symbol.name} takes more than ${MOST_NODES} operations and operands`,
+      frame.call.span,
+    );
   const value = mapParts(given, (part) => {
     if (frame.call) return explicit(part);
     if (!isLarge && isStatic(draft, part)) return explicit(fold(draft, part));
