@@ -12,8 +12,8 @@ import type { Sizes } from "./sizes.js";
 import type { CacheLevel, Target } from "./target.js";
 import { bytesOf } from "./traffic.js";
 
-/** How the best cores and compilers differ from the usual ones, as factors. */
-export const FAVOURABLE = { bandwidth: 2, latency: 0.7, storeToLoad: 0.2, window: 3, loopSetup: 0.4 };
+/** How the best cores, compilers and data differ from the usual ones, as factors. */
+export const FAVOURABLE = { bandwidth: 2, latency: 0.7, storeToLoad: 0.2, window: 3, loopSetup: 0.4, taken: 0.25 };
 
 /** Rows whose distance is a multiple of this fall into at most four sets of the first cache. */
 export const COLLIDING_BYTES = 1024;
@@ -35,6 +35,7 @@ export function favouringSource(model: CostModel): CostModel {
     cores: 1,
     core: {
       ...core,
+      weights: { ...core.weights, taken: core.weights.taken * FAVOURABLE.taken },
       window: core.window * FAVOURABLE.window,
       latency: {
         ...core.latency,
@@ -77,6 +78,16 @@ export function repeatedAt(given: CostModel, sizes: Sizes): CostModel {
     resident: resident < 0 ? undefined : resident,
     colliding: colliding.length > 0 ? new Set(colliding) : undefined,
   };
+}
+
+/**
+ * A region whose sizes are all known is planned with the rows that collide, and with its data in the cache where that
+ * is a core's own.
+ */
+export function withKnownLayout(model: CostModel): CostModel {
+  if (guessedSizes(model).length > 0) return model;
+  const own = repeatedAt(model, model.sizes);
+  return model.target.memory.levels[own.resident ?? 2]!.isShared ? { ...own, resident: undefined } : own;
 }
 
 /** The parameters that bound loops and of which nothing is known. */

@@ -6,10 +6,10 @@ import { copiesFor } from "./bins.js";
 import { caseOf } from "./cases.js";
 import type { Stream } from "./footprint.js";
 import { callsLibrary, vectorizationOf } from "./lanes.js";
-import type { CostModel, Path } from "./model.js";
+import type { CostModel, InnerLoops, Path } from "./model.js";
 import { reductionLanesOf } from "./reductions.js";
 import { recurrentReads } from "./recurrences.js";
-import { cyclesPerInstance, type InnerLoops } from "./throughput.js";
+import { cyclesPerInstance } from "./throughput.js";
 
 /** Those of a loop that is short enough to be written out for a transposition. */
 const MAX_SUMS = 4;
@@ -66,11 +66,19 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
       copies.push({ iterator, count: mark.count, lanes: mark.kind === "vector" ? mark.lanes : 1 });
       continue;
     }
+    // The bounds of a loop that another is skewed by move with that one.
+    const isSkewed = path.loops.some(
+      (outer) =>
+        outer.member !== member &&
+        iterators.filter((name) => mentions(outer.member.schedule.get(id)!, name)).length > 1 &&
+        mentions(outer.member.schedule.get(id)!, iterator),
+    );
+    const isFixed = !isSkewed && model.extents.get(id)![advanced]!.span?.terms.length === 0;
     if (
       accumulated === undefined &&
       trips <= model.target.compiler.unrolledTrips &&
       mark?.kind !== "parallel" &&
-      model.extents.get(id)![advanced]!.span?.terms.length === 0
+      isFixed
     ) {
       copies.push({ iterator, count: trips, lanes: 1 });
       isInnermost = false;
@@ -116,7 +124,7 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
       turns: model.ownVectors ? copiesFor(model.statements.get(id)!) : 1,
       iterator,
       trips: accumulated ?? trips,
-      isFixed: model.extents.get(id)![advanced]!.span?.terms.length === 0,
+      isFixed,
       copies,
       lag: Math.max(0, ...lags),
       isIndependent: member.isForward === true || isParallel,

@@ -14,6 +14,40 @@ export interface Path {
   readonly caseDepth?: number;
 }
 
+/** The innermost loops around a statement, by the iterators that they advance. */
+export interface InnerLoops {
+  /** The innermost loop that remains a loop. */
+  readonly iterator?: string;
+  readonly trips: number;
+  /** Whether the compiler knows the number of trips. */
+  readonly isFixed: boolean;
+  /** How far the last of skewed copies lags behind the first. For so many iterations they run one by one. */
+  readonly lag: number;
+  readonly isIndependent: boolean;
+  /** The arrays that it writes. */
+  readonly written: ReadonlySet<string>;
+  /** The accesses that wait for an earlier iteration, and that a later one waits for. */
+  readonly recurrent?: ReadonlySet<string>;
+  /** The arrays whose rows fall into the same sets of the first cache, and along the rows of how many it walks. */
+  readonly colliding?: { readonly arrays: readonly string[]; readonly walked: number };
+  /** The statements that share the cost of entering it. */
+  readonly statements?: number;
+  /** Whether all its iterations write the same few cells. */
+  readonly accumulates?: boolean;
+  /** The temporaries that live for one of its iterations, and so in registers. */
+  readonly transient: ReadonlySet<string>;
+  /** The loops inside it that are written out; `lanes` is 1 for scalar copies. */
+  readonly copies: readonly { readonly iterator: string; readonly count: number; readonly lanes: number }[];
+  /** The keys of the values that come from packed buffers. */
+  readonly packed: ReadonlySet<string>;
+  /** Set where we write its vectors; 1 where nobody does, for the sake of this statement or of another in the loop. */
+  readonly lanes?: number;
+  /** The copies of a histogram that its iterations take turns among. */
+  readonly turns?: number;
+  /** Set where the C compiler builds the loop without us. */
+  readonly isSource?: boolean;
+}
+
 export interface CostModel {
   readonly scop: Scop;
   readonly target: Target;

@@ -62,6 +62,18 @@ export interface Core {
     readonly call: number;
     readonly storeToLoad: number;
   };
+  readonly weights: {
+    /** Cycles for going round a loop, for a branch in it, and for an instance at the edge of skewed copies. */
+    readonly iteration: number;
+    readonly branch: number;
+    readonly edge: number;
+    /** As factors: a lane put into a vector of ours, the widening of one, and a root against another call. */
+    readonly inserted: number;
+    readonly widening: number;
+    readonly shortCall: number;
+    /** How often a slow operation behind a branch runs. */
+    readonly taken: number;
+  };
   /** How many instructions can wait for their operands at once; it limits how many chains overlap. */
   readonly window: number;
   /** How many rows a loop can walk along before address registers and the first cache's ways run out. */
@@ -123,6 +135,10 @@ export interface Compiler {
   readonly splitShare: number;
   /** The factor by which a loop is slower where it chooses among more cases than it takes out. */
   readonly caseFactor: number;
+  /** The scalar iterations that follow a vector loop. */
+  readonly remainderTrips: number;
+  /** Cycles for a vector of `sum += abs(a[i] - b[i])` on bytes, and for entering such a loop of unknown length. */
+  readonly byteDistances: { readonly vector: number; readonly setup: number };
   /** The cycles to enter and leave a loop, and one that it has vectorized. */
   readonly loopSetup: number;
   readonly vectorLoopSetup: number;

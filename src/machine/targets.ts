@@ -29,6 +29,7 @@ const CORE: Core = {
   issues: { operations: 2, loads: 2, instructions: 3.5 },
   occupancy: { store: 1.2, division: 4.5, scattered: 0.6, guarded: 3, conflict: 8, packed: 0.5 },
   latency: { float: 3.5, division: 13, call: 25, storeToLoad: 5 },
+  weights: { iteration: 0.15, branch: 2, edge: 5, inserted: 1.3, widening: 4, shortCall: 0.25, taken: 1 },
   window: 64,
   streams: 12,
 };
@@ -52,6 +53,8 @@ const GCC: Compiler = {
   unrolledStatements: 40,
   shuffledStride: 4,
   splitShare: 0.25,
+  remainderTrips: 3,
+  byteDistances: { vector: 1.5, setup: 20 },
   caseFactor: 1.6,
   vectorizesGuardedFloats: false,
   loopSetup: 8,

@@ -5,6 +5,7 @@ import type { Scop, Statement } from "../ir/scop.js";
 import { withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
 import type { Job } from "./request.js";
+import { withKnownLayout } from "../machine/corners.js";
 import { costModelOf } from "../machine/model.js";
 import { typicalInstance } from "../machine/sizes.js";
 import { flushesInVectors } from "../machine/subnormals.js";
@@ -12,6 +13,7 @@ import { normalize, type Freedom } from "../normalize/index.js";
 import { budgetsOf } from "./budgets.js";
 import { basesOf, insistsOnScheduler, type Bases } from "./search.js";
 import { planOptionsOf, tileSizesOf } from "./plan-options.js";
+import { mayRepayThreads } from "../plan/size-guards.js";
 import { rootSite, type PlanSite } from "../plan/site.js";
 
 /** What the scheduler and the planner start from. */
@@ -47,12 +49,12 @@ export function analyze(source: Scop, freedom: Freedom, job: Job): PlanSite {
     // Threads that were asked for are wanted even where this machine has one core, but not on a bare one.
     const cores = options.threads ?? (options.force ? Math.max(2, target.cores) : target.cores);
     const prevectorize = options.prevectorize && !flushesInVectors(scop, target);
-    const model = costModelOf(scop, { ...target, cores }, options.size);
+    const model = withKnownLayout(costModelOf(scop, { ...target, cores }, options.size));
     const mayStartThreads = target.heap !== false && !source.inTeam && !source.needsOwnThread;
     const isWanted = options.runtime !== "none" && options.parallel && mayStartThreads;
     const allowed = planOptionsOf(
       { ...job, options: { ...options, prevectorize } },
-      isWanted && (cores > 1 || options.force),
+      isWanted && (options.force || (cores > 1 && mayRepayThreads(model))),
     );
     const splitsSums = options.fp === "reassociate" && allowed.vectors;
     const ownVectors = allowed.vectors && !target.smallCode && !scop.readsFlags && !scop.directions;

@@ -31,7 +31,7 @@ const LONG_WINDOW = 1024;
  * The share of the source's time that a plan may take on one thread: to run there, to run there where a step gives its
  * own prices, and to run on several, which more than make up for it.
  */
-const SHARES = { alone: 0.9, priced: 1, shared: 1.25 };
+const SHARES = { alone: 0.8, priced: 1, shared: 1.25 };
 /** Below this length the cost of entering a loop decides, which differs much between compilers. Other shares hold there. */
 const UNSURE = { length: 16, alone: 0.6, shared: 1.05 };
 /** A corner that costs no more than this times what the guess does is no worse. */

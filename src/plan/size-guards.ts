@@ -1,12 +1,13 @@
 /** Run-time conditions on the sizes: small problems keep the source's loops, and medium ones stay on one thread. */
 import { expressionsOf } from "../ir/action.js";
 import { binary, convert, expressionKey, index, nodesOf, type Expression } from "../ir/expression.js";
-import { mapChildren, membersOf, type ScheduleTree } from "../ir/schedule-tree.js";
+import { mapChildren, membersOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import type { Statement } from "../ir/scop.js";
 import { isCostly } from "../ir/traps.js";
 import { DOUBLE } from "../ir/types.js";
 import { affineKey, isConstant, mentions, type Affine } from "../polyhedral/affine.js";
 import { hasManyCases } from "../machine/cases.js";
+import { guessedSizes } from "../machine/corners.js";
 import { estimateCycles } from "../machine/cost.js";
 import { isRoot } from "../machine/lanes.js";
 import type { CostModel } from "../machine/model.js";
@@ -59,6 +60,13 @@ function joined(operator: "&&" | "||", conditions: readonly (Expression | undefi
   return distinct.size === 0 ? undefined : [...distinct.values()].reduce((a, b) => binary(operator, a, b));
 }
 
+/** False where macros and declared extents show that the work never repays threads. */
+export function mayRepayThreads(model: CostModel): boolean {
+  const { scop, hints } = model;
+  const isFixed = guessedSizes(model).length === 0 && Object.keys(hints).length === 0;
+  return !isFixed || scop.threaded === true || estimateCycles(model, scop.schedule) >= THREADED_CYCLES;
+}
+
 /** Threads share the copying of a pack where they share the work inside it. */
 function withCopyingThresholds(tree: ScheduleTree): ScheduleTree {
   const node = mapChildren(tree, withCopyingThresholds);
@@ -100,6 +108,9 @@ export interface LeastSpan {
 /** The edges of a band cut the strips on both sides, and only those between them are full. */
 const STRIPS_ACROSS_BAND = { lanes: 4, rows: 16 };
 
+/** A factorization's sums fill half of their range. Until they pass their first tile, all its blocks lie on the diagonal. */
+const TRIANGLE = { fill: 0.75, tiles: 1.25 };
+
 /** Loops that are written out or run in vectors need one full round. */
 export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   const id = heaviestIn(model.root);
@@ -108,13 +119,17 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   const demand = (span: Affine, count: number): void => {
     least.set(affineKey(span), { span, count: Math.max(count, least.get(affineKey(span))?.count ?? 0) });
   };
-  for (const { mark, schedule } of membersOf(tree)) {
+  const writes = model.statements.get(id)!.accesses.filter(({ kind }) => kind !== "read");
+  const isPacked = subtreesOf(tree).some((node) => node.kind === "promote" && node.role === "pack");
+  for (const { mark, schedule, tile } of membersOf(tree)) {
     const value = schedule.get(id);
-    const {
-      span,
-      width,
-      typical = 0,
-    } = (value && model.extents.get(id)![iterators.findLastIndex((name) => mentions(value, name))]) ?? {};
+    const at = value ? iterators.findLastIndex((name) => mentions(value, name)) : -1;
+    const { span, width, typical = 0, fill = 1 } = model.extents.get(id)![at] ?? {};
+    const isSum = writes.every(({ subscripts }) =>
+      subscripts.every((own) => own && !mentions(own, iterators[at] ?? "")),
+    );
+    if (span && tile && isPacked && isSum && fill < TRIANGLE.fill && typical > tile)
+      demand(span, Math.ceil(TRIANGLE.tiles * tile));
     if (!span || isConstant(span) || !mark || mark.kind === "parallel") continue;
     const count = mark.kind === "simd" ? 8 : mark.count;
     // A plan that was made for a shorter loop has counted on that.

@@ -18,6 +18,8 @@ import { defineStep, MEMBER, SIZE } from "../step.js";
 
 /** The shortest accumulating loop that repays loading a tile for it alone. */
 const MIN_DEPTH = 32;
+/** Fewer terms, such as three coordinates, take less time than their tile takes to be loaded and stored. */
+const LEAST_PACKED_DEPTH = 4;
 /** So many strips of rows repay bringing the lane operands in from the last cache. */
 const TASK_STRIPS = 6;
 const MAX_WINDOW = 256;
@@ -147,8 +149,10 @@ function stepsOf(
     threads,
     pack: false,
   };
-  if (row === undefined || columns === 1) return [plain];
   const extents = roles.reductions.map((at) => extentOf(nest.members[at]!, nest, site));
+  const isKnown = roles.reductions.every((at) => !isGuessed(nest.members[at]!, nest, site));
+  const isShallow = isKnown && extents.reduce((a, b) => a * b, 1) < LEAST_PACKED_DEPTH;
+  if (row === undefined || columns === 1 || isShallow) return [plain];
   const sides = roles.others.length > 1 && threads !== "wavefront" ? (["rows", "lanes"] as const) : [];
   const packed = windowsOf(extents).flatMap(({ window, points }) => {
     const size = window === 0 ? depth : Math.max(2, 2 ** Math.round(Math.log2(depth / points)));
