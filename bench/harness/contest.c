@@ -10,7 +10,10 @@
 
 enum { most_arrays = 16, most_contenders = 64, most_rounds = 99, most_sizes = 16 };
 /* In nanoseconds: the least length of a sample, and the time after which five samples are enough. */
-static const double sample_time = 1.5e5, enough_time = 1e7;
+static double sample_time;
+static const double enough_time = 1e7;
+/* A longer call has its data and its threads soon enough by itself. */
+static const double warming_time = 1.5e5;
 /* Larger results are neither compared nor set back, which would take longer than the nest. */
 static const size_t most_saved = 4 << 20;
 
@@ -25,7 +28,7 @@ static struct contender {
 } contenders[most_contenders];
 static int arrays, is_large, count, rounds, round_at, processors;
 static long calls, calls_left;
-static const char *threaded;
+static const char *threaded, *taking_part;
 static double started;
 int contest_turn;
 
@@ -86,17 +89,18 @@ static double median(struct contender *own) {
 
 /* Round 0 makes one call, for the results. A short call is later repeated, after others that fetch its data and wake the threads. */
 static void begin_turn(void) {
-  const double once = contenders[contest_turn].once;
+  const double once = fmax(1, contenders[contest_turn].once);
   for (int at = 0; at < arrays; at++) memcpy(written[at].data, written[at].initial, written[at].bytes);
   omp_set_num_threads(threaded[contest_turn] ? processors : 1);
   calls = round_at == 0 ? 1 : (long)ceil(sample_time / once);
-  calls_left = calls + (round_at == 0 || once > 4 * sample_time ? 0 : threaded[contest_turn] ? calls : 1);
+  const long warming = threaded[contest_turn] ? (long)ceil(warming_time / once) : 1;
+  calls_left = calls + (round_at == 0 || once > 4 * warming_time ? 0 : warming);
 }
 
 static void end_turn(void) {
   struct contender *const own = &contenders[contest_turn];
   const double time = now() - started;
-  own->once = fmax(1, time / (double)calls);
+  own->once = time / (double)calls;
   if (round_at > 0) own->samples[own->count++] = own->once, own->spent += time;
   for (int at = 0; round_at == 0 && !is_large && at < arrays; at++) {
     if (contest_turn == 0) memcpy(written[at].expected, written[at].data, written[at].bytes);
@@ -106,8 +110,13 @@ static void end_turn(void) {
 
 void contest_start(int given, const char *is_threaded) {
   if (given > most_contenders) fputs("too many contenders\n", stderr), exit(1);
+  if (strlen(taking_part) != (size_t)given || *taking_part != '1') fputs("bad list of contenders\n", stderr), exit(2);
   count = given, threaded = is_threaded, processors = omp_get_max_threads();
   begin_turn();
+}
+
+static int is_done(int at) {
+  return taking_part[at] == '0' || (contenders[at].count >= 5 && contenders[at].spent > enough_time);
 }
 
 int contest_again(void) {
@@ -115,9 +124,11 @@ int contest_again(void) {
     end_turn();
     do {
       if (++contest_turn == count) contest_turn = 0, round_at++;
-    } while (round_at <= rounds && contenders[contest_turn].count >= 5 && contenders[contest_turn].spent > enough_time);
+    } while (round_at <= rounds && is_done(contest_turn));
     if (round_at > rounds) {
-      for (int at = 0; at < count; at++) printf("%.0f ", contenders[at].differs ? 0 : median(&contenders[at]));
+      for (int at = 0; at < count; at++)
+        if (taking_part[at] == '0') printf("- ");
+        else printf("%.0f ", contenders[at].differs ? 0 : median(&contenders[at]));
       return puts(""), 0;
     }
     begin_turn();
@@ -128,8 +139,9 @@ int contest_again(void) {
 
 int main(int argc, char **argv) {
   int sizes[most_sizes];
-  if (argc < 3 || argc > 3 + most_sizes || (rounds = atoi(argv[1])) < 1 || rounds > most_rounds)
-    return fprintf(stderr, "usage: %s ROUNDS NEST SIZE..., with 1 to %d rounds\n", argv[0], most_rounds), 2;
-  for (int at = 3; at < argc; at++) sizes[at - 3] = atoi(argv[at]);
-  contest_nests[atoi(argv[2])](sizes);
+  if (argc < 5 || argc > 5 + most_sizes || (rounds = atoi(argv[1])) < 1 || rounds > most_rounds)
+    return fprintf(stderr, "usage: %s ROUNDS MICROSECONDS CONTENDERS NEST SIZE..., with 1 to %d rounds\n", argv[0], most_rounds), 2;
+  sample_time = 1e3 * fmax(1, atof(argv[2])), taking_part = argv[3];
+  for (int at = 5; at < argc; at++) sizes[at - 5] = atoi(argv[at]);
+  contest_nests[atoi(argv[4])](sizes);
 }

@@ -19,6 +19,7 @@ extern int contest_turn;
 void contest_start(int count, const char *is_threaded);
 int contest_again(void);
 
-/* The generated table. `main` takes the rounds, and then a nest's place in it and its sizes. */
+/* The generated table. `main` takes the rounds, the least length of a sample, a 1 for each contender that takes part
+ * and a 0 for each other, and then a nest's place in the table and its sizes. */
 extern void (*const contest_nests[])(const int *sizes);
 #endif

@@ -30,7 +30,11 @@ export interface BuildSettings {
   /** Also builds those that have stored timings. */
   readonly again?: boolean;
   readonly timings?: string;
+  /** Whether the usual output has OpenMP's threads, and not the pool's. */
+  readonly openmp?: boolean;
 }
+
+const OWN_TEAM = "void own_team(void (*work)(void)) {\n#pragma omp parallel\n  work();\n}\n";
 
 function hostOf(cc: string): Contests["host"] {
   const info = existsSync("/proc/cpuinfo") ? readFileSync("/proc/cpuinfo", "latin1") : "";
@@ -71,9 +75,10 @@ async function recipesFor(nests: readonly Nest[], machine: Machine, count: numbe
   return all;
 }
 
-async function usualOutput(nests: readonly Nest[], machine: Machine): Promise<{ code: string; entrants: Entrant[] }> {
+async function usualOutput(nests: readonly Nest[], machine: Machine, { openmp }: BuildSettings): Promise<{ code: string; entrants: Entrant[] }> {
   const copies = nests.map((nest) => copyOf(nest, "usual"));
-  const { code, report } = await optimize({ source: textOf(copies), machine, options: { target: "native" } });
+  const source = textOf(copies) + (openmp ? OWN_TEAM : "");
+  const { code, report } = await optimize({ source, machine, options: { target: "native" } });
   const entrants = copies.map(({ name }) => {
     const own = report.regions.filter((region) => region.function === name && region.status === "optimized");
     const plan = own.map(({ transformations = [] }) => transformations.join("; ") || "the source order").join("; ");
@@ -126,7 +131,7 @@ export async function buildFamily(family: string, nests: readonly Nest[], settin
     const known = timedNest(stored, nests[at]!)?.variants.map(({ recipe }) => JSON.stringify(recipe)) ?? [];
     return own.filter((recipe) => !known.includes(JSON.stringify(recipe)));
   });
-  const usual = await usualOutput(nests, host.machine);
+  const usual = await usualOutput(nests, host.machine, settings);
   const others = await variantOutput(nests, recipes, host.machine);
   const contests = nests.map((nest, at): Contest => ({
     nest: nest.name,

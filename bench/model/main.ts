@@ -5,11 +5,12 @@ import { join, resolve } from "node:path";
 import { groupBy } from "../../src/ir/groups.js";
 import { runCommand, wholeNumber } from "../command-line.js";
 import { BUILD_FOLDER } from "../cache.js";
+import { whileBusy } from "../load.js";
 import type { BuildSettings } from "./build.js";
 import { lossesOf } from "./losses.js";
 import { selectNests } from "./nests.js";
 import { readTimings, timingFiles } from "./store.js";
-import { timeNest, type TimeSettings } from "./time.js";
+import { timeNest, type Outcome, type TimeSettings } from "./time.js";
 
 const FOLDER = ["--keep <folder>", "where the programs are kept", (path: string) => resolve(path)] as const;
 const USUAL_FOLDER = join(BUILD_FOLDER, "nests");
@@ -25,6 +26,7 @@ command
   .argument(...NESTS)
   .option("--variants <count>", "the most variants of a nest", wholeNumber(0), 3)
   .option("--again", "also build the variants that have stored timings")
+  .option("--openmp", "give the usual output OpenMP's threads, as in a file with directives of its own")
   .option("--cc <command>", "the compiler", "gcc")
   .option("--timings <file>", "store them here, and not in bench/timings", (path) => resolve(path))
   .option(...FOLDER, USUAL_FOLDER)
@@ -44,10 +46,12 @@ command
   .description("time what is built, store the variants' timings, and list where our usual output loses")
   .argument(...NESTS)
   .option("--rounds <count>", "the most samples of each", wholeNumber(1), 13)
+  .option("--busy", "keep one core busy, and time only the usual output on all threads")
   .option("--json <file>", "save the usual output's timings")
   .option(...FOLDER, USUAL_FOLDER)
-  .action((words: string[], flags: Pick<TimeSettings, "rounds"> & { keep: string; json?: string }) => {
-    const outcomes = selectNests(words).map((nest) => timeNest(nest, { ...flags, folder: flags.keep }));
+  .action((words: string[], flags: Omit<TimeSettings, "folder"> & { keep: string; json?: string }) => {
+    const timeAll = (): Outcome[] => selectNests(words).map((nest) => timeNest(nest, { ...flags, folder: flags.keep }));
+    const outcomes = flags.busy ? whileBusy(timeAll) : timeAll();
     console.log(lossesOf(outcomes));
     if (flags.json) writeFileSync(flags.json, `${JSON.stringify(outcomes)}\n`);
   });
