@@ -18,7 +18,7 @@ export function passSettingsOf(job: Job, { scop, splitsSums, ownVectors }: CostM
     isOnDevice,
     reassociation: splitsSums && !isOnDevice ? target : undefined,
     ownVectors: ownVectors && !isOnDevice ? target : undefined,
-    mergeTeams: !isOnDevice && hasBarriers(options.runtime),
+    mergeTeams: !isOnDevice && hasBarriers(options.runtime) && !job.avoidsBarriers,
     pairing: mayUsePairing(job) ? { target, language: hasHost ? "llvm" : "c" } : undefined,
     // Both evaluate what the source may skip.
     hoist: options.hoist && !scop.readsFlags,

@@ -27,5 +27,6 @@ export async function readScops({ path, text, target }: Job): Promise<readonly S
 
 /** A file with OpenMP of its own shares that runtime, whose waiting threads would take the processors from ours. */
 export function jobFor({ hasOpenMp }: SourceModel, job: Job): Job {
-  return hasOpenMp || job.target.lacksPosixThreads ? { ...job, options: sharingOpenMp(job.options) } : job;
+  if (job.options.runtime !== "auto" || !(hasOpenMp || job.target.lacksPosixThreads)) return job;
+  return { ...job, options: sharingOpenMp(job.options), avoidsBarriers: true };
 }

@@ -77,6 +77,8 @@ export interface Job {
   /** Set where the code is for older processors only, so that its size counts for more. */
   readonly isFallback?: boolean;
   readonly clock: Clock;
+  /** Set where the threads are OpenMP's only because the pool is ruled out. Each phase can then still run alone. */
+  readonly avoidsBarriers?: boolean;
   /** Set where further threads help to plan. */
   readonly crew?: Crew;
   /** Unlike the rest, in proper text. */

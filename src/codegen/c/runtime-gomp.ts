@@ -1,12 +1,12 @@
 /** Calls of GNU libgomp, through runtime/gomp.h. */
 import { scheduleOf, type Threading } from "../../ir/threading.js";
-import type { Library } from "./team.js";
+import { printTripCount, type Library } from "./team.js";
 
 export function gompLibrary(threading: Threading): Library {
   return {
     parameters: "void *$data",
     prologue: ["$gomp_thread $self;"],
-    launch: ({ work, data, threads }, _, { support }) => `${support.prefix}gomp_run(${work}, ${data}, ${threads});`,
+    launch: ({ work, data, threads }, team, setting) => `${setting.support.prefix}gomp_run(${work}, ${data}, ${threads}, ${printTripCount(team, threading, setting)});`,
     share({ trips, from, to }, loop, prefix) {
       const schedule = scheduleOf(loop, threading);
       const plan = `${prefix}gomp_${schedule.replace("-chunked", "")}, ${schedule === "static" ? 0 : (threading.chunkSize ?? 1)}`;

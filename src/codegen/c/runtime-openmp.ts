@@ -13,7 +13,7 @@ import type { ThreadRuntime } from "./runtime.js";
 import { endOf, writeLoop, writeNodes } from "./statement.js";
 import { threadSupportOf } from "./support-threads.js";
 import { partOf, type Support } from "./support.js";
-import { writeOutlinedTeam } from "./team.js";
+import { printTripCount, writeOutlinedTeam } from "./team.js";
 import type { Writer } from "./writer.js";
 
 /** One of the names in runtime/openmp.c. */
@@ -88,14 +88,16 @@ function writeTeam(team: Team, threading: Threading, writer: Writer): void {
 }
 
 /** The directive, around what each thread does. */
-function writeParallel({ when }: Team, { threads = 0 }: Threading, writer: Writer, writeWork: () => void): void {
+function writeParallel(node: Team, threading: Threading, writer: Writer, writeWork: () => void): void {
+  const [{ when }, { threads = 0 }] = [node, threading];
   const { names, support } = writer.setting;
   const call = (name: string, ...operands: string[]): string =>
     `${use(`openmp_${name}`, support)}(${operands.join(", ")})`;
   const [team, size, own] = ["team", "team_size", "own_mode"].map((name) => names.declare("own", name).identifier);
   const wanted = when ? `${within(CONDITIONAL + 1, printTest(when, writer.setting))} ? ${threads} : 1` : `${threads}`;
-  const open = call("open", `&${team}`, wanted, use("directives_survive_fork", support));
-  writer.line(`${use("openmp_team", support)} ${team};`);
+  const trips = printTripCount(node, threading, writer.setting);
+  const open = call("open", `&${team}`, wanted, trips, use("directives_survive_fork", support));
+  writer.line(`${use("openmp_team", support)} ${team} = {0};`);
   writer.line(`__attribute__((__unused__)) const int ${size} = ${open};`);
   let copied: string[] = [];
   writer.inTeam = true;

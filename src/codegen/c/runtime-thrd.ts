@@ -1,7 +1,7 @@
 /** Calls of our own pool, runtime/thrd.c. A team's function runs once for each task, so it can have no barrier. */
 import type { Threading } from "../../ir/threading.js";
-import { phaseOf, UNKNOWN_TRIPS } from "../phase.js";
-import { printTrips, type Library } from "./team.js";
+import { phaseOf } from "../phase.js";
+import { printTripCount, type Library } from "./team.js";
 
 export function thrdLibrary(threading: Threading): Library {
   return {
@@ -9,8 +9,8 @@ export function thrdLibrary(threading: Threading): Library {
     prologue: [],
     launch({ work, data, threads }, team, setting) {
       const { prefix } = setting.support;
-      const { loop, policy } = phaseOf(team, threading);
-      const trips = loop ? `${printTrips(loop, setting)}.${prefix}count` : UNKNOWN_TRIPS;
+      const { policy } = phaseOf(team, threading);
+      const trips = printTripCount(team, threading, setting);
       return `${prefix}thrd_run(${work}, ${data}, ${threads}, ${trips}, ${prefix}${policy});`;
     },
     share: ({ trips, from, to }, _, prefix) => ({

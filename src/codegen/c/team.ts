@@ -10,6 +10,7 @@ import type { Threading } from "../../ir/threading.js";
 import { minus } from "../../polyhedral/affine.js";
 import { smallSizeOf } from "../outline-layout.js";
 import { outline, type Capture, type Outlined } from "../outline.js";
+import { phaseOf, UNKNOWN_TRIPS } from "../phase.js";
 import { printCaptureType, writeCall } from "./call.js";
 import { CONDITIONAL, within } from "./code.js";
 import { printAssigned, printTest } from "./expression.js";
@@ -44,6 +45,12 @@ export interface Library {
 export function printTrips(loop: Loop, setting: Setting): string {
   const range = [loop.lower, endOf(loop), index(loop.step)].map((value) => printAssigned(value, setting).text);
   return `${setting.support.prefix}trips_of(${range.join(", ")})`;
+}
+
+/** Of the team's shared loop, by which a runtime tells its short phases from its long ones. */
+export function printTripCount(team: Team, threading: Threading, setting: Setting): string {
+  const { loop } = phaseOf(team, threading);
+  return loop ? `${printTrips(loop, setting)}.${setting.support.prefix}count` : `${UNKNOWN_TRIPS}`;
 }
 
 /** `restrict` would also promise that no other thread changes the cells during a barrier, or before a lock is taken. */

@@ -1,16 +1,17 @@
 /** GNU libgomp. Its loops take an exclusive end, and hand out one share after another until they say no. */
 import { scheduleOf } from "../../ir/threading.js";
-import { inOpenMpTeam, type Member, type Runtime, type RuntimeSetting } from "./runtime.js";
+import { emitTrips, inOpenMpTeam, type Member, type Runtime, type RuntimeSetting } from "./runtime.js";
 import { integer, zeroOf, type Value } from "./value.js";
 
 /** A critical section of our own cannot deadlock with one that the caller is in. */
 const LOCK: Value = { type: "ptr", text: "@gomp.lock" };
 
 export const GOMP: Runtime = {
-  fork(work, data, threads, _, { builder }) {
-    builder.module.global("declare void @lw_gomp_member_v1(ptr)");
-    const member: Value = { type: "ptr", text: "@lw_gomp_member_v1" };
-    inOpenMpTeam([work, data, threads], false, builder, (team, size) =>
+  fork(work, data, threads, own, setting) {
+    const { builder } = setting;
+    builder.module.global("declare void @lw_gomp_member_v2(ptr)");
+    const member: Value = { type: "ptr", text: "@lw_gomp_member_v2" };
+    inOpenMpTeam([work, data, threads, emitTrips(own, setting)], false, builder, (team, size) =>
       builder.call("void", "GOMP_parallel", [member, team, size, integer(32, 0)]),
     );
   },

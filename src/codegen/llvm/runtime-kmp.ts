@@ -2,7 +2,7 @@
 import { KMP_SCHEDULES, scheduleOf } from "../../ir/threading.js";
 import type { Builder } from "./builder.js";
 import { emitIntrinsic } from "./calls.js";
-import { inOpenMpTeam, type Member, type Runtime, type RuntimeSetting } from "./runtime.js";
+import { emitTrips, inOpenMpTeam, type Member, type Runtime, type RuntimeSetting } from "./runtime.js";
 import { integer, typed, type Value } from "./value.js";
 
 /** The flags of an `ident_t`, which tell tools what a call is for. */
@@ -18,14 +18,15 @@ function locationFor(purpose: keyof typeof PURPOSES, { module }: Builder): Value
 }
 
 export const KMP: Runtime = {
-  fork(work, data, threads, _, { builder }) {
+  fork(work, data, threads, own, setting) {
+    const { builder } = setting;
     const location = locationFor("call", builder);
-    builder.module.global("declare void @lw_kmp_member_v1(ptr, ptr, ptr)");
+    builder.module.global("declare void @lw_kmp_member_v2(ptr, ptr, ptr)");
     builder.module.global("declare void @__kmpc_fork_call(ptr, i32, ptr, ...)");
-    inOpenMpTeam([work, data, threads], true, builder, (team, size) => {
+    inOpenMpTeam([work, data, threads, emitTrips(own, setting)], true, builder, (team, size) => {
       const thread = builder.call("i32", "__kmpc_global_thread_num", [location]);
       builder.call("void", "__kmpc_push_num_threads", [location, thread, size]);
-      const operands = `${typed(location)}, i32 1, ptr @lw_kmp_member_v1, ${typed(team)}`;
+      const operands = `${typed(location)}, i32 1, ptr @lw_kmp_member_v2, ${typed(team)}`;
       builder.perform(`call void (ptr, i32, ptr, ...) @__kmpc_fork_call(${operands})`);
     });
   },

@@ -1,24 +1,14 @@
 /** Our own pool of POSIX threads, which is written into the host file. A team's function runs once for each task. */
-import { phaseOf, POLICIES, UNKNOWN_TRIPS } from "../phase.js";
+import { phaseOf, POLICIES } from "../phase.js";
 import type { Builder } from "./builder.js";
-import { emitExpression } from "./expression.js";
-import type { Member, Runtime } from "./runtime.js";
+import { emitTrips, type Member, type Runtime } from "./runtime.js";
 import { integer, typed, type Value } from "./value.js";
 
 export const THRD: Runtime = {
   fork(work, data, threads, team, setting) {
     const { builder } = setting;
-    const { loop, policy } = phaseOf(team, setting.threading);
-    let trips = integer(64, UNKNOWN_TRIPS);
-    if (loop) {
-      const step = integer(64, loop.step);
-      const length = builder.binary(
-        "sub nsw",
-        emitExpression(loop.upper, setting),
-        emitExpression(loop.lower, setting),
-      );
-      trips = builder.binary("sdiv", builder.binary("add nsw", length, step), step);
-    }
+    const { policy } = phaseOf(team, setting.threading);
+    const trips = emitTrips(team, setting);
     builder.call("void", "lw_thrd_run_v2", [work, data, threads, trips, integer(32, POLICIES.indexOf(policy))]);
   },
   enter({ builder }) {

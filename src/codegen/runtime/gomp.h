@@ -52,10 +52,10 @@ static inline int gomp_next(gomp_thread *self, long long *from, long long *to) {
 }
 
 #if defined _OPENMP || defined links_openmp
-static inline void gomp_run(void (*work)(void *), void *data, int threads) {
+static inline void gomp_run(void (*work)(void *), void *data, int threads, long long trip_count) {
   openmp_team team;
   team.work = (void (*)(void))work, team.data = data;
-  GOMP_parallel(gomp_member, &team, (unsigned)openmp_open(&team, threads, 0), 0);
+  GOMP_parallel(gomp_member, &team, (unsigned)openmp_open(&team, threads, trip_count, 0), 0);
   openmp_close(&team);
 }
 #endif

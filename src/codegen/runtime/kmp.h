@@ -63,10 +63,10 @@ static inline int kmp_next(kmp_thread *self, long long *from, long long *to) {
 }
 
 #if defined _OPENMP || defined links_openmp
-static inline void kmp_run(void (*work)(int *, int *, void *), void *data, int threads) {
+static inline void kmp_run(void (*work)(int *, int *, void *), void *data, int threads, long long trip_count) {
   openmp_team team;
   team.work = (void (*)(void))work, team.data = data;
-  __kmpc_push_num_threads(kmp_place(), __kmpc_global_thread_num(kmp_place()), openmp_open(&team, threads, 1));
+  __kmpc_push_num_threads(kmp_place(), __kmpc_global_thread_num(kmp_place()), openmp_open(&team, threads, trip_count, 1));
   __kmpc_fork_call(kmp_place(), 1, kmp_member, &team);
   openmp_close(&team);
 }

@@ -27,7 +27,7 @@ typedef struct {
   __UINTPTR_TYPE__ team;
   int is_taken, wait;
   short magnitude, size, stay;
-  char stage, prefers_alone;
+  char stage, prefers_alone, gains_little;
   time_window usual, latest;
 } __attribute__((__aligned__(64))) team_record;
 
@@ -40,7 +40,7 @@ local team_record *take_record(__UINTPTR_TYPE__ team, long long trip_count, int 
   if (record->team == team && record->magnitude == magnitude && record->size == size) return record;
   const time_window one_phase = {0, 0, 1};
   record->team = team, record->magnitude = (short)magnitude, record->size = (short)size, record->usual = one_phase;
-  record->stage = staying, record->prefers_alone = 0, record->stay = least_stay, record->wait = least_stay * size;
+  record->stage = staying, record->prefers_alone = record->gains_little = 0, record->stay = least_stay, record->wait = least_stay * size;
   return record;
 }
 

@@ -57,15 +57,6 @@ static __attribute__((__unused__)) struct {
 #endif
 } pool;
 
-local long long microseconds(void) {
-  posix_time now = {0, 0, {0, 0}};
-  clock_gettime(0, &now);
-  return now.seconds * 1000000ll + now.nanoseconds / 1000;
-}
-
-/* Also where the clock was set back. */
-local int has_passed(long long since, long long now, int time) { return now < since || now - since >= time; }
-
 local void spin_hint(void) {
 #if defined __x86_64__ || defined __i386__
   __asm__ __volatile__("pause");

@@ -111,6 +111,17 @@ local void block_signals(posix_object *before) {
 
 local void restore_signals(const posix_object *before) { pthread_sigmask(set_mask, before, 0); }
 
+local long long microseconds_on(int clock) {
+  posix_time now = {0, 0, {0, 0}};
+  clock_gettime(clock, &now);
+  return now.seconds * 1000000ll + now.nanoseconds / 1000;
+}
+
+local long long microseconds(void) { return microseconds_on(0); }
+
+/* Also where the clock was set back. */
+local int has_passed(long long since, long long now, int time) { return now < since || now - since >= time; }
+
 /* The digits at the start of an environment variable, or 0. */
 local int setting(const char *name) {
   const char *text = getenv(name);

@@ -30,9 +30,20 @@ describe.each(["auto", "openmp", "gomp", "kmp"] as const)("under %s, a program",
         pthread_sigmask(SIG_BLOCK, 0, &set);
         printf("signal %d, blocked %d\\n", signal == SIGUSR1, sigismember(&set, SIGTERM)), fflush(stdout);
         if (fork() == 0) alarm(20), all_sizes(0), puts("child"), exit(0);
-        wait(0), meet(3, team);
+        /* A meeting is a stall, after which OpenMP's teams rest. */
+        wait(0), usleep(450000), meet(3, team);
       }`;
     expect(await outputOf(main)).toEqual(["3", "3", "0 faults, flag 1", "signal 1, blocked 0", "child", "3"]);
+  });
+
+  check("keeps its exception flags across a team of one", async () => {
+    const main = `#include <fenv.h>
+      int main(void) {
+        volatile float zero = 0;
+        int owner[200];
+        zero = 1 / zero, team(3, owner), printf("flag %d\\n", fetestexcept(FE_DIVBYZERO) != 0);
+      }`;
+    expect(await outputOf(main)).toEqual(["flag 1"]);
   });
 
   check("runs alone where it traps on floating-point errors, or can have no threads", async () => {
