@@ -35,13 +35,15 @@ export class Builder {
   constructor(private readonly settings: BuildSettings) {}
 
   executable(program: Program, variant: Variant, purpose: Purpose): string {
-    const { loopwright, compilerFlags, optimizerFlags } = this.settings;
+    const { compilerFlags, optimizerFlags } = this.settings;
+    const loopwright = variant.launcher ?? this.settings.loopwright;
     const compiler = [variant.compiler, ...SPEED_FLAGS, ...variant.flags, ...compilerFlags];
     if (purpose === "check") compiler.push("-ffp-contract=off");
     const flags = this.preprocessorFlags(program, purpose);
     const inputsOf = (source: string): string[] => [
       this.digestOfCompiler(variant),
       this.digestOfSource(variant, flags, source),
+      ...(variant.launcher ? [digestOf(readFileSync(variant.launcher, "latin1"))] : []),
     ];
     const compile = (command: readonly string[], source: string, origin = source): string =>
       this.make("unit.o", [...command, ...flags, "-c", source], inputsOf(origin));

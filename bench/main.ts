@@ -10,7 +10,7 @@ import { ownPrograms, selectPrograms } from "./programs.js";
 import { hasFinding, merged, type Results } from "./results.js";
 import { runBenchmark, type Load } from "./run.js";
 import { markdownOf } from "./table.js";
-import { allVariants, isOnPath, LAUNCHER_VARIANTS, type Variant } from "./variants.js";
+import { allVariants, isOnPath, LAUNCHER_VARIANTS, withEarlier, type Variant } from "./variants.js";
 
 interface Flags {
   readonly I?: string[];
@@ -31,6 +31,7 @@ interface Flags {
   readonly budget: number;
   readonly gcc: string;
   readonly clang: string;
+  readonly earlier?: string;
   readonly keep?: string;
   readonly json?: string;
   readonly markdown?: string;
@@ -64,7 +65,8 @@ function loadsOf({ buildOnly, busy, idleAndBusy }: Flags): Load[] {
 async function measureAll(words: readonly string[], flags: Flags): Promise<Results> {
   const programs = selectPrograms(words, flags.link ?? []);
   for (const { source, linked } of programs) for (const file of [source, ...linked]) accessSync(file);
-  const variants = allVariants(flags.gcc, flags.clang);
+  const todays = allVariants(flags.gcc, flags.clang);
+  const variants = flags.earlier ? withEarlier(todays, resolve(flags.earlier)) : todays;
   const chosen = flags.variants === undefined ? undefined : chosenVariants(flags.variants, variants);
   const common = [...(flags.D ?? []), ...(flags.tiny ? ["BENCH_TINY"] : [])];
   const folder = flags.keep ? resolve(flags.keep) : join(BUILD_FOLDER, "bench");
@@ -132,6 +134,10 @@ const command = new Command("npm run bench --")
   .option("--budget <seconds>", "stop repeating a variant after this much measured time", positive, 1)
   .option("--gcc <command>", "the gcc to use", "gcc")
   .option("--clang <command>", "the clang to use", isOnPath("clang-22") ? "clang-22" : "clang")
+  .option(
+    "--earlier <main.js>",
+    "the command of another version, for variants with `earlier` in the place of `launcher`",
+  )
   .option("--keep <folder>", "keep the builds in this folder, and not in build/bench")
   .option("--json <file>", "save the results with all samples")
   .option("--markdown <file>", "save the tables")

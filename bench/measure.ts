@@ -90,11 +90,16 @@ export class Trial {
     const timed = this.variants.filter((variant) => !twins.get(variant));
     const samples = new Map(timed.map((variant) => [variant, [] as number[]]));
     const printed: Printed[] = [];
+    const latest = new Map<string, number>();
     const sample = (variant: Variant): number | undefined =>
       this.attempt(variant, () => {
         printed.push(readPrinted(this.run(variant, "time").stdout));
-        return printed.at(-1)!.seconds;
+        latest.set(variant.name, printed.at(-1)!.seconds);
+        return latest.get(variant.name);
       });
+    // Where one run spends the whole budget, its control waits until there is a doubt.
+    const isCostly = ({ name, role, baselines }: Variant): boolean =>
+      role === "control" && !latest.has(name) && latest.get(baselines![0]!)! >= this.effort.budget;
     const [first, second] = this.digests.values();
     const timingOf = (variant: Variant): [string, Timing] => {
       const [twin, digest] = [twins.get(variant), this.digests.get(variant)];
@@ -104,7 +109,9 @@ export class Trial {
     };
     const timings = (): Measurement["timings"] => Object.fromEntries(this.variants.map(timingOf));
     for (let batch = 0, due = timed; batch < MOST_BATCHES && due.length > 0; batch++) {
-      interleave(due, this.effort, sample).forEach((own, at) => samples.get(due[at]!)!.push(...own));
+      const take = (variant: Variant): number | undefined =>
+        batch === 0 && isCostly(variant) ? undefined : sample(variant);
+      interleave(due, this.effort, take).forEach((own, at) => samples.get(due[at]!)!.push(...own));
       const row = { ...this.program, timings: timings() };
       // One round is a check of the set-up, and no measurement.
       const doubtful = due.filter((one) => this.effort.repeats > 1 && isOff(row, one));

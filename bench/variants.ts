@@ -18,6 +18,8 @@ export interface Variant {
   readonly libraries: readonly string[];
   /** What rewrites the source before the compiler sees it. */
   readonly rewriter?: "loopwright" | "polycc";
+  /** The script of another version of loopwright, which is the launcher in the place of today's. */
+  readonly launcher?: string;
   /** For the rewriter. */
   readonly optimizerFlags?: readonly string[];
   /** The output is LLVM IR, with a host file. */
@@ -55,6 +57,15 @@ function pairedBuilds(family: string, compiler: string): Variant[] {
       { ...plain, name: `launcher-${plain.name}`, role: "launcher", baselines: [plain.name, family] },
     ]),
   ];
+}
+
+/** Each build through the launcher once more, through that of another version. */
+export function withEarlier(variants: readonly Variant[], launcher: string): Variant[] {
+  return variants.flatMap((variant) =>
+    variant.role === "launcher"
+      ? [variant, { ...variant, name: variant.name.replace("launcher", "earlier"), launcher }]
+      : [variant],
+  );
 }
 
 export const LAUNCHER_VARIANTS = allVariants("", "").flatMap(({ name, role }) => (role === "launcher" ? [name] : []));

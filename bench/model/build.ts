@@ -75,7 +75,11 @@ async function recipesFor(nests: readonly Nest[], machine: Machine, count: numbe
   return all;
 }
 
-async function usualOutput(nests: readonly Nest[], machine: Machine, { openmp }: BuildSettings): Promise<{ code: string; entrants: Entrant[] }> {
+async function usualOutput(
+  nests: readonly Nest[],
+  machine: Machine,
+  { openmp }: BuildSettings,
+): Promise<{ code: string; entrants: Entrant[] }> {
   const copies = nests.map((nest) => copyOf(nest, "usual"));
   const source = textOf(copies) + (openmp ? OWN_TEAM : "");
   const { code, report } = await optimize({ source, machine, options: { target: "native" } });

@@ -66,6 +66,19 @@ describe.skipIf(!findGcc())("npm run bench", () => {
     expect((await bench(...args, "--variants", "gcc")).stdout).toContain("500 ms");
   });
 
+  it("times another version's launcher in the same turns, and the control of a long run only in doubt", async () => {
+    const script = `const [cc, ...args] = process.argv.slice(3);
+      require("node:child_process").execFileSync(cc, [...args, "-DSECONDS=" + process.env.EARLIER]);`;
+    const source =
+      '#include <stdio.h>\n#ifndef SECONDS\n#define SECONDS 2\n#endif\nint main(void) { printf("%d\\n", SECONDS); }';
+    const folder = scratchFolder({ "main.cjs": script, "long.c": source });
+    const args = [join(folder, "long.c"), "--no-check", "--earlier", join(folder, "main.cjs"), "--repeats", "2"];
+    const outputAt = async (EARLIER: string) =>
+      (await benchIn({ EARLIER }, [...args, "--variants", "earlier-gcc"])).stdout;
+    expect(await outputAt("1")).toMatch(/long +\| 2.00 s \| +\| +2.00×/);
+    expect(await outputAt("4")).toMatch(/long +\| 2.00 s ±0% \| +1.00× \| +0.50×/);
+  });
+
   it("fails where our results differ", async () => {
     const onlyWithThreads = "\n#ifdef _OPENMP\n1 +\n#endif\n1";
     const { status, stdout } = await bench(...userProgram(onlyWithThreads), "-D", "SHOW", "--variants", "gcc,ours-gcc");

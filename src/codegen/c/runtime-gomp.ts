@@ -6,7 +6,8 @@ export function gompLibrary(threading: Threading): Library {
   return {
     parameters: "void *$data",
     prologue: ["$gomp_thread $self;"],
-    launch: ({ work, data, threads }, team, setting) => `${setting.support.prefix}gomp_run(${work}, ${data}, ${threads}, ${printTripCount(team, threading, setting)});`,
+    launch: ({ work, data, threads }, team, setting) =>
+      `${setting.support.prefix}gomp_run(${work}, ${data}, ${threads}, ${printTripCount(team, threading, setting)});`,
     share({ trips, from, to }, loop, prefix) {
       const schedule = scheduleOf(loop, threading);
       const plan = `${prefix}gomp_${schedule.replace("-chunked", "")}, ${schedule === "static" ? 0 : (threading.chunkSize ?? 1)}`;

@@ -6,7 +6,8 @@ export function kmpLibrary(threading: Threading): Library {
   return {
     parameters: "int *$id, __attribute__((__unused__)) int *$number, void *$data",
     prologue: ["$kmp_thread $self;", "$self.$id = *$id;"],
-    launch: ({ work, data, threads }, team, setting) => `${setting.support.prefix}kmp_run(${work}, ${data}, ${threads}, ${printTripCount(team, threading, setting)});`,
+    launch: ({ work, data, threads }, team, setting) =>
+      `${setting.support.prefix}kmp_run(${work}, ${data}, ${threads}, ${printTripCount(team, threading, setting)});`,
     share({ trips, from, to }, loop, prefix) {
       const schedule = scheduleOf(loop, threading);
       const plan = `${KMP_SCHEDULES[schedule]} /* ${schedule} */, ${threading.chunkSize ?? 1}`;
