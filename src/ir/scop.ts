@@ -51,6 +51,8 @@ export interface ScopArray {
   readonly liveOut: boolean;
   /** Set on a local variable that no other thread can reach. */
   readonly isUnshared?: true;
+  /** Set where a local pointer with `restrict` leads to it. Compilers heed that word only on parameters. */
+  readonly hasLocalRestrict?: true;
   /** On a `flat` array: ranges of indices from its base that hold all cells it uses, and say more than its accesses. */
   readonly reach?: readonly (readonly [first: Affine, last: Affine])[];
   /** The typedefs, from headers that were not read, that `type` may stand for. They may name another of its width. */

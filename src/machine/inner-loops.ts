@@ -7,6 +7,7 @@ import { caseOf } from "./cases.js";
 import type { Stream } from "./footprint.js";
 import { callsLibrary, vectorizationOf } from "./lanes.js";
 import type { CostModel, InnerLoops, Path } from "./model.js";
+import { needsTooManyChecks } from "./overlap-checks.js";
 import { reductionLanesOf } from "./reductions.js";
 import { recurrentReads } from "./recurrences.js";
 import { cyclesPerInstance } from "./throughput.js";
@@ -30,13 +31,8 @@ function accumulatingTrips(id: string, { loops, caseDepth = 0 }: Path): number |
 function lanesOf(model: CostModel, id: string, ids: readonly string[], counter: string, mayBeOurs: boolean) {
   const { scop, target, statements, isSource } = model;
   const all = ids.map((other) => statements.get(other)!);
-  if (
-    isSource &&
-    callsLibrary(
-      all.flatMap(({ body }) => body),
-      target.compiler,
-    )
-  )
+  const whole = { nodes: all.flatMap(({ body }) => body), counter };
+  if (isSource && (callsLibrary(whole.nodes, target.compiler) || needsTooManyChecks(whole, scop, target.compiler)))
     return 1;
   const own = caseOf(statements.get(id)!);
   const nodes = all.filter((other) => [...caseOf(other)].every((key) => own.has(key))).flatMap(({ body }) => body);

@@ -14,6 +14,7 @@ import {
   type Element,
   type Expression,
 } from "../ir/expression.js";
+import { groupBy } from "../ir/groups.js";
 import { descendantsOf, type Node } from "../ir/loop-ast.js";
 import { isContiguous, type Iterator, type Scop, type ScopArray } from "../ir/scop.js";
 import { mayTrap } from "../ir/traps.js";
@@ -21,6 +22,7 @@ import { hasVectorForm, INT } from "../ir/types.js";
 import { expressionsOfProgram } from "../ir/uses.js";
 import { coefficientOf, isConstant, mentions, mentionsInFloor } from "../polyhedral/affine.js";
 import { keepsBranch } from "./idioms.js";
+import { needsTooManyChecks } from "./overlap-checks.js";
 import type { Compiler, Target } from "./target.js";
 
 const ROOT = /^(__builtin_)?sqrtf?$/;
@@ -217,9 +219,14 @@ export function vectorizationOf(
   return pays ? { defeatsCompiler, lanes, leastTakers } : { defeatsCompiler };
 }
 
-/** Whether the C compiler would leave some loop of the source scalar for one of these reasons. */
+/** Whether the C compiler would leave some loop of the source scalar for one of these reasons, or for fear of overlap. */
 export function staysScalar(scop: Scop, target: Target): boolean {
-  return scop.statements.some(({ body: nodes, iterators }) => {
+  const loops = groupBy(scop.statements, ({ iterators }) => iterators.at(-1)?.span.start);
+  const hasTooManyChecks = [...loops.values()].some((own) => {
+    const [nodes, counter] = [own.flatMap(({ body }) => body), own[0]!.iterators.at(-1)?.name];
+    return counter !== undefined && needsTooManyChecks({ nodes, counter }, scop, target.compiler);
+  });
+  return hasTooManyChecks || scop.statements.some(({ body: nodes, iterators }) => {
     const defeats = ({ name }: Iterator): boolean =>
       vectorizationOf({ nodes, counter: name }, scop, target).defeatsCompiler;
     return iterators.length > 0 && (callsLibrary(nodes, target.compiler) || iterators.some(defeats));

@@ -131,6 +131,8 @@ export interface Compiler {
   readonly unrolledStatements: number;
   /** Up to this stride, it loads whole vectors and sorts their cells by shuffles. */
   readonly shuffledStride: number;
+  /** It makes no vectors of a loop that needs more run-time checks for overlap than this. */
+  readonly overlapChecks: number;
   /** The share of a loop that runs where it has split off the iterations that a test of the counter leaves idle. */
   readonly splitShare: number;
   /** The factor by which a loop is slower where it chooses among more cases than it takes out. */

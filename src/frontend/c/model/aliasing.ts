@@ -31,6 +31,10 @@ function excludes(draft: Draft, a: Root, b: Root): boolean {
   );
 }
 
+function areSections(a: ModelledArray, b: ModelledArray): boolean {
+  return a.key !== undefined && a.key === b.key;
+}
+
 function mayOverlap(draft: Draft, a: Root, b: Root): boolean {
   // Different paths from one root are different fields.
   if (a.kind === b.kind && a.text === b.text) return false;
@@ -83,14 +87,17 @@ export function disjointnessOf(
     const others = arrays.filter((b, at) =>
       a === b
         ? a.root.kind === "rows"
-        : b !== a.table && (!b.written || at > position) && mayOverlap(draft, a.root, b.root),
+        : b !== a.table && (!b.written || at > position) && (areSections(a, b) || mayOverlap(draft, a.root, b.root)),
     );
+    const nameOf = (own: ModelledArray): string =>
+      arrays.some((b) => b !== own && areSections(own, b)) ? quote(draft.around.unit, own.span) : own.label;
     // A pointer in memory has the same label as the array that it points to.
-    const labels = others.map((b) => (b === a ? "itself" : b.label === a.label ? `the pointer ${b.label}` : b.label));
+    const isPointer = (b: ModelledArray): boolean => b.label === a.label && !areSections(a, b);
+    const labels = others.map((b) => (b === a ? "itself" : isPointer(b) ? `the pointer ${b.label}` : nameOf(b)));
     const means = others.some((b) => b.unbounded && scanner.cellsOf(b)?.some(({ scans }) => scans.length > 0))
       ? ", by a look at the indices"
       : "";
-    const description = `${a.label} does not overlap ${[...new Set(labels)].join(", ")}${means}`;
+    const description = `${nameOf(a)} does not overlap ${[...new Set(labels)].join(", ")}${means}`;
     return others.flatMap((b): Assumption[] => {
       const [known, open] = a.unbounded ? [b, a] : [a, b];
       const fact = { kind: "disjoint", arrays: [known.array.name, open.array.name], description } as const;

@@ -27,6 +27,8 @@ export interface ModelledArray {
   readonly label: string;
   readonly root: Root;
   readonly written: boolean;
+  /** The key of its memory, which the sections of one array share. */
+  readonly key?: string;
   /** For rows, the array of their pointers. */
   readonly table?: ModelledArray;
   /** A use whose cells have no bound. */
@@ -254,11 +256,16 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
   const { layout, extents, coordinates, reach } = arrange(draft, memory, uses, path, written);
   const liveOut = root.kind === "object" ? draft.around.isLive(root.symbol, last) : root.kind !== "temporary";
   const isUnshared = layout.kind === "scalar" && root.kind === "object" && !isShared(root.symbol) && !draft.around.team;
+  const pointer = root.kind === "pointer" ? root.symbol : undefined;
+  const hasLocalRestrict =
+    pointer?.type.restrict === true && pointer.storage === "automatic" && !draft.around.provenance.isFresh(pointer);
+  const hints = { ...(isUnshared && { isUnshared }), ...(hasLocalRestrict && { hasLocalRestrict }) };
   const modelled: ModelledArray = {
-    array: { name, type, extents, layout, liveOut, ...(isUnshared && { isUnshared }), ...(reach && { reach }) },
+    array: { name, type, extents, layout, liveOut, ...hints, ...(reach && { reach }) },
     label: layout.kind === "scalar" ? layout.place : labelOf(memory),
     root,
     written,
+    key: memory.key,
     unbounded: uses.find((_, position) => coordinates[position]!.some(({ bounded }) => !bounded))?.span,
     span: (uses.find(({ isWrite }) => isWrite) ?? uses[0]!).span,
     accesses: uses.map((use, position) => ({

@@ -24,9 +24,9 @@ import { exitsOf } from "./exits.js";
 import { finitenessOf } from "./finite-factors.js";
 import { splitFlatLoops } from "./flat-loops.js";
 import type { Frame } from "./frame.js";
-import type { Memory } from "./places.js";
 import { behindGuard, checkPromotions } from "./promotion.js";
 import { reject } from "./rejection.js";
+import { sectionsOf } from "./sections.js";
 import { typicalSizes } from "./typical.js";
 import { collectUses, type Use } from "./uses.js";
 
@@ -63,16 +63,15 @@ function statementsOf(
   const first = collect();
   const schedule = splitFlatLoops(draft, first[0], written);
   const [uses, drafts] = schedule === written ? first : collect();
-  const byMemory = new Map<Memory, Use[]>();
-  for (const use of uses) byMemory.set(use.memory, [...(byMemory.get(use.memory) ?? []), use]);
-  const arrays = [...byMemory].flatMap(([memory, own]) => modelArrays(draft, memory, own, last));
+  const arrays = sectionsOf(draft, uses).flatMap(([memory, own]) => modelArrays(draft, memory, own, last));
   const byId = new Map(arrays.flatMap(({ accesses }) => accesses.map((entry) => [entry.access.id, entry])));
   const place = (value: Expression): Expression =>
     rewrite(value, (node) => {
       if (node.kind !== "element") return undefined;
-      const { subscripts } = byId.get(node.access!)!;
+      const { access, subscripts } = byId.get(node.access!)!;
       return {
         ...node,
+        array: access.array,
         subscripts: subscripts.map((given) => (typeof given === "number" ? place(node.subscripts[given]!) : given)),
       };
     });

@@ -35,6 +35,7 @@ import {
   polynomialKey,
   variablesOfPolynomial,
   viewAsLinear,
+  type Monomial,
   type Polynomial,
 } from "./polynomial.js";
 import { boundOf, likelySignOf } from "./ranges.js";
@@ -160,19 +161,19 @@ function shapeWith(
   return { offset: linearize(draft, offset)!, strides: sizes, factored: strides, subscripts };
 }
 
-/** The terms that all the last subscripts share, and that have nothing to do with the loops' bounds. */
+/** Whether the term is fixed, and has nothing to do with the loops' bounds, which name `inBounds`. */
+export function isOffset(draft: Draft, term: Monomial, inBounds: ReadonlySet<string>): boolean {
+  const names = [...variablesOfPolynomial([term])];
+  const isApart = term.factors.length > 1 || !names.some((name) => inBounds.has(name));
+  return names.length > 0 && !names.some(draft.varies) && isApart;
+}
+
+/** The terms of an offset that all the last subscripts share. */
 function commonOffset(draft: Draft, given: readonly FlatSubscript[], columns: readonly Polynomial[]): Polynomial {
   const inBounds = new Set(given.flatMap(({ domain }) => variablesOfSet(domain)));
-  return columns[0]!.filter((term) => {
-    const names = [...variablesOfPolynomial([term])];
-    const isApart =
-      names.length > 0 &&
-      !names.some(draft.varies) &&
-      (term.factors.length > 1 || !names.some((name) => inBounds.has(name)));
-    return (
-      isApart && columns.every((column) => column.some((other) => polynomialKey([other]) === polynomialKey([term])))
-    );
-  });
+  const isShared = (term: Monomial): boolean =>
+    columns.every((column) => column.some((other) => polynomialKey([other]) === polynomialKey([term])));
+  return columns[0]!.filter((term) => isOffset(draft, term, inBounds) && isShared(term));
 }
 
 /**
