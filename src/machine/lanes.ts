@@ -96,6 +96,13 @@ export function isRounding(node: Expression): boolean {
   return node.kind === "call" && ROUNDING.test(node.callee);
 }
 
+/** The call in `(float)hypot(x, y)`. So few of its bits are kept that vectors can find them without the library. */
+export function hypotIn(node: Expression): Extract<Expression, { kind: "call" }> | undefined {
+  const call =
+    node.kind === "convert" && node.type.kind === "float" && node.type.bits === 32 ? node.operand : undefined;
+  return call?.kind === "call" && call.type.bits === 64 && /^(__builtin_)?hypot$/.test(call.callee) ? call : undefined;
+}
+
 /** What a rounding works on. A `float` that is widened for it can be rounded as it is. */
 export function roundedIn(call: Expression): Expression {
   const operand = operandsOf(call)[0]!;
@@ -186,8 +193,9 @@ export function vectorizationOf(
     (tests.length > 0 && cells.some((cell) => Math.abs(strideOf(cell)) !== 1));
 
   const hasWideUnit = target.vectorBytes > 16;
+  const narrowed = new Set<Expression | undefined>(scop.readsFlags ? [] : all.map(hypotIn));
   const isPossible =
-    calls.every((call) => hasVectorCall(call, target)) &&
+    calls.every((call) => hasVectorCall(call, target) || narrowed.has(call)) &&
     divisions.every(({ type, right }) => hasWideUnit && type.bits === INT.bits && !varies(right)) &&
     inner.every(({ kind }) => kind !== "loop" && kind !== "while") &&
     all.every(({ type }) => hasVectorForm(type) && !type.lanes) &&
@@ -198,7 +206,8 @@ export function vectorizationOf(
 
   const addressing = new Set(cells.flatMap(operandsOf).flatMap((root) => nodesOf(root).map(expressionKey)));
   const values = distinct.filter((node) => node.kind !== "index" && !addressing.has(expressionKey(node)));
-  const isSlow = (node: Expression): boolean => divides(node) || isRoot(node) || isLibraryExtremum(node, target);
+  const isSlow = (node: Expression): boolean =>
+    divides(node) || isRoot(node) || isLibraryExtremum(node, target) || narrowed.has(node);
   const saved = values
     .filter(({ kind }) => kind !== "local")
     .reduce((sum, node) => sum + (isSlow(node) ? SAVED.slow : isRounding(node) ? 1 : SAVED.plain), 0);
@@ -226,9 +235,12 @@ export function staysScalar(scop: Scop, target: Target): boolean {
     const [nodes, counter] = [own.flatMap(({ body }) => body), own[0]!.iterators.at(-1)?.name];
     return counter !== undefined && needsTooManyChecks({ nodes, counter }, scop, target.compiler);
   });
-  return hasTooManyChecks || scop.statements.some(({ body: nodes, iterators }) => {
-    const defeats = ({ name }: Iterator): boolean =>
-      vectorizationOf({ nodes, counter: name }, scop, target).defeatsCompiler;
-    return iterators.length > 0 && (callsLibrary(nodes, target.compiler) || iterators.some(defeats));
-  });
+  return (
+    hasTooManyChecks ||
+    scop.statements.some(({ body: nodes, iterators }) => {
+      const defeats = ({ name }: Iterator): boolean =>
+        vectorizationOf({ nodes, counter: name }, scop, target).defeatsCompiler;
+      return iterators.length > 0 && (callsLibrary(nodes, target.compiler) || iterators.some(defeats));
+    })
+  );
 }

@@ -17,14 +17,18 @@ function mayOverlap(scop: Scop, a: Element, b: Element): boolean {
   if (a.array === b.array || arrays.some(({ layout }) => layout.kind === "temporary")) return false;
   return (
     arrays.some(({ hasLocalRestrict }) => hasLocalRestrict) ||
-    scop.assumptions.some((fact) => fact.kind === "disjoint" && [a, b].every(({ array }) => fact.arrays.includes(array)))
+    scop.assumptions.some(
+      (fact) => fact.kind === "disjoint" && [a, b].every(({ array }) => fact.arrays.includes(array)),
+    )
   );
 }
 
 export function needsTooManyChecks({ nodes, counter }: LoopBody, scop: Scop, { overlapChecks }: Compiler): boolean {
   // Neighbours in one row share a check, and so do rows at a fixed distance.
   const streamOf = ({ array, subscripts }: Element): string =>
-    arrayNamed(scop, array).layout.kind === "nested" ? array : [array, ...subscripts.slice(0, -1).map(expressionKey)].join();
+    arrayNamed(scop, array).layout.kind === "nested"
+      ? array
+      : [array, ...subscripts.slice(0, -1).map(expressionKey)].join();
   const cells = expressionsOfProgram(nodes)
     .flatMap((root) => nodesOf(root))
     .filter((node) => node.kind === "element")

@@ -7,7 +7,7 @@ import { isCostly } from "../ir/traps.js";
 import { hasVectorForm } from "../ir/types.js";
 import { mentions } from "../polyhedral/affine.js";
 import { assignmentsOf, keepsBranch, sumsNarrowProducts, unguardedIn } from "./idioms.js";
-import { isInVectorLibrary, isLibraryExtremum, isRoot, isRounding, maySetErrno } from "./lanes.js";
+import { hypotIn, isInVectorLibrary, isLibraryExtremum, isRoot, isRounding, maySetErrno } from "./lanes.js";
 import type { InnerLoops } from "./model.js";
 import { isUnitStride, rowOf, shufflesOf, transposes } from "./strides.js";
 import type { Target } from "./target.js";
@@ -38,6 +38,8 @@ export interface Work {
 
 /** The width of the lanes in which compilers multiply narrow integers. */
 const PAIRED_BITS = 16;
+/** Beside its root, with the test of its rounding. */
+const HYPOT_OPERATIONS = 10;
 export const CHEAP_CALLS: RegExp = /^(f?abs[fl]?|l?labs|fm(in|ax)[fl]?)$/;
 
 interface Facts {
@@ -165,6 +167,10 @@ export function workOf(scop: Scop, target: Target, statement: Statement, loops: 
       } else work[isStore ? "stores" : "loads"] += share;
       for (const subscript of node.subscripts)
         if (subscript.kind !== "index" && subscript.kind !== "conditional") count(subscript, false, false);
+    } else if ((ownLanes || explicit) && hypotIn(node)) {
+      work.divisions += share;
+      work.operations += HYPOT_OPERATIONS * share;
+      for (const operand of hypotIn(node)!.operands) count(operand, false, false);
     } else {
       const operator = node.kind === "binary" ? node.operator : "";
       if (isLazy(node) && !explicit && keepsBranch(node, compiler)) work.isVectorizable = false;

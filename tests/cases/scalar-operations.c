@@ -17,6 +17,9 @@ void in_doubles(int n, const double *x, long *nearest, double *whole, double rat
     whole[i] = x[i] > 1 ? sqrt(x[i]) : round(x[i]);
   }
 }
+void lengths(int n, const double *x, const double *y, float *length) {
+  for (int i = 0; i < n; i++) length[i] = hypot(x[i], y[i]);
+}
 void divide(int n, const int *a, int by, int *signed_parts, unsigned *unsigned_parts) {
   for (int i = 0; i < n; i++) {
     signed_parts[i] = a[i] / by ^ a[i] % by;
@@ -39,6 +42,15 @@ int main(void) {
   show(b, sizeof *b * N), show(whole, sizeof *whole * N);
   in_doubles(N, y, longs, wide, 1);
   show(longs, sizeof longs), show(wide, sizeof *wide * N);
+  // Most of these lengths are within a few bits of halfway between two floats.
+  static const double sides[][2] = {{0, -0.0}, {INFINITY, NAN}, {1e200, 1e200}, {1e-200, 0}, {3e-42, 4e-42}, {3, 4}};
+  for (volatile int i = 0; i < N; i++) {
+    const double halfway = 1 + (2 * i + 1) / 16777216.0;
+    y[i] = i % 50 ? halfway * cos(i) : sides[i / 50 % 6][0];
+    wide[i] = i % 50 ? halfway * sin(i) + (i > 600) : sides[i / 50 % 6][1];
+  }
+  lengths(N, y, wide, whole);
+  show(whole, sizeof *whole * N);
   for (volatile int k = 0; k < 12; k++) {
     if (divisors[k] == -1) a[0] = 0;
     divide(N, a, divisors[k], b, (unsigned *)c);

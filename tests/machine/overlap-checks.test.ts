@@ -14,7 +14,11 @@ test.each([
   ["plain pointers", `void f(int n, ${pointers("")}) { ${LOOP} }`, "optimized"],
   ["restrict on locals", `void f(int n, float **all) { ${locals} ${LOOP} }`, "optimized"],
   ["restrict on parameters", `void f(int n, ${pointers("restrict")}) { ${LOOP} }`, "unchanged"],
-  ["outputs of another type", `void f(int n, ${pointers("").replace(/float(?= \* [xy])/g, "int")}) { ${LOOP} }`, "unchanged"],
+  [
+    "outputs of another type",
+    `void f(int n, ${pointers("").replace(/float(?= \* [xy])/g, "int")}) { ${LOOP} }`,
+    "unchanged",
+  ],
 ])("a loop with twelve pairs of streams and %s", async (_, source, status) => {
   const { report } = await optimize({ source, options: { target: "x86-64-v4", runtime: "none" } });
   expect(report.regions.map((region) => region.status)).toEqual([status]);

@@ -2,7 +2,7 @@
 import { INDEX, INT, SHORT, unsignedOf, type ValueType } from "../../ir/types.js";
 import { instance } from "./embedded.js";
 import type { Definition } from "./support.js";
-import { anyLane, maskTypeOf } from "./vector-operations.js";
+import { anyLane, maskTypeOf, vectorSquareRoot } from "./vector-operations.js";
 import { vectorType } from "./vector-type.js";
 
 const MODES: Readonly<Record<string, number>> = { rint: 4, floor: 9, ceil: 10, trunc: 11, nearbyint: 12 };
@@ -35,6 +35,12 @@ export function vectorRoundingTo(result: ValueType, callee: string, type: ValueT
   const types = [type, maskTypeOf(type), { ...INT, lanes: type.lanes }, result].map(vectorType);
   const rest = [result.name, anyLane(type), vectorRounding(callee, type), `__builtin_${plain}`];
   return instance(`${plain}_${types[0]!.name}_${types.at(-1)!.name}`, "to_integer", ...types, ...rest);
+}
+
+/** `apply(a, b, hypot)`, from these lanes of `double` to lanes of `float`. */
+export function vectorHypot(type: ValueType, result: ValueType): Definition {
+  const types = [type, result, maskTypeOf(result)].map(vectorType);
+  return instance(`hypot_${types[1]!.name}`, "float_hypot", ...types, vectorSquareRoot(type), anyLane(result));
 }
 
 /** `divide(vector, scalar)` for 32-bit integers. */

@@ -10,7 +10,7 @@ import {
 } from "../../ir/expression.js";
 import { isPaired } from "../../ir/paired.js";
 import { DOUBLE, FLOAT, INT, scalarOf, SHORT, type ValueType } from "../../ir/types.js";
-import { isRounding, roundedIn } from "../../machine/lanes.js";
+import { hypotIn, isRounding, roundedIn } from "../../machine/lanes.js";
 import { printCell } from "./cell.js";
 import { call, infix, POSTFIX, postfix, prefixed, ternary, UNARY, within, type Code } from "./code.js";
 import { printPaired } from "./dsp.js";
@@ -20,6 +20,7 @@ import { withBarriers } from "./floating-point.js";
 import type { Definition } from "./support.js";
 import {
   vectorDivision,
+  vectorHypot,
   vectorResizing,
   vectorRounding,
   vectorRoundingTo,
@@ -79,6 +80,7 @@ export function printVector(expression: Expression, setting: Setting): Code {
     case "convert":
       return (
         printRounding(expression.operand, type, setting) ??
+        printHypot(expression, setting) ??
         printResizing(expression, setting) ??
         (type.name === DOUBLE.name && expression.operand.type.name === FLOAT.name
           ? call(setting.support.use(vectorWidening(type)), [print(expression.operand)], type)
@@ -194,6 +196,13 @@ function printResizing({ type, operand: between }: Of<"convert">, setting: Setti
   if (!ends.includes(8) || !ends.includes(INT.bits) || !operand.type.lanes) return undefined;
   const resized = call(setting.support.use(vectorResizing(operand.type)), [printVector(operand, setting)], type);
   return prefixed(`(${typeName(type, setting)})`, resized, type);
+}
+
+function printHypot(node: Of<"convert">, setting: Setting): Code | undefined {
+  const hypot = hypotIn(node);
+  if (!hypot || setting.scop.readsFlags) return undefined;
+  const operands = [...hypot.operands.map((operand) => printVector(operand, setting)), calleeOf(hypot, setting)];
+  return call(setting.support.use(vectorHypot(hypot.type, node.type)), operands, node.type);
 }
 
 /** It takes the conversion of its result along. */

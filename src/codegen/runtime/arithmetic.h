@@ -40,6 +40,18 @@
   integer; \
 })
 
+/*
+ * `(float)hypot(a, b)`, by Ziv's rounding test. The plain formula and the library are both within a few units of the last
+ * place, so where thousands of units to either side round to one float, the library's result does too. Else it is asked.
+ */
+#define float_hypot(type, floats, ints, root, any, a, b, library) __extension__({ \
+  const type u = (a), v = (b), squares = u * u + v * v, length = root(squares); \
+  const floats below = __builtin_convertvector(length * 0.999999999999, floats); \
+  const floats above = __builtin_convertvector(length * 1.000000000001, floats); \
+  __builtin_expect(!any(((ints)below != (ints)above) | (below != above)), 1) \
+    ? below : __builtin_convertvector(by_library(type, library), floats); \
+})
+
 /* The low half of each 64-bit lane, times a 32-bit factor. gcc would multiply whole lanes. */
 #define low_product(type, a, factor) (((a) & 0xffffffffull) * (unsigned long long)(factor))
 #if defined __AVX2__ && !defined __clang__

@@ -29,6 +29,7 @@ export function scalarLoop(sketch: Sketch): Statement[] {
           `${rounding}${f}(4 * $0)`,
           `$0 > 0 ? sqrt${f}($0) : $0 / 2`,
           "$0 / sqrt($1 + 1)",
+          "(float)hypot($0, $1 + 0.5)",
           `fmin${f}($0, $1 + 0.5${f})`,
           `sqrt${f}(1 / ($0 * $0 + 1)) / (2 + 1 / ($0 * $0 + 3))`,
         ]
