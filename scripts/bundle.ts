@@ -63,7 +63,7 @@ async function writeBytecode(path: string): Promise<void> {
   writeFileSync(bytecodePathOf(path), script.createCachedData());
 }
 
-const embedRuntime: Plugin = {
+export const embedRuntime: Plugin = {
   name: "embed-runtime",
   setup(builder) {
     const contents = `export const SOURCES = ${JSON.stringify(SOURCES)};`;
