@@ -36,6 +36,9 @@ long source_steps;
 float weights[4] = {0.5f, -1, 0.25f, 2};
 double folded(double x, int by) { return x / (by * by + 1) - 0.125; }
 float weighted(int kind) { return weights[kind & 3]; }
+/* A target of pointers, whose results show the number and the order of its calls. */
+static long counted_calls;
+double counted(double x) { return x + (double)counted_calls++; }
 
 static long read_number(void) {
   long number;
@@ -136,7 +139,7 @@ static void run_call(long program, long index, const struct call *call, int loos
   omp_set_num_threads((int)call->threads);
   for (int optimized = 0; optimized < 2; optimized++) {
     printf("@run %ld %s\n", index, optimized ? "optimized" : "original");
-    source_steps = 0;
+    source_steps = counted_calls = 0;
     callers[program](optimized, memory[optimized].arguments, call->values);
     steps[optimized] = source_steps;
   }

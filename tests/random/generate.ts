@@ -9,10 +9,11 @@ import { scalarLoop } from "./families/lanes.js";
 import { layer, stagedElimination } from "./families/layers.js";
 import { pairForces, rowBlocks, sparseRows, windowExtremes } from "./families/everyday.js";
 import { contraction, convolution, matrixVector, product } from "./families/products.js";
+import { complexSums, records } from "./families/records.js";
 import { recounted } from "./families/recounted.js";
 import { nearest, reductions, rowSums } from "./families/row-sums.js";
 import { histogram, lookUps } from "./families/tables.js";
-import { narrowSums, uniformWork } from "./families/signals.js";
+import { narrowSums, quantized, uniformWork } from "./families/signals.js";
 import { dynamicProgram, factorization, intervalProgram, shortestPaths } from "./families/solvers.js";
 import { pipeline, recurrence, sweep, timeStencil } from "./families/stencils.js";
 import {
@@ -63,6 +64,9 @@ const FAMILIES = {
   longSwitch,
   partlyWritten,
   longBody,
+  quantized,
+  records,
+  complexSums,
 };
 
 const SHARES: Record<keyof typeof FAMILIES, number> = {
@@ -90,7 +94,7 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   scalarLoop: 5,
   layer: 4,
   stagedElimination: 1,
-  recounted: 5,
+  recounted: 14,
   rowSums: 1,
   nearest: 1,
   reductions: 2,
@@ -100,13 +104,17 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   longSwitch: 2,
   partlyWritten: 2,
   longBody: 1,
+  quantized: 2,
+  records: 4,
+  complexSums: 2,
 };
 
 /** Some steps are tried only under certain options. Where a batch has those, their families get more seeds. */
-function sharesUnder({ tileSizes, fp }: Options): typeof SHARES {
+function sharesUnder({ tileSizes, fp, compilerFlags }: Options): typeof SHARES {
   return {
     ...SHARES,
-    ...(!tileSizes && { searches: 8, earlyEnds: 8, nearest: 7, rowSums: 8 }),
+    ...(!tileSizes && { searches: 8, earlyEnds: 8, nearest: 7, rowSums: 10, quantized: 6, histogram: 8, scalarLoop: 14 }),
+    ...(compilerFlags && { freeNest: 50 }),
     ...(fp === "reassociate" && { reductions: 30 }),
   };
 }
@@ -133,6 +141,12 @@ function sizesOf(dice: Dice, scale: "tiny" | "mixed" | "large", least: number): 
   return scale === "mixed" && dice.chance(0.4)
     ? { ...sizes, [dice.pick(["n", "m", "p"])]: dice.between(63, 70) }
     : sizes;
+}
+
+/** `g` is the length of a group, and `w` that of a row, mostly of whole groups. */
+function groupsOf(dice: Dice): Sizes {
+  const g = dice.pick([1, 5, 8, 16, 32, 32, 48, 64]);
+  return { g, w: g * dice.between(0, 5) + dice.pick([0, 0, 0, 0, 3]) };
 }
 
 /** Signed integers stay apart: fed their own results, they would overflow. So do the operands of `memcpy`. */
@@ -168,14 +182,19 @@ function aliasOf(dice: Dice, variables: readonly Variable[], body: readonly Stat
 
 export function generateProgram(seed: number): Program {
   const dice = new Dice(seed);
-  const family = dice.weighted(sharesUnder(generateOptions(seed)));
-  const sketch = new Sketch(dice, dice.chance(0.07));
+  const options = generateOptions(seed);
+  const family = dice.weighted(sharesUnder(options));
+  const sketch = new Sketch(dice, dice.chance(0.07), options.compilerFlags?.includes("-fwrapv") === true);
   const body = FAMILIES[family](sketch);
   const least = dice.pick([0, 0, 1]);
-  const constant = sketch.constantSizes ? sizesOf(dice, dice.pick(["mixed", "large"]), 1) : undefined;
+  const allSizes = (scale: "tiny" | "mixed" | "large", lowest: number): Sizes => ({
+    ...sizesOf(dice, scale, lowest),
+    ...(family === "quantized" && groupsOf(dice)),
+  });
+  const constant = sketch.constantSizes ? allSizes(dice.pick(["mixed", "large"]), 1) : undefined;
   const constructs = seed % 11 === 5 ? dice.pick([["parallel for"], ["parallel", "for"], ["for nowait"]]) : undefined;
   const call = (scale: "tiny" | "mixed" | "large", rest: Partial<Call> = {}): Call => ({
-    sizes: constant ?? sizesOf(dice, scale, least),
+    sizes: constant ?? allSizes(scale, least),
     threads: Math.min(dice.between(1, 3), constructs ? 1 : 3),
     padding: dice.pick([0, 0, 1, 5]),
     ...rest,
@@ -202,13 +221,13 @@ export function generateOptions(seed: number): Options {
     target: dice.weighted({ "x86-64-v2": 10, "x86-64-v3": 16, "x86-64-v4": 7, aarch64: 6, armv7: 1 }),
     runtime: dice.chance(0.85) ? (Math.floor(seed / BATCH) % 4 === 0 ? "openmp" : "auto") : "none",
     fp: dice.chance(0.12) ? "reassociate" : "exact",
-    ...(dice.chance(0.5)
+    ...(dice.chance(0.35)
       ? { tileSizes: dice.several(1, 4, () => dice.pick([1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16, 32])) }
       : {}),
     slicing: dice.pick(["auto", "auto", "cluster"]),
     ...(dice.chance(0.15) ? { size: { n: dice.pick([8, 100, 4000]), m: dice.pick([8, 100, 4000]) } } : {}),
     ...plannerOptions(dice),
-    ...(Math.floor(seed / BATCH) % 5 === 2 && { compilerFlags: ["-fwrapv"] }),
+    ...(Math.floor(seed / BATCH) % 9 === 2 && { compilerFlags: ["-fwrapv"] }),
     ...(Math.floor(seed / BATCH) % 7 === 3 && { dispatch: "avx512", force: false }),
   };
 }

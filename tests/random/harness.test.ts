@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { findGcc, SANITIZERS, scratchFolder } from "../support/c.js";
 import { runSeeds } from "./campaign.js";
+import { CONSTRUCTS, constructsIn } from "./constructs.js";
 import { generateOptions, generateProgram } from "./generate.js";
 import { MARK, printProgram } from "./print.js";
 import { placesOf, type Program } from "./program.js";
@@ -42,20 +43,15 @@ describe("the generator", () => {
     "memset(",
     "memcpy(",
     "_of_",
-    " ***",
-    "folded(",
-    "weighted(",
-    "(bool)",
-    "(enum level)",
-    "GAIN",
-    "switch (",
-    " & 7)]",
-    " / (r + 1)",
-    "  float C[",
     "exits[0] = ",
   ])("writes programs that contain `%s`", (text) =>
     expect(programs.some((program) => textOf(program).includes(text))).toBe(true),
   );
+
+  it("draws each construct that the tally counts", () => {
+    const drawn = new Set(Array.from({ length: 1500 }, (_, seed) => constructsIn(generateProgram(seed))).flat());
+    expect(Object.keys(CONSTRUCTS).filter((name) => !drawn.has(name))).toEqual([]);
+  });
 });
 
 describe("the shrinker", () => {

@@ -1,12 +1,12 @@
 /**
  * `npx tsx tests/random/main.ts FIRST COUNT`: runs `command.ts` as a bundle. tsx gives each closure a name as it is made,
- * which would take much of the time, and so would Node's small heap for young objects.
+ * which costs time, and so does Node's small heap for young objects.
  */
 import { build } from "esbuild";
+import { fork } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { Worker } from "node:worker_threads";
 import { embedRuntime } from "../../scripts/bundle.js";
 
 // Inside the package, so that the bundle finds the dependencies.
@@ -21,10 +21,8 @@ await build({
   define: { "import.meta.dirname": JSON.stringify(import.meta.dirname) },
   plugins: [embedRuntime],
 });
-try {
-  const resourceLimits = { maxYoungGenerationSizeMb: 192 };
-  const worker = new Worker(outfile, { argv: process.argv.slice(2), execArgv: [], resourceLimits });
-  [process.exitCode] = (await once(worker, "exit")) as [number];
-} finally {
-  rmSync(outfile);
-}
+const child = fork(outfile, process.argv.slice(2), { execArgv: ["--max-semi-space-size=64", "--single-threaded-gc"] });
+for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => child.kill(signal));
+const [status] = (await once(child, "exit")) as [number | null];
+rmSync(outfile);
+process.exitCode = status ?? 1;

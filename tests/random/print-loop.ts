@@ -28,7 +28,7 @@ function controlOf(
   loop: Loop,
   { unsigned, ordered, dataBounds }: LoopSetting,
 ): { first: string; test: string; next: string } {
-  const { counter, lower, upper, atLeast, below, step, spelling } = loop;
+  const { counter, lower, upper, atLeast, below, step, stepBy, spelling } = loop;
   if (dataBounds) return { first: dataBounds[0]!, test: `${counter} < ${dataBounds[1]}`, next: `${counter}++` };
   const compare = (left: Linear, operator: string, right: Linear): string =>
     printComparison(left, operator, right, unsigned);
@@ -36,9 +36,9 @@ function controlOf(
     compare(linear(counter), operator, plus(bound, linear(offset)));
   const choose = (a: Linear, operator: string, b: Linear | undefined): string =>
     b ? `(${compare(b, operator, a)} ? ${printLinear(b)} : ${printLinear(a)})` : printLinear(a);
-  const unequal = spelling === "!=" && ordered && step === 1 && !atLeast && !below;
+  const unequal = spelling === "!=" && ordered && step === 1 && !stepBy && !atLeast && !below;
   const sign = loop.down ? "-" : "+";
-  const next = step === 1 ? `${counter}${sign}${sign}` : `${counter} ${sign}= ${step}`;
+  const next = step === 1 && !stepBy ? `${counter}${sign}${sign}` : `${counter} ${sign}= ${stepBy ?? step}`;
   if (!loop.down) {
     const main = unequal ? test("!=", upper) : spelling === "<=" ? test("<=", upper, -1) : test("<", upper);
     const narrowed = below && spelling === "<" && !unsigned ? `${counter} < ${choose(upper, "<", below)}` : undefined;

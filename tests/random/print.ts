@@ -2,7 +2,7 @@
 import { linear, namesOf, plus, printLinear } from "./linear.js";
 import { indented, printComparison, printLoop } from "./print-loop.js";
 import { cellsOf, isCell, isWritten, placesOf, POSITIONS } from "./program.js";
-import type { Cell, Loop, Program, Statement, Value } from "./program.js";
+import type { Cell, Loop, Program, Statement, Subscript, Value } from "./program.js";
 import { isNeverNegative, shapesOf, suitsUnsigned, type Shape } from "./shapes.js";
 import {
   cellText,
@@ -19,6 +19,7 @@ import {
 export const MARK = " /**/";
 
 export const PRELUDE = [
+  "#include <complex.h>",
   "#include <math.h>",
   "#include <stddef.h>",
   "#include <stdint.h>",
@@ -26,9 +27,13 @@ export const PRELUDE = [
   "#define MIN(a, b) ((a) < (b) ? (a) : (b))",
   "#define MAX(a, b) ((a) > (b) ? (a) : (b))",
   "static inline double halfway(double a, double b) { return 0.5 * (a + b); }",
-  // driver.c defines these two.
+  // driver.c defines these three.
   "__attribute__((const)) double folded(double, int);",
   "__attribute__((pure)) float weighted(int);",
+  "double counted(double);",
+  "static double ramp(double x) { return x > 0 ? x : 0; }",
+  "static double soft(double x) { return x / (1 + fabs(x)); }",
+  "double (*squashes[])(double) = {ramp, soft, counted}, (*squash)(double) = soft;",
   "constexpr int TAPS = 3;",
   "constexpr float GAIN = 0.5f;",
   "enum level : unsigned char { LOW = 2, HIGH = 200 };",
@@ -54,6 +59,12 @@ type Case = Extract<Statement, { kind: "if" }> & { readonly test: Extract<Value,
 
 function isCase(statement: Statement): statement is Case {
   return statement.kind === "if" && statement.isSwitch === true && statement.test.kind === "compare";
+}
+
+function printIrregular({ value, divided, row, before }: Subscript): string {
+  const text = (row ? `${row.counter} * ${row.size} + ` : "") + printLinear(value);
+  if (!divided) return `(${text} == 0 ? ${before} - 1 : ${text} - 1)`;
+  return `(${text}) ${divided.operator} ${grouped(printLinear(linear(divided.by)))}`;
 }
 
 class BodyPrinter {
@@ -197,14 +208,15 @@ class BodyPrinter {
   private subscripts({ variable, subscripts }: Cell): string[] {
     return subscripts.map((subscript, position) => {
       const { shift } = this.shapes.get(variable)!.dimensions[position]!;
-      if (!isCell(subscript) && !subscript.divided) return printLinear(plus(subscript.value, linear(shift)));
-      const text = isCell(subscript)
-        ? subscript.mask
-          ? `(${this.value(subscript)} & ${POSITIONS - 1})`
-          : this.value(subscript)
-        : `(${printLinear(subscript.value)}) ${subscript.divided!.operator} ${grouped(printLinear(linear(subscript.divided!.by)))}`;
+      if (!isCell(subscript) && !subscript.divided && !subscript.before)
+        return printLinear(plus(subscript.value, linear(shift)));
+      const text = isCell(subscript) ? this.position(subscript) : printIrregular(subscript);
       return shift === 0 ? text : `${text} + ${shift}`;
     });
+  }
+
+  private position(cell: Cell): string {
+    return cell.mask ? `(${this.value(cell)} & ${POSITIONS - 1})` : this.value(cell);
   }
 
   private value(value: Value): string {
@@ -224,7 +236,7 @@ class BodyPrinter {
         });
       case "cell": {
         const [row, subscripts] = [this.rowNames.get(value), this.subscripts(value)];
-        return row ? `${row}[${subscripts.at(-1)}]` : cellText(this.shapes.get(value.variable)!, subscripts);
+        return row ? `${row}[${subscripts.at(-1)}]` : cellText(this.shapes.get(value.variable)!, subscripts, value.isOther);
       }
     }
   }

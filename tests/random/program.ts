@@ -34,6 +34,7 @@ export interface Variable {
     | "struct" // a->data[i * a->stride + j]
     | "fields" // a[i * n + j].value
     | "members" // a[i * n + j].value[0]
+    | "complex" // flat, of T _Complex
     | "global" // declared in the file; the caller copies it in and out
     | "local" // declared in the function
     | "walking" // *a++
@@ -53,6 +54,10 @@ export interface Subscript {
   readonly value: Linear;
   /** `by` is positive. As text, it is a sum of sizes. */
   readonly divided?: { readonly operator: "/" | "%"; readonly by: number | string };
+  /** The product of a counter and a size, which is added before the division. */
+  readonly row?: { readonly counter: string; readonly size: string };
+  /** The cell before that one, in a ring of this size. */
+  readonly before?: string;
 }
 
 export interface Cell {
@@ -62,6 +67,8 @@ export interface Cell {
   readonly subscripts: readonly (Subscript | Cell)[];
   /** As a subscript, it stands under a mask that shows its range and changes nothing. */
   readonly mask?: boolean;
+  /** In an array of structs, it is the second field. */
+  readonly isOther?: boolean;
 }
 
 export type Value =
@@ -85,6 +92,8 @@ export interface Loop {
   /** Cells of a `position` array, which stand for the two bounds. */
   readonly fromData?: readonly [Cell, Cell];
   readonly step: number;
+  /** A positive size that stands for the step of an upward loop. */
+  readonly stepBy?: string;
   readonly down: boolean;
   /** `library` asks for `memset` or `memcpy`. */
   readonly spelling: "<" | "<=" | "!=" | "while" | "do" | "library";

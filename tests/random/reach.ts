@@ -14,6 +14,16 @@ export const MECHANISMS = [
 
 type Run = (input: never, setting: never) => unknown;
 
+/** Of plain data, in which a field that is undefined counts as absent. */
+function differs(a: unknown, b: unknown): boolean {
+  if (a === b) return false;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return true;
+  const [left, right] = [a, b] as Record<string, unknown>[];
+  for (const key in left) if (differs(left[key], right![key])) return true;
+  for (const key in right) if (right[key] !== undefined && left![key] === undefined) return true;
+  return false;
+}
+
 /** Runs the work with each entry's function replaced by one that reports its changes. */
 async function watching<Result>(note: (name: string, mechanism: string) => void, work: () => Promise<Result>) {
   const entries = [...NORMALIZATIONS, ...PASSES] as { run: Run }[];
@@ -24,7 +34,7 @@ async function watching<Result>(note: (name: string, mechanism: string) => void,
       const output = run(input, setting);
       if (output === input) return output;
       if (at < NORMALIZATIONS.length) note((input as Scop).name, `normalization ${run.name}`);
-      else if (JSON.stringify(output) !== JSON.stringify(input))
+      else if (differs(output, input))
         note((setting as { scop: Scop }).scop.name, `pass ${run.name}`);
       return output;
     };

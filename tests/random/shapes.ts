@@ -37,7 +37,10 @@ export function isNeverNegative(value: Linear, loops: readonly Loop[], { calls }
 
 function rangeOf(subscript: Subscript | Cell, loops: readonly Loop[], sizes: Sizes): [number, number] {
   if (isCell(subscript)) return [0, POSITIONS - 1];
-  const [low, high] = [extreme(subscript.value, loops, -1, sizes), extreme(subscript.value, loops, 1, sizes)];
+  const { row, before } = subscript;
+  const value = row ? plus(subscript.value, linear(row.counter), sizes[row.size]) : subscript.value;
+  const [low, high] = [extreme(value, loops, -1, sizes), extreme(value, loops, 1, sizes)];
+  if (before) return [low < 0 ? low - 1 : 0, Math.max(high, sizes[before]!) - 1];
   if (!subscript.divided) return [low, high];
   const { operator } = subscript.divided;
   const by = evaluate(linear(subscript.divided.by), sizes);

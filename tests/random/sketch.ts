@@ -43,6 +43,8 @@ export class Sketch {
   constructor(
     readonly dice: Dice,
     readonly constantSizes: boolean,
+    /** Signed arithmetic may overflow, as under `-fwrapv`. */
+    readonly wraps: boolean,
   ) {
     this.real = dice.pick(["double", "float"]);
     this.usualLayout = this.anyLayout();

@@ -6,9 +6,9 @@ function isFixed({ variable }: Shape): boolean {
   return ["fixed", "global", "local"].includes(variable.layout);
 }
 
-/** Each cell comes with another that the program does not use. */
+/** Each cell comes with another: a second field, or its imaginary part. */
 export function isInStructs({ variable }: Pick<Shape, "variable">): boolean {
-  return variable.layout === "fields" || variable.layout === "members";
+  return ["fields", "members", "complex"].includes(variable.layout);
 }
 
 /** The C text of the extent of a dimension. */
@@ -68,7 +68,8 @@ export function parameters(shape: Shape, seed: number, indexType: string, writte
   if (layout === "struct") return [`const ${structName(shape, seed)} *${name}`];
   if (layout === "rows") return [`${type} ${"*".repeat(shape.dimensions.length)}${name}`];
   const extents = passedExtents(shape).map((position) => `${indexType} ${extentText(shape, position)}`);
-  const element = (written ? "" : "const ") + (isInStructs(shape) ? structName(shape, seed) : type);
+  const cell = layout === "complex" ? `${type} _Complex` : isInStructs(shape) ? structName(shape, seed) : type;
+  const element = (written ? "" : "const ") + cell;
   if (layout !== "vla" && layout !== "fixed") return [...extents, `${element} *${restrict ? "restrict " : ""}${name}`];
   const inner = innerPositions(shape).map((position) => `[${extentText(shape, position)}]`);
   return [...extents, `${element} ${name}[${restrict ? "restrict" : ""}]${inner.join("")}`];
@@ -94,7 +95,7 @@ export function rowOffset(shape: Shape, leading: readonly string[]): string {
   }, "");
 }
 
-export function cellText(shape: Shape, subscripts: readonly string[]): string {
+export function cellText(shape: Shape, subscripts: readonly string[], isOther = false): string {
   const { name, layout } = shape.variable;
   const offset = [rowOffset(shape, subscripts.slice(0, -1)), subscripts.at(-1)].filter(Boolean).join(" + ");
   switch (layout) {
@@ -105,9 +106,10 @@ export function cellText(shape: Shape, subscripts: readonly string[]): string {
     case "struct":
       return `${name}->data[${offset}]`;
     case "fields":
-      return `${name}[${offset}].value`;
+      return `${name}[${offset}].${isOther ? "other" : "value"}`;
     case "members":
-      return `${name}[${offset}].value[0]`;
+      return `${name}[${offset}].value[${Number(isOther)}]`;
+    case "complex":
     case "flat":
     case "row-names":
       return subscripts.length === 0 ? `*${name}` : `${name}[${offset}]`;

@@ -1,4 +1,5 @@
 /** Counts what a run really exercised: agreement means little where nothing was transformed, or a guard always failed. */
+import { CONSTRUCTS, constructsIn, constructsTried } from "./constructs.js";
 import { MECHANISMS } from "./reach.js";
 import type { Outcome } from "./trial.js";
 
@@ -18,11 +19,16 @@ export function kindOf(transformation: string): string {
   return transformation.replace(particular, "_").replace(/_(?:(?:[^a-z(]|and|by)*_)?/g, "_");
 }
 
+function countsFor(names: readonly string[]): Map<string, Count> {
+  return new Map(names.map((name) => [name, { programs: 0, transformed: 0, fast: 0 }]));
+}
+
 export class Tally {
   readonly total: Count = { programs: 0, transformed: 0, fast: 0 };
   readonly families = new Map<string, Count>();
   readonly transformations = new Map<string, Count>();
-  readonly mechanisms = new Map(MECHANISMS.map((name) => [name, { programs: 0, transformed: 0, fast: 0 }]));
+  readonly mechanisms = countsFor(MECHANISMS);
+  readonly constructs = countsFor(Object.keys(CONSTRUCTS));
   /** The seeds for each reason code. */
   readonly reasons = new Map<string, number[]>();
   /** The seeds of transformed programs whose generated code never ran, as under a target with other type sizes. */
@@ -50,6 +56,13 @@ export class Tally {
       count.programs++;
       if (regions.some(({ status }) => status === "optimized")) count.transformed++;
       if (calls.some(({ fast }) => fast)) count.fast++;
+    }
+    const tried = constructsTried(outcome);
+    for (const name of constructsIn(program)) {
+      const count = this.constructs.get(name)!;
+      count.programs++;
+      if (tried.includes(name)) count.transformed++;
+      if (tried.includes(name) && calls.some(({ fast }) => fast)) count.fast++;
     }
     for (const code of new Set(regions.flatMap(({ reasons }) => reasons.map((reason) => reason.code)))) {
       this.reasons.set(code, [...(this.reasons.get(code) ?? []), program.seed]);
@@ -83,6 +96,7 @@ export class Tally {
       ...table("family", [["all", this.total], ...this.families]),
       ...table("transformation", this.transformations),
       ...table("mechanism", this.mechanisms),
+      ...table("construct", this.constructs),
       row("reason", "programs", "first seeds"),
       ...codes.map(
         (code) =>

@@ -35,6 +35,8 @@ export interface CallOutcome {
 export interface Outcome {
   readonly program: Program;
   readonly regions: readonly RegionReport[];
+  /** The source text of the optimized ones. */
+  readonly nests?: readonly string[];
   /** Those that ended with equal results. */
   readonly calls: readonly CallOutcome[];
   readonly failure?: Failure;
@@ -147,10 +149,11 @@ export class Trials {
 
   /** A failure here is one that can't be put down to a single program yet. */
   private async attempt(batch: readonly Printed[], options: Options): Promise<Outcome[] | Failure> {
+    const given = sourceOf(batch);
     let result;
     try {
       result = await this.timed("optimize", () =>
-        this.optimize({ source: sourceOf(batch), path: "random.c", options }),
+        this.optimize({ source: given, path: "random.c", options }),
       );
     } catch (error) {
       return {
@@ -181,6 +184,7 @@ export class Trials {
       this.toolchain.level,
       "-ffp-contract=off",
       "-w",
+      ...(options.compilerFlags ?? []),
       ...(alone ? VERBOSE_SANITIZERS : terseSanitizers(this.toolchain.compiler)),
     ];
     const error = await this.timed("compile", () =>
@@ -199,7 +203,8 @@ export class Trials {
       const name = `kernel_${program.seed}`;
       const regions = report.regions.filter((region) => region.function === name);
       const judgements = await this.timed("interpret", () => interpret?.(name));
-      outcomes.push({ ...outcomeOf(program, regions, outputs[index]!), judgements, reached: reached?.get(name) });
+      const nests = regions.flatMap(({ status, start, end }) => (status === "optimized" ? given.slice(start, end) : []));
+      outcomes.push({ ...outcomeOf(program, regions, outputs[index]!), nests, judgements, reached: reached?.get(name) });
     }
     return outcomes;
   }

@@ -26,6 +26,7 @@ export function declaredNames(sketch: Sketch): Statement[] {
     "is_low($1) == true ? $0 : HIGH",
     "(enum level)$1 * $0 / HIGH",
     "shaped($2, $0)",
+    "squash($0)",
   ];
   const term = (): Value => formula(dice.pick(texts), x("i", "j"), kind("j"), kind(dice.pick(["i", 0])));
   const store = assign(y("i", dice.pick(["j", "j", 0])), dice.pick(["=", "+="]), sum(dice.several(1, 3, term)));

@@ -1,6 +1,6 @@
 /**
  * Nests of no particular kind. Floating-point results are weighted means or slowly growing sums, so they stay finite.
- * Integer results are unsigned or narrow, or sums of small inputs, so nothing overflows.
+ * Integer results are unsigned or narrow, or sums of small inputs, so nothing overflows unless it may wrap.
  */
 import { linear } from "../linear.js";
 import type { Cell, ElementType, Statement, Value } from "../program.js";
@@ -26,13 +26,15 @@ class FreeNest {
 
   constructor(private readonly sketch: Sketch) {
     const { dice } = sketch;
-    this.floating = dice.chance(0.65);
+    this.floating = dice.chance(sketch.wraps ? 0.15 : 0.65);
     this.oddness = dice.pick([0.02, 0.05, 0.1, 0.2]);
     const store = (type: ElementType): Store => {
       const rank = dice.pick([1, 1, 2, 2, 2, 2, 3]);
       return { rank, type, at: sketch.array(rank, type) };
     };
-    const wrapping = dice.pick(["unsigned", "unsigned", "uint64_t", "uint8_t", "int8_t"]);
+    const wrapping = sketch.wraps
+      ? dice.pick(["int", "int", "int64_t"])
+      : dice.pick(["unsigned", "unsigned", "uint64_t", "uint8_t", "int8_t"]);
     const typeOf = (...others: ElementType[]): ElementType =>
       dice.chance(0.15) ? dice.pick(others) : this.floating ? sketch.real : wrapping;
     this.inputs = dice.several(1, 2, () => store(typeOf("int", "int16_t", "uint8_t")));
@@ -163,7 +165,8 @@ class FreeNest {
         "$0 / 3 + $2",
         "$0 % 7 + $1",
         "$0 < $1 ? $2 : $1",
-        "__builtin_popcount((unsigned)$0) + $1",
+        `__builtin_${dice.pick(["popcount", "popcount", "parity", "bswap32", "ffs"])}((unsigned)$0) / 2 + $1`,
+        "__builtin_clz($0 | 1) + $1",
         "__builtin_expect($0 != 0, 1) ? __builtin_ctzll($0) : $1",
       ]);
       return assign(

@@ -7,7 +7,13 @@ export function rowSums(sketch: Sketch): Statement[] {
   const [matrix, x, y] = [sketch.array(2), sketch.array(1), sketch.array(1)];
   const term = formula(dice.pick(["$0 * $1", "$0 * $1", "($0 - $1) * ($0 - $1)", "$0"]), matrix("i", "j"), x("j"));
   const length = dice.pick(["m", "m+16"]);
-  const row = sketch.accumulate(y("i"), literal(0), (into) => sketch.loop("j", 0, length, assign(into, "+=", term)));
+  const call = dice.pick([undefined, undefined, undefined, "squash($0)", "squashes[t % 3]($0)", "folded($0, 2)"]);
+  const row = sketch.accumulate(
+    y("i"),
+    literal(0),
+    (into) => sketch.loop("j", 0, length, assign(into, "+=", term)),
+    call === undefined ? undefined : (total) => formula(call, total),
+  );
   return [sketch.loop("i", 0, "n+16", row)];
 }
 

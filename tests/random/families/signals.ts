@@ -52,6 +52,31 @@ export function narrowSums(sketch: Sketch): Statement[] {
   return [sketch.loop("i", 0, dice.pick(["n", "n", "2*n+m"]), body)];
 }
 
+/** A quantized matrix times a vector. Each group of `g` products has scales of its own, and rows have `w` cells. */
+export function quantized(sketch: Sketch): Statement[] {
+  const { dice } = sketch;
+  const matrix = sketch.array(2, "int8_t", dice.chance(0.7) ? { layout: "flat", sizesAsStrides: true } : {});
+  const [x, y] = [sketch.array(1, dice.pick(["int8_t", "int8_t", "uint8_t"])), sketch.array(1)];
+  const by = dice.pick(["g", "g", "g", "16", "32"]);
+  const group = { value: linear("j"), divided: { operator: "/", by } } as const;
+  const scale = dice.chance(0.6)
+    ? sketch.array(1)({ ...group, row: { counter: "i", size: "w" } })
+    : sketch.array(2)("i", group);
+  const dot = sketch.scalar("int", false);
+  const groups = (into: Cell): Statement => ({
+    ...sketch.loop(
+      "j",
+      0,
+      `w-${by}+1`,
+      assign(dot, "=", literal(0)),
+      sketch.loop("k", 0, by, assign(dot, "+=", formula("$0 * $1", matrix("i", "j+k"), x("j+k")))),
+      assign(into, "+=", formula(`(${sketch.real})$0 * $1 * $2`, dot, scale, sketch.array(1)(group))),
+    ),
+    stepBy: by,
+  });
+  return [sketch.loop("i", 0, "n", sketch.accumulate(y("i"), literal(0), groups))];
+}
+
 export function uniformWork(sketch: Sketch): Statement[] {
   const { dice } = sketch;
   const [weight, x, y] = [sketch.array(1), sketch.array(2), sketch.array(2)];
@@ -59,6 +84,7 @@ export function uniformWork(sketch: Sketch): Statement[] {
   const uniform = (): Value =>
     dice.pick([
       formula("sqrt(fabs($0))", weight("i")),
+      formula("pow(2 + $0, $1)", weight("i"), weight("0")),
       formula("$0 * $1 + 1", weight("i"), weight("i+1")),
       formula("$0 / 3", weight(place("i"))),
       formula("$0 != 0 ? 840 / $0 : 0", count("i")),
