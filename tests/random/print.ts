@@ -42,6 +42,10 @@ export const PRELUDE = [
   "  switch (kind) { case 0: return x; case 1: case -1: return x > 0 ? x : 0; case 2: return fabs(x); case 3: x *= x; break; }",
   "  return x / 2;",
   "}",
+  "static inline double stepped(int kind, double x) {",
+  "  switch (kind) { case 2: x = __builtin_fabs(x); case -1: x += 1; break; default: x = -x; case 0: x /= 2; }",
+  "  return x;",
+  "}",
   "",
 ].join("\n");
 

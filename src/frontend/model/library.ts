@@ -40,7 +40,7 @@ const BITS: Readonly<Record<string, string>> = {
   "int,word": "clrsb ffs",
 };
 
-const SIGNATURES: ReadonlyMap<string, string> = new Map([
+const NAMED: ReadonlyMap<string, string> = new Map([
   ...Object.entries(OTHERS).flatMap(([signature, names]) => names.split(" ").map((name) => [name, signature] as const)),
   ...Object.entries({ "": "int", l: "long", ll: "long long" }).flatMap(([suffix, word]) =>
     Object.entries(BITS).flatMap(([signature, names]) =>
@@ -53,6 +53,14 @@ const SIGNATURES: ReadonlyMap<string, string> = new Map([
       names.split(" ").map((name) => [name + suffix, signature.replaceAll("real", real)] as const),
     ),
   ),
+]);
+
+/** Code that includes no header calls these as builtins. */
+const AS_BUILTIN = /^(?:l{0,2}abs|(?:fabs|sqrt|floor|ceil|trunc|rint|round)f?)$/;
+
+const SIGNATURES: ReadonlyMap<string, string> = new Map([
+  ...NAMED,
+  ...[...NAMED].flatMap(([name, signature]) => (AS_BUILTIN.test(name) ? [[`__builtin_${name}`, signature] as const] : [])),
 ]);
 
 export function libraryTypedef(name: string, model: DataModel): ScalarType | undefined {

@@ -26,6 +26,7 @@ export function declaredNames(sketch: Sketch): Statement[] {
     "is_low($1) == true ? $0 : HIGH",
     "(enum level)$1 * $0 / HIGH",
     "shaped($2, $0)",
+    "stepped($1, $0)",
     "squash($0)",
   ];
   const term = (): Value => formula(dice.pick(texts), x("i", "j"), kind("j"), kind(dice.pick(["i", 0])));

@@ -14,6 +14,7 @@ import type { Draft } from "./draft.js";
 import { evaluate, evaluateCondition, evaluateNumber, perform, placeOf, scalarTypeOf } from "./evaluate.js";
 import { isUnknown, literal } from "./expressions.js";
 import { number, type Frame, type Value } from "./frame.js";
+import { isHint } from "./hints.js";
 import { withOverflow } from "./overflow.js";
 import type { Place } from "./places.js";
 import { promote } from "./promotion.js";
@@ -111,6 +112,7 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
   const definition = callee && draft.around.unit.definitionOf(callee);
   const declared = (): Value | undefined => declaredPureCall(draft, frame, call);
   if (definition) return inlineOr(declared, draft, frame, call, definition);
+  if (isHint(call)) return { kind: "none" };
   const kept = declared();
   if (kept) return kept;
   const promoted = promote(draft, frame, call, () => resultsOfTargets(draft, frame, call));

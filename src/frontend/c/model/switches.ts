@@ -1,11 +1,12 @@
-/** A `switch` whose cases do not run into each other, as a chain of `if`. */
+/** A `switch` as a chain of `if`. A case that runs into the next gets a copy of its statements. */
 import type { CExpression, CStatement } from "../syntax/ast.js";
 import { assigned, promote } from "../syntax/operators.js";
 import { INT_TYPE } from "../syntax/types.js";
 import { reject, Rejection } from "./rejection.js";
-import { findJump, hasEffects, mapSubstatements, statementsWithin } from "./walk.js";
+import { findJump, hasEffects, isLoop, mapSubstatements, statementsWithin } from "./walk.js";
 
 const MOST_LABELS = 32;
+const MOST_COPIED = 16;
 
 type Label = Extract<CStatement, { kind: "label" }>;
 
@@ -51,10 +52,17 @@ export function asBranches(statement: Extract<CStatement, { kind: "switch" }>): 
     cleanStart,
     cleanEnd,
   });
+  const runFrom = (arm: Arm): readonly CStatement[] => {
+    const [own, next] = [closed(arm.body), arms[arms.indexOf(arm) + 1]];
+    if (own || !next) return own ?? arm.body;
+    const copy = runFrom(next);
+    const parts = copy.flatMap((inner) => statementsWithin(inner));
+    if (parts.length > MOST_COPIED || parts.some((inner) => isLoop(inner) || inner.kind === "declaration"))
+      refuse("with a case that runs into a loop, a declaration or much else", arm.labels[0]!.span);
+    return [...arm.body, ...copy];
+  };
   const bodyOf = (arm: Arm): CStatement => {
-    const list =
-      closed(arm.body) ??
-      (arm === arms.at(-1) ? arm.body : refuse("with a case that runs into the next", arm.labels[0]!.span));
+    const list = runFrom(arm);
     const early = findJump(blockOf(list), "break");
     if (early) refuse("with a break before the end of its case", early.span);
     const shared = arm !== arms.at(-1) && arm.body.find(({ kind }) => kind === "declaration");
