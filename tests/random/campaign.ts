@@ -9,19 +9,19 @@ export interface Seeds {
   readonly first: number;
   readonly count: number;
   /** Skips the programs of other families. */
-  readonly family?: string;
+  readonly families?: readonly string[];
 }
 
 export async function runSeeds(
   trials: Trials,
-  { first, count, family }: Seeds,
+  { first, count, families }: Seeds,
   onBatch?: (outcomes: Outcome[]) => void,
 ): Promise<Tally> {
   const tally = new Tally();
   for (let start = first, end; start < first + count; start = end) {
     end = Math.min(first + count, start - (start % BATCH) + BATCH);
     const all = Array.from({ length: end - start }, (_, offset) => generateProgram(start + offset));
-    const programs = all.filter((program) => program.family === (family ?? program.family));
+    const programs = all.filter(({ family }) => families?.includes(family) ?? true);
     const outcomes = programs.length > 0 ? await trials.run(programs, generateOptions(start)) : [];
     for (const outcome of outcomes) tally.add(outcome);
     onBatch?.(outcomes);

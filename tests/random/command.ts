@@ -12,7 +12,7 @@ import { Trials, type Outcome } from "./trial.js";
 interface Flags {
   readonly compiler: string;
   readonly O: string;
-  readonly family?: string;
+  readonly family?: string[];
   readonly shrink: number;
   readonly attempts: number;
   readonly save?: string;
@@ -27,7 +27,7 @@ function natural(text: string): number {
 async function compareSeeds(first: number, count: number, flags: Flags, folder: string): Promise<void> {
   const trials = new Trials(optimizeAndWatch, { compiler: flags.compiler, level: `-O${flags.O}`, folder });
   const troubled: Outcome[] = [];
-  const tally = await runSeeds(trials, { first, count, family: flags.family }, (outcomes) => {
+  const tally = await runSeeds(trials, { first, count, families: flags.family }, (outcomes) => {
     for (const outcome of outcomes) {
       const [{ seed, family }, trouble] = [outcome.program, troubleOf(outcome)];
       if (trouble) troubled.push(outcome);
@@ -74,7 +74,7 @@ await new Command("tsx tests/random/main.ts")
   .argument("[count]", "how many seeds", natural, 1)
   .option("--compiler <command>", "the C compiler", "gcc")
   .option("-O <level>", "its optimization level", "0")
-  .option("--family <name>", "skip the programs of other families")
+  .option("--family <names...>", "skip the programs of other families")
   .option("--shrink <count>", "how many failures to shrink", natural, 3)
   .option("--attempts <count>", "the most smaller programs to try for each", natural, 100)
   .option("--save <folder>", "write the shrunk programs there, as SEED.c")

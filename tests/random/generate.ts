@@ -94,14 +94,14 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   scalarLoop: 5,
   layer: 4,
   stagedElimination: 1,
-  recounted: 14,
+  recounted: 3,
   rowSums: 1,
   nearest: 1,
   reductions: 2,
   histogram: 4,
   lookUps: 4,
-  declaredNames: 4,
-  longSwitch: 2,
+  declaredNames: 7,
+  longSwitch: 3,
   partlyWritten: 2,
   longBody: 1,
   quantized: 2,
@@ -109,18 +109,35 @@ const SHARES: Record<keyof typeof FAMILIES, number> = {
   complexSums: 2,
 };
 
-/** Some steps are tried only under certain options. Where a batch has those, their families get more seeds. */
-function sharesUnder({ tileSizes, fp, compilerFlags }: Options): typeof SHARES {
+/** What these are drawn for is tried only where the planner is free to choose the loops and their sizes. */
+const FOR_A_FREE_PLANNER = {
+  searches: 8,
+  earlyEnds: 6,
+  nearest: 6,
+  rowSums: 10,
+  quantized: 5,
+  histogram: 7,
+  scalarLoop: 14,
+  recounted: 20,
+};
+
+/** Where a batch has the options that a family needs, that family gets more seeds. */
+function sharesUnder(seed: number, { fp, compilerFlags }: Options): typeof SHARES {
   return {
     ...SHARES,
-    ...(!tileSizes && { searches: 8, earlyEnds: 8, nearest: 7, rowSums: 10, quantized: 6, histogram: 8, scalarLoop: 14 }),
+    ...(!isSteered(seed) && FOR_A_FREE_PLANNER),
     ...(compilerFlags && { freeNest: 50 }),
-    ...(fp === "reassociate" && { reductions: 30 }),
+    ...(fp === "reassociate" && { reductions: 40 }),
   };
 }
 
 /** Consecutive seeds share a file, and so their options. */
 export const BATCH = 20;
+
+/** Whether the batch prescribes tile sizes or has options of the planner. Each kind comes round, so that short runs have all. */
+function isSteered(seed: number): boolean {
+  return [1, 3].includes(Math.floor(seed / BATCH) % 5);
+}
 
 /** `n`, `m` and `p` span arrays, `t` counts time steps, and `r` is a window or a small extra dimension. */
 function sizesOf(dice: Dice, scale: "tiny" | "mixed" | "large", least: number): Sizes {
@@ -183,7 +200,7 @@ function aliasOf(dice: Dice, variables: readonly Variable[], body: readonly Stat
 export function generateProgram(seed: number): Program {
   const dice = new Dice(seed);
   const options = generateOptions(seed);
-  const family = dice.weighted(sharesUnder(options));
+  const family = dice.weighted(sharesUnder(seed, options));
   const sketch = new Sketch(dice, dice.chance(0.07), options.compilerFlags?.includes("-fwrapv") === true);
   const body = FAMILIES[family](sketch);
   const least = dice.pick([0, 0, 1]);
@@ -220,13 +237,13 @@ export function generateOptions(seed: number): Options {
     force: dice.chance(0.85),
     target: dice.weighted({ "x86-64-v2": 10, "x86-64-v3": 16, "x86-64-v4": 7, aarch64: 6, armv7: 1 }),
     runtime: dice.chance(0.85) ? (Math.floor(seed / BATCH) % 4 === 0 ? "openmp" : "auto") : "none",
-    fp: dice.chance(0.12) ? "reassociate" : "exact",
-    ...(dice.chance(0.35)
+    fp: Math.floor(seed / BATCH) % 11 === 4 ? "reassociate" : "exact",
+    ...(isSteered(seed) && dice.chance(0.7)
       ? { tileSizes: dice.several(1, 4, () => dice.pick([1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16, 32])) }
       : {}),
     slicing: dice.pick(["auto", "auto", "cluster"]),
     ...(dice.chance(0.15) ? { size: { n: dice.pick([8, 100, 4000]), m: dice.pick([8, 100, 4000]) } } : {}),
-    ...plannerOptions(dice),
+    ...(isSteered(seed) && plannerOptions(dice)),
     ...(Math.floor(seed / BATCH) % 9 === 2 && { compilerFlags: ["-fwrapv"] }),
     ...(Math.floor(seed / BATCH) % 7 === 3 && { dispatch: "avx512", force: false }),
   };

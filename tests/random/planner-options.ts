@@ -1,4 +1,4 @@
-/** Draws the options of the scheduler and the transformations. Most batches keep the defaults. */
+/** Draws the options of the scheduler and the transformations. */
 import type { Options } from "../../src/api/options.js";
 import type { Dice } from "./dice.js";
 
@@ -15,7 +15,7 @@ const SWITCHES = [
 ] as const;
 
 export function plannerOptions(dice: Dice): Options {
-  if (dice.chance(0.6)) return {};
+  if (dice.chance(0.25)) return {};
   const sometimes = (options: Options): Options => (dice.chance(0.3) ? options : {});
   const sizes = (most: number) => dice.several(1, 3, () => dice.between(1, most));
   return {

@@ -240,7 +240,9 @@ class BodyPrinter {
         });
       case "cell": {
         const [row, subscripts] = [this.rowNames.get(value), this.subscripts(value)];
-        return row ? `${row}[${subscripts.at(-1)}]` : cellText(this.shapes.get(value.variable)!, subscripts, value.isOther);
+        return row
+          ? `${row}[${subscripts.at(-1)}]`
+          : cellText(this.shapes.get(value.variable)!, subscripts, value.isOther);
       }
     }
   }

@@ -34,8 +34,7 @@ async function watching<Result>(note: (name: string, mechanism: string) => void,
       const output = run(input, setting);
       if (output === input) return output;
       if (at < NORMALIZATIONS.length) note((input as Scop).name, `normalization ${run.name}`);
-      else if (differs(output, input))
-        note((setting as { scop: Scop }).scop.name, `pass ${run.name}`);
+      else if (differs(output, input)) note((setting as { scop: Scop }).scop.name, `pass ${run.name}`);
       return output;
     };
   }

@@ -9,11 +9,7 @@ import { callerOf, driverInput, UNCHECKED } from "./calls.js";
 import { MARK, printProgram, sourceOf, type Printed } from "./print.js";
 import type { Program } from "./program.js";
 
-export type Optimizer = (request: {
-  source: string;
-  path: string;
-  options: Options;
-}) => Promise<{
+export type Optimizer = (request: { source: string; path: string; options: Options }) => Promise<{
   code: string;
   report: Report;
   interpret?: (name: string) => Promise<Judgement[]>;
@@ -82,7 +78,7 @@ function inOlderC(code: string): string {
   const older = code
     .replace(/^constexpr /gm, "static const ")
     .replace("enum level : unsigned char", "enum __attribute__((packed)) level");
-  return `#include <stdbool.h>\n${older}`;
+  return `typedef _Bool bool;\nenum { false, true };\n${older}`;
 }
 
 function outcomeOf(program: Program, regions: readonly RegionReport[], output: string): Outcome {
@@ -152,9 +148,7 @@ export class Trials {
     const given = sourceOf(batch);
     let result;
     try {
-      result = await this.timed("optimize", () =>
-        this.optimize({ source: given, path: "random.c", options }),
-      );
+      result = await this.timed("optimize", () => this.optimize({ source: given, path: "random.c", options }));
     } catch (error) {
       return {
         kind: "exception",
@@ -203,8 +197,15 @@ export class Trials {
       const name = `kernel_${program.seed}`;
       const regions = report.regions.filter((region) => region.function === name);
       const judgements = await this.timed("interpret", () => interpret?.(name));
-      const nests = regions.flatMap(({ status, start, end }) => (status === "optimized" ? given.slice(start, end) : []));
-      outcomes.push({ ...outcomeOf(program, regions, outputs[index]!), nests, judgements, reached: reached?.get(name) });
+      const nests = regions.flatMap(({ status, start, end }) =>
+        status === "optimized" ? given.slice(start, end) : [],
+      );
+      outcomes.push({
+        ...outcomeOf(program, regions, outputs[index]!),
+        nests,
+        judgements,
+        reached: reached?.get(name),
+      });
     }
     return outcomes;
   }

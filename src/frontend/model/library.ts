@@ -60,7 +60,9 @@ const AS_BUILTIN = /^(?:l{0,2}abs|(?:fabs|sqrt|floor|ceil|trunc|rint|round)f?)$/
 
 const SIGNATURES: ReadonlyMap<string, string> = new Map([
   ...NAMED,
-  ...[...NAMED].flatMap(([name, signature]) => (AS_BUILTIN.test(name) ? [[`__builtin_${name}`, signature] as const] : [])),
+  ...[...NAMED].flatMap(([name, signature]) =>
+    AS_BUILTIN.test(name) ? [[`__builtin_${name}`, signature] as const] : [],
+  ),
 ]);
 
 export function libraryTypedef(name: string, model: DataModel): ScalarType | undefined {

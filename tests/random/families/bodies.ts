@@ -26,6 +26,8 @@ export function declaredNames(sketch: Sketch): Statement[] {
     "is_low($1) == true ? $0 : HIGH",
     "(enum level)$1 * $0 / HIGH",
     "shaped($2, $0)",
+    "shaped((int)t - 2, $0)",
+    "shaped((int)r, $0)",
     "stepped($1, $0)",
     "squash($0)",
   ];
@@ -43,7 +45,7 @@ export function longSwitch(sketch: Sketch): Statement[] {
       "=",
       formula(dice.pick(["$0 * $1", "$0 > 0 ? $0 : $1", "$0 / ($1 + 1)"]), x("i", "j"), sketch.number(at)),
     );
-  const cases = dice.shuffled(dice.several(3, 12, (at) => at));
+  const cases = dice.shuffled(dice.several(6, 14, (at) => at));
   const chain = cases.reduce<Statement[]>(
     (rest, at) => [{ ...when(compare("t", "==", String(at)), store(at), rest), isSwitch: true } as Statement],
     dice.chance(0.7) ? [store(20)] : [],

@@ -7,7 +7,9 @@ function loadsNumbers(parts: readonly CExpression[]): boolean {
   const addressed = new Set(parts.flatMap((node) => (node.kind === "address" ? [node.operand] : [])));
   return parts.some(
     (node) =>
-      (node.kind === "subscript" || node.kind === "dereference") && node.type.kind === "arithmetic" && !addressed.has(node),
+      (node.kind === "subscript" || node.kind === "dereference") &&
+      node.type.kind === "arithmetic" &&
+      !addressed.has(node),
   );
 }
 

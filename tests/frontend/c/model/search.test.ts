@@ -69,7 +69,11 @@ describe("reasons", () => {
     ["possible-overlap", "for (int i = 0; i < n; i++) if (a[i] > 0) a[i] = b[x[i]];", "b[x[i]]"],
     ["unsupported-type", "for (int i = 0; i < n; i++) mixed[i].f = mixed[i].i;", "mixed[i].f"],
     ["call-with-effects", "for (int i = 0; i < n; i++) x[i] = 1 + getchar();", "1 + getchar()"],
-    ["unsupported-syntax", "for (int i = 0; i < n; i++) switch (m) { case 1: a[i] = 0; case 2: { int t = i; b[i] = t; } }", "case 1:"],
+    [
+      "unsupported-syntax",
+      "for (int i = 0; i < n; i++) switch (m) { case 1: a[i] = 0; case 2: { int t = i; b[i] = t; } }",
+      "case 1:",
+    ],
     ["unsafe-load", "for (int i = 0; i < n; i++) if (x[i]) s->p[i] = 0;", "s->p"],
     ["unsupported-syntax", "for (int i = 0; i < n; i++) { static int k; x[i] = k++; }", "k"],
   ])("%s: %s", async (code, body, culprit) => {
