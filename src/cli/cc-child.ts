@@ -1,21 +1,12 @@
 /** Optimizes in a process of its own, so that no crash, endless search or lack of memory can take a build with it. */
 import { spawn } from "node:child_process";
 import { deserialize, serialize } from "node:v8";
-import { InputError, positionText } from "../ir/source.js";
 import { endingOf } from "../toolchain/launcher/children.js";
 import type { ClosedRequest } from "../toolchain/launcher/request.js";
-import { CHILD_ARGUMENT } from "./cc.js";
 import type { Computed } from "./result-cache.js";
+import { ANSWER_DESCRIPTOR, CHILD_ARGUMENT } from "./roles.js";
 
 const DEADLINE_SECONDS = 300;
-
-/** The solver may print to standard output. */
-export const ANSWER_DESCRIPTOR = 3;
-
-export function describeError(error: unknown): string {
-  if (error instanceof InputError) return `${positionText(error.place)}: ${error.message}`;
-  return error instanceof Error ? error.message : String(error);
-}
 
 export async function optimizeInChild(request: ClosedRequest, interruption: AbortSignal): Promise<Computed> {
   const child = spawn(process.execPath, [...process.execArgv, process.argv[1]!, CHILD_ARGUMENT], {

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import type { Options } from "../api/options.js";
+import { describeError } from "../ir/source.js";
 import { isHopeless } from "../toolchain/launcher/hopeless.js";
 import type { Optimized, Subject } from "../toolchain/launcher/launch.js";
 import { EXCLUDED, NO_LOOPS, type Cause } from "../toolchain/launcher/passing.js";
@@ -9,11 +10,12 @@ import { inOwnFiles, isCalledInNest, reachOf, type Reach } from "../toolchain/la
 import { prepare, withoutPrelude } from "../toolchain/launcher/request.js";
 import { usedCodeOf } from "../toolchain/launcher/used-code.js";
 import { recordingFor, writeNotes } from "../toolchain/profile/notes.js";
-import { describeError, optimizeInChild } from "./cc-child.js";
+import { optimizeInChild } from "./cc-child.js";
 import { permissionsFor } from "./cc-permissions.js";
 import type { CcFlags } from "./cc.js";
 import { configurationPathFor } from "./configuration-path.js";
 import { configurationFor, isExcluded, optionsFor } from "./configuration.js";
+import { tuneEngine } from "./engine.js";
 import { reportFailure } from "./failure.js";
 import { optionsFrom } from "./flags.js";
 import { profileFor, readProfile } from "./profile/file.js";
@@ -60,6 +62,7 @@ export async function checkProfile(path: string): Promise<void> {
 }
 
 export async function optimizeUnit(subject: Subject, flags: CcFlags, signal: AbortSignal): Promise<Optimized | Cause> {
+  tuneEngine();
   const { path, mayReach } = subject;
   // A build that names its sources in full may read the depfile from another folder.
   const dependOn = (file: string): void => subject.dependOn(isAbsolute(path) ? resolve(file) : file);

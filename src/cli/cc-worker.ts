@@ -1,10 +1,11 @@
 /** The process that optimizes for a launcher. It reads one request, writes the answer and ends. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { deserialize, serialize } from "node:v8";
+import { describeError } from "../ir/source.js";
 import type { ClosedRequest } from "../toolchain/launcher/request.js";
-import { ANSWER_DESCRIPTOR, describeError } from "./cc-child.js";
 import { computeHere } from "./compute.js";
 import { tuneEngine } from "./engine.js";
+import { ANSWER_DESCRIPTOR } from "./roles.js";
 
 export { helpFirstThread } from "./threads.js";
 export { computeHere };

@@ -14,15 +14,10 @@ export interface CcFlags extends ProfileFlags {
   readonly verbose?: boolean;
 }
 
-/** Starts the command as the process that optimizes for a launcher. */
-export const CHILD_ARGUMENT = "--optimize-for-parent";
-/** Starts it as a further thread of an optimizer. */
-export const THREAD_ARGUMENT = "--plan-for-parent";
 const REPORT_VERSION = 1;
 
-/** Gives nothing unless this is `cc` with only the flags of `CcFlags`; commander reads the rest. */
-export function readPlainCall([name, ...words]: readonly string[]): { command: string[]; flags: CcFlags } | undefined {
-  if (name !== "cc") return undefined;
+/** Of the words after `cc`. Gives nothing unless they have only the flags of `CcFlags`; commander reads the rest. */
+export function readPlainCall([...words]: readonly string[]): { command: string[]; flags: CcFlags } | undefined {
   const { LOOPWRIGHT_SERVER: server, LOOPWRIGHT_CONFIG: config, LOOPWRIGHT_REPORT: report } = process.env;
   let flags: CcFlags = { server, config, report };
   while (words[0]?.startsWith("-")) {

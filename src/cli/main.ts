@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 /** A build starts `cc` for every file, so its common forms are served before commander and the schemas are loaded. */
-import { CHILD_ARGUMENT, readPlainCall, runCc, THREAD_ARGUMENT } from "./cc.js";
+import { CHILD_ARGUMENT, THREAD_ARGUMENT } from "./roles.js";
 
-const call = readPlainCall(process.argv.slice(2));
-if (call) void runCc(call.command, call.flags);
-else if (process.argv[2] === CHILD_ARGUMENT) void import("./cc-worker.js").then(({ answerParent }) => answerParent());
-else if (process.argv[2] === THREAD_ARGUMENT)
-  void import("./cc-worker.js").then(({ helpFirstThread }) => helpFirstThread());
-else void import("./start.js").then(({ start }) => start());
+async function run([name, ...words]: readonly string[]): Promise<void> {
+  if (name === CHILD_ARGUMENT) return (await import("./cc-worker.js")).answerParent();
+  if (name === THREAD_ARGUMENT) return (await import("./cc-worker.js")).helpFirstThread();
+  const cc = name === "cc" ? await import("./cc.js") : undefined;
+  const call = cc?.readPlainCall(words);
+  return call ? cc!.runCc(call.command, call.flags) : (await import("./start.js")).start();
+}
+
+void run(process.argv.slice(2));

@@ -6,7 +6,7 @@ import type { Crew, Parcel } from "../pipeline/crew.js";
 import { answerRequest, type OptimizeResult, type SourceRequest } from "../pipeline/request.js";
 import { runStages } from "../pipeline/stages.js";
 import type { ClosedRequest } from "../toolchain/launcher/request.js";
-import { THREAD_ARGUMENT } from "./cc.js";
+import { THREAD_ARGUMENT } from "./roles.js";
 
 /** A thread takes seconds to read the file and to get its code optimized. */
 const LOOPS_PER_THREAD = 800;

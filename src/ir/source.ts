@@ -24,3 +24,9 @@ export class InputError extends Error {
     super(message);
   }
 }
+
+/** With its place, if it has one. */
+export function describeError(error: unknown): string {
+  if (error instanceof InputError) return `${positionText(error.place)}: ${error.message}`;
+  return error instanceof Error ? error.message : String(error);
+}

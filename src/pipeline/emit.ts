@@ -3,7 +3,6 @@ import { computeDependences } from "../analysis/dependences.js";
 import type { OutputName } from "../api/outputs.js";
 import type { Job } from "./request.js";
 import type { BackEnd, BackEndOptions, Printed } from "../codegen/back-end.js";
-import { C } from "../codegen/c/index.js";
 import { generateAst } from "./generate.js";
 import type { LoopProgram } from "../ir/loop-ast.js";
 import type { Region, SourceModel } from "../ir/region.js";
@@ -35,7 +34,7 @@ export interface Printer {
 }
 
 const PRINTERS: Readonly<Record<OutputName, (job: Job) => Promise<Printer>>> = {
-  c: async ({ language }) => ({ ...codeBy(C), ...(language !== "c" && (await import("./exchange-output.js")).LOOPS) }),
+  c: async ({ language }) => ({ ...codeBy((await import("../codegen/c/index.js")).C), ...(language !== "c" && (await import("./exchange-output.js")).LOOPS) }),
   llvm: async () => codeBy((await import("../codegen/llvm/index.js")).LLVM),
   opencl: async () => codeBy((await import("../codegen/opencl/index.js")).OPENCL),
   scop: async () => (await import("./exchange-output.js")).JSON_SCOP,

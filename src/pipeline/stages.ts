@@ -26,6 +26,9 @@ export interface Answer extends Printed {
 }
 
 async function printed(job: Job, outcomes: readonly Outcome[], file?: Rewritten): Promise<Answer> {
+  // Most sources stay as they are, and then no printer is loaded.
+  const isIntact = file && !file.probes && outcomes.every(({ status }) => status !== "optimized");
+  if (isIntact && job.options.emit === "c") return { code: job.text, sourceMap: [], outcomes };
   const results = outcomes.flatMap((result) => (result.scop ? [{ scop: result.scop, result }] : []));
   const print = async (): Promise<Printed> => (await printerOf(job)).print(job, results, file);
   return { ...(await job.clock.timeAsync("printing", print)), outcomes };

@@ -72,6 +72,16 @@ export async function readC(input: CInput): Promise<SourceModel> {
     ...(parts && { parts: () => parts().map(flagged) }),
   });
   const regions = withUnappliedPragmas(unit, found, marked).map(flagged);
-  const { hasOpenMp, takenNames, mayBeMacro, possibleWords, presumedPlace } = unit;
-  return { regions, hasOpenMp, takenNames, mayBeMacro, possibleWords, presumedPlace, probing: () => probingOf(unit) };
+  const { hasOpenMp, mayBeMacro, possibleWords, presumedPlace } = unit;
+  return {
+    regions,
+    hasOpenMp,
+    get takenNames() {
+      return unit.takenNames;
+    },
+    mayBeMacro,
+    possibleWords,
+    presumedPlace,
+    probing: () => probingOf(unit),
+  };
 }

@@ -19,7 +19,11 @@ export interface Declaration extends Item {
   readonly end: number;
 }
 
-const TOKEN = new RegExp(`${NOT_CODE.source}|[(){};]`, "gm");
+const PLAIN = `[^(){};"'#]`;
+/** Parentheses with nothing of interest in them are one token. */
+const GROUP = `\\(${PLAIN}*(?:\\(${PLAIN}*(?:\\(${PLAIN}*\\)${PLAIN}*)*\\)${PLAIN}*)*\\)`;
+const TOKEN = new RegExp(`${NOT_CODE.source}|${GROUP}|[(){};]`, "gm");
+const MACRO_NAME = /^#(?:define|undef) ([^\s(]+)/;
 const DECLARED_NAME = /\b[A-Za-z_]\w*(?=\s*[([{;,=])/g;
 const DECORATION = /\b__(?:attribute|asm)\w*\s*\(\)/g;
 const INITIALIZER = /=(?:\{,\}|[^,;{}\]])*/g;
@@ -61,12 +65,14 @@ export class Splitter {
 
   read({ text, start }: Piece, add: (item: Item | Declaration) => void): void {
     let from = 0;
-    for (const { 0: token, index } of text.matchAll(TOKEN)) {
-      this.append(text.slice(from, index), start + from);
+    for (const token of text.match(TOKEN) ?? []) {
+      const index = text.indexOf(token, from);
+      if (index > from) this.append(text.slice(from, index), start + from);
       from = index + token.length;
-      if (!token.startsWith("#"))
-        this.take(token, this.depth === 0 ? text.slice(from, from + 80) : "", start + from, add);
-      else if (/^#(?:define|undef) /.test(token)) add({ text: token, names: [/ ([^\s(]+)/.exec(token)![1]!] });
+      const macro = token[0] === "#" ? MACRO_NAME.exec(token)?.[1] : undefined;
+      if (token[0] !== "#")
+        this.take(token, this.depth === 0 ? text.slice(index + 1, index + 81) : "", start + from, add);
+      else if (macro !== undefined) add({ text: token, names: [macro] });
       else if (!token.startsWith("#pragma") || IDLE_PRAGMA.test(token)) continue;
       else if (this.depth > 0 || token.includes("declare variant(")) this.text += `\n${token}\n`;
       else add({ text: token, names: [] });
@@ -87,15 +93,18 @@ export class Splitter {
     }
     if (token === ")" || token === "}") this.depth--;
     this.text += token;
-    if (this.depth === 0) this.outline += token === "}" ? ",}" : token;
-    if (token === "(" && this.depth === 0) this.outline += /^\s*\*[\s*]*\w+/.exec(following)?.[0].concat(",") ?? "";
+    if (this.depth === 0 && token[0] === "(")
+      this.outline += `(${/^\s*\*[\s*]*\w+/.exec(following)?.[0].concat(",") ?? ""}${token === "(" ? "" : ")"}`;
+    else if (this.depth === 0) this.outline += token === "}" ? ",}" : token;
     if (token === "(" || token === "{") this.depth++;
     if (this.depth !== 0 || !(token === ";" || (token === "}" && this.isFunction))) return;
     const outline = this.outline.replace(DECORATION, " ").replace(INITIALIZER, "=").trim();
     const names = (outline.match(DECLARED_NAME) ?? []).filter((name) => !isKeyword(name));
     const { text, isFunction, start = end } = this;
     if (names.length > 0) add({ text: text.trim().replace(/\s*\n\s*/g, "\n"), names, outline, isFunction, start, end });
-    [this.text, this.outline, this.start, this.isFunction, this.isEnum] = ["", "", undefined, false, false];
+    this.text = this.outline = "";
+    this.isFunction = this.isEnum = false;
+    this.start = undefined;
   }
 }
 
@@ -108,9 +117,10 @@ export function itemsIn(pieces: readonly Piece[]): Item[] {
 export function byName<Some extends Item>(items: readonly Some[]): Map<string, Some[]> {
   const found = new Map<string, Some[]>();
   for (const item of items) {
-    for (const name of new Set(item.names)) {
-      if (!found.has(name)) found.set(name, []);
-      found.get(name)!.push(item);
+    for (const name of item.names) {
+      const list = found.get(name);
+      if (!list) found.set(name, [item]);
+      else if (list.at(-1) !== item) list.push(item);
     }
   }
   return found;
@@ -121,7 +131,8 @@ export function reachable<Some extends Item>(items: readonly Some[], roots: Iter
   const needed = new Set(items.filter(({ names }) => names.length === 0));
   const words = new Set(roots);
   for (const word of words) {
-    for (const item of declaring.get(word) ?? []) {
+    if (!declaring.has(word)) continue;
+    for (const item of declaring.get(word)!) {
       if (!needed.has(item)) for (const inner of wordsIn(item.text)) words.add(inner);
       needed.add(item);
     }

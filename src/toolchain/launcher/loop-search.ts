@@ -3,7 +3,8 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { operandsOf, type CommandLine } from "./command-line.js";
 
-const LOOP_WORD = /\b(?:for|while)\b/;
+/** The `do ... while (0)` of a macro is no loop. */
+const LOOP_WORD = /\bfor\b|\bwhile\b(?!\s*\(\s*0\s*\))/;
 const COMMENT_OR_LITERAL = /\/\*[^]*?\*\/|\/\/.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'/g;
 const INCLUDE = /#\s*include\w*\s*(?:"([^"\n]+)"|<([^>\n]+)>)?/g;
 /** These bring in text or folders in ways that are not followed here. */

@@ -91,7 +91,7 @@ export interface StandIns {
 export function abridgeSystemHeaders(unit: Unit, own: readonly Header[], text: string): StandIns {
   const { inclusions, words } = inclusionsOf(unit, new Set(own));
   const itemsOf = ({ declarations, macros }: Inclusion): Item[] => [...declarations, ...macros.values()];
-  const needed = reachable(inclusions.flatMap(itemsOf), [...words, ...wordsIn(text)]);
+  const needed = reachable(inclusions.flatMap(itemsOf), words.concat(wordsIn(text)));
   // One that another system header brought in first adds nothing, but must be found.
   const named = unit.headers.filter((header) => !own.includes(header) && text.includes(basename(header.path)));
   const texts = new Map(named.map(({ path }) => [path, ""]));

@@ -1,5 +1,5 @@
 /** The open `#if` groups: which text is taken, and which of the skipped text other flags could select. */
-import type { Lexeme } from "./lexer.js";
+import type { Lexeme, Line } from "./lexer.js";
 import { LIMITS } from "./limits.js";
 import { errorAt } from "../../model/source-file.js";
 import { FIXED, type Conditional, type SourceRange, type Test, type Variability } from "./trace.js";
@@ -8,14 +8,24 @@ export interface Verdict extends Test {
   readonly variability: Variability;
 }
 
+class ConditionalRecord implements Conditional {
+  endOffset: number;
+  endPosition: number = Infinity;
+  readonly tests: Test[] = [];
+  readonly skippedLines: Line[][] = [];
+  private known: Lexeme[][] | undefined;
+
+  constructor(readonly opening: SourceRange) {
+    this.endOffset = opening.end;
+  }
+
+  get alternatives(): Lexeme[][] {
+    return (this.known ??= this.skippedLines.map((lines) => lines.flatMap(({ tokens }) => tokens)));
+  }
+}
+
 interface Group {
-  readonly record: {
-    opening: SourceRange;
-    endOffset: number;
-    endPosition: number;
-    tests: Test[];
-    alternatives: Lexeme[][];
-  };
+  readonly record: ConditionalRecord;
   /** Of the groups around it and of its tests so far. */
   variability: Variability;
   /** The present branch is taken, could be under other flags, or never is. */
@@ -54,7 +64,7 @@ export class Conditionals {
     }
     if (this.depth >= LIMITS.nesting)
       throw errorAt(site.file, site.start, `conditionals nest more than ${LIMITS.nesting} deep`);
-    const record = { opening: site, endOffset: site.end, endPosition: Infinity, tests: [], alternatives: [] };
+    const record = new ConditionalRecord(site);
     this.all.push(record);
     this.groups.push({
       record,
@@ -83,7 +93,7 @@ export class Conditionals {
       group.state = holds ? "taken" : variable ? "possible" : "dead";
       if (holds) group.decided = variable ? "today" : "always";
     }
-    if (group.state === "possible") group.record.alternatives.push([]);
+    if (group.state === "possible") group.record.skippedLines.push([]);
   }
 
   close(site: SourceRange): void {
@@ -95,8 +105,7 @@ export class Conditionals {
   }
 
   /** Keeps a line of a branch that is `possible`. */
-  keep(line: readonly Lexeme[]): void {
-    const alternative = this.groups.at(-1)!.record.alternatives.at(-1)!;
-    for (const token of line) alternative.push(token);
+  keep(line: Line): void {
+    this.groups.at(-1)!.record.skippedLines.at(-1)!.push(line);
   }
 }

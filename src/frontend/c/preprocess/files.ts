@@ -1,14 +1,13 @@
 /** Finds and lexes the files of a translation unit, each of them once. */
 import { dirname, isAbsolute, join, normalize } from "node:path";
 import type { CInput } from "./input.js";
-import { directiveOf, lex, spell, type Lexeme, type Line } from "./lexer.js";
+import { linesOf, spell, type Lexeme, type Line } from "./lexer.js";
 import { LIMITS, type Allowance } from "./limits.js";
 import { sourceFile, type SourceFile } from "../../model/source-file.js";
 
 export interface LexedFile {
   readonly source: SourceFile;
   readonly lines: readonly Line[];
-  readonly tokenCount: number;
   /** Its first line opens an include guard, which nobody sets by a flag. */
   readonly guard: { readonly name: string; readonly wholeFile: boolean } | undefined;
 }
@@ -33,14 +32,14 @@ export function readHeaderName(tokens: readonly Lexeme[]): HeaderName | undefine
 
 /** `#ifndef X` and `#define X` at the top, around more than a default value for X, and with no `#else`. */
 function findGuard(lines: readonly Line[], isHeader: boolean): LexedFile["guard"] {
-  const [opening, definition] = lines.slice(0, 2).map((line) => line.map(({ text }) => text).join(" "));
+  const [opening, definition] = lines.slice(0, 2).map(({ tokens }) => tokens.map(({ text }) => text).join(" "));
   const name = /^# (?:ifndef|if ! defined(?: \()?) (\w+)(?: \))?$/.exec(opening ?? "")?.[1];
   const withValue = isHeader && /_(?:H|INCLUDED)_*$/i.test(name ?? "") && definition === `# define ${name} 1`;
   if (name === undefined || (definition !== `# define ${name}` && !withValue)) return undefined;
   let depth = 0;
   let holdsText = false;
-  for (const [index, line] of lines.entries()) {
-    const directive = directiveOf(line);
+  for (let index = 0; index < lines.length; index++) {
+    const { directive } = lines[index]!;
     if (directive === undefined) holdsText = true;
     else if (directive.startsWith("if")) depth++;
     else if (directive.startsWith("el") && depth === 1) return undefined;
@@ -55,7 +54,6 @@ function findGuard(lines: readonly Line[], isHeader: boolean): LexedFile["guard"
 export class Files {
   readonly main: LexedFile;
   readonly sources = new Map<string, SourceFile>();
-  readonly names = new Set<string>();
   private readonly byPath = new Map<string, LexedFile | undefined>();
 
   constructor(
@@ -79,6 +77,11 @@ export class Files {
     return undefined;
   }
 
+  /** Of all lines, taken or not. */
+  allTokens(): Lexeme[] {
+    return [...this.byPath.values()].flatMap((file) => file?.lines ?? []).flatMap(({ tokens }) => tokens);
+  }
+
   private read(path: string): LexedFile | undefined {
     if (!this.byPath.has(path)) {
       const text = path.includes("\0") ? undefined : this.input.readFile(path);
@@ -89,14 +92,8 @@ export class Files {
 
   private load(path: string, text: string, isHeader: boolean): LexedFile {
     const source = sourceFile(path, text);
-    const lines = lex(source);
-    let tokenCount = 0;
-    for (const line of lines) {
-      tokenCount += line.length;
-      for (const token of line) if (token.kind === "name") this.names.add(token.text);
-    }
-    this.allowance.tokens += tokenCount * LIMITS.tokensPerSourceToken;
+    const lines = linesOf(source, (count) => (this.allowance.tokens += count * LIMITS.tokensPerSourceToken));
     this.sources.set(path, source);
-    return { source, lines, tokenCount, guard: findGuard(lines, isHeader) };
+    return { source, lines, guard: findGuard(lines, isHeader) };
   }
 }

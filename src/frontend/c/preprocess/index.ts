@@ -12,6 +12,12 @@ import type { Invocation, PendingToken, Preprocessed, SourceRange, Token } from 
 /** Stands for a macro that is empty today, and a `_Pragma` under other flags. */
 const POSSIBLE_PRAGMA: Lexeme = { kind: "pragma", text: "omp (under other flags)", spaced: true };
 
+function namesIn(texts: readonly (readonly Lexeme[])[]): Set<string> {
+  const names = new Set<string>();
+  for (const tokens of texts) for (const { kind, text } of tokens) if (kind === "name") names.add(text);
+  return names;
+}
+
 /** Throws `InputError`. */
 export function preprocess(input: CInput): Preprocessed {
   const reader = new Reader(input);
@@ -54,10 +60,7 @@ export function preprocess(input: CInput): Preprocessed {
     const { tokens: result, uses } = expand([name], reader.surroundings(nameSite), following);
     const site = { ...nameSite, end };
     invocations.push({ site, uses, source, result });
-    for (const token of result) {
-      if (token.kind === "name") files.names.add(token.text);
-      emit(token, site);
-    }
+    for (const token of result) emit(token, site);
     if (result.length > 0 || !uses.some(({ macro }) => macros.isFlexible(macro))) return;
     if (macros.possibleWords(name.text).has("_Pragma")) emit(POSSIBLE_PRAGMA, site);
   }
@@ -67,6 +70,7 @@ export function preprocess(input: CInput): Preprocessed {
     if (token.kind === "name" && macros.get(token.text)) invoke(token, site);
     else emit(token, site);
   }
+  let takenNames: Set<string> | undefined;
   return {
     main: files.main.source,
     files: files.sources,
@@ -77,7 +81,9 @@ export function preprocess(input: CInput): Preprocessed {
     directives: reader.directives,
     missingHeaders: reader.missingHeaders,
     unusedFunctions: reader.unusedFunctions,
-    takenNames: files.names,
+    get takenNames() {
+      return (takenNames ??= namesIn([files.allTokens(), ...reader.givenTokens, ...invocations.map(({ result }) => result)]));
+    },
     presumedPlace: (offset) => reader.mainMarks.placeOf(offset),
     stretchIn: ({ start, end }) => ({ from: reader.positionOf(start), to: reader.positionOf(end - 1) + 1 }),
   };

@@ -26,7 +26,7 @@ export function isLoopHint({ kind, text }: Pick<Lexeme, "kind" | "text">): boole
 /** The pragma's tokens, or none where they cannot be read. A macro that is called like a clause does no harm. */
 export function wordsOf(text: string, surroundings: Surroundings): Lexeme[] {
   try {
-    const tokens = lex(sourceFile("<pragma>", text)).flat();
+    const tokens = lex(sourceFile("<pragma>", text));
     const words: Lexeme[] = [];
     let [depth, start] = [0, 0];
     tokens.forEach((token, at) => {

@@ -1,5 +1,5 @@
 /** Macro definitions, and the substitution of arguments into their bodies (C17 6.10.3.1 to 6.10.3.3). */
-import { scanToken, spell, type Lexeme } from "./lexer.js";
+import { scanToken, spell, type Lexeme, type Line } from "./lexer.js";
 import type { PendingToken } from "./trace.js";
 
 export interface Macro {
@@ -36,6 +36,35 @@ export function readDefinition(tokens: readonly Lexeme[], origin: Macro["origin"
   const body = tokens.slice(next);
   if (body[0]?.text === "##" || body.at(-1)?.text === "##") return `## stands at an end of the macro ${name}`;
   return { name, parameters, variadic, body, origin, position };
+}
+
+const PLAIN_HEAD = /^#[ \t]*define[ \t]+([A-Za-z_]\w*)(?:\( *((?:[A-Za-z_]\w*(?: *, *[A-Za-z_]\w*)*)?) *\)|(?![^ \t]))/;
+
+/** Its body is read when it is first used. */
+class PlainMacro implements Macro {
+  readonly variadic = false;
+  private known: readonly Lexeme[] | undefined;
+
+  constructor(
+    readonly name: string,
+    readonly parameters: readonly string[] | undefined,
+    readonly origin: Macro["origin"],
+    readonly position: number,
+    private readonly line: Line,
+  ) {}
+
+  get body(): readonly Lexeme[] {
+    return (this.known ??= (readDefinition(this.line.tokens.slice(2), this.origin, this.position) as Macro).body);
+  }
+}
+
+/** The macro of a `#define` line, where its text alone shows that nothing is wrong with it. */
+export function readPlainDefinition(line: Line, origin: Macro["origin"], position: number): Macro | undefined {
+  const { text } = line;
+  const head = PLAIN_HEAD.exec(text);
+  if (!head || head[1] === "defined" || text.includes("##") || text.includes("%:")) return undefined;
+  const parameters = head[2] === undefined ? undefined : (head[2].match(/\w+/g) ?? []);
+  return new PlainMacro(head[1]!, parameters, origin, position, line);
 }
 
 export function sameDefinition(a: Macro, b: Macro): boolean {

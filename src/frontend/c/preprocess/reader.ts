@@ -4,11 +4,11 @@ import { Conditionals, type Verdict } from "./conditionals.js";
 import { expand, type Surroundings } from "./expander.js";
 import { Files, readHeaderName, type HeaderName, type LexedFile } from "./files.js";
 import { LIBRARY_PRAGMA, UNUSED_PRAGMA, type CInput } from "./input.js";
-import { directiveOf, lex, spell, type Lexeme, type Line, type SourceToken } from "./lexer.js";
+import { linesOf, spell, type Lexeme, type Line, type SourceToken } from "./lexer.js";
 import { LIMITS, type Allowance } from "./limits.js";
 import { LineMarks } from "./line-marks.js";
 import { unquote } from "../../model/literals.js";
-import { readDefinition, type Macro } from "./macro.js";
+import { readDefinition, readPlainDefinition, type Macro } from "./macro.js";
 import { isLoopHint } from "./loop-pragmas.js";
 import { MacroTable } from "./macro-table.js";
 import { countBefore, errorAt, sourceFile } from "../../model/source-file.js";
@@ -39,14 +39,17 @@ export class Reader {
   readonly directives: SourceRange[] = [];
   readonly missingHeaders = new Set<string>();
   readonly unusedFunctions = new Set<string>();
+  /** Of the definitions that stand in no file. */
+  readonly givenTokens: (readonly Lexeme[])[] = [];
   readonly files: Files;
   readonly mainMarks: LineMarks;
   private readonly allowance: Allowance = { tokens: LIMITS.tokens };
   private readonly open: OpenFile[];
   private readonly mainBases = [{ offset: 0, base: 0 }];
+  private readonly entered = new Set<LexedFile>();
   private readonly includedOnce = new Set<LexedFile>();
   private readonly pushedMacros = new Map<string, (Macro | undefined)[]>();
-  private line: Line = [];
+  private line: readonly SourceToken[] = [];
   private column = 0;
   private counter = 0;
 
@@ -67,11 +70,13 @@ export class Reader {
       const line = top.file.lines[top.nextLine++];
       if (!line) {
         if (!this.closeFile(top)) return undefined;
-      } else if (directiveOf(line) !== undefined) {
+      } else if (line.directive !== undefined) {
         const pragma = this.obey(line);
         if (pragma) return pragma;
-      } else if (this.conditionals.state === "taken") [this.line, this.column] = [line, 0];
-      else if (this.conditionals.state === "possible") this.conditionals.keep(line);
+      } else if (this.conditionals.state === "taken") {
+ this.line = line.tokens;
+ this.column = 0;
+ } else if (this.conditionals.state === "possible") this.conditionals.keep(line);
     }
     return this.line[this.column++];
   }
@@ -79,7 +84,7 @@ export class Reader {
   /** Looks no further than the next directive or the end of the file. */
   startsWithParenthesis(): boolean {
     const top = this.open.at(-1)!;
-    return (this.line[this.column] ?? top.file.lines[top.nextLine]?.[0])?.text === "(";
+    return (this.line[this.column] ?? top.file.lines[top.nextLine]?.tokens[0])?.text === "(";
   }
 
   /** Of offsets in the file that is being read. */
@@ -110,7 +115,7 @@ export class Reader {
     const includer = this.open.at(-2);
     if (!includer) return false;
     this.open.pop();
-    const offset = includer.file.lines[includer.nextLine - 1]!.at(-1)!.end;
+    const offset = includer.file.lines[includer.nextLine - 1]!.end;
     includer.base = top.base + top.file.source.text.length + 1 - offset;
     if (this.open.length === 1) this.mainBases.push({ offset: offset + 1, base: includer.base });
     return true;
@@ -118,11 +123,12 @@ export class Reader {
 
   /** Gives a token for a pragma that the parser must see. */
   private obey(line: Line): SourceToken | undefined {
-    const directive = directiveOf(line)!;
-    const operands = line.slice(2);
-    const site = this.site(line[0]!.start, line.at(-1)!.end);
-    if (this.steer(directive, operands, site) || this.conditionals.state === "dead") return undefined;
+    const directive = line.directive!;
+    const site = this.site(line.start, line.end);
+    if (this.steer(directive, line, site) || this.conditionals.state === "dead") return undefined;
     const taken = this.conditionals.state === "taken";
+    if (directive === "define" || directive === "undef") return void this.changeMacro(line, site, taken);
+    const operands = line.tokens.slice(2);
     if (directive === "pragma") {
       const text = spell(operands);
       const passed = taken
@@ -131,11 +137,10 @@ export class Reader {
       const { start, end } = site;
       return passed ? { kind: "pragma", text, spaced: true, skipped: !taken, start, end } : undefined;
     }
-    if (directive === "define" || directive === "undef") this.changeMacro(directive, operands, site, taken);
-    else if (INCLUDES.has(directive)) this.include(directive, operands, site, taken);
+    if (INCLUDES.has(directive)) this.include(directive, operands, site, taken);
     else if (!taken || IGNORED.has(directive)) return undefined;
-    else if (directive === "line" || line[1]!.kind === "number")
-      this.renumber(line.slice(directive === "line" ? 2 : 1), site);
+    else if (directive === "line" || line.tokens[1]!.kind === "number")
+      this.renumber(line.tokens.slice(directive === "line" ? 2 : 1), site);
     else if (directive === "embed")
       return { kind: "name", text: "__embedded_data", spaced: true, start: site.start, end: site.end };
     else if (directive !== "error") fail(site, `#${directive} is not a preprocessing directive`);
@@ -144,14 +149,14 @@ export class Reader {
   }
 
   /** Obeys the directive if it is a conditional one. */
-  private steer(directive: string, operands: readonly Lexeme[], site: SourceRange): boolean {
+  private steer(directive: string, line: Line, site: SourceRange): boolean {
     const top = this.open.at(-1)!;
     const test = (): Verdict => {
       const headerExists = (header: HeaderName): boolean =>
         !!(this.files.find(header, site.file) ?? headerMacros(header.name, this.input.dataModel));
       const { charIsSigned } = this.input.dataModel;
       const verdict = decide(
-        { directive, operands, position: site.position, charIsSigned, headerExists },
+        { directive, operands: line.tokens.slice(2), position: site.position, charIsSigned, headerExists },
         this.surroundings(site),
       );
       return top.file.guard && top.nextLine === 1 ? { ...verdict, variability: FIXED } : verdict;
@@ -164,11 +169,13 @@ export class Reader {
     return true;
   }
 
-  private changeMacro(directive: string, operands: readonly Lexeme[], site: SourceRange, taken: boolean): void {
-    const name = operands[0]?.kind === "name" ? operands[0].text : undefined;
+  private changeMacro(line: Line, site: SourceRange, taken: boolean): void {
     const { file, isLibrary } = this.open.at(-1)!;
     const origin = isLibrary ? "library" : "file";
-    const macro = directive === "define" ? readDefinition(operands, origin, site.position) : undefined;
+    const plain = readPlainDefinition(line, origin, site.position);
+    const name = plain?.name ?? (line.tokens[2]?.kind === "name" ? line.tokens[2].text : undefined);
+    const macro =
+      line.directive === "define" ? (plain ?? readDefinition(line.tokens.slice(2), origin, site.position)) : undefined;
     if (name === undefined || typeof macro === "string") {
       if (taken) fail(site, typeof macro === "string" ? macro : "#undef needs a macro name");
       return;
@@ -198,7 +205,9 @@ export class Reader {
     if (this.includedOnce.has(file) || (file.guard?.wholeFile && this.macros.get(file.guard.name))) return;
     if (directive === "import") this.includedOnce.add(file);
     if (this.open.length > LIMITS.includeDepth) fail(site, `includes nest more than ${LIMITS.includeDepth} deep`);
-    this.allowance.tokens -= file.tokenCount + LIMITS.tokensPerSourceToken;
+    const repeated = this.entered.has(file) ? file.lines.reduce((count, { tokens }) => count + tokens.length, 0) : 0;
+    this.entered.add(file);
+    this.allowance.tokens -= repeated + LIMITS.tokensPerSourceToken;
     if (this.allowance.tokens < 0) fail(site, "the file's repeated includes pass the limit on tokens");
     const base = site.position + site.end - site.start + 1;
     this.open.push({
@@ -257,10 +266,10 @@ export class Reader {
 
   private defineText(text: string, origin: Macro["origin"], position: number): void {
     const file = sourceFile("<command line>", text);
-    const tokens = lex(file)[0] ?? [];
+    const tokens = linesOf(file)[0]?.tokens ?? [];
     const macro = readDefinition(tokens, origin, position);
     if (typeof macro === "string") throw errorAt(file, 0, `-D ${text}: ${macro}`);
-    for (const token of tokens) if (token.kind === "name") this.files.names.add(token.text);
+    this.givenTokens.push(tokens);
     this.macros.set(macro.name, macro, position, origin === "flag" ? BY_FLAGS : FIXED);
   }
 }

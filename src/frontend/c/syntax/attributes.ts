@@ -105,8 +105,10 @@ function readList(tokens: TokenList, list: Range): Attribute[] {
 /** Those outside braces, with the `asm` labels. */
 export function attributesIn(tokens: TokenList, { first, last }: Range, entersBraces: boolean = false): Attribute[] {
   const attributes: Attribute[] = [];
-  for (let at = first; at <= last; at = tokens.text(at) === "{" && !entersBraces ? tokens.after(at) : at + 1) {
-    const [text, next] = [tokens.text(at), tokens.text(at + 1)];
+  for (let at = first; at <= last; at = !entersBraces && tokens.text(at) === "{" ? tokens.after(at) : at + 1) {
+    const text = tokens.text(at);
+    if (text !== "[" && text !== "asm" && text[1] !== "_") continue;
+    const next = tokens.text(at + 1);
     if (text === "[" && next === "[") attributes.push(...readList(tokens, tokens.inside(at + 1)));
     else if (text === "__declspec" && next === "(") attributes.push(...readList(tokens, tokens.inside(at + 1)));
     else if (text.startsWith("__attribute") && next + tokens.text(at + 2) === "((")

@@ -24,10 +24,13 @@ function uncalledIn(unit: Unit): ReadonlyMap<string, readonly number[]> {
   const { tokens } = unit;
   if (!mentions.has(unit)) {
     const found = new Map<string, number[]>();
-    tokens.all.forEach(({ text }, at) => {
-      if (tokens.text(at + 1) === "(" || !(unit.definedNames.has(text) || isMathFunction(text))) return;
-      (found.get(text) ?? found.set(text, []).get(text)!).push(at);
-    });
+    for (const { first, last } of unit.externals) {
+      for (let at = first; at <= last; at++) {
+        const text = tokens.text(at);
+        if (tokens.text(at + 1) === "(" || !(unit.definedNames.has(text) || isMathFunction(text))) continue;
+        (found.get(text) ?? found.set(text, []).get(text)!).push(at);
+      }
+    }
     mentions.set(unit, found);
   }
   return mentions.get(unit)!;

@@ -42,6 +42,8 @@ export interface Declaration {
 export interface Unit {
   readonly source: Preprocessed;
   readonly tokens: TokenList;
+  /** The declarations and definitions that are read. */
+  readonly externals: readonly Range[];
   readonly model: DataModel;
   readonly parse: ParseOutline;
   readonly isFlexible: Flexibility;

@@ -1,6 +1,7 @@
 /** Parses an outline with tree-sitter-c into plain nodes. Each piece of the outline is one leaf, in order. */
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import type { Parser, Tree } from "web-tree-sitter";
 import type { Piece } from "./outline.js";
 import type { Range } from "./token-list.js";
@@ -45,12 +46,17 @@ type Parse =
 
 let loading: Promise<Parser> | undefined;
 
+/** Node loads its whole resolver of ES modules to follow a package's `exports`, so the usual places come first. */
+function pathOf(file: string): string {
+  const { resolve } = createRequire(import.meta.url);
+  return resolve.paths(file)?.map((folder) => join(folder, file)).find(existsSync) ?? resolve(file);
+}
+
 async function createParser(): Promise<Parser> {
   const { Language, Parser } = await import("web-tree-sitter");
-  const { resolve } = createRequire(import.meta.url);
-  await Parser.init({ locateFile: (name: string) => resolve(`web-tree-sitter/${name}`) });
+  await Parser.init({ locateFile: (name: string) => pathOf(`web-tree-sitter/${name}`) });
   const parser = new Parser();
-  parser.setLanguage(await Language.load(readFileSync(resolve("tree-sitter-c/tree-sitter-c.wasm"))));
+  parser.setLanguage(await Language.load(readFileSync(pathOf("tree-sitter-c/tree-sitter-c.wasm"))));
   return parser;
 }
 

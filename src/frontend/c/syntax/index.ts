@@ -4,13 +4,14 @@ import { preprocess } from "../preprocess/index.js";
 import type { CInput } from "../preprocess/input.js";
 import type { Token } from "../preprocess/trace.js";
 import type { CFunction, CSymbol, Declarator, TranslationUnit } from "./ast.js";
-import { attributesIn, type Attribute } from "./attributes.js";
+import type { Attribute } from "./attributes.js";
 import { Context, type Unit } from "./context.js";
 import { buildDeclaration, recordDeclaration } from "./declarations.js";
 import { splitExternals } from "./externals.js";
 import { measureFlexibility } from "./flexibility.js";
 import { readFunction, type BuiltFunction } from "./functions.js";
 import { attempt, loadGrammar, SyntaxTrouble } from "./grammar.js";
+import { maySpeakOfOthers, neededAmong, rangeOf } from "./needed.js";
 import { namesUnderPragmas, pragmasInForce } from "./pragmas.js";
 import { replaceableSpan } from "./replaceable.js";
 import { BUILT_IN, Scope } from "./scope.js";
@@ -35,10 +36,6 @@ function threadPrivateIn(tokens: readonly Token[]): Set<string> {
   return new Set(lists.join().match(/[\w$]+/g));
 }
 
-function isBinding({ name, bearing }: Attribute): boolean {
-  return bearing !== "none" && name !== "target" && name !== "asm";
-}
-
 function hasUnknownResult({ symbol: { type } }: Declarator): boolean {
   return type.kind === "function" && type.result.kind === "unknown";
 }
@@ -54,31 +51,15 @@ function unreadPrototypes(tokens: TokenList, { first, last }: Range): (readonly 
   return found;
 }
 
-/** Most of a header's prototypes declare a name that stands nowhere else, and need no reading. */
-function idlePrototypesOf(tokens: TokenList): (declaration: Range) => boolean {
-  const counts = new Map<string, number>();
-  for (const { kind, text } of tokens.all) if (kind === "name") counts.set(text, (counts.get(text) ?? 0) + 1);
-  return ({ first, last }) => {
-    const open = tokens.find("(", { first, last });
-    const isPlain = ({ text }: Token): boolean => text !== "{" && text !== "," && text !== "=";
-    return (
-      open > first &&
-      tokens.skipAttributes(tokens.after(open)) > last &&
-      tokens.isIdentifier(open - 1) &&
-      counts.get(tokens.text(open - 1)) === 1 &&
-      tokens.slice({ first, last: open }).every(isPlain)
-    );
-  };
-}
-
 /** Throws `InputError` for input that is plainly malformed. */
 export async function parseC(input: CInput): Promise<TranslationUnit> {
   const source = preprocess(input);
   const tokens = new TokenList(source.tokens);
-  const externals = splitExternals(tokens);
+  const externals = neededAmong(splitExternals(tokens), tokens, source);
   const unit: Unit = {
     source,
     tokens,
+    externals: externals.map(rangeOf),
     model: input.dataModel,
     parse: await loadGrammar(),
     isFlexible: measureFlexibility(source),
@@ -98,10 +79,9 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
   const attach = (name: string, attribute: Attribute): void =>
     recordDeclaration(unit, name, { attributes: [attribute], storage: new Set(), origin: BUILT_IN });
   const built: BuiltFunction[] = [];
-  const isIdle = idlePrototypesOf(tokens);
   for (const external of externals) {
     if (external.kind === "definition") built.push(readFunction(unit, external));
-    else if (!isIdle(external)) {
+    else {
       const context = new Context(unit, external);
       // The names of a declaration that can't be read stay undeclared, and so have unknown types.
       const read = attempt(() => buildDeclaration(context, context.parse(external, "declaration")));
@@ -115,9 +95,7 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
   for (const { function: definition, context } of built) {
     contexts.set(definition, context);
     definitions.set(definition.symbol, definitions.has(definition.symbol) ? undefined : definition);
-    // A declaration in one function can say something about a name that another uses.
-    const maySay = (): boolean => attributesIn(tokens, context.range, true).some(isBinding);
-    if (definition.hasScop || maySay()) void definition.body;
+    if (definition.hasScop || maySpeakOfOthers(tokens, context.range)) void definition.body;
   }
   return {
     dataModel: input.dataModel,
@@ -130,7 +108,9 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
     hasOpenMp: source.tokens.some(
       ({ kind, text }) => kind === "pragma" && /^omp\s+(?:parallel|teams|target)\b/.test(text),
     ),
-    takenNames: source.takenNames,
+    get takenNames() {
+ return source.takenNames;
+ },
     mayBeMacro: (name) => source.macros.isEverDefined(name),
     possibleWords: (name) => source.macros.possibleWords(name),
     presumedPlace: source.presumedPlace,

@@ -26,7 +26,7 @@ export function readOpenMp(context: Context, text: string): COpenMp | undefined 
   if (name === undefined || rest.includes("/*")) return undefined;
   const parts = name.split(/\s+/);
   const clauses = tryClausesOf(
-    lex(sourceFile("<pragma>", name === "critical" ? rest.replace(/^\(\s*\w+\s*\)/, "") : rest)).flat(),
+    lex(sourceFile("<pragma>", name === "critical" ? rest.replace(/^\(\s*\w+\s*\)/, "") : rest)),
   );
   if (!clauses?.every((clause) => [HINTS, DEMANDS, NAMING].some((list) => list.test(clause.name)))) return undefined;
 
