@@ -182,8 +182,13 @@ export function affineCellOf({ subscripts }: Element): Affine[] | undefined {
 
 /** The subexpressions that are evaluated whenever the expression is. */
 export function alwaysEvaluated(node: Expression): Expression[] {
-  const operands = operandsOf(node);
-  return [node, ...(isLazy(node) ? operands.slice(0, 1) : operands).flatMap(alwaysEvaluated)];
+  const found: Expression[] = [];
+  const visit = (part: Expression): void => {
+    found.push(part);
+    (isLazy(part) ? operandsOf(part).slice(0, 1) : operandsOf(part)).forEach(visit);
+  };
+  visit(node);
+  return found;
 }
 
 /** Whether it is a truth value, or joins truth values by `&` and `|`. */

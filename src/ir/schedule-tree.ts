@@ -202,12 +202,16 @@ export function treeKey(tree: ScheduleTree): string {
 
 /** The members of all bands in the tree, outer ones first. */
 export function membersOf(tree: ScheduleTree): Member[] {
-  return subtreesOf(tree).flatMap((node) => (node.kind === "band" ? node.members : []));
+  const members: Member[] = [];
+  for (const node of subtreesOf(tree)) if (node.kind === "band") members.push(...node.members);
+  return members;
 }
 
 /** The ids of the statements below, each once, in the order of their first leaves. */
 export function statementsOf(tree: ScheduleTree): string[] {
-  return [...new Set(subtreesOf(tree).flatMap((node) => (node.kind === "leaf" ? [node.statement] : [])))];
+  const ids = new Set<string>();
+  for (const node of subtreesOf(tree)) if (node.kind === "leaf") ids.add(node.statement);
+  return [...ids];
 }
 
 /** Flattens nested sequences, and is its only child where it has one. */

@@ -27,10 +27,15 @@ interface Cost extends Traffic {
   readonly overhead: number;
 }
 
+/** Node 20 gives each object that extends a spread one a shape of its own, which would slow the whole planner down. */
+function costWith({ bytes, rows, traffic: once }: Traffic, compute: number, overhead: number, traffic = once): Cost {
+  return { traffic, bytes, rows, compute, overhead };
+}
+
 function leafCost(model: CostModel, id: string, position: Position, path: Path): Cost {
   const cycles = model.prices?.get(id) ?? instanceCycles(model, id, path);
   const compute = (instancesIn(position.get(id)!) * cycles) / path.threads;
-  return { ...touched(model, position, path), compute, overhead: 0 };
+  return costWith(touched(model, position, path), compute, 0);
 }
 
 function loopCost(
@@ -55,7 +60,7 @@ function loopCost(
     threads = box.trips < 2 ? 1 : Math.max(1, tasks / (tasks / cores + 0.5 * (1 - 1 / cores)));
     overhead = position.get(id)!.runs * model.forkCycles;
   }
-  const own = { ...path, threads, loops: [...path.loops, { member, position: inner }] };
+  const own = { loops: [...path.loops, { member, position: inner }], packs: path.packs, threads, caseDepth: path.caseDepth };
   const body = loopCost(model, rest, child, inner, own);
   const task = member.mark?.kind === "parallel" ? inner.get(heaviestIn(inner)) : undefined;
   const { sharing } = model.target.memory;
@@ -64,7 +69,7 @@ function loopCost(
   const traffic = whole.traffic.map((once, level) =>
     fits(model, body, level, own) ? Math.min(once, body.traffic[level]!) : body.traffic[level]!,
   );
-  return { ...whole, compute: body.compute, overhead: body.overhead + overhead, traffic };
+  return costWith(whole, body.compute, body.overhead + overhead, traffic);
 }
 
 function caseCost(model: CostModel, { otherwise }: Choice, branch: Case, position: Position, path: Path): Cost {
@@ -123,12 +128,8 @@ function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: 
       );
       const forks = sum((cost) => cost.overhead);
       const buffers = tree.kind === "sequence" ? bufferCost(model, parts, position) : 0;
-      return {
-        ...whole,
-        compute: sum((cost) => cost.compute) + buffers,
-        overhead: forks + (tree.kind === "sequence" && forks > 0 ? handoverCycles(model, children, position) : 0),
-        traffic,
-      };
+      const handover = tree.kind === "sequence" && forks > 0 ? handoverCycles(model, children, position) : 0;
+      return costWith(whole, sum((cost) => cost.compute) + buffers, forks + handover, traffic);
     }
   }
 }
@@ -144,6 +145,7 @@ export function estimateCycles(
     loops: [],
     packs: [],
     threads,
+    caseDepth: undefined,
   });
   const parts = [compute, ...traffic];
   const { overlap } = model.target.memory;

@@ -6,7 +6,7 @@ import { copiesFor } from "./bins.js";
 import { caseOf } from "./cases.js";
 import type { Stream } from "./footprint.js";
 import { callsLibrary, vectorizationOf } from "./lanes.js";
-import type { CostModel, InnerLoops, Path } from "./model.js";
+import type { CostModel, InnerLoops, LoopFacts, LoopShape, Path } from "./model.js";
 import { needsTooManyChecks } from "./overlap-checks.js";
 import { reductionLanesOf } from "./reductions.js";
 import { recurrentReads } from "./recurrences.js";
@@ -47,7 +47,39 @@ function branches({ statements }: CostModel, id: string): boolean {
   return statements.get(id)!.body.some((action) => action.kind === "if" && readsData(action.condition));
 }
 
-function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops, "packed"> {
+const NO_LOOP: LoopFacts = { key: "", written: new Set(), transient: new Set() };
+
+/** Of the loop over `iterator` that holds the statements `ids`. */
+function loopFactsOf(model: CostModel, id: string, ids: readonly string[], iterator: string, mayBeOurs: boolean): LoopFacts {
+  const name = [id, ids, iterator, mayBeOurs].join(";");
+  const known = model.loopFacts.get(name);
+  if (known) return known;
+  const all = ids.map((other) => model.statements.get(other)!);
+  const writes = all.flatMap(({ accesses }) => accesses.filter(({ kind }) => kind !== "read"));
+  const transient = writes.filter(
+    ({ array, subscripts }) =>
+      model.temporaries.get(array)?.every((user) => ids.includes(user)) &&
+      subscripts.some((value) => value && mentions(value, iterator)),
+  );
+  const facts = {
+    iterator,
+    lanes: lanesOf(model, id, ids, iterator, mayBeOurs),
+    recurrent: recurrentReads(all, iterator),
+    statements: ids.length,
+    isSource: model.isSource,
+    turns: model.ownVectors ? copiesFor(model.statements.get(id)!) : 1,
+    written: arraysOf(writes),
+    accumulates:
+      writes.length <= MAX_SUMS &&
+      writes.every(({ subscripts }) => subscripts.every((value) => value && !mentions(value, iterator))),
+    transient: arraysOf(transient),
+  };
+  const key = JSON.stringify([facts, facts.written.size, facts.transient.size, facts.recurrent.size]);
+  model.loopFacts.set(name, { key, ...facts });
+  return model.loopFacts.get(name)!;
+}
+
+function innerLoopsOf(model: CostModel, id: string, path: Path): LoopShape & { readonly facts: LoopFacts } {
   const copies: InnerLoops["copies"][number][] = [];
   const accumulated = accumulatingTrips(id, path);
   let isInnermost = true;
@@ -80,14 +112,6 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
       isInnermost = false;
       continue;
     }
-    const writes = [...position.keys()].flatMap((other) =>
-      model.statements.get(other)!.accesses.filter(({ kind }) => kind !== "read"),
-    );
-    const transient = writes.filter(
-      ({ array, subscripts }) =>
-        model.temporaries.get(array)?.every((user) => position.has(user)) &&
-        subscripts.some((value) => value && mentions(value, iterator)),
-    );
     const lags = copies.map(
       (copy) => (copy.count - 1) * Math.abs(coefficientOf(member.schedule.get(id)!, copy.iterator)),
     );
@@ -95,54 +119,38 @@ function innerLoopsOf(model: CostModel, id: string, path: Path): Omit<InnerLoops
     const ids = [...position.keys()];
     const isJammed = copies.some((copy) => iterators.indexOf(copy.iterator) < advanced);
     const mayBeOurs = isParallel && isInnermost && !(isJammed && ids.some((other) => branches(model, other)));
-    const key = JSON.stringify([id, ids, iterator, mayBeOurs]);
-    if (!model.loopFacts.has(key))
-      model.loopFacts.set(key, {
-        lanes: lanesOf(model, id, ids, iterator, mayBeOurs),
-        recurrent: recurrentReads(
-          ids.map((other) => model.statements.get(other)!),
-          iterator,
-        ),
-      });
+    const facts = loopFactsOf(model, id, ids, iterator, mayBeOurs);
     const walked = (other: string): Stream[] =>
       model.streams
         .get(other)!
         .filter(({ dimensions }) => dimensions.at(-1)!.steps[position.get(other)!.advanced]! > 0);
     const { colliding } = model;
     return {
-      ...model.loopFacts.get(key)!,
+      facts,
       colliding: colliding && {
         arrays: [...colliding],
         walked: new Set(ids.flatMap(walked).flatMap(({ array }) => (colliding.has(array) ? [array] : []))).size,
       },
-      statements: ids.length,
-      isSource: model.isSource,
-      turns: model.ownVectors ? copiesFor(model.statements.get(id)!) : 1,
-      iterator,
       trips: accumulated ?? trips,
       isFixed,
       copies,
       lag: Math.max(0, ...lags),
       isIndependent: member.isForward === true || isParallel,
-      written: arraysOf(writes),
-      accumulates:
-        writes.length <= MAX_SUMS &&
-        writes.every(({ subscripts }) => subscripts.every((value) => value && !mentions(value, iterator))),
-      transient: arraysOf(transient),
     };
   }
-  return { trips: 1, isFixed: true, copies, lag: 0, isIndependent: true, written: new Set(), transient: new Set() };
+  return { facts: NO_LOOP, colliding: undefined, trips: 1, isFixed: true, copies, lag: 0, isIndependent: true };
 }
 
 /** Many drafts share their innermost loops, so the model remembers the answers. */
 export function instanceCycles(model: CostModel, id: string, path: Path): number {
-  const loops = innerLoopsOf(model, id, path);
-  const packed = path.packs.flatMap(({ statement, value }) => (statement === id ? [expressionKey(value)] : []));
-  const key = JSON.stringify([id, loops, loops.written.size, loops.transient.size, loops.recurrent?.size, packed]);
+  const { facts, colliding, trips, isFixed, copies, lag, isIndependent } = innerLoopsOf(model, id, path);
+  const packed = path.packs.filter(({ statement }) => statement === id).map(({ value }) => expressionKey(value));
+  const written = copies.map(({ iterator, count, lanes }) => `${iterator} ${count} ${lanes}`);
+  const key = [id, facts.key, trips, isFixed, lag, isIndependent, written, colliding?.arrays, colliding?.walked, packed].join(";");
   let cycles = model.instanceCycles.get(key);
   if (cycles === undefined) {
-    const { scop, target, statements } = model;
-    cycles = cyclesPerInstance(scop, target, statements.get(id)!, { ...loops, packed: new Set(packed) });
+    const loops = { colliding, trips, isFixed, copies, lag, isIndependent, packed: new Set(packed), ...facts };
+    cycles = cyclesPerInstance(model.scop, model.target, model.statements.get(id)!, loops);
     model.instanceCycles.set(key, cycles);
   }
   return cycles;

@@ -48,6 +48,12 @@ export interface InnerLoops {
   readonly isSource?: boolean;
 }
 
+/** The part that follows from the sizes and the marks. */
+export type LoopShape = Pick<InnerLoops, "trips" | "isFixed" | "lag" | "isIndependent" | "colliding" | "copies">;
+
+/** The part that follows from the statements in the loop. Its key is equal for facts that lead to equal prices. */
+export type LoopFacts = Omit<InnerLoops, keyof LoopShape | "packed"> & { readonly key: string };
+
 export interface CostModel {
   readonly scop: Scop;
   readonly target: Target;
@@ -77,7 +83,7 @@ export interface CostModel {
   readonly prices?: ReadonlyMap<string, number>;
   readonly root: Position;
   readonly instanceCycles: Map<string, number>;
-  readonly loopFacts: Map<string, { readonly lanes?: number; readonly recurrent: ReadonlySet<string> }>;
+  readonly loopFacts: Map<string, LoopFacts>;
 }
 
 function boxesAt(scop: Scop, sizes: Sizes): Pick<CostModel, "sizes" | "extents" | "root"> {

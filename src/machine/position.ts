@@ -3,7 +3,7 @@
  * place is reached. A member shrinks one side of the box: that of the innermost iterator in it that is still free.
  */
 import type { Filter, Member } from "../ir/schedule-tree.js";
-import { coefficientOf, mentions, type Affine } from "../polyhedral/affine.js";
+import { coefficientOf, hasFloor, mentions, type Affine } from "../polyhedral/affine.js";
 
 /** A skewed tile moves along `iterator` by `factor` with each step of `driver`. */
 interface Slide {
@@ -40,20 +40,24 @@ export function leadingIterator({ iterators, extents }: Box, value: Affine): num
 }
 
 function shrunk(box: Box, iterator: number, size: number): Box {
-  const extent = box.extents[iterator];
-  if (extent === undefined || extent <= size) return { ...box, trips: 1, advanced: -1 };
+  const { iterators, extents, slides, runs, width } = box;
+  const extent = extents[iterator];
+  if (extent === undefined || extent <= size) return { iterators, extents, slides, runs, trips: 1, advanced: -1, width };
   return {
-    ...box,
-    extents: box.extents.with(iterator, size),
-    runs: (box.runs * extent) / size,
+    iterators,
+    extents: extents.with(iterator, size),
+    slides,
+    runs: (runs * extent) / size,
     trips: extent / size,
     advanced: iterator,
+    width,
   };
 }
 
 function inMember(box: Box, value: Affine): Box {
-  const [first, second] = value.terms.flatMap(({ atom }) => (typeof atom === "string" ? [] : [atom]));
-  if (!first) return shrunk(box, leadingIterator(box, value), 1);
+  if (!hasFloor(value)) return shrunk(box, leadingIterator(box, value), 1);
+  const floors = value.terms.map(({ atom }) => atom).filter((atom) => typeof atom !== "string");
+  const [first, second] = [floors[0]!, floors[1]];
   const iterator = leadingIterator(box, first.numerator);
   const weight = (numerator: Affine, at: number): number => coefficientOf(numerator, box.iterators[at] ?? "");
   if (second) {
@@ -114,7 +118,9 @@ export function positionInFilter(
 }
 
 export function positionOf(position: Position, statements: readonly string[]): Position {
-  return new Map(statements.flatMap((id) => (position.has(id) ? [[id, position.get(id)!] as const] : [])));
+  const part = new Map<string, Box>();
+  for (const id of statements) if (position.has(id)) part.set(id, position.get(id)!);
+  return part;
 }
 
 /** The extents of the box that the iterations sweep. */

@@ -68,6 +68,29 @@ export function variesIn(statement: Statement): (node: Expression, iterator: str
   return (node, iterator) => iterator === undefined || factsOf(node, statement).iterators.has(iterator);
 }
 
+interface Body {
+  readonly all: readonly Expression[];
+  /** The keys of what needs no test, and of what is evaluated in each instance. */
+  readonly certain: ReadonlySet<string>;
+  readonly evaluated: ReadonlySet<string>;
+}
+
+const knownBodies = new WeakMap<Scop, WeakMap<Statement, Body>>();
+
+function bodyOf(statement: Statement, scop: Scop): Body {
+  const bodies = knownBodies.get(scop) ?? knownBodies.set(scop, new WeakMap()).get(scop)!;
+  if (!bodies.has(statement)) {
+    const roots = expressionsOf(statement.body);
+    const tops = statement.body.flatMap((action) => (action.kind === "if" ? [action.condition] : expressionsOf([action])));
+    bodies.set(statement, {
+      all: roots.flatMap((root) => nodesOf(root)),
+      certain: new Set(roots.flatMap((root) => unguardedIn(root, scop)).map(expressionKey)),
+      evaluated: new Set(tops.flatMap(alwaysEvaluated).map(expressionKey)),
+    });
+  }
+  return bodies.get(statement)!;
+}
+
 export function workOf(scop: Scop, target: Target, statement: Statement, loops: InnerLoops): Work {
   const { iterator, copies, packed, written } = loops;
   const { core, compiler } = target;
@@ -97,18 +120,7 @@ export function workOf(scop: Scop, target: Target, statement: Statement, loops: 
     isVectorizable: true,
   };
   const seen = new Set<string>();
-  const all = expressionsOf(statement.body).flatMap((root) => nodesOf(root));
-  const certain = new Set(
-    expressionsOf(statement.body)
-      .flatMap((root) => unguardedIn(root, scop))
-      .map((node) => factsOf(node, statement).key),
-  );
-  const evaluated = new Set(
-    statement.body
-      .flatMap((action) => (action.kind === "if" ? [action.condition] : expressionsOf([action])))
-      .flatMap(alwaysEvaluated)
-      .map((node) => factsOf(node, statement).key),
-  );
+  const { all, certain, evaluated } = bodyOf(statement, scop);
   const isPaired =
     !loops.isIndependent &&
     !explicit &&
