@@ -57,7 +57,7 @@ async function writeBytecode(path: string): Promise<void> {
   await computeHere?.({
     source: readFileSync(`${ROOT}/scripts/warm-up.c`),
     path: "warm-up.c",
-    files: {},
+    files: { "warm-up.h": readFileSync(`${ROOT}/scripts/warm-up.h`) },
     options: { runtime: "none" },
   });
   writeFileSync(bytecodePathOf(path), script.createCachedData());

@@ -1,4 +1,5 @@
 /* The build runs the optimizer on this file, and keeps the bytecode of the functions that ran: those that most sources need. */
+#include "warm-up.h"
 #ifndef LIMIT
 #define LIMIT 8
 #endif
@@ -27,4 +28,30 @@ float work(layer *l, const float *in, int n) {
   for (i = 1; i < n; i++)
     if (l->mode == SCALED) sum = sum * in[i - 1] + 1;
   return sum;
+}
+
+void filter(sample *out, const sample *in, state *s, int n) {
+  int i, k, least = 0;
+  sample last[ORDER];
+  memset(last, 0, sizeof last);
+  for (i = 0; i < ORDER - 1; i++) {
+    s->taps[i] = (sample)ROUND(s->taps[i] * s->gain, 16);
+    s->gain += ROUND(s->gain * 3, 4);
+  }
+  for (k = n - 1; k >= 0; k--) {
+    if (in[k] < least) least = in[k];
+    else if (!(in[k] & 1) || k % 2) continue;
+    *out++ = clamp(least);
+  }
+  for (i = 0; i < n; i += 2) {
+    int sum = 0;
+    for (k = 0; k < ORDER; k++) sum += in[i - k] * last[k];
+    CHECK(sum > 0);
+    switch (s->gain) {
+      case 0: break;
+      default: out[i / 2] = -sum;
+    }
+  }
+  do out[--n] = 0;
+  while (n > 0);
 }

@@ -8,7 +8,7 @@ const folder = scratchFolder({
   "a.c": "void f(void) { for (;;); }",
   "plain.c": "#include <stdio.h>\nint x;",
   "calm.c": "/* for once */\n#include <calm.h>\n",
-  "include/calm.h": '#include "calm.h" // for a while\n',
+  "include/calm.h": '#include "calm.h" // for a while\n#define ONCE(x) do x; while (0)\n',
   "macro.c": "#include <each.h>\n",
   "include/each.h": "#define EACH(i) for (;;)\n",
   "own.c": '#include "own.h"\n',

@@ -49,6 +49,17 @@ describe("places", () => {
     expect(found).toEqual([["a", "a", 1, 1], ["long", `lo\\${end}ng`, 4, 2], use, use]);
   });
 
+  it.each([
+    ["1'000 /* ' \n */ a '\"' /* \" \n */ b", "1'000 a '\"' b"],
+    ['"/*" u8"//" L\'/\' x / y // z', '"/*" u8"//" L\'/\' x / y'],
+    ["#if 0\nit's /*\n#endif\na", "a"],
+    ["#if 0\nb /*\n#endif */\nc\n#endif\na", "a"],
+    ["/* \n */ # /* \n */ define A 1 /* \n */ + 2\n%:define B A\nB", "1 + 2"],
+    ["#define A/**/(x) x\n#define B(x,y)y\n#define C()\n#define D$ 1\nA B(1,2) C() D$", "( x ) x 2 1"],
+  ])("finds the ends of lines and the heads of macros in %j", (text, tokens) => {
+    expect(output(text)).toBe(tokens);
+  });
+
   it("follows #line", () => {
     const text = 'a\n#line 50 "other.c"\n__LINE__ __FILE__\nb\n# 7\nc';
     const { presumedPlace } = preprocess(inputOf(text));
