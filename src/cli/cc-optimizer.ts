@@ -18,12 +18,17 @@ import { configurationFor, isExcluded, optionsFor } from "./configuration.js";
 import { tuneEngine } from "./engine.js";
 import { reportFailure } from "./failure.js";
 import { optionsFrom } from "./flags.js";
-import { profileFor, readProfile } from "./profile/file.js";
+import { coldFunctionsIn, profileFor, readProfile } from "./profile/file.js";
 import { throughCache } from "./result-cache.js";
 import { tuningFor, tuningPathFor } from "./tuning-file.js";
 
 /** Nobody sees this cause: with a report, each nest gets its own. */
 const HOPELESS: Cause = { code: "calls", message: "each of its loops calls a function with unknown effects" };
+
+/** Whether anybody learns of the nests that stay as they are. */
+function isWatched({ report, verbose, profileGenerate }: CcFlags, { loopSchedule }: Options): boolean {
+  return Boolean(report || verbose || profileGenerate) || loopSchedule !== undefined;
+}
 
 async function optimizeText(
   subject: Subject,
@@ -35,10 +40,14 @@ async function optimizeText(
   const { line, path, unit } = subject;
   if (!reach && !unit.hasLoops && !subject.isWanted) return NO_LOOPS;
   const tuning = await tuningFor(path, flags as object);
+  const source = readFileSync(path);
+  // One function's `#pragma scop` keeps the loops of all others as they are.
+  const readsAll = isWatched(flags, options) || /\bscop\b/.test(unit.text);
+  const idle = readsAll ? [] : await coldFunctionsIn(path, source, flags);
   // A tuning holds only under the options that `tune` had, and that knew nothing of this line.
-  const prepared = prepare(line, path, unit, tuning ? { ...options, fp: options.fp ?? "exact" } : options, reach);
+  const prepared = prepare(line, path, unit, tuning ? { ...options, fp: options.fp ?? "exact" } : options, reach, idle);
   if (prepared.cause) return prepared.cause;
-  const plain = { ...prepared.request, tuning, profile: await profileFor(path, readFileSync(path), flags) };
+  const plain = { ...prepared.request, tuning, profile: await profileFor(path, source, flags) };
   const recording = flags.profileGenerate ? recordingFor(line, unit, plain) : undefined;
   const request = { ...plain, recording };
   signal.throwIfAborted();
@@ -52,6 +61,8 @@ async function optimizeText(
   if (recording) writeNotes(line, path, recording, placed);
   return { code: gains ? code : undefined, report: placed, cached, reach };
 }
+
+export { noteLoopless } from "../toolchain/profile/notes.js";
 
 /** Where the profile is missing or damaged, it says so, sets the exit status and rejects. */
 export async function checkProfile(path: string): Promise<void> {
@@ -78,8 +89,7 @@ export async function optimizeUnit(subject: Subject, flags: CcFlags, signal: Abo
     const narrow = (error: unknown): undefined => void subject.narrow(describeError(error));
     const used = usedCodeOf(subject.unit);
     const reach = mayReach ? await reachOf({ ...subject, dependOn }, used, permissions).catch(narrow) : undefined;
-    const isWatched = flags.report || flags.verbose || flags.profileGenerate || options.loopSchedule !== undefined;
-    if (!isWatched && isHopeless(used, reach?.borrowed.map((one) => one.function) ?? [])) return HOPELESS;
+    if (!isWatched(flags, options) && isHopeless(used, reach?.borrowed.map((one) => one.function) ?? [])) return HOPELESS;
     const wide = reach && (await optimizeText(subject, options, reach, flags, signal).catch(narrow));
     return wide ?? (await optimizeText(subject, options, undefined, flags, signal));
   } catch (error) {

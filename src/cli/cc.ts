@@ -3,6 +3,7 @@ import { appendFileSync, writeSync } from "node:fs";
 import { constants } from "node:os";
 import { forwardSignals, type Ending } from "../toolchain/launcher/children.js";
 import { launch, type Optimizer, type Outcome } from "../toolchain/launcher/launch.js";
+import { NO_LOOPS } from "../toolchain/launcher/passing.js";
 import { screenFor } from "./cc-profile.js";
 import { printable } from "./printable.js";
 import type { ProfileFlags } from "./profile/path.js";
@@ -91,6 +92,9 @@ export async function runCc(command: readonly string[], flags: CcFlags): Promise
   const { ending, outcomes } = launched;
   if (signal.aborted) return endLike({ status: null, signal: signal.reason as NodeJS.Signals }, command[0]!);
   for (const outcome of outcomes) tell(outcome, flags);
+  for (const { file, cause, headersWithLoops } of flags.profileGenerate ? outcomes : []) {
+    if (cause?.code === NO_LOOPS.code && headersWithLoops) (await import("./cc-optimizer.js")).noteLoopless(command, file);
+  }
   if (flags.report && outcomes.length > 0) addToReport(flags.report, outcomes);
   endLike(ending, command[0]!);
 }

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { PROFILE_VERSION, ProfileSchema, type Profile, type RecordedNest } from "../../api/profile.js";
 import { checkAgainst } from "../../api/validation.js";
 import { toByteText } from "../../bytes.js";
+import { groupBy } from "../../ir/groups.js";
 import { textDigestOf } from "../../ir/text-digest.js";
 import { UsageError } from "../failure.js";
 import { readRegularFile } from "../files.js";
@@ -50,4 +51,15 @@ export async function profileFor(
   });
   const nests = [...(own?.nests ?? []), ...moved].map((nest) => ({ ...nest, share: undefined }));
   return own || moved.length > 0 ? nests : undefined;
+}
+
+/** Those that have loops and no hot nest, if the source is as it was recorded. */
+export async function coldFunctionsIn(file: string, source: Uint8Array, flags: ProfileFlags): Promise<string[]> {
+  const path = profilePathFor(file, flags);
+  if (path === undefined) return [];
+  const digest = textDigestOf(toByteText(source));
+  const own = sourceIn(await readProfile(path), path, file, digest);
+  return [...groupBy(own?.digest === digest ? own.nests : [], (nest) => nest.function)]
+    .filter(([name, nests]) => /^\w+$/.test(name) && nests.every(({ use, share }) => use !== "hot" && !share))
+    .map(([name]) => name);
 }

@@ -23,12 +23,13 @@ const FILE_NAME = "loopwright-profile.json";
 const JSON_VERSION = 1;
 
 function merged(folder: string, { notes, runs }: Records): Merged {
-  if (notes.length === 0) {
+  const read = notes.map(readNotes);
+  if (read.every(({ regions }) => regions.length === 0)) {
     throw new UsageError(
       `no loop nest under ${folder} was built with loopwright cc --profile-generate; add --verbose there to see why`,
     );
   }
-  const result = mergeRuns(notes.map(readNotes), readRuns(runs));
+  const result = mergeRuns(read, readRuns(runs));
   if (result.runs > 0) return result;
   const cause = result.outdated > 0 ? `each run under ${folder} is of an earlier build` : `${folder} holds no run`;
   throw new UsageError(`${cause}; run the program first`);

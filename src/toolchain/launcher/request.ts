@@ -82,7 +82,8 @@ export function runtimeFor(line: CommandLine, { runtime = "auto" }: Options, uni
   return followsOpenmpFlag(runtime) && !hasOpenmp ? "none" : runtime;
 }
 
-export function prepare(line: CommandLine, path: string, unit: Unit, options: Options, reach?: Reach): Prepared {
+/** The optimizer passes over the functions in `idle`. */
+export function prepare(line: CommandLine, path: string, unit: Unit, options: Options, reach?: Reach, idle: readonly string[] = []): Prepared {
   const headers = projectHeaders(line, path, unit);
   const contents = [
     ...headers.map((header) => [normalize(header.path), readInput(line, header.path)] as const),
@@ -103,7 +104,8 @@ export function prepare(line: CommandLine, path: string, unit: Unit, options: Op
     (header) => header.isForced && !isImplicit(header) && !(reach?.holdsForced && reach.headers.has(header)),
   );
   const includeOf = (header: Header): string => `#include <${header.path}>\n`;
-  const unused = reach?.unused.length ? `#pragma ${UNUSED_PRAGMA} ${reach.unused.join(" ")}\n` : "";
+  const passed = [...(reach?.unused ?? []), ...idle.map(toByteText)];
+  const unused = passed.length > 0 ? `#pragma ${UNUSED_PRAGMA} ${passed.join(" ")}\n` : "";
   const opening = toByteText(forced.map(includeOf).join("")) + unused;
   const prelude = opening && `${opening}#line 1\n`;
   const holdsHeader = (folder: string): boolean =>

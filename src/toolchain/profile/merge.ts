@@ -25,7 +25,7 @@ export interface Merged {
   /** Of an earlier build of some source. They would show that source's nests with too little time. */
   readonly outdated: number;
   readonly nanoseconds: number;
-  /** Those that some run has loaded. */
+  /** Those that some run has loaded, and those without a nest. */
   readonly sources: readonly { readonly notes: Notes; readonly nests: readonly Measured[] }[];
 }
 
@@ -110,7 +110,7 @@ export function mergeRuns(allNotes: readonly Notes[], runs: Iterable<Run>): Merg
       const isHot = slots.some((slot, at) => isHotIn(users[at]!.nanoseconds, region, slot));
       return { notes, region, isHot, ...joinedSlots(slots) };
     });
-    return users.length > 0 ? [{ notes, nests }] : [];
+    return users.length > 0 || nests.length === 0 ? [{ notes, nests }] : [];
   });
   return { ...counts, sources, nanoseconds: [...programs.values()].reduce((sum, one) => sum + one.nanoseconds, 0) };
 }

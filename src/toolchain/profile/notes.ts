@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import type { Recording } from "../../api/profile.js";
 import { RegionReportSchema, type Report } from "../../api/report.js";
 import { keyOf } from "../launcher/cache.js";
-import { outputOf, type CommandLine } from "../launcher/command-line.js";
+import { outputOf, readCommandLine, type CommandLine } from "../launcher/command-line.js";
 import type { ClosedRequest } from "../launcher/request.js";
 import type { Unit } from "../launcher/unit.js";
 
@@ -33,10 +33,14 @@ function identifierOf(...parts: readonly string[]): string {
 }
 
 /** A source that goes into two objects has two keys. */
+function recordingOf(line: CommandLine, path: string, content: string): Recording {
+  const key = identifierOf(resolve(line.directory, path), resolve(line.directory, outputOf(line) ?? ""));
+  return { folder: resolve(line.directory, RUNS_FOLDER), key, build: identifierOf(key, content) };
+}
+
 export function recordingFor(line: CommandLine, { macros }: Unit, request: ClosedRequest): Recording {
   if (!macros.has("__linux__")) throw new Error("only a program for Linux can record a profile");
-  const key = identifierOf(resolve(line.directory, request.path), resolve(line.directory, outputOf(line) ?? ""));
-  return { folder: resolve(line.directory, RUNS_FOLDER), key, build: identifierOf(key, keyOf(request, "")) };
+  return recordingOf(line, request.path, keyOf(request, ""));
 }
 
 /** Git is told to pass over it. */
@@ -59,4 +63,14 @@ export function writeNotes(line: CommandLine, file: string, { key, build, folder
   for (const one of [join(directory, NOTES_FOLDER), folder]) makeFolder(one);
   writeFileSync(`${path}.${process.pid}`, JSON.stringify(notes));
   renameSync(`${path}.${process.pid}`, path);
+}
+
+/** For a source that took the preprocessor to show that it has no loops. The profile then spares later builds that. */
+export function noteLoopless(command: readonly string[], file: string): void {
+  const line = readCommandLine(command, ".");
+  try {
+    writeNotes(line, file, recordingOf(line, file, ""), { regions: [] });
+  } catch {
+    // No run needs these notes.
+  }
 }

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { coldFunctionsIn } from "../../../src/cli/profile/file.js";
 import { findGcc, run, scratchFolder } from "../../support/c.js";
 import { loopwright } from "../../support/command.js";
 import { cc, SCALE } from "../../support/launcher.js";
@@ -25,9 +26,9 @@ int main(void) {
   printf("%a\\n", a[0][0]);
 }
 `;
-const cwd = scratchFolder({ "src/m<a>in.c": MAIN, "src/cold.c": SCALE, "build/.keep": "" });
+const cwd = scratchFolder({ "src/m<a>in.c": MAIN, "src/cold.c": SCALE, "src/none.c": "#define FOREVER for (;;)\nint none;\n", "build/.keep": "" });
 const build = join(cwd, "build");
-const SOURCES = ["../src/m<a>in.c", "../src/cold.c"];
+const SOURCES = ["../src/m<a>in.c", "../src/cold.c", "../src/none.c"];
 let printed = "";
 
 beforeAll(async () => {
@@ -68,17 +69,28 @@ test.skipIf(!gcc)("the text and the page show the hot nest first, and the user's
 test.skipIf(!gcc)("a build with the profile leaves cold nests and files alone, and prints the same", async () => {
   await loopwright(["profile", "build", "-o", "hot.json"], { cwd });
   const stored = readFileSync(join(cwd, "hot.json"), "utf8");
-  expect(JSON.parse(stored).sources.map(({ file }: { file: string }) => file)).toEqual(["src/cold.c", "src/m<a>in.c"]);
+  expect(JSON.parse(stored).sources.map(({ file }: { file: string }) => file)).toEqual(["src/cold.c", "src/m<a>in.c", "src/none.c"]);
   expect(stored).not.toContain(cwd);
 
   writeFileSync(join(cwd, "loopwright.json"), '{"version": 1, "profile": "hot.json"}');
   const { stdout, stderr } = await cc(build, ["--report", "-", gcc!, ...FLAGS, "-MMD", "-c", ...SOURCES]);
-  const [hot, cold] = stdout.split("\n", 2).map((line) => JSON.parse(line));
-  expect([stderr, cold.cause.code]).toEqual(["", "cold"]);
+  const [hot, cold, none] = stdout.split("\n", 3).map((line) => JSON.parse(line));
+  expect([stderr, cold.cause.code, none.cause.code]).toEqual(["", "cold", "cold"]);
   expect(hot.regions.slice(0, 2)).toMatchObject([{ status: "optimized" }, { reasons: [{ code: "cold" }] }]);
   for (const name of ["cold.d", "m<a>in.d"]) expect(readFileSync(join(build, name), "utf8")).toContain("hot.json:");
   await run(gcc!, ["cold.o", "m<a>in.o", "-o", "fast"], { cwd: build });
   expect((await run(join(build, "fast"))).stdout).toBe(printed);
+});
+
+test.skipIf(!gcc)("a build that nobody watches passes over cold functions, and gives the same object", async () => {
+  const watched = readFileSync(join(build, "m<a>in.o"));
+  expect(await cc(build, [gcc!, ...FLAGS, "-c", SOURCES[0]!])).toMatchObject({ status: 0, stderr: "" });
+  expect(readFileSync(join(build, "m<a>in.o")).equals(watched)).toBe(true);
+  const coldIn = (text: string) =>
+    coldFunctionsIn(join(cwd, "src/m<a>in.c"), Buffer.from(text), { profileUse: join(cwd, "hot.json") });
+  expect(await coldIn(MAIN)).toContain("unused");
+  expect(await coldIn(MAIN)).not.toContain("add");
+  expect(await coldIn(MAIN.replace("-= 1", "-= 2"))).toEqual([]);
 });
 
 test.skipIf(!gcc)("a damaged profile stops the launcher before the compiler, with its place", async () => {

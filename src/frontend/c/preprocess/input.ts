@@ -23,5 +23,5 @@ export interface CInput {
  */
 export const LIBRARY_PRAGMA = "loopwright_library";
 
-/** By this pragma the launcher names the functions of pasted headers that the compilation drops. They get no regions. */
+/** By this pragma the launcher names the functions that the compilation drops, or that are cold. They get no regions. */
 export const UNUSED_PRAGMA = "loopwright_unused";
