@@ -93,7 +93,8 @@ export async function runCc(command: readonly string[], flags: CcFlags): Promise
   if (signal.aborted) return endLike({ status: null, signal: signal.reason as NodeJS.Signals }, command[0]!);
   for (const outcome of outcomes) tell(outcome, flags);
   for (const { file, cause, headersWithLoops } of flags.profileGenerate ? outcomes : []) {
-    if (cause?.code === NO_LOOPS.code && headersWithLoops) (await import("./cc-optimizer.js")).noteLoopless(command, file);
+    if (cause?.code === NO_LOOPS.code && headersWithLoops)
+      (await import("./cc-optimizer.js")).noteLoopless(command, file);
   }
   if (flags.report && outcomes.length > 0) addToReport(flags.report, outcomes);
   endLike(ending, command[0]!);

@@ -60,7 +60,12 @@ function loopCost(
     threads = box.trips < 2 ? 1 : Math.max(1, tasks / (tasks / cores + 0.5 * (1 - 1 / cores)));
     overhead = position.get(id)!.runs * model.forkCycles;
   }
-  const own = { loops: [...path.loops, { member, position: inner }], packs: path.packs, threads, caseDepth: path.caseDepth };
+  const own = {
+    loops: [...path.loops, { member, position: inner }],
+    packs: path.packs,
+    threads,
+    caseDepth: path.caseDepth,
+  };
   const body = loopCost(model, rest, child, inner, own);
   const task = member.mark?.kind === "parallel" ? inner.get(heaviestIn(inner)) : undefined;
   const { sharing } = model.target.memory;

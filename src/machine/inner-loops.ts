@@ -50,7 +50,13 @@ function branches({ statements }: CostModel, id: string): boolean {
 const NO_LOOP: LoopFacts = { key: "", written: new Set(), transient: new Set() };
 
 /** Of the loop over `iterator` that holds the statements `ids`. */
-function loopFactsOf(model: CostModel, id: string, ids: readonly string[], iterator: string, mayBeOurs: boolean): LoopFacts {
+function loopFactsOf(
+  model: CostModel,
+  id: string,
+  ids: readonly string[],
+  iterator: string,
+  mayBeOurs: boolean,
+): LoopFacts {
   const name = [id, ids, iterator, mayBeOurs].join(";");
   const known = model.loopFacts.get(name);
   if (known) return known;
@@ -146,7 +152,18 @@ export function instanceCycles(model: CostModel, id: string, path: Path): number
   const { facts, colliding, trips, isFixed, copies, lag, isIndependent } = innerLoopsOf(model, id, path);
   const packed = path.packs.filter(({ statement }) => statement === id).map(({ value }) => expressionKey(value));
   const written = copies.map(({ iterator, count, lanes }) => `${iterator} ${count} ${lanes}`);
-  const key = [id, facts.key, trips, isFixed, lag, isIndependent, written, colliding?.arrays, colliding?.walked, packed].join(";");
+  const key = [
+    id,
+    facts.key,
+    trips,
+    isFixed,
+    lag,
+    isIndependent,
+    written,
+    colliding?.arrays,
+    colliding?.walked,
+    packed,
+  ].join(";");
   let cycles = model.instanceCycles.get(key);
   if (cycles === undefined) {
     const loops = { colliding, trips, isFixed, copies, lag, isIndependent, packed: new Set(packed), ...facts };

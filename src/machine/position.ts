@@ -42,7 +42,8 @@ export function leadingIterator({ iterators, extents }: Box, value: Affine): num
 function shrunk(box: Box, iterator: number, size: number): Box {
   const { iterators, extents, slides, runs, width } = box;
   const extent = extents[iterator];
-  if (extent === undefined || extent <= size) return { iterators, extents, slides, runs, trips: 1, advanced: -1, width };
+  if (extent === undefined || extent <= size)
+    return { iterators, extents, slides, runs, trips: 1, advanced: -1, width };
   return {
     iterators,
     extents: extents.with(iterator, size),

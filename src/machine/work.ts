@@ -81,7 +81,9 @@ function bodyOf(statement: Statement, scop: Scop): Body {
   const bodies = knownBodies.get(scop) ?? knownBodies.set(scop, new WeakMap()).get(scop)!;
   if (!bodies.has(statement)) {
     const roots = expressionsOf(statement.body);
-    const tops = statement.body.flatMap((action) => (action.kind === "if" ? [action.condition] : expressionsOf([action])));
+    const tops = statement.body.flatMap((action) =>
+      action.kind === "if" ? [action.condition] : expressionsOf([action]),
+    );
     bodies.set(statement, {
       all: roots.flatMap((root) => nodesOf(root)),
       certain: new Set(roots.flatMap((root) => unguardedIn(root, scop)).map(expressionKey)),

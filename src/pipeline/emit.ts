@@ -34,7 +34,10 @@ export interface Printer {
 }
 
 const PRINTERS: Readonly<Record<OutputName, (job: Job) => Promise<Printer>>> = {
-  c: async ({ language }) => ({ ...codeBy((await import("../codegen/c/index.js")).C), ...(language !== "c" && (await import("./exchange-output.js")).LOOPS) }),
+  c: async ({ language }) => ({
+    ...codeBy((await import("../codegen/c/index.js")).C),
+    ...(language !== "c" && (await import("./exchange-output.js")).LOOPS),
+  }),
   llvm: async () => codeBy((await import("../codegen/llvm/index.js")).LLVM),
   opencl: async () => codeBy((await import("../codegen/opencl/index.js")).OPENCL),
   scop: async () => (await import("./exchange-output.js")).JSON_SCOP,

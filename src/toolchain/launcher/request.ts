@@ -83,7 +83,14 @@ export function runtimeFor(line: CommandLine, { runtime = "auto" }: Options, uni
 }
 
 /** The optimizer passes over the functions in `idle`. */
-export function prepare(line: CommandLine, path: string, unit: Unit, options: Options, reach?: Reach, idle: readonly string[] = []): Prepared {
+export function prepare(
+  line: CommandLine,
+  path: string,
+  unit: Unit,
+  options: Options,
+  reach?: Reach,
+  idle: readonly string[] = [],
+): Prepared {
   const headers = projectHeaders(line, path, unit);
   const contents = [
     ...headers.map((header) => [normalize(header.path), readInput(line, header.path)] as const),

@@ -26,7 +26,12 @@ int main(void) {
   printf("%a\\n", a[0][0]);
 }
 `;
-const cwd = scratchFolder({ "src/m<a>in.c": MAIN, "src/cold.c": SCALE, "src/none.c": "#define FOREVER for (;;)\nint none;\n", "build/.keep": "" });
+const cwd = scratchFolder({
+  "src/m<a>in.c": MAIN,
+  "src/cold.c": SCALE,
+  "src/none.c": "#define FOREVER for (;;)\nint none;\n",
+  "build/.keep": "",
+});
 const build = join(cwd, "build");
 const SOURCES = ["../src/m<a>in.c", "../src/cold.c", "../src/none.c"];
 let printed = "";
@@ -69,7 +74,11 @@ test.skipIf(!gcc)("the text and the page show the hot nest first, and the user's
 test.skipIf(!gcc)("a build with the profile leaves cold nests and files alone, and prints the same", async () => {
   await loopwright(["profile", "build", "-o", "hot.json"], { cwd });
   const stored = readFileSync(join(cwd, "hot.json"), "utf8");
-  expect(JSON.parse(stored).sources.map(({ file }: { file: string }) => file)).toEqual(["src/cold.c", "src/m<a>in.c", "src/none.c"]);
+  expect(JSON.parse(stored).sources.map(({ file }: { file: string }) => file)).toEqual([
+    "src/cold.c",
+    "src/m<a>in.c",
+    "src/none.c",
+  ]);
   expect(stored).not.toContain(cwd);
 
   writeFileSync(join(cwd, "loopwright.json"), '{"version": 1, "profile": "hot.json"}');

@@ -82,7 +82,11 @@ export function preprocess(input: CInput): Preprocessed {
     missingHeaders: reader.missingHeaders,
     unusedFunctions: reader.unusedFunctions,
     get takenNames() {
-      return (takenNames ??= namesIn([files.allTokens(), ...reader.givenTokens, ...invocations.map(({ result }) => result)]));
+      return (takenNames ??= namesIn([
+        files.allTokens(),
+        ...reader.givenTokens,
+        ...invocations.map(({ result }) => result),
+      ]));
     },
     presumedPlace: (offset) => reader.mainMarks.placeOf(offset),
     stretchIn: ({ start, end }) => ({ from: reader.positionOf(start), to: reader.positionOf(end - 1) + 1 }),

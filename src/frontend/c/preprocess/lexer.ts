@@ -100,7 +100,7 @@ class JoinedText {
   /** The end of the last token of the line whose first starts here. */
   endOfLine(start: number): number {
     const { text } = this;
-    for (let at = start; ; ) {
+    for (let at = start; ;) {
       const plain = endOf(PLAIN_TOKENS, text, at);
       // Only the tokens before an apostrophe tell whether it separates digits.
       if (plain > 0 && text[plain] === "'") while (at < plain) at = scanToken(text, at)[1];
@@ -116,7 +116,7 @@ class JoinedText {
     const tokens: SourceToken[] = [];
     const shift = this.offsetOf(from) - from;
     const isSpliced = this.offsetOf(to - 1) - (to - 1) !== shift;
-    for (let at = from, spaced = true; at < to; ) {
+    for (let at = from, spaced = true; at < to;) {
       const { 0: kind, 1: after } = scanToken(text, at);
       const spelling = text.slice(at, after);
       const canonical = kind === "punctuator" && after > at + 1 ? (DIGRAPHS.get(spelling) ?? spelling) : spelling;
@@ -146,7 +146,8 @@ export class Line {
     if (first !== "#" && first !== "%") return;
     PLAIN_DIRECTIVE.lastIndex = from;
     this.directive =
-      PLAIN_DIRECTIVE.exec(joined.text)?.[1] ?? (this.tokens[0]!.text === "#" ? (this.tokens[1]?.text ?? "") : undefined);
+      PLAIN_DIRECTIVE.exec(joined.text)?.[1] ??
+      (this.tokens[0]!.text === "#" ? (this.tokens[1]?.text ?? "") : undefined);
   }
 
   get tokens(): readonly SourceToken[] {
@@ -172,7 +173,7 @@ export class Line {
 export function linesOf(file: SourceFile, onTokens?: (count: number) => void): Line[] {
   const joined = new JoinedText(file, onTokens);
   const lines: Line[] = [];
-  for (let from = joined.skip(BLANK_LINES, file.lineStarts[0]!); from < joined.text.length; ) {
+  for (let from = joined.skip(BLANK_LINES, file.lineStarts[0]!); from < joined.text.length;) {
     const to = joined.endOfLine(from);
     lines.push(new Line(joined, from, to));
     from = joined.skip(BLANK_LINES, to);

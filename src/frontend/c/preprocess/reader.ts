@@ -74,9 +74,9 @@ export class Reader {
         const pragma = this.obey(line);
         if (pragma) return pragma;
       } else if (this.conditionals.state === "taken") {
- this.line = line.tokens;
- this.column = 0;
- } else if (this.conditionals.state === "possible") this.conditionals.keep(line);
+        this.line = line.tokens;
+        this.column = 0;
+      } else if (this.conditionals.state === "possible") this.conditionals.keep(line);
     }
     return this.line[this.column++];
   }

@@ -1,6 +1,13 @@
 /** Which stretches of the text other flags could make into other tokens. */
 import { countBefore } from "../../model/source-file.js";
-import { conditionalsAround, within, type Conditional, type Preprocessed, type SourceRange, type Stretch } from "../preprocess/trace.js";
+import {
+  conditionalsAround,
+  within,
+  type Conditional,
+  type Preprocessed,
+  type SourceRange,
+  type Stretch,
+} from "../preprocess/trace.js";
 
 /** Also true where a conditional around `site` ends before the position `reach`, up to which the text is relied on. */
 export type Flexibility = (stretch: Stretch, site: SourceRange, reach: number) => boolean;
@@ -23,9 +30,12 @@ export function measureFlexibility({ tokens, invocations, conditionals, macros }
   };
   // A conditional that only defines macros shows in their uses. The text of a system header stands in none.
   const holdsText = (conditional: Conditional): boolean =>
-    within(tokens, { from: conditional.opening.position, to: conditional.endPosition }, ({ site }) => site.position).some(
-      ({ site }) => site.conditional,
-    ) || conditional.alternatives.some((text) => text.length > 0 && !/^[;}]$/.test(text.at(-1)!.text));
+    within(
+      tokens,
+      { from: conditional.opening.position, to: conditional.endPosition },
+      ({ site }) => site.position,
+    ).some(({ site }) => site.conditional) ||
+    conditional.alternatives.some((text) => text.length > 0 && !/^[;}]$/.test(text.at(-1)!.text));
   positions.sort((a, b) => a - b);
   return (stretch, site, reach) =>
     (positions[countBefore(positions, (position) => position < stretch.from)] ?? Infinity) < stretch.to ||

@@ -49,7 +49,12 @@ let loading: Promise<Parser> | undefined;
 /** Node loads its whole resolver of ES modules to follow a package's `exports`, so the usual places come first. */
 function pathOf(file: string): string {
   const { resolve } = createRequire(import.meta.url);
-  return resolve.paths(file)?.map((folder) => join(folder, file)).find(existsSync) ?? resolve(file);
+  return (
+    resolve
+      .paths(file)
+      ?.map((folder) => join(folder, file))
+      .find(existsSync) ?? resolve(file)
+  );
 }
 
 async function createParser(): Promise<Parser> {

@@ -109,8 +109,8 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
       ({ kind, text }) => kind === "pragma" && /^omp\s+(?:parallel|teams|target)\b/.test(text),
     ),
     get takenNames() {
- return source.takenNames;
- },
+      return source.takenNames;
+    },
     mayBeMacro: (name) => source.macros.isEverDefined(name),
     possibleWords: (name) => source.macros.possibleWords(name),
     presumedPlace: source.presumedPlace,

@@ -39,7 +39,7 @@ function namesDeclaredIn(tokens: TokenList, { first, last }: Range): string[] {
       let listsNames = tokens.slice({ first, last: at }).some((token) => token.text === "enum");
       for (; at < end; at++) {
         listsNames ||= tokens.text(at) === "enum";
-        if (listsNames) names.push(tokens.text(at));
+        if (listsNames && tokens.isIdentifier(at)) names.push(tokens.text(at));
         else if (TAGS.has(tokens.text(at))) names.push(tokens.text(tokens.skipAttributes(at + 1)));
       }
     } else if (ATTRIBUTES.has(text) || ASM.has(text)) at = next === "(" ? tokens.partner(at + 1) : at;
@@ -80,6 +80,7 @@ export function neededAmong(externals: readonly External[], tokens: TokenList, s
     if (kind !== "pragma") continue;
     for (const word of text.match(/[\w$]+/g) ?? []) source.macros.possibleWords(word).forEach(use);
   }
-  for (const external of needed) for (const { text } of tokens.slice(rangeOf(external))) if (declaring.has(text)) use(text);
+  for (const external of needed)
+    for (const { text } of tokens.slice(rangeOf(external))) if (declaring.has(text)) use(text);
   return externals.filter((external) => needed.has(external));
 }

@@ -20,7 +20,7 @@ test.each([
   "real (CALL *x)(real);",
   "real (*x[3]);",
   "int __attribute__((weak)) (x)(int);",
-  "extern real x __asm__(\"y\");",
+  'extern real x __asm__("y");',
   "typedef struct { int a; } x;",
   "struct s { struct x { int a; } inner; };",
   "struct s { enum { a, x } kind; };",
