@@ -39,8 +39,8 @@ function namesDeclaredIn(tokens: TokenList, { first, last }: Range): string[] {
       let listsNames = tokens.slice({ first, last: at }).some((token) => token.text === "enum");
       for (; at < end; at++) {
         listsNames ||= tokens.text(at) === "enum";
-        if (listsNames && tokens.isIdentifier(at)) names.push(tokens.text(at));
-        else if (TAGS.has(tokens.text(at))) names.push(tokens.text(tokens.skipAttributes(at + 1)));
+        const name = TAGS.has(tokens.text(at)) ? tokens.skipAttributes(at + 1) : listsNames ? at : -1;
+        if (tokens.isIdentifier(name)) names.push(tokens.text(name));
       }
     } else if (ATTRIBUTES.has(text) || ASM.has(text)) at = next === "(" ? tokens.partner(at + 1) : at;
     else if (text === "(" && at > first + 1 && listsParameters(tokens, at)) at = tokens.partner(at);
