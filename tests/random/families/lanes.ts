@@ -38,8 +38,10 @@ export function scalarLoop(sketch: Sketch): Statement[] {
   };
   const total =
     isReal && dice.chance(0.4) ? (dice.chance(0.7) ? sketch.scalar(sketch.real, true) : y(...rows, "0")) : undefined;
-  const sums = (): Statement[] => (total ? [assign(total, "+=", sum(dice.several(1, 3, term)))] : []);
-  const stores = (): Statement[] => (total && dice.chance(0.6) ? sums() : [...ownStores(), ...sums()]);
+  const stored = (): Value[] =>
+    dice.chance(0.4) ? [formula("1 / sqrt($0 * $0 + 1)", y(...rows, channel(dice.pick([0, 0, 1]))))] : [];
+  const sums = (): Statement[] => (total ? [assign(total, "+=", sum([...dice.several(1, 3, term), ...stored()]))] : []);
+  const stores = (): Statement[] => (total && dice.chance(0.4) ? sums() : dice.shuffled([...ownStores(), ...sums()]));
   const ownStores = (): Statement[] =>
     dice
       .shuffled(Array.from({ length: channels }, (_, at) => at))

@@ -1,7 +1,7 @@
 /* Follows the text of strips.c. */
 #include <stdio.h>
 enum { N = 203 };
-double x[N], y[N];
+double x[N], y[N], steps[N];
 float a[N], b[N], out[N];
 Cell cells[N];
 int wet[N];
@@ -14,6 +14,7 @@ int main(void) {
   }
   smooth(N, out, a, b);
   printf("%a %a %a\n", length(N, x, y), out[N - 1], speed(N, cells, wet));
+  printf("%a\n", adapt(N, steps, x, y));
   refine(N, x, y, wet);
   refine(N, x, y, wet);
   a[5] = b[40] = NAN, a[70] = b[70] = -0.0f;

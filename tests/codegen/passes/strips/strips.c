@@ -23,6 +23,15 @@ float speed(int n, const Cell *cells, const int *wet) {
     }
   return total;
 }
+double adapt(int n, double *step, double *squares, const double *gradient) {
+  double total = 0;
+  for (int i = 0; i < n; i++) {
+    step[i] = gradient[i] / sqrt(squares[i]) / (1 + step[i]);
+    squares[i] += gradient[i] * gradient[i];
+    total += step[i] * sqrt(squares[i]);
+  }
+  return total;
+}
 void refine(int n, double *root, const double *square, int *open) {
   for (int i = 0; i < n; i++)
     if (open[i]) {

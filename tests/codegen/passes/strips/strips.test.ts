@@ -19,7 +19,7 @@ test("loops with roots, branches and fmin get vectors by default, also where the
     options: { target: "x86-64-v4", runtime: "none", dispatch: "none" },
   });
   const notes = report.regions.map(({ transformations }) => transformations.join());
-  expect(notes).toEqual([ORDERED, ORDERED, ORDERED, INDEPENDENT, INDEPENDENT]);
+  expect(notes).toEqual([ORDERED, ORDERED, ORDERED, ORDERED, INDEPENDENT, INDEPENDENT]);
   expect(code.match(/__builtin_popcount/g)).toHaveLength(2);
 });
 
