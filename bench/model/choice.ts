@@ -89,12 +89,12 @@ function outcomeOf(planned: PlannedNest): Outcome {
 }
 
 export function choicesOf(planned: PlannedNest): Choice[] {
-  const { nest, variants } = planned;
+  const { nest, processor, variants } = planned;
   const outcome = outcomeOf(planned);
   return nest.sizes.flatMap((sizes, at) =>
     [false, true].map((isThreaded) => ({
       nest,
-      label: `${labelOf(nest, sizes)} on ${isThreaded ? "all threads" : "one thread"}`,
+      label: `${labelOf(nest, sizes)} on ${isThreaded ? "all threads" : "one thread"} of ${processor}`,
       speedUp: outcome(at, isThreaded),
       best: Math.max(1, ...variants.flatMap(({ one, all = one }) => [one[at]!, isThreaded ? all[at]! : 0])),
     })),

@@ -11,7 +11,7 @@ import { sourceCycles } from "../../src/plan/source.js";
 import { withoutThreads } from "../../src/plan/variants.js";
 import { quantileOf } from "../results.js";
 import { formatRatio, layOut } from "../table.js";
-import { behindSource, choicesOf, NOISE, shareOfBest } from "./choice.js";
+import { behindSource, choicesOf, NOISE, shareOfBest, type Choice } from "./choice.js";
 import { constantIn, CONSTANTS, scaled } from "./constants.js";
 import { leastSquares } from "./least-squares.js";
 import type { Nest } from "./nests.js";
@@ -38,8 +38,12 @@ function errorsOf({ root, values, nanoseconds, variants }: PlannedNest, exponent
     errors.times.push(Math.log(source / CYCLES_PER_NANOSECOND / nanoseconds[at]!));
     for (const { plan, one: measured, all } of variants) {
       const { tree, prices } = plan;
-      errors.speedUps.push(Math.log(source / estimateCycles({ ...one, prices }, withoutThreads(tree)) / measured[at]!));
-      if (all) errors.speedUps.push(Math.log(source / estimateCycles({ ...several, prices }, tree) / all[at]!));
+      const serial = estimateCycles({ ...one, prices }, withoutThreads(tree));
+      errors.speedUps.push(Math.log(source / serial / measured[at]!));
+      if (!all) continue;
+      // The runtime leaves a team alone where that is faster.
+      const cycles = Math.min(serial, estimateCycles({ ...several, prices }, tree));
+      errors.speedUps.push(Math.log(source / cycles / Math.max(all[at]!, measured[at]!)));
     }
   }
   return errors;
@@ -47,7 +51,7 @@ function errorsOf({ root, values, nanoseconds, variants }: PlannedNest, exponent
 
 const UNCHANGED = CONSTANTS.map(() => 0);
 
-function figuresOf(heading: string, planned: readonly PlannedNest[]): string[] {
+function figuresOf(heading: string, planned: readonly PlannedNest[], choices: readonly Choice[]): string[] {
   const errors = planned.map((nest) => errorsOf(nest, UNCHANGED));
   const factorOf = (kind: keyof Errors, share: number): string =>
     formatRatio(
@@ -58,7 +62,6 @@ function figuresOf(heading: string, planned: readonly PlannedNest[]): string[] {
         ),
       ),
     );
-  const choices = planned.flatMap(choicesOf);
   return [
     heading,
     String(planned.length),
@@ -80,11 +83,16 @@ const FIGURES = [
   `choices below ${formatRatio(NOISE)}`,
 ];
 
-function columnsOf(title: string, planned: readonly PlannedNest[]): string[][] {
-  return [false, true].flatMap((isHeldOut) => {
+/** Columns of figures, and a list of the choices that are behind the source. */
+function summaryOf(title: string, planned: readonly PlannedNest[]): { columns: string[][]; behind: string } {
+  const choices = planned.flatMap(choicesOf);
+  const columns = [false, true].flatMap((isHeldOut) => {
     const own = planned.filter(({ nest }) => nest.isHeldOut === isHeldOut);
-    return own.length > 0 ? [figuresOf(`${isHeldOut ? "held out" : "others"}, ${title}`, own)] : [];
+    const chosen = choices.filter(({ nest }) => nest.isHeldOut === isHeldOut);
+    return own.length > 0 ? [figuresOf(`${isHeldOut ? "held out" : "others"}, ${title}`, own, chosen)] : [];
   });
+  const lines = behindSource(choices).map(({ label, speedUp }) => `- ${label}: ${formatRatio(speedUp)}`);
+  return { columns, behind: [`Behind the source, ${title}: ${lines.length}.`, ...lines].join("\n") };
 }
 
 /** As Markdown: the constants, and how well the model does with today's and with the fitted ones. */
@@ -95,6 +103,8 @@ export async function fit(nests: readonly Nest[], all: readonly Timings[], itera
     return planned;
   };
   const today = await planAll();
+  const before = summaryOf("today", today);
+  if (iterations === 0) return [layOut([FIGURES, ...before.columns]), before.behind].join("\n\n");
   const fitted = today.filter(({ nest }) => !nest.isHeldOut);
   if (fitted.length === 0) throw new Error("no nest has stored timings and is not held out");
   const residualsAt = (exponents: readonly number[]): number[] =>
@@ -104,12 +114,15 @@ export async function fit(nests: readonly Nest[], all: readonly Timings[], itera
   const target = targetOf(all[0]!.machine);
   const valuesIn = (own: Target): string[] =>
     CONSTANTS.map((path) => String(Number(constantIn(own, path).toPrecision(2))));
+  const after = summaryOf("fitted", await planAll(adjust));
   return [
     layOut([
       ["constant", ...CONSTANTS],
       ["today", ...valuesIn(target)],
       ["fitted", ...valuesIn(adjust(target))],
     ]),
-    layOut([FIGURES, ...columnsOf("today", today), ...columnsOf("fitted", await planAll(adjust))]),
+    layOut([FIGURES, ...before.columns, ...after.columns]),
+    before.behind,
+    after.behind,
   ].join("\n\n");
 }

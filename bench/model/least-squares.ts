@@ -1,7 +1,7 @@
 /**
  * Robust least squares by the Gauss-Newton method: Huber's loss, since the model misses some nests by far, and a ridge,
  * which keeps at 0 an unknown that the data says nothing of. Derivatives are differences over a wide step, as the model
- * is full of maxima.
+ * is full of maxima. They are taken once, at the start, since they cost a run of the model for each unknown.
  */
 export type Residuals = (unknowns: readonly number[]) => readonly number[];
 
@@ -22,13 +22,10 @@ function lossOf(unknowns: readonly number[], residuals: readonly number[]): numb
 }
 
 /** Solves the normal equations by Gauss-Seidel sweeps, which the ridge makes converge. */
-function stepFrom(unknowns: readonly number[], residuals: readonly number[], residualsAt: Residuals): number[] {
+function stepFrom(unknowns: readonly number[], residuals: readonly number[], columns: readonly number[][]): number[] {
   const weights = residuals.map((value) => Math.min(1, OUTLIER / Math.abs(value)));
   const dot = (a: readonly number[], b: readonly number[]): number =>
     sum(a, (value, at) => weights[at]! * value * b[at]!);
-  const columns = unknowns.map((value, at) =>
-    residualsAt(unknowns.with(at, value + DIFFERENCE)).map((moved, row) => (moved - residuals[row]!) / DIFFERENCE),
-  );
   const matrix = columns.map((a, row) => columns.map((b, column) => dot(a, b) + (row === column ? RIDGE : 0)));
   const right = columns.map((column, at) => -dot(column, residuals) - RIDGE * unknowns[at]!);
   const step = unknowns.map(() => 0);
@@ -45,12 +42,17 @@ export function leastSquares(count: number, residualsAt: Residuals, iterations: 
     return { unknowns, residuals, loss: lossOf(unknowns, residuals) };
   };
   let best = pointAt(Array<number>(count).fill(0));
+  const start = best;
+  const columns = start.unknowns.map((_, at) =>
+    residualsAt(start.unknowns.with(at, DIFFERENCE)).map((moved, row) => (moved - start.residuals[row]!) / DIFFERENCE),
+  );
   for (let iteration = 0; iteration < iterations; iteration++) {
     const from = best;
-    const step = stepFrom(from.unknowns, from.residuals, residualsAt);
+    const step = stepFrom(from.unknowns, from.residuals, columns);
     for (const length of STEP_LENGTHS) {
       const next = pointAt(from.unknowns.map((value, at) => value + length * step[at]!));
       if (next.loss < best.loss) best = next;
+      if (best !== from) break;
     }
     if (best === from) break;
   }

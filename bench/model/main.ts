@@ -60,7 +60,7 @@ command
   .command("fit")
   .description("fit the model's constants to the stored timings, and give its errors on the nests that are held out")
   .argument(...NESTS)
-  .option("--iterations <count>", "the most steps of the fit", wholeNumber(1), 3)
+  .option("--iterations <count>", "the most steps of the fit; with 0, only how the model does today", wholeNumber(0), 4)
   .action(async (words: string[], { iterations }: { iterations: number }) => {
     const { fit } = await import("./fit.js");
     console.log(await fit(selectNests(words), timingFiles().map(readTimings), iterations));

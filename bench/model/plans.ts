@@ -20,6 +20,7 @@ export interface PlannedVariant extends TimedVariant {
 
 export interface PlannedNest extends Pick<TimedNest, "nanoseconds"> {
   readonly nest: Nest;
+  readonly processor: string;
   readonly root: PlanSite;
   /** Of the region's parameters, at each of the nest's sizes. */
   readonly values: readonly ReadonlyMap<string, number>[];
@@ -56,7 +57,7 @@ export async function planNests(
       return [{ ...variant, plan, root: withModel(root, { ...root.setting.model, prices: plan.prices }) }];
     });
     const values = nest.sizes.map((sizes) => valuesOf(root.setting.scop, nest, sizes));
-    if (variants.length > 0) all.push({ nest, nanoseconds: timed.nanoseconds, root, values, variants });
+    if (variants.length > 0) all.push({ nest, processor: timings.processor, nanoseconds: timed.nanoseconds, root, values, variants });
   }
   return all;
 }
