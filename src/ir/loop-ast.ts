@@ -92,6 +92,8 @@ export interface LoopProgram {
   readonly worthwhile?: Expression;
   /** The guard also asks for more than one thread. */
   readonly needsThreads?: boolean;
+  /** With `needsThreads`: how many; by default two. */
+  readonly leastThreads?: number;
   /** With `needsThreads`: the sizes at which one thread is enough after all, and those at which several are. */
   readonly sizesFor?: { readonly one: Expression; readonly several: Expression };
   readonly buffers: readonly HeapBuffer[];

@@ -84,11 +84,12 @@ export function certified(plan: FinalPlan, root: PlanSite, job: Job): RegionResu
 }
 
 /** The conditions under which a program runs in place of its source, as sentences. */
-export function guardsOf({ scop, worthwhile, needsThreads, sizesFor }: LoopProgram): string[] {
+export function guardsOf({ scop, worthwhile, needsThreads, leastThreads = 2, sizesFor }: LoopProgram): string[] {
+  const threads = leastThreads > 2 ? `there are at least ${leastThreads} threads` : "there is more than one thread";
   return [
     ...new Set(scop.assumptions.map(({ description }) => description)),
     ...(worthwhile || sizesFor ? ["the sizes are large enough to gain"] : []),
-    ...(needsThreads && !sizesFor ? ["there is more than one thread"] : []),
+    ...(needsThreads && !sizesFor ? [threads] : []),
   ];
 }
 

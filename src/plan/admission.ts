@@ -57,6 +57,8 @@ export interface Admitted {
 export interface Admission {
   readonly alone?: Admitted;
   readonly shared?: Admitted;
+  /** For `shared`; by default two. */
+  readonly leastThreads?: number;
 }
 
 export const EVERYWHERE: Admitted = { ranges: new Map(), condition: TRUE };

@@ -5,6 +5,7 @@ import { unswitches } from "../machine/cases.js";
 import { staysScalar } from "../machine/lanes.js";
 import { gainsByReassociation } from "../machine/reductions.js";
 import { admissionOf, EVERYWHERE, type Admission } from "./admission.js";
+import { leastThreadsOf } from "./least-threads.js";
 import type { Recipe } from "./recipe.js";
 import type { PlanSite } from "./site.js";
 import { TOLERATED_SHARE } from "./short-loops.js";
@@ -83,5 +84,8 @@ export function verdictOn(
     return { leastInstances, admission: { [needsThreads ? "shared" : "alone"]: EVERYWHERE } };
   }
   const admission = admissionOf(plan.tree, root, { share, leastInstances: (leastInstances ?? LEAST_INSTANCES).plain });
-  return admission.alone || admission.shared ? { leastInstances, admission } : undefined;
+  if (admission.alone) return { leastInstances, admission };
+  const leastThreads = leastThreadsOf(recipe, share, root);
+  const hasEnough = leastThreads <= Math.max(2, mayAskForThreads ? root.setting.model.target.cores : 0);
+  return admission.shared && hasEnough ? { leastInstances, admission: { ...admission, leastThreads } } : undefined;
 }

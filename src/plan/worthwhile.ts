@@ -19,7 +19,7 @@ export function whenWorthwhile(
   { tree, admission = { alone: EVERYWHERE }, versions = [], leastInstances, hasBuffers }: FinishedPlan,
   root: PlanSite,
   mayAskForThreads: boolean,
-): Pick<LoopProgram, "worthwhile" | "needsThreads" | "sizesFor"> {
+): Pick<LoopProgram, "worthwhile" | "needsThreads" | "leastThreads" | "sizesFor"> {
   const least = { ...LEAST_INSTANCES, ...leastInstances }[hasBuffers ? "buffered" : "plain"];
   const large = whenLarge(root.setting.model, least) ?? TRUE;
   const main = { tree, admission, condition: conditionOfSpans(neededSpans(tree, root)) };
@@ -32,17 +32,18 @@ export function whenWorthwhile(
     return { one, several: adds ? allOf([several, whenThreaded(own) ?? large]) : FALSE };
   });
   const [one, several] = [anyOf(cases.map(({ one }) => one)), anyOf(cases.map(({ several }) => several))];
+  const needs = { needsThreads: mayAskForThreads, leastThreads: admission.leastThreads };
   const unless = (always: Expression): Expression | undefined => (always === TRUE ? undefined : always);
   const { threaded } = root.setting.scop;
-  if (one === FALSE) return { worthwhile: unless(several), needsThreads: mayAskForThreads };
+  if (one === FALSE) return { worthwhile: unless(several), ...needs };
   if (several === FALSE || !mayAskForThreads || one === TRUE)
     return { worthwhile: unless(anyOf([allOf([one, large]), one === TRUE ? FALSE : several])) };
   // Only where the source starts threads too do ours pay for less work than one thread does.
   return threaded
     ? {
         worthwhile: unless(anyOf([allOf([one, large]), several])),
-        needsThreads: true,
+        ...needs,
         sizesFor: { one, several: TRUE },
       }
-    : { worthwhile: unless(large), needsThreads: true, sizesFor: { one, several } };
+    : { worthwhile: unless(large), ...needs, sizesFor: { one, several } };
 }

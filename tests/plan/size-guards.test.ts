@@ -30,6 +30,18 @@ test.skipIf(!gcc)("a plan that gains by threads alone runs only where it gets th
   expect([await outputOf(program, 1), await outputOf(program, 2)]).toEqual(["11", "10"]);
 });
 
+test("threads that cut rows into narrow strips must be many, and two are enough for whole rows", async () => {
+  const guardsOf = async (row: string, cores: number) => {
+    const source = `void f(int w, int h, unsigned char a[h][w], const unsigned char b[h][w]) {
+      for (int y = 1; y < h; y++) for (int x = 0; x < w; x++) a[y][x] += ${row}[y - 1][x]; }`;
+    const { report } = await optimize({ source, machine: { ...MACHINE, cores } });
+    return report.regions[0]!.guards?.filter((guard) => guard.includes("thread"));
+  };
+  expect(await guardsOf("b", 2)).toEqual(["there is more than one thread"]);
+  expect(await guardsOf("a", 2)).toEqual([]);
+  expect(await guardsOf("a", 16)).toEqual([expect.stringMatching(/at least ([5-9]|1\d) threads/)]);
+});
+
 /** The numbers that the sizes are compared with, in ascending order. */
 async function thresholdsOf(source: string, runtime?: "none") {
   const { code } = await optimize({ source, machine: MACHINE, options: { runtime } });

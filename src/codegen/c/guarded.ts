@@ -91,9 +91,9 @@ export function printEnvironment(program: LoopProgram, writer: Writer): string[]
   return guardOf(program).environment.length > 0 ? printConditions([AS_ANALYZED], writer) : [];
 }
 
-export function printThreadTests({ needsThreads, sizesFor }: LoopProgram, { setting }: Writer): string[] {
+export function printThreadTests({ needsThreads, leastThreads = 2, sizesFor }: LoopProgram, { setting }: Writer): string[] {
   if (!needsThreads || !setting.runtime) return [];
-  const threads = `${setting.runtime.threadCount(setting.support)} > 1`;
+  const threads = `${setting.runtime.threadCount(setting.support)} > ${leastThreads - 1}`;
   if (!sizesFor) return [threads];
   const several = sizesFor.several === TRUE ? threads : `(${printConjunct(sizesFor.several, setting)} && ${threads})`;
   return [`((${printTest(sizesFor.one, setting).text}) || ${several})`];
