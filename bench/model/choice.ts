@@ -53,7 +53,7 @@ function holds(condition: Expression | undefined, values: ReadonlyMap<string, nu
 
 type Outcome = (size: number, isThreaded: boolean) => number;
 
-/** Undefined where the plan is expected to win at no size. */
+/** Undefined where the plan is expected to win at no size. The machine has the threads that a verdict asks for. */
 function guarded({ recipe, plan, root, one, all = one }: PlannedVariant, { values }: PlannedNest): Outcome | undefined {
   const verdict = verdictOn(recipe, plan, root, "none", true);
   if (!verdict) return undefined;

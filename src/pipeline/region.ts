@@ -9,7 +9,7 @@ import { outputOf } from "../api/outputs.js";
 import type { Job } from "./request.js";
 import { NO_SIZES, prescribesSizes } from "../plan/options.js";
 import type { Plan } from "../plan/planner.js";
-import type { Base, Recipe } from "../plan/recipe.js";
+import { withoutJams, type Base, type Recipe } from "../plan/recipe.js";
 import { narrowVersions } from "../plan/scratch/narrow-strips.js";
 import { shortVersions } from "../plan/short-loops.js";
 import { buildVariant, variantsAround, type Variant } from "../plan/variants.js";
@@ -92,7 +92,10 @@ export function promisingRecipes(bases: Bases, root: PlanSite, job: Job): { reci
   const gains = (variant: Variant): boolean => beatsSource(variant, estimate, root);
   const chosen = (variants: readonly Variant[]) => ({ recipes: variants.map(({ recipe }) => recipe), estimate });
   if (job.options.force) return chosen(threadsFirst(ranked, bases, root, job));
-  if (ranked.some(gains) || !prescribesSizes(root.setting.options)) return chosen(ranked.filter(gains));
+  // Threads may gain where the verdict doubts the jams that came with them.
+  const withPlain = ({ recipe, isParallel }: Variant): Recipe[] => [recipe, (isParallel && withoutJams(recipe)) || []].flat();
+  if (ranked.some(gains) || !prescribesSizes(root.setting.options))
+    return { recipes: ranked.filter(gains).flatMap(withPlain), estimate };
   // The user's sizes say how a nest is transformed, and not whether.
   const free = rankVariants(bases, withOptions(root, NO_SIZES), job).find(gains);
   return chosen(free ? (free.isParallel ? threadsFirst(ranked, bases, root, job) : ranked) : []);

@@ -17,6 +17,16 @@ export type Step = Static<typeof StepSchema>;
 export type Recipe = Static<typeof RecipeSchema>;
 export type Base = Recipe["base"];
 
+/** The recipe with one iteration of each outer loop at a time; undefined where it is so already. */
+export function withoutJams({ base, steps }: Recipe): Recipe | undefined {
+  const plain = steps.map((step): Step => {
+    if (step.kind !== "tile" || !step.jam) return step;
+    const { kind, sizes, threads, innermost } = step;
+    return { kind, sizes, threads, innermost };
+  });
+  return plain.some((step, at) => step !== steps[at]) ? { base, steps: plain } : undefined;
+}
+
 /** A kind of step, for steps that are known to be its own. */
 export type AnyKind = Behaviour<object> & { readonly kind: Step["kind"] };
 

@@ -6,7 +6,7 @@ import { staysScalar } from "../machine/lanes.js";
 import { gainsByReassociation } from "../machine/reductions.js";
 import { admissionOf, EVERYWHERE, type Admission } from "./admission.js";
 import { leastThreadsOf } from "./least-threads.js";
-import type { Recipe } from "./recipe.js";
+import { withoutJams, type Recipe } from "./recipe.js";
 import type { PlanSite } from "./site.js";
 import { TOLERATED_SHARE } from "./short-loops.js";
 import { LEAST_INSTANCES } from "./size-guards.js";
@@ -58,6 +58,9 @@ function leastInstancesOf({ base, steps }: Recipe, plan: PricedRewrite, share: n
   return paysSoon ? IN_ORDER.leastInstances : plan.leastInstances;
 }
 
+/** Several rows at once are several streams from memory. Where only threads gain, they must promise this much. */
+const JAMMED_SHARE = 0.9;
+
 /** Why a plan is taken even where the cost model doubts it: a run has shown its gain, or the user asks for its like. */
 export type Trust = "measured" | "prescribed" | "none";
 
@@ -85,6 +88,7 @@ export function verdictOn(
   }
   const admission = admissionOf(plan.tree, root, { share, leastInstances: (leastInstances ?? LEAST_INSTANCES).plain });
   if (admission.alone) return { leastInstances, admission };
+  if (share > JAMMED_SHARE && withoutJams(recipe)) return undefined;
   const leastThreads = leastThreadsOf(recipe, share, root);
   const hasEnough = leastThreads <= Math.max(2, mayAskForThreads ? root.setting.model.target.cores : 0);
   return admission.shared && hasEnough ? { leastInstances, admission: { ...admission, leastThreads } } : undefined;

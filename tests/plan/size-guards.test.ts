@@ -30,6 +30,14 @@ test.skipIf(!gcc)("a plan that gains by threads alone runs only where it gets th
   expect([await outputOf(program, 1), await outputOf(program, 2)]).toEqual(["11", "10"]);
 });
 
+test("a plan that gains by threads alone takes one row at a time", async () => {
+  const source = `void f(int n, int m, const double *mean, const double *spread, const double x[n][m], double z[n][m]) {
+    for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) z[i][j] = (x[i][j] - mean[j]) / spread[j]; }`;
+  const [region] = (await optimize({ source, machine: MACHINE })).report.regions;
+  expect(region!.parallel).toBe(true);
+  expect(region!.transformations!.join()).not.toContain("together");
+});
+
 test("threads that cut rows into narrow strips must be many, and two are enough for whole rows", async () => {
   const guardsOf = async (row: string, cores: number) => {
     const source = `void f(int w, int h, unsigned char a[h][w], const unsigned char b[h][w]) {
