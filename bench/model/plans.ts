@@ -57,7 +57,8 @@ export async function planNests(
       return [{ ...variant, plan, root: withModel(root, { ...root.setting.model, prices: plan.prices }) }];
     });
     const values = nest.sizes.map((sizes) => valuesOf(root.setting.scop, nest, sizes));
-    if (variants.length > 0) all.push({ nest, processor: timings.processor, nanoseconds: timed.nanoseconds, root, values, variants });
+    if (variants.length > 0)
+      all.push({ nest, processor: timings.processor, nanoseconds: timed.nanoseconds, root, values, variants });
   }
   return all;
 }

@@ -14,6 +14,8 @@ export function scanCycles({ scop, root, target }: CostModel): number {
     const points = cellsIn(box, (name) => !isKnown || iterators.includes(name)) * (isInRows ? WHILE_TRIPS : 1);
     const outer = iterators.slice(0, -1);
     const loops = isKnown && !high ? cellsIn(box, (name) => outer.includes(name)) : 1;
-    return sum + loops * target.compiler.vectorLoopSetup + points * (high ? CYCLES.row : (CYCLES.byte * low.type.bits) / 8);
+    return (
+      sum + loops * target.compiler.vectorLoopSetup + points * (high ? CYCLES.row : (CYCLES.byte * low.type.bits) / 8)
+    );
   }, 0);
 }

@@ -93,7 +93,8 @@ export function promisingRecipes(bases: Bases, root: PlanSite, job: Job): { reci
   const chosen = (variants: readonly Variant[]) => ({ recipes: variants.map(({ recipe }) => recipe), estimate });
   if (job.options.force) return chosen(threadsFirst(ranked, bases, root, job));
   // Threads may gain where the verdict doubts the jams that came with them.
-  const withPlain = ({ recipe, isParallel }: Variant): Recipe[] => [recipe, (isParallel && withoutJams(recipe)) || []].flat();
+  const withPlain = ({ recipe, isParallel }: Variant): Recipe[] =>
+    [recipe, (isParallel && withoutJams(recipe)) || []].flat();
   if (ranked.some(gains) || !prescribesSizes(root.setting.options))
     return { recipes: ranked.filter(gains).flatMap(withPlain), estimate };
   // The user's sizes say how a nest is transformed, and not whether.

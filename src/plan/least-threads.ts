@@ -22,7 +22,9 @@ export function leastThreadsOf({ steps }: Recipe, share: number, root: PlanSite)
   const length = Math.min(...lengths.filter((size) => size > 1));
   const { root: boxes, streams } = root.setting.model;
   const id = heaviestIn(boxes);
-  const hasRows = streams.get(id)!.some(({ dimensions }) => dimensions.filter(({ steps }) => steps.some(Boolean)).length > 1);
+  const hasRows = streams
+    .get(id)!
+    .some(({ dimensions }) => dimensions.filter(({ steps }) => steps.some(Boolean)).length > 1);
   const cycles = sourceCycles(root) / instancesIn(boxes.get(id)!);
   const doubted = share + (hasRows ? ROW_CYCLES / (length * cycles) : 0);
   return doubted > SHARE_FOR_TWO ? Math.ceil(doubted) + 1 : 2;

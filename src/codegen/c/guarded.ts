@@ -91,7 +91,10 @@ export function printEnvironment(program: LoopProgram, writer: Writer): string[]
   return guardOf(program).environment.length > 0 ? printConditions([AS_ANALYZED], writer) : [];
 }
 
-export function printThreadTests({ needsThreads, leastThreads = 2, sizesFor }: LoopProgram, { setting }: Writer): string[] {
+export function printThreadTests(
+  { needsThreads, leastThreads = 2, sizesFor }: LoopProgram,
+  { setting }: Writer,
+): string[] {
   if (!needsThreads || !setting.runtime) return [];
   const threads = `${setting.runtime.threadCount(setting.support)} > ${leastThreads - 1}`;
   if (!sizesFor) return [threads];
