@@ -50,6 +50,8 @@ interface Choice {
   readonly lead: Level;
   /** The compiler chooses, by the instructions that the function has. */
   readonly isBound?: true;
+  /** The target's level alone would keep up with the original loops. */
+  readonly isOptional?: true;
   /** The level of the original loops, where it may be lower than a version's. */
   readonly sourceLevel?: Level;
 }
@@ -90,7 +92,7 @@ function choiceFor(region: Region, own: Level, model: SourceModel, job: Job): Ch
   }
   if (asked <= own || isAlwaysSmall(region.scop!, job))
     return widest(between(mayBeNarrower ? Math.min(own, AVX2) : own, own));
-  return { levels: between(own, asked), lead: Math.max(own, AVX2) as Level, sourceLevel: own };
+  return { levels: between(own, asked), lead: Math.max(own, AVX2) as Level, sourceLevel: own, isOptional: true };
 }
 
 /** One call serves all versions, so they must take the same from the user's function and leave the same there. */
@@ -108,6 +110,11 @@ function registersOf({ job, result }: Planned, own: Level): Level {
   const level = job.target.vectorBytes as Level;
   const widest = level > own ? level : widestVectorIn(result.program!.body);
   return LEVELS.find((one) => one <= Math.min(level, widest)) ?? SSE;
+}
+
+/** Where wider vectors than the source's don't help on one thread, they are not worth a version. */
+function gainsByThreadsAlone({ scop, body, needsThreads, sizesFor }: LoopProgram): boolean {
+  return needsThreads === true && !sizesFor && !scop.threaded && widestVectorIn(body) < SSE;
 }
 
 function merged(all: readonly Planned[], own: Level, { isBound }: Choice): VersionedResult {
@@ -162,6 +169,7 @@ export async function optimizeVersions(
   const noted = (result: VersionedResult): VersionedResult =>
     isOwn ? result : { ...result, remarks: [...result.remarks, ...remarks] };
   if (!lead.result.program) return noted(lead.result);
+  if (choice.isOptional && gainsByThreadsAlone(lead.result.program)) return optimizeNest(scop, job);
 
   const all = [lead];
   const fits = ({ result }: Planned): boolean => !!result.program && canShareCall(lead.result.program!, result.program);

@@ -23,7 +23,7 @@ export const COLLECTIONS: readonly string[] = [
   "dsp.h",
 ];
 
-const FOREIGN = /^(?:_|LOOPWRIGHT_|GOMP_|omp_|(?:defined|GCC|diagnostic|ignored)$)/;
+const FOREIGN = /^(?:_|LOOPWRIGHT_|GOMP_|omp_|(?:defined|GCC|diagnostic|ignored|ctanhl)$)/;
 const INCLUDE = /^#include "(.+)"\n/gm;
 const COMMENT = / *\/\*[^]*?\*\//g;
 /** Identifiers, and all that may look like one: pragmas, directives, strings, characters and numbers. */

@@ -29,9 +29,16 @@
  * At -O2, gcc vectorizes no loop that leaves a remainder, and the plan counts on that. Before version 12, the attribute
  * would also reset flags such as -fwrapv. A function must have only one, since a second undoes the first.
  * `peel-loops` is left out: it would let gcc fold calls of libm that the source makes.
+ *
+ * The attribute also forgets that `-fno-builtin` forbids to turn loops into calls of `memset`. That flag shows in a
+ * missing builtin. So does a declaration, hence one that is rarely declared.
  */
 #if __GNUC__ >= 12 && !defined __clang__ && defined __OPTIMIZE__ && !defined __OPTIMIZE_SIZE__
+#if __has_builtin(ctanhl)
 #define loop_flags "vect-cost-model=dynamic", "unswitch-loops"
+#else
+#define loop_flags "vect-cost-model=dynamic", "unswitch-loops", "no-tree-loop-distribute-patterns"
+#endif
 #define vectorizing __attribute__((__optimize__(loop_flags)))
 #define unfused __attribute__((__optimize__(loop_flags, "fp-contract=off")))
 #else

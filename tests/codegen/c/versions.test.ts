@@ -127,6 +127,24 @@ test("a nest that is always small gets no version behind a call", async () => {
   expect((await optimize({ source, options: PORTABLE })).code).not.toContain("lw_avx2");
 });
 
+test("nor does one that gains by threads alone", async () => {
+  const source = "#include <math.h>\nvoid f(int n, float *a) { for (int i = 0; i < n; i++) a[i] = powf(a[i], 0.3f); }";
+  const { code, report } = await optimize({ source, options: PORTABLE });
+  expect(report.regions[0]!.parallel).toBe(true);
+  expect(code).not.toContain("lw_avx2");
+});
+
+test.skipIf(!gcc)("our attributes keep -fno-builtin in force", async () => {
+  const source = "void clear(int n, float *a) { for (int i = 0; i < n; i++) a[i] = 0; }";
+  const { code } = await optimize({ source, options: { force: true } });
+  const cwd = scratchFolder({ "a.c": code });
+  const callsMemset = async (...flags: string[]) => {
+    const { stdout } = await run(gcc!, ["-O2", ...flags, "-S", "-o-", "a.c"], { cwd });
+    return /^lw_clear_team_[\w.]+:[^]*?\.size/m.exec(stdout)![0].includes("memset");
+  };
+  expect([await callsMemset(), await callsMemset("-fno-builtin")]).toEqual([true, false]);
+});
+
 const SMALL_CALLS = `static void product(int n, int m, int p, const double *a, const double *b, double *c) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < m; j++) {

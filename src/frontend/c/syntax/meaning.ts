@@ -58,11 +58,16 @@ function attributesAt({ unit }: Context, { name }: CFunction, token: number): At
   return [...attributesOf(unit, name), ...unit.pragmasAt(token)];
 }
 
+/** Compilers turn loops into calls of these, and so does our support code. */
+const LOOP_IDIOMS = /^(?:mem(?:set|cpy|move|cmp)|(?:str|wcs)len)$/;
+
 /** Why the loops in the span must stay, whatever they do. */
 export function obstacleAround(host: CFunction, span: Span): Remark | undefined {
   const context = contextOf(host);
   const flag = context.unit.flags.find((one) => !isUnderstood([one]));
   if (flag) return { code: "unknown-meaning", message: `the flag ${flag} is not modelled`, span };
+  if (LOOP_IDIOMS.test(host.name))
+    return { code: "unknown-meaning", message: `new loops may call ${host.name}, which would then call itself`, span };
   const unknown = [
     ...attributesAt(context, host, firstTokenOf(context, span)),
     ...attributesIn(context.tokens, context.range, true),

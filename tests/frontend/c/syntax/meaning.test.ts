@@ -68,6 +68,13 @@ describe("a nest stays", () => {
   });
 });
 
+test("a definition of memset keeps its loop", async () => {
+  const { regions } = await readC(inputOf(storing("0").replace(" f(", " memset("), {}));
+  expect(regions.map(({ scop, remarks }) => scop ?? remarks[0]!.message)).toEqual([
+    expect.stringMatching(/call itself/),
+  ]);
+});
+
 describe("a nest is modelled", () => {
   const pushed = (pragma: string) =>
     `#pragma GCC push_options\n#pragma GCC ${pragma}\nvoid h(void) {}\n#pragma GCC pop_options`;
