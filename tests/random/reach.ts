@@ -9,7 +9,7 @@ import type { Optimizer } from "./trial.js";
 export const MECHANISMS = [
   ...new Set(NORMALIZATIONS.map(({ run }) => `normalization ${run.name}`)),
   ...STEPS.map(({ kind }) => `step ${kind}`),
-  ...PASSES.map(({ run }) => `pass ${run.name}`),
+  ...PASSES.flatMap(({ run, needs }) => (needs === "isOnDevice" ? [] : `pass ${run.name}`)),
 ];
 
 type Run = (input: never, setting: never) => unknown;

@@ -91,6 +91,7 @@ export class Tally {
         .map(([name, count]) => row(`  ${name}`, count.programs, count.transformed, count.fast)),
     ];
     const codes = [...new Set([...WEAKNESSES, ...this.reasons.keys()])];
+    const untried = [...this.constructs, ...this.mechanisms].flatMap(([name, { fast }]) => (fast > 0 ? [] : name));
     const { same, undecided, reached, bodies } = this.interpreted;
     return [
       ...table("family", [["all", this.total], ...this.families]),
@@ -103,6 +104,7 @@ export class Tally {
           `${row(`  ${code}`, this.reasons.get(code)?.length ?? 0)}  ${this.reasons.get(code)?.slice(0, 6).join(" ") ?? ""}`,
       ),
       `transformed, but no generated code ran: ${this.neverFast.length}, first ${this.neverFast.slice(0, 30).join(" ") || "none"}`,
+      `never tried in generated code that ran: ${untried.join(", ") || "none"}`,
       `${this.calls.all} calls agreed; ${this.calls.fast} ran generated code; ${this.calls.notFinite} gave an infinity or a NaN`,
       `the interpreter passed ${same} regions, through ${reached} of ${bodies} loops and branches; ${undecided} undecided`,
     ].join("\n");

@@ -76,8 +76,11 @@ function withLowThresholds(code: string): string {
 /** The optimizer reads C23, which gcc knows only from version 13 on. These spellings mean the same. */
 function inOlderC(code: string): string {
   const older = code
-    .replace(/^constexpr /gm, "static const ")
-    .replace("enum level : unsigned char", "enum __attribute__((packed)) level");
+    .replace(/^constexpr (\w+) (\w+) = (.*);/gm, "#define $2 (($1)$3)")
+    .replace(/^enum level : unsigned char \{(.*)\};/m, (_, list: string) => {
+      const macros = list.replace(/ (\w+) = (\d+),?/g, "\n#define $1 ((unsigned char)$2)");
+      return `enum __attribute__((packed)) level { LAST_LEVEL = 255 };${macros}`;
+    });
   return `typedef _Bool bool;\nenum { false, true };\n${older}`;
 }
 
