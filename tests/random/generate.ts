@@ -119,6 +119,7 @@ const FOR_A_FREE_PLANNER = {
   histogram: 7,
   scalarLoop: 14,
   recounted: 20,
+  layer: 7,
 };
 
 /** Where a batch has the options that a family needs, that family gets more seeds. */

@@ -17,8 +17,10 @@ export function searches(sketch: Sketch): Statement[] {
     "int64_t",
     "unsigned",
   ]);
-  const [a, b] = [sketch.array(2, type), sketch.array(1, dice.chance(0.7) ? type : "int")];
-  const parts = dice.several(1, 2, () => {
+  // One long row leaves the planner no other vectors than those of the search.
+  const isPlain = dice.chance(0.5);
+  const [a, b] = [sketch.array(2, type), sketch.array(1, isPlain || dice.chance(0.7) ? type : "int")];
+  const parts = dice.several(1, isPlain ? 1 : 2, () => {
     const [best, at] = [
       sketch.scalar(dice.chance(0.85) ? type : dice.pick(["double", "int64_t"]), false),
       sketch.scalar("int", false),
@@ -53,11 +55,11 @@ export function searches(sketch: Sketch): Statement[] {
   const along = sketch.loop(
     "j",
     dice.pick([0, 0, 1, "i"]),
-    dice.pick([LONG, LONG, "t", 5]),
+    isPlain ? LONG : dice.pick([LONG, LONG, "t", 5]),
     ...parts.map(({ update }) => update),
   );
   const [starts, ends] = [parts.flatMap(({ start }) => start), parts.flatMap(({ end }) => end)];
-  return [sketch.loop("i", 0, dice.pick(["n", "n", "r"]), starts, along, ends)];
+  return [sketch.loop("i", 0, isPlain ? 1 : dice.pick(["n", "n", "r"]), starts, along, ends)];
 }
 
 export function earlyEnds(sketch: Sketch): Statement[] {

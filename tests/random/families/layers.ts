@@ -20,7 +20,8 @@ export function layer(sketch: Sketch): Statement[] {
   const weight = (): Cell => sketch.array(3, input)("h", "k", "v");
   const first = weight();
   const [left, right] = [compare(x, ">=", "0"), compare(x, "<", "m")];
-  const padding = dice.pick([undefined, undefined, left, formula("$0 && $1", left, right)]);
+  const both = formula("$0 && $1", left, right);
+  const padding = dice.pick([undefined, undefined, left, both, both]);
   const second = dice.chance(0.3) ? dice.pick([first, weight()]) : undefined;
   const some = compare("v", dice.pick([">=", "<", "!="]), dice.pick(["0", "1", "2"]));
   const around = (into: Cell): Statement[] => {

@@ -26,13 +26,13 @@ function jammed(sketch: Sketch): Statement[] {
   const { dice, real } = sketch;
   const size = dice.pick([2, 4, 8]);
   const [c, a, b] = [sketch.array(2), sketch.array(2), sketch.array(2)];
-  const sums = sketch.array(1, real, { layout: "local" });
+  const goesOn = dice.chance(0.15);
+  const sums = sketch.array(1, real, { layout: "local", declaredIn: goesOn ? "u" : dice.pick(["j", "j", "u", undefined]) });
   const row = `${size}*u+v`;
   const block = (statement: Statement): Loop => sketch.loop("v", 0, size, statement);
   // Rows that read each other's results, or sums that go on from the last block, must stay as they are.
   const start = dice.pick([literal(0), literal(0), c(row, "j"), c(`${row}+1`, "j"), c(`${row}-1`, "j")]);
   const first = block(assign(sums("v"), "=", start));
-  const goesOn = dice.chance(0.15);
   const body = [
     ...(goesOn ? [] : [first]),
     sketch.loop("k", 0, "p", block(update(sketch, real, sums("v"), a(row, "k"), b("j", "k")))),
