@@ -15,6 +15,8 @@ export interface Loop {
   readonly body: readonly Node[];
   /** The threads of the enclosing team divide the iterations, and don't wait for each other at the end. */
   readonly shared?: "even" | "uneven";
+  /** With `shared`: those of one thread may update the same cell of its histogram, so they cannot be lanes. */
+  readonly hasBins?: true;
   /** The iterations are independent, and the compiler should vectorize them. */
   readonly simd?: boolean;
   /** The compiler should unroll by this factor. */

@@ -83,7 +83,7 @@ export function shareLoop(
   if (body.length === 0) return [];
   const exact = partials.filter(({ local }) => local.type.kind !== "float");
   const teamOf = (given: Loop): Node => {
-    const loop: Loop = { ...given, shared: mark.balance };
+    const loop: Loop = { ...given, shared: mark.balance, ...(histograms.length > 0 && { hasBins: true }) };
     const starts = [...exact.map(({ start }) => start), ...histograms.flatMap(({ start }) => start)];
     const ends = [...exact.map(({ end }) => end), ...histograms.flatMap(({ end }) => end)];
     const whole: Node[] = ends.length > 0 ? [...starts, loop, { kind: "reduce", body: ends }] : [loop];

@@ -81,7 +81,8 @@ function withVariablesAhead(body: readonly Node[], { scop, fresh }: PassContext)
 
 function inLockstep(loop: Loop, context: PassContext): Loop | undefined {
   const { counter, vectorBytes, simd, shared, step, tile, upper } = loop;
-  if (!vectorBytes || !(simd || shared) || step !== 1 || tile || !hasLoop(loop.body)) return undefined;
+  if (!vectorBytes || !(simd || (shared && !loop.hasBins)) || step !== 1 || tile || !hasLoop(loop.body))
+    return undefined;
   // A thread's own buffer would be shared by its lanes.
   if (shared && meets(changesOf(loop.body), new Set([...context.heap].map((name) => `array ${name}`))))
     return undefined;

@@ -27,7 +27,10 @@ function jammed(sketch: Sketch): Statement[] {
   const size = dice.pick([2, 4, 8]);
   const [c, a, b] = [sketch.array(2), sketch.array(2), sketch.array(2)];
   const goesOn = dice.chance(0.15);
-  const sums = sketch.array(1, real, { layout: "local", declaredIn: goesOn ? "u" : dice.pick(["j", "j", "u", undefined]) });
+  const sums = sketch.array(1, real, {
+    layout: "local",
+    declaredIn: goesOn ? "u" : dice.pick(["j", "j", "u", undefined]),
+  });
   const row = `${size}*u+v`;
   const block = (statement: Statement): Loop => sketch.loop("v", 0, size, statement);
   // Rows that read each other's results, or sums that go on from the last block, must stay as they are.

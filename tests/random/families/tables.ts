@@ -15,7 +15,9 @@ export function histogram(sketch: Sketch): Statement[] {
     const planes = dice.chance(0.15) ? [dice.pick([0, ...rows])] : [];
     const key: Cell = { ...keys(...rows, dice.pick(["j", `2*j+${at}`])), mask: dice.chance(0.8) };
     const bin = sketch.array(planes.length + 1, type)(...planes, key);
-    const weight = dice.chance(0.6) ? literal(1) : sketch.array(1, type)("j");
+    // The last two call for vectors of our own, whose lanes must not meet in a bin.
+    const texts = ["$0", "(int)sqrtf(fabsf($0))", "(int)$0 / (int)(t + 1)"];
+    const weight = dice.chance(0.4) ? literal(1) : formula(dice.pick(texts), sketch.array(1, type)("j"));
     const update = assign(bin, dice.pick(type === "unsigned" ? ["+=", "^=", "|="] : ["+=", "+=", "-="]), weight);
     return dice.chance(0.2) ? when(formula("$0 != 3", keys(...rows, "j")), update) : update;
   });

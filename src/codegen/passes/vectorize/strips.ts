@@ -114,7 +114,9 @@ function inBlocks(loop: Loop, context: PassContext): Node[] | undefined {
 export function vectorizeStrips(nodes: readonly Node[], context: PassContext): readonly Node[] {
   let isChanged = false;
   const changed = mapLoopsKnowing(withJoinedRows(nodes, context), context, (loop) => {
-    const isFit = loop.shared ? loop.step === 1 : (loop.simd || loop.vectorBytes) && mayHavePreheader(loop);
+    const isFit = loop.shared
+      ? loop.step === 1 && !loop.hasBins
+      : (loop.simd || loop.vectorBytes) && mayHavePreheader(loop);
     if (!isFit || loop.tile || revealsConstants(loop) || reusesBuffer(loop, context)) return [loop];
     const body = withoutBuffers(loop.body, context);
     const strips = (loop.shared ? inBlocks : inStrips)({ ...loop, body }, context);

@@ -25,6 +25,11 @@ void reals(int n, const unsigned char *p) {
     if (bin >= 0 && bin < 100) table[bin] += i;
   }
 }
+/* The compiler leaves the root and the mask scalar, but neighbours share a bin and cannot be lanes. */
+void weighted(int n, const unsigned char *restrict p, int *restrict count) {
+  for (int i = 0; i < n; i++)
+    if (p[i] != 3) count[p[i] & 7] += (int)__builtin_sqrtf(p[i] * 0.5f);
+}
 
 int main(void) {
   enum { MOST = 20003, USED = 200 };
@@ -33,7 +38,7 @@ int main(void) {
   for (unsigned i = 0; i < MOST; i++) p[i] = i < 20 ? 5 : i / 3 * i % USED;
   for (int n = 0; n <= MOST; n += n < 3 ? 1 : 4000) {
     for (int bin = 0; bin < USED; bin++) count[bin] = INT_MIN / 2;
-    bytes(n, p, count), image(n, p, count), planes(n, p, (void *)count), reals(n, p);
+    bytes(n, p, count), image(n, p, count), planes(n, p, (void *)count), reals(n, p), weighted(n, p, count);
     unsigned long hash = 0;
     for (int bin = 0; bin < USED; bin++) hash = hash * 31 + count[bin] + table[bin / 2];
     printf("%lx\n", hash);

@@ -11,8 +11,8 @@ const kernels = source.slice(0, source.indexOf("int main"));
 const main = source.slice(kernels.length);
 
 test.skipIf(!gcc).each([
-  ["none", /take turns/, [true, true, false, false]],
-  ["auto", /its own part of/, [true, true, true, true]],
+  ["none", /take turns/, [true, true, false, false, true]],
+  ["auto", /its own part of/, [true, true, true, true, true]],
 ] as const)("histograms keep their counts in private copies (runtime %s)", async (runtime, note, expected) => {
   const { code, report, interpret } = await optimizeAndInterpret({
     source: kernels,
