@@ -1458,6 +1458,10 @@ components:
           default: true
           description: Consider diamond tiles for stencils.
           type: boolean
+        streaming:
+          default: true
+          description: Run the stages of a pipeline together, and keep only a few rows of its temporaries.
+          type: boolean
         parallel:
           default: true
           description: Run independent iterations on several threads.
@@ -1915,6 +1919,7 @@ components:
             - source
             - rescheduled
             - fused
+            - streamed
         steps:
           maxItems: 1024
           type: array
@@ -2108,6 +2113,22 @@ components:
                   kind:
                     const: split
                     type: string
+              - additionalProperties: false
+                type: object
+                required:
+                  - kind
+                  - strip
+                  - threads
+                properties:
+                  kind:
+                    const: stream
+                    type: string
+                  strip:
+                    minimum: 0
+                    maximum: 1048576
+                    type: integer
+                  threads:
+                    type: boolean
               - additionalProperties: false
                 type: object
                 required:

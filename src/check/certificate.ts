@@ -15,6 +15,7 @@ import { checkOrder } from "./certificate/order.js";
 import { checkPacks } from "./certificate/packs.js";
 import { checkPrivates } from "./certificate/privates.js";
 import { Refusal } from "./certificate/refusal.js";
+import { checkRepeats } from "./certificate/repeats.js";
 import { locate } from "./certificate/sites.js";
 import { sourceOf } from "./certificate/source.js";
 
@@ -29,6 +30,7 @@ export function certify(
     const root = locate(tree, scop);
     checkInstances(source, root);
     const privatized = checkPrivates(source, root);
+    checkRepeats(source, root);
     checkPacks(source, root, privatized);
     checkAccumulators(source, root, privatized);
     checkOrder(source, root, conflictsOf(source), privatized);

@@ -89,7 +89,8 @@ export async function optimizeUnit(subject: Subject, flags: CcFlags, signal: Abo
     const narrow = (error: unknown): undefined => void subject.narrow(describeError(error));
     const used = usedCodeOf(subject.unit);
     const reach = mayReach ? await reachOf({ ...subject, dependOn }, used, permissions).catch(narrow) : undefined;
-    if (!isWatched(flags, options) && isHopeless(used, reach?.borrowed.map((one) => one.function) ?? []))
+    const hasStages = reach?.borrowed.some(({ isStage }) => isStage);
+    if (!isWatched(flags, options) && !hasStages && isHopeless(used, reach?.borrowed.map((one) => one.function) ?? []))
       return HOPELESS;
     const wide = reach && (await optimizeText(subject, options, reach, flags, signal).catch(narrow));
     return wide ?? (await optimizeText(subject, options, undefined, flags, signal));

@@ -29,6 +29,7 @@ import {
 } from "../polyhedral/affine.js";
 import { isFeasible, shadow, simplify } from "../polyhedral/convex.js";
 import { coalesce, piecesOf } from "../polyhedral/set.js";
+import { repetitionOf } from "./overlap.js";
 import type { Member } from "./schedule-tree.js";
 import { iteratorNames, type Statement } from "./scop.js";
 
@@ -94,6 +95,8 @@ export function restrict(placement: Placement, constraints: readonly Constraint[
 
 /** The placement inside the member's loop. */
 export function enter(placement: Placement, member: Member): Placement {
+  const repetition = repetitionOf(member, placement.statement.id);
+  if (repetition) return restrict(placement, repetition);
   const [current, value] = nameFloors(placement, member.schedule.get(placement.statement.id)!);
   return withKnownFloors(solve(current, minus(value, member.counter)));
 }

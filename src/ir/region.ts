@@ -30,6 +30,11 @@ export interface Region {
 export interface SourceModel {
   /** In source order. */
   readonly regions: readonly Region[];
+  /**
+   * Runs of calls and allocations, each a Scop that `isPipeline`. One that gains takes the place of the regions that lie
+   * in it, and it cuts through none. Its `parts` are smaller such runs.
+   */
+  readonly pipelines?: () => readonly Region[];
   /** Whether the file starts OpenMP teams of its own. */
   readonly hasOpenMp: boolean;
   /** Every identifier and macro name in the file and its headers, also in skipped branches. */

@@ -59,6 +59,13 @@ export interface Member {
   readonly tile?: number;
   /** On such a member: its level in the tiling, and the counter of the loop that it was cut from. */
   readonly tiling?: { readonly level: TileLevel; readonly of: string };
+  /**
+   * On strips that overlap. Each of these statements runs in a strip for all instances whose `time` lies in it, or up to
+   * `steps` before it. Their `schedule` then only names the strip of the former, for costs and pictures.
+   */
+  readonly warmUp?: ReadonlyMap<string, { readonly time: Affine; readonly steps: number }>;
+  /** Tells contraction to fold the temporaries whose values pass between its iterations. */
+  readonly folds?: true;
 }
 
 /**
@@ -115,6 +122,11 @@ export interface BufferDimension {
   readonly position: Affine;
   /** Over the parameters. */
   readonly size: Affine;
+  /**
+   * Makes a private buffer a ring, in which positions count modulo `size`. It is over the counter of the loop right below,
+   * and an iteration of that uses only the `size` positions from here on.
+   */
+  readonly window?: Affine;
 }
 
 /** Gives each run of its subtree a buffer of its own. */

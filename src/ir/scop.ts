@@ -49,6 +49,10 @@ export interface ScopArray {
   readonly layout: Layout;
   /** False where nothing can read its contents after the region, not even the region's next run. */
   readonly liveOut: boolean;
+  /** On one that counts as `liveOut`, though nothing reads it later, or only the region when it runs again. */
+  readonly laterReads?: "none" | "own" | "own at the same sizes";
+  /** Set on a temporary that the source allocates. It starts as zeros, and only a Scop that `isPipeline` has such. */
+  readonly isAllocated?: true;
   /** Set on a local variable that no other thread can reach. */
   readonly isUnshared?: true;
   /** Set where a local pointer with `restrict` leads to it. Compilers heed that word only on parameters. */
@@ -173,6 +177,8 @@ export type Assumption = { readonly description: string } &
      */
     | { readonly kind: "disjoint"; readonly arrays: readonly [string, string]; readonly scanned?: ScannedCells }
     | Finiteness
+    /** `malloc` would grant the product of these, in bytes. The source tests for that, where the new loops need none of them. */
+    | { readonly kind: "allocation"; readonly factors: readonly Expression[] }
   );
 
 /** The value that a counter or a walking pointer has after the region. */
@@ -209,6 +215,8 @@ export interface Scop {
   readonly inTeam?: true;
   /** Set where it calls a `pure` function, which may read thread-local variables, or one that may abort. */
   readonly needsOwnThread?: true;
+  /** Set where it stands for calls and allocations that are worth replacing only if their stages can be streamed. */
+  readonly isPipeline?: true;
   /** Set where the program may read the floating-point exception flags, so that no operation may be added. */
   readonly readsFlags?: true;
 }

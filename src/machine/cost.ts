@@ -5,6 +5,7 @@
  * single iteration fits in a cache loads its whole footprint once; any other loop pays for each iteration anew.
  */
 import { dependsOn } from "../ir/expression.js";
+import { repetitionFactorOf } from "../ir/overlap.js";
 import { statementsOf, type Case, type Choice, type Member, type ScheduleTree } from "../ir/schedule-tree.js";
 import { handoverCycles } from "./handover.js";
 import { instanceCycles } from "./inner-loops.js";
@@ -74,7 +75,7 @@ function loopCost(
   const traffic = whole.traffic.map((once, level) =>
     fits(model, body, level, own) ? Math.min(once, body.traffic[level]!) : body.traffic[level]!,
   );
-  return costWith(whole, body.compute, body.overhead + overhead, traffic);
+  return costWith(whole, body.compute * repetitionFactorOf(member), body.overhead + overhead, traffic);
 }
 
 function caseCost(model: CostModel, { otherwise }: Choice, branch: Case, position: Position, path: Path): Cost {
@@ -132,7 +133,7 @@ function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: 
         ),
       );
       const forks = sum((cost) => cost.overhead);
-      const buffers = tree.kind === "sequence" ? bufferCost(model, parts, position) : 0;
+      const buffers = tree.kind === "sequence" ? bufferCost(model, parts, position, path) : 0;
       const handover = tree.kind === "sequence" && forks > 0 ? handoverCycles(model, children, position) : 0;
       return costWith(whole, sum((cost) => cost.compute) + buffers, forks + handover, traffic);
     }

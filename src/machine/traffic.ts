@@ -1,5 +1,6 @@
 /** The cycles that data takes to reach each cache. */
 import { nodesOf } from "../ir/expression.js";
+import { arrayNamed } from "../ir/scop.js";
 import { mentions } from "../polyhedral/affine.js";
 import { footprintOf } from "./footprint.js";
 import type { CostModel, Path } from "./model.js";
@@ -62,7 +63,14 @@ export function fits(model: CostModel, { bytes, rows }: Traffic, level: number, 
 }
 
 /** A temporary whose users a sequence separates needs a buffer for all that one run of the sequence touches. */
-export function bufferCost(model: CostModel, parts: readonly (readonly string[])[], position: Position): number {
+export function bufferCost(
+  model: CostModel,
+  parts: readonly (readonly string[])[],
+  position: Position,
+  path: Path,
+): number {
+  // The rows of a pipeline are as wide as its pixels, and each thread has its own.
+  const isStreamed = path.loops.some(({ member }) => member.folds || member.warmUp);
   const { caches, memory } = model.target;
   let cycles = 0;
   for (const [array, users] of model.temporaries) {
@@ -71,12 +79,13 @@ export function bufferCost(model: CostModel, parts: readonly (readonly string[])
     const { subscripts } = model.statements.get(users[0]!)!.accesses.find((access) => access.array === array)!;
     const box = position.get(users[0]!)!;
     const bytes =
-      8 * cellsIn(box, (iterator) => subscripts.some((subscript) => subscript && mentions(subscript, iterator)));
+      (isStreamed ? arrayNamed(model.scop, array).type.bits / 8 : 8) *
+      cellsIn(box, (iterator) => subscripts.some((subscript) => subscript && mentions(subscript, iterator)));
     const level = caches.findLastIndex((capacity) => bytes > capacity / 2);
     if (level >= 0)
       cycles +=
         (bytes * box.runs * users.length) / memory.levels[level]!.bandwidth +
         (level > 0 ? bytes * memory.freshByte : 0);
   }
-  return cycles;
+  return isStreamed ? cycles / path.threads : cycles;
 }

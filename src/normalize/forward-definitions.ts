@@ -54,7 +54,7 @@ function forwardDefinition(scop: Scop, array: ScopArray): Scop | undefined {
   const taken = new Set(scop.statements.flatMap((statement) => statement.accesses.map((access) => access.id)));
   const statements = scop.statements.map((statement) =>
     uses.some((use) => use.place.statement === statement)
-      ? substituted(statement, array, value, operands, taken)
+      ? withValuesOf(statement, array, () => ({ value, operands }), taken)
       : statement,
   );
   return withoutStatements({ ...scop, statements }, new Set([place.statement.id]));
@@ -70,17 +70,17 @@ function isCheap(value: Expression): boolean {
   return !nodes.some(isSlow) && nodes.filter((node) => node.kind === "binary").length <= MOST_REPEATED_OPERATORS;
 }
 
-/** Each read of `array` gives way to `value`, with copies of the accesses of its operands. */
-function substituted(
+/** Each read of `array` gives way to its definition, with copies of the accesses of its operands. */
+export function withValuesOf(
   statement: Statement,
   array: ScopArray,
-  value: Expression,
-  operands: readonly Access[],
+  definitionFor: (read: Access) => { readonly value: Expression; readonly operands: readonly Access[] },
   taken: Set<string>,
 ): Statement {
   const values = new Map<string | undefined, Expression>();
   const accesses = statement.accesses.flatMap((access) => {
     if (access.array !== array.name) return [access];
+    const { value, operands } = definitionFor(access);
     const ids = new Map<string | undefined, string>();
     const copies = operands.map((operand) => {
       const id = freshName(operand.id, taken);

@@ -21,6 +21,7 @@ import { estimateOfBest, estimateOfPlan, noGainRemark } from "./gains.js";
 import { withPairing } from "./paired.js";
 import { analyze, plannerFreedom, prepare } from "./prepare.js";
 import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
+import { mayStream, prepareStreaming, withAllocationsInMemory } from "./streaming.js";
 import { blockersOf, causeOf, keptInOrder, noGain } from "./unchanged.js";
 import { withUnusedSizes } from "./unused-sizes.js";
 import { withModel, withOptions, withWritten, type PlanSite } from "../plan/site.js";
@@ -28,7 +29,7 @@ import { sourceLoopOf } from "../transform/site.js";
 
 /** Fusion is named only where statements of different source loops share a loop. */
 function baseNotes(base: Base, tree: ScheduleTree, scop: Scop): string[] {
-  if (base === "source") return [];
+  if (base === "source" || base === "streamed") return [];
   const loopOf = (id: string): number | undefined => sourceLoopOf(statementNamed(scop, id));
   const joins = subtreesOf(tree).some(
     (node) => node.kind === "band" && new Set(statementsOf(node).map(loopOf)).size > 1,
@@ -45,7 +46,13 @@ export function planOf(recipe: Recipe, bases: Bases, root: PlanSite, job: Job): 
   return {
     ...plan,
     rescheduled,
-    notes: [...reindexingsOf(scop), ...borders, ...baseNotes(recipe.base, base, scop), ...plan.notes],
+    notes: [
+      ...(root.setting.notes ?? []),
+      ...reindexingsOf(scop),
+      ...borders,
+      ...baseNotes(recipe.base, base, scop),
+      ...plan.notes,
+    ],
   };
 }
 
@@ -73,7 +80,7 @@ function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSit
     const narrow = clock.time("planning", () => narrowVersions(recipe, bases.get(recipe.base)!, plan.tree, root));
     return versions.length + narrow.length > 0 ? finish({ ...plan, versions, narrow }, root, job) : undefined;
   };
-  const result = isFree ? attempt(budgetsOf(job).build / 2, withVersions) : undefined;
+  const result = isFree && recipe.base !== "streamed" ? attempt(budgetsOf(job).build / 2, withVersions) : undefined;
   return reported(result ?? finish(plan, root, job));
 }
 
@@ -125,13 +132,52 @@ export async function prepareSearch(
   return { root: withWritten(normalized, written), written, bases };
 }
 
+/** The plan that streams the region's pipelines, if it is given or should take less than `rival` cycles. */
+function streamed(
+  source: Scop,
+  written: PlanSite,
+  rival: () => number,
+  job: Job,
+  given?: Recipe,
+): RegionResult | undefined {
+  const { root, bases } = prepareStreaming(source, written, job) ?? {};
+  if (!root || !bases) return undefined;
+  const built = (recipe: Recipe): RegionResult | undefined =>
+    attempt(2 * budgetsOf(job).build, () => build(recipe, recipe === given, bases, root, job));
+  if (given) return built(given);
+  const ranked = job.clock.time("planning", () => rankVariants(bases, root, job));
+  const [best] = job.options.force ? threadsFirst(ranked, bases, root, job) : ranked;
+  if (!best) return undefined;
+  const gains = job.options.force
+    ? best.isParallel || !root.setting.options.threads
+    : attempt(budgetsOf(job).analysis, () => beatsSource(best, estimateOf(best, root), root));
+  return gains && best.cycles < rival() ? built(best.recipe) : undefined;
+}
+
+/** Its rival is the same stages, each optimized by itself. */
+function searchPipeline(source: Scop, job: Job, given: Recipe | undefined): RegionResult {
+  const unchanged: RegionResult = {
+    status: "unchanged",
+    remarks: [noGain("its stages gain nothing together", source)],
+  };
+  if (!mayStream(source, job)) return unchanged;
+  const written = analyze(withAllocationsInMemory(source), "statements", job);
+  const apart = (): number =>
+    rankVariants(new Map([["source", written.setting.scop.schedule]]), written, job)[0]?.cycles ?? 0;
+  return streamed(source, written, job.options.force ? () => Infinity : apart, job, given) ?? unchanged;
+}
+
 async function search(source: Scop, job: Job, given: Recipe | undefined): Promise<RegionResult> {
+  if (source.isPipeline) return searchPipeline(source, job, given);
   const { root, written, bases } = await prepareSearch(source, job);
   const blockers = blockersOf(written.setting, job);
   const { recipes, estimate } =
     given && bases.has(given.base)
       ? { recipes: [given], estimate: undefined }
       : job.clock.time("planning", () => promisingRecipes(bases, root, job));
+  const mayBeStreamed = (!given || given.base === "streamed") && mayStream(source, job);
+  const together = mayBeStreamed && streamed(source, written, () => estimate!.planCycles, job, given);
+  if (together) return together;
   let needsMoreMemory = false;
   for (const result of builtInTurn(recipes, job, (recipe) => build(recipe, recipe === given, bases, root, job))) {
     const expected = result.estimate && { ...result.estimate, limit: estimate?.limit };

@@ -2,6 +2,7 @@
 import type { LoopProgram } from "../ir/loop-ast.js";
 import type { Region } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
+import type { Span } from "../ir/source.js";
 import type { RecordedNest } from "../api/profile.js";
 import { toByteText } from "../bytes.js";
 import type { RegionOutcome } from "../api/report.js";
@@ -13,6 +14,7 @@ import { printerOf, type Rewritten } from "./emit.js";
 import type { Entry } from "./exchange-input.js";
 import { jobFor, readScops, readSource } from "./model.js";
 import { entriesOf, leftCold, nestDigestOf, optimizeRecorded, staleRemark, type RecordedResult } from "./recorded.js";
+import { allowsPipelines } from "./streaming.js";
 import { optimizerFor } from "./tuning.js";
 import { optimizeVersions, type VersionedResult } from "./versions.js";
 
@@ -34,6 +36,19 @@ async function printed(job: Job, outcomes: readonly Outcome[], file?: Rewritten)
   return { ...(await job.clock.timeAsync("printing", print)), outcomes };
 }
 
+function encloses(outer: Span, inner: Span): boolean {
+  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** Each pipeline goes before the first nest that follows it in its file. */
+function inSourceOrder<Entry extends [Region, Outcome]>(nests: Entry[], pipelines: readonly Entry[]): Entry[] {
+  return pipelines.reduce((all, entry) => {
+    const { file, start } = entry[0].span;
+    const next = all.findIndex(([{ span }]) => span.file === file && span.start > start);
+    return all.toSpliced(next < 0 ? all.length : next, 0, entry);
+  }, nests);
+}
+
 async function optimizeSource(given: Job): Promise<Answer> {
   const model = await given.clock.timeAsync("reading", () => readSource(given));
   const job = jobFor(model, given);
@@ -50,6 +65,7 @@ async function optimizeSource(given: Job): Promise<Answer> {
     optimizeRecorded(entry, region.scop, { model, job }, (_, own) =>
       optimizeVersions(region, model, own, optimizeNest),
     );
+  let nests: readonly Region[] = [];
   const planned = job.crew && (await planTogether(model.regions, plan, job.crew));
   /** `whole` is the entry of the nest that the regions are parts of. */
   async function optimizeAll(regions: readonly Region[], whole?: RecordedNest): Promise<[Region, Outcome][]> {
@@ -60,7 +76,7 @@ async function optimizeSource(given: Job): Promise<Answer> {
       const isCold = (entry ?? whole)?.use === "cold";
       const result: RecordedResult | undefined =
         scop && (isCold ? leftCold(scop) : (planned?.get(region) ?? (await plan(region, entry))));
-      const isStale = job.profile && !entry && regions === model.regions;
+      const isStale = job.profile && !entry && regions === nests;
       const remarks = [...region.remarks, ...(result?.remarks ?? []), ...(isStale ? [staleRemark(region)] : [])];
       all.push([region, { ...region, status: "rejected", ...result, remarks }]);
       if (result?.program) programs.set(region, result.program);
@@ -72,7 +88,16 @@ async function optimizeSource(given: Job): Promise<Answer> {
     }
     return all;
   }
-  const all = new Map(await optimizeAll(model.regions));
+  const candidates = (allowsPipelines(job) && model.pipelines?.()) || [];
+  for (const [region, entry] of entriesOf(candidates, job)) entries.set(region, entry);
+  // One that stays as it is leaves the report to the nests in it, unless we are at fault.
+  const pipelines = (await optimizeAll(candidates)).filter(
+    ([, { program, remarks }]) => program || remarks.some(({ code }) => code === "internal-error"),
+  );
+  nests = model.regions.filter(
+    ({ span }) => !pipelines.some(([whole]) => programs.has(whole) && encloses(whole.span, span)),
+  );
+  const all = new Map(inSourceOrder(await optimizeAll(nests), pipelines));
   const { recording } = job;
   const probes = recording && { ...recording, folder: toByteText(recording.folder), regions: [...all.keys()] };
   const answer = await printed(job, [...all.values()], { model, programs, constantVersions, probes });

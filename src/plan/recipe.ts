@@ -7,8 +7,8 @@ import { STEPS } from "./steps.js";
 export const StepSchema = Type.Union(STEPS.toSorted((a, b) => (a.kind < b.kind ? -1 : 1)).map(({ schema }) => schema));
 
 export const RecipeSchema = closed({
-  /** Where the loops come from: the source, or the scheduler without or with fusion. */
-  base: oneOf(["source", "rescheduled", "fused"]),
+  /** Where the loops come from: the source, the scheduler without or with fusion, or the stages of a pipeline in step. */
+  base: oneOf(["source", "rescheduled", "fused", "streamed"]),
   /** One for each nest, in the order in which the planner meets them. */
   steps: Type.Array(StepSchema, { maxItems: 1024 }),
 });

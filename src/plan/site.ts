@@ -21,6 +21,10 @@ export interface PlanSite extends Site {
     readonly options: PlanOptions;
     /** The region as it was written, where a normalization has changed its loops. */
     readonly written?: PlanSite;
+    /** In a pipeline, the counters of the loops in which its stages advance together, and whether by rows. */
+    readonly fusedLoops?: ReadonlyMap<string, boolean>;
+    /** Sentences on what was done to the Scop for this root alone. */
+    readonly notes?: readonly string[];
   };
   readonly position: Position;
 }

@@ -13,11 +13,13 @@ import { registersStep } from "./steps/registers.js";
 import { searchStep } from "./steps/search.js";
 import { sinkStep } from "./steps/sink.js";
 import { splitStep } from "./steps/split.js";
+import { streamStep } from "./steps/stream.js";
 import { tileAroundStep } from "./steps/tile-around.js";
 import { tileStep } from "./steps/tile.js";
 import { unrollInnerStep } from "./steps/unroll-inner.js";
 
 export const STEPS = [
+  streamStep,
   pairStep,
   outerLanesStep,
   sinkStep,

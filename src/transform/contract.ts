@@ -35,6 +35,7 @@ import { rangeOf, shadow } from "../polyhedral/convex.js";
 import { piecesOf, simpleHull } from "../polyhedral/set.js";
 import { mapSchedule } from "./members.js";
 import { among } from "./order.js";
+import { foldingLoopOf, ringOf, withAlignedRows } from "./ring.js";
 import { isThreaded, outerMembers, placementsAt, type Site } from "./site.js";
 
 /** For each access in one run, the values of one subscript: constraints over its cell variable and the counters. */
@@ -139,6 +140,23 @@ function pointOf(member: Member): Member {
   return values.every(numerator) ? mapSchedule(member, (value) => numerator(value)!) : member;
 }
 
+/** The first dimension that advances with the loop is a ring. */
+function foldedLayoutOf(array: ScopArray, users: readonly string[], site: Site, loop: Member): BufferDimension[] {
+  const inside = { ...site, path: [...site.path, loop] };
+  let ring: BufferDimension | undefined;
+  const dimensions = array.extents.map((_, at) => {
+    const whole = (): BufferDimension => dimensionOf(array, at, users, site, false);
+    if (ring) return whole();
+    ring = ringOf(cellVariable(at), touchedBy(array, at, users, inside), loop);
+    return ring ?? whole();
+  });
+  return withAlignedRows(dimensions.filter(isLong), array.type.bits);
+}
+
+function isLong({ size }: BufferDimension): boolean {
+  return size.terms.length > 0 || size.constant > 1;
+}
+
 /** The buffer that one run of these statements needs at the site. */
 export function layoutOf(
   array: ScopArray,
@@ -146,9 +164,7 @@ export function layoutOf(
   site: Site,
   slides: boolean,
 ): BufferDimension[] {
-  return array.extents
-    .map((_, at) => dimensionOf(array, at, statements, site, slides))
-    .filter(({ size }) => size.terms.length > 0 || size.constant > 1);
+  return array.extents.map((_, at) => dimensionOf(array, at, statements, site, slides)).filter(isLong);
 }
 
 /** A subtree that no value of a temporary leaves, and none of whose parts is one. */
@@ -182,7 +198,9 @@ export function atLiveRanges(
           return change({ array, flows, tree, site });
         case "band": {
           const member = tree.members[0]!;
-          return mayEnter(member, array.name) && order.isParallel(among(flows, statementsOf(tree)), pointOf(member))
+          // Overlapped strips compute again what would pass between them.
+          return mayEnter(member, array.name) &&
+            (member.warmUp || order.isParallel(among(flows, statementsOf(tree)), pointOf(member)))
             ? bandOf([member], visit(bandOf(tree.members.slice(1), tree.child), inside(member)))
             : change({ array, flows, tree, site });
         }
@@ -216,7 +234,8 @@ export function contractTemporaries(
   { mayEnter, slides = false }: ContractionOptions = {},
 ): ScheduleTree {
   const promoted = ({ array, tree, site }: LiveRange): ScheduleTree => {
-    const dimensions = layoutOf(array, statementsOf(tree), site, slides);
+    const [users, loop] = [statementsOf(tree), foldingLoopOf(tree)];
+    const dimensions = loop ? foldedLayoutOf(array, users, site, loop) : layoutOf(array, users, site, slides);
     const shape = dimensions.map(({ size }) => affineKey(size)).join();
     const buffer = `${array.name}#${shape} ${isThreaded(site)}`;
     return { kind: "promote", role: "private", buffer, array: array.name, dimensions, child: tree };

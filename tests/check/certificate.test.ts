@@ -145,6 +145,56 @@ describe("reductions", () => {
   });
 });
 
+describe("pipelines", () => {
+  const stages = (temporary = ["t"], result = "b[i]") =>
+    scopOf([loop("i", 0, "n", assign("t[i]", "a[i]")), loop("i", 2, "n", assign(result, ["t[i - 2]", "+", "t[i]"]))], {
+      temporary,
+    });
+  const together = (mark?: Mark) => band({ I: mark ? ["i", mark] : "i" }, sequence(leaf(), leaf("S1")));
+  const buffer = (child: ScheduleTree, position: string, size: string, window?: string): ScheduleTree => ({
+    kind: "promote",
+    role: "private",
+    buffer: "buffer",
+    array: "t",
+    dimensions: [{ position: value(position), size: value(size), ...(window && { window: value(window) }) }],
+    child,
+  });
+  const ring = (size = "3", window = "I - 2", child = together()) => buffer(child, "x0", size, window);
+  const strips = (steps: Record<string, number>, child: ScheduleTree): ScheduleTree => {
+    const warmUp = new Map(Object.entries(steps).map(([id, count]) => [id, { time: value("i"), steps: count }]));
+    return bandOf(
+      [{ counter: "@T", schedule: forAll(child, value("floor(i/8)")), tile: 8, warmUp, mark: PARALLEL }],
+      child,
+    );
+  };
+  const apart = sequence(band({ I: "i" }), band({ I: "i" }, leaf("S1")));
+
+  test.each<[string, Scop, ScheduleTree, RegExp]>([
+    ["a ring", stages(), ring(), /certified/],
+    ["a ring that is too short", stages(), ring("2"), /outside the buffer/],
+    ["a window that lags", stages(), ring("3", "I - 3"), /outside the buffer/],
+    ["a window that moves back", stages(), ring("3", "-I"), /slide forwards/],
+    ["a ring before a vector loop", stages(), ring("3", "I - 2", together({ kind: "simd" })), /no sequential loop/],
+    ["a ring before two loops", stages(), ring("3", "I - 2", apart), /no sequential loop/],
+    ["strips that start early enough", stages(), strips({ S0: 2 }, ring()), /certified/],
+    ["strips that start too late", stages(), strips({ S0: 1 }, ring()), /between private buffers/],
+    ["strips that don't overlap", stages(), strips({}, ring()), /between private buffers/],
+    ["a consumer that starts earlier too", stages(["t", "b"]), strips({ S0: 2, S1: 1 }, ring()), /runs twice/],
+    [
+      "a buffer for a strip and its overlap",
+      stages(),
+      strips({ S0: 2 }, buffer(apart, "x0 - 8T + 2", "10")),
+      /certified/,
+    ],
+    ["a buffer without room for the overlap", stages(), strips({ S0: 2 }, buffer(apart, "x0 - 8T", "10")), /outside/],
+    ["strips that share what they repeat", stages([]), strips({ S0: 2 }, together()), /runs twice/],
+    ["one buffer for all strips", stages(), buffer(strips({ S0: 2 }, together()), "x0", "n"), /runs twice/],
+    ["a result in the place of the input", stages(["t"], "a[i]"), strips({ S0: 2 }, ring()), /repeats an end/],
+  ])("%s", (_, scop, tree, expected) => {
+    expect(check(scop, tree)).toMatch(expected);
+  });
+});
+
 describe("private buffers", () => {
   const rows = (fill: Part, temporary = ["row"]) =>
     scopOf([loop("i", 0, "n", loop("j", 0, "n", fill), loop("j", 0, "n", assign("b[i][j]", "row[n - 1 - j]")))], {

@@ -123,6 +123,24 @@ describe.each(COMPILERS)("with %s", (_, compiler) => {
     expect([lastLineIn("body.inc"), lastLineIn("template.h") <= 4, lastLineIn("once.h") <= 7]).toEqual([4, true, true]);
   });
 
+  test.skipIf(!compiler || compiler === clang)(
+    "stages in another source form a pipeline, and keep their own loops",
+    async () => {
+      const head = "(int n, const double *from, double *to)";
+      const stage = (name: string, other: string) =>
+        `void ${name}${head} { for (int i = 0; i < n - 1; i++) for (int j = 0; j < n - 1; j++) to[i * n + j] = from[i * n + j] - ${other}; }`;
+      const cwd = projectOf({
+        "other.c": [stage("across", "from[i * n + j + 1]"), stage("down", "from[i * n + n + j]")].join("\n"),
+        "main.c": `#include <stdlib.h>\nvoid across${head};\nvoid down${head};\nstatic double result[700 * 700];
+        static void both${head} { double *t = calloc(n * n, 8); across(n, from, t); down(n, t, to); free(t); }
+        ${mainOf(["both(N, cells[0], result), cells[3][5] = result[2 * N + 5]", "down(N, result, cells[0])"])}`,
+      });
+      expect(await compare(cwd, [[compiler!, ...FLAGS, "-O3", "main.c", "other.c"]], 2)).toEqual(["new", "new"]);
+      const [region] = outcomesIn(cwd)[0]!.regions!;
+      expect(region!.transformations).toContain("the stages of a pipeline advance together");
+    },
+  );
+
   test.skipIf(!compiler)("a nest in another source still runs its new loops where a loop calls it", async () => {
     const head = "(int n, double a[n][n])";
     const cwd = projectOf({

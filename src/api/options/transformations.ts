@@ -37,5 +37,6 @@ export const TRANSFORMATION_OPTIONS = {
   }),
   productKernel: onByDefault("Give products and their like a packed kernel with accumulators in vector registers."),
   diamondTiling: onByDefault("Consider diamond tiles for stencils."),
+  streaming: onByDefault("Run the stages of a pipeline together, and keep only a few rows of its temporaries."),
   parallel: onByDefault("Run independent iterations on several threads."),
 };

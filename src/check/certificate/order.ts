@@ -3,7 +3,7 @@
  * the right order and not in a loop whose iterations run at once. The conditions of a choice depend only on outer
  * counters, so the ends of an open pair take the same branch.
  */
-import type { Band, Mark } from "../../ir/schedule-tree.js";
+import type { Band, Mark, Member } from "../../ir/schedule-tree.js";
 import { substitute, type Constraint } from "../../polyhedral/affine.js";
 import { describe, isFold, passesValue, type Conflict } from "./conflicts.js";
 import {
@@ -18,9 +18,10 @@ import {
 } from "./open-pairs.js";
 import { isOverwritten } from "./privates.js";
 import { Refusal } from "./refusal.js";
+import { runsIn, stripOf } from "./repeats.js";
 import { holdsBelow, type LocatedNode } from "./sites.js";
 import type { Source } from "./source.js";
-import { all, isImpossible, renamed } from "./suspects.js";
+import { all, isImpossible, outside, renamed } from "./suspects.js";
 
 /**
  * What is demanded of the pairs that part at a node. They keep their order, or may be swapped but not run at once.
@@ -84,6 +85,11 @@ function followBand(walk: Walk, site: LocatedNode, band: Band, open: OpenPairs, 
   const { earlier, later } = walk.conflict;
   let pairs: OpenPairs | undefined = open;
   for (const member of band.members) {
+    if (member.warmUp?.has(earlier.statement) || member.warmUp?.has(later.statement)) {
+      pairs = inOneStrip(walk, site, member, pairs, demand);
+      if (!pairs) return;
+      continue;
+    }
     const after = substitute(member.schedule.get(later.statement)!, walk.source.second);
     const summands = summandsOf(member.schedule.get(earlier.statement)!, after);
     const isAccumulated =
@@ -105,6 +111,29 @@ function followBand(walk: Walk, site: LocatedNode, band: Band, open: OpenPairs, 
     if (!pairs) return;
   }
   follow(walk, site.children[0]!, pairs, demand);
+}
+
+/** The pairs that remain where an end runs in several strips. A strip with the read must have the write as well. */
+function inOneStrip(
+  walk: Walk,
+  site: LocatedNode,
+  member: Member,
+  pairs: OpenPairs,
+  demand: Demand,
+): OpenPairs | undefined {
+  const { source, conflict } = walk;
+  const [first, second] = [conflict.earlier.statement, conflict.later.statement];
+  if (demand === "ordered" || demand === "exclusive") {
+    if (isHarmless(walk, site, site, constraintsOf(pairs), demand)) return undefined;
+    throw new Refusal(`the member ${member.counter} repeats an end of ${describe(conflict)}`);
+  }
+  const strip = substitute(stripOf(member, second), source.second);
+  const hasRead = renamed(all(runsIn(member, second, stripOf(member, second))), source.second);
+  const lacksWrite = outside(runsIn(member, first, strip));
+  const suspects = all(constraintsOf(pairs), hasRead, lacksWrite);
+  if (demand === "no value" && !isImpossible(suspects) && !isOverwritten(source, conflict, suspects))
+    throw refusal(conflict, demand, `the member ${member.counter}`);
+  return tied(pairs, summandsOf(stripOf(member, first), strip));
 }
 
 function runsAtOnce(mark: Mark | undefined): boolean {

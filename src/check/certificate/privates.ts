@@ -1,10 +1,11 @@
 /** Proves that a private buffer can stand for a temporary array. Whether values stay inside a run is a matter of order. */
 import type { BufferDimension, Promote } from "../../ir/schedule-tree.js";
 import { cellVariable } from "../../ir/scop.js";
-import { atLeast, lessThan, substitute, type Affine, type Constraint } from "../../polyhedral/affine.js";
+import { atLeast, lessThan, minus, substitute, ZERO, type Affine, type Constraint } from "../../polyhedral/affine.js";
 import { isEmpty, projectOut, setOf, subtract, variablesOfSet } from "../../polyhedral/set.js";
 import type { Conflict } from "./conflicts.js";
 import { Refusal } from "./refusal.js";
+import { slidingLoopOf } from "./rings.js";
 import { holdsBelow, leavesOf, pathTo, requireScope, sitesBelow, type LocatedNode } from "./sites.js";
 import { pairwiseEqual, runsBefore, sameCell, type Source, type Touch } from "./source.js";
 import { all, isImpossible, renamed, renamedValues, satisfy, setOfSuspects, type Suspects } from "./suspects.js";
@@ -71,8 +72,15 @@ function checkLayout(source: Source, site: LocatedNode, promote: Promote & { rol
     return dimensions.map(({ position }) => substitute(position, valueOf));
   };
   const touches = source.touches.filter((touch) => touch.array === name && site.routes.has(touch.statement));
+  const loop = slidingLoopOf(site, promote);
+  const inWindows = (touch: Touch): Affine[] => {
+    const counters = new Map(site.routes.get(touch.statement)!.counters);
+    if (loop) counters.set(loop.counter, loop.schedule.get(touch.statement)!);
+    const starts = dimensions.map(({ window = ZERO }) => substitute(window, (counter) => counters.get(counter)));
+    return positionsOf(touch).map((position, at) => minus(position, starts[at]!));
+  };
   touches.forEach((touch, at) => {
-    const bounds = withinSize(positionsOf(touch), dimensions);
+    const bounds = withinSize(inWindows(touch), dimensions);
     if (!holdsBelow(site, touch.statement, ({ conditions }) => satisfy(all(touch.constraints, conditions), bounds))) {
       throw new Refusal(`${touch.statement} reaches outside the buffer ${buffer}`);
     }

@@ -1,7 +1,8 @@
 /** A schedule tree in which each node knows which instances reach it, and the values of the counters for them. */
-import { childrenOf, statementsOf, type ScheduleTree } from "../../ir/schedule-tree.js";
+import { repetitionOf } from "../../ir/overlap.js";
+import { childrenOf, statementsOf, type Member, type ScheduleTree } from "../../ir/schedule-tree.js";
 import { iteratorNames, type Scop } from "../../ir/scop.js";
-import { substituteConstraint, variablesOf, type Affine, type Constraint } from "../../polyhedral/affine.js";
+import { affine, substituteConstraint, variablesOf, type Affine, type Constraint } from "../../polyhedral/affine.js";
 import { Refusal } from "./refusal.js";
 import { all, EVERYTHING, outside, type Suspects } from "./suspects.js";
 
@@ -23,6 +24,11 @@ export interface LocatedNode {
   /** For each statement that has a leaf below. */
   readonly routes: ReadonlyMap<string, Route>;
   readonly children: readonly LocatedNode[];
+}
+
+/** Where an instance runs in several strips, this variable tells them apart. It is renamed like a cell variable. */
+export function stripVariableOf({ counter }: Member): string {
+  return `$${counter}`;
 }
 
 /** Refuses a tree that uses a name where it has no meaning. */
@@ -53,13 +59,19 @@ export function locate(tree: ScheduleTree, scop: Scop): LocatedNode {
     const own = iterators.get(id)!;
     if (node.kind === "band") {
       const counters = new Map(route.counters);
-      for (const { counter, schedule } of node.members) {
+      let { conditions } = route;
+      for (const member of node.members) {
+        const { counter, schedule } = member;
         const value = schedule.get(id);
         if (!value) throw new Refusal(`the member ${counter} has no schedule for ${id}`);
         requireScope([value], parameters, own, `the member ${counter}`);
-        counters.set(counter, value);
+        const repetition = repetitionOf(member, id);
+        counters.set(counter, repetition ? affine(stripVariableOf(member)) : value);
+        if (!repetition) continue;
+        requireScope(expressionsIn(repetition), parameters, [...own, counter], `the member ${counter}`);
+        conditions = all(conditions, onIterators(repetition, { counters, conditions }));
       }
-      return { ...route, counters };
+      return { counters, conditions };
     }
     if (node.kind === "filter") {
       const condition = node.conditions.get(id);

@@ -58,7 +58,11 @@ export function storageOf(
   inSource?: Storage,
   extents: readonly number[] = [],
 ): Storage {
-  if (array.layout.kind === "temporary") return new Storage(array.name);
+  if (array.layout.kind === "temporary")
+    return new Storage(
+      array.name,
+      array.isAllocated ? { initial: () => constantOf(array.type.kind === "float" ? 0 : 0n) } : {},
+    );
   const identity = hashOfText(array.name);
   // A field such as `p.side` can be a size in a subscript, and data in a test.
   const size = array.layout.kind === "scalar" ? sizes.get(array.layout.place) : undefined;

@@ -144,13 +144,14 @@ function isNear(expected: Value["sample"], found: Value["sample"], reassociates:
 }
 
 /** The difference in the live arrays is a fault, unless a tie explains it. */
-function compareResults({ source, reassociates }: Subject, before: Frame, after: Frame): void {
+function compareResults({ source, program, reassociates }: Subject, before: Frame, after: Frame): void {
   let isExcused = false;
   for (const array of source.arrays.filter(({ liveOut, layout }) => liveOut && layout.kind !== "temporary")) {
     const [expected, found] = [before, after].map(({ arrays }) => arrays.get(array.name)!.storage) as [
       Storage,
       Storage,
     ];
+    if (array.laterReads && !program.scop.arrays.find(({ name }) => name === array.name)!.liveOut) continue;
     for (const [address, { subscripts }] of [...expected.cells, ...found.cells].filter(([, cell]) => cell.isWritten)) {
       const [old, now] = [expected, found].map((storage) => storage.touch(address, subscripts, 0, false, []));
       const [own, other, name] = [old!.value, now!.value, (): string => expected.nameOf(old!)];

@@ -12,7 +12,7 @@ import { arraysIn, writeInvariantCopies } from "./copies.js";
 import { printAssigned, printExpression, printTest } from "./expression.js";
 import { printFiniteTest } from "./finite.js";
 import { printFlagTests, printModeTests } from "./floating-point.js";
-import { buffersOf, writeAllocation, writeBuffers, writeRelease } from "./heap.js";
+import { buffersOf, printAvailability, writeAllocation, writeBuffers, writeRelease } from "./heap.js";
 import {
   printBuildTest,
   printFusingTests,
@@ -110,11 +110,12 @@ export function printLevelTests(nodes: readonly Node[], isLast: boolean, { setti
 
 /** The last tests of a guard, which look at addresses and cells, and allocate. It writes their declarations. */
 export function writeMemoryTests(program: LoopProgram, writer: Writer): string[][] {
-  const { separations, scans } = guardOf(program);
+  const { separations, scans, allocations } = guardOf(program);
   const buffers = buffersOf(program.body, program.buffers);
   const overlaps = writeOverlapChecks(separations, writer);
   const finite = scans.map((scan) => [printFiniteTest(scan, writer.setting)]);
-  return [...overlaps, ...finite, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];
+  const granted = allocations.length > 0 ? [[printAvailability(allocations, writer.setting)]] : [];
+  return [...overlaps, ...finite, ...granted, ...(buffers.length > 0 ? [writeAllocation(buffers, writer)] : [])];
 }
 
 /** A whole guard in the user's function. Writes its declarations, and gives its tests, each as the steps of a comma expression. */

@@ -13,12 +13,20 @@ import { partOf } from "./support.js";
 import type { Setting, Writer } from "./writer.js";
 
 const ALLOCATE = embedded("allocate.h");
+const AVAILABLE = embedded("available.h");
 const TIMES = partOf(ALLOCATE, "times");
 
 /** A product of sizes that cannot overflow. */
 export function printCount(size: readonly Expression[], setting: Setting): string {
   const factors = size.map((factor) => printAssigned(factor, setting).text);
   return factors.length === 0 ? "1" : factors.reduce((a, b) => `${setting.support.use(TIMES)}(${a}, ${b})`);
+}
+
+/** Whether the source would get all of these at once. Each is a product of sizes in bytes. */
+export function printAvailability(allocations: readonly (readonly Expression[])[], setting: Setting): string {
+  const bytes = allocations.map((factors) => printCount(factors, setting)).join(" + ");
+  const test = `${setting.support.use(AVAILABLE)}(${bytes})`;
+  return watched(test, "environment", "the source's allocations would succeed", setting);
 }
 
 /** Those that the code mentions, in the order in which they lie in memory. */

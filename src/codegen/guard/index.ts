@@ -55,6 +55,8 @@ export interface Guard {
   readonly separations: readonly Separation[];
   /** They take longest, and so come after the separations. */
   readonly scans: readonly Finiteness[];
+  /** Last, the source's allocations are tried together. Each is a product of sizes in bytes. */
+  readonly allocations: readonly (readonly Expression[])[];
   /** To run after the body, where the guard held. Those of one variable stand together, and the first that holds applies. */
   readonly exits: readonly GuardedExit[];
 }
@@ -80,6 +82,7 @@ function planGuard(program: LoopProgram): Guard {
   });
   const separations = separationsOf(scop);
   const scans = scop.assumptions.filter((fact) => fact.kind === "finite");
+  const allocations = scop.assumptions.flatMap((fact) => (fact.kind === "allocation" ? [fact.factors] : []));
   const exits = scop.exits.map((exit) => ({ ...exit, when: conditionOfSet(exit.when) }));
   const worthwhile = program.worthwhile ? [program.worthwhile] : [];
 
@@ -107,6 +110,7 @@ function planGuard(program: LoopProgram): Guard {
     ...scop.arrays.flatMap(layoutExpressions),
     ...exits.flatMap((exit) => [exit.when, exit.value]),
     ...program.buffers.flatMap((buffer) => buffer.size),
+    ...allocations.flat(),
   ];
   const walks = footprints.flatMap((footprint) => [...walkOf(footprint.levels ?? []), ...scansOf(footprint)]);
   const conditions = [
@@ -122,7 +126,7 @@ function planGuard(program: LoopProgram): Guard {
   const quick = quickPartsOf(worthwhile.flatMap(conjunctsOf));
   const size = allOf([...bounded(quick), ...quick]);
   const all = distinct(conditions.flatMap(conjunctsOf));
-  return { environment, parameters, conditions: all, size, separations, scans, exits };
+  return { environment, parameters, conditions: all, size, separations, scans, allocations, exits };
 }
 
 function endsOf({ box }: Footprint): Expression[] {

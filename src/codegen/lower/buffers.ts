@@ -1,5 +1,6 @@
 /** The storage of `promote` nodes: locals, stack buffers and heap buffers, and the addresses of their cells. */
 import {
+  binary,
   constant,
   convert,
   index,
@@ -12,7 +13,7 @@ import type { Node } from "../../ir/loop-ast.js";
 import type { Promote } from "../../ir/schedule-tree.js";
 import { cellVariable } from "../../ir/scop.js";
 import { INDEX, type ScalarType } from "../../ir/types.js";
-import { addScaled, affine, coefficientOf, isConstant, type Affine } from "../../polyhedral/affine.js";
+import { addScaled, affine, coefficientOf, isConstant, modulo, type Affine } from "../../polyhedral/affine.js";
 import { indexProduct, indexSum } from "../../ir/nodes.js";
 import type { Output, Scope } from "./scope.js";
 
@@ -78,6 +79,12 @@ function positionAt(position: Affine, subscripts: readonly Expression[]): Expres
   return indexSum(result, index(rest));
 }
 
+/** From 0 to `length - 1`, also for a negative position. */
+function inRing(position: Expression, length: number): Expression {
+  if (position.kind === "index") return index(modulo(position.value, length));
+  return binary("%", indexSum(binary("%", position, index(length)), index(length)), index(length));
+}
+
 export function cellOf(
   { buffer, dimensions }: Promote,
   type: ScalarType,
@@ -88,7 +95,9 @@ export function cellOf(
     kind: "element",
     type,
     array: buffer,
-    subscripts: dimensions.map(({ position }) => positionAt(position, subscripts)),
+    subscripts: dimensions.map(({ position, size, window }) =>
+      window ? inRing(positionAt(position, subscripts), size.constant) : positionAt(position, subscripts),
+    ),
   };
 }
 

@@ -1,6 +1,8 @@
 /** From a C file to its regions: each loop nest as a Scop, or with the reason why it has none. */
 import type { Region, SourceModel } from "../../ir/region.js";
+import type { Surroundings } from "./model/draft.js";
 import { expandCalls } from "./model/expand-calls.js";
+import { findPipelines, possibleHostsAmong } from "./model/pipelines.js";
 import { probingOf } from "./model/probe-sites.js";
 import { provenanceIn } from "./model/provenance.js";
 import { rejected } from "./model/region.js";
@@ -24,9 +26,23 @@ function isHelper(input: CInput, { span }: CFunction): boolean {
   );
 }
 
-function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, marked: boolean): Region[] {
+function surroundingsOf(input: CInput, unit: TranslationUnit, definition: CFunction): Omit<Surroundings, "isLive"> {
   const isGenerated = ({ kind, span }: CStatement): boolean =>
     kind === "block" && span.file === definition.span.file && input.text.startsWith(GENERATED_BLOCK, span.start);
+  const provenance = provenanceIn(unit, definition);
+  return { unit, function: definition, provenance, isGenerated, leavesFile: input.leavesFile };
+}
+
+function pipelinesOf(input: CInput, unit: TranslationUnit, definition: CFunction, regions: Region[]): Region[] {
+  try {
+    return findPipelines(unit, definition, () => surroundingsOf(input, unit, definition), regions);
+  } catch (error) {
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
+}
+
+function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, marked: boolean): Region[] {
   const span = definition.firstLoop ?? definition.span;
   try {
     const { body } = definition;
@@ -37,12 +53,7 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
       return [rejected({ function: definition }, span, { code, message, span: body.span })];
     }
     const expanded = expandCalls(unit, definition, body);
-    const [isLive, provenance] = [livenessIn(expanded), provenanceIn(unit, definition)];
-    return findRegions(
-      { unit, function: definition, isLive, provenance, isGenerated, leavesFile: input.leavesFile },
-      expanded,
-      marked,
-    );
+    return findRegions({ ...surroundingsOf(input, unit, definition), isLive: livenessIn(expanded) }, expanded, marked);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     return [
@@ -72,9 +83,14 @@ export async function readC(input: CInput): Promise<SourceModel> {
     ...(parts && { parts: () => parts().map(flagged) }),
   });
   const regions = withUnappliedPragmas(unit, found, marked).map(flagged);
+  const pipelines = (): Region[] =>
+    possibleHostsAmong(unit, marked || readsFlags ? [] : own).flatMap((host) =>
+      pipelinesOf(input, unit, host, regions),
+    );
   const { hasOpenMp, mayBeMacro, possibleWords, presumedPlace } = unit;
   return {
     regions,
+    pipelines,
     hasOpenMp,
     get takenNames() {
       return unit.takenNames;

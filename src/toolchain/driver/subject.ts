@@ -52,11 +52,17 @@ export async function subjectsOf(job: Job, regions: readonly Region[]): Promise<
   const { defines, includeDirectories } = job.options;
   const unit = await parseC({ ...job, defines, includeDirectories, dataModel: job.target.dataModel });
   const names = new Set(regions.map((region) => region.function));
+  // A static temporary of a pipeline need not be written.
+  const unread = new Set(
+    regions.flatMap(({ scop }) =>
+      (scop?.arrays ?? []).flatMap(({ laterReads, layout }) => (laterReads && "base" in layout ? [layout.base] : [])),
+    ),
+  );
   return unit.functions
     .filter(({ name, inMainFile }) => inMainFile && names.has(name))
     .map((definition) => ({
       definition,
-      globals: globalsOf(unit, definition),
+      globals: globalsOf(unit, definition).filter(({ name }) => !unread.has(name)),
       aliases: aliasesOf(definition),
       scops: regions.flatMap((region) => (region.function === definition.name && region.scop ? [region.scop] : [])),
       tileSizes: [],
@@ -69,7 +75,8 @@ export function roundsOnDevice({ reasons }: Report["regions"][number]): boolean 
 
 /** `forced` is the report under `--force`, whose tiles may differ. */
 export async function findSubjects(job: Job, report: Report, forced: Report): Promise<Subject[]> {
-  const { regions } = await readSource(job);
+  const model = await readSource(job);
+  const regions = [...model.regions, ...(model.pipelines?.() ?? [])];
   const changed = new Set(report.regions.filter(({ status }) => status === "optimized").map((entry) => entry.function));
   const entries = [...report.regions, ...forced.regions];
   const inChanged = regions.filter((region) => changed.has(toText(region.function)));

@@ -107,17 +107,28 @@ export interface Lending extends FileScope {
   readonly isFixed: IsFixed;
 }
 
+/** One character per byte. */
+export interface LentText {
+  readonly top: string;
+  readonly bottom: string;
+  /** It follows `bottom`. The compiler must not see it, or it could inline these loops in place of their optimized form. */
+  readonly stages: string;
+}
+
 export class Lender {
   private loan: Loan = { items: new Map(), renamed: new Set(), shadowed: new Set(), shared: new Set() };
+
+  private readonly stages: Set<string> = new Set();
 
   constructor(
     private readonly file: Lending,
     private readonly borrower: FileScope,
   ) {}
 
-  /** Whether the function could be added to the text. */
-  lend(name: string): boolean {
+  /** Whether the function could be added to the text. A stage of a pipeline is there for the optimizer alone. */
+  lend(name: string, isStage: boolean = false): boolean {
     const before = this.loan;
+    if (isStage) this.stages.add(name);
     this.loan = {
       items: new Map(before.items),
       renamed: new Set(before.renamed),
@@ -132,6 +143,7 @@ export class Lender {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.loan = before;
+      this.stages.delete(name);
       return false;
     }
   }
@@ -222,7 +234,7 @@ export class Lender {
     if (item.isFunction) demand(text.split(";").length <= MOST_STATEMENTS && !/\{[^]*\b(?:static|extern)\b/.test(text));
     demand(!item.isFunction || !MAY_PUN.test(text));
     // The compiler may inline the copy, whose loops are as they were, in place of a call of the optimized function.
-    if (item.isFunction) demand(!hasNest(text));
+    if (item.isFunction) demand(!hasNest(text) || this.stages.has(item.names[0]!));
     const code = text.replace(ATTRIBUTE, " ");
     const isHead = way === "extern" || (kindOf(item) !== "data" && !item.isFunction);
     for (const { 1: word, 2: next, index } of code.matchAll(USE)) {
@@ -267,7 +279,7 @@ export class Lender {
   }
 
   /** `top` stands before the borrower's text and `bottom` after it. `taken` gets the new names. */
-  print(taken: Set<string>): { top: string; bottom: string } {
+  print(taken: Set<string>): LentText {
     const { items, renamed, shadowed, shared } = this.loan;
     const stem = basename(this.file.path, extname(this.file.path)).replace(/\W/g, "_");
     const names = new Map<string, string>();
@@ -279,7 +291,7 @@ export class Lender {
       taken.add(fresh);
     }
     const late = new Set(shared);
-    const parts = { top: "", bottom: "" };
+    const parts = { top: "", bottom: "", stages: "" };
     for (const [item, way] of [...items].sort(([a], [b]) => a.start - b.start)) {
       const isType = kindOf(item) === "type";
       const rename = (whole: string, word = ""): string =>
@@ -294,7 +306,10 @@ export class Lender {
         (item.isFunction && way !== "extern") ||
         this.usesIn({ ...item, text }).some((word) => late.has(word) && !item.names.includes(word));
       if (isLate) for (const name of item.names) late.add(name);
-      parts[isLate ? "bottom" : "top"] += text.replace(USE, rename);
+      parts[way === "inline" && this.stages.has(item.names[0]!) ? "stages" : isLate ? "bottom" : "top"] += text.replace(
+        USE,
+        rename,
+      );
     }
     return parts;
   }

@@ -12,6 +12,7 @@ import { withHeaderText } from "./precompiled.js";
 import type { Borrowed } from "./linked.js";
 import type { Reach } from "./reach.js";
 import { isSilent, maySkipOriginal } from "./single-pass.js";
+import { callsStages } from "./stage-calls.js";
 import type { Replacement } from "./stage.js";
 import { preprocess, type Unit } from "./unit.js";
 
@@ -30,7 +31,7 @@ export interface Subject {
   readonly unit: Unit;
   /** Whether the code may take in headers, and functions of other sources. */
   readonly mayReach: boolean;
-  /** By the screen. */
+  /** By the screen, or for its calls of stages. */
   readonly isWanted?: boolean;
   /** Hears of each further file before it is read, so that one with a fault gets into the depfile too. */
   readonly dependOn: (file: string) => void;
@@ -125,10 +126,11 @@ export async function launch(
   const sources = sourcesOf(given);
   const read = new Map<string, Set<string>>();
   const dependerFor = (path: string) => (file: string) => void read.set(path, new Set(read.get(path)).add(file));
+  const wants = (path: string): boolean => screen?.wants(path) || callsStages(given, path);
   const causes = await Promise.all(
     sources.map(async (source) => {
       const [path, cause] = [source.words[0]!, causeToPass(given, source)];
-      const stays = cause && !(cause === NO_LOOPS && screen?.wants(path));
+      const stays = cause && !(cause === NO_LOOPS && wants(path));
       return stays ? cause : screen?.causeToPass(path, dependerFor(path));
     }),
   );
@@ -151,7 +153,9 @@ export async function launch(
     for (const [at, source] of sources.entries()) {
       const path = source.words[0]!;
       const dependOn = dependerFor(path);
-      const isWanted = seen[at] instanceof Promise && screen?.wants(path);
+      const isWanted =
+        seen[at] instanceof Promise &&
+        (screen?.wants(path) || (causeToPass(given, source) === NO_LOOPS && wants(path)));
       if (signal.aborted) break;
       let narrowed = earlier[at]?.replacement?.reach && earlier[at].outcome.cause?.message;
       const narrow = (error: unknown): void => void (narrowed = messageOf(error));

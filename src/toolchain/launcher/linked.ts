@@ -1,25 +1,25 @@
 /** Finds the functions that a source's loops call and that a source linked with it defines, and borrows them. */
 import { toByteText } from "../../bytes.js";
-import { fileScopeOf, Lender, type FileScope } from "./borrowing.js";
+import { fileScopeOf, Lender, type FileScope, type LentText } from "./borrowing.js";
 import { lastFlag, readInput, sourcesOf, type CommandLine } from "./command-line.js";
 import type { IsFixed } from "./fixed-text.js";
 import { isPure, isStatic, kindOf, reachable, type Declaration } from "./items.js";
 import type { Subject } from "./launch.js";
 import { isLinking, mayInterpose, mayRedirect } from "./link-line.js";
 import { withoutComments } from "./loop-search.js";
+import { stageCallsIn } from "./stage-calls.js";
 import { preprocess, type Unit } from "./unit.js";
 import type { UsedCode } from "./used-code.js";
 
 export interface Borrowed {
   readonly function: string;
   readonly file: string;
+  /** It is inlined only into a pipeline. */
+  readonly isStage?: true;
 }
 
-export interface Linked {
+export interface Linked extends LentText {
   readonly functions: readonly Borrowed[];
-  /** To stand before and after the source; one character per byte. */
-  readonly top: string;
-  readonly bottom: string;
 }
 
 const CALLED = /\b[A-Za-z_]\w*(?=\s*\()/g;
@@ -41,10 +41,10 @@ function barriersIn(functions: readonly Declaration[]): Set<string> {
 }
 
 /** In a loop or after one, also by way of the source's own functions. */
-function undefinedCallees({ declarations, functions }: UsedCode): Set<string> {
+function undefinedCallees({ declarations, functions }: UsedCode, stages: ReadonlySet<string>): Set<string> {
   const direct = functions.flatMap(({ text }) => /\b(?:for|while|do)\b[^]*/.exec(text)?.[0].match(CALLED) ?? []);
   const indirect = [...reachable(functions, direct)].flatMap(({ text }) => text.match(CALLED) ?? []);
-  const called = new Set([...direct, ...indirect]);
+  const called = new Set([...stages, ...direct, ...indirect]);
   // One that is declared `const` or `pure` stops no nest as it is.
   const isSettled = (item: Declaration): boolean => item.isFunction || isStatic(item) || isPure(item);
   const settled = new Set([...barriersIn(functions), ...declarations.filter(isSettled).flatMap(({ names }) => names)]);
@@ -67,10 +67,11 @@ export async function borrowFunctions(
   others: readonly string[],
 ): Promise<Linked | undefined> {
   const { line, unit, dependOn } = subject;
+  const textOf = (other: string): string => toByteText(readInput(line, other));
+  const stages = stageCallsIn(used.functions.map(({ text }) => text).join("\n"), () => others.map(textOf));
   // A file that asks for such arithmetic may have left the function elsewhere to spare it that.
-  const wanted = !isLinking(line) && lastFlag(line, FAST_MATH) ? new Set<string>() : undefinedCallees(used);
-  const definedIn = (other: string): string[] =>
-    withoutComments(toByteText(readInput(line, other))).match(DEFINED) ?? [];
+  const wanted = !isLinking(line) && lastFlag(line, FAST_MATH) ? new Set<string>() : undefinedCallees(used, stages);
+  const definedIn = (other: string): string[] => withoutComments(textOf(other)).match(DEFINED) ?? [];
   const candidates = wanted.size > 0 ? others.filter((other) => definedIn(other).some((name) => wanted.has(name))) : [];
   const borrower = candidates.length > 0 ? fileScopeOf(unit) : undefined;
   if (!borrower) return undefined;
@@ -92,7 +93,7 @@ export async function borrowFunctions(
       return items.some(({ isFunction }) => isFunction) && !items.some(isStatic);
     });
 
-  const [functions, taken, text] = [[] as Borrowed[], new Set<string>(), { top: "", bottom: "" }];
+  const [functions, taken, text] = [[] as Borrowed[], new Set<string>(), { top: "", bottom: "", stages: "" }];
   for (const file of files) {
     const { path, scope, isFixed } = file;
     if (!scope) continue;
@@ -103,10 +104,12 @@ export async function borrowFunctions(
       return definersOf(name).length === 1 && !mayRedirect(line, name) && !mayInterpose(line, unit, heads.join("\n"));
     };
     const lender = new Lender({ ...scope, path, isFinal, isFixed }, borrower);
-    for (const name of wanted)
-      if (definersOf(name).includes(file) && lender.lend(name)) functions.push({ function: name, file: path });
-    const { top, bottom } = lender.print(taken);
-    [text.top, text.bottom] = [text.top + top, text.bottom + bottom];
+    for (const name of [...wanted].filter((one) => definersOf(one).includes(file))) {
+      const isStage = stages.has(name);
+      if (lender.lend(name, isStage)) functions.push({ function: name, file: path, ...(isStage && { isStage }) });
+    }
+    const lent = lender.print(taken);
+    for (const part of ["top", "bottom", "stages"] as const) text[part] += lent[part];
   }
   return functions.length > 0 ? { functions, ...text } : undefined;
 }

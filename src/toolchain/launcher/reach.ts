@@ -23,6 +23,8 @@ export interface Permissions {
 }
 
 const [TOP, BOTTOM] = ["loopwright-linked-data.h", "loopwright-linked-functions.h"];
+/** The compiler gets an empty file in its place. */
+export const STAGES = "loopwright-linked-stages.h";
 
 /** Nothing if the source alone will do. */
 export async function reachOf(
@@ -33,10 +35,12 @@ export async function reachOf(
   const loan =
     linked.length > 0 ? await (await import("./linked.js")).borrowFunctions(subject, used, linked) : undefined;
   if (!loan && used.looping.size === 0) return undefined;
-  const [before = "", after = ""] = loan ? [TOP, BOTTOM].map((name) => `#include "${name}"\n`) : [];
+  const including = (...names: string[]): string => (loan ? names.map((name) => `#include "${name}"\n`).join("") : "");
+  const stages: Reach["files"] = loan?.stages ? { [STAGES]: loan.stages } : {};
+  const [before, after] = [including(TOP), including(BOTTOM, ...Object.keys(stages))];
   const pasted = pasteHeaders(subject, used.looping, mayChange, { before, after });
   if (!loan && pasted.headers.size === 0) return undefined;
-  const files = loan ? { [TOP]: loan.top, [BOTTOM]: loan.bottom } : {};
+  const files = loan ? { [TOP]: loan.top, [BOTTOM]: loan.bottom, ...stages } : {};
   return { ...pasted, unused: used.unused, borrowed: loan?.functions ?? [], files };
 }
 
@@ -91,5 +95,5 @@ export function inOwnFiles(report: Report, subject: Subject, { passages, files }
 /** The compiler gains from a borrowed function even in a nest that keeps its order. */
 export function isCalledInNest({ regions }: Report, { text, borrowed }: Reach): boolean {
   const nests = regions.filter(({ status }) => status !== "rejected").map(({ start, end }) => text.slice(start, end));
-  return borrowed.some((one) => nests.some((nest) => new RegExp(`\\b${one.function}\\b`).test(nest)));
+  return borrowed.some((one) => !one.isStage && nests.some((nest) => new RegExp(`\\b${one.function}\\b`).test(nest)));
 }

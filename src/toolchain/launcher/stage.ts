@@ -34,7 +34,7 @@ import {
 } from "./command-line.js";
 import { pointAtOriginal } from "./line-marks.js";
 import { STAGED_VARIABLE } from "./passing.js";
-import type { Reach } from "./reach.js";
+import { STAGES, type Reach } from "./reach.js";
 import { CompilerFailure, isSameCode, preprocess, preprocessRenaming, type Unit } from "./unit.js";
 
 export interface Replacement {
@@ -87,7 +87,7 @@ function write({ path, text, staged, wayBack, reach }: Copy, code?: string): voi
       existsSync(`${dirname(path)}/${toText(name)}`) ? `${head}${toByteText(wayBack)}/${name}` : all,
   );
   const beside = Object.entries(reach?.files ?? {}).map(
-    ([name, lent]) => [name, code === undefined ? "" : lent] as const,
+    ([name, lent]) => [name, code === undefined || name === STAGES ? "" : lent] as const,
   );
   for (const [name, content] of [[basename(path), redirected] as const, ...beside]) {
     writeFileSync(join(dirname(staged.words[0]!), name), toBytes(content));

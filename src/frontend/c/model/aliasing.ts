@@ -31,7 +31,7 @@ function excludes(draft: Draft, a: Root, b: Root): boolean {
   );
 }
 
-function areSections(a: ModelledArray, b: ModelledArray): boolean {
+export function areSections(a: ModelledArray, b: ModelledArray): boolean {
   return a.key !== undefined && a.key === b.key;
 }
 

@@ -98,6 +98,7 @@ function extentsOf(draft: Draft, memory: Memory, path: Path, boundsMember: boole
     const number = length && constantValue(length);
     if (root.kind === "temporary") {
       const declared = root.lengths[dimension];
+      if (root.allocation && dimension === 0) return undefined;
       return declared?.kind === "index"
         ? declared.value
         : reject("unsupported-type", `${memory.name} is an array inside a local struct`, draft.span);
@@ -232,6 +233,9 @@ function arrange(draft: Draft, memory: Memory, uses: readonly Use[], path: Path,
   const flatten = dimensions.length === 1 ? asFlat : dimensions.length > 1 && kind !== "rows" ? asFlatItems : undefined;
   const flat = kind !== "temporary" && flatten?.(draft, memory, uses, path, written);
   if (flat) return flat;
+  const isAllocated = memory.root.kind === "temporary" && memory.root.allocation && dimensions.length === 1;
+  const shaped = isAllocated && asFlat(draft, memory, uses, path, true);
+  if (shaped) return { ...shaped, layout: { kind: "temporary" }, reach: undefined };
   const measured = (boundsMember: boolean): [(Affine | undefined)[], Coordinate[][]] => {
     const all = extentsOf(draft, memory, path, boundsMember);
     return [all, uses.map((use) => all.map((extent, at) => coordinateOf(draft, use, path.skipped + at, at, extent)))];
@@ -256,12 +260,13 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
   const { layout, extents, coordinates, reach } = arrange(draft, memory, uses, path, written);
   const liveOut = root.kind === "object" ? draft.around.isLive(root.symbol, last) : root.kind !== "temporary";
   const isUnshared = layout.kind === "scalar" && root.kind === "object" && !isShared(root.symbol) && !draft.around.team;
+  const life = root.kind === "temporary" && root.allocation ? ({ isAllocated: true } as const) : {};
   const pointer = root.kind === "pointer" ? root.symbol : undefined;
   const hasLocalRestrict =
     pointer?.type.restrict === true && pointer.storage === "automatic" && !draft.around.provenance.isFresh(pointer);
   const hints = { ...(isUnshared && { isUnshared }), ...(hasLocalRestrict && { hasLocalRestrict }) };
   const modelled: ModelledArray = {
-    array: { name, type, extents, layout, liveOut, ...hints, ...(reach && { reach }) },
+    array: { name, type, extents, layout, liveOut, ...life, ...hints, ...(reach && { reach }) },
     label: layout.kind === "scalar" ? layout.place : labelOf(memory),
     root,
     written,

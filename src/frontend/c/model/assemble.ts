@@ -16,6 +16,7 @@ import {
 } from "../../../polyhedral/set.js";
 import type { CStatement } from "../syntax/ast.js";
 import { checkPureCalls, disjointnessOf } from "./aliasing.js";
+import { assumptionsOnAllocations } from "./allocations.js";
 import { modelArrays, type ModelledArray } from "./arrays.js";
 import { inOrderOfAsserts } from "./data-asserts.js";
 import { directionsOf } from "./directives.js";
@@ -24,6 +25,7 @@ import { exitsOf } from "./exits.js";
 import { finitenessOf } from "./finite-factors.js";
 import { splitFlatLoops } from "./flat-loops.js";
 import type { Frame } from "./frame.js";
+import { withLaterReads } from "./later-reads.js";
 import { behindGuard, checkPromotions } from "./promotion.js";
 import { reject } from "./rejection.js";
 import { sectionsOf } from "./sections.js";
@@ -60,10 +62,13 @@ function statementsOf(
       [...draft.statements.values()].map((statement) => ({ statement, body: collectUses(draft, statement, found) })),
     ];
   };
-  const first = collect();
-  const schedule = splitFlatLoops(draft, first[0], written);
-  const [uses, drafts] = schedule === written ? first : collect();
-  const arrays = sectionsOf(draft, uses).flatMap(([memory, own]) => modelArrays(draft, memory, own, last));
+  let [uses, drafts] = collect();
+  let schedule = written;
+  // A loop that is split shows the rows of its other arrays too, and so may split the next.
+  for (let next; (next = splitFlatLoops(draft, uses, schedule)) !== schedule; schedule = next)
+    [uses, drafts] = collect();
+  const apart = sectionsOf(draft, uses).flatMap(([memory, own]) => modelArrays(draft, memory, own, last));
+  const arrays = withLaterReads(draft, apart, last);
   const byId = new Map(arrays.flatMap(({ accesses }) => accesses.map((entry) => [entry.access.id, entry])));
   const place = (value: Expression): Expression =>
     rewrite(value, (node) => {
@@ -137,6 +142,7 @@ function parametersOf(draft: Draft, scop: Omit<Scop, "parameters">, uses: readon
   }
   for (const assumption of scop.assumptions) if (assumption.kind === "parameters") inSet(assumption.set);
   for (const fact of scop.assumptions) {
+    if (fact.kind === "allocation") fact.factors.forEach(inValue);
     if (fact.kind !== "disjoint" || !fact.scanned) continue;
     const { array, box, scans } = fact.scanned;
     for (const { first, last } of [...box, ...scans.flatMap(({ loops }) => loops)])
@@ -191,6 +197,7 @@ export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement)
   const disjoint = disjointnessOf(draft, [...arrays, ...watched], free);
   const checked = new Set(disjoint.flatMap((assumption) => (assumption.kind === "disjoint" ? assumption.arrays : [])));
   const finite = finitenessOf(draft, arrays);
+  const allocations = assumptionsOnAllocations(draft);
   const needed = neededAssumptions(draft);
   const scop = {
     name: draft.around.function.name,
@@ -203,6 +210,7 @@ export function assemble(draft: Draft, ends: readonly Frame[], last: CStatement)
       ...needed.map(({ description, set }): Assumption => ({ kind: "parameters", description, set })),
       ...disjoint,
       ...finite,
+      ...allocations,
     ],
     exits,
   };

@@ -1,6 +1,8 @@
 /** What a called function does, as far as that decides whether its body can take the place of its call. */
 import type { CExpression, CFunction, CStatement, CSymbol, CType, TranslationUnit } from "../syntax/ast.js";
 import { constantValue } from "../syntax/constant.js";
+import { isConstant } from "../syntax/types.js";
+import { allocates } from "./allocations.js";
 import { asBranches, hasPlainSwitches } from "./switches.js";
 import { isShared } from "./usage.js";
 import { allExpressionsOf, expressionsWithin, isLoop, statementsWithin } from "./walk.js";
@@ -69,7 +71,10 @@ export function isExpandable(definition: CFunction): boolean {
     statements.every((inner) => !isLoop(inner) || returnsIn(inner) === 0) &&
     allExpressionsOf(definition.body).every(({ kind }) => kind !== "opaque") &&
     localsOf(definition).every(
-      ({ type, storage }) => /^(parameter|automatic)$/.test(storage) && !hasVariableLength(type),
+      ({ type, storage }) =>
+        (/^(parameter|automatic)$/.test(storage) ||
+          (storage === "static" && type.kind === "array" && isConstant(type))) &&
+        !hasVariableLength(type),
     )
   );
 }
@@ -92,7 +97,7 @@ function doesMore(unit: TranslationUnit, definition: CFunction): boolean {
     statementsWithin(definition.body).some(isLoop) ||
     localsOf(definition).some(({ type, storage }) => storage !== "parameter" && /^(array|record)$/.test(type.kind)) ||
     allExpressionsOf(definition.body).some(
-      (node) => writesOutside(node) || node.type.kind === "void" || callsSuch(node),
+      (node) => writesOutside(node) || node.type.kind === "void" || allocates(node) || callsSuch(node),
     )
   );
 }

@@ -6,6 +6,7 @@ import type { CExpression, CFunction, CStatement, CSymbol, CType } from "../synt
 import { isMathFunction } from "../../model/library.js";
 import type { CallTarget } from "../syntax/call-targets.js";
 import { obstacleToInlining, purityOf } from "../syntax/meaning.js";
+import { allocate, allocates, frees, release } from "./allocations.js";
 import { assumeAsserted } from "./asserts.js";
 import { DEEPEST_CALL, isExpandable, isTooLong, MOST_PATHS, MOST_STATEMENTS, pathsThrough } from "./callees.js";
 import { partOf } from "./complex.js";
@@ -109,6 +110,8 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
     assumeAsserted(draft, frame, call, call.operands[0]!);
     return { kind: "none" };
   }
+  if (draft.around.followsAllocations && allocates(call)) return allocate(draft, frame, call);
+  if (draft.around.followsAllocations && frees(call)) return release(draft, frame, call);
   const definition = callee && draft.around.unit.definitionOf(callee);
   const declared = (): Value | undefined => declaredPureCall(draft, frame, call);
   if (definition) return inlineOr(declared, draft, frame, call, definition);

@@ -11,6 +11,7 @@ import type { Draft } from "./draft.js";
 import { evaluate, evaluateNumber, markWritten } from "./evaluate.js";
 import { affineOf, formOf } from "./forms.js";
 import { initialize, newLocal, type Frame } from "./frame.js";
+import { heldIn, holdsPointer } from "./held-fields.js";
 import { pinIfConstant } from "./parameters.js";
 import { elementAt, type Root } from "./places.js";
 import { polynomial } from "./polynomial.js";
@@ -22,7 +23,7 @@ import { hasEffects } from "./walk.js";
 
 const MOST_CLEARED = 32;
 
-function lengthOf(draft: Draft, frame: Frame, length: CExpression | undefined): Affine | undefined {
+export function lengthOf(draft: Draft, frame: Frame, length: CExpression | undefined): Affine | undefined {
   if (!length || hasEffects(length)) return undefined;
   const value = convert(evaluateNumber(draft, frame, length), INDEX);
   return draft.tentatively(() => {
@@ -70,6 +71,7 @@ export function declare(draft: Draft, frame: Frame, { symbol, initializer }: Dec
     kind: "temporary",
     text: `${name}#${symbol.id}`,
     lengths: lengths.map((length) => index(length)),
+    ...(holdsPointer(type) && !draft.decisions.dataVariables.has(symbol) && { held: heldIn(frame, symbol) }),
     ...(isUnset && { unset: { symbol, predicate: frame.predicate, isSmall } }),
   };
   frame.storage.set(symbol, root);

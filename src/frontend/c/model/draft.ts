@@ -12,9 +12,9 @@ import type { Iterator, Parameter } from "../../../ir/scop.js";
 import type { Span } from "../../../ir/source.js";
 import type { Constraint } from "../../../polyhedral/affine.js";
 import type { IntegerSet } from "../../../polyhedral/set.js";
-import type { CExpression, CFunction, CStatement, CSymbol, TranslationUnit } from "../syntax/ast.js";
+import type { CExpression, CField, CFunction, CStatement, CSymbol, TranslationUnit } from "../syntax/ast.js";
 import type { Fact } from "./facts.js";
-import type { Memory, Watch } from "./places.js";
+import type { Allocation, Memory, Place, Watch } from "./places.js";
 import type { Provenance } from "./provenance.js";
 import type { Liveness } from "./usage.js";
 
@@ -27,6 +27,10 @@ export interface Surroundings {
   readonly isGenerated: (statement: CStatement) => boolean;
   /** The new loops will stand in another file, which cannot call this one's functions. */
   readonly leavesFile?: boolean;
+  /** The region may be a pipeline, whose allocations then become its temporaries. */
+  readonly followsAllocations?: true;
+  /** Structs that describe arrays are taken to agree in their sizes. */
+  readonly equatesFields?: true;
   /** Present under the user's OpenMP constructs, where other threads run too. */
   readonly team?: {
     /** As if there were no other threads. */
@@ -140,6 +144,9 @@ export class Draft {
   readonly copied: Set<CExpression> = new Set();
   /** By the key of each union, its member that is used. */
   readonly unionMembers: Map<string, string> = new Map();
+  readonly allocations: Allocation[] = [];
+  /** Under `equatesFields`, the first load of each field. */
+  readonly firstFields: Map<CField, { readonly place: Place; readonly value: Expression }> = new Map();
   hasAsserts: boolean = false;
   readonly iteratorNames: Set<string> = new Set();
   readonly storageNames: Set<string> = new Set();

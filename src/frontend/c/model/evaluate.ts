@@ -2,14 +2,16 @@
 import { convert, isTruthValued, nodesOf, type Element, type Expression, type Local } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import { INT, type ScalarType } from "../../../ir/types.js";
-import type { CExpression, CSymbol } from "../syntax/ast.js";
+import type { CExpression, CSymbol, CType } from "../syntax/ast.js";
 import { isInteger } from "../syntax/types.js";
+import { allocationOf, typed } from "./allocations.js";
 import { evaluateCall, truthOfCall } from "./calls.js";
 import { storeComplex } from "./complex.js";
 import { operationOn } from "./contraction.js";
 import { decide, type Draft } from "./draft.js";
 import { isUnknown, not } from "./expressions.js";
 import { emit, initialize, number, spill, type Frame, type Pointer, type Value } from "./frame.js";
+import { asInFirstStruct, bindField, holderOf, readField } from "./held-fields.js";
 import { isFreeOfPredicate } from "./local-stores.js";
 import { pointersWrap, withOverflow } from "./overflow.js";
 import { elementAt, FIRST, type Place } from "./places.js";
@@ -210,8 +212,18 @@ function addressOf(draft: Draft, frame: Frame, node: Node<"address" | "decay">):
 function read(draft: Draft, frame: Frame, target: Target, node: CExpression): Value {
   if (target.kind === "symbol") return knownValueOf(draft, frame, target.symbol, node.span);
   if (target.kind === "local") return number(target);
-  if (node.type.kind === "pointer") return loadPointer(draft, frame, target.place, node.type.target, node.span);
-  return number(elementAt(draft, target.place, scalarTypeOf(draft, node), node.span));
+  const { place } = target;
+  if (node.type.kind !== "pointer") scalarTypeOf(draft, node);
+  const held = holderOf(draft, place, node.type, node.span);
+  if (held) return readField(draft, held, place, node.span);
+  const value = readPlace(draft, frame, place, node.type, node.span);
+  return draft.around.equatesFields ? asInFirstStruct(draft, frame, place, value, node) : value;
+}
+
+/** The pointer or the number in memory there. */
+export function readPlace(draft: Draft, frame: Frame, place: Place, type: CType, span: Span): Value {
+  if (type.kind === "pointer") return loadPointer(draft, frame, place, type.target, span);
+  return number(elementAt(draft, place, (type as Extract<CType, { kind: "arithmetic" }>).scalar, span));
 }
 
 function conversion(draft: Draft, frame: Frame, node: Node<"convert">): Value {
@@ -221,7 +233,9 @@ function conversion(draft: Draft, frame: Frame, node: Node<"convert">): Value {
     if ((operand.kind === "integer" || operand.kind === "constant") && operand.value === 0n) return NONE;
     const value = evaluate(draft, frame, operand);
     if (value.kind === "number") irregular(draft, node.span, "makes a pointer from a number");
-    return value.kind === "pointer" ? cast(draft, value, type.target, node) : value;
+    if (value.kind !== "pointer") return value;
+    const isFirstCast = allocationOf(value) && value.target.kind === "void" && type.target.kind !== "void";
+    return isFirstCast ? typed(draft, frame, value, type.target, node) : cast(draft, value, type.target, node);
   }
   const isTest = type.kind === "arithmetic" && type.scalar.kind === "bool";
   const value = (isTest ? evaluateCondition : evaluateNumber)(draft, frame, operand);
@@ -281,13 +295,18 @@ function store(draft: Draft, frame: Frame, node: Node<"assign" | "update">, isUs
     const message = `${frame.call.name} writes ${quote(draft.around.unit, node.target.span)}, and a call that stores is inlined only where it can be a statement of its own`;
     reject("call-with-effects", message, frame.call.span);
   }
-  if (target.kind !== "symbol" && node.type.kind === "pointer")
+  const held = target.kind === "place" ? holderOf(draft, target.place, node.type, node.span) : undefined;
+  if (target.kind !== "symbol" && !held && node.type.kind === "pointer")
     irregular(draft, node.span, "stores a pointer in memory");
   const isPostfix = node.kind === "update" && node.postfix;
   let old = node.kind === "update" ? read(draft, frame, target, node.target) : NONE;
   const value = node.kind === "update" && given.kind === "number" ? updated(draft, old, given.value, node) : given;
   if (target.kind === "symbol") {
     const bound = bind(draft, frame, target.symbol, value, node.span);
+    return isPostfix ? old : bound;
+  }
+  if (target.kind === "place" && held) {
+    const bound = bindField(draft, frame, held, target.place, value, node.span);
     return isPostfix ? old : bound;
   }
   const cell =

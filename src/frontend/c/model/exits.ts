@@ -92,7 +92,8 @@ export function exitsOf(draft: Draft, ends: readonly Frame[], last: CStatement):
 function exitsAt(draft: Draft, frame: Frame, last: CStatement): Exit[] {
   return [...frame.variables].flatMap(([symbol, value]) => {
     const isInMemory = draft.decisions.dataVariables.has(symbol);
-    if (draft.declared.has(symbol) || isInMemory || !draft.around.isLive(symbol, last)) return [];
+    if (draft.declared.has(symbol) || !draft.assigned.has(symbol) || isInMemory || !draft.around.isLive(symbol, last))
+      return [];
     const base = baseOf(symbol, value);
     if (symbol.type.kind === "pointer" && base === undefined) {
       reject(

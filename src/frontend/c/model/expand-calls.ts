@@ -107,6 +107,15 @@ function callIn(node: CExpression): { call: CCall; around: (result: CExpression)
   return inner && { call: inner.call, around: (result) => mapSubexpressions(node, () => inner.around(result)) };
 }
 
+/** The call in `if (!init(&image))`. Nothing else is evaluated there, so it may move before the test even if it stores. */
+function testedCallOf(statement: CStatement): CExpression | undefined {
+  const tested = (node: CExpression): CExpression => {
+    if (node.kind === "convert" || node.kind === "unary") return tested(node.operand);
+    return node.kind === "binary" && node.right.kind === "integer" ? tested(node.left) : node;
+  };
+  return statement.kind === "if" ? tested(statement.condition) : undefined;
+}
+
 function placeOf({ span, cleanStart, cleanEnd }: CStatement): Placed {
   return { span, cleanStart, cleanEnd };
 }
@@ -183,7 +192,7 @@ class Expander {
   /** The expression, which has no effects, with variables for its calls. The statements that set them go to `before`. */
   private hoist(statement: CStatement, node: CExpression, before: CStatement[]): CExpression {
     const callee = node.kind === "call" && node.callee && this.unit.definitionOf(node.callee);
-    if (callee && node.type.kind !== "void" && !mayStore(this.unit, callee)) {
+    if (callee && node.type.kind !== "void" && (node === testedCallOf(statement) || !mayStore(this.unit, callee))) {
       const { type, span } = node;
       const symbol: CSymbol = { ...PLAIN_LOCAL, id: this.nextId--, name: callee.name, type, span };
       const block = this.block(
@@ -244,4 +253,9 @@ class Expander {
 export function expandCalls(unit: TranslationUnit, definition: CFunction, body: CStatement): CStatement {
   const callsOwn = allExpressionsOf(body).some((node) => node.kind === "call" && !node.library);
   return callsOwn ? new Expander(unit, [definition]).inside(body, false) : body;
+}
+
+/** The same for the calls outside loops too. */
+export function expandAllCalls(unit: TranslationUnit, definition: CFunction): CStatement {
+  return new Expander(unit, [definition]).inside(definition.body, true);
 }

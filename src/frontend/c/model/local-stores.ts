@@ -12,7 +12,12 @@ import { decide, type Draft } from "./draft.js";
 import { affineOf, formOf } from "./forms.js";
 import type { Frame } from "./frame.js";
 
-function staysInside(draft: Draft, frame: Frame, { subscripts }: Element, lengths: readonly Expression[]): boolean {
+function staysInside(
+  draft: Draft,
+  frame: Frame,
+  { subscripts }: Element,
+  lengths: readonly (Expression | undefined)[],
+): boolean {
   const isInside = (subscript: Expression, at: number): boolean => {
     const [[piece, other], length] = [formOf(draft, subscript, frame), lengths[at]];
     if (other || length?.kind !== "index") return false;

@@ -6,8 +6,10 @@ import { index, type Element, type Expression } from "../../../ir/expression.js"
 import type { Span } from "../../../ir/source.js";
 import type { ScalarType } from "../../../ir/types.js";
 import { isConstant } from "../../../polyhedral/affine.js";
+import type { IntegerSet } from "../../../polyhedral/set.js";
 import type { CExpression, CSymbol, CType } from "../syntax/ast.js";
 import type { Draft } from "./draft.js";
+import type { Pointer, Value } from "./frame.js";
 
 /** `text` is a C postfix expression that is valid before the region. */
 export type Root =
@@ -21,9 +23,34 @@ export type Root =
   | {
       readonly kind: "temporary";
       readonly text: string;
-      readonly lengths: readonly Expression[];
+      readonly lengths: readonly (Expression | undefined)[];
       readonly unset?: Unset;
+      readonly allocation?: Allocation;
+      readonly held?: Held;
     };
+
+/** What a call of `malloc` or its like in the region gave, and what has become of it so far. */
+export interface Allocation {
+  readonly span: Span;
+  /** Their product is its size in bytes. */
+  readonly factors: () => Expression[];
+  /** The first variable of the user's function that leads to it. */
+  name?: string;
+  /** Its start, once a cast has said what it holds. */
+  typed?: Pointer;
+  isTested?: boolean;
+  isFreed?: boolean;
+}
+
+/** A struct whose pointers and integers have no memory: where it was made, and their values by the keys of their places. */
+export interface Held {
+  /** Absent for one on the heap. */
+  readonly symbol?: CSymbol;
+  readonly domain: IntegerSet;
+  readonly depth: number;
+  readonly predicate?: Expression;
+  readonly values: Map<string, Value>;
+}
 
 /** A variable that a loop declares without a value, under this predicate. If it `isSmall`, it may be cleared. */
 interface Unset {
@@ -88,12 +115,16 @@ export function addressType(draft: Draft): ScalarType {
   return { kind: "integer", name, bits: pointerBits, signed: false };
 }
 
+function nameOf(root: Root): string {
+  return (root.kind === "temporary" && root.allocation?.name) || root.text.replace(/#.*/, "");
+}
+
 export function elementAt(draft: Draft, place: Place, type: ScalarType, span: Span): Element {
   const key = keyOf(place);
   let memory = draft.memoriesByKey.get(key);
   if (!memory) {
     const fields = place.steps.flatMap((step) => ("field" in step ? [step.field] : []));
-    const stem = place.root.kind === "temporary" ? place.root.text.replace(/#.*/, "") : place.root.text;
+    const stem = place.root.kind === "temporary" ? nameOf(place.root) : place.root.text;
     memory = { root: place.root, steps: place.steps, key, type, name: draft.storageName([stem, ...fields].join(" ")) };
     draft.memoriesByKey.set(key, memory);
     draft.memories.set(memory.name, memory);
@@ -129,7 +160,7 @@ export function textOfPlace({ root, steps }: Place): string | undefined {
 /** For messages: `m->data`, `p[].x`. */
 export function labelOf({ root, steps }: Place): string {
   const shape = steps.map((step) => ("field" in step ? `.${step.field}` : "[]")).join("");
-  return root.text.replace(/#.*/, "") + shape.replace(/(\[\])+$/, "");
+  return nameOf(root) + shape.replace(/(\[\])+$/, "");
 }
 
 function textOfIndex(value: Expression): string | undefined {

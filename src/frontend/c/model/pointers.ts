@@ -6,9 +6,10 @@ import { intersect, isEmpty, isSubset } from "../../../polyhedral/set.js";
 import type { CExpression, CType } from "../syntax/ast.js";
 import { nameOfRecord } from "../syntax/meaning.js";
 import { isSameType } from "../syntax/types.js";
+import { allocationOf } from "./allocations.js";
 import { conditionOf } from "./conditions.js";
 import { decide, type Draft } from "./draft.js";
-import { not, offsetBy, toIndex } from "./expressions.js";
+import { literal, not, offsetBy, toIndex } from "./expressions.js";
 import type { Frame, Pointer, Value } from "./frame.js";
 import { isFixed, isStatic, loadEarly } from "./parameters.js";
 import { addressType, FIRST, indicesOf, isZero, keyOf, textOfPlace, type Place, type Root } from "./places.js";
@@ -69,6 +70,11 @@ export function derive(draft: Draft, text: string, roots: readonly Root[]): stri
 }
 
 export function isNonNull(draft: Draft, pointer: Pointer, span: Span): Expression {
+  const allocation = allocationOf(pointer);
+  if (allocation) {
+    allocation.isTested = true;
+    return literal(draft, 1);
+  }
   const text = startText(pointer) ?? irregular(draft, span, "tests a pointer that changes in the nest");
   return { kind: "captured", type: INT, text: derive(draft, `(${text} != 0)`, [pointer.place.root]) };
 }

@@ -11,6 +11,7 @@ import type { CFunction, CStatement } from "../syntax/ast.js";
 import { mayBeReplaced, obstacleAround, ownOptionsOf } from "../syntax/meaning.js";
 import { assemble } from "./assemble.js";
 import { Decisions, Draft, NotAffine, Retry, type Surroundings } from "./draft.js";
+import { bindDerivedSizes } from "./derived-sizes.js";
 import { run } from "./execute.js";
 import type { Frame } from "./frame.js";
 import { checkConstructs, startsThreads } from "./openmp.js";
@@ -53,6 +54,7 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     storage: new Map(),
     trees: [],
   };
+  if (draft.around.followsAllocations) bindDerivedSizes(draft, frame, statements);
   if (period === 1) run(draft, frame, statements);
   const ends = period === 1 ? [frame] : runRotatingLoop(draft, frame, statements[0] as CLoop, period);
   const scop: Scop = {

@@ -6,6 +6,7 @@ import type { CExpression } from "../syntax/ast.js";
 import type { Draft } from "./draft.js";
 import { assign, evaluateNumber, markWritten, placeOf } from "./evaluate.js";
 import { initialize, spill, type Frame } from "./frame.js";
+import { copyFields, holdsPointer } from "./held-fields.js";
 import { isStatic } from "./parameters.js";
 import { elementAt, indicesOf, keyOf, withIndices, type Place } from "./places.js";
 import { quote, reject } from "./rejection.js";
@@ -59,6 +60,7 @@ export function copyStruct(
     const message = `${quote(draft.around.unit, source.span)} is copied as a whole, and ${why}`;
     reject("unsupported-type", message, source.span, "copy the fields one by one");
   };
+  if (holdsPointer(source.type)) return copyFields(draft, frame, target.place(), source, span);
   const given = source.kind === "aggregate" ? undefined : placeOf(draft, frame, source);
   const leaves = leavesOf(source.type);
   if (!leaves) return refuse("holds a pointer, a union, a long array or another member that is no plain number");

@@ -6,6 +6,7 @@ import { nodesOf, type Expression } from "../../../ir/expression.js";
 import type { Span } from "../../../ir/source.js";
 import type { CSymbol, CType } from "../syntax/ast.js";
 import { meaningfulAttributeOf } from "../syntax/meaning.js";
+import { allocationOf } from "./allocations.js";
 import { decide, type Draft } from "./draft.js";
 import { choose, fold, isUnknown, UNKNOWN } from "./expressions.js";
 import { number, spill, type Frame, type Value } from "./frame.js";
@@ -136,6 +137,9 @@ export function bind(draft: Draft, frame: Frame, symbol: CSymbol, given: Value, 
       ? spill(draft, frame, `${symbol.name}_offset`, part, span)
       : demote(draft, symbol, span);
   });
+  const allocation = allocationOf(value);
+  // The symbols of expanded calls count downwards.
+  if (allocation && symbol.id >= 0) allocation.name ??= symbol.name;
   frame.variables.set(symbol, value);
   return value;
 }

@@ -14,9 +14,9 @@ const MOST_NUMBERS = 32;
 const MOST_TOKENS = 600;
 
 /** A number in an array or a struct, and the positions and field names that lead to it. */
-export interface Leaf {
+export interface Leaf<Type = Extract<CType, { kind: "arithmetic" }>> {
   readonly path: readonly (string | number)[];
-  readonly type: Extract<CType, { kind: "arithmetic" }>;
+  readonly type: Type;
 }
 
 /** The direct parts of an array or a struct. */
@@ -32,12 +32,16 @@ function partsOf(type: CType): { key: string | number; type: CType }[] | undefin
 }
 
 /** In the order of their addresses. Undefined unless the type holds a few plain numbers and nothing else. */
-export function leavesOf(type: CType): Leaf[] | undefined {
+export function leavesOf(type: CType): Leaf[] | undefined;
+/** The fields of a struct may also be pointers to data. */
+export function leavesOf(type: CType, withPointers: boolean): Leaf<CType>[] | undefined;
+export function leavesOf(type: CType, withPointers: boolean = false): Leaf<CType>[] | undefined {
   if (type.volatile || type.atomic) return undefined;
-  if (type.kind === "arithmetic") return [{ path: [], type }];
-  const leaves: Leaf[] = [];
+  if (type.kind === "arithmetic" || (withPointers && type.kind === "pointer" && type.target.kind !== "function"))
+    return [{ path: [], type }];
+  const leaves: Leaf<CType>[] = [];
   for (const { key, type: part } of partsOf(type) ?? []) {
-    const inner = leavesOf(part);
+    const inner = leavesOf(part, withPointers && type.kind === "record");
     if (!inner || leaves.length + inner.length > MOST_NUMBERS) return undefined;
     leaves.push(...inner.map((leaf) => ({ ...leaf, path: [key, ...leaf.path] })));
   }
@@ -52,15 +56,16 @@ export function isAllZeros(words: readonly string[]): boolean {
 /** A value for each leaf of the type. Braces may be left out only around zeros. */
 function valuesOf(context: Context, type: CType, range: Range, isGiven: boolean): CExpression[] | undefined {
   const { tokens } = context;
-  if (!isGiven || (type.kind !== "arithmetic" && isZeroList(context, range))) {
+  const isScalar = type.kind === "arithmetic" || type.kind === "pointer";
+  if (!isGiven || (!isScalar && isZeroList(context, range))) {
     const zero: CExpression = { kind: "integer", type: INT_TYPE, span: tokens.span(range), value: 0n, text: "0" };
-    return leavesOf(type)!.map((leaf) => assigned(zero, leaf.type));
+    return leavesOf(type, true)!.map((leaf) => assigned(zero, leaf.type));
   }
   const isBraced = tokens.text(range.first) === "{" && tokens.partner(range.first) === range.last;
-  if (type.kind === "arithmetic") {
+  if (isScalar) {
     if (/^[{.[]$/.test(tokens.text(range.first))) return undefined;
     const value = buildValue(context, context.parse(range, "expression"));
-    return value.type.kind === "arithmetic" ? [assigned(value, type)] : undefined;
+    return value.type.kind === "arithmetic" || value.type.kind === type.kind ? [assigned(value, type)] : undefined;
   }
   if (!isBraced) return undefined;
   const parts = partsOf(type)!;
@@ -91,7 +96,11 @@ function withoutTrouble(build: () => CExpression | undefined): CExpression | und
 export function buildAggregate(context: Context, type: CType, list: Range): CExpression | undefined {
   const { tokens } = context;
   if (tokens.text(list.first) !== "{" || list.last - list.first > MOST_TOKENS) return undefined;
-  if (type.kind === "arithmetic" || !leavesOf(type) || (type.kind === "array" && isZeroList(context, list)))
+  if (
+    type.kind === "arithmetic" ||
+    !leavesOf(type, type.kind === "record") ||
+    (type.kind === "array" && isZeroList(context, list))
+  )
     return undefined;
   if (tokens.slice(list).some(({ kind }) => kind === "pragma" || kind === "string")) return undefined;
   return withoutTrouble(() => {
