@@ -10,7 +10,7 @@ import { EXCHANGE_REASONS } from "../src/ir/reasons/exchange.js";
 import { FRONTEND_REASONS } from "../src/ir/reasons/frontend.js";
 import { OPTIMIZER_REASONS } from "../src/ir/reasons/optimizer.js";
 import { OPTION_GROUPS, OptionsSchema } from "../src/api/options.js";
-import { PassesSchema, PlaceSchema, ReasonSchema, RegionReportSchema } from "../src/api/report.js";
+import { PassesSchema, PlaceSchema, ReasonSchema, RegionReportSchema, SuggestionSchema } from "../src/api/report.js";
 import { EstimateSchema, SizeDemandSchema, SizeTestSchema } from "../src/api/report/gains.js";
 import { CountsSchema, TotalsSchema, TreeCountsSchema, TreesSchema } from "../src/api/report/statistics.js";
 import { choicesOf } from "../src/api/validation.js";
@@ -140,6 +140,8 @@ export function referencePage(): string {
     fieldTable(RegionReportSchema, PlaceSchema.properties),
     "### Reason",
     fieldTable(ReasonSchema, PlaceSchema.properties),
+    "### Suggestion",
+    fieldTable(SuggestionSchema),
     "### Estimate",
     fieldTable(EstimateSchema),
     "### Size test",

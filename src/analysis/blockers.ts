@@ -99,6 +99,7 @@ function remarkOn(scop: Scop, blocker: Blocker, isOrderOnly: boolean, text: stri
       ...place,
       ...example,
       suggestion: "allow another order with --fp reassociate",
+      remedy: { options: { fp: "reassociate" } },
     };
   }
   return {

@@ -2,7 +2,7 @@
 import { Type, type Static } from "@sinclair/typebox";
 import { toText } from "../bytes.js";
 import { TEST_KINDS, type PlacedProbe } from "../ir/probe.js";
-import type { DependenceExample, Remark } from "../ir/remark.js";
+import type { DependenceExample, Remark, Remedy } from "../ir/remark.js";
 import type { Span } from "../ir/source.js";
 import { EstimateSchema, SizeTestSchema, type Estimate, type SizeTest } from "./report/gains.js";
 import { CountsSchema, TotalsSchema, TreesSchema } from "./report/statistics.js";
@@ -44,8 +44,31 @@ export const ReasonSchema = Type.Object({
   ...place,
   related: Type.Array(PlaceSchema, { description: "Other places that belong to the cause." }),
   notes: Type.Array(Type.String(), { description: "Details, such as a concrete pair of iterations." }),
-  suggestion: Type.Optional(Type.String({ description: "A way out, where one exists." })),
+  suggestion: Type.Optional(Type.String({ description: "A way out, where one exists. It was tried only if `suggestions` names this reason." })),
   example: Type.Optional(ExampleSchema),
+});
+
+export const EditSchema = Type.Object({
+  ...place,
+  text: Type.String({ description: "What takes the place of those bytes." }),
+});
+
+export const SuggestionSchema = Type.Object({
+  message: Type.String({ description: "What to do, and what must be true of the program for that." }),
+  reasons: Type.Array(Type.Integer(), { description: "The region's reasons that it answers, by their index." }),
+  edits: Type.Array(EditSchema, {
+    description: "Places in the source as it is, in order, each with the `text` to put there. None overlap.",
+  }),
+  options: Type.Partial(
+    Type.Object({
+      fp: Type.String(),
+      runtime: Type.String(),
+      workBudget: Type.Integer(),
+      compilerFlags: Type.Array(Type.String()),
+    }),
+    { description: "Options to set. `compilerFlags` come after the present ones." },
+  ),
+  estimate: described(EstimateSchema, "What the nest got in the trial."),
 });
 
 export const PassesSchema = Type.Object(
@@ -91,6 +114,9 @@ export const RegionReportSchema = Type.Object({
   tileSizes: Type.Array(Type.Integer(), { description: "The sizes of the tiles in the output." }),
   passes: PassesSchema,
   reasons: Type.Array(ReasonSchema, { description: "Why the nest, or one of its loops, stays as it is." }),
+  suggestions: Type.Optional(
+    Type.Array(SuggestionSchema, { description: "With the option advice: the ways out that were tried, and gain." }),
+  ),
   probe: Type.Optional(ProbeSchema),
   statistics: Type.Optional(described(CountsSchema, "With the option statistics, where the nest was analyzed.")),
   trees: Type.Optional(described(TreesSchema, "With the option trees: schedule trees in isl's YAML form.")),
@@ -103,10 +129,16 @@ export const ReportSchema = Type.Object({
 
 export type Place = Static<typeof PlaceSchema>;
 export type Reason = Static<typeof ReasonSchema>;
+export type Suggestion = Static<typeof SuggestionSchema>;
 export type Passes = Static<typeof PassesSchema>;
 export type Probe = Static<typeof ProbeSchema>;
 export type RegionReport = Static<typeof RegionReportSchema>;
 export type Report = Static<typeof ReportSchema>;
+
+export interface TriedSuggestion extends Omit<Suggestion, "edits" | "options"> {
+  readonly edits: readonly { readonly span: Span; readonly text: string }[];
+  readonly options: NonNullable<Remedy["options"]>;
+}
 
 /** What the pipeline knows of a region. Its strings have one character per byte, so our own words are ASCII. */
 export interface RegionOutcome {
@@ -114,6 +146,7 @@ export interface RegionOutcome {
   readonly span: Span;
   readonly status: RegionReport["status"];
   readonly remarks: readonly Remark[];
+  readonly suggestions?: readonly TriedSuggestion[];
   readonly parallel?: boolean;
   readonly tuned?: boolean;
   readonly transformations?: readonly string[];
@@ -167,6 +200,27 @@ function sizeTestOf({ kind, condition, cases }: SizeTest): SizeTest {
   return { kind, condition: toText(condition), cases: worded };
 }
 
+function suggestionOf({ message, reasons, edits, options: { compilerFlags, ...options }, estimate }: TriedSuggestion): Suggestion {
+  return {
+    message: toText(message),
+    reasons,
+    edits: edits.map(({ span, text }) => ({ ...placeOf(span), text: toText(text) })),
+    options: { ...options, ...(compilerFlags && { compilerFlags: [...compilerFlags] }) },
+    estimate: estimateOf(estimate),
+  };
+}
+
+/** The region with each of its places changed. */
+export function withMovedPlaces<Region extends RegionReport>(region: Region, move: (place: Place) => Partial<Place>): Region {
+  const moved = <Some extends Place>(one: Some): Some => ({ ...one, ...move(one) });
+  const { reasons, suggestions } = region;
+  return {
+    ...moved(region),
+    reasons: reasons.map((reason) => ({ ...moved(reason), related: reason.related.map(moved) })),
+    ...(suggestions && { suggestions: suggestions.map((one) => ({ ...one, edits: one.edits.map(moved) })) }),
+  };
+}
+
 export function reportRegion(outcome: RegionOutcome): RegionReport {
   return {
     function: toText(outcome.function),
@@ -181,6 +235,7 @@ export function reportRegion(outcome: RegionOutcome): RegionReport {
     tileSizes: [...(outcome.tileSizes ?? [])],
     passes: outcome.passes ?? { pairs: 0, hoisted: 0, mergedConditions: 0, slicedChains: 0 },
     reasons: outcome.remarks.map(reasonOf),
+    ...(outcome.suggestions && { suggestions: outcome.suggestions.map(suggestionOf) }),
     ...(outcome.probe && { probe: probeOf(outcome.probe) }),
   };
 }

@@ -52,7 +52,7 @@ export async function runExplain(file: string, flags: ExplainFlags): Promise<voi
   checkDestinations(file, paths);
   const text = toByteText(request.source);
   // JSCoP has no bodies, so what is explained is its new schedule.
-  const options = languageOf(text) === "jscop" ? { ...request.options, emit: "jscop" as const } : request.options;
+  const options = { advice: true, ...request.options, ...(languageOf(text) === "jscop" && { emit: "jscop" as const }) };
   const { result, answer } = await optimizeKeepingStages({ ...request, options });
   const { report } = result;
   warnOfSizes();

@@ -1,5 +1,8 @@
 /** Words a report for a person. */
-import type { Reason, RegionReport, Report } from "../api/report.js";
+import type { Reason, RegionReport, Report, Suggestion } from "../api/report.js";
+import { toByteText, toText } from "../bytes.js";
+import { edited } from "../ir/edits.js";
+import { groupBy } from "../ir/groups.js";
 import { positionText } from "../ir/source.js";
 import { excerpt, type TextOf } from "./excerpt.js";
 import { estimateInWords, sizesInWords, sizeTestLines } from "./gain-words.js";
@@ -20,12 +23,35 @@ function basisOf({ code }: Reason, { estimate }: RegionReport): string[] {
 }
 
 export function explainReason(reason: Reason, region: RegionReport, textOf: TextOf): string[] {
+  const isTried = region.suggestions?.some(({ reasons }) => reasons.includes(region.reasons.indexOf(reason)));
   return [
     `${positionText(reason)}: ${labelFor(region)}${reason.message} [${reason.code}]`,
     ...excerpt(reason, reason.related, textOf),
     ...[...reason.notes, ...basisOf(reason, region)].map((note) => `   ${note}`),
-    ...(reason.suggestion === undefined ? [] : [`   try: ${reason.suggestion}`]),
+    ...(reason.suggestion === undefined || isTried ? [] : [`   a hint, not tried: ${reason.suggestion}`]),
   ];
+}
+
+/** The lines that the edits touch, as they would be. */
+function editedLines(edits: readonly Suggestion["edits"][number][], textOf: TextOf): string[] {
+  return [...groupBy(edits, ({ file, line }) => `${line} ${file}`).values()].flatMap((own) => {
+    const [{ file, line, start }, { end }] = [own[0]!, own.at(-1)!];
+    const text = textOf(file);
+    const from = text.slice(0, start).lastIndexOf("\n") + 1;
+    const old = text.slice(from, end) + /^[^\r\n]*/.exec(text.slice(end))![0];
+    const moved = own.map((edit) => ({ file, start: edit.start - from, end: edit.end - from, text: toByteText(edit.text) }));
+    const marked = (sign: string, lines: string): string[] =>
+      lines.split(/\r?\n/).flatMap((one, at) => (one.trim() === "" ? [] : `${String(at === 0 ? line : "").padStart(9)} ${sign} ${toText(one).trim()}`));
+    return text === "" ? [] : [...marked("-", old), ...marked("+", edited(old, moved))];
+  });
+}
+
+export function explainSuggestions({ suggestions = [] }: RegionReport, textOf: TextOf): string[] {
+  return suggestions.flatMap(({ message, edits, estimate }) => [
+    `   try: ${message}`,
+    ...editedLines(edits, textOf),
+    `      expected then: ${estimateInWords(estimate)}`,
+  ]);
 }
 
 function explainTrees({ trees }: RegionReport): string[] {
@@ -58,6 +84,7 @@ export function explainRegion(region: RegionReport, textOf: TextOf): string[] {
     ...(region.guards.length === 0 ? [] : ["   checked at run time, with the original loops as the fallback:"]),
     ...region.guards.map((guard) => `   - ${guard}`),
     ...region.reasons.flatMap((reason) => explainReason(reason, region, textOf)),
+    ...explainSuggestions(region, textOf),
     ...explainTrees(region),
     "",
   ];

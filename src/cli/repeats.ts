@@ -1,12 +1,9 @@
 /** The search goes on inside a rejected nest, so the loops around one obstacle are each rejected for it. Text says it once. */
 import type { Reason, RegionReport } from "../api/report.js";
+import { encloses } from "../ir/source.js";
 
 function isSameReason(a: Reason, b: Reason): boolean {
   return a.code === b.code && a.file === b.file && a.start === b.start && a.message === b.message;
-}
-
-function encloses(outer: RegionReport, inner: RegionReport): boolean {
-  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
 }
 
 /** The regions that say something new, each with the loops inside it that only repeat its rejection. */
@@ -18,7 +15,7 @@ export function withRepeatsFolded(regions: readonly RegionReport[]): Map<RegionR
     const isRejected = region.status === "rejected" && region.reasons.length > 0;
     const repeats = ({ reasons }: RegionReport): boolean =>
       region.reasons.every((reason) => reasons.some((known) => isSameReason(known, reason)));
-    const first = isRejected ? around.find(repeats) : undefined;
+    const first = isRejected && !region.suggestions?.length ? around.find(repeats) : undefined;
     if (first) folded.get(first)!.push(region);
     else folded.set(region, []);
     if (isRejected && !first) around.push(region);

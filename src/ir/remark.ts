@@ -1,4 +1,5 @@
 /** What we tell users about a nest. One type feeds the terminal, the report and the editor. */
+import type { Edit } from "./edits.js";
 import type { DIRECTED_REASONS } from "./reasons/directed.js";
 import type { EXCHANGE_REASONS } from "./reasons/exchange.js";
 import type { FRONTEND_REASONS } from "./reasons/frontend.js";
@@ -37,6 +38,18 @@ export interface DependenceExample {
   readonly parameters: Readonly<Record<string, number>>;
 }
 
+/** What a suggestion comes to. */
+export interface Remedy {
+  readonly edits?: readonly Edit[];
+  /** `compilerFlags` come after the request's, and the others take the place of its own. */
+  readonly options?: {
+    readonly fp?: "reassociate";
+    readonly runtime?: "auto";
+    readonly workBudget?: number;
+    readonly compilerFlags?: readonly string[];
+  };
+}
+
 export interface Remark {
   readonly code: ReasonCode;
   /** In the user's own names, with no position and no final full stop. */
@@ -50,4 +63,6 @@ export interface Remark {
   readonly example?: DependenceExample;
   /** A way out, where one exists. */
   readonly suggestion?: string;
+  /** The same as data, so that it can be tried. */
+  readonly remedy?: Remedy;
 }

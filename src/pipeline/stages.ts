@@ -1,8 +1,8 @@
 /** A job from its text to its answer: read the regions, optimize each, and write them out. */
 import type { LoopProgram } from "../ir/loop-ast.js";
-import type { Region } from "../ir/region.js";
+import type { Region, SourceModel } from "../ir/region.js";
 import type { Scop } from "../ir/scop.js";
-import type { Span } from "../ir/source.js";
+import { encloses } from "../ir/source.js";
 import type { RecordedNest } from "../api/profile.js";
 import { toByteText } from "../bytes.js";
 import type { RegionOutcome } from "../api/report.js";
@@ -36,10 +36,6 @@ async function printed(job: Job, outcomes: readonly Outcome[], file?: Rewritten)
   return { ...(await job.clock.timeAsync("printing", print)), outcomes };
 }
 
-function encloses(outer: Span, inner: Span): boolean {
-  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
-}
-
 /** Each pipeline goes before the first nest that follows it in its file. */
 function inSourceOrder<Entry extends [Region, Outcome]>(nests: Entry[], pipelines: readonly Entry[]): Entry[] {
   return pipelines.reduce((all, entry) => {
@@ -49,13 +45,11 @@ function inSourceOrder<Entry extends [Region, Outcome]>(nests: Entry[], pipeline
   }, nests);
 }
 
-async function optimizeSource(given: Job): Promise<Answer> {
-  const model = await given.clock.timeAsync("reading", () => readSource(given));
-  const job = jobFor(model, given);
-  checkScheduleTargets(
-    model.regions.flatMap(({ scop }) => scop ?? []),
-    job,
-  );
+interface Planned extends Required<Pick<Rewritten, "programs" | "constantVersions">> {
+  readonly all: ReadonlyMap<Region, Outcome>;
+}
+
+async function planSource(model: SourceModel, job: Job): Promise<Planned> {
   const optimizeNest = optimizerFor(model.regions, job);
   const programs = new Map<Region, LoopProgram>();
   const constantVersions = new Map<Region, readonly ConstantSizes[]>();
@@ -97,7 +91,24 @@ async function optimizeSource(given: Job): Promise<Answer> {
   nests = model.regions.filter(
     ({ span }) => !pipelines.some(([whole]) => programs.has(whole) && encloses(whole.span, span)),
   );
-  const all = new Map(inSourceOrder(await optimizeAll(nests), pipelines));
+  return { all: new Map(inSourceOrder(await optimizeAll(nests), pipelines)), programs, constantVersions };
+}
+
+async function advised(all: Planned["all"], model: SourceModel, job: Job): Promise<Planned["all"]> {
+  const plan = async (...changed: [SourceModel, Job]): Promise<Outcome[]> => [...(await planSource(...changed)).all.values()];
+  const outcomes = await (await import("./advice.js")).withAdvice([...all.values()], model, job, plan);
+  return new Map([...all.keys()].map((region, at) => [region, outcomes[at]!]));
+}
+
+async function optimizeSource(given: Job): Promise<Answer> {
+  const model = await given.clock.timeAsync("reading", () => readSource(given));
+  const job = jobFor(model, given);
+  checkScheduleTargets(
+    model.regions.flatMap(({ scop }) => scop ?? []),
+    job,
+  );
+  const { all: planned, programs, constantVersions } = await planSource(model, job);
+  const all = job.options.advice ? await advised(planned, model, job) : planned;
   const { recording } = job;
   const probes = recording && { ...recording, folder: toByteText(recording.folder), regions: [...all.keys()] };
   const answer = await printed(job, [...all.values()], { model, programs, constantVersions, probes });

@@ -42,6 +42,9 @@ export const GENERAL_OPTIONS = {
       "Flags that the output will be compiled with and that change what C means, such as -fvisibility=hidden.",
     examples: [["-fno-semantic-interposition"]],
   }),
+  advice: offByDefault(
+    "List all obstacles of each nest in the report, and try each suggestion. It takes time, and changes no code. explain has it on.",
+  ),
   trees: offByDefault("Put each region's schedule tree at each stage into the report, in isl's YAML form."),
   statistics: offByDefault(
     "Put counts and the time of each stage into the report, which then differs from run to run.",

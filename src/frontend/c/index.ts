@@ -53,7 +53,7 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
       return [rejected({ function: definition }, span, { code, message, span: body.span })];
     }
     const expanded = expandCalls(unit, definition, body);
-    return findRegions({ ...surroundingsOf(input, unit, definition), isLive: livenessIn(expanded) }, expanded, marked);
+    return findRegions({ ...surroundingsOf(input, unit, definition), isLive: livenessIn(expanded), listsObstacles: input.listsObstacles }, expanded, marked);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     return [
@@ -75,6 +75,7 @@ export async function readC(input: CInput): Promise<SourceModel> {
   const marked = own.some(({ hasScop }) => hasScop);
   const found = own
     .filter((definition) => (marked ? definition.hasScop : definition.firstLoop !== undefined))
+    .filter(({ name }) => name === (input.onlyFunction ?? name))
     .flatMap((definition) => regionsOf(input, unit, definition, marked));
   const readsFlags = READS_FLAGS.test(input.text);
   const flagged = ({ scop, parts, ...region }: Region): Region => ({

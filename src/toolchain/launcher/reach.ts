@@ -1,6 +1,6 @@
 /** A source together with what it takes from other files, and the way from places in that text back to their files. */
 import { dirname, join, normalize } from "node:path";
-import type { Place, Report } from "../../api/report.js";
+import { withMovedPlaces, type Place, type Report } from "../../api/report.js";
 import { toByteText, toText } from "../../bytes.js";
 import { countBefore, sourceFile } from "../../frontend/model/source-file.js";
 import { readInput } from "./command-line.js";
@@ -45,12 +45,7 @@ export async function reachOf(
 }
 
 export function withPlaces(report: Report, move: (place: Place) => Partial<Place>): Report {
-  const moved = <Some extends Place>(place: Some): Some => ({ ...place, ...move(place) });
-  const regions = report.regions.map((region) => ({
-    ...moved(region),
-    reasons: region.reasons.map((reason) => ({ ...moved(reason), related: reason.related.map(moved) })),
-  }));
-  return { ...report, regions };
+  return { ...report, regions: report.regions.map((region) => withMovedPlaces(region, move)) };
 }
 
 /** The expanded text of a borrowed function has its file's lines but not its columns, so this is a whole line. */

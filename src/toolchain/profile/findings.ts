@@ -1,7 +1,7 @@
 /** From merged runs to what `loopwright profile` shows, and to what it stores. */
 import { dirname, relative, resolve, sep } from "node:path";
 import { LARGEST_SIZE, PROFILE_VERSION, type RecordedNest, type RecordedSource } from "../../api/profile.js";
-import type { Place, Probe, RegionReport } from "../../api/report.js";
+import { withMovedPlaces, type Probe, type RegionReport } from "../../api/report.js";
 import { groupBy } from "../../ir/groups.js";
 import { textDigestOf } from "../../ir/text-digest.js";
 import { joinedSlots, sumOf, type Measured, type Merged } from "./merge.js";
@@ -40,10 +40,6 @@ function sizesBehind(
 function profiled(nest: Measured, total: number): ProfiledRegion {
   const { probe, ...region } = nest.region;
   const [passed, ...failed] = nest.outcomes;
-  const moved = <Some extends Place>(place: Some): Some => ({
-    ...place,
-    file: relative(".", resolve(nest.notes.directory, place.file)),
-  });
   const failures = (probe?.tests ?? []).flatMap(({ kind, demand }, at): FailedTest[] => {
     const { count: calls = 0, nanoseconds = 0, inner = 0, sizes = [] } = failed[at] ?? {};
     return calls > 0
@@ -57,8 +53,7 @@ function profiled(nest: Measured, total: number): ProfiledRegion {
     failures: failures.sort((a, b) => b.seconds - a.seconds || b.calls - a.calls),
   };
   return {
-    ...moved(region),
-    reasons: region.reasons.map((reason) => ({ ...moved(reason), related: reason.related.map(moved) })),
+    ...withMovedPlaces(region, ({ file }) => ({ file: relative(".", resolve(nest.notes.directory, file)) })),
     share: total > 0 ? nanoseconds / total : 0,
     seconds: nanoseconds / 1e9,
     innerSeconds: sumOf(nest.outcomes, "inner") / 1e9,

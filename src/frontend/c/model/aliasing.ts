@@ -6,6 +6,7 @@ import type { Draft } from "./draft.js";
 import { IndexScanner } from "./index-scans.js";
 import type { Root } from "./places.js";
 import { quote, reject, Rejection } from "./rejection.js";
+import { restricting } from "./remedies.js";
 import { isShared } from "./usage.js";
 
 /** Whether what `a` reaches is out of the reach of `b`, provided that one of them is written. */
@@ -42,9 +43,8 @@ function mayOverlap(draft: Draft, a: Root, b: Root): boolean {
 }
 
 function refuse(draft: Draft, open: ModelledArray, other: ModelledArray): never {
-  const pointers = [open, other].flatMap(({ root }) =>
-    root.kind === "pointer" && root.symbol ? [root.symbol.name] : [],
-  );
+  const symbols = [open, other].flatMap(({ root }) => (root.kind === "pointer" && root.symbol) || []);
+  const pointers = symbols.map(({ name }) => name);
   const target = open === other ? "another of its rows" : other.label;
   const suggestion =
     pointers.length > 0
@@ -55,7 +55,7 @@ function refuse(draft: Draft, open: ModelledArray, other: ModelledArray): never 
     message: `${quote(draft.around.unit, open.unbounded!)} has no bounds that are known in advance, and may overlap ${target}`,
     span: open.unbounded!,
     related: [other.span],
-    ...(open !== other && { suggestion }),
+    ...(open !== other && { suggestion, remedy: restricting(symbols, draft.around) }),
   });
 }
 

@@ -20,6 +20,7 @@ import { withOverflow } from "./overflow.js";
 import type { Place } from "./places.js";
 import { promote } from "./promotion.js";
 import { quote, reject, Rejection } from "./rejection.js";
+import { declaringConst } from "./remedies.js";
 import { asBranches } from "./switches.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
 import { allExpressionsOf, hasEffects, isLoop, statementsWithin, type CCall } from "./walk.js";
@@ -104,7 +105,8 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
   if (callee && call.library && isPure(callee.name)) return number(libraryCall(draft, frame, call));
   if (givesOnlyTruth(call as CExpression)) {
     const message = `${callee!.name} is used as a number, but C only says whether it is zero`;
-    reject("unsupported-syntax", message, span, "compare it with 0");
+    const edit = { ...span, text: `(${draft.around.unit.textOf(span)} != 0)` };
+    reject("unsupported-syntax", message, span, "compare it with 0", { edits: [edit] });
   }
   if (call.library && callee?.name === "assert") {
     assumeAsserted(draft, frame, call, call.operands[0]!);
@@ -129,10 +131,10 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
       ? `the builtin ${what} is not modelled`
       : `the call of ${what} may have side effects`;
   const mayCompute = callee && !call.library && !isBuiltin && call.type.kind === "arithmetic";
-  const suggestion = mayCompute
-    ? `if ${what} only computes, define it in this file or in a header, or declare it with __attribute__((const))`
-    : undefined;
-  return reject("call-with-effects", message, frame.call?.span ?? call.span, suggestion);
+  const remedy = mayCompute ? declaringConst(callee, draft.around) : undefined;
+  const way = remedy ? `declare ${what} with __attribute__((const))` : `define ${what} in this file or in a header`;
+  const suggestion = mayCompute ? `${way}, if it only computes its result` : undefined;
+  return reject("call-with-effects", message, frame.call?.span ?? call.span, suggestion, remedy);
 }
 
 /** Rejects the region unless the call surely means this body, compiled as the loops are. */

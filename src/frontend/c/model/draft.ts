@@ -31,6 +31,8 @@ export interface Surroundings {
   readonly followsAllocations?: true;
   /** Structs that describe arrays are taken to agree in their sizes. */
   readonly equatesFields?: true;
+  /** A rejected nest gets a remark for each of its obstacles, and not just the first. */
+  readonly listsObstacles?: boolean;
   /** Present under the user's OpenMP constructs, where other threads run too. */
   readonly team?: {
     /** As if there were no other threads. */

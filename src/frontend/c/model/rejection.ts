@@ -1,5 +1,5 @@
 /** How the modelling of a region is given up. */
-import type { ReasonCode, Remark } from "../../../ir/remark.js";
+import type { ReasonCode, Remark, Remedy } from "../../../ir/remark.js";
 import type { Span } from "../../../ir/source.js";
 import type { CExpression, TranslationUnit } from "../syntax/ast.js";
 
@@ -10,8 +10,8 @@ export class Rejection extends Error {
   }
 }
 
-export function reject(code: ReasonCode, message: string, span: Span, suggestion?: string): never {
-  throw new Rejection({ code, message, span, ...(suggestion !== undefined && { suggestion }) });
+export function reject(code: ReasonCode, message: string, span: Span, suggestion?: string, remedy?: Remedy): never {
+  throw new Rejection({ code, message, span, ...(suggestion !== undefined && { suggestion }), ...(remedy && { remedy }) });
 }
 
 const LONGEST_QUOTE = 60;

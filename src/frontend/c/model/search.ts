@@ -10,6 +10,7 @@ import { withBudget } from "../../../polyhedral/budget.js";
 import type { CPragma, CStatement, CSymbol } from "../syntax/ast.js";
 import { isDirected, pragmasOf, remarkOnPragma } from "./directives.js";
 import type { Surroundings } from "./draft.js";
+import { blockOf, withAllObstacles } from "./obstacles.js";
 import { isConstruct, startsThreads, threadsAmongSerialLoops, workUnder } from "./openmp.js";
 import { BUDGET, modelRegion, rejected, spanOf } from "./region.js";
 import {
@@ -139,7 +140,10 @@ class Search {
         suggestion: "declare it before #pragma scop",
       });
     } else if (statements.length > 0) {
-      this.found.push(modelRegion(this.around, statements));
+      const region = modelRegion(this.around, statements);
+      const whole = { ...statements[0]!, span: spanOf(statements), cleanEnd: statements.at(-1)!.cleanEnd };
+      const isListed = !region.scop && this.around.listsObstacles;
+      this.found.push(isListed ? withAllObstacles(this.around, blockOf(whole, statements), region) : region);
     }
   }
 
@@ -237,7 +241,8 @@ class Search {
       allExpressionsOf(loop).some((node) => node.kind === "call" && node.pointer);
     if (region.scop && (region.scop.threaded || isDoubtful))
       this.found.push({ ...region, parts: () => this.partsOf(loop) });
-    else if (region.scop || !runsOnce) this.found.push(region);
+    else if (region.scop) this.found.push(region);
+    else if (!runsOnce) this.found.push(this.around.listsObstacles ? withAllObstacles(this.around, loop, region) : region);
     if (region.scop || loop.span.file !== this.around.function.span.file) return;
     // The levels of a nest that is too hard share one more budget, or else the time would grow with its depth.
     withBudget(region.remarks[0]?.code === "too-complex" ? BUDGET : Infinity, () => this.inside(loop));

@@ -15,6 +15,10 @@ export interface CInput {
   readonly pragmas?: boolean;
   /** The new loops will stand in another file, which cannot call this one's functions. */
   readonly leavesFile?: boolean;
+  /** A rejected nest gets a remark for each of its obstacles, and not just the first. */
+  readonly listsObstacles?: boolean;
+  /** No other function gets regions. */
+  readonly onlyFunction?: string;
 }
 
 /**

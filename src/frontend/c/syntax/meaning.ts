@@ -173,6 +173,7 @@ export function obstacleToInlining(
     code: "unknown-meaning",
     message: `${opening} under -fPIC, the program or another library may replace it`,
     span: call,
-    suggestion: "declare it static or hidden, or compile with -fno-semantic-interposition",
+    suggestion: "compile with -fno-semantic-interposition, or declare it static or hidden",
+    remedy: { options: { compilerFlags: ["-fno-semantic-interposition"] } },
   };
 }
