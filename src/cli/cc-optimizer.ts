@@ -3,13 +3,15 @@ import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import type { Options } from "../api/options.js";
 import { describeError } from "../ir/source.js";
+import type { OptimizeResult } from "../pipeline/request.js";
 import { isHopeless } from "../toolchain/launcher/hopeless.js";
 import type { Optimized, Subject } from "../toolchain/launcher/launch.js";
 import { EXCLUDED, NO_LOOPS, type Cause } from "../toolchain/launcher/passing.js";
 import { inOwnFiles, isCalledInNest, reachOf, type Reach } from "../toolchain/launcher/reach.js";
-import { prepare, withoutPrelude } from "../toolchain/launcher/request.js";
+import { prepare, withoutPrelude, type ClosedRequest } from "../toolchain/launcher/request.js";
 import { usedCodeOf } from "../toolchain/launcher/used-code.js";
 import { recordingFor, writeNotes } from "../toolchain/profile/notes.js";
+import { replayPathOf, writeReplay } from "../toolchain/profile/replay.js";
 import { optimizeInChild } from "./cc-child.js";
 import { permissionsFor } from "./cc-permissions.js";
 import type { CcFlags } from "./cc.js";
@@ -30,12 +32,24 @@ function isWatched({ report, verbose, profileGenerate }: CcFlags, { loopSchedule
   return Boolean(report || verbose || profileGenerate) || loopSchedule !== undefined;
 }
 
+/** Takes the place of the cache, the child process and the service. */
+export type Answerer = (request: ClosedRequest) => Promise<OptimizeResult<Uint8Array> & { readonly cached: boolean }>;
+
+function answererFor({ unit }: Subject, { server }: CcFlags, signal: AbortSignal): Answerer {
+  return async (request) => {
+    signal.throwIfAborted();
+    return server && !request.recording
+      ? { ...(await (await import("./client.js")).optimizeRemotely(server, request, signal)), cached: false }
+      : throughCache(request, unit, (closed) => optimizeInChild(closed, signal));
+  };
+}
+
 async function optimizeText(
   subject: Subject,
   options: Options,
   reach: Reach | undefined,
   flags: CcFlags,
-  signal: AbortSignal,
+  answer: Answerer,
 ): Promise<Optimized | Cause> {
   const { line, path, unit } = subject;
   if (!reach && !unit.hasLoops && !subject.isWanted) return NO_LOOPS;
@@ -50,15 +64,11 @@ async function optimizeText(
   const plain = { ...prepared.request, tuning, profile: await profileFor(path, source, flags) };
   const recording = flags.profileGenerate ? recordingFor(line, unit, plain) : undefined;
   const request = { ...plain, recording };
-  signal.throwIfAborted();
-  const { cached, ...result } =
-    flags.server && !recording
-      ? { ...(await (await import("./client.js")).optimizeRemotely(flags.server, request, signal)), cached: false }
-      : await throughCache(request, unit, (closed) => optimizeInChild(closed, signal));
+  const { cached, ...result } = await answer(request);
   const { code, report } = withoutPrelude(result, prepared);
   const gains = Buffer.compare(result.code, request.source) !== 0 || (reach && isCalledInNest(report, reach));
   const placed = reach ? inOwnFiles(report, subject, reach) : report;
-  if (recording) writeNotes(line, path, recording, placed);
+  if (recording) writeReplay(replayPathOf(writeNotes(line, path, recording, placed)), { ...prepared, request }, reach);
   return { code: gains ? code : undefined, report: placed, cached, reach };
 }
 
@@ -72,7 +82,7 @@ export async function checkProfile(path: string): Promise<void> {
   });
 }
 
-export async function optimizeUnit(subject: Subject, flags: CcFlags, signal: AbortSignal): Promise<Optimized | Cause> {
+export async function optimizeUnit(subject: Subject, flags: CcFlags, signal: AbortSignal, answer: Answerer = answererFor(subject, flags, signal)): Promise<Optimized | Cause> {
   tuneEngine();
   const { path, mayReach } = subject;
   // A build that names its sources in full may read the depfile from another folder.
@@ -92,8 +102,8 @@ export async function optimizeUnit(subject: Subject, flags: CcFlags, signal: Abo
     const hasStages = reach?.borrowed.some(({ isStage }) => isStage);
     if (!isWatched(flags, options) && !hasStages && isHopeless(used, reach?.borrowed.map((one) => one.function) ?? []))
       return HOPELESS;
-    const wide = reach && (await optimizeText(subject, options, reach, flags, signal).catch(narrow));
-    return wide ?? (await optimizeText(subject, options, undefined, flags, signal));
+    const wide = reach && (await optimizeText(subject, options, reach, flags, answer).catch(narrow));
+    return wide ?? (await optimizeText(subject, options, undefined, flags, answer));
   } catch (error) {
     throw new Error(describeError(error), { cause: error });
   }

@@ -23,12 +23,13 @@ function sectionOf(region: RegionReport, pictured: Pictured, at: number, textOf:
 }
 
 /** `pictures` has one entry for each region. */
-export function explainAsHtml(path: string, report: Report, pictures: readonly Pictured[], textOf: TextOf): string {
+export function explainAsHtml(path: string, report: Report, pictures: readonly Pictured[], textOf: TextOf, notes: readonly string[]): string {
   const links = report.regions.map(
     (region, at) => `<li><a href="#nest-${at}">${escapeMarkup(titleOf(region))}</a>: ${region.status}</li>`,
   );
   return htmlPage(`loopwright: ${path}`, [
     `<p>${escapeMarkup(summaryOf(report))}. In the pictures, a point is one run of a statement, and an arrow leads to a point that reads its result. On the right, a colour is a tile.</p>`,
+    ...(notes.length > 0 ? [preformatted(notes)] : []),
     `<ul>${links.join("")}</ul>`,
     ...report.regions.map((region, at) => sectionOf(region, pictures[at]!, at, textOf)),
     ...(report.statistics ? ["<h2>Statistics</h2>", preformatted(explainStatistics(report))] : []),

@@ -13,9 +13,10 @@ export function withRepeatsFolded(regions: readonly RegionReport[]): Map<RegionR
   for (const region of regions) {
     around = around.filter((outer) => encloses(outer, region));
     const isRejected = region.status === "rejected" && region.reasons.length > 0;
-    const repeats = ({ reasons }: RegionReport): boolean =>
+    const repeats = ({ reasons, suggestions = [] }: RegionReport): boolean =>
+      suggestions.length >= (region.suggestions?.length ?? 0) &&
       region.reasons.every((reason) => reasons.some((known) => isSameReason(known, reason)));
-    const first = isRejected && !region.suggestions?.length ? around.find(repeats) : undefined;
+    const first = isRejected ? around.find(repeats) : undefined;
     if (first) folded.get(first)!.push(region);
     else folded.set(region, []);
     if (isRejected && !first) around.push(region);

@@ -164,22 +164,28 @@ function isCold({ function: owner, remarks }: Outcome, { profile = [] }: Job): b
   return isIdle || remarks.some(({ code }) => code === "cold");
 }
 
-/** Outer nests come first. One that a suggestion frees needs none for the rejected loops inside it. */
+/** Of a rejected nest, that of the best nest in it. Its threads don't count, since its guessed sizes are far too large. */
+function presentSpeedupOf(nest: Outcome, outcomes: readonly Outcome[]): number {
+  if (nest.status !== "rejected") return speedupOf(nest);
+  const inner = outcomes.filter(({ span, status }) => status === "optimized" && encloses(nest.span, span));
+  return Math.max(1, ...inner.map((one) => one.estimate?.speedupOnOneThread ?? speedupOf(one)));
+}
+
+/** What frees a nest frees the loops inside it. */
+function sharingAdvice(inner: Outcome, { suggestions = [] }: Outcome): Outcome {
+  const reasons = inner.remarks.map((_, at) => at);
+  return { ...inner, suggestions: suggestions.map((one) => ({ ...one, reasons })) };
+}
+
+/** Outer nests come first. */
 export async function withAdvice(outcomes: readonly Outcome[], model: SourceModel, job: Job, plan: Planner): Promise<Outcome[]> {
   const all: Outcome[] = [];
   for (const nest of outcomes) {
     const isRejected = nest.status === "rejected";
-    const isFreed = isRejected && all.some(({ span, suggestions }) => suggestions?.length && encloses(span, nest.span));
-    if (isFreed || isCold(nest, job) || nest.span.file !== job.path) {
-      all.push(nest);
-      continue;
-    }
-    // The threads of an inner nest count for little, since its guessed sizes are far too large.
-    const inner = outcomes
-      .filter(({ span, status }) => status === "optimized" && encloses(nest.span, span))
-      .map((one) => one.estimate?.speedupOnOneThread ?? speedupOf(one));
-    const present = isRejected ? Math.max(1, ...inner) : speedupOf(nest);
-    all.push(await advised({ nest, model, job: jobOfTrials(nest, job), plan }, present));
+    const freeing = all.find(({ status, span, suggestions }) => status === "rejected" && suggestions?.length && encloses(span, nest.span));
+    if (isRejected && freeing) all.push(sharingAdvice(nest, freeing));
+    else if (isCold(nest, job) || nest.span.file !== job.path) all.push(nest);
+    else all.push(await advised({ nest, model, job: jobOfTrials(nest, job), plan }, presentSpeedupOf(nest, outcomes)));
   }
   return all;
 }

@@ -4,10 +4,12 @@ import { join, relative, resolve } from "node:path";
 import { counted } from "../../ir/remark.js";
 import { printProfile, regionsOf } from "../../toolchain/profile/findings.js";
 import { mergeRuns, type Merged } from "../../toolchain/profile/merge.js";
+import type { Notes } from "../../toolchain/profile/notes.js";
 import type { TextOf } from "../excerpt.js";
 import { UsageError } from "../failure.js";
 import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "../output.js";
 import { linesAsText } from "../printable.js";
+import { withAdvice } from "./advice.js";
 import { profileAsHtml } from "./html.js";
 import { findRecords, readNotes, readRuns, type Records } from "./records.js";
 import { profileAsText } from "./text.js";
@@ -22,14 +24,13 @@ export interface ProfileCommandFlags {
 const FILE_NAME = "loopwright-profile.json";
 const JSON_VERSION = 1;
 
-function merged(folder: string, { notes, runs }: Records): Merged {
-  const read = notes.map(readNotes);
-  if (read.every(({ regions }) => regions.length === 0)) {
+function merged(folder: string, notes: readonly Notes[], { runs }: Records): Merged {
+  if (notes.every(({ regions }) => regions.length === 0)) {
     throw new UsageError(
       `no loop nest under ${folder} was built with loopwright cc --profile-generate; add --verbose there to see why`,
     );
   }
-  const result = mergeRuns(read, readRuns(runs));
+  const result = mergeRuns(notes, readRuns(runs));
   if (result.runs > 0) return result;
   const cause = result.outdated > 0 ? `each run under ${folder} is of an earlier build` : `${folder} holds no run`;
   throw new UsageError(`${cause}; run the program first`);
@@ -59,9 +60,10 @@ export async function runProfile(folder: string, flags: ProfileCommandFlags): Pr
     checkWritable(path);
     checkIsNoSource(path, what);
   }
-  const result = merged(folder, records);
-  const findings = { ...result, regions: regionsOf(result), textOf: textsOf(result) };
+  const paths = new Map(records.notes.map((path) => [readNotes(path), path]));
+  const result = merged(folder, [...paths.keys()], records);
   await writeOutput(output, printProfile(result, output));
+  const findings = await withAdvice({ ...result, regions: regionsOf(result), textOf: textsOf(result) }, result, paths);
   if (html !== undefined) await writeOutput(html, profileAsHtml(findings));
   if (html === "-") return;
   if (format === "json") {

@@ -5,7 +5,8 @@ import { positionText } from "../../ir/source.js";
 import type { FailedTest, ProfiledRegion } from "../../toolchain/profile/findings.js";
 import type { UsualSizes } from "../../toolchain/profile/usual-sizes.js";
 import type { TextOf } from "../excerpt.js";
-import { explainReason } from "../explanation.js";
+import { explainReason, explainSuggestions } from "../explanation.js";
+import { estimateInWords } from "../gain-words.js";
 import { linesAsText } from "../printable.js";
 
 export interface Findings {
@@ -27,17 +28,14 @@ const WAYS_OUT: Partial<Record<ReasonCode, string>> = {
   "non-affine-bound": "compute the bound before the nest, and count up to it",
   "volatile-access": "work on a plain copy, and store it after the nest",
   "irregular-pointer": "index one array with the counters, in place of the pointer",
-  "possible-overlap": "declare the pointers restrict",
-  "unsafe-load": "read the value into a variable before the nest",
   "region-too-large": "split the nest into smaller ones",
-  "too-complex": "split the nest, or raise --work-budget",
-  "no-gain": "if the build had no profile, --profile-use plans for these sizes; loopwright tune measures",
+  "too-complex": "split the nest",
   cold: "build again with this profile",
 };
 
 const WAYS_PAST: Readonly<Record<FailedTest["kind"], string | undefined>> = {
-  size: "build with --profile-use, which plans for these sizes",
-  overlap: "pass arrays that lie apart",
+  size: undefined,
+  overlap: "use arrays that lie apart",
   threads: "set OMP_NUM_THREADS to 2 or more",
   assumption: undefined,
   environment: undefined,
@@ -92,12 +90,25 @@ function failureLines({ kind, demand, calls, seconds, sizes }: FailedTest): stri
   return [
     `the original loops ran in ${callsOf(calls)}, for ${timeOf(seconds)}, where this test failed: ${demand}`,
     ...example,
-    ...(WAYS_PAST[kind] === undefined ? [] : [`   try: ${WAYS_PAST[kind]}`]),
+    ...(WAYS_PAST[kind] === undefined ? [] : [`   to pass it, ${WAYS_PAST[kind]}`]),
   ];
 }
 
-function withWayOut(reason: Reason): Reason {
-  return { ...reason, suggestion: reason.suggestion ?? WAYS_OUT[reason.code as ReasonCode] };
+/** Where its fast path runs, only the reasons that a suggestion answers matter. */
+function obstaclesOf(region: ProfiledRegion, textOf: TextOf): string[] {
+  const { reasons, suggestions = [], fastPath, withProfile } = region;
+  const isHinted = (reason: Reason): boolean => suggestions.length === 0 && reasons.find(({ code }) => code === reason.code) === reason;
+  const shown = reasons
+    .filter((_, at) => (!fastPath && !withProfile?.gains) || suggestions.some((one) => one.reasons.includes(at)))
+    .map((reason) => (reason.suggestion === undefined && isHinted(reason) ? { ...reason, suggestion: WAYS_OUT[reason.code as ReasonCode] } : reason));
+  return [...shown.flatMap((reason) => explainReason(reason, region, textOf)), ...explainSuggestions(region, textOf)];
+}
+
+function profileLines({ withProfile }: ProfiledRegion): string[] {
+  if (!withProfile) return [];
+  if (!withProfile.gains) return ["tried, with no gain to expect: build with --profile-use"];
+  const expected = withProfile.estimate ? estimateInWords(withProfile.estimate) : "a version with these sizes as constants";
+  return ["try: build with --profile-use, which plans for these sizes", `   expected then: ${expected}`];
 }
 
 /** A loop that cannot gain by itself often can together with those around it. */
@@ -111,12 +122,12 @@ function obstacleAround(region: ProfiledRegion, { regions, textOf }: Findings): 
   if (!outer || region.status !== "unchanged") return [];
   return [
     `   it could be planned with the loop around it, in line ${outer.line}, but that one is rejected:`,
-    ...outer.reasons.flatMap((reason) => explainReason(withWayOut(reason), outer, textOf)),
+    ...obstaclesOf(outer, textOf),
   ];
 }
 
 export function detailsOf(region: ProfiledRegion, findings: Findings): string[] {
-  const { seconds, innerSeconds, calls = 0, sizes, fastPath, transformations, reasons } = region;
+  const { seconds, innerSeconds, calls = 0, sizes, fastPath, transformations } = region;
   const measured = [
     `${timeOf(seconds)} in ${callsOf(calls)}${innerSeconds > 0 ? `, and ${timeOf(innerSeconds)} in the nests inside it or in its calls` : ""}`,
     ...sizes.map(sizeLine),
@@ -125,11 +136,12 @@ export function detailsOf(region: ProfiledRegion, findings: Findings): string[] 
       : []),
     ...(fastPath?.failures.flatMap(failureLines) ?? []),
     ...transformations.map((sentence) => `- ${sentence}`),
+    ...profileLines(region),
   ];
   return [
     ...measured.map((line) => `   ${line}`),
     ...obstacleAround(region, findings),
-    ...(fastPath ? [] : reasons).flatMap((reason) => explainReason(withWayOut(reason), region, findings.textOf)),
+    ...obstaclesOf(region, findings.textOf),
   ];
 }
 

@@ -116,6 +116,32 @@ async function visit(
   }
 }
 
+/** Whether the optimizer should get the source even without a loop. */
+function isWantedAnyway(line: CommandLine, path: string, screen?: Screen): boolean {
+  return screen?.wants(path) || callsStages(line, path);
+}
+
+/** Why the source goes to the compiler as it is, as far as that shows without running one. */
+async function screened(line: CommandLine, source: Argument, dependOn: Subject["dependOn"], screen?: Screen): Promise<Cause | undefined> {
+  const [path, cause] = [source.words[0]!, causeToPass(line, source)];
+  const stays = cause && !(cause === NO_LOOPS && isWantedAnyway(line, path, screen));
+  return stays ? cause : screen?.causeToPass(path, dependOn);
+}
+
+/** What a launch would make of the source that the command calls `path`. Only the preprocessor runs. */
+export async function foresee(command: readonly string[], path: string, optimizer: Optimizer, screen?: Screen): Promise<Outcome> {
+  const given = readCommandLine(command, ".");
+  const source = sourcesOf(given).find(({ words }) => words[0] === path)!;
+  const dependOn = (): void => undefined;
+  const cause = await screened(given, source, dependOn, screen);
+  const line = cause ? given : await withHeaderText(given);
+  let narrowed: string | undefined;
+  const narrow = (error: unknown): void => void (narrowed = messageOf(error));
+  const subject = { line, path, mayReach: true, isWanted: !cause && isWantedAnyway(given, path, screen), dependOn, narrow };
+  const { outcome } = await visit(source, cause ?? preprocess(line, source), subject, optimizer);
+  return { ...outcome, narrowed };
+}
+
 export async function launch(
   command: readonly string[],
   optimizer: Optimizer,
@@ -126,13 +152,8 @@ export async function launch(
   const sources = sourcesOf(given);
   const read = new Map<string, Set<string>>();
   const dependerFor = (path: string) => (file: string) => void read.set(path, new Set(read.get(path)).add(file));
-  const wants = (path: string): boolean => screen?.wants(path) || callsStages(given, path);
   const causes = await Promise.all(
-    sources.map(async (source) => {
-      const [path, cause] = [source.words[0]!, causeToPass(given, source)];
-      const stays = cause && !(cause === NO_LOOPS && wants(path));
-      return stays ? cause : screen?.causeToPass(path, dependerFor(path));
-    }),
+    sources.map((source) => screened(given, source, dependerFor(source.words[0]!), screen)),
   );
   const original = causes.includes(undefined) && maySkipOriginal(given) ? undefined : runInherited(command);
   const line = causes.includes(undefined) ? await withHeaderText(given) : given;
@@ -155,7 +176,7 @@ export async function launch(
       const dependOn = dependerFor(path);
       const isWanted =
         seen[at] instanceof Promise &&
-        (screen?.wants(path) || (causeToPass(given, source) === NO_LOOPS && wants(path)));
+        (screen?.wants(path) || (causeToPass(given, source) === NO_LOOPS && isWantedAnyway(given, path, screen)));
       if (signal.aborted) break;
       let narrowed = earlier[at]?.replacement?.reach && earlier[at].outcome.cause?.message;
       const narrow = (error: unknown): void => void (narrowed = messageOf(error));

@@ -17,6 +17,10 @@ export interface Reach extends Pasted {
   readonly files: Readonly<Record<string, string>>;
 }
 
+/** What leads from places in the text back to their files. */
+export type Origins = Pick<Reach, "passages" | "files">;
+type Compiled = Pick<Subject, "line" | "path">;
+
 export interface Permissions {
   readonly mayChange: (header: string) => boolean;
   readonly linked: readonly string[];
@@ -49,7 +53,7 @@ export function withPlaces(report: Report, move: (place: Place) => Partial<Place
 }
 
 /** The expanded text of a borrowed function has its file's lines but not its columns, so this is a whole line. */
-function inLinkedFile({ line }: Subject, text: string, { start }: Place): Partial<Place> {
+function inLinkedFile({ line }: Compiled, text: string, { start }: Place): Partial<Place> {
   const [, number, name] = /^#line (\d+) "(.*)"/.exec(text.slice(text.lastIndexOf("#line ", start))) ?? [];
   if (name === undefined) return {};
   const file = toText(name.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8))));
@@ -58,7 +62,7 @@ function inLinkedFile({ line }: Subject, text: string, { start }: Place): Partia
   return { file, line: Number(number), column: 1, start: from, end: to - 1 };
 }
 
-export function inOwnFiles(report: Report, subject: Subject, { passages, files }: Reach): Report {
+export function inOwnFiles(report: Report, subject: Compiled, { passages, files }: Origins): Report {
   const linked = new Map(Object.entries(files).map(([name, text]) => [join(dirname(subject.path), name), text]));
   const lineOf = (line: number): number => {
     const passage = passages[countBefore(passages, (one) => one.line <= line) - 1];

@@ -25,6 +25,8 @@ export interface ProfiledRegion extends Omit<RegionReport, "probe"> {
   readonly sizes: readonly UsualSizes[];
   /** Of an optimized nest. */
   readonly fastPath?: { readonly calls: number; readonly seconds: number; readonly failures: readonly FailedTest[] };
+  /** Of a hot nest whose own loops ran: what a trial of `--profile-use` gave. */
+  readonly withProfile?: { readonly gains: boolean; readonly estimate?: RegionReport["estimate"] };
 }
 
 /** The loops' bounds, and the other sizes that the test names. */
@@ -124,6 +126,11 @@ function recordedSource(file: string, builds: Merged["sources"], total: number):
     cold: !nests.some(({ isHot }) => isHot),
     nests: nests.map((nest) => recorded(nest, total)),
   };
+}
+
+/** What a profile would hold for this one build of a source. */
+export function recordedNestsOf(source: Merged["sources"][number], { nanoseconds }: Merged): readonly RecordedNest[] {
+  return recordedSource(source.notes.file, [source], nanoseconds).nests;
 }
 
 /** With paths from the file's folder, sorted, and one nest a line, for small diffs. */

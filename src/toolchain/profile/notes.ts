@@ -49,8 +49,8 @@ function makeFolder(path: string): void {
   if (!existsSync(join(path, ".gitignore"))) writeFileSync(join(path, ".gitignore"), "*\n");
 }
 
-/** They take the place of those of an earlier build. */
-export function writeNotes(line: CommandLine, file: string, { key, build, folder }: Recording, report: Report): void {
+/** They take the place of those of an earlier build. Gives their path. */
+export function writeNotes(line: CommandLine, file: string, { key, build, folder }: Recording, report: Report): string {
   const directory = resolve(line.directory);
   const { regions } = report;
   const places = regions.flatMap((region) => [region, ...region.reasons.flatMap((one) => [one, ...one.related])]);
@@ -63,6 +63,7 @@ export function writeNotes(line: CommandLine, file: string, { key, build, folder
   for (const one of [join(directory, NOTES_FOLDER), folder]) makeFolder(one);
   writeFileSync(`${path}.${process.pid}`, JSON.stringify(notes));
   renameSync(`${path}.${process.pid}`, path);
+  return path;
 }
 
 /** For a source that took the preprocessor to show that it has no loops. The profile then spares later builds that. */

@@ -23,7 +23,7 @@ import { quote, reject, Rejection } from "./rejection.js";
 import { declaringConst } from "./remedies.js";
 import { asBranches } from "./switches.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
-import { allExpressionsOf, hasEffects, isLoop, statementsWithin, type CCall } from "./walk.js";
+import { allExpressionsOf, expressionsWithin, hasEffects, isLoop, statementsWithin, type CCall } from "./walk.js";
 
 /** These store through a pointer, or set `signgam`. */
 const STORING_MATH = /^(?:frexp|modf|lgamma)/;
@@ -130,7 +130,8 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
     : isBuiltin
       ? `the builtin ${what} is not modelled`
       : `the call of ${what} may have side effects`;
-  const mayCompute = callee && !call.library && !isBuiltin && call.type.kind === "arithmetic";
+  const takesData = call.operands.length > 0 && call.operands.flatMap((one) => expressionsWithin(one)).every(({ kind }) => kind !== "string");
+  const mayCompute = callee && !call.library && !isBuiltin && takesData && call.type.kind === "arithmetic";
   const remedy = mayCompute ? declaringConst(callee, draft.around) : undefined;
   const way = remedy ? `declare ${what} with __attribute__((const))` : `define ${what} in this file or in a header`;
   const suggestion = mayCompute ? `${way}, if it only computes its result` : undefined;
