@@ -1243,6 +1243,11 @@ components:
             pattern: ^-[!-~]+$
             title: a flag of gcc or clang
             type: string
+        advice:
+          default: false
+          description: List all obstacles of each nest in the report, and try each suggestion. It takes time, and changes no code.
+            explain has it on.
+          type: boolean
         trees:
           default: false
           description: Put each region's schedule tree at each stage into the report, in isl's YAML form.
@@ -2571,6 +2576,110 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Reason"
+        suggestions:
+          description: "With the option advice: the ways out that were tried, and gain."
+          type: array
+          items:
+            type: object
+            required:
+              - message
+              - reasons
+              - edits
+              - options
+              - estimate
+            properties:
+              message:
+                description: What to do, and what must be true of the program for that.
+                type: string
+              reasons:
+                description: The region's reasons that it answers, by their index.
+                type: array
+                items:
+                  type: integer
+              edits:
+                description: Places in the source as it is, in order, each with the `text` to put there. None overlap.
+                type: array
+                items:
+                  type: object
+                  required:
+                    - file
+                    - line
+                    - column
+                    - start
+                    - end
+                    - text
+                  properties:
+                    file:
+                      description: The path of the source or of a header.
+                      type: string
+                    line:
+                      description: The first line, from 1.
+                      type: integer
+                    column:
+                      description: The byte in that line, from 1.
+                      type: integer
+                    start:
+                      description: The offset of the first byte in the file.
+                      type: integer
+                    end:
+                      description: The offset after the last byte.
+                      type: integer
+                    text:
+                      description: What takes the place of those bytes.
+                      type: string
+              options:
+                type: object
+                properties:
+                  fp:
+                    type: string
+                  runtime:
+                    type: string
+                  workBudget:
+                    type: integer
+                  compilerFlags:
+                    type: array
+                    items:
+                      type: string
+                description: Options to set. `compilerFlags` come after the present ones.
+              estimate:
+                description: What the nest got in the trial.
+                type: object
+                required:
+                  - speedup
+                  - threads
+                  - sizes
+                  - guessed
+                properties:
+                  speedup:
+                    description: The source's time divided by that of the new loops or, where it stays, of the best variant.
+                    type: number
+                  threads:
+                    description: On how many threads.
+                    type: integer
+                  speedupOnOneThread:
+                    description: "For new loops with threads: the same on one."
+                    type: number
+                  limit:
+                    type: string
+                    enum:
+                      - size
+                      - memory
+                      - chain
+                      - vectors
+                      - scalars
+                    description: "What bounds the source's speed: too little work, memory, a chain of operations, the vector units that it
+                      uses already, or scalar work."
+                  sizes:
+                    description: The sizes at which this holds.
+                    type: object
+                    patternProperties:
+                      ^(.*)$:
+                        type: integer
+                  guessed:
+                    description: Those that neither the source, `size` nor a profile gives.
+                    type: array
+                    items:
+                      type: string
         probe:
           description: "Under cc --profile-generate: what the program records of the nest."
           type: object
@@ -2805,7 +2914,7 @@ components:
           items:
             type: string
         suggestion:
-          description: A way out, where one exists.
+          description: A way out, where one exists. It was tried only if `suggestions` names this reason.
           type: string
         example:
           description: "Two statement instances whose order must stay: the source runs first."

@@ -59,11 +59,12 @@ async function trial({ nest, model, job, plan }: Case, ways: readonly Way[]): Pr
         if (!(error instanceof InputError)) throw error;
       });
   const start = offsetAfter(nest.span.start, edits);
+  const last = offsetAfter(nest.span.end - 1, edits);
   const holdsNest = ({ span, scop }: Pick<Outcome, "span" | "scop">): boolean =>
-    span.file === job.path && (scop ? span.start <= start && start < span.end : span.start === start);
+    span.file === job.path && (scop ? span.start <= start && last < span.end : span.start === start);
   const region = read?.regions.find(holdsNest);
   if (!read || !region) return undefined;
-  const [outcome] = await plan({ ...read, regions: [{ ...region, parts: undefined }] }, jobFor(read, changed));
+  const [outcome] = await plan({ ...read, pipelines: undefined, regions: [{ ...region, parts: undefined }] }, jobFor(read, changed));
   const file = sourceFile(job.path, job.text);
   const back = <Some extends Pick<Span, "file" | "start" | "end">>(place: Some): Some =>
     place.file === job.path ? { ...place, ...spanIn(file, offsetBefore(place.start, edits), offsetBefore(place.end, edits)) } : place;
@@ -134,8 +135,8 @@ async function advised(given: Case, present: number): Promise<Outcome> {
   };
   if (isRejected && speedupOf(result) >= TELLING_GAIN * present) offer(needed, result.estimate!);
   for (const way of result.status === "rejected" ? [] : optionalWays(result, job)) {
-    tried.add(way.suggestion);
     const better = await trial(given, [...needed, way]);
+    if (better) tried.add(way.suggestion);
     if (speedupOf(better) >= TELLING_GAIN * Math.max(present, speedupOf(result))) offer([...needed, way], better!.estimate!);
   }
   const judged = ({ suggestion, ...remark }: Remark, at: number): Remark =>

@@ -23,6 +23,7 @@ import { hasThreads } from "../plan/variants.js";
 import { passSettingsOf } from "./lowering.js";
 import { otherVersions, STACK_BYTES, withBoundedScratch } from "./scratch.js";
 import { sizeTestsOf } from "./size-tests.js";
+import { vectorLoopNotes } from "./vector-loops.js";
 import type { PlanSite } from "../plan/site.js";
 
 /** A region between the stages. The trees are over `scop`, whose temporaries may be expanded. */
@@ -134,7 +135,8 @@ export function finish(given: FinalPlan, root: PlanSite, job: Job): RegionResult
   const isUnconditional = plan.isUnconditional ?? job.options.force;
   return job.clock.time("generation", () => {
     const generated = generateAst(scop, tree, passSettingsOf(job, model), STACK_BYTES);
-    const { notes, counts: passes } = generated;
+    const passes = generated.counts;
+    const notes = [...vectorLoopNotes(final, generated.body, scop, job.target), ...generated.notes];
     const overlaid = overlayBuffers(generated.body, generated.buffers, tree);
     const { body } = overlaid;
     const { scop: bounded, buffers } = withBoundedScratch(overlaid, all, model);

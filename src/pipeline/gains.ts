@@ -56,7 +56,7 @@ function limitInWords(limit: Limit, { setting: { model } }: PlanSite): string {
     size: `the nest is too small, with about ${counted(instances, "iteration")}`,
     memory: "the loops wait for memory",
     chain: "each iteration waits for a chain of operations in the one before",
-    vectors: "the compiler can vectorize the loops already",
+    vectors: "the compiler vectorizes the loops already, at least under -O3",
     scalars: "the work stays scalar in each",
   }[limit];
 }
@@ -66,7 +66,7 @@ export function noGainRemark(estimate: Estimate, wasBuilt: boolean, source: Scop
   const rival = source.threaded ? " than the nest with its own #pragma omp" : "";
   const scans = indexScansOf(source).length > 0 ? ", with the time to check its indices for overlap" : "";
   const margin = wasBuilt
-    ? "but loses that at other sizes or with a better compiler"
+    ? "but does not keep that once it is built and priced at other sizes"
     : `and would need ${1 / REQUIRED_SHARE}x`;
   const verdict = wasBuilt ? "sure" : "expected";
   return {

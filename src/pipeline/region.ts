@@ -81,7 +81,10 @@ function build(recipe: Recipe, isGiven: boolean, bases: Bases, unpriced: PlanSit
     return versions.length + narrow.length > 0 ? finish({ ...plan, versions, narrow }, root, job) : undefined;
   };
   const result = isFree && recipe.base !== "streamed" ? attempt(budgetsOf(job).build / 2, withVersions) : undefined;
-  return reported(result ?? finish(plan, root, job));
+  const built = result ?? finish(plan, root, job);
+  // A step with prices of its own may count on a pass. Where that has declined, only the source's loops are left.
+  const isInVain = trust === "none" && Boolean(planned.prices?.size) && built.transformations!.length === 0;
+  return isInVain ? undefined : reported(built);
 }
 
 /** A parallel variant first, even if its threads cost more than they save. */

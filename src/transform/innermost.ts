@@ -84,7 +84,7 @@ function jammedLoop(
   };
   const cases = casesOf(full, [copies], body, site);
   const jammed = bandOf([member], { kind: "choice", cases, otherwise: bandOf([point], body) });
-  const note = `${strip.tile} iterations of loop ${nameOf(point)} run together${lanes ? " as vectors" : ""}${isSkewed ? ", skewed," : ""} in ${isMarked ? "vector " : ""}loop ${nameOf(inner)}`;
+  const note = `${strip.tile} iterations of loop ${nameOf(point)} run together${lanes ? " as vectors" : ""}${isSkewed ? ", skewed," : ""} in loop ${nameOf(inner)}`;
 
   // Strips that are nowhere full run row by row.
   const isOuter = ({ expression }: Constraint): boolean => !mentions(expression, member.counter);

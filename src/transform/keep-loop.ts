@@ -27,9 +27,9 @@ function serial(member: Member, statements: readonly string[], site: Site): Memb
 
 /** The innermost loop around these statements: a vector loop, if it carries no dependence. */
 export function asInnermost(member: Member, statements: readonly string[], site: Site): Marked {
-  const { order, vectorBytes, nameOf } = site.setting;
+  const { order, vectorBytes } = site.setting;
   return vectorBytes && order.isParallel(site.open, member)
-    ? { member: { ...member, mark: { kind: "simd" } }, notes: [`loop ${nameOf(member)} is a vector loop`] }
+    ? { member: { ...member, mark: { kind: "simd" } }, notes: [] }
     : { member: serial(member, statements, site), notes: [] };
 }
 

@@ -69,7 +69,6 @@ export function prescribedStrips(
       notes.push(...shared.notes);
     } else if (point === inner && count === 1 && vectorBytes && order.isParallel(current.open, point)) {
       loop = { ...loop, mark: { kind: "simd" } };
-      notes.push(`loop ${nameOf(point)} is a vector loop`);
     }
     loops.push(loop);
     current = siteInside(current, loop);

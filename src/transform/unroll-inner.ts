@@ -77,7 +77,7 @@ export function unrollInner(
   return {
     tree,
     notes: [
-      `${listed([...names])} ${names.size > 1 ? "are" : "is"} written out in ${isOrdered ? "" : "vector "}loop ${nameOf(member)}`,
+      `${listed([...names])} ${names.size > 1 ? "are" : "is"} written out in loop ${nameOf(member)}`,
     ],
   };
 }

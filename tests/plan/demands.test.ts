@@ -35,7 +35,7 @@ test.each([false, true])("a blur keeps its threads and vectors under tile sizes,
   const { says, parallel } = await planOf(BLUR, { tileSizes: [32, 32], force });
   expect(parallel).toBe(true);
   expect(says).toContain("y and x are tiled by 32 x 32");
-  expect(says).toContain("dy and dx are written out in vector loop x");
+  expect(says).toContain("dy and dx are written out in loop x");
 });
 
 test.skipIf(!gcc)("the tiled blur runs, and computes what its source does", async () => {

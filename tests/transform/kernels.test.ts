@@ -31,7 +31,7 @@ const KERNELS = [
   {
     name: "a short window is written out in a vector loop",
     body: `${inner}{ T sum = 0; ${each("y", "-1", "2")}${each("x", "-2", "3")} if (j + x >= 0 && j + x < n) sum += a[i + y][j + x] * a[i - y][j]; b[i][j] = sum; }`,
-    says: /y and x are written out in vector loop j/,
+    says: /y and x are written out in loop j.*loop j is a vector loop/,
   },
   {
     name: "a triangle uses the same kernel on its diagonal",

@@ -95,7 +95,7 @@ function recorded(nest: Measured, total: number): RecordedNest {
     2 * fast.nanoseconds >= sumOf(nest.outcomes, "nanoseconds") + sumOf(nest.outcomes, "inner");
   const plain = ran && !probe!.followsProfile ? "ran" : "idle";
   const share = Number((sumOf(nest.outcomes, "nanoseconds") / Math.max(1, total)).toFixed(2));
-  const sizes = (use === "hot" ? usualSizesOf(nest) : [])
+  const sizes = (nest.isHot ? usualSizesOf(nest) : [])
     .filter(({ values }) => Object.values(values).every((value) => Math.abs(value) <= LARGEST_SIZE))
     .map(({ values, recurring }) => ({ values, recurring }));
   return {

@@ -152,9 +152,10 @@ export function followDirections(
     if (directive) remarks.set(directive, withoutEffect(directive, cause));
     idle.add(`${mark} ${statements.join()}`);
   });
+  // What becomes of a vector loop shows only in the final code.
   const marks = loopsIn(items)
-    .filter((loop) => loop.mark && !idle.has(`${loop.mark} ${statementsIn(loop).join()}`))
-    .map(({ name, mark }) => `loop ${name} ${mark === "simd" ? "is a vector loop" : "runs on threads"}`);
+    .filter((loop) => loop.mark === "parallel" && !idle.has(`${loop.mark} ${statementsIn(loop).join()}`))
+    .map(({ name }) => `loop ${name} runs on threads`);
   return {
     kind: "followed",
     tree: withFullStrips(tree, root),

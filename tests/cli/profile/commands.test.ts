@@ -65,7 +65,9 @@ test.skipIf(!gcc)("the text and the page show the hot nest first, and the user's
   const { stdout } = await loopwright(["profile", "build", "--html", "page.html"], { cwd });
   expect(stdout).toMatch(/^2 runs took .*\n\n *[\d.]+% {2}src\/m<a>in.c:3:3: loop nest in add: optimized/);
   expect(stdout).toContain("the fast path ran in 200 calls");
-  expect(stdout).toMatch(/the original loops ran in 2,000 calls.*\n +for example with n = 2\b.*\n +try: /);
+  expect(stdout).toMatch(/the original loops ran in 2,000 calls.*\n +for example with n = 2\b/);
+  // Most of its time is in the fast path, and no profile would help the calls with n = 2.
+  expect(stdout).not.toContain("try: build with --profile-use");
   const page = readFileSync(join(cwd, "page.html"), "utf8");
   expect(page).toMatch(/<svg[^]*<rect[^]*a\[i\]\[j\] \+= b\[i\]\[j\]/);
   expect(page).not.toMatch(/<script|<a>/);
@@ -115,4 +117,25 @@ test.skipIf(!gcc)("runs of an earlier build are left out, and --reset deletes th
   expect((await loopwright(["profile"], { cwd })).stderr).toContain("is of an earlier build");
   await loopwright(["profile", "--reset"], { cwd });
   expect((await loopwright(["profile"], { cwd })).stderr).toContain("holds no run");
+});
+
+test.skipIf(!gcc)("a hot nest gets suggestions that were tried at its recorded sizes", async () => {
+  const source = `#include <stdio.h>
+static float a[700][700] = {{1}};
+void halve(int n, float (*b)[n]) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      if (b[i][j] < 0) puts("negative");
+      b[i][j] *= 0.999f;
+    }
+}
+int main(void) { for (int round = 0; round < 60; round++) halve(700, a), fflush(stdout); }
+`;
+  const folder = scratchFolder({ "a.c": source, "forced.h": "" });
+  await cc(folder, ["--profile-generate", gcc!, ...FLAGS, "-include", "forced.h", "a.c"]);
+  await run(join(folder, "a.out"));
+  const { regions } = JSON.parse((await loopwright(["profile", "--format", "json"], { cwd: folder })).stdout);
+  const [{ edits, estimate }] = regions[0].suggestions;
+  expect(source.slice(edits[0].start, edits[0].end)).toBe('if (b[i][j] < 0) puts("negative");');
+  expect(estimate).toMatchObject({ sizes: { n: 700 }, guessed: [] });
 });

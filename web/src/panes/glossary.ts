@@ -7,6 +7,7 @@ const GLOSSARY: readonly (readonly [RegExp, string])[] = [
   [/wavefront/, "Blocks on one diagonal don't need each other, so they run at the same time."],
   [/\btiled\b/, "The work is cut into blocks whose data fit in the cache."],
   [/\bpacked\b/, "The data are first copied into the order in which the loop reads them."],
+  [/marked as independent/, "The C compiler may give it vectors, but not each one does."],
   [/vector loop/, "One instruction does several iterations."],
   [/on threads/, "Its iterations are shared among the cores."],
   [/distributed/, "It is split into several loops, so that each gets its own best form."],
