@@ -44,7 +44,9 @@ export const ReasonSchema = Type.Object({
   ...place,
   related: Type.Array(PlaceSchema, { description: "Other places that belong to the cause." }),
   notes: Type.Array(Type.String(), { description: "Details, such as a concrete pair of iterations." }),
-  suggestion: Type.Optional(Type.String({ description: "A way out, where one exists. It was tried only if `suggestions` names this reason." })),
+  suggestion: Type.Optional(
+    Type.String({ description: "A way out, where one exists. It was tried only if `suggestions` names this reason." }),
+  ),
   example: Type.Optional(ExampleSchema),
 });
 
@@ -200,7 +202,13 @@ function sizeTestOf({ kind, condition, cases }: SizeTest): SizeTest {
   return { kind, condition: toText(condition), cases: worded };
 }
 
-function suggestionOf({ message, reasons, edits, options: { compilerFlags, ...options }, estimate }: TriedSuggestion): Suggestion {
+function suggestionOf({
+  message,
+  reasons,
+  edits,
+  options: { compilerFlags, ...options },
+  estimate,
+}: TriedSuggestion): Suggestion {
   return {
     message: toText(message),
     reasons,
@@ -211,7 +219,10 @@ function suggestionOf({ message, reasons, edits, options: { compilerFlags, ...op
 }
 
 /** The region with each of its places changed. */
-export function withMovedPlaces<Region extends RegionReport>(region: Region, move: (place: Place) => Partial<Place>): Region {
+export function withMovedPlaces<Region extends RegionReport>(
+  region: Region,
+  move: (place: Place) => Partial<Place>,
+): Region {
   const moved = <Some extends Place>(one: Some): Some => ({ ...one, ...move(one) });
   const { reasons, suggestions } = region;
   return {

@@ -82,7 +82,12 @@ export async function checkProfile(path: string): Promise<void> {
   });
 }
 
-export async function optimizeUnit(subject: Subject, flags: CcFlags, signal: AbortSignal, answer: Answerer = answererFor(subject, flags, signal)): Promise<Optimized | Cause> {
+export async function optimizeUnit(
+  subject: Subject,
+  flags: CcFlags,
+  signal: AbortSignal,
+  answer: Answerer = answererFor(subject, flags, signal),
+): Promise<Optimized | Cause> {
   tuneEngine();
   const { path, mayReach } = subject;
   // A build that names its sources in full may read the depfile from another folder.

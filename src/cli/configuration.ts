@@ -12,7 +12,9 @@ import { checkVersion, parseJsonFile } from "./json-file.js";
 const VERSION = 1;
 
 /** What to write is a matter of each call. */
-const StoredOptions = Type.Omit(OptionsSchema, ["emit", "advice", "trees", "statistics"], { additionalProperties: false });
+const StoredOptions = Type.Omit(OptionsSchema, ["emit", "advice", "trees", "statistics"], {
+  additionalProperties: false,
+});
 const Patterns = Type.Array(Type.String({ minLength: 1, maxLength: 4096 }));
 
 const ConfigurationSchema = closed({

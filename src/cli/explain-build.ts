@@ -47,7 +47,12 @@ function compiledBy(words: readonly string[], directory: string): Compiled[] {
   const call = hasLauncher ? readPlainCall(words.slice(1)) : { command: words, flags: undefined };
   if (!call) throw new UsageError("the command starts with the compiler; give the flags of cc to explain");
   const line = readCommandLine(call.command, directory);
-  return sourcesOf(line).map(({ words: [name] }) => ({ line, name: name!, file: resolve(directory, name!), flags: call.flags }));
+  return sourcesOf(line).map(({ words: [name] }) => ({
+    line,
+    name: name!,
+    file: resolve(directory, name!),
+    flags: call.flags,
+  }));
 }
 
 async function inDatabase(path: string): Promise<Compiled[]> {
@@ -70,7 +75,8 @@ export async function compilationsFor(operands: readonly string[], database?: st
   }
   if (rest.length === 0) return isFolder(first) || basename(first) === DATABASE_NAME ? inDatabase(first) : undefined;
   const [here, isSource] = [process.cwd(), (word: string): boolean => word.endsWith(".c")];
-  if (isSource(first) && isSource(rest[0]!)) throw new UsageError("explain takes one file, or a compile command after --");
+  if (isSource(first) && isSource(rest[0]!))
+    throw new UsageError("explain takes one file, or a compile command after --");
   if (!isSource(first)) {
     const all = compiledBy(operands, here);
     if (all.length === 0) throw new UsageError("the compile command names no source");
@@ -80,7 +86,10 @@ export async function compilationsFor(operands: readonly string[], database?: st
   return named.length > 0 ? named : own(compiledBy([...rest, "-c", first], here));
 }
 
-function notesOn({ file, cause, inlined = [], headersWithLoops = [], narrowed }: Outcome, moved: (path: string) => string): string[] {
+function notesOn(
+  { file, cause, inlined = [], headersWithLoops = [], narrowed }: Outcome,
+  moved: (path: string) => string,
+): string[] {
   return [
     ...(cause ? [`the build passes it through: ${cause.message} [${cause.code}]`] : []),
     ...(narrowed ? [`other files are left out: ${narrowed}`] : []),
@@ -109,11 +118,16 @@ async function explainOne({ line, name, file, flags: own }: Compiled, given: CcF
   const optimizer: Optimizer = (subject) => optimizeUnit(subject, flags, new AbortController().signal, answer);
   const home = process.cwd();
   const moved = (path: string): string => relative(home, resolve(line.directory, path));
-  if (!isFolder(line.directory)) throw new UsageError(`${moved(file)} is compiled in ${line.directory}, which is missing`);
+  if (!isFolder(line.directory))
+    throw new UsageError(`${moved(file)} is compiled in ${line.directory}, which is missing`);
   process.chdir(line.directory);
-  const outcome = await foresee(wordsOf(line.arguments), name, optimizer, screenFor(flags)).finally(() => process.chdir(home));
+  const outcome = await foresee(wordsOf(line.arguments), name, optimizer, screenFor(flags)).finally(() =>
+    process.chdir(home),
+  );
   if (outcome.status === "failed") throw new UsageError(`${moved(file)}: ${outcome.cause!.message}`);
-  const regions = (outcome.regions ?? []).map((region) => withMovedPlaces(region, (place) => ({ file: moved(place.file) })));
+  const regions = (outcome.regions ?? []).map((region) =>
+    withMovedPlaces(region, (place) => ({ file: moved(place.file) })),
+  );
   return { report: { regions }, outcomes: outcome.regions ? outcomes : [], notes: notesOn(outcome, moved) };
 }
 

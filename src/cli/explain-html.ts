@@ -23,7 +23,13 @@ function sectionOf(region: RegionReport, pictured: Pictured, at: number, textOf:
 }
 
 /** `pictures` has one entry for each region. */
-export function explainAsHtml(path: string, report: Report, pictures: readonly Pictured[], textOf: TextOf, notes: readonly string[]): string {
+export function explainAsHtml(
+  path: string,
+  report: Report,
+  pictures: readonly Pictured[],
+  textOf: TextOf,
+  notes: readonly string[],
+): string {
   const links = report.regions.map(
     (region, at) => `<li><a href="#nest-${at}">${escapeMarkup(titleOf(region))}</a>: ${region.status}</li>`,
   );

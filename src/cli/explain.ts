@@ -20,7 +20,8 @@ import { checkIsNoSource, checkWritable, isSameFile, writeOutput } from "./outpu
 import { linesAsText, printable } from "./printable.js";
 import { watchingSizes } from "./size-names.js";
 
-const ASSUMED = "this is for a build for this machine, with threads; for your own, add -p BUILD_DIR or -- COMPILE_COMMAND";
+const ASSUMED =
+  "this is for a build for this machine, with threads; for your own, add -p BUILD_DIR or -- COMPILE_COMMAND";
 
 export interface ExplainFlags {
   readonly database?: string;

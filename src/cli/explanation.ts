@@ -39,9 +39,18 @@ function editedLines(edits: readonly Suggestion["edits"][number][], textOf: Text
     const text = textOf(file);
     const from = text.slice(0, start).lastIndexOf("\n") + 1;
     const old = text.slice(from, end) + /^[^\r\n]*/.exec(text.slice(end))![0];
-    const moved = own.map((edit) => ({ file, start: edit.start - from, end: edit.end - from, text: toByteText(edit.text) }));
+    const moved = own.map((edit) => ({
+      file,
+      start: edit.start - from,
+      end: edit.end - from,
+      text: toByteText(edit.text),
+    }));
     const marked = (sign: string, lines: string): string[] =>
-      lines.split(/\r?\n/).flatMap((one, at) => (one.trim() === "" ? [] : `${String(at === 0 ? line : "").padStart(9)} ${sign} ${toText(one).trim()}`));
+      lines
+        .split(/\r?\n/)
+        .flatMap((one, at) =>
+          one.trim() === "" ? [] : `${String(at === 0 ? line : "").padStart(9)} ${sign} ${toText(one).trim()}`,
+        );
     return text === "" ? [] : [...marked("-", old), ...marked("+", edited(old, moved))];
   });
 }

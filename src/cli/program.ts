@@ -72,12 +72,20 @@ function declareExplain(program: Command): void {
     .command("explain")
     .description("Say what happens to each loop nest, and why.")
     .argument("<file>", `${FILE} A compile_commands.json, or its folder, stands for all its sources.`)
-    .argument("[command...]", "After --, the compile command, to see what cc does with it. The file may then be left out.")
-    .option("-p, --database <path>", "Take the file's command from this compile_commands.json, or from the one in this folder.")
+    .argument(
+      "[command...]",
+      "After --, the compile command, to see what cc does with it. The file may then be left out.",
+    )
+    .option(
+      "-p, --database <path>",
+      "Take the file's command from this compile_commands.json, or from the one in this folder.",
+    )
     .option("--svg [file]", "Draw the iterations of each nest, before and after; without a file, to standard output.")
     .option("--html [file]", "Write the explanation and the pictures as one page; without a file, to standard output.")
     .option("--picture-size <name=value>", "A size of the loops in the pictures, such as n=8.", parseBindings)
-    .action(async (file: string, rest: string[], flags: ExplainFlags) => (await import("./explain.js")).runExplain([file, ...rest], flags));
+    .action(async (file: string, rest: string[], flags: ExplainFlags) =>
+      (await import("./explain.js")).runExplain([file, ...rest], flags),
+    );
   addOptimizerFlags(command, { emits: false });
 }
 

@@ -19,7 +19,8 @@ interface Assignment {
 
 /** Besides the first. The other outputs, and a profile, need more of a region than its program. */
 export function threadsFor({ source, options = {}, profile, recording }: SourceRequest<Uint8Array>): number {
-  if ((options.emit ?? "c") !== "c" || options.advice || options.trees || options.statistics || profile || recording) return 0;
+  if ((options.emit ?? "c") !== "c" || options.advice || options.trees || options.statistics || profile || recording)
+    return 0;
   const loops = toByteText(source).match(/\b(?:for|while)\s*\(/g)?.length ?? 0;
   return Math.min(Math.floor(loops / LOOPS_PER_THREAD), availableParallelism() - 1, MOST_THREADS);
 }

@@ -10,7 +10,10 @@ export interface Span {
   readonly column: number;
 }
 
-export function encloses(outer: Pick<Span, "file" | "start" | "end">, inner: Pick<Span, "file" | "start" | "end">): boolean {
+export function encloses(
+  outer: Pick<Span, "file" | "start" | "end">,
+  inner: Pick<Span, "file" | "start" | "end">,
+): boolean {
   return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
 }
 

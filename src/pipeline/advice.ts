@@ -51,7 +51,11 @@ async function trial({ nest, model, job, plan }: Case, ways: readonly Way[]): Pr
   if (!edits || edits.some(({ file }) => file !== job.path)) return undefined;
   const { compilerFlags = [], ...options } = optionsOf(ways);
   const flags = [...job.options.compilerFlags, ...compilerFlags];
-  const changed = { ...job, text: edited(job.text, edits), options: { ...job.options, ...options, compilerFlags: flags } };
+  const changed = {
+    ...job,
+    text: edited(job.text, edits),
+    options: { ...job.options, ...options, compilerFlags: flags },
+  };
   const isSame = edits.length === 0 && compilerFlags.length === 0;
   const read = isSame
     ? model
@@ -64,10 +68,15 @@ async function trial({ nest, model, job, plan }: Case, ways: readonly Way[]): Pr
     span.file === job.path && (scop ? span.start <= start && last < span.end : span.start === start);
   const region = read?.regions.find(holdsNest);
   if (!read || !region) return undefined;
-  const [outcome] = await plan({ ...read, pipelines: undefined, regions: [{ ...region, parts: undefined }] }, jobFor(read, changed));
+  const [outcome] = await plan(
+    { ...read, pipelines: undefined, regions: [{ ...region, parts: undefined }] },
+    jobFor(read, changed),
+  );
   const file = sourceFile(job.path, job.text);
   const back = <Some extends Pick<Span, "file" | "start" | "end">>(place: Some): Some =>
-    place.file === job.path ? { ...place, ...spanIn(file, offsetBefore(place.start, edits), offsetBefore(place.end, edits)) } : place;
+    place.file === job.path
+      ? { ...place, ...spanIn(file, offsetBefore(place.start, edits), offsetBefore(place.end, edits)) }
+      : place;
   const remarks = outcome!.remarks.map(({ span, related, remedy, ...remark }) => ({
     ...remark,
     span: back(span),
@@ -80,12 +89,18 @@ async function trial({ nest, model, job, plan }: Case, ways: readonly Way[]): Pr
 /** The ways out that are options, each to be tried by itself. */
 function optionalWays({ remarks, scop, parallel }: Outcome, { options, target }: Job): Way[] {
   const isDeep = scop?.statements.some(({ iterators }) => iterators.length > 1);
-  const lacksThreads = options.runtime === "none" && options.compilerFlags.includes("-fno-openmp") && target.heap !== false;
+  const lacksThreads =
+    options.runtime === "none" && options.compilerFlags.includes("-fno-openmp") && target.heap !== false;
   const workBudget = BUDGET_FACTOR * options.workBudget;
   return [
     ...remarks.filter(isWay).slice(0, 1),
     ...(isDeep && lacksThreads && !parallel
-      ? [{ suggestion: "allow threads, by compiling with -fopenmp", remedy: { options: { runtime: "auto", compilerFlags: ["-fopenmp"] } } } as const]
+      ? [
+          {
+            suggestion: "allow threads, by compiling with -fopenmp",
+            remedy: { options: { runtime: "auto", compilerFlags: ["-fopenmp"] } },
+          } as const,
+        ]
       : []),
     ...(remarks.some(({ code }) => code === "too-complex")
       ? [{ suggestion: `allow more work with --work-budget ${workBudget}`, remedy: { options: { workBudget } } }]
@@ -137,7 +152,8 @@ async function advised(given: Case, present: number): Promise<Outcome> {
   for (const way of result.status === "rejected" ? [] : optionalWays(result, job)) {
     const better = await trial(given, [...needed, way]);
     if (better) tried.add(way.suggestion);
-    if (speedupOf(better) >= TELLING_GAIN * Math.max(present, speedupOf(result))) offer([...needed, way], better!.estimate!);
+    if (speedupOf(better) >= TELLING_GAIN * Math.max(present, speedupOf(result)))
+      offer([...needed, way], better!.estimate!);
   }
   const judged = ({ suggestion, ...remark }: Remark, at: number): Remark =>
     suggestion !== undefined && tried.has(suggestion) && !suggestions.some(({ reasons }) => reasons.includes(at))
@@ -179,11 +195,18 @@ function sharingAdvice(inner: Outcome, { suggestions = [] }: Outcome): Outcome {
 }
 
 /** Outer nests come first. */
-export async function withAdvice(outcomes: readonly Outcome[], model: SourceModel, job: Job, plan: Planner): Promise<Outcome[]> {
+export async function withAdvice(
+  outcomes: readonly Outcome[],
+  model: SourceModel,
+  job: Job,
+  plan: Planner,
+): Promise<Outcome[]> {
   const all: Outcome[] = [];
   for (const nest of outcomes) {
     const isRejected = nest.status === "rejected";
-    const freeing = all.find(({ status, span, suggestions }) => status === "rejected" && suggestions?.length && encloses(span, nest.span));
+    const freeing = all.find(
+      ({ status, span, suggestions }) => status === "rejected" && suggestions?.length && encloses(span, nest.span),
+    );
     if (isRejected && freeing) all.push(sharingAdvice(nest, freeing));
     else if (isCold(nest, job) || nest.span.file !== job.path) all.push(nest);
     else all.push(await advised({ nest, model, job: jobOfTrials(nest, job), plan }, presentSpeedupOf(nest, outcomes)));

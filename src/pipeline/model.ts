@@ -4,7 +4,10 @@ import type { Scop } from "../ir/scop.js";
 import { sharingOpenMp } from "../api/options.js";
 import type { Job } from "./request.js";
 
-export async function readSource({ path, text, readFile, options, target }: Job, onlyFunction?: string): Promise<SourceModel> {
+export async function readSource(
+  { path, text, readFile, options, target }: Job,
+  onlyFunction?: string,
+): Promise<SourceModel> {
   const { readC } = await import("../frontend/c/index.js");
   const { includeDirectories, defines, compilerFlags, pragmas } = options;
   return readC({

@@ -95,7 +95,9 @@ async function planSource(model: SourceModel, job: Job): Promise<Planned> {
 }
 
 async function advised(all: Planned["all"], model: SourceModel, job: Job): Promise<Planned["all"]> {
-  const plan = async (...changed: [SourceModel, Job]): Promise<Outcome[]> => [...(await planSource(...changed)).all.values()];
+  const plan = async (...changed: [SourceModel, Job]): Promise<Outcome[]> => [
+    ...(await planSource(...changed)).all.values(),
+  ];
   const outcomes = await (await import("./advice.js")).withAdvice([...all.values()], model, job, plan);
   return new Map([...all.keys()].map((region, at) => [region, outcomes[at]!]));
 }

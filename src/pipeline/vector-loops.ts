@@ -25,7 +25,9 @@ function isLeftToCompiler({ simd, counter, body }: Loop, scop: Scop, target: Tar
   const counters = [counter, ...inner.flatMap((node) => (node.kind === "let" ? node.counter : []))];
   const varies = (root: Expression): boolean =>
     nodesOf(root).some((node) =>
-      node.kind === "local" ? locals.includes(node.name) : node.kind === "index" && counters.some((one) => mentions(node.value, one)),
+      node.kind === "local"
+        ? locals.includes(node.name)
+        : node.kind === "index" && counters.some((one) => mentions(node.value, one)),
     );
   const isAlongRow = ({ array, subscripts }: Element): boolean => {
     const own = scop.arrays.find(({ name, layout }) => name === array && layout.kind !== "temporary");
@@ -40,18 +42,28 @@ function isLeftToCompiler({ simd, counter, body }: Loop, scop: Scop, target: Tar
     return !(mixes || multiplies) || ![node, ...operandsOf(node)].some(isWideInteger);
   };
   const moving = valuesIn(body).filter(varies);
-  const addressing = new Set(moving.filter(({ kind }) => kind === "element").flatMap(operandsOf).flatMap((root) => nodesOf(root)));
+  const addressing = new Set(
+    moving
+      .filter(({ kind }) => kind === "element")
+      .flatMap(operandsOf)
+      .flatMap((root) => nodesOf(root)),
+  );
   return (
     inner.every((node) => node.kind !== "if" || !varies(node.condition)) &&
-    moving.every((node) => (node.kind !== "element" && addressing.has(node)) || (hasVectorForm(node.type) && hasInstruction(node)))
+    moving.every(
+      (node) => (node.kind !== "element" && addressing.has(node)) || (hasVectorForm(node.type) && hasInstruction(node)),
+    )
   );
 }
 
 /** `body` is the final code for `tree`. */
 export function vectorLoopNotes(tree: ScheduleTree, body: readonly Node[], scop: Scop, target: Target): string[] {
   const nameOf = loopNamerOf(scop);
-  const marked = new Set(membersOf(tree).flatMap(({ mark, counter }) => (mark?.kind === "simd" ? nameOf(counter) : [])));
-  const isOwn = (loop: Loop): boolean => loop.step > 1 && !hasLoop(loop.body) && valuesIn(loop.body).some(({ type }) => type.lanes);
+  const marked = new Set(
+    membersOf(tree).flatMap(({ mark, counter }) => (mark?.kind === "simd" ? nameOf(counter) : [])),
+  );
+  const isOwn = (loop: Loop): boolean =>
+    loop.step > 1 && !hasLoop(loop.body) && valuesIn(loop.body).some(({ type }) => type.lanes);
   const loops = descendantsOf(body).filter((node) => node.kind === "loop");
   return [...marked].flatMap((name) => {
     const own = loops.filter(({ counter }) => nameOf(counter) === name);

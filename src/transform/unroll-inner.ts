@@ -76,8 +76,6 @@ export function unrollInner(
   });
   return {
     tree,
-    notes: [
-      `${listed([...names])} ${names.size > 1 ? "are" : "is"} written out in loop ${nameOf(member)}`,
-    ],
+    notes: [`${listed([...names])} ${names.size > 1 ? "are" : "is"} written out in loop ${nameOf(member)}`],
   };
 }

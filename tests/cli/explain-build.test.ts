@@ -18,13 +18,23 @@ const COMMAND = [gcc!, "-O2", "-DSIZE=9", "-I../include", "-c", "../src/a.c"];
 test.skipIf(!gcc)("a database gives the launcher's verdicts, and nothing is compiled", async () => {
   const cwd = scratchFolder(FILES);
   const directory = join(cwd, "build");
-  writeFileSync(join(directory, "compile_commands.json"), JSON.stringify([{ directory, file: "../src/a.c", arguments: COMMAND }]));
+  writeFileSync(
+    join(directory, "compile_commands.json"),
+    JSON.stringify([{ directory, file: "../src/a.c", arguments: COMMAND }]),
+  );
   const { stdout, stderr } = await loopwright(["explain", "src/a.c", "-p", "build"], { cwd });
   expect([stderr, readdirSync(directory).sort()]).toEqual(["", [".keep", "compile_commands.json"]]);
-  const { regions } = JSON.parse((await cc(directory, ["--report", "-", ...COMMAND])).stdout) as { regions: RegionReport[] };
-  expect(regions.map(({ status, parallel }) => [status, parallel])).toEqual([["unchanged", false], ["optimized", false]]);
+  const { regions } = JSON.parse((await cc(directory, ["--report", "-", ...COMMAND])).stdout) as {
+    regions: RegionReport[];
+  };
+  expect(regions.map(({ status, parallel }) => [status, parallel])).toEqual([
+    ["unchanged", false],
+    ["optimized", false],
+  ]);
   expect(stdout.match(/^.*loop nest in .*/gm)).toEqual(
-    regions.map((one) => `${join("build", one.file)}:${one.line}:${one.column}: loop nest in ${one.function}: ${one.status}`),
+    regions.map(
+      (one) => `${join("build", one.file)}:${one.line}:${one.column}: loop nest in ${one.function}: ${one.status}`,
+    ),
   );
   expect(stdout).toContain("for (int i = 0; i < SIZE; i++)");
   expect(stdout).toMatch(/try: allow threads, by compiling with -fopenmp\n +expected then: [\d.]+x/);
@@ -37,7 +47,9 @@ test.skipIf(!gcc).each([
   [["a.c", "-p", "."], 2, /\. has no command for a\.c/],
   [["a.c", "b.c"], 2, /explain takes one file/],
 ])("explain %j", async (args, status, text) => {
-  const result = await loopwright(["explain", ...args], { cwd: scratchFolder({ "a.c": SCALE, "compile_commands.json": "[]" }) });
+  const result = await loopwright(["explain", ...args], {
+    cwd: scratchFolder({ "a.c": SCALE, "compile_commands.json": "[]" }),
+  });
   expect(result.stdout + result.stderr).toMatch(text);
   expect(result.status).toBe(status);
 });

@@ -64,7 +64,8 @@ const nestIn = (name: string, all = regions): RegionReport => all.find((region) 
 
 function applied({ edits }: Suggestion): Uint8Array {
   return edits.reduceRight(
-    (text, { start, end, text: inserted }) => Buffer.concat([text.subarray(0, start), Buffer.from(inserted), text.subarray(end)]),
+    (text, { start, end, text: inserted }) =>
+      Buffer.concat([text.subarray(0, start), Buffer.from(inserted), text.subarray(end)]),
     Buffer.from(SOURCE),
   );
 }
@@ -117,7 +118,10 @@ test("the words on an optimized nest have only the source's names", () => {
 
 test("advice changes no code, and without it nothing is tried", async () => {
   const source = SOURCE.slice(SOURCE.indexOf("float dot"));
-  const [plain, advised] = [await optimize({ source, options: OPTIONS }), await optimize({ source, options: { ...OPTIONS, advice: true } })];
+  const [plain, advised] = [
+    await optimize({ source, options: OPTIONS }),
+    await optimize({ source, options: { ...OPTIONS, advice: true } }),
+  ];
   expect(advised.code).toBe(plain.code);
   expect(plain.report.regions.filter(({ suggestions }) => suggestions)).toEqual([]);
 });

@@ -66,15 +66,19 @@ describe.each([findGcc(), findClang()])("%s", (compiler) => {
     return new Map([...stdout.matchAll(/<([\w.]+)>:\n((?:.+\n)*)/g)].map(([, name, body]) => [name!, body!]));
   }
 
-  test.skipIf(!compiler || process.arch !== "x64" || !hasTool("objdump"))("each claim holds for the object code", async () => {
-    const [optimized, original] = [await functionsOf(code, "-O2"), await functionsOf(KERNELS, "-O3")];
-    const untrue = regions.flatMap((region) => {
-      const own = [...optimized].filter(([name]) => name.startsWith(`lw_${region.function}_`));
-      const instructions = region.status === "optimized" ? own.map(([, body]) => body).join("") : original.get(region.function)!;
-      return sentencesOf(region)
-        .filter((sentence) => CLAIMS.some(([claim, needed]) => claim.test(sentence) && !needed.test(instructions)))
-        .map((sentence) => `${region.function}: ${sentence}`);
-    });
-    expect(untrue).toEqual([]);
-  });
+  test.skipIf(!compiler || process.arch !== "x64" || !hasTool("objdump"))(
+    "each claim holds for the object code",
+    async () => {
+      const [optimized, original] = [await functionsOf(code, "-O2"), await functionsOf(KERNELS, "-O3")];
+      const untrue = regions.flatMap((region) => {
+        const own = [...optimized].filter(([name]) => name.startsWith(`lw_${region.function}_`));
+        const instructions =
+          region.status === "optimized" ? own.map(([, body]) => body).join("") : original.get(region.function)!;
+        return sentencesOf(region)
+          .filter((sentence) => CLAIMS.some(([claim, needed]) => claim.test(sentence) && !needed.test(instructions)))
+          .map((sentence) => `${region.function}: ${sentence}`);
+      });
+      expect(untrue).toEqual([]);
+    },
+  );
 });

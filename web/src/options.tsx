@@ -16,7 +16,14 @@ const IN_BAR: Partial<Record<keyof Options, string>> = {
 };
 
 /** These have a place of their own, or no meaning for a single file whose trees and statistics are always shown. */
-const ELSEWHERE = new Set<keyof Options>(["emit", "loopSchedule", "advice", "trees", "statistics", "includeDirectories"]);
+const ELSEWHERE = new Set<keyof Options>([
+  "emit",
+  "loopSchedule",
+  "advice",
+  "trees",
+  "statistics",
+  "includeDirectories",
+]);
 
 export function titleOf(name: string): string {
   const words = name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);

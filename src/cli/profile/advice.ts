@@ -20,11 +20,21 @@ function advised(built: ProfiledRegion, planned: RegionReport | undefined): Prof
   const { reasons, suggestions, estimate, probe } = planned;
   if (stateOf(built) === "optimized" || built.status === "rejected") return { ...built, reasons, suggestions };
   if (probe?.followsProfile) return { ...built, withProfile: { gains: true, estimate } };
-  return { ...built, reasons, suggestions, withProfile: { gains: false }, ...(planned.status === built.status && { estimate }) };
+  return {
+    ...built,
+    reasons,
+    suggestions,
+    withProfile: { gains: false },
+    ...(planned.status === built.status && { estimate }),
+  };
 }
 
 /** `paths` has the file of each of the notes. */
-export async function withAdvice(findings: Findings, merged: Merged, paths: ReadonlyMap<Notes, string>): Promise<Findings> {
+export async function withAdvice(
+  findings: Findings,
+  merged: Merged,
+  paths: ReadonlyMap<Notes, string>,
+): Promise<Findings> {
   const hot = new Set(hottest(findings).map(keyOf));
   const planned = new Map<string, RegionReport>();
   for (const source of merged.sources) {

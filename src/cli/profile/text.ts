@@ -97,17 +97,24 @@ function failureLines({ kind, demand, calls, seconds, sizes }: FailedTest): stri
 /** Where its fast path runs, only the reasons that a suggestion answers matter. */
 function obstaclesOf(region: ProfiledRegion, textOf: TextOf): string[] {
   const { reasons, suggestions = [], fastPath, withProfile } = region;
-  const isHinted = (reason: Reason): boolean => suggestions.length === 0 && reasons.find(({ code }) => code === reason.code) === reason;
+  const isHinted = (reason: Reason): boolean =>
+    suggestions.length === 0 && reasons.find(({ code }) => code === reason.code) === reason;
   const shown = reasons
     .filter((_, at) => (!fastPath && !withProfile?.gains) || suggestions.some((one) => one.reasons.includes(at)))
-    .map((reason) => (reason.suggestion === undefined && isHinted(reason) ? { ...reason, suggestion: WAYS_OUT[reason.code as ReasonCode] } : reason));
+    .map((reason) =>
+      reason.suggestion === undefined && isHinted(reason)
+        ? { ...reason, suggestion: WAYS_OUT[reason.code as ReasonCode] }
+        : reason,
+    );
   return [...shown.flatMap((reason) => explainReason(reason, region, textOf)), ...explainSuggestions(region, textOf)];
 }
 
 function profileLines({ withProfile }: ProfiledRegion): string[] {
   if (!withProfile) return [];
   if (!withProfile.gains) return ["tried, with no gain to expect: build with --profile-use"];
-  const expected = withProfile.estimate ? estimateInWords(withProfile.estimate) : "a version with these sizes as constants";
+  const expected = withProfile.estimate
+    ? estimateInWords(withProfile.estimate)
+    : "a version with these sizes as constants";
   return ["try: build with --profile-use, which plans for these sizes", `   expected then: ${expected}`];
 }
 

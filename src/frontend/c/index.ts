@@ -53,7 +53,15 @@ function regionsOf(input: CInput, unit: TranslationUnit, definition: CFunction, 
       return [rejected({ function: definition }, span, { code, message, span: body.span })];
     }
     const expanded = expandCalls(unit, definition, body);
-    return findRegions({ ...surroundingsOf(input, unit, definition), isLive: livenessIn(expanded), listsObstacles: input.listsObstacles }, expanded, marked);
+    return findRegions(
+      {
+        ...surroundingsOf(input, unit, definition),
+        isLive: livenessIn(expanded),
+        listsObstacles: input.listsObstacles,
+      },
+      expanded,
+      marked,
+    );
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     return [

@@ -122,14 +122,24 @@ function isWantedAnyway(line: CommandLine, path: string, screen?: Screen): boole
 }
 
 /** Why the source goes to the compiler as it is, as far as that shows without running one. */
-async function screened(line: CommandLine, source: Argument, dependOn: Subject["dependOn"], screen?: Screen): Promise<Cause | undefined> {
+async function screened(
+  line: CommandLine,
+  source: Argument,
+  dependOn: Subject["dependOn"],
+  screen?: Screen,
+): Promise<Cause | undefined> {
   const [path, cause] = [source.words[0]!, causeToPass(line, source)];
   const stays = cause && !(cause === NO_LOOPS && isWantedAnyway(line, path, screen));
   return stays ? cause : screen?.causeToPass(path, dependOn);
 }
 
 /** What a launch would make of the source that the command calls `path`. Only the preprocessor runs. */
-export async function foresee(command: readonly string[], path: string, optimizer: Optimizer, screen?: Screen): Promise<Outcome> {
+export async function foresee(
+  command: readonly string[],
+  path: string,
+  optimizer: Optimizer,
+  screen?: Screen,
+): Promise<Outcome> {
   const given = readCommandLine(command, ".");
   const source = sourcesOf(given).find(({ words }) => words[0] === path)!;
   const dependOn = (): void => undefined;
@@ -137,7 +147,14 @@ export async function foresee(command: readonly string[], path: string, optimize
   const line = cause ? given : await withHeaderText(given);
   let narrowed: string | undefined;
   const narrow = (error: unknown): void => void (narrowed = messageOf(error));
-  const subject = { line, path, mayReach: true, isWanted: !cause && isWantedAnyway(given, path, screen), dependOn, narrow };
+  const subject = {
+    line,
+    path,
+    mayReach: true,
+    isWanted: !cause && isWantedAnyway(given, path, screen),
+    dependOn,
+    narrow,
+  };
   const { outcome } = await visit(source, cause ?? preprocess(line, source), subject, optimizer);
   return { ...outcome, narrowed };
 }

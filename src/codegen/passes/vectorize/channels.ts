@@ -159,7 +159,7 @@ function readsBack(list: readonly Labelled[], array: string, strip: Strip): bool
 }
 
 export function withShuffles(body: readonly Node[], given: Omit<Strip, "channels">, context: PassContext): Node[] {
-  const strip = { ...given, channels: mostChannels(context.ownVectors!) };
+  const strip = { ...given, channels: mostChannels((context.ownVectors ?? context.reassociation)!) };
   let list: readonly Labelled[] = labelled(body);
   for (const { name } of context.scop.arrays.filter(isContiguous)) {
     if (context.shapes.has(name) || readsBack(list, name, strip)) continue;

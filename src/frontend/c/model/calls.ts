@@ -130,7 +130,9 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
     : isBuiltin
       ? `the builtin ${what} is not modelled`
       : `the call of ${what} may have side effects`;
-  const takesData = call.operands.length > 0 && call.operands.flatMap((one) => expressionsWithin(one)).every(({ kind }) => kind !== "string");
+  const takesData =
+    call.operands.length > 0 &&
+    call.operands.flatMap((one) => expressionsWithin(one)).every(({ kind }) => kind !== "string");
   const mayCompute = callee && !call.library && !isBuiltin && takesData && call.type.kind === "arithmetic";
   const remedy = mayCompute ? declaringConst(callee, draft.around) : undefined;
   const way = remedy ? `declare ${what} with __attribute__((const))` : `define ${what} in this file or in a header`;

@@ -10,12 +10,25 @@ import type { Surroundings } from "./draft.js";
 import { modelRegion } from "./region.js";
 import { withRemedy } from "./remedies.js";
 import { usageOf } from "./usage.js";
-import { expressionsWithin, isLoop, mapSubstatements, ownExpressionsOf, statementsWithin, substatementsOf } from "./walk.js";
+import {
+  expressionsWithin,
+  isLoop,
+  mapSubstatements,
+  ownExpressionsOf,
+  statementsWithin,
+  substatementsOf,
+} from "./walk.js";
 
 const MOST_CUTS = 16;
 
 /** No value of a variable decides these. */
-const CERTAIN: readonly ReasonCode[] = ["call-with-effects", "jump", "volatile-access", "unsupported-syntax", "unsupported-type"];
+const CERTAIN: readonly ReasonCode[] = [
+  "call-with-effects",
+  "jump",
+  "volatile-access",
+  "unsupported-syntax",
+  "unsupported-type",
+];
 
 function isUnderPragmas(statement: CStatement): boolean {
   return statement.kind === "block" && (statement.construct !== undefined || statement.directed === true);
@@ -25,7 +38,10 @@ function isUnderPragmas(statement: CStatement): boolean {
 function pathTo(span: Span, statement: CStatement): CStatement[] {
   const isCall = statement.kind === "block" && statement.inlines !== undefined;
   const inner = isCall ? undefined : substatementsOf(statement).find((child) => encloses(child.span, span));
-  const isOwn = !inner || (inner.kind === "pragma" && isUnderPragmas(statement)) || (statement.kind === "for" && inner === statement.initial);
+  const isOwn =
+    !inner ||
+    (inner.kind === "pragma" && isUnderPragmas(statement)) ||
+    (statement.kind === "for" && inner === statement.initial);
   return isOwn ? [statement] : [statement, ...pathTo(span, inner)];
 }
 
@@ -36,7 +52,12 @@ export function blockOf({ span, cleanStart, cleanEnd }: CStatement, body: readon
 /** The constructs of one team depend on each other, so they go together. */
 function withoutPragmas(statement: CStatement): CStatement {
   const inner = mapSubstatements(statement, (child) => [withoutPragmas(child)]);
-  return isUnderPragmas(inner) ? blockOf(inner, substatementsOf(inner).filter(({ kind }) => kind !== "pragma")) : inner;
+  return isUnderPragmas(inner)
+    ? blockOf(
+        inner,
+        substatementsOf(inner).filter(({ kind }) => kind !== "pragma"),
+      )
+    : inner;
 }
 
 /** Of a loop or a branch, only the head goes. */
@@ -61,9 +82,13 @@ function mentions(statement: CStatement, symbols: ReadonlySet<CSymbol>): boolean
 export function withAllObstacles(given: Surroundings, nest: CStatement, region: Region): Region {
   const originals = new Map<CStatement, CStatement>();
   const originalOf = (statement: CStatement): CStatement => originals.get(statement) ?? statement;
-  const around: Surroundings = { ...given, isLive: (symbol, after, byName) => given.isLive(symbol, originalOf(after), byName) };
+  const around: Surroundings = {
+    ...given,
+    isLive: (symbol, after, byName) => given.isLive(symbol, originalOf(after), byName),
+  };
   const replaced = ([top, ...rest]: readonly CStatement[]): CStatement => {
-    const changed = rest.length > 0 ? mapSubstatements(top!, (child) => [child === rest[0] ? replaced(rest) : child]) : cut(top!);
+    const changed =
+      rest.length > 0 ? mapSubstatements(top!, (child) => [child === rest[0] ? replaced(rest) : child]) : cut(top!);
     originals.set(changed, originalOf(top!));
     return changed;
   };
@@ -77,7 +102,8 @@ export function withAllObstacles(given: Surroundings, nest: CStatement, region: 
     const isOurDoing =
       isOfWhole || blamed.kind === "continue" || (!CERTAIN.includes(remark.code) && mentions(blamed, lost));
     const key = `${remark.span.start} ${remark.message}`;
-    if (cuts === 0 || !(isOurDoing || found.has(key))) found.set(key, withRemedy(remark, pathTo(remark.span, nest), given));
+    if (cuts === 0 || !(isOurDoing || found.has(key)))
+      found.set(key, withRemedy(remark, pathTo(remark.span, nest), given));
     if (isOfWhole || remark.code === "region-too-large") break;
     for (const symbol of setBy(blamed)) lost.add(symbol);
     for (const user of statementsWithin(rest).filter(({ kind }) => kind === "expression" || kind === "declaration"))

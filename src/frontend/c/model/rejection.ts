@@ -11,7 +11,13 @@ export class Rejection extends Error {
 }
 
 export function reject(code: ReasonCode, message: string, span: Span, suggestion?: string, remedy?: Remedy): never {
-  throw new Rejection({ code, message, span, ...(suggestion !== undefined && { suggestion }), ...(remedy && { remedy }) });
+  throw new Rejection({
+    code,
+    message,
+    span,
+    ...(suggestion !== undefined && { suggestion }),
+    ...(remedy && { remedy }),
+  });
 }
 
 const LONGEST_QUOTE = 60;

@@ -26,7 +26,11 @@ export function restricting(symbols: readonly CSymbol[], { unit }: Surroundings)
 }
 
 function nameOfType(type: CType): string | undefined {
-  return type.kind === "arithmetic" ? (type.guessed === "enum" ? undefined : (type.guessed ?? type.scalar.name)) : undefined;
+  return type.kind === "arithmetic"
+    ? type.guessed === "enum"
+      ? undefined
+      : (type.guessed ?? type.scalar.name)
+    : undefined;
 }
 
 /** A second declaration, since the first may stand in a header. */
@@ -69,14 +73,19 @@ function withCopiedPointer(remark: Remark, nest: CStatement, { unit }: Surroundi
   const target = nameOfType(first.type.target);
   const varies = (node: CExpression): boolean =>
     node.kind === "variable" && (usageOf(nest).assigned.has(node.symbol) || encloses(nest.span, node.symbol.span));
-  if (!target || expressionsWithin(first).some(varies) || !uses.every(({ span }) => encloses(nest.span, span))) return undefined;
+  if (!target || expressionsWithin(first).some(varies) || !uses.every(({ span }) => encloses(nest.span, span)))
+    return undefined;
   const name = freeName(text, (taken) => unit.takenNames.has(taken));
   const edits = [
     insertion(nest.span, nest.span.start, `{ ${first.type.target.const ? "const " : ""}${target} *${name} = ${text}; `),
     ...uses.map(({ span: { file, start, end } }) => ({ file, start, end, text: name })),
     insertion(nest.span, nest.span.end, " }"),
   ];
-  return { ...remark, suggestion: `copy ${text} to a local variable before the nest, if it can be read there`, remedy: { edits } };
+  return {
+    ...remark,
+    suggestion: `copy ${text} to a local variable before the nest, if it can be read there`,
+    remedy: { edits },
+  };
 }
 
 /** For the remedies that need to see the nest. `path` leads from it to the statement to blame. */

@@ -242,7 +242,8 @@ class Search {
     if (region.scop && (region.scop.threaded || isDoubtful))
       this.found.push({ ...region, parts: () => this.partsOf(loop) });
     else if (region.scop) this.found.push(region);
-    else if (!runsOnce) this.found.push(this.around.listsObstacles ? withAllObstacles(this.around, loop, region) : region);
+    else if (!runsOnce)
+      this.found.push(this.around.listsObstacles ? withAllObstacles(this.around, loop, region) : region);
     if (region.scop || loop.span.file !== this.around.function.span.file) return;
     // The levels of a nest that is too hard share one more budget, or else the time would grow with its depth.
     withBudget(region.remarks[0]?.code === "too-complex" ? BUDGET : Infinity, () => this.inside(loop));
