@@ -122,6 +122,16 @@ describe.skipIf(!gcc).concurrent("the generated driver", () => {
     expect(wrong!.message).toMatch(/^at n = 24, a\[23\]\[0\] is /);
   });
 
+  test("keeps the sections of an array apart, and its subscripts inside it", async () => {
+    const source = `float ring[500];
+      void rows(int n, int ld, int p, int q, float *a) { for (int k = 0; k < n; k++) a[p * ld + k] += a[q * ld + k]; }
+      void back(int n, int from, float *out) { for (int k = 0; k < n; k++) out[k] = ring[from - k]; }`;
+    expect(await verdicts(source, ["+= a[q * ld + k]", "+= a[p * ld + k]"])).toMatchObject([
+      { subject: "rows", outcome: "different" },
+      { subject: "back", outcome: "same" },
+    ]);
+  });
+
   test("finds a read past the end of an array", async () => {
     const [wrong] = await verdicts(SCALE, ["/ 3", "/ 3 + 0 * ((volatile double *)a)[n * n]"]);
     expect(wrong!.message).toContain("the output is killed by SIG");

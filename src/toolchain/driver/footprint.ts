@@ -1,6 +1,6 @@
 /** Reads off the access sets which cells a function's nests touch, once its integer inputs have values. */
 import type { Expression } from "../../ir/expression.js";
-import { cellVariable, type Parameter, type Scop, type ScopArray } from "../../ir/scop.js";
+import { arrayNamed, cellVariable, type Parameter, type Scop, type ScopArray } from "../../ir/scop.js";
 import { affine, atLeast, atMost, evaluate, type Affine } from "../../polyhedral/affine.js";
 import {
   constrain,
@@ -25,6 +25,8 @@ export interface Footprint {
   /** Upper estimates of the statement instances and of the cells. */
   readonly work: number;
   readonly cells: number;
+  /** Whether two sections of one array overlap, so that a guard would refuse them. */
+  readonly overlaps: boolean;
 }
 
 const OPERATIONS: Readonly<Record<string, (a: number, b: number) => number>> = {
@@ -131,18 +133,30 @@ function measureScop(
   return { boxes, work };
 }
 
-/** Gives nothing where the sizes break an assumption of a nest, or run past the end of an array. */
+function hasOverlap(scop: Scop, boxes: ReadonlyMap<string, readonly Range[]>): boolean {
+  return scop.assumptions.some((fact) => {
+    if (fact.kind !== "disjoint") return false;
+    const [a, b] = fact.arrays.map((name) => ({ layout: arrayNamed(scop, name).layout, range: boxes.get(name)?.[0] }));
+    const areSections = a!.layout.kind === "nested" && JSON.stringify(a!.layout) === JSON.stringify(b!.layout);
+    return areSections && !!a!.range && !!b!.range && a!.range[0] <= b!.range[1] && b!.range[0] <= a!.range[1];
+  });
+}
+
+/** Gives nothing where the sizes break an assumption of a nest, or run past an end of an array. */
 export function footprintAt({ scops, aliases }: Subject, sizes: Sizes): Footprint | undefined {
   const ranges = new Map<string, Range>();
-  let [work, cells] = [0, 0];
+  let [work, cells, overlaps] = [0, 0, false];
   for (const scop of scops) {
     const known = parameterValues(scop.parameters, sizes, aliases);
     const largest = Math.max(1, ...sizes.values(), ...known.values());
     const measured = measureScop(scop, known, largest);
     if (!measured) return undefined;
     work += measured.work;
+    overlaps ||= hasOverlap(scop, measured.boxes);
+    const isKnown = known.size === scop.parameters.length;
     const exceeds = (extent: Affine | undefined, range: Range): boolean =>
-      extent !== undefined && range[1] >= evaluate(extent, (name) => known.get(name) ?? NaN);
+      extent !== undefined &&
+      ((isKnown && range[0] < 0) || range[1] >= evaluate(extent, (name) => known.get(name) ?? NaN));
     const named = (name: string): number => known.get(name) ?? largest;
     const value = (expression: Expression): number => numericValue(expression, named, () => NaN);
     for (const array of scop.arrays) {
@@ -159,5 +173,5 @@ export function footprintAt({ scops, aliases }: Subject, sizes: Sizes): Footprin
   }
   // Long strides make a block far larger than the cells that are touched in it.
   const allocated = [...ranges.values()].reduce((sum, range) => sum + widthOf(range), 0);
-  return { ranges, work, cells: Math.max(cells, allocated) };
+  return { ranges, work, cells: Math.max(cells, allocated), overlaps };
 }

@@ -97,15 +97,28 @@ function realize(
       .map(({ path, names }, nth) => [path, givenFor(names) ?? bound(nth)]),
   );
   const largest = bounds.size > 0 ? Math.max(...bounds.values()) : bound(0);
-  for (const stride of [largest + (variation % 3), 2 * largest + 3, 4 * largest + 64]) {
-    const chosen = { stride, bound: NaN, other: [2, 1, 3, 0][variation % 4]! };
+  const others = integers.filter(({ role }) => role === "other").map(({ path }) => path);
+  const sampleWith = (stride: number, other: (nth: number) => number): Sample | undefined => {
     const sizes = new Map(
-      integers.map(({ path, role, names }) => [path, bounds.get(path) ?? givenFor(names) ?? chosen[role]]),
+      integers.map(({ path, role, names }) => [
+        path,
+        bounds.get(path) ?? givenFor(names) ?? (role === "stride" ? stride : other(others.indexOf(path))),
+      ]),
     );
     if (integers.some(({ path, greatest }) => sizes.get(path)! > greatest)) return undefined;
     const footprint = attempt(BUDGET, () => footprintAt(subject, sizes));
     const indexLimit = dataAsIndex ? Math.max(1, Math.min(...bounds.values(), largest)) : 0;
-    if (footprint) return { sizes, footprint, mixedSigns: variation % 2 === 1, indexLimit };
+    return footprint && { sizes, footprint, mixedSigns: variation % 2 === 1, indexLimit };
+  };
+  // Sections lie apart where one integer is the length of a row and the rest number rows, or where all are offsets.
+  const spreads = [
+    ...others.map((_, long) => (nth: number) => (nth === long ? largest + 2 : nth)),
+    (nth: number) => (2 * nth + 1) * (largest + 2),
+  ];
+  for (const stride of [largest + (variation % 3), 2 * largest + 3, 4 * largest + 64]) {
+    const sample = sampleWith(stride, () => [2, 1, 3, 0][variation % 4]!);
+    const spread = sample?.footprint.overlaps ? spreads.map((other) => sampleWith(stride, other)) : [];
+    if (sample) return spread.find((own) => own && !own.footprint.overlaps) ?? sample;
     if (!integers.some(({ role }) => role === "stride")) break;
   }
   return undefined;
