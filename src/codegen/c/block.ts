@@ -2,8 +2,9 @@
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import { guardOf } from "../guard/index.js";
 import { writeGuardedCall, type Version } from "./guard-function.js";
-import { withParameters, writeBody, writeExits, writeGuard, writeIfHead } from "./guarded.js";
+import { withParameters, writeExits, writeGuard, writeIfHead } from "./guarded.js";
 import { printBuildTest, registersFor } from "./instructions.js";
+import { printTeamTests, writeInPlace } from "./lost-target.js";
 import type { PrintOptions } from "./options.js";
 import { leavesFunction } from "./out-of-line.js";
 import { QUIET } from "./support.js";
@@ -37,17 +38,18 @@ function alternativesOf(main: LoopProgram, writer: Writer, { vectorBytes, foreig
 function writeAlternative(
   { versions, isCalled }: Alternative,
   outer: Writer,
-  { guard = writeGuard, foreign }: PrintOptions,
+  { guard = writeGuard }: PrintOptions,
   close: (writer: Writer) => void = () => {},
 ): void {
   const { program, own } = versions[0]!;
   outer.changing(own, (writer) =>
     withParameters(program, writer, () => {
       const call = isCalled ? writeGuardedCall(versions, writer) : undefined;
-      writeIfHead(call?.tests ?? guard(program, writer), writer);
+      const ownTests = (): string[][] => printTeamTests(program, writer.setting).map((test) => [test]);
+      writeIfHead(call?.tests ?? [...ownTests(), ...guard(program, writer)], writer);
       writer.indented(() => {
         if (call) for (const line of call.afterwards) writer.line(line);
-        else writeBody(program, writer, foreign);
+        else writeInPlace(program, writer);
         writeExits(guardOf(program).exits, writer);
       });
       close(writer);

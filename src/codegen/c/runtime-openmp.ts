@@ -9,6 +9,7 @@ import { writeScalarCopies } from "./copies.js";
 import { operation } from "./embedded.js";
 import { printTest } from "./expression.js";
 import { writeThreadBuffers } from "./heap.js";
+import { printOpeningFor } from "./instructions.js";
 import type { ThreadRuntime } from "./runtime.js";
 import { endOf, writeLoop, writeNodes } from "./statement.js";
 import { threadSupportOf } from "./support-threads.js";
@@ -81,6 +82,7 @@ function writeTeam(team: Team, threading: Threading, writer: Writer): void {
   writer.braced("", () => {
     writeScalarCopies(team.body, writer);
     writeParallel(team, threading, writer, () => {
+      for (const line of printOpeningFor(team.body, writer.setting)) writer.line(line);
       writeThreadBuffers(team.body, writer);
       writeNodes(team.body, writer);
     });

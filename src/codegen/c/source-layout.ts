@@ -99,6 +99,8 @@ export interface Compilation {
   /** False where the function has attributes or pragmas that code outside it would lose. */
   readonly mayMoveCode: boolean;
   readonly isCloned: boolean;
+  /** Whether it may have `target` or `target_clones`. */
+  readonly hasOwnTarget: boolean;
   /** Whether a pragma gives our functions the instructions of the user's. */
   readonly sharesTarget: boolean;
 }
@@ -108,7 +110,9 @@ export function compilationOf(region: Region, text: string, model: SourceModel):
   const before = text.slice(region.functionStart, region.span.start);
   const mayMoveCode = !(region.hasOwnOptions ?? steersCompiler(before, model));
   const isCloned = region.isCloned ?? mayHaveAttribute(before, model, "target_clones");
-  return { mayMoveCode, isCloned, sharesTarget: region.targets !== undefined && mayMoveCode && !isCloned };
+  const hasTarget = region.targets !== undefined || mayHaveAttribute(before, model, "target");
+  const hasOwnTarget = isCloned || (!mayMoveCode && hasTarget);
+  return { mayMoveCode, isCloned, hasOwnTarget, sharesTarget: region.targets !== undefined && !hasOwnTarget };
 }
 
 /**

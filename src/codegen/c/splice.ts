@@ -95,7 +95,7 @@ export function spliceC(
     const support = supports.get(region.functionStart) ?? new Support(style.prefix, region.function, given);
     supports.set(region.functionStart, support);
     if (!program) return [];
-    const { mayMoveCode, isCloned, sharesTarget } = compilations.get(region)!;
+    const { mayMoveCode, hasOwnTarget, sharesTarget } = compilations.get(region)!;
     const writer = new Writer({
       scop: program.scop,
       buffers: program.buffers,
@@ -108,7 +108,8 @@ export function spliceC(
       runtime: runtimeFor(options.threading, mayMoveCode),
       foreign: options.foreign,
       mayMoveCode,
-      hasOwnTarget: isCloned || (!mayMoveCode && region.targets !== undefined),
+      hasOwnTarget,
+      targets: region.targets,
       sharesTarget,
       hasLibrary: true,
       guardWatch: probes?.watchFor(region, program),

@@ -36,6 +36,8 @@ export interface Setting {
   readonly mayMoveCode: boolean;
   /** Whether the user's function has `target` or `target_clones`. */
   readonly hasOwnTarget?: boolean;
+  /** Their operands, or those of such a pragma, as far as they are known. */
+  readonly targets?: string;
   /** Whether a pragma gives our functions the instructions of the user's, so that they ask for none. */
   readonly sharesTarget?: boolean;
   /** Set in the guard's function, which can name nothing of the user's. */

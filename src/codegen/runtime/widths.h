@@ -92,6 +92,15 @@
 #define rounds_alike 1
 #endif
 
+/* Whether a team computes as the function with a target around it does. `built` says that the flags have its vectors. */
+#if !defined __clang__ || !defined _OPENMP
+#define teams_keep_target(built) 1
+#elif defined __FMA__ || defined __aarch64__
+#define teams_keep_target(built) (built)
+#else
+#define teams_keep_target(built) 0
+#endif
+
 /* Whether the function that this stands in has registers so wide. gcc aligns to no more, and heeds attributes there. */
 #if dispatches && !defined __clang__
 #define has_registers(bytes) (__extension__ _Alignof(char __attribute__((__vector_size__(bytes)))) >= bytes)

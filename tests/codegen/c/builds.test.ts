@@ -147,13 +147,19 @@ void f(int n, float c[n][n], float a[n][n], float b[n][n]) { cloned(n, c, a, b);
   await expectSame(clang!, source, ["f"], ["-ffp-contract=on"], { fallbacks: 1, options: V2 });
 });
 
+test.skipIf(!clang || !has("avx2"))("a function with a target fuses under clang also with -fopenmp", async () => {
+  const source = product('__attribute__((target("avx2,fma")))', "f");
+  await expectSame(clang!, source, ["f"], ["-ffp-contract=on", "-fopenmp"], { options: V2 });
+});
+
 test.skipIf(!clang || !isX86).each([
   ["our function", ""],
   ["the user's", "__attribute__((no_stack_protector))"],
 ])("clang keeps a register tile in whole vectors for an Intel processor, in %s", async (_, head) => {
-  const { code } = await rewritten(product(head, "f"), { runtime: "none", dispatch: "none" });
-  const flags = ["-O2", "-march=skylake-avx512", "-S", "-o-", "a.c"];
+  const { code } = await rewritten(product(head, "f"), { dispatch: "none" });
+  const flags = ["-O2", "-fopenmp", "-march=skylake-avx512", "-S", "-o-", "a.c"];
   const { stdout } = await run(clang!, flags, { cwd: scratchFolder({ "a.c": code }) });
+  expect(stdout).not.toMatch(/vfmadd\w+ps.*ymm/);
   expect(new Set(stdout.match(/(?<=vfmadd.*, )%zmm\d+(?! *,)\b/g)).size).toBeGreaterThanOrEqual(24);
 });
 
