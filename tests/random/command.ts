@@ -32,6 +32,8 @@ async function compareSeeds(first: number, count: number, flags: Flags, folder: 
       const [{ seed, family }, trouble] = [outcome.program, troubleOf(outcome)];
       if (trouble) troubled.push(outcome);
       if (trouble) console.log(`seed ${seed} (${family}): ${trouble.kind}: ${trouble.detail.split("\n")[0]}`);
+      for (const judgement of outcome.judgements ?? [])
+        if (judgement.outcome === "undecided") console.log(`undecided: seed ${seed} (${family}): ${judgement.message}`);
       if (seed % 500 === 499) console.error(`reached seed ${seed}`);
     }
   });

@@ -22,6 +22,9 @@ const LARGEST = 140;
 const MOST_AT_EDGES = 400;
 /** For each value. */
 const REPAIRS = 60;
+/** Later draws leave room in declared rows for the constants in subscripts and bounds. */
+const TIGHT_SEEDS = 12;
+const SPARE_CELLS = 1000;
 
 class Dice {
   private throws: number = 0;
@@ -144,7 +147,7 @@ export class Sizes {
       const length = this.lengths.get(text);
       // Now and then a stride is too short, and the guard must turn that away if it matters.
       const isShort = dice.next() < 0.5 / this.others.length;
-      if (length !== undefined) sizes.set(text, Math.max(length, 4 * longest));
+      if (length !== undefined) sizes.set(text, Math.max(length, 4 * longest + (seed < TIGHT_SEEDS ? 0 : SPARE_CELLS)));
       else sizes.set(text, dice.pick(isShort ? [0, 1, 2, longest - 1] : [longest, longest + 1, longest + 3]));
     }
 
