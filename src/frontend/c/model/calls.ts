@@ -23,7 +23,7 @@ import { quote, reject, Rejection } from "./rejection.js";
 import { declaringConst } from "./remedies.js";
 import { asBranches } from "./switches.js";
 import { bind, checkType, chooseValue, explicit, LOST, mapParts, partsOf } from "./variables.js";
-import { allExpressionsOf, expressionsWithin, hasEffects, isLoop, statementsWithin, type CCall } from "./walk.js";
+import { allExpressionsOf, hasEffects, isLoop, statementsWithin, type CCall } from "./walk.js";
 
 /** These store through a pointer, or set `signgam`. */
 const STORING_MATH = /^(?:frexp|modf|lgamma)/;
@@ -130,9 +130,10 @@ export function evaluateCall(draft: Draft, frame: Frame, call: CCall): Value {
     : isBuiltin
       ? `the builtin ${what} is not modelled`
       : `the call of ${what} may have side effects`;
-  const takesData =
-    call.operands.length > 0 &&
-    call.operands.flatMap((one) => expressionsWithin(one)).every(({ kind }) => kind !== "string");
+  // Text, streams and structs go to functions that do more, such as those of the C library.
+  const isData = ({ type }: CExpression): boolean =>
+    type.kind !== "pointer" || (type.target.kind === "arithmetic" && type.target.scalar.name !== "char");
+  const takesData = call.operands.length > 0 && call.operands.every(isData);
   const mayCompute = callee && !call.library && !isBuiltin && takesData && call.type.kind === "arithmetic";
   const remedy = mayCompute ? declaringConst(callee, draft.around) : undefined;
   const way = remedy ? `declare ${what} with __attribute__((const))` : `define ${what} in this file or in a header`;

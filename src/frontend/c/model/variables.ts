@@ -127,7 +127,7 @@ export function bind(draft: Draft, frame: Frame, symbol: CSymbol, given: Value, 
   if (frame.call && isLarge)
     reject(
       "call-with-effects",
-      `${frame.call.name} cannot be inlined: ${symbol.name} takes more than ${MOST_NODES} operations and operands`,
+      `${frame.call.name} cannot be inlined: one of its values takes more than ${MOST_NODES} operations and operands`,
       frame.call.span,
     );
   const value = mapParts(given, (part) => {
