@@ -34,7 +34,8 @@ function errorsOf({ root, values, nanoseconds, variants }: PlannedNest, exponent
   for (const [at, own] of values.entries()) {
     const sizes = { values: own, known: new Set(own.keys()) };
     const [several, one] = [repeatedAt(shared!, sizes), repeatedAt(alone!, sizes)];
-    const source = sourceCycles(root, one);
+    // The guard's scans are taken off the source, and may leave nothing of it.
+    const source = Math.max(1, sourceCycles(root, one));
     errors.times.push(Math.log(source / CYCLES_PER_NANOSECOND / nanoseconds[at]!));
     for (const { plan, one: measured, all } of variants) {
       const { tree, prices } = plan;

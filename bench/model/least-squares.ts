@@ -43,6 +43,7 @@ export function leastSquares(count: number, residualsAt: Residuals, iterations: 
   };
   let best = pointAt(Array<number>(count).fill(0));
   const start = best;
+  if (!Number.isFinite(start.loss)) throw new Error("a residual of the fit is not finite");
   const columns = start.unknowns.map((_, at) =>
     residualsAt(start.unknowns.with(at, DIFFERENCE)).map((moved, row) => (moved - start.residuals[row]!) / DIFFERENCE),
   );

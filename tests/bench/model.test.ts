@@ -55,6 +55,10 @@ describe("the fit", () => {
     expect(leastSquares(3, residuals, 8)).toEqual([expect.closeTo(0.5, 1), expect.closeTo(-0.4, 1), 0]);
   });
 
+  it("refuses residuals that no step can make smaller", () => {
+    expect(() => leastSquares(1, ([a]) => [a!, Math.log(0)], 1)).toThrow("not finite");
+  });
+
   it("changes each of its constants by itself, and only in a copy", () => {
     const target = targetOf(PRESETS.aarch64);
     const before = CONSTANTS.map((path) => constantIn(target, path));
