@@ -45,13 +45,15 @@ export function interleave<T>(
   sample: (contender: T) => number | undefined,
 ): number[][] {
   const samples = contenders.map((): number[] => []);
+  const turns = [...contenders.entries()];
   for (let round = 0; round < repeats; round++) {
-    contenders.forEach((contender, index) => {
+    // A short program is faster right after a run of the same file, so neither of two neighbours always comes second.
+    for (const [index, contender] of round % 2 === 0 ? turns : turns.toReversed()) {
       const own = samples[index]!;
-      if (own.length < round || (round > 0 && own.reduce((a, b) => a + b) >= budget)) return;
+      if (own.length < round || (round > 0 && own.reduce((a, b) => a + b) >= budget)) continue;
       const seconds = sample(contender);
       if (seconds !== undefined) own.push(seconds);
-    });
+    }
   }
   return samples;
 }

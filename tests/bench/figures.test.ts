@@ -122,7 +122,7 @@ it("takes turns among the variants, and repeats slow or failed ones less", () =>
     { repeats: 3, budget: 1 },
     (name) => (order.push(name), seconds[name]),
   );
-  expect(order.join("")).toBe("abcdaba");
+  expect(order.join("")).toBe("abcdbaa");
   expect(samples.map(({ length }) => length)).toEqual([3, 2, 1, 0]);
 });
 
