@@ -34,7 +34,7 @@ const COMPARISONS: Readonly<Record<string, (a: number, b: number) => boolean>> =
   "!=": (a, b) => a !== b,
 };
 
-function holds(condition: Expression | undefined, values: ReadonlyMap<string, number>): boolean {
+export function holds(condition: Expression | undefined, values: ReadonlyMap<string, number>): boolean {
   const valueOf = (operand: Expression): number => {
     const value = numericValue(
       operand,

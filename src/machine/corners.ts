@@ -3,17 +3,28 @@
  * that lie a power of two apart. They are priced on the machine that favours plain loops most, since a gain that rests
  * on a slow cache or a long wait is not there on every processor.
  */
-import { convert, index, type Expression } from "../ir/expression.js";
 import type { ScopArray } from "../ir/scop.js";
-import { INDEX } from "../ir/types.js";
 import { evaluate } from "../polyhedral/affine.js";
-import { atSizes, onTarget, type CostModel } from "./model.js";
+import { rowDistanceOf } from "./footprint.js";
+import { atSizes, isInCore, onTarget, type CostModel } from "./model.js";
 import type { Sizes } from "./sizes.js";
 import type { CacheLevel, Target } from "./target.js";
 import { bytesOf } from "./traffic.js";
 
 /** How the best cores, compilers and data differ from the usual ones, as factors. */
-export const FAVOURABLE = { bandwidth: 2, latency: 0.7, storeToLoad: 0.2, window: 3, loopSetup: 0.4, taken: 0.25 };
+export const FAVOURABLE = {
+  bandwidth: 2,
+  latency: 0.7,
+  storeToLoad: 0.2,
+  window: 3,
+  loopSetup: 0.4,
+  sourceLuck: 0.4,
+  taken: 0.25,
+};
+
+/** What only new loops pay for is known least well, so a plan's margin grows with its share of that. As factors. */
+const DOUBTED = { packing: 2.5, inserted: 1.5, edge: 1.5 };
+const CROWDED_BANDWIDTH = 5.5;
 
 /** Rows whose distance is a multiple of this fall into at most four sets of the first cache. */
 export const COLLIDING_BYTES = 1024;
@@ -30,12 +41,19 @@ export function favouringSource(model: CostModel): CostModel {
     latency: level.latency / FAVOURABLE.bandwidth,
   });
   const { float, storeToLoad } = core.latency;
+  const [{ packed, panel }, { taken, inserted, edge }] = [core.occupancy, core.weights];
   const favourable: Target = {
     ...target,
     cores: 1,
     core: {
       ...core,
-      weights: { ...core.weights, taken: core.weights.taken * FAVOURABLE.taken },
+      occupancy: { ...core.occupancy, packed: packed * DOUBTED.packing, panel: panel * DOUBTED.packing },
+      weights: {
+        ...core.weights,
+        taken: taken * FAVOURABLE.taken,
+        inserted: inserted * DOUBTED.inserted,
+        edge: edge * DOUBTED.edge,
+      },
       window: core.window * FAVOURABLE.window,
       latency: {
         ...core.latency,
@@ -43,21 +61,27 @@ export function favouringSource(model: CostModel): CostModel {
         storeToLoad: storeToLoad * FAVOURABLE.storeToLoad,
       },
     },
-    memory: { ...memory, levels: [faster(memory.levels[0]), faster(memory.levels[1]), faster(memory.levels[2])] },
+    memory: {
+      ...memory,
+      crowdedBandwidth: CROWDED_BANDWIDTH,
+      levels: [faster(memory.levels[0]), faster(memory.levels[1]), faster(memory.levels[2])],
+    },
     compiler: {
       ...compiler,
       loopSetup: compiler.loopSetup * FAVOURABLE.loopSetup,
+      sourceLuck: FAVOURABLE.sourceLuck,
       vectorLoopSetup: compiler.vectorLoopSetup * FAVOURABLE.loopSetup,
     },
   };
   return onTarget(model, favourable);
 }
 
-/** The distance in cells between the array's rows, where they have one. */
-export function rowDistanceOf({ layout, extents }: ScopArray): Expression | undefined {
-  const distance = layout.kind === "flat" ? layout.strides.at(-2) : undefined;
-  const length = layout.kind === "nested" && extents.length > 1 ? extents.at(-1) : undefined;
-  return distance ? convert(distance, INDEX) : length && index(length);
+/** Cores overlap many loads from the second cache with their other work. Here those take no time at all. */
+export function withoutFirstMisses(model: CostModel): CostModel {
+  const { target } = model;
+  const [first, ...outer] = target.memory.levels;
+  const levels = [{ ...first, bandwidth: Infinity, latency: 0 }, ...outer] as const;
+  return onTarget(model, { ...target, memory: { ...target.memory, levels } });
 }
 
 function isKnownToCollide(array: ScopArray, { values, known }: Sizes): boolean {
@@ -87,7 +111,7 @@ export function repeatedAt(given: CostModel, sizes: Sizes): CostModel {
 export function withKnownLayout(model: CostModel): CostModel {
   if (guessedSizes(model).length > 0) return model;
   const own = repeatedAt(model, model.sizes);
-  return model.target.memory.levels[own.resident ?? 2]!.isShared ? { ...own, resident: undefined } : own;
+  return isInCore(own) ? own : { ...own, resident: undefined };
 }
 
 /** The parameters that bound loops and of which nothing is known. */

@@ -99,12 +99,9 @@ function costOf(model: CostModel, tree: ScheduleTree, position: Position, path: 
       const cost = costOf(model, tree.child, position, { ...path, packs: [...path.packs, tree] });
       const box = position.get(tree.statement)!;
       const cells = cellsIn(box, (iterator) => dependsOn(tree.value, iterator));
-      return {
-        ...cost,
-        compute:
-          cost.compute +
-          (cells * box.runs * model.target.core.occupancy.packed) / (tree.copying ? model.target.cores : path.threads),
-      };
+      const { core, cores } = model.target;
+      const packing = (cells * core.occupancy.packed + core.occupancy.panel) * box.runs;
+      return { ...cost, compute: cost.compute + packing / (tree.copying ? cores : path.threads) };
     }
     case "choice":
     case "sequence": {

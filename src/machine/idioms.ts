@@ -39,7 +39,8 @@ export function sumsNarrowProducts([assignment, other]: readonly Assign[]): bool
 }
 
 /** Whether a test on data guards what the compiler makes no vectors of: a narrow load, or floating-point work. */
-export function keepsBranch(choice: Expression, { vectorizesGuardedFloats }: Compiler): boolean {
+export function keepsBranch(choice: Expression, { vectorizesGuardedFloats, masksBranches }: Compiler): boolean {
+  if (masksBranches) return false;
   const [tested, ...arms] = operandsOf(choice).map((operand) => nodesOf(operand));
   const known = new Set(tested!.map(expressionKey));
   const isWork = (node: Expression): boolean =>

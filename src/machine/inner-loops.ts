@@ -6,7 +6,7 @@ import { copiesFor } from "./bins.js";
 import { caseOf } from "./cases.js";
 import type { Stream } from "./footprint.js";
 import { callsLibrary, vectorizationOf } from "./lanes.js";
-import type { CostModel, InnerLoops, LoopFacts, LoopShape, Path } from "./model.js";
+import { isInCore, type CostModel, type InnerLoops, type LoopFacts, type LoopShape, type Path } from "./model.js";
 import { needsTooManyChecks } from "./overlap-checks.js";
 import { reductionLanesOf } from "./reductions.js";
 import { recurrentReads } from "./recurrences.js";
@@ -152,9 +152,11 @@ export function instanceCycles(model: CostModel, id: string, path: Path): number
   const { facts, colliding, trips, isFixed, copies, lag, isIndependent } = innerLoopsOf(model, id, path);
   const packed = path.packs.filter(({ statement }) => statement === id).map(({ value }) => expressionKey(value));
   const written = copies.map(({ iterator, count, lanes }) => `${iterator} ${count} ${lanes}`);
+  const isStreamed = !isInCore(model);
   const key = [
     id,
     facts.key,
+    isStreamed,
     trips,
     isFixed,
     lag,
@@ -166,7 +168,17 @@ export function instanceCycles(model: CostModel, id: string, path: Path): number
   ].join(";");
   let cycles = model.instanceCycles.get(key);
   if (cycles === undefined) {
-    const loops = { colliding, trips, isFixed, copies, lag, isIndependent, packed: new Set(packed), ...facts };
+    const loops = {
+      colliding,
+      isStreamed,
+      trips,
+      isFixed,
+      copies,
+      lag,
+      isIndependent,
+      packed: new Set(packed),
+      ...facts,
+    };
     cycles = cyclesPerInstance(model.scop, model.target, model.statements.get(id)!, loops);
     model.instanceCycles.set(key, cycles);
   }

@@ -138,6 +138,8 @@ export interface Vectorization {
   readonly lanes?: number;
   /** With a branch: from so many lanes that take it, they pay even if all their cells are gathered. */
   readonly leastTakers?: number;
+  /** Whether some cells would be moved lane by lane. */
+  readonly gathers: boolean;
 }
 
 /** `extracted` counts the values of an iteration that are then taken out of their vectors. */
@@ -157,6 +159,9 @@ export function vectorizationOf(
     .filter((cell) => (arrayOf(cell)?.layout.kind ?? "temporary") !== "temporary");
   const isRepeated = ({ subscripts }: Element): boolean =>
     subscripts.some((subscript) => subscript.kind === "index" && mentionsInFloor(subscript.value, [counter]));
+  // Compilers take what `a[row[i] * n + j]` looks up out of the loop over `j`.
+  const isLookedUp = (subscript: Expression): boolean =>
+    readsData(subscript) && Number.isNaN(stepOf(subscript, counter, varies));
   const strideOf = (cell: Element): number => {
     const last = cell.subscripts.at(-1)!;
     const isAlongRow = isContiguous(arrayOf(cell)!) && !cell.subscripts.slice(0, -1).some(varies);
@@ -189,8 +194,10 @@ export function vectorizationOf(
     distinct.some((node) => isLibraryExtremum(node, target)) ||
     calls.some((call) => !compilerVectorizes(call, target.compiler)) ||
     divisions.length > 0 ||
-    cells.some((cell) => isRepeated(cell) || cell.subscripts.some((at) => readsData(at) && varies(at))) ||
+    cells.some((cell) => isRepeated(cell) || cell.subscripts.some(isLookedUp)) ||
     (tests.length > 0 && cells.some((cell) => Math.abs(strideOf(cell)) !== 1));
+
+  const scalar = { defeatsCompiler, gathers: gathered.length > 0 };
 
   const hasWideUnit = target.vectorBytes > 16;
   const narrowed = new Set<Expression | undefined>(scop.readsFlags ? [] : all.map(hypotIn));
@@ -202,7 +209,7 @@ export function vectorizationOf(
     choices.every((choice) => !operandsOf(choice).some((part) => mayTrap(part, certain))) &&
     tests.every(readsData) &&
     masks.size <= 1;
-  if (!defeatsCompiler || !isPossible) return { defeatsCompiler };
+  if (!defeatsCompiler || !isPossible) return scalar;
 
   const addressing = new Set(cells.flatMap(operandsOf).flatMap((root) => nodesOf(root).map(expressionKey)));
   const values = distinct.filter((node) => node.kind !== "index" && !addressing.has(expressionKey(node)));
@@ -225,7 +232,7 @@ export function vectorizationOf(
   const leastTakers = tests.length > 0 && takers <= 0.75 * widest ? takers : undefined;
   const lanes = tests.length > 0 && !leastTakers ? Math.min(widest, MOST_BRANCHING_LANES) : widest;
   const pays = saved * (1 - 1 / lanes) > 1 + (SAVED.plain + MOVED) * gathered.length + (MOVED / 2) * extracted;
-  return pays ? { defeatsCompiler, lanes, leastTakers } : { defeatsCompiler };
+  return pays ? { ...scalar, lanes, leastTakers } : scalar;
 }
 
 /** Whether the C compiler would leave some loop of the source scalar for one of these reasons, or for fear of overlap. */

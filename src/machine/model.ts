@@ -30,6 +30,8 @@ export interface InnerLoops {
   readonly recurrent?: ReadonlySet<string>;
   /** The arrays whose rows fall into the same sets of the first cache, and along the rows of how many it walks. */
   readonly colliding?: { readonly arrays: readonly string[]; readonly walked: number };
+  /** Whether the region's data lies beyond a core's own caches. */
+  readonly isStreamed?: boolean;
   /** The statements that share the cost of entering it. */
   readonly statements?: number;
   /** Whether all its iterations write the same few cells. */
@@ -52,7 +54,7 @@ export interface InnerLoops {
 export type LoopShape = Pick<InnerLoops, "trips" | "isFixed" | "lag" | "isIndependent" | "colliding" | "copies">;
 
 /** The part that follows from the statements in the loop. Its key is equal for facts that lead to equal prices. */
-export type LoopFacts = Omit<InnerLoops, keyof LoopShape | "packed"> & { readonly key: string };
+export type LoopFacts = Omit<InnerLoops, keyof LoopShape | "packed" | "isStreamed"> & { readonly key: string };
 
 export interface CostModel {
   readonly scop: Scop;
@@ -98,6 +100,11 @@ function boxesAt(scop: Scop, sizes: Sizes): Pick<CostModel, "sizes" | "extents" 
     width: Infinity,
   });
   return { sizes, extents, root: new Map(scop.statements.map((statement) => [statement.id, boxOf(statement)])) };
+}
+
+/** Whether the region's data stays in the caches that a core has to itself. */
+export function isInCore({ resident, target }: CostModel): boolean {
+  return resident !== undefined && !target.memory.levels[resident]!.isShared;
 }
 
 export function atSizes(model: CostModel, sizes: Sizes): CostModel {

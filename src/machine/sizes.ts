@@ -27,6 +27,8 @@ export interface Extent {
   readonly span?: Affine;
   /** Where both ends of the loop move with an outer one, as in a band: the most iterations of one run. */
   readonly width?: Affine;
+  /** The iterators that its start moves with. */
+  readonly drivers: readonly string[];
   /** The share of the span that a typical run of the loop covers: a half in a triangle. */
   readonly fill: number;
 }
@@ -76,6 +78,7 @@ interface Shape {
   readonly parameters: readonly string[];
   readonly spans: readonly Affine[];
   readonly width?: Affine;
+  readonly drivers: readonly string[];
 }
 
 const knownShapes = new WeakMap<Statement, { hull: readonly Constraint[]; loops: readonly Shape[] }>();
@@ -99,6 +102,7 @@ function shapesOf(statement: Statement): { hull: readonly Constraint[]; loops: r
       parameters: variables.filter((variable) => !names.includes(variable)),
       spans: lengthsOf(whole.lower, whole.upper),
       width: lengthsOf(lower.filter(moves), upper).find((length) => !moves(length) && !isConstant(length)),
+      drivers: names.filter((other) => lower.some((low) => mentions(low, other))),
     };
   });
   knownShapes.set(statement, { hull, loops });
@@ -124,7 +128,7 @@ function measure(statement: Statement, { values, known }: Sizes): { extents: Ext
   const { loops } = shapesOf(statement);
   const middles = new Map(values);
   const valueOf = (value: Affine): number => evaluate(value, (name) => middles.get(name) ?? 0);
-  const extents = loops.map(({ name, lower, upper, parameters, spans, width }): Extent => {
+  const extents = loops.map(({ name, lower, upper, parameters, spans, width, drivers }): Extent => {
     const [first, last] = [Math.max(...lower.map(valueOf)), Math.min(...upper.map(valueOf))];
     const isBounded = Number.isFinite(first) && Number.isFinite(last);
     middles.set(name, isBounded ? Math.round((first + last) / 2) : 0);
@@ -132,7 +136,8 @@ function measure(statement: Statement, { values, known }: Sizes): { extents: Ext
     const typical =
       isBounded && last >= first ? last - first + 1 : isGuess && !isBorder(statement) ? defaultSize(loops.length) : 1;
     const span = spans.find(isConstant) ?? spans.toSorted((a, b) => valueOf(a) - valueOf(b))[0];
-    return { typical, isGuess, span, width, fill: span ? Math.min(1, typical / Math.max(1, valueOf(span))) : 1 };
+    const fill = span ? Math.min(1, typical / Math.max(1, valueOf(span))) : 1;
+    return { typical, isGuess, span, width, drivers, fill };
   });
   return { extents, middles };
 }

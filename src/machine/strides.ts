@@ -2,6 +2,7 @@
 import { dependsOn, expressionKey, nodesOf, type Element, type Expression } from "../ir/expression.js";
 import { arrayNamed, isContiguous, type Scop } from "../ir/scop.js";
 import { coefficientOf, mentions } from "../polyhedral/affine.js";
+import { stepOf } from "./lanes.js";
 import type { InnerLoops } from "./model.js";
 import type { Compiler } from "./target.js";
 import { isTransposable, MAX_TRANSPOSED_ROWS } from "./transposition.js";
@@ -16,7 +17,8 @@ export function isUnitStride(scop: Scop, element: Element, iterator: string): bo
   if (!last || element.subscripts.slice(0, -1).some(moves)) return !last;
   // Borders such as `i == 0 ? n - 1 : i - 1` are split off.
   const isUnit =
-    last.kind === "conditional" || (last.kind === "index" && Math.abs(coefficientOf(last.value, iterator)) === 1);
+    last.kind === "conditional" ||
+    Math.abs(last.kind === "index" ? coefficientOf(last.value, iterator) : stepOf(last, iterator, moves)) === 1;
   return !moves(last) || (isUnit && isContiguous(arrayNamed(scop, element.array)));
 }
 

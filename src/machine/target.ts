@@ -55,6 +55,8 @@ export interface Core {
     readonly conflict: number;
     /** Copying a value into a panel. */
     readonly packed: number;
+    /** Setting up the loops that fill one packed buffer, and those that read it. */
+    readonly panel: number;
   };
   readonly latency: {
     readonly float: number;
@@ -110,6 +112,8 @@ export interface Memory {
   readonly overlap: number;
   /** The lines in one set of the first cache. */
   readonly ways: number;
+  /** Bytes for each cycle from beyond a core's caches, in more rows than prefetchers follow. By default the usual. */
+  readonly crowdedBandwidth?: number;
   /** The pages that the first table of translations holds. */
   readonly nearPages: number;
   /** Cycles for a byte of a page that is touched for the first time. */
@@ -123,6 +127,11 @@ export interface Compiler {
   readonly unrolledTrips: number;
   /** Whether it makes vectors where a test on data guards floating-point work. */
   readonly vectorizesGuardedFloats: boolean;
+  /** Whether it puts any arm of a branch under a mask, and whether it makes vectors of cells that it loads one by one. */
+  readonly masksBranches?: boolean;
+  readonly gathers?: boolean;
+  /** The share that the source pays of the cycles around a vector loop, and of those for loads down colliding rows. */
+  readonly sourceLuck?: number;
   /** What its flags may allow: to reorder floating-point reductions, to forget `errno`, and to call `exp` on vectors. */
   readonly reassociates?: boolean;
   readonly ignoresErrno?: boolean;

@@ -27,7 +27,7 @@ const ARM_ILP32: DataModel = { longBits: 32, pointerBits: 32, longDoubleBits: 64
 /** An out-of-order core with two vector pipes. */
 const CORE: Core = {
   issues: { operations: 2, loads: 2, instructions: 3.5 },
-  occupancy: { store: 1.2, division: 4.5, scattered: 0.6, guarded: 3, conflict: 8, packed: 0.5 },
+  occupancy: { store: 1.2, division: 4.5, scattered: 0.6, guarded: 3, conflict: 8, packed: 0.5, panel: 100 },
   latency: { float: 3.5, division: 13, call: 25, storeToLoad: 5 },
   weights: { iteration: 0.15, branch: 2, edge: 5, inserted: 1.3, widening: 4, shortCall: 0.25, taken: 1 },
   window: 64,

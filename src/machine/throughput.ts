@@ -20,6 +20,7 @@ export const WHILE_TRIPS = 16;
 const REPEATED_BINS = 0.5;
 const FEW_TRIPS = 3;
 const LONGEST_REMAINDER = 8;
+const LEAST_GATHERED_TRIPS = 64;
 
 /** The longest path from an element that `isSource` accepts up to the node; -Infinity where there is none. */
 function latencyFrom(node: Expression, isSource: (element: Element) => boolean, core: Core): number {
@@ -86,8 +87,8 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     (cell.type.kind === "integer" || (compiler.reassociates === true && !!foldOf(value, accumulatorAt(cell))));
   const isVectorReduction = hasChains && assignments.length > 0 && assignments.every(mayBeReordered);
   const isStraight = statement.body.every((action) => action.kind === "assign" || action.kind === "declare");
-  const isAutomatic =
-    (!hasChains || isVectorReduction) && iterator !== undefined && work.scattered < 0.5 && work.calls < 0.1;
+  const mayLoadLanes = work.scattered < 0.5 || (compiler.gathers === true && loops.trips >= LEAST_GATHERED_TRIPS);
+  const isAutomatic = (!hasChains || isVectorReduction) && iterator !== undefined && mayLoadLanes && work.calls < 0.1;
   if (isAutomatic && isVectorReduction && copies.length === 0 && sumsByteDistances(assignments))
     return (
       compiler.byteDistances.vector / Math.min(loops.trips, target.vectorBytes) +
@@ -114,20 +115,27 @@ export function cyclesPerInstance(scop: Scop, target: Target, statement: Stateme
     (work.down + (lanes > 1 && !explicit ? 0 : work.along)) * core.occupancy.conflict +
     work.calls * core.latency.call;
   const isByCompiler = lanes > 1 && !explicit;
+  const paid = loops.isSource ? (compiler.sourceLuck ?? 1) : 1;
   const entry =
-    (isByCompiler ? compiler.vectorLoopSetup : compiler.loopSetup * (isTooShort && !explicit ? 2 : 1)) /
+    (isByCompiler ? paid * compiler.vectorLoopSetup : compiler.loopSetup * (isTooShort && !explicit ? 2 : 1)) /
     Math.sqrt(loops.statements ?? 1);
   const overhead =
     iterator === undefined
       ? 0
       : (entry / loops.trips + core.weights.iteration / (explicit ? 1 : lanes)) / perIteration +
-        (isByCompiler ? (compiler.remainderTrips * units) / loops.trips : 0);
+        (isByCompiler ? (paid * compiler.remainderTrips * units) / loops.trips : 0);
   // A loop that may be long sets up each of its addresses, and a few trips don't repay that.
   const setup = !loops.isFixed && loops.trips < FEW_TRIPS && !explicit ? (1 + units) / loops.trips : 0;
   const crowding = work.streams > work.rows.size ? Math.max(1, work.streams / core.streams) ** 0.5 : 1;
+  const isCrowded = loops.isStreamed && work.streams > core.streams;
+  const waiting = isCrowded ? work.transposed / (target.memory.crowdedBandwidth ?? Infinity) : 0;
   const edges = (loops.lag / loops.trips) * (units + core.weights.edge) * (isByCompiler ? 1 : 2);
   const sustained =
-    Math.max(throughput, isByCompiler || !hasChains ? 0 : latencyOf(scop, core, statement, loops, work)) * crowding;
+    Math.max(
+      throughput,
+      waiting / crowding,
+      isByCompiler || !hasChains ? 0 : latencyOf(scop, core, statement, loops, work),
+    ) * crowding;
   return (
     (sustained * (loops.isSource && endsEarly(statement.body, iterator) ? compiler.splitShare : 1) +
       overhead +

@@ -24,7 +24,7 @@ export function touched(model: CostModel, position: Position, path: Path): Traff
     const packed = path.packs.flatMap((pack) => (pack.statement === id ? nodesOf(pack.value) : []));
     const own = new Map<string, { bytes: number; moved: number; starts: number }>();
     for (const stream of model.streams.get(id)!) {
-      const { bytes, runs } = footprintOf(stream, extents, lineBytes);
+      const { bytes, runs } = footprintOf(stream, extents, lineBytes, model.sizes.values);
       const isPacked = packed.some((node) => node.kind === "element" && stream.accesses.includes(node.access ?? ""));
       const size = isPacked ? bytes - runs * (lineBytes - stream.bytes) : bytes;
       if (!isPacked) rows = Math.max(rows, runs);

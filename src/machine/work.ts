@@ -28,6 +28,8 @@ export interface Work {
   /** Accesses that walk down a column of colliding rows, and along many of them at once. */
   down: number;
   along: number;
+  /** The bytes that it loads along many rows at once, to transpose them. */
+  transposed: number;
   /** The width of a lane. */
   bits: number;
   /** The rows that one copy walks along, and how many all copies do. */
@@ -40,6 +42,8 @@ export interface Work {
 const PAIRED_BITS = 16;
 /** Beside its root, with the test of its rounding. */
 const HYPOT_OPERATIONS = 10;
+/** A row that is loaded in whole vectors misses for each of its lines, and not for each cell. */
+const TRANSPOSED_MISSES = 3;
 export const CHEAP_CALLS: RegExp = /^(f?abs[fl]?|l?labs|fm(in|ax)[fl]?)$/;
 
 interface Facts {
@@ -116,6 +120,7 @@ export function workOf(scop: Scop, target: Target, statement: Statement, loops: 
     shuffles: 0,
     down: 0,
     along: 0,
+    transposed: 0,
     bits: 8,
     rows: new Set<string>(),
     streams: 0,
@@ -158,16 +163,20 @@ export function workOf(scop: Scop, target: Target, statement: Statement, loops: 
       }
       const isGuarded = explicit !== undefined && !certain.has(key);
       const isTransposed = sumsAreVectors && !isGuarded && transposes(scop, node, loops);
-      if (moves && !isTransposed && loops.colliding?.arrays.includes(node.array)) {
-        const { ways } = target.memory;
+      const bytes = node.type.bits / 8;
+      if (moves && loops.colliding?.arrays.includes(node.array)) {
+        const { ways, lineBytes } = target.memory;
+        const paid = loops.isSource && !isStore ? (compiler.sourceLuck ?? 1) : 1;
+        const misses = isTransposed ? (TRANSPOSED_MISSES * bytes) / lineBytes : 1;
         if (node.subscripts.slice(0, -1).some((at) => varies(at, iterator)))
-          work.down += loops.trips > ways ? (share * rows) / perIteration : 0;
-        else if (rows > 1) work.along += share * Math.max(0, 1 - ways / (rows * loops.colliding.walked));
+          work.down += loops.trips > ways ? (paid * share * rows) / perIteration : 0;
+        else if (rows > 1) work.along += share * misses * Math.max(0, 1 - ways / (rows * loops.colliding.walked));
       }
       const isStrided = laneIterator !== undefined && !isUnitStride(scop, node, laneIterator);
       const shuffles = isStrided && !explicit ? shufflesOf(scop, node, all, loops, compiler) : undefined;
       if (isTransposed) {
         work.loads += share;
+        work.transposed += share * bytes;
         work.operations += share * shufflesPerVector(explicit!.lanes);
       } else if (shuffles !== undefined) {
         work[isStore ? "stores" : "loads"] += share;

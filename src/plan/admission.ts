@@ -6,42 +6,32 @@
  *     for (k < c) for (i < n)                   if (c >= 8) for (i < n) vector for (k < c) …
  *       x[i * c + k] *= gain[k];        =>      else the source
  */
-import { allOf, conditionOf, FALSE, TRUE } from "../ir/condition.js";
+import { allOf, anyOf, conditionOf, FALSE, TRUE } from "../ir/condition.js";
 import { binary, index, type Expression } from "../ir/expression.js";
-import type { ScheduleTree } from "../ir/schedule-tree.js";
+import { subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { COLLIDING_BYTES, favouringSource, guessedSizes, LONGEST_WINDOW } from "../machine/corners.js";
-import { repeatedAt, rowDistanceOf, shrunkTo } from "../machine/corners.js";
-import { estimateCycles } from "../machine/cost.js";
-import type { CostModel } from "../machine/model.js";
+import { rowDistanceOf, type Stream } from "../machine/footprint.js";
+import { isInCore, type CostModel } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
 import { bytesOf } from "../machine/traffic.js";
-import { atLeast, atMost, type Constraint } from "../polyhedral/affine.js";
+import { atLeast, atMost, isConstant, type Constraint } from "../polyhedral/affine.js";
 import { simplify } from "../polyhedral/convex.js";
+import { cornersOf, type Corner, type Corners, type ShortSize, type Sweep } from "./corner-shares.js";
 import type { PlanSite } from "./site.js";
 import { hasInstances } from "./size-guards.js";
-import { sourceCycles } from "./source.js";
 import { hasThreads, withoutThreads } from "./variants.js";
-
-/** Just too short for a strip of two, so that a plan for this length also suits one iteration. */
-export const SHORT = 1.9;
-const LENGTHS = [SHORT, 3, 5, 8, 16, 32, 64, 128];
-const LONG_WINDOW = 1024;
 
 /**
  * The share of the source's time that a plan may take on one thread: to run there, to run there where a step gives its
- * own prices, and to run on several, which more than make up for it.
+ * own prices, and to run on several, which more than make up for it. One that passes rows through
+ * buffers, and saves no traffic by it, must gain more.
  */
-const SHARES = { alone: 0.8, priced: 1, shared: 1.25 };
+const SHARES = { alone: 0.8, priced: 1, shared: 1.25, buffered: 0.55 };
 /** Below this length the cost of entering a loop decides, which differs much between compilers. Other shares hold there. */
-const UNSURE = { length: 16, alone: 0.6, shared: 1.05 };
+const UNSURE = { length: 16, alone: 0.6, priced: 0.75, shared: 1.05 };
+const PAIRED_LENGTHS = [8, 16, 32];
 /** A corner that costs no more than this times what the guess does is no worse. */
 const SAME = 1.05;
-/** For the second and the third cache: the share of it that a corner fills, and from which the data counts as outside. */
-const CACHED = [
-  { level: 2, inside: 0.2, outside: 0.5 },
-  { level: 1, inside: 0.5, outside: 1.5 },
-] as const;
-
 export interface Range {
   readonly least?: number;
   readonly most?: number;
@@ -73,27 +63,8 @@ export function whenAdmitted(admitted: Admitted | undefined, others: readonly Co
   return all ? allOf([conditionOf(all), admitted.condition]) : FALSE;
 }
 
-/** One case, and the plan's share of the source's time in it. */
-interface Corner {
-  readonly model: CostModel;
-  readonly share: () => number;
-}
-
-function once<Value>(compute: () => Value): () => Value {
-  let known: [Value] | undefined;
-  return () => (known ??= [compute()])[0];
-}
-
 function instancesOf({ root }: CostModel): number {
   return instancesIn(root.get(heaviestIn(root))!);
-}
-
-/** From the guess outwards. */
-interface Sweep {
-  readonly name: string;
-  readonly guess: number;
-  readonly shorter: readonly (readonly [length: number, corner: () => Corner])[];
-  readonly longer: Sweep["shorter"];
 }
 
 function rangeOf({ guess, shorter, longer }: Sweep, wins: (corner: Corner, length: number) => boolean): Range {
@@ -121,15 +92,19 @@ function whenDataTakes(bytes: number, corner: CostModel): Expression | undefined
   return largest && hasInstances(corner, id, (at) => largest.loops.has(at), (largest.cells * bytes) / bytesOf(corner));
 }
 
-function whenRowsDiffer({ scop, streams, root }: CostModel): Expression {
-  const used = streams.get(heaviestIn(root))!.map(({ array }) => array);
+/** That the rows of each array of the heaviest statement don't collide, or that those of each which it walks down do. */
+function rowTests({ scop, streams, root }: CostModel, operator: "==" | "!="): Expression[] {
+  const walksDown = ({ dimensions }: Stream): boolean => dimensions.slice(0, -1).some(({ steps }) => steps.at(-1)! > 0);
+  const used = streams
+    .get(heaviestIn(root))!
+    .flatMap((stream) => (operator === "!=" || walksDown(stream) ? [stream.array] : []));
   const tests = scop.arrays.flatMap((array) => {
     const distance = used.includes(array.name) ? rowDistanceOf(array) : undefined;
     if (!distance || (distance.kind === "index" && distance.value.terms.length === 0)) return [];
     const cells = index((8 * COLLIDING_BYTES) / array.type.bits);
-    return [binary("!=", binary("%", distance, cells), index(0))];
+    return [binary(operator, binary("%", distance, cells), index(0))];
   });
-  return allOf([...new Map(tests.map((test) => [JSON.stringify(test), test])).values()]);
+  return [...new Map(tests.map((test) => [JSON.stringify(test), test])).values()];
 }
 
 export interface Trial {
@@ -137,74 +112,109 @@ export interface Trial {
   readonly share: number;
   /** The guard turns away runs with fewer instances anyway. */
   readonly leastInstances: number;
-  /** A size that the site takes for short, and the most that it can be. */
-  readonly short?: { readonly name: string; readonly longest: number };
+  readonly short?: ShortSize;
 }
 
-export function admissionOf(tree: ScheduleTree, root: PlanSite, { share, leastInstances, short }: Trial): Admission {
-  const { model } = root.setting;
-  const [serial, favourable] = [withoutThreads(tree), favouringSource(model)];
-  const cornerOf = (own: CostModel): Corner => ({
-    model: own,
-    share: once(() => estimateCycles(own, serial) / sourceCycles(root, own)),
-  });
-  const { values, known } = model.sizes;
-  const guessed = guessedSizes(model);
-  const typical = cornerOf(repeatedAt(favourable, model.sizes));
-  const sweeps = [...guessed, ...(short ? [short.name] : [])].map((name): Sweep => {
-    const guess = values.get(name)!;
-    const at = (length: number): Sweep["shorter"][number] => {
-      const sizes = { values: new Map(values).set(name, length), known: new Set(known).add(name) };
-      return [length, once(() => cornerOf({ ...repeatedAt(favourable, sizes), colliding: typical.model.colliding }))];
-    };
-    const longest = name === short?.name ? short.longest : guess <= LONGEST_WINDOW ? LONG_WINDOW : 0;
-    const longer = [...LENGTHS.filter((length) => length < longest), longest].filter((length) => length > guess + 1);
-    return {
-      name,
-      guess,
-      shorter: LENGTHS.filter((length) => length < guess)
-        .map(at)
-        .reverse(),
-      longer: longer.map(at),
-    };
-  });
-  const cached = CACHED.flatMap(({ level, inside, outside }) => {
-    const capacity = model.target.caches[level];
-    const own = guessed.length > 0 ? shrunkTo(favourable, inside * capacity) : undefined;
-    return own ? [{ corner: cornerOf(own), outside: outside * capacity }] : [];
-  });
-  const colliding = cornerOf({
-    ...typical.model,
-    colliding: new Set(model.scop.arrays.filter(rowDistanceOf).map(({ name }) => name)),
-  });
-  const computing = cornerOf({ ...typical.model, resident: 0 });
-  const isSkipped = (corner: Corner): boolean =>
-    guessed.length === 1 && !short && instancesOf(corner.model) < leastInstances;
+/** The shares that a corner may have: as a rule, where the guess has as much, and with a short loop. */
+interface Limits {
+  readonly usual: number;
+  readonly tolerated: number;
+  readonly unsure: number;
+}
 
-  const admitted = (limit: number, tolerated: number, unsure: number): Admitted | undefined => {
-    if (guessed.length === 0 && typical.share() > limit) return undefined;
-    const most = Math.max(limit, Math.min(tolerated, SAME * typical.share()));
-    const wins = (corner: Corner, length: number = Infinity): boolean =>
-      isSkipped(corner) || corner.share() <= (length < UNSURE.length ? Math.min(most, unsure) : most);
-    // Where the plan computes for longer, it gains by its traffic alone, and of that the model is sure only in memory.
-    const lost = cached.find(
-      ({ corner }) => !wins(corner) || (!isSkipped(corner) && computing.share() > Math.max(SAME, most)),
-    );
-    const collides = colliding.share() > Math.max(most, SAME * typical.share());
-    return {
-      ranges: new Map(sweeps.map((sweep) => [sweep.name, rangeOf(sweep, wins)])),
-      condition: allOf([
-        (lost && whenDataTakes(lost.outside, lost.corner.model)) ?? TRUE,
-        collides ? whenRowsDiffer(model) : TRUE,
-      ]),
-    };
-  };
-  const limit = model.prices?.size ? SHARES.priced : SHARES.alone;
-  // The guessed sizes may hide a clear gain behind traffic that the source has too.
-  const gains = share < limit || (share < SHARES.priced && computing.share() < UNSURE.alone);
+/**
+ * Two sizes may each be short, but not both: `m >= 16 || p >= 16`. With only two, the test of the instances sees to that.
+ * `limitAt` gives the share that such a corner may have.
+ */
+function pairTests({ sweeps, at }: Corners, ranges: Admitted["ranges"], limitAt: (length: number) => number) {
+  const long = sweeps.filter(({ guess }) => guess > LONGEST_WINDOW).map(({ name }) => name);
+  const pairs = long.length > 2 ? long.flatMap((one, place) => long.slice(place + 1).map((other) => [one, other])) : [];
+  return pairs.flatMap((pair) => {
+    const leastOf = (name: string): number => ranges.get(name)!.least ?? 0;
+    const lengths = PAIRED_LENGTHS.filter((length) => pair.every((name) => length >= leastOf(name)));
+    const wins = (length: number): boolean => at(pair.map((name) => [name, length])).share() <= limitAt(length);
+    const least = lengths.find(wins) ?? 2 * PAIRED_LENGTHS.at(-1)!;
+    return lengths.length === 0 || least === lengths[0]
+      ? []
+      : [anyOf(pair.map((name) => conditionOf([atLeast(name, least)])))];
+  });
+}
+
+function admittedAt(corners: Corners, { usual, tolerated, unsure }: Limits, trial: Trial): Admitted | undefined {
+  const { typical, computing, colliding, sweeps, cached } = corners;
+  const guesses = guessedSizes(typical.model).length;
+  if (guesses === 0 && typical.share() > usual) return undefined;
+  const most = Math.max(usual, Math.min(tolerated, SAME * typical.share()));
+  const isSkipped = (corner: Corner): boolean =>
+    guesses === 1 && !trial.short && instancesOf(corner.model) < trial.leastInstances;
+  const wins = (corner: Corner, length: number = Infinity): boolean =>
+    isSkipped(corner) || corner.share() <= (length < UNSURE.length ? Math.min(most, unsure) : most);
+  // Where the plan computes for longer, it gains by its traffic alone, and of that the model is sure only in memory.
+  const lost = cached.find(
+    ({ corner }) => !wins(corner) || (!isSkipped(corner) && computing.share() > Math.max(SAME, most)),
+  );
+  const collides = colliding.share() > Math.max(most, SAME * typical.share());
+  const ranges = new Map(sweeps.map((sweep) => [sweep.name, rangeOf(sweep, wins)]));
+  // The doubt about one short loop counts twice.
+  const limitAt = (length: number): number => (length < UNSURE.length ? Math.min(most, unsure ** 2) : most);
   return {
-    alone:
-      gains && cornerOf(favourable).share() < SHARES.priced ? admitted(limit, SHARES.priced, UNSURE.alone) : undefined,
-    shared: hasThreads(tree) ? admitted(SHARES.shared, SAME * share, UNSURE.shared) : undefined,
+    ranges,
+    condition: allOf([
+      ...pairTests(corners, ranges, limitAt),
+      (lost && whenDataTakes(lost.outside, lost.corner.model)) ?? TRUE,
+      collides ? allOf(rowTests(typical.model, "!=")) : TRUE,
+    ]),
+  };
+}
+
+/** On one thread. A plan that is not sure to win at the guess may still be where the data is small, or rows collide. */
+function admittedAlone(corners: Corners, cornersAt: (model: CostModel) => Corners, trial: Trial): Admitted | undefined {
+  const { typical, computing, streaming, overlapping, colliding, cached } = corners;
+  const { model } = streaming;
+  const kind = model.prices?.size ? "priced" : "alone";
+  const limits = { usual: SHARES[kind], tolerated: SHARES.priced, unsure: UNSURE[kind] };
+  const only = (condition: Expression, there: Corner, own: CostModel): Admitted | undefined => {
+    if (condition === FALSE || there.share() >= UNSURE.alone) return undefined;
+    const admitted = admittedAt(cornersAt(own), limits, trial);
+    return admitted && { ...admitted, condition: allOf([admitted.condition, condition]) };
+  };
+  // The guessed sizes may hide a clear gain behind traffic that the source has too.
+  if (trial.share >= SHARES.priced || (trial.share >= limits.usual && computing.share() >= UNSURE.alone))
+    return undefined;
+  if (streaming.share() >= SHARES.priced) {
+    const small = cached.find(({ corner }) => isInCore(corner.model));
+    const isLarge = small && whenDataTakes(small.outside, small.corner.model);
+    if (!small || isLarge?.kind !== "binary") return undefined;
+    return only({ ...isLarge, operator: "<" }, small.corner, small.corner.model);
+  }
+  // A gain by the first cache alone, as that of a transposition in tiles, is sure only where rows collide in it. Where
+  // the guess itself is small, the guard asks for more data instead.
+  const isSmallGuess = guessedSizes(model).length > 0 && isInCore(typical.model);
+  if (isSmallGuess || Math.min(computing.share(), overlapping.share()) < limits.usual)
+    return admittedAt(corners, limits, trial);
+  const collide = typical.model.colliding ? TRUE : anyOf(rowTests(model, "=="));
+  return only(collide, colliding, { ...model, colliding: colliding.model.colliding });
+}
+
+function buffersRows(tree: ScheduleTree): boolean {
+  return subtreesOf(tree).some(
+    (node) =>
+      node.kind === "promote" && node.role === "private" && node.dimensions.some(({ size }) => !isConstant(size)),
+  );
+}
+
+export function admissionOf(tree: ScheduleTree, root: PlanSite, trial: Trial): Admission {
+  const { model } = root.setting;
+  const { share, short } = trial;
+  const [serial, favourable] = [withoutThreads(tree), favouringSource(model)];
+  const cornersAt = (own: CostModel): Corners => cornersOf(serial, root, own, short);
+  const corners = cornersAt(favourable);
+  const shared = { usual: SHARES.shared, tolerated: SAME * share, unsure: UNSURE.shared };
+  const { computing, streaming } = corners;
+  const isOutweighed =
+    buffersRows(tree) && computing.share() > SHARES.buffered && SAME * streaming.share() > computing.share();
+  return {
+    alone: isOutweighed ? undefined : admittedAlone(corners, cornersAt, trial),
+    shared: hasThreads(tree) ? admittedAt(corners, shared, trial) : undefined,
   };
 }

@@ -134,8 +134,11 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
     const count = mark.kind === "simd" ? 8 : mark.count;
     // A plan that was made for a shorter loop has counted on that.
     if (typical >= count && count > 1) demand(span, count);
-    if (width && mark.kind !== "simd")
-      demand(width, STRIPS_ACROSS_BAND[mark.kind === "vector" && mark.strip ? "lanes" : "rows"] * count);
+    const isRegisterTile = mark.kind === "vector" && mark.strip !== undefined;
+    if (width && mark.kind !== "simd") demand(width, STRIPS_ACROSS_BAND[isRegisterTile ? "lanes" : "rows"] * count);
+    // The lanes share only those terms of a sum that slides along with them which lie in the band of each.
+    for (const inner of isRegisterTile ? model.extents.get(id)! : [])
+      if (inner.width && inner.drivers.includes(iterators[at]!)) demand(inner.width, STRIPS_ACROSS_BAND.lanes * count);
   }
   return [...least.values()];
 }

@@ -71,6 +71,11 @@ function compiled(root: PlanSite): Source {
   };
 }
 
+/** We count on the compiler for neither, but it may well do both to the source. AVX-512 has a mask for each operation. */
+function atItsBest(target: Target): Target {
+  return { ...target, compiler: { ...target.compiler, masksBranches: target.vectorBytes >= 64, gathers: true } };
+}
+
 const knownSources = new WeakMap<Scop, Source>();
 
 /**
@@ -84,7 +89,8 @@ export function sourceCycles(root: PlanSite, model: CostModel = root.setting.mod
   const source = knownSources.get(scop)!;
   const { target, sizes, resident, colliding } = model;
   const vectorBytes = Math.min(target.vectorBytes, model.sourceVectorBytes ?? Infinity);
-  if (!source.onTargets.has(target)) source.onTargets.set(target, onTarget(source.model, { ...target, vectorBytes }));
+  if (!source.onTargets.has(target))
+    source.onTargets.set(target, onTarget(source.model, atItsBest({ ...target, vectorBytes })));
   const own = atSizes({ ...source.onTargets.get(target)!, resident, colliding }, sizes);
   return Math.max(0, source.factor * estimateCycles(own, source.tree) - scanCycles(model));
 }

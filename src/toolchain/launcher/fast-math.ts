@@ -24,12 +24,18 @@ export function allowsReassociation(line: CommandLine, unit: Unit): boolean {
   return reassociates(line, unit) && !unit.flags.includes("-fprotect-parens") && !OWN_RULES.test(unit.text);
 }
 
+/** clang does so by default, and has no macro for it. */
+function ignoresTraps(unit: Unit): boolean {
+  if (!predefines(unit, "__clang__")) return predefines(unit, "__NO_TRAPPING_MATH__");
+  return !unit.flags.some((flag) => /^-ffp-exception-behavior=(strict|maytrap)$/.test(flag));
+}
+
 /** For the price of the source. */
 export function floatFlags(line: CommandLine, unit: Unit): string[] {
   return [
     ...(predefines(unit, "__FAST_MATH__") ? ["-ffast-math"] : []),
     ...(reassociates(line, unit) ? ["-fassociative-math"] : []),
     ...(predefines(unit, "__NO_MATH_ERRNO__") ? ["-fno-math-errno"] : []),
-    ...(predefines(unit, "__NO_TRAPPING_MATH__") ? ["-fno-trapping-math"] : []),
+    ...(ignoresTraps(unit) ? ["-fno-trapping-math"] : []),
   ];
 }

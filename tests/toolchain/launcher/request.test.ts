@@ -133,3 +133,13 @@ describe.each([
     expect(options).toMatchObject({ fp: "exact", compilerFlags: expect.arrayContaining(["-ffast-math"]) });
   });
 });
+
+test.skipIf(!gcc || !clang)(
+  "clang makes vectors of guarded floating-point work by default, and gcc does not",
+  async () => {
+    const ignoresTraps = async (line: string): Promise<boolean> =>
+      (await prepared(line)).request.options.compilerFlags!.includes("-fno-trapping-math");
+    const lines = [`${gcc} a.c`, `${clang} a.c`, `${clang} a.c -ftrapping-math`];
+    expect(await Promise.all(lines.map(ignoresTraps))).toEqual([false, true, false]);
+  },
+);
