@@ -3,6 +3,7 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digestOf, madeOnce } from "./cache.js";
 import { execute } from "./command.js";
+import { halideObjects, REPLACEABLE } from "./halide.js";
 import type { Program } from "./programs.js";
 import type { Variant } from "./variants.js";
 
@@ -22,6 +23,7 @@ export const SPEED_FLAGS = ["-O3", "-march=native"];
 
 export function applies(variant: Variant, program: Program): boolean {
   if (variant.role === "library") return program.hasLibraryForm;
+  if (variant.halide) return program.suite === "pipelines";
   const has = (pattern: RegExp, file: string): boolean => pattern.test(readFileSync(file, "latin1"));
   // Without directives, -fopenmp and the number of threads change nothing in a plain build.
   if (variant.role === "plain") return [program.source, ...program.linked].some((file) => has(/\bomp\b/, file));
@@ -39,6 +41,7 @@ export class Builder {
     const loopwright = variant.launcher ?? this.settings.loopwright;
     const compiler = [variant.compiler, ...SPEED_FLAGS, ...variant.flags, ...compilerFlags];
     if (purpose === "check") compiler.push("-ffp-contract=off");
+    if (variant.halide) compiler.push(...REPLACEABLE);
     const flags = this.preprocessorFlags(program, purpose);
     const inputsOf = (source: string): string[] => [
       this.digestOfCompiler(variant),
@@ -51,6 +54,7 @@ export class Builder {
     const objects = [
       ...this.rewritten(program, variant).map((source) => compile([...launcher, ...compiler], source, program.source)),
       ...program.linked.map((source) => compile(compiler, source)),
+      ...(variant.halide ? halideObjects(this.settings.folder, program.name, variant.halide, purpose === "check") : []),
     ];
     return this.make("program", [...compiler, ...objects, ...variant.libraries, "-lm"], []);
   }

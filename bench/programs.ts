@@ -65,7 +65,7 @@ export function ownPrograms(): Program[] {
     ...suiteIn("kernels"),
     ...suiteIn("slow-downs", LAUNCHER_VARIANTS),
     ...suiteIn("hot-loops", LAUNCHER_VARIANTS),
-    ...suiteIn("pipelines", ["gcc", "ours-gcc", "ours-1-thread"]),
+    ...suiteIn("pipelines", ["gcc", "halide-written", "halide-automatic", "ours-gcc", "ours-1-thread"]),
     ...suiteIn("motion", ["gcc", "ours-gcc", "ours-no-hoist", "ours-no-merge", "ours-no-slicing"]),
     ...products(),
     ownProgram("small", "products/small-product.c"),

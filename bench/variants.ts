@@ -2,6 +2,7 @@
 import { accessSync, constants, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execute } from "./command.js";
+import { whatHalideLacks, type HalideSchedule } from "./halide.js";
 
 export interface Variant {
   readonly name: string;
@@ -22,6 +23,8 @@ export interface Variant {
   readonly launcher?: string;
   /** For the rewriter. */
   readonly optimizerFlags?: readonly string[];
+  /** The program's kernel is Halide's, with this schedule. */
+  readonly halide?: HalideSchedule;
   /** The output is LLVM IR, with a host file. */
   readonly hasHost?: boolean;
   /** It runs only where the command line or a program names it. */
@@ -109,6 +112,14 @@ export function allVariants(gcc: string, clang: string): Variant[] {
       // Where these are set, they can hold OpenBLAS to the code of an older processor.
       environment: { OPENBLAS_CORETYPE: undefined, OPENBLAS_L2_SIZE: undefined },
     },
+    ...(["written", "automatic"] as const).map((halide) => ({
+      ...peer,
+      name: `halide-${halide}`,
+      compiler: gcc,
+      libraries: ["-pthread", "-ldl"],
+      halide,
+      onRequest: true,
+    })),
     { ...ours, name: "ours-gcc", compiler: gcc, baselines: ["gcc-openmp", "gcc"] },
     { ...ours, name: "ours-clang", compiler: clang, baselines: ["clang-openmp", "clang"] },
     {
@@ -157,6 +168,7 @@ export function whatIsMissing(variant: Variant, folder: string): string | undefi
   const tools = variant.rewriter === "polycc" ? ["polycc", variant.compiler] : [variant.compiler];
   const absent = tools.find((tool) => !tool.includes("/") && !isOnPath(tool));
   if (absent) return `${absent} is not on PATH`;
+  if (variant.halide) return whatHalideLacks();
   const probe = join(folder, "probe.c");
   writeFileSync(probe, "int main(void) { return 0; }\n");
   try {
