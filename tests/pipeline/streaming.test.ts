@@ -85,6 +85,29 @@ test.each([
   expect((await optimized(kernelOf(body), options)).own).toEqual([]);
 });
 
+describe("a struct's sizes", () => {
+  const types = "typedef struct { int h, w; } Size;\ntypedef struct { Size size; float *cells; } Image;";
+  const withImage = (change: string): string =>
+    kernelOf(
+      `Image t = {{h, w}, malloc(sizeof(float) * h * w)}; ${change}
+      first(h, w, a, t.cells); second(t.size.h, w, t.cells, b); free(t.cells);`,
+      types,
+    );
+  const heightsOf = async (change: string) => {
+    const [region] = (await optimized(withImage(change), { force: true })).streamed;
+    return region!.scop!.parameters.map(({ name }) => name).filter((name) => name.endsWith("h"));
+  };
+
+  test("are followed through its initializer", async () => expect(await heightsOf("")).toEqual(["h"]));
+
+  test.each(["t.size = (Size){h - 1, w};", "while (t.size.h-- > 9) b[0] = 0;"])(
+    "are read anew after %s",
+    async (change) => {
+      expect(await heightsOf(change)).toEqual(["h", "t_size_h"]);
+    },
+  );
+});
+
 test("nests that cannot advance together are optimized as without their allocation", async () => {
   const nests =
     "CELLS(0) { t[y * w + x] = a[x * h + y]; if (a[x * h + y] < 0) t[y * w + x] = b[y * w + x]; }\n" +

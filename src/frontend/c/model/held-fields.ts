@@ -17,7 +17,7 @@ import { elementAt, indicesOf, isZero, keyOf, textOfPlace, type Held, type Place
 import { irregular } from "./pointers.js";
 import { quote, reject } from "./rejection.js";
 import { explicit, mapParts, partsOf } from "./variables.js";
-import { hasEffects } from "./walk.js";
+import { expressionsWithin, hasEffects } from "./walk.js";
 
 export function holdsPointer(type: CType): boolean {
   return type.kind === "record" && (leavesOf(type, true)?.some((leaf) => leaf.type.kind === "pointer") ?? false);
@@ -54,6 +54,21 @@ export function bindField(draft: Draft, frame: Frame, held: Held, place: Place, 
   if (allocation && held.symbol && held.symbol.id >= 0) allocation.name ??= held.symbol.name;
   held.values.set(keyOf(place), value);
   return value;
+}
+
+/** A loop's condition is tried out in the frame around the loop, where a store to a field would stay. */
+export function checkLoopCondition(draft: Draft, frame: Frame, condition: CExpression): void {
+  const store = expressionsWithin(condition).find(
+    (node) => (node.kind === "assign" || node.kind === "update") && node.target.kind !== "variable",
+  );
+  const isHeld = [...frame.storage.values()].some((root) => root.kind === "temporary" && root.held);
+  if (store && (isHeld || draft.allocations.length > 0)) irregular(draft, store.span, "may change a struct's sizes");
+}
+
+/** A part of a struct is copied number by number, through memory. */
+export function checkInMemory(draft: Draft, place: Place, type: CType, span: Span): void {
+  const held = holderOf(draft, place, type, span);
+  if (held) giveUp(draft, held, span);
 }
 
 /** A copy of a struct that holds a pointer. All its values are read before the first is stored. */

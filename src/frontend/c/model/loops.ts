@@ -40,6 +40,7 @@ import { run } from "./execute.js";
 import { offsetBy, scaleBy, substituteCounter, toIndex } from "./expressions.js";
 import { affineOf, formOf, residueOf, type Form } from "./forms.js";
 import type { Frame, Value } from "./frame.js";
+import { checkLoopCondition } from "./held-fields.js";
 import {
   confirm,
   constantStepOf,
@@ -96,6 +97,7 @@ export function startLoop(
   if (frame.iterators.length >= DEEPEST_NEST)
     reject("region-too-large", `the nest is more than ${DEEPEST_NEST} loops deep`, span);
   if (loop.kind === "for" && loop.initial) run(draft, frame, [loop.initial]);
+  checkLoopCondition(draft, frame, loop.condition);
 
   const assigned = [...usageOfTrips(loop).assigned].filter(
     (symbol) => isTracked(draft, frame, symbol) && !apart?.has(symbol),

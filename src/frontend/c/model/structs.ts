@@ -6,7 +6,7 @@ import type { CExpression } from "../syntax/ast.js";
 import type { Draft } from "./draft.js";
 import { assign, evaluateNumber, markWritten, placeOf } from "./evaluate.js";
 import { initialize, spill, type Frame } from "./frame.js";
-import { copyFields, holdsPointer } from "./held-fields.js";
+import { checkInMemory, copyFields, holdsPointer } from "./held-fields.js";
 import { isStatic } from "./parameters.js";
 import { elementAt, indicesOf, keyOf, withIndices, type Place } from "./places.js";
 import { quote, reject } from "./rejection.js";
@@ -27,6 +27,7 @@ function pinned(draft: Draft, frame: Frame, place: Place, span: Span): Place {
 
 function cellAt(draft: Draft, { root, steps }: Place, { path, type }: Leaf, span: Span): ReturnType<typeof elementAt> {
   const more = path.map((key) => (typeof key === "string" ? { field: key } : { index: index(key) }));
+  checkInMemory(draft, { root, steps }, type, span);
   return elementAt(draft, { root, steps: [...steps, ...more] }, type.scalar, span);
 }
 
