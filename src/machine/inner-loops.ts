@@ -10,6 +10,7 @@ import { isInCore, type CostModel, type InnerLoops, type LoopFacts, type LoopSha
 import { needsTooManyChecks } from "./overlap-checks.js";
 import { reductionLanesOf } from "./reductions.js";
 import { recurrentReads } from "./recurrences.js";
+import { isWrittenOutAsSums } from "./short-sums.js";
 import { cyclesPerInstance } from "./throughput.js";
 
 /** Those of a loop that is short enough to be written out for a transposition. */
@@ -34,6 +35,7 @@ function lanesOf(model: CostModel, id: string, ids: readonly string[], counter: 
   const whole = { nodes: all.flatMap(({ body }) => body), counter };
   if (isSource && (callsLibrary(whole.nodes, target.compiler) || needsTooManyChecks(whole, scop, target.compiler)))
     return 1;
+  if (isSource && isWrittenOutAsSums(model, id, counter)) return 1;
   const own = caseOf(statements.get(id)!);
   const nodes = all.filter((other) => [...caseOf(other)].every((key) => own.has(key))).flatMap(({ body }) => body);
   const reducing = reductionLanesOf({ nodes, counter }, model);

@@ -140,6 +140,8 @@ export interface Compiler {
   readonly unrolledStatements: number;
   /** Up to this stride, it loads whole vectors and sorts their cells by shuffles. */
   readonly shuffledStride: number;
+  /** Up to this fixed length, it turns a loop over floating-point sums into scalars. */
+  readonly scalarSums: number;
   /** It makes no vectors of a loop that needs more run-time checks for overlap than this. */
   readonly overlapChecks: number;
   /** The share of a loop that runs where it has split off the iterations that a test of the counter leaves idle. */

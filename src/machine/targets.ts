@@ -53,6 +53,7 @@ const GCC: Compiler = {
   unrolledStatements: 40,
   shuffledStride: 4,
   overlapChecks: 10,
+  scalarSums: 16,
   splitShare: 0.25,
   remainderTrips: 3,
   byteDistances: { vector: 1.5, setup: 20 },
@@ -61,7 +62,7 @@ const GCC: Compiler = {
   loopSetup: 8,
   vectorLoopSetup: 30,
 };
-const CLANG: Compiler = { ...GCC, vectorizesGuardedFloats: true, overlapChecks: 128 };
+const CLANG: Compiler = { ...GCC, vectorizesGuardedFloats: true, overlapChecks: 128, scalarSums: 0 };
 
 const USUAL = { core: CORE, memory: MEMORY, compiler: GCC };
 const X86_LINUX = { ...USUAL, instructionSet: X86_64, triple: "x86_64-pc-linux-gnu" };

@@ -13,7 +13,7 @@ import { delinearize } from "./delinearize.js";
 import type { Draft } from "./draft.js";
 import { boundsWithin, slacksAt } from "./facts.js";
 import { itemsOf } from "./member-arrays.js";
-import { addParameter, linearize } from "./parameters.js";
+import { addParameter, linearize, pinIfConstant } from "./parameters.js";
 import { indicesOf, labelOf, textOfPlace, withIndices, type Memory, type Root, type Step } from "./places.js";
 import { quote, reject } from "./rejection.js";
 import { tableOf } from "./row-tables.js";
@@ -227,9 +227,17 @@ function asFlatItems(
   return { layout, extents: extents.map(() => undefined), coordinates };
 }
 
+/** A local `tile[i * SIDE + j]` has affine subscripts once the macro is a number. */
+function pinStrides(draft: Draft, uses: readonly Use[]): void {
+  const terms = uses.flatMap(({ forms }) => forms.flatMap((form) => form ?? [])).flatMap(({ value }) => value);
+  for (const { factors, coefficient } of terms.filter((term) => term.factors.length > 1))
+    for (const factor of factors) pinIfConstant(draft, [{ factors: [factor], coefficient }]);
+}
+
 function arrange(draft: Draft, memory: Memory, uses: readonly Use[], path: Path, written: boolean): Arrangement {
   const { kind } = memory.root;
   const { base, dimensions } = path;
+  if (kind === "temporary") pinStrides(draft, uses);
   const flatten = dimensions.length === 1 ? asFlat : dimensions.length > 1 && kind !== "rows" ? asFlatItems : undefined;
   const flat = kind !== "temporary" && flatten?.(draft, memory, uses, path, written);
   if (flat) return flat;

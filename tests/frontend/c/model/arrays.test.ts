@@ -23,6 +23,12 @@ describe("flat arrays", () => {
     expect(isSet(assumed(scop), assumption)).toBe(true);
   });
 
+  it("takes the number for a macro that is the stride of a local array", async () => {
+    const fill = "for (int y = 0; y < SIDE; y++) for (int x = 0; x < SIDE; x++) tile[y * SIDE + x] = x;";
+    const body = `\n#define SIDE 16\nfor (int i = 0; i < n; i++) { double tile[SIDE * SIDE]; ${fill} a[i] = tile[17]; }`;
+    expect((await written(body)).subscripts).toEqual(["x + 16y"]);
+  });
+
   it("keeps overlapping windows in one dimension", async () => {
     expect((await written(`${NEST} a[4 * i + j] += 1;`)).subscripts).toEqual(["4i + j"]);
   });
