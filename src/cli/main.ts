@@ -7,7 +7,10 @@ async function run([name, ...words]: readonly string[]): Promise<void> {
   if (name === THREAD_ARGUMENT) return (await import("./cc-worker.js")).helpFirstThread();
   const cc = name === "cc" ? await import("./cc.js") : undefined;
   const call = cc?.readPlainCall(words);
-  return call ? cc!.runCc(call.command, call.flags) : (await import("./start.js")).start();
+  if (!call) return (await import("./start.js")).start();
+  await cc!.runCc(call.command, call.flags);
+  // All is written, and taking the heap apart would cost each file some milliseconds.
+  process.exit();
 }
 
 void run(process.argv.slice(2));
