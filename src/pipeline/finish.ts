@@ -9,6 +9,7 @@ import { nodesOf } from "../ir/expression.js";
 import { descendantsOf, type LoopProgram } from "../ir/loop-ast.js";
 import { membersOf, type Case, type ScheduleTree } from "../ir/schedule-tree.js";
 import { arrayNamed, type Scop, type Statement } from "../ir/scop.js";
+import { hasBarriers } from "../ir/threading.js";
 import type { RegionOutcome } from "../api/report.js";
 import type { Job } from "./request.js";
 import type { NarrowVersion } from "../plan/scratch/narrow-strips.js";
@@ -17,7 +18,7 @@ import type { Recipe } from "../plan/recipe.js";
 import type { Admission } from "../plan/admission.js";
 import { whenWorthwhile } from "../plan/worthwhile.js";
 import type { Version } from "../plan/short-loops.js";
-import { withThreadThresholds } from "../plan/size-guards.js";
+import { LEAST_INSTANCES, withThreadThresholds } from "../plan/size-guards.js";
 import type { PricedRewrite } from "../plan/step.js";
 import { hasThreads } from "../plan/variants.js";
 import { passSettingsOf } from "./lowering.js";
@@ -110,12 +111,23 @@ function versionNote({ parameter, most, notes }: Version, { parameters }: Scop):
   return `where ${name} is at most ${most}, another version runs (${notes.join(", ") || "the source order"})`;
 }
 
+/** An OpenMP library takes about a microsecond for a team of one thread, which fewer instances don't repay. */
+const LEAST_FOR_LIBRARY_TEAM = 8192;
+
+function repayingTeams(plan: FinalPlan, { setting }: PlanSite, { options }: Job): FinalPlan {
+  const { leastInstances, versions = [] } = plan;
+  const opensTeam = hasBarriers(options.runtime) && [plan, ...versions].some(({ tree }) => hasThreads(tree));
+  if (!leastInstances || !opensTeam || setting.scop.threaded) return plan;
+  const { plain, buffered } = { ...LEAST_INSTANCES, ...leastInstances };
+  const raised = (least: number): number => Math.max(least, LEAST_FOR_LIBRARY_TEAM);
+  return { ...plan, leastInstances: { plain: raised(plain), buffered: raised(buffered) } };
+}
+
 /** Throws where the certificate fails. */
 export function finish(given: FinalPlan, root: PlanSite, job: Job): RegionResult {
   const { recorded } = job;
-  const plan = recorded
-    ? { ...given, leastInstances: leastInstancesAt(given, root, recorded.hasConstantVersions) }
-    : given;
+  const leastInstances = recorded ? leastInstancesAt(given, root, recorded.hasConstantVersions) : given.leastInstances;
+  const plan = repayingTeams({ ...given, leastInstances }, root, job);
   const { model } = root.setting;
   const result = certified(plan, root, job);
   const { scop, final } = result.stages;
