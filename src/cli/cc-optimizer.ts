@@ -10,7 +10,7 @@ import { EXCLUDED, NO_LOOPS, type Cause } from "../toolchain/launcher/passing.js
 import { inOwnFiles, isCalledInNest, reachOf, type Reach } from "../toolchain/launcher/reach.js";
 import { prepare, withoutPrelude, type ClosedRequest } from "../toolchain/launcher/request.js";
 import { usedCodeOf } from "../toolchain/launcher/used-code.js";
-import { recordingFor, writeNotes } from "../toolchain/profile/notes.js";
+import { flagsForRecording, recordingFor, writeNotes } from "../toolchain/profile/notes.js";
 import { replayPathOf, writeReplay } from "../toolchain/profile/replay.js";
 import { optimizeInChild } from "./cc-child.js";
 import { permissionsFor } from "./cc-permissions.js";
@@ -69,7 +69,13 @@ async function optimizeText(
   const gains = Buffer.compare(result.code, request.source) !== 0 || (reach && isCalledInNest(report, reach));
   const placed = reach ? inOwnFiles(report, subject, reach) : report;
   if (recording) writeReplay(replayPathOf(writeNotes(line, path, recording, placed)), { ...prepared, request }, reach);
-  return { code: gains ? code : undefined, report: placed, cached, reach };
+  return {
+    code: gains ? code : undefined,
+    report: placed,
+    cached,
+    reach,
+    flags: recording && flagsForRecording(line, unit),
+  };
 }
 
 export { noteLoopless } from "../toolchain/profile/notes.js";

@@ -23,6 +23,8 @@ export interface Optimized {
   readonly cached: boolean;
   /** What the code holds of other files. */
   readonly reach?: Reach;
+  /** Added to the command that compiles the code. */
+  readonly flags?: readonly string[];
 }
 
 export interface Subject {
@@ -96,7 +98,7 @@ async function visit(
     if (!("report" in result)) {
       return { outcome: { file, status: "passed-through", cause: result, headersWithLoops: unit.headersWithLoops } };
     }
-    const { code, cached, report, reach } = result;
+    const { code, cached, report, reach, flags } = result;
     const pasted = [...(reach?.headers ?? [])].map(({ path }) => path);
     const headersWithLoops = unit.headersWithLoops.filter((path) => !pasted.includes(path));
     const inlined = code && reach?.borrowed.length ? reach.borrowed : undefined;
@@ -109,7 +111,7 @@ async function visit(
         inlined,
         regions: report.regions,
       },
-      replacement: code && { source, unit, code, reach },
+      replacement: code && { source, unit, code, reach, flags },
     };
   } catch (error) {
     return { outcome: failed({ file }, error) };

@@ -42,6 +42,7 @@ export interface Replacement {
   readonly unit: Unit;
   readonly code: Uint8Array;
   readonly reach?: Reach;
+  readonly flags?: readonly string[];
 }
 
 interface Copy extends Replacement {
@@ -139,10 +140,12 @@ function stagedLine(line: CommandLine, copies: readonly Copy[]): CommandLine {
     .filter(({ text }) => INDIRECT_INCLUDE.test(text))
     .map(({ path }) => ({ words: ["-iquote", dirname(path)] }));
   list.splice(firstQuoted < 0 ? list.length : firstQuoted, 0, ...quoted);
-  const maps = [...copies.flatMap((copy) => prefixMaps(line, copy)), ...keepingDots(line, copies[0]!)].map((flag) => ({
-    words: [flag],
-  }));
-  return { ...line, arguments: [...list, ...maps] };
+  const added = [
+    ...copies.flatMap((copy) => prefixMaps(line, copy)),
+    ...keepingDots(line, copies[0]!),
+    ...new Set(copies.flatMap(({ flags = [] }) => flags)),
+  ];
+  return { ...line, arguments: [...list, ...added.map((flag) => ({ words: [flag] }))] };
 }
 
 /** gcc obeys these pragmas, which define macros, only when it also compiles. */

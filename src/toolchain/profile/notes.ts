@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import type { Recording } from "../../api/profile.js";
 import { RegionReportSchema, type Report } from "../../api/report.js";
 import { keyOf } from "../launcher/cache.js";
-import { outputOf, readCommandLine, type CommandLine } from "../launcher/command-line.js";
+import { lastFlag, outputOf, readCommandLine, type CommandLine } from "../launcher/command-line.js";
 import type { ClosedRequest } from "../launcher/request.js";
 import type { Unit } from "../launcher/unit.js";
 
@@ -41,6 +41,12 @@ function recordingOf(line: CommandLine, path: string, content: string): Recordin
 export function recordingFor(line: CommandLine, { macros }: Unit, request: ClosedRequest): Recording {
   if (!macros.has("__linux__")) throw new Error("only a program for Linux can record a profile");
   return recordingOf(line, request.path, keyOf(request, ""));
+}
+
+/** Probes move the code, and a short loop that comes to lie across two lines of the cache can take half as long again. */
+export function flagsForRecording(line: CommandLine, { macros }: Unit): string[] {
+  const isDecided = lastFlag(line, /^-f(?:no-)?align-loops/) !== undefined;
+  return macros.has("__x86_64__") && !isDecided ? ["-falign-loops=64"] : [];
 }
 
 /** Git is told to pass over it. */
