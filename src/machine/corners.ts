@@ -69,6 +69,7 @@ export function favouringSource(model: CostModel): CostModel {
     compiler: {
       ...compiler,
       loopSetup: compiler.loopSetup * FAVOURABLE.loopSetup,
+      gathers: true,
       sourceLuck: FAVOURABLE.sourceLuck,
       vectorLoopSetup: compiler.vectorLoopSetup * FAVOURABLE.loopSetup,
     },

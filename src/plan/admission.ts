@@ -190,7 +190,8 @@ function admittedAlone(corners: Corners, cornersAt: (model: CostModel) => Corner
   // A gain by the first cache alone, as that of a transposition in tiles, is sure only where rows collide in it. Where
   // the guess itself is small, the guard asks for more data instead.
   const isSmallGuess = guessedSizes(model).length > 0 && isInCore(typical.model);
-  if (isSmallGuess || Math.min(computing.share(), overlapping.share()) < limits.usual)
+  const savesTraffic = SAME ** 2 * overlapping.share() < Math.min(computing.share(), SHARES.priced);
+  if (isSmallGuess || savesTraffic || Math.min(computing.share(), overlapping.share()) < limits.usual)
     return admittedAt(corners, limits, trial);
   const collide = typical.model.colliding ? TRUE : anyOf(rowTests(model, "=="));
   return only(collide, colliding, { ...model, colliding: colliding.model.colliding });

@@ -71,9 +71,9 @@ function compiled(root: PlanSite): Source {
   };
 }
 
-/** We count on the compiler for neither, but it may well do both to the source. AVX-512 has a mask for each operation. */
+/** AVX-512 has a mask for each operation. We don't count on the compiler's use of that, but the source may get it. */
 function atItsBest(target: Target): Target {
-  return { ...target, compiler: { ...target.compiler, masksBranches: target.vectorBytes >= 64, gathers: true } };
+  return { ...target, compiler: { ...target.compiler, masksBranches: target.vectorBytes >= 64 } };
 }
 
 const knownSources = new WeakMap<Scop, Source>();

@@ -98,7 +98,7 @@ describe.skipIf(!gcc).concurrent("scratch memory", () => {
       [400, 500, 16],
       [50, 20_000, 8],
       [13, 200_000, 8],
-      [5, 1_000_000, 8],
+      [6, 1_000_000, 8],
     ]);
     expect(runs.map(({ loops }) => loops)).toEqual(["new", "new", "new", "original"]);
   });
@@ -186,8 +186,8 @@ describe.skipIf(!gcc).concurrent("scratch memory", () => {
     const body = `for (int f = ${FIRST}; f < n; f++)
       for (int x = 0; x < m; x++)
         for (int ch = 0; ch < 16; ch++)
-          for (int t = 0; t < d; t++) c[f * m + x] += a[(f * 16 + ch) * d + t] * b[ch * (m + d) + x + t];`;
-    const runs = await runsOf({ body, cells: "n * 16 * d, 16 * (m + d), n * m" }, [
+          for (int t = 0; t < d; t++) c[f * m + x] += a[(f * 16 + ch) * d + t] * b[ch * (2 * m + d) + 2 * x + t];`;
+    const runs = await runsOf({ body, cells: "n * 16 * d, 16 * (2 * m + d), n * m" }, [
       [32, 300, 5],
       [8, 32, 20_000],
     ]);
