@@ -51,7 +51,7 @@ export interface ScopArray {
   readonly liveOut: boolean;
   /** On one that counts as `liveOut`, though nothing reads it later, or only the region when it runs again. */
   readonly laterReads?: "none" | "own" | "own at the same sizes";
-  /** Set on a temporary that the source allocates. It starts as zeros, and only a Scop that `isPipeline` has such. */
+  /** Set on what the region allocates. It starts as zeros, and only a Scop that `isPipeline` has such. */
   readonly isAllocated?: true;
   /** Set on a local variable that no other thread can reach. */
   readonly isUnshared?: true;

@@ -3,6 +3,7 @@ import type { LoopProgram } from "../ir/loop-ast.js";
 import { reindexingsOf } from "../ir/reindexed.js";
 import { statementsOf, subtreesOf, type ScheduleTree } from "../ir/schedule-tree.js";
 import { statementNamed, type Scop } from "../ir/scop.js";
+import { allocationCycles } from "../machine/allocations.js";
 import { isBorder } from "../machine/sizes.js";
 import { attempt, TooComplex, withBudget } from "../polyhedral/budget.js";
 import { outputOf } from "../api/outputs.js";
@@ -166,7 +167,8 @@ function searchPipeline(source: Scop, job: Job, given: Recipe | undefined): Regi
   if (!mayStream(source, job)) return unchanged;
   const written = analyze(withAllocationsInMemory(source), "statements", job);
   const apart = (): number =>
-    rankVariants(new Map([["source", written.setting.scop.schedule]]), written, job)[0]?.cycles ?? 0;
+    (rankVariants(new Map([["source", written.setting.scop.schedule]]), written, job)[0]?.cycles ?? 0) +
+    allocationCycles(written.setting.model);
   return streamed(source, written, job.options.force ? () => Infinity : apart, job, given) ?? unchanged;
 }
 

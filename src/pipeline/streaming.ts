@@ -52,8 +52,8 @@ export function mayStream(scop: Scop, job: Job): boolean {
 
 /** To the source, an allocation is memory like any other. */
 export function withAllocationsInMemory(scop: Scop): Scop {
-  const inMemory = ({ isAllocated, ...array }: ScopArray): ScopArray =>
-    isAllocated
+  const inMemory = (array: ScopArray): ScopArray =>
+    array.isAllocated
       ? { ...array, layout: { kind: "nested", base: array.name, suffixes: array.extents.map(() => "") }, liveOut: true }
       : array;
   return { ...scop, arrays: scop.arrays.map(inMemory) };

@@ -6,6 +6,7 @@ import { mapAction } from "../ir/action.js";
 import { isTest, isTruth, mapOperands, type Expression } from "../ir/expression.js";
 import type { ScheduleTree } from "../ir/schedule-tree.js";
 import type { Scop, Statement } from "../ir/scop.js";
+import { allocationCycles } from "../machine/allocations.js";
 import { unswitches } from "../machine/cases.js";
 import { estimateCycles } from "../machine/cost.js";
 import { atSizes, onTarget, type CostModel } from "../machine/model.js";
@@ -92,7 +93,7 @@ export function sourceCycles(root: PlanSite, model: CostModel = root.setting.mod
   if (!source.onTargets.has(target))
     source.onTargets.set(target, onTarget(source.model, atItsBest({ ...target, vectorBytes })));
   const own = atSizes({ ...source.onTargets.get(target)!, resident, colliding }, sizes);
-  return Math.max(0, source.factor * estimateCycles(own, source.tree) - scanCycles(model));
+  return Math.max(0, source.factor * estimateCycles(own, source.tree) + allocationCycles(own) - scanCycles(model));
 }
 
 /** What bounds the source's speed: too little work, memory, a chain of operations, its vector or its scalar units. */

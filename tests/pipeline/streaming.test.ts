@@ -194,6 +194,12 @@ describe("the interpreter finds", async () => {
 
 describe("the cost model streams the suite", () => {
   const folder = join(import.meta.dirname, "../../bench/pipelines");
+
+  test("also without threads, where the source pays for fresh pages", async () => {
+    const { streamed } = await optimized(readFileSync(join(folder, "mask-cleanup.c"), "utf8"), { runtime: "none" });
+    expect(streamed.map(({ parallel }) => parallel)).toEqual([false]);
+  });
+
   test.each(readdirSync(folder).filter((name) => name.endsWith(".c")))("%s", async (name) => {
     const { streamed } = await optimized(readFileSync(join(folder, name), "utf8"));
     expect(streamed.map(({ parallel }) => parallel)).toEqual([true]);
