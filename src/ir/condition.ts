@@ -21,6 +21,12 @@ export function anyOf(conditions: readonly Expression[]): Expression {
   return open.length === 0 ? FALSE : open.reduce((left, right) => binary("||", left, right));
 }
 
+/** The inverse of `allOf`. */
+export function conjunctsOf(condition: Expression): Expression[] {
+  if (condition.kind !== "binary" || condition.operator !== "&&") return condition === TRUE ? [] : [condition];
+  return [condition.left, condition.right].flatMap(conjunctsOf);
+}
+
 export function conditionOf(constraints: readonly Constraint[]): Expression {
   return allOf(constraints.map(comparisonOf));
 }

@@ -7,14 +7,14 @@
  * It also keeps the tests that name the user's types, which compilers settle, and those that make an argument such as
  * `m->data` safe to evaluate.
  */
-import { anyOf, TRUE } from "../../ir/condition.js";
+import { anyOf, conjunctsOf, TRUE } from "../../ir/condition.js";
 import { expressionKey, nodesOf, type Expression } from "../../ir/expression.js";
 import type { LoopProgram } from "../../ir/loop-ast.js";
 import type { ScopArray } from "../../ir/scop.js";
 import { INDEX } from "../../ir/types.js";
 import { referencesIn, variablesIn } from "../../ir/uses.js";
 import { rootOf } from "../guard/footprint.js";
-import { conjunctsOf, guardOf, type GuardedParameter } from "../guard/index.js";
+import { guardOf, type GuardedParameter } from "../guard/index.js";
 import { outline } from "../outline.js";
 import { Arguments } from "./arguments.js";
 import { printAlignmentTests, printLayoutTests } from "./call.js";

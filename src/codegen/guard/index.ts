@@ -18,7 +18,7 @@ import {
   type Scop,
 } from "../../ir/scop.js";
 import { INDEX, INT } from "../../ir/types.js";
-import { allOf, conditionOfSet, TRUE } from "../../ir/condition.js";
+import { allOf, conditionOfSet, conjunctsOf, TRUE } from "../../ir/condition.js";
 import { footprintOf, scannedFootprintOf, type Footprint, type Level } from "./footprint.js";
 import { checkMagnitudes, isWide, PARAMETER_LIMIT } from "./magnitude.js";
 import { expressionsOfProgram, layoutExpressions, variablesIn, wordsIn } from "../../ir/uses.js";
@@ -201,11 +201,6 @@ function separationsOf(scop: Scop): Separation[] {
   const cost = (pair: Separation): number =>
     2 * (pair[1].scans?.length ?? 0) + (pair.some(({ array }) => array.layout.kind === "rows") ? 1 : 0);
   return separations.sort((a, b) => cost(a) - cost(b));
-}
-
-export function conjunctsOf(condition: Expression): Expression[] {
-  if (condition.kind !== "binary" || condition.operator !== "&&") return condition === TRUE ? [] : [condition];
-  return [...conjunctsOf(condition.left), ...conjunctsOf(condition.right)];
 }
 
 function distinct(conditions: readonly Expression[]): Expression[] {

@@ -1,4 +1,5 @@
 /** The version of some code in which certain tests have a known outcome. */
+import { conjunctsOf } from "../../ir/condition.js";
 import { binary, expressionKey, rewrite, type Expression } from "../../ir/expression.js";
 import { mapBodies, type Node } from "../../ir/loop-ast.js";
 import { mapOwnExpressions, renamed } from "../../ir/nodes.js";
@@ -15,10 +16,6 @@ export interface Known {
 }
 
 export const NOTHING_KNOWN: Known = { outcomes: new Map(), facts: [] };
-
-export function conjunctsOf(test: Expression): Expression[] {
-  return test.kind === "binary" && test.operator === "&&" ? [test.left, test.right].flatMap(conjunctsOf) : [test];
-}
 
 export function learning({ outcomes, facts }: Known, test: Expression, outcome: boolean): Known {
   const stated = conjunctsOf(test).length === 1 ? factsOf(test) : [];

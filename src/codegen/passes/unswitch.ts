@@ -7,13 +7,14 @@
  *       b[i] = mode == 1 ? -x : exp(x);
  *     }
  */
+import { conjunctsOf } from "../../ir/condition.js";
 import { nodesOf, type Expression } from "../../ir/expression.js";
 import { descendantsOf, type Loop, type Node } from "../../ir/loop-ast.js";
 import { hasLoop } from "../../ir/nodes.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
 import { isFixedTest } from "../../machine/cases.js";
 import type { PassContext } from "./pass.js";
-import { conjunctsOf, learning, NOTHING_KNOWN, specialized, type Known } from "./specialize.js";
+import { learning, NOTHING_KNOWN, specialized, type Known } from "./specialize.js";
 import { mapLoops } from "./walk.js";
 
 /** The expression nodes that the versions of one loop may have beyond its own. */

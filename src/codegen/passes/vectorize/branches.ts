@@ -8,6 +8,7 @@
  *                                       else if (most are set) {h[i0], …, h[i3]} = sqrt({h[i0], …, h[i3]});
  *                                       else if (bits != 0) the four iterations;
  */
+import { conjunctsOf } from "../../../ir/condition.js";
 import { changesOf, meets, readsOf } from "../../../ir/effects.js";
 import { binary, constant, convert, expressionKey, index, isTruth, nodesOf } from "../../../ir/expression.js";
 import type { Expression, Local } from "../../../ir/expression.js";
@@ -19,7 +20,7 @@ import { expressionsOfProgram } from "../../../ir/uses.js";
 import { affine, plus } from "../../../polyhedral/affine.js";
 import { labelled, tidied, withInstances } from "../actions.js";
 import type { PassContext } from "../pass.js";
-import { conjunctsOf, learning, NOTHING_KNOWN, specialized } from "../specialize.js";
+import { learning, NOTHING_KNOWN, specialized } from "../specialize.js";
 
 /** The lanes of a strip in which only some iterations take the branch. */
 export interface Takers {
