@@ -215,6 +215,29 @@ describe.skipIf(!gcc)("the launcher", () => {
     expect(read(cwd, "main.d")).toMatch(/ lib\/real\.c \\\n[^:]*lib\/own\.h\n/);
   });
 
+  test("binds no name of another source to what this one declares", async () => {
+    const values = ["SQUARE", "sizeof(struct inner)", "ON", "sizeof(settings_t)", "AUTO"];
+    const cwd = projectOf({
+      "other.c": `struct op { enum { LINEAR, SQUARE } kind; struct inner { char bytes[12]; } in; };
+        enum { OFF, ON } state;\nstruct settings { float a, b; } all;\ntypedef struct settings settings_t;\nint AUTO = 7;
+        ${values.map((value, at) => `double g${at}(double mode) { return mode + ${value}; }`).join("\n")}`,
+      "main.c": `struct mine { enum { SQUARE, LINEAR } kind; };\nstruct inner { char bytes[3]; };
+        enum { AUTO, OFF, ON } mode;\nstruct settings { float a; } mine;
+        ${values.map((_, at) => `double g${at}(double);\nvoid f${at}(int n, double a[n][n]) { ${nest(`g${at}(a[i][j])`)} }`).join("\n")}
+        ${mainOf(values.map((_, at) => `f${at}(N, cells)`))}`,
+    });
+    expect(await compare(cwd, [["gcc", ...FLAGS, "main.c", "other.c"]], 5)).toEqual(["new", "new", "old", "old", "old"]);
+  });
+
+  test("calls a function that names a variable whose declarator it cannot read", async () => {
+    const cwd = projectOf({
+      "other.c": "static int (gain) = 3;\ndouble scaled(double x) { return x * gain; }",
+      "main.c": `int gain = 100;\ndouble scaled(double);
+        void f0(int n, double a[n][n]) { ${nest("scaled(a[i][j])")} }\n${mainOf(["f0(N, cells)"])}`,
+    });
+    expect(await compare(cwd, [["gcc", ...FLAGS, "main.c", "other.c"]], 1)).toEqual(["old"]);
+  });
+
   test("leaves a call alone where the link may pick another definition", async () => {
     const cwd = projectOf(SEPARATE, { linked: LINKED });
     expect(await inlinedBy(cwd, "-c", "main.c", "-fPIC")).toBeUndefined();

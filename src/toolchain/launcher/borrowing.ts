@@ -25,6 +25,7 @@ import {
   kindOf,
   reachable,
   TAG_ALONE,
+  typeNamesIn,
   wordsIn,
   type Declaration,
 } from "./items.js";
@@ -83,6 +84,11 @@ function tokensOf({ text }: Declaration): string {
   return text.match(/\w+|\S/g)!.join(" ");
 }
 
+/** Also in the declaration of a variable, as `ON` does in `enum { OFF, ON } state;`. */
+function namesType(item: Declaration, name: string): boolean {
+  return kindOf(item) === "type" || (!item.isFunction && typeNamesIn(item.text).includes(name));
+}
+
 class Refusal extends Error {}
 
 function demand(condition: boolean): void {
@@ -94,7 +100,7 @@ interface Loan {
   /** With the way in which each is declared anew, where it keeps its name. */
   readonly items: Map<Declaration, "copy" | "inline" | "extern">;
   readonly renamed: Set<string>;
-  /** Names of functions that stand in the text without a call: those of local variables, or else it will not build. */
+  /** Names that must be those of local variables, though a function or the borrower has them. Else it will not build. */
   readonly shadowed: Set<string>;
   /** Names that mean the borrower's declarations, which stand further down than the start of its text. */
   readonly shared: Set<string>;
@@ -152,13 +158,14 @@ export class Lender {
     const items = this.file.declared.get(name);
     if (!items) {
       const isKnown = isKeyword(name) || PLAIN_BUILTIN.test(name) || isMath(/^__builtin_(.*)/.exec(name)?.[1] ?? "");
+      if (!isKnown && this.borrower.declared.has(name)) this.loan.shadowed.add(name);
       return demand(!isCalled || isKnown);
     }
     const kind = kindOf(items[0]!);
     demand(items.every((item) => kindOf(item) === kind));
     if (kind === "type") return this.needType(name, items);
     if (kind === "function" && !isCalled) return void this.loan.shadowed.add(name);
-    demand(items.every(isPlain));
+    demand(items.every((item) => isPlain(item) && !namesType(item, name)));
     if (items.some(isStatic)) {
       demand(
         kind === "function" ? items.some(({ isFunction }) => isFunction) : items.every((one) => this.isTable(one)),
@@ -168,6 +175,7 @@ export class Lender {
     }
     const own = this.borrower.declared.get(name) ?? [];
     demand(own.every((item) => kindOf(item) === kind && !isStatic(item) && !item.isFunction && isPlain(item)));
+    demand(!own.some((item) => namesType(item, name)));
     const definition = items.find(({ isFunction }) => isFunction);
     if (own.length > 0) this.loan.shared.add(name);
     else this.take(items[0]!, "extern");
@@ -240,7 +248,7 @@ export class Lender {
     for (const { 1: word, 2: next, index } of code.matchAll(USE)) {
       if (word === undefined || (item.names.includes(word) && !item.isFunction)) continue;
       const [first] = this.file.declared.get(word) ?? [];
-      if (isHead && (!first || kindOf(first) !== "type")) continue;
+      if (isHead && !(first && namesType(first, word))) continue;
       if (word !== item.names[0] || way === "copy") this.need(word, next === "(");
       if (first && kindOf(first) === "data" && this.loan.renamed.has(word)) demand(this.isRead(word, code, index));
     }
@@ -295,7 +303,7 @@ export class Lender {
     for (const [item, way] of [...items].sort(([a], [b]) => a.start - b.start)) {
       const isType = kindOf(item) === "type";
       const rename = (whole: string, word = ""): string =>
-        names.has(word) && (!isType || kindOf(this.file.declared.get(word)![0]!) === "type") ? names.get(word)! : whole;
+        names.has(word) && (!isType || this.file.declared.get(word)?.some((one) => namesType(one, word))) ? names.get(word)! : whole;
       const lines = this.linesOf(item).filter(({ text }) => /^\s*[^\s#]/.test(text));
       const marked = lines.map(({ file, line, text }, at) => {
         const mark = `#line ${line} ${lineNameOf(toByteText(file)) ?? ""}\n`;

@@ -28,10 +28,19 @@ const DECLARED_NAME = /\b[A-Za-z_]\w*(?=\s*[([{;,=])/g;
 const DECORATION = /\b__(?:attribute|asm)\w*\s*\(\)/g;
 const INITIALIZER = /=(?:\{,\}|[^,;{}\]])*/g;
 export const TAG_ALONE: RegExp = /^(?:__extension__\s+)?(?:struct|union|enum)\s*\w*\s*(?:\{[^}]*\})?\s*;$/;
+const TYPE_BODY = /\b(?:struct|union)\s+(\w+)\s*\{|\benum\b\s*(\w*)[^{};]*\{([^{}]*)/g;
+const ENUMERATOR = /(?<=(?:^|,)\s*)[A-Za-z_]\w*(?=\s*(?:[=,]|$))/g;
 const IDLE_PRAGMA = /^#pragma (?:\w+ (?:diagnostic|system_header)|omp declare simd)/;
 
 export function wordsIn(text: string): string[] {
   return text.match(/[A-Za-z_]\w*/g) ?? [];
+}
+
+/** The tags and enumerators that a declaration defines. Those inside a struct are the file's too. */
+export function typeNamesIn(text: string): string[] {
+  return [...text.matchAll(TYPE_BODY)].flatMap(([, record, enumeration, list]) =>
+    [record, enumeration, ...(list?.match(ENUMERATOR) ?? [])].flatMap((name) => name || []),
+  );
 }
 
 export function isDeclaration(item: Item): item is Declaration {
@@ -99,8 +108,9 @@ export class Splitter {
     if (token === "(" || token === "{") this.depth++;
     if (this.depth !== 0 || !(token === ";" || (token === "}" && this.isFunction))) return;
     const outline = this.outline.replace(DECORATION, " ").replace(INITIALIZER, "=").trim();
-    const names = (outline.match(DECLARED_NAME) ?? []).filter((name) => !isKeyword(name));
     const { text, isFunction, start = end } = this;
+    const nested = !isFunction && text.indexOf("{") < text.lastIndexOf("{") ? typeNamesIn(text) : [];
+    const names = [...new Set([...(outline.match(DECLARED_NAME) ?? []), ...nested])].filter((name) => !isKeyword(name));
     if (names.length > 0) add({ text: text.trim().replace(/\s*\n\s*/g, "\n"), names, outline, isFunction, start, end });
     this.text = this.outline = "";
     this.isFunction = this.isEnum = false;
