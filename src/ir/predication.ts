@@ -9,15 +9,17 @@
  *
  * Invariant: where a flag is 0, the code under it changes nothing, and evaluates nothing that could trap.
  */
-import { storageOf, usesOf } from "./effects.js";
-import { binary, constant, convert, expressionKey, isTest, mapOperands, nodesOf, operandsOf } from "./expression.js";
+import { conjunctsOf } from "./condition.js";
+import { changesOf, storageOf, usesOf } from "./effects.js";
+import { affineCellOf, alwaysEvaluated, binary, constant, convert, expressionKey, isTest } from "./expression.js";
+import { mapOperands, nodesOf, operandsOf, rewrite } from "./expression.js";
 import type { Expression, Local } from "./expression.js";
 import { descendantsOf, type Node } from "./loop-ast.js";
 import { assuming, netEffectOf, not, type Update } from "./net-effect.js";
-import { flatten } from "./nodes.js";
+import { flatten, localNameFor, mapExpressions } from "./nodes.js";
 import { mayTrap } from "./traps.js";
 import { INDEX, INT, wrappingOf, type ScalarType } from "./types.js";
-import { expressionsOfProgram } from "./uses.js";
+import { expressionsOfNode, expressionsOfProgram } from "./uses.js";
 
 interface Setting {
   /** As wide as the widest value, so that its masks need no conversion. */
@@ -122,6 +124,25 @@ export function hasWhile(nodes: readonly Node[]): boolean {
   return descendantsOf(nodes).some(({ kind }) => kind === "while");
 }
 
+type While = Extract<Node, { kind: "while" }>;
+
+/** The cells that each trip reads and none changes are loaded once, where the flag says that there is a first trip. */
+function withLoadsAhead(loop: While, flag: Local, { fresh }: Setting): [ahead: Node[], loop: While] {
+  const changes = changesOf(loop.body);
+  const cells = [...conjunctsOf(loop.condition), ...flatten(loop.body).flatMap(expressionsOfNode)]
+    .flatMap(alwaysEvaluated)
+    .filter((node) => node.kind === "element")
+    .filter((cell) => cell.type.bits >= INT.bits && affineCellOf(cell) && !changes.has(storageOf(cell)));
+  const locals = new Map<string, Local>();
+  const ahead = [...new Map(cells.map((cell) => [expressionKey(cell), cell]))].map(([key, cell]): Node => {
+    const local: Local = { kind: "local", type: cell.type, name: localNameFor(cell, "in", fresh) };
+    locals.set(key, local);
+    return { kind: "declare", local, value: under(testOf(flag), cell, constant(0, cell.type)) };
+  });
+  const [changed] = mapExpressions([loop], (root) => rewrite(root, (node) => locals.get(expressionKey(node))));
+  return [ahead, changed as While];
+}
+
 /** The lists that replace a node with a `while` in it. */
 function controlled(node: Node, outer: Local | undefined, setting: Setting): (Node[] | undefined)[] {
   const open = (condition: Expression): [Local, Node[]] => {
@@ -146,9 +167,15 @@ function controlled(node: Node, outer: Local | undefined, setting: Setting): (No
   }
   if (node.kind !== "while") return [undefined];
   const [flag, before] = open(node.condition);
-  const again: Node = { kind: "assign", target: flag, value: flagOf(node.condition, setting) };
-  const body = predicatedList([...node.body, again], { flag, known: node.condition }, setting);
-  return [before, body && [{ kind: "while", condition: testOf(flag), body }]];
+  const [ahead, { condition, body: trip }] = withLoadsAhead(node, flag, setting);
+  const again: Node = { kind: "assign", target: flag, value: flagOf(condition, setting) };
+  // Over the old values the test is ready sooner, but it would repeat the loads that are left, and lane by lane.
+  const hasLoads = expressionsOfProgram(trip).some((root) => nodesOf(root).some(({ kind }) => kind === "element"));
+  const parts = hasLoads
+    ? [predicatedList(trip, { flag, known: condition }, setting), predicatedList([again], { flag }, setting)]
+    : [predicatedList([...trip, again], { flag, known: condition }, setting)];
+  const body = parts.every((part) => part !== undefined) && parts.flat();
+  return [before, ahead, body ? [{ kind: "while", condition: testOf(flag), body }] : undefined];
 }
 
 function predicatedList(

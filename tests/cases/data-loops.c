@@ -41,6 +41,14 @@ static void roots(int n, const float *square, float *root) {
     root[i] = guess;
   }
 }
+static void orbits(int n, const float *start, const float *odd, const float *even, int *steps) {
+  for (int i = 0; i < n; i++) {
+    float z = start[i];
+    int k = 0;
+    while (k < 100 && z * z < 4) z = z * z - odd[i] + (k & 1 ? 0 : even[i]), k++;
+    steps[i] = k;
+  }
+}
 int main(void) {
   int w = 171, h = 40, *steps = new_i32(w * h), *peaks = new_i32(w * h);
   float *square = new_f32(w * h), *root = new_f32(w * h);
@@ -51,4 +59,7 @@ int main(void) {
   show(peaks, sizeof *peaks * w * h);
   roots(w * h, square, root);
   show(root, sizeof *root * w * h);
+  for (volatile int i = 37; i < w * h; i++) square[i] = 2;
+  orbits(w * h, square, new_f32(37), new_f32(37), steps);
+  show(steps, sizeof *steps * w * h);
 }

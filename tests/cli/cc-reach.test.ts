@@ -226,7 +226,13 @@ describe.skipIf(!gcc)("the launcher", () => {
         ${values.map((_, at) => `double g${at}(double);\nvoid f${at}(int n, double a[n][n]) { ${nest(`g${at}(a[i][j])`)} }`).join("\n")}
         ${mainOf(values.map((_, at) => `f${at}(N, cells)`))}`,
     });
-    expect(await compare(cwd, [["gcc", ...FLAGS, "main.c", "other.c"]], 5)).toEqual(["new", "new", "old", "old", "old"]);
+    expect(await compare(cwd, [["gcc", ...FLAGS, "main.c", "other.c"]], 5)).toEqual([
+      "new",
+      "new",
+      "old",
+      "old",
+      "old",
+    ]);
   });
 
   test("calls a function that names a variable whose declarator it cannot read", async () => {

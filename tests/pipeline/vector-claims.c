@@ -46,6 +46,22 @@ void limited_escape_times(int n, int *out, const float *c) {
     out[i] = k;
   }
 }
+void alternating_escape_times(int n, int *out, const float *c, const float *d) {
+  EACH(i, n) {
+    float z = 0;
+    int k = 0;
+    while (k < 100 && z * z < 4) z = z * z + (k & 1 ? c[i] : d[i]), k++;
+    out[i] = k;
+  }
+}
+void lazily_tested_escape_times(int n, int *out, const float *c) {
+  EACH(i, n) {
+    float z = 0;
+    int k = 0;
+    while (k < 100 && (z < 4 || z < c[i])) z = z * z + 1, k++;
+    out[i] = k;
+  }
+}
 void pairs(int n, int m, int *y, const short *a, const short *x) {
   EACH(i, n) EACH(j, m) y[i] += a[i * m + j] * x[j];
 }

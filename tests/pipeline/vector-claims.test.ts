@@ -52,6 +52,14 @@ test("an independent loop that a compiler leaves scalar is not called a vector l
   expect(scalar.map((region) => [region.status, sentencesOf(region)])).toEqual(Array(4).fill(["optimized", []]));
 });
 
+test.each(["limited_escape_times", "alternating_escape_times"])(
+  "%s runs in lanes, though it loads under two tests",
+  (name) => {
+    const region = regions.find((one) => one.function === name)!;
+    expect(sentencesOf(region)).toEqual([expect.stringContaining("run in the lanes of vectors")]);
+  },
+);
+
 test("a plan whose vectors were not made is not called optimized", () => {
   expect(regions.filter(({ status, transformations }) => status === "optimized" && !transformations[0])).toEqual([]);
 });

@@ -303,7 +303,9 @@ export class Lender {
     for (const [item, way] of [...items].sort(([a], [b]) => a.start - b.start)) {
       const isType = kindOf(item) === "type";
       const rename = (whole: string, word = ""): string =>
-        names.has(word) && (!isType || this.file.declared.get(word)?.some((one) => namesType(one, word))) ? names.get(word)! : whole;
+        names.has(word) && (!isType || this.file.declared.get(word)?.some((one) => namesType(one, word)))
+          ? names.get(word)!
+          : whole;
       const lines = this.linesOf(item).filter(({ text }) => /^\s*[^\s#]/.test(text));
       const marked = lines.map(({ file, line, text }, at) => {
         const mark = `#line ${line} ${lineNameOf(toByteText(file)) ?? ""}\n`;
