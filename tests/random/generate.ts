@@ -167,12 +167,18 @@ function groupsOf(dice: Dice): Sizes {
   return { g, w: g * dice.between(0, 5) + dice.pick([0, 0, 0, 0, 3]) };
 }
 
-/** Signed integers stay apart: fed their own results, they would overflow. So do the operands of `memcpy`. */
+/**
+ * Signed integers stay apart: fed their own results, they would overflow. So do the operands of `memcpy`,
+ * and subscripts without a mask, which would leave their array.
+ */
 function aliasOf(dice: Dice, variables: readonly Variable[], body: readonly Statement[]): Call["alias"] {
   const used = new Set(cellsOf(body).map(({ variable }) => variable));
   for (const { statement } of placesOf(body)) {
     if (statement.kind !== "loop" || statement.spelling !== "library") continue;
     for (const { variable } of cellsOf(statement.body).slice(1)) used.delete(variable);
+  }
+  for (const subscript of cellsOf(body).flatMap(({ subscripts }) => subscripts)) {
+    if ("variable" in subscript && !subscript.mask) used.delete(subscript.variable);
   }
   const candidates = variables.filter(
     ({ name, type, layout, restrict, fill }) =>
