@@ -22,7 +22,8 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
   test("follows an edit and an option, cancels the stale request, and links the statements", async () => {
     const page = await visit(await linkTo(SCALE));
     expect(await page.locator("#source .statement").allTextContents()).toEqual(["a[i][j] *= 2", "b[i][j] += 1"]);
-    expect(await page.locator("#output .fold").textContent()).toMatch(/^\d+ lines of support code$/);
+    const fold = expect.stringMatching(/^\d+ lines of support code$/);
+    expect(await page.locator("#output .fold").allTextContents()).toEqual([fold, fold]);
 
     await page.route("**/v1/inspect", () => {}, { times: 1 });
     const [held, cancelled] = [page.waitForRequest("**/v1/inspect"), page.waitForEvent("requestfailed")];
@@ -124,7 +125,7 @@ describe.skipIf(!CHROMIUM)("the explorer", () => {
     await poll(() => sourceOf(page)).toBe(SWEEP);
     expect(await page.locator(".banner").count()).toBe(0);
 
-    await page.locator("#output .statement").first().waitFor();
+    await page.locator("#output .cm-line", { hasText: "a[i - 1][j + 1]" }).first().waitFor();
     await settled(page);
     await page.evaluate(`navigator.clipboard.writeText(${JSON.stringify("int x;\n".repeat(300) + SCALE)})`);
     await page.locator("#source .cm-content").press("Control+a");
