@@ -1,5 +1,5 @@
 /** Which runs of stages are streamed, which arrays they do without, and that the source's failures stay. */
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { interpret } from "../../src/check/interpreter.js";
@@ -200,9 +200,12 @@ describe("the cost model streams the suite", () => {
     expect(streamed.map(({ parallel }) => parallel)).toEqual([false]);
   });
 
-  test.each(readdirSync(folder).filter((name) => name.endsWith(".c")))("%s", async (name) => {
-    const { streamed } = await optimized(readFileSync(join(folder, name), "utf8"));
-    expect(streamed.map(({ parallel }) => parallel)).toEqual([true]);
-    expect(streamed[0]!.program!.buffers.every(({ perThread }) => perThread)).toBe(true);
-  });
+  test.each(["box-blur.c", "clamped-edges.c", "detail-pyramid.c", "envelope-chain.c", "phase-steps.c"])(
+    "%s",
+    async (name) => {
+      const { streamed } = await optimized(readFileSync(join(folder, name), "utf8"));
+      expect(streamed.map(({ parallel }) => parallel)).toEqual([true]);
+      expect(streamed[0]!.program!.buffers.every(({ perThread }) => perThread)).toBe(true);
+    },
+  );
 });

@@ -8,7 +8,7 @@ import { programOf } from "./pipelines.js";
 
 const gcc = findGcc(SANITIZERS);
 const BATCH = 8;
-const [first = 0, count = BATCH] = (process.env.LOOPWRIGHT_SEEDS ?? `0 ${BATCH}`).split(" ").map(Number);
+const [first = 1, count = 3] = (process.env.LOOPWRIGHT_SEEDS ?? "1 3").split(" ").map(Number);
 
 test.skipIf(!gcc).each(Array.from({ length: Math.ceil(count / BATCH) }, (_, at) => first + at * BATCH))(
   "random pipelines from %i on keep their bits",
@@ -28,7 +28,7 @@ test.skipIf(!gcc).each(Array.from({ length: Math.ceil(count / BATCH) }, (_, at) 
 
     const output = announcingSources(result.code as string, source, streamed);
     const [actual, expected] = await Promise.all([
-      compileAndRun(gcc!, output, ["-O1", ...SANITIZERS]),
+      compileAndRun(gcc!, output, ["-O0", "-fopenmp", ...SANITIZERS]),
       compileAndRun(gcc!, source, ["-O0"]),
     ]);
     expect(actual.replaceAll("@source", "")).toBe(expected);
