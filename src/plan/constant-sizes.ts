@@ -10,6 +10,7 @@ import { boundsOf } from "../ir/bounds.js";
 import { arrayNamed, iteratorNames, type Scop, type Statement } from "../ir/scop.js";
 import { mentions, variablesOf } from "../polyhedral/affine.js";
 import { piecesOf } from "../polyhedral/set.js";
+import { mayRevealConstants } from "./revealed-constants.js";
 
 /** The longest loop that compilers write out. */
 export const WRITTEN_OUT = 16;
@@ -31,7 +32,19 @@ function namesInBoundsOf({ domain }: Statement, counter: string): string[] {
   });
 }
 
-/** Of the sizes that recur, by the names of their parameters. Empty unless one of them bounds an innermost loop. */
+/** Those whose bounds name a size that stays unknown. */
+function longCountersOf({ statements, parameters }: Scop, fixed: ReadonlyMap<string, number>): Set<string> {
+  const open = parameters.filter(({ name, typical }) => !fixed.has(name) && (typical ?? Infinity) > WRITTEN_OUT);
+  const isOpen = (name: string): boolean => open.some((one) => one.name === name);
+  return new Set(
+    statements.flatMap((one) => iteratorNames(one).filter((counter) => namesInBoundsOf(one, counter).some(isOpen))),
+  );
+}
+
+/**
+ * Of the sizes that recur, by the names of their parameters. Empty unless one of them bounds an innermost loop, and
+ * where they could change a bit.
+ */
 export function sizesWorthFixing(scop: Scop, recurring: ReadonlyMap<string, number>): Map<string, number> {
   const depth = Math.max(...scop.statements.map(({ iterators }) => iterators.length));
   const loops = scop.statements
@@ -47,5 +60,6 @@ export function sizesWorthFixing(scop: Scop, recurring: ReadonlyMap<string, numb
   const fixed = new Map(
     [...recurring].filter(([name, value]) => value >= 1 && value <= WRITTEN_OUT && !harms(name, value)),
   );
-  return loops.some(({ sizes }) => sizes.some((name) => fixed.has(name))) ? fixed : new Map();
+  const helps = loops.some(({ sizes }) => sizes.some((name) => fixed.has(name)));
+  return helps && !mayRevealConstants(scop, longCountersOf(scop, fixed)) ? fixed : new Map();
 }

@@ -4,8 +4,7 @@
  *     for (i = t; i <= t + 1; i++)          c[t] += a[t] * b;
  *       c[i] += a[i] * b;             =>    c[t + 1] += a[t + 1] * b;
  */
-import { isApproximated } from "../../ir/approximations.js";
-import { fusedProductOf } from "../../ir/contraction.js";
+import { inexactlyFoldedOperandsOf } from "../../ir/approximations.js";
 import { dependsOn, nodesOf, readsData, type Expression } from "../../ir/expression.js";
 import type { Loop, Node } from "../../ir/loop-ast.js";
 import { expressionsOfProgram } from "../../ir/uses.js";
@@ -20,7 +19,7 @@ export function revealsConstants({ counter, lower, body }: Loop): boolean {
   const follows = (argument: Expression): boolean => !readsData(argument) && dependsOn(argument, counter);
   return expressionsOfProgram(body)
     .flatMap((root) => nodesOf(root))
-    .some((node) => (isApproximated(node) ? node.operands : [fusedProductOf(node) ?? []].flat()).some(follows));
+    .some((node) => inexactlyFoldedOperandsOf(node).some(follows));
 }
 
 export function unroll(nodes: readonly Node[], { fresh }: PassContext): Node[] {
