@@ -11,7 +11,7 @@ typedef volatile long long run_word;
 
 /* A record starts with its length, its kind, and the key and the build of its source. */
 enum { run_loaded = 1, run_slots, run_outside };
-enum { run_line = 8, run_chunk = 1 << 14, run_limit = 1 << 25, run_path_limit = 4096 };
+enum { run_line = 8, run_chunk = 1 << 14, run_limit = 1 << 25, run_path_limit = 4096, run_working_folder = -100 };
 #define run_magic 0x016e7572706f6f6cll
 
 typedef struct {
@@ -30,6 +30,8 @@ int run_mkstemp(char *) imported("mkstemp");
 int run_fchmod(int, unsigned) imported("fchmod");
 int run_symlink(const char *, const char *) imported("symlink");
 int run_openat(int, const char *, int, ...) imported("openat");
+int run_unlinkat(int, const char *, int) imported("unlinkat");
+int run_getrlimit(int, void *) imported("getrlimit");
 int run_fallocate(int, long, long) imported("posix_fallocate");
 void *run_mmap(void *, __SIZE_TYPE__, int, int, int, long) imported("mmap");
 int run_munmap(void *, __SIZE_TYPE__) imported("munmap");
@@ -56,6 +58,13 @@ run_function void run_close(int descriptor) {
   else run_plain_close(descriptor);
 }
 
+/* Beyond the limit on the size of files, the attempt alone would end the program with a signal. */
+run_function int run_reserve(int descriptor, unsigned bytes) {
+  const int file_size_limit = 1;
+  unsigned long limits[4] = {0, 0, 0, 0};
+  return run_getrlimit(file_size_limit, limits) == 0 && bytes <= limits[0] && run_fallocate(descriptor, 0, (long)bytes) == 0;
+}
+
 /* Makes the folder, and gives the path of a file in it. */
 run_function int run_path_in(char *path, const char *folder, const char *name) {
   const __SIZE_TYPE__ length = __builtin_strlen(folder), rest = __builtin_strlen(name) + 1;
@@ -70,9 +79,9 @@ run_function int run_create(run_file *file, const char *folder) {
   const int descriptor = run_path_in(file->path, folder, "/run-XXXXXX") ? run_mkstemp(file->path) : -1;
   if (descriptor < 0) return 0;
   run_fchmod(descriptor, 0644);
-  if (run_fallocate(descriptor, 0, run_chunk) == 0) file->head = (run_head *)run_map(run_limit, descriptor);
+  if (run_reserve(descriptor, run_chunk)) file->head = (run_head *)run_map(run_limit, descriptor);
   run_close(descriptor);
-  if (!file->head) return 0;
+  if (!file->head) return run_unlinkat(run_working_folder, file->path, 0), 0;
   file->head->end = 8 * run_line;
   file->head->room = run_chunk;
   file->head->magic = run_magic;
@@ -94,11 +103,11 @@ run_function run_word *run_append(run_file *file, int kind, const long long *sou
   const unsigned room = (start + 8 * length + run_chunk - 1) / run_chunk * run_chunk;
   if (room > run_limit) return 0;
   if (room > __atomic_load_n(&head->room, __ATOMIC_RELAXED)) {
-    const int descriptor = run_openat(-100, file->path, 2);
+    const int descriptor = run_openat(run_working_folder, file->path, 2);
     if (descriptor < 0) return 0;
-    const int error = run_fallocate(descriptor, 0, (long)room);
+    const int is_granted = run_reserve(descriptor, room);
     run_close(descriptor);
-    if (error) return 0;
+    if (!is_granted) return 0;
     __atomic_store_n(&head->room, room, __ATOMIC_RELAXED);
   }
   run_word *const record = (run_word *)head + start / 8;

@@ -161,6 +161,8 @@ run_function run_word *create_slots(watched_process *process) {
 run_function __attribute__((__noinline__)) void attach_thread(int wants_slots) {
   probes.slots = spare_slots;
   probes.nests = spare_nests;
+  /* Before the unit's constructor, as in the resolver of an `ifunc`, the C library may not be linked yet. */
+  if (wants_slots && !this_unit.is_tried) return;
   posix_object signals;
   const thread_state state = save_thread_state();
   block_signals(&signals);

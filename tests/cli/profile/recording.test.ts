@@ -92,11 +92,17 @@ describe.each([
     },
   );
 
-  tested("a recursion counts its time once, and only a nest that a case enters has no probe", async () => {
+  tested("a recursion counts its time once, and a nest that a case enters has no probe", async () => {
     const { nests } = await profileOf(["ways", "recursion"]);
     expect([nests.recursing!.calls, nests.hinted!.calls, nests.duff!.calls]).toEqual([15, 1, undefined]);
     expect(nests.recursing!.share).toBeGreaterThan(0.7);
     expect(nests.recursing!.share).toBeLessThanOrEqual(1);
+  });
+
+  tested("where no file can grow, the program runs and leaves no record", async () => {
+    for (const path of findRecords(cwd).runs) rmSync(path);
+    const { status } = await run("sh", ["-c", "ulimit -f 0; exec ./ways nothing"], { cwd });
+    expect([status, findRecords(cwd).runs]).toEqual([0, []]);
   });
 
   tested("no call is lost among threads", async () => {

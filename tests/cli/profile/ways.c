@@ -67,6 +67,18 @@ static void duff(int n) {
   }
 }
 
+static void leaving(int n) {
+  for (int i = 0; i < n; i++) __asm__ goto("" : : : : out);
+out:;
+}
+
+/* The dynamic linker runs this nest, before the C library can be called. */
+static void (*resolve(void))(int) {
+  for (int i = 0; i < 2; i++) sink = i;
+  return leaving;
+}
+void resolved(int) __attribute__((ifunc("resolve")));
+
 static void hinted(int n) {
 #pragma GCC unroll 2
   for (int i = 0; i < n; i++) sink = i;
@@ -122,7 +134,7 @@ int main(int argc, char **argv) {
   printf("%d %d %s\n", errno, __LINE__, __FILE__);
   fflush(stdout);
   if (!strcmp(way, "early")) returning(9), burn(), going(9), catching(), exiting();
-  if (!strcmp(way, "recursion")) recursing(3), duff(5), hinted(4);
+  if (!strcmp(way, "recursion")) recursing(3), duff(5), hinted(4), resolved(2);
   if (!strcmp(way, "threads")) threads(), team(1000);
   if (!strcmp(way, "forks")) forks();
   if (!strcmp(way, "plugins")) plugins();

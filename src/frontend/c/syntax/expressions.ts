@@ -6,6 +6,7 @@ import { buildCall, hasFlexibleCall } from "./calls.js";
 import type { Context } from "./context.js";
 import { readTypeName } from "./declarators.js";
 import { SyntaxTrouble, type Node } from "./grammar.js";
+import { ASM } from "./keywords.js";
 import { buildOperand, buildSizeof, namedByMacro, noteTarget, opaque } from "./operands.js";
 import {
   assigned,
@@ -134,6 +135,7 @@ export function describeOpaque({ tokens }: Context, node: Node): string {
   if (text === "{") return "a braced initializer is not modelled";
   if (text === "(" && tokens.text(node.first + 1) === "{") return "a statement expression is not modelled";
   if (text === "(") return "a compound literal is modelled only for a struct of a few numbers";
+  if (ASM.has(text) && tokens.find("goto", node) >= 0) return "an asm goto is not modelled";
   return `${text === "goto" || text === "&&" ? "a computed goto" : text} is not modelled`;
 }
 
