@@ -60,7 +60,7 @@ async function optimizeText(
   const idle = readsAll ? [] : await coldFunctionsIn(path, source, flags);
   // A tuning holds only under the options that `tune` had, and that knew nothing of this line.
   const prepared = prepare(line, path, unit, tuning ? { ...options, fp: options.fp ?? "exact" } : options, reach, idle);
-  if (prepared.cause) return prepared.cause;
+  if (prepared.cause && !subject.isSurveyed) return prepared.cause;
   const plain = { ...prepared.request, tuning, profile: await profileFor(path, source, flags) };
   const recording = flags.profileGenerate ? recordingFor(line, unit, plain) : undefined;
   const request = { ...plain, recording };
@@ -74,6 +74,7 @@ async function optimizeText(
     report: placed,
     cached,
     reach,
+    cause: prepared.cause,
     flags: recording && flagsForRecording(line, unit),
   };
 }

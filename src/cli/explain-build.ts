@@ -10,6 +10,7 @@ import { optimizeUnit, type Answerer } from "./cc-optimizer.js";
 import { screenFor } from "./cc-profile.js";
 import { readPlainCall, type CcFlags } from "./cc.js";
 import { readDatabase } from "./check/database.js";
+import { inFolder, withAbsolutePaths } from "./command-folder.js";
 import { UsageError } from "./failure.js";
 import { optionsFrom } from "./flags.js";
 
@@ -98,15 +99,6 @@ function notesOn(
   ].map((note) => `${moved(file)}: ${note}`);
 }
 
-/** The launcher works in the command's folder, so the paths in our own flags must not depend on ours. */
-function withAbsolutePaths(flags: object): CcFlags {
-  const absolute = ([name, value]: [string, unknown]): [string, unknown] => [
-    name,
-    ["config", "profileUse", "tuning"].includes(name) && typeof value === "string" ? resolve(value) : value,
-  ];
-  return Object.fromEntries(Object.entries(flags).map(absolute));
-}
-
 async function explainOne({ line, name, file, flags: own }: Compiled, given: CcFlags): Promise<Explained> {
   const flags = { advice: true, ...own, ...given, server: undefined, profileGenerate: undefined, verbose: true };
   let outcomes: readonly Planned[] = [];
@@ -116,13 +108,11 @@ async function explainOne({ line, name, file, flags: own }: Compiled, given: CcF
     return { ...kept.result, cached: false };
   };
   const optimizer: Optimizer = (subject) => optimizeUnit(subject, flags, new AbortController().signal, answer);
-  const home = process.cwd();
-  const moved = (path: string): string => relative(home, resolve(line.directory, path));
+  const moved = (path: string): string => relative(".", resolve(line.directory, path));
   if (!isFolder(line.directory))
     throw new UsageError(`${moved(file)} is compiled in ${line.directory}, which is missing`);
-  process.chdir(line.directory);
-  const outcome = await foresee(wordsOf(line.arguments), name, optimizer, screenFor(flags)).finally(() =>
-    process.chdir(home),
+  const outcome = await inFolder(line.directory, () =>
+    foresee(wordsOf(line.arguments), name, optimizer, screenFor(flags)),
   );
   if (outcome.status === "failed") throw new UsageError(`${moved(file)}: ${outcome.cause!.message}`);
   const regions = (outcome.regions ?? []).map((region) =>

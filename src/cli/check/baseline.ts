@@ -49,10 +49,12 @@ export function storedPath(file: string, baseline: string): string {
   return relative(dirname(baseline), file).replaceAll(sep, "/");
 }
 
+/** A header's nest is stored under each source that compiles it, since its state can differ between them. */
 export function nestsOf({ file, source = new Uint8Array(), regions }: Surveyed, baseline: string): Nest[] {
-  const text = toByteText(source);
+  const texts = new Map([[file, toByteText(source)]]);
   return regions.map((region) => {
-    const tokens = tokensOf(text.slice(region.start, region.end));
+    if (!texts.has(region.file)) texts.set(region.file, toByteText(readRegularFile(region.file) ?? ""));
+    const tokens = tokensOf(texts.get(region.file)!.slice(region.start, region.end));
     return {
       file: storedPath(file, baseline),
       function: region.function,

@@ -1,7 +1,7 @@
 /** Runs the optimizer on each file that `check` is given. Paths in the result start from the working folder. */
 import { existsSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { optimize, type Options } from "../../index.js";
+import { optimize } from "../../index.js";
 import { InputError } from "../../ir/source.js";
 import type { Place, RegionReport } from "../../api/report.js";
 import {
@@ -11,11 +11,16 @@ import {
   sourcesOf,
   type CommandLine,
 } from "../../toolchain/launcher/command-line.js";
-import { causeInFlags, EXCLUDED, otherLanguage, type Cause } from "../../toolchain/launcher/passing.js";
+import { headersLeftBy, type Optimized, type Subject } from "../../toolchain/launcher/launch.js";
+import { causeInFlags, EXCLUDED, NO_LOOPS, otherLanguage, type Cause } from "../../toolchain/launcher/passing.js";
+import { withHeaderText } from "../../toolchain/launcher/precompiled.js";
 import { withPlaces } from "../../toolchain/launcher/reach.js";
-import { prepare, runtimeFor, withoutPrelude } from "../../toolchain/launcher/request.js";
+import { runtimeFor } from "../../toolchain/launcher/request.js";
+import { callsStages } from "../../toolchain/launcher/stage-calls.js";
 import { CompilerFailure, preprocess } from "../../toolchain/launcher/unit.js";
 import { RequestError } from "../../api/validation.js";
+import { optimizeUnit, type Answerer } from "../cc-optimizer.js";
+import { inFolder, withAbsolutePaths } from "../command-folder.js";
 import { computeHere } from "../compute.js";
 import { configurationFor, isExcluded, optionsFor } from "../configuration.js";
 import { UsageError } from "../failure.js";
@@ -32,6 +37,7 @@ export interface Surveyed {
   readonly file: string;
   /** Absent where the file was not analyzed. */
   readonly source?: Uint8Array;
+  /** Some may lie in its headers. */
   readonly regions: readonly RegionReport[];
   /** What a build passes through, of this file or its headers, and what limited the analysis. */
   readonly notes: readonly Cause[];
@@ -61,12 +67,8 @@ async function surveyFile(file: string, flags: Flags): Promise<Findings> {
 }
 
 /** For a database from another machine or container. */
-async function surveyWithoutCompiler(
-  file: string,
-  line: CommandLine,
-  options: Options,
-  flags: Flags,
-): Promise<Findings> {
+async function surveyWithoutCompiler(file: string, line: CommandLine, flags: Flags): Promise<Findings> {
+  const options = optionsFor(await configurationFor(file, flags), file, optionsFrom(flags));
   const undefines = operandsOf(line, "-U");
   const source = await readSource(file, file);
   const { report } = await optimize({
@@ -89,28 +91,50 @@ async function surveyWithoutCompiler(
   return { source, regions: relocated(report.regions, "."), notes: [{ code: "no-compiler", message }] };
 }
 
-async function surveyCompilation(file: string, { line, source }: Compilation, flags: Flags): Promise<Findings> {
+/** What the launcher makes of it, also where the build would pass it through for a flag. */
+async function asLaunched(subject: Subject, flags: Flags): Promise<Optimized | Cause> {
+  const watching = { ...withAbsolutePaths(flags), verbose: true };
+  const answer: Answerer = (request) => throughCache(request, subject.unit, computeHere);
+  const { signal } = new AbortController();
+  return inFolder(subject.line.directory, () => optimizeUnit(subject, watching, signal, answer)).catch(
+    (error: unknown) => {
+      throw (error as Error).cause ?? error;
+    },
+  );
+}
+
+async function surveyCompilation(file: string, { line: given, source }: Compilation, flags: Flags): Promise<Findings> {
   if (!source) return skipped({ code: "mode", message: "its command does not compile it" });
   if (source.language !== "c") return skipped(otherLanguage(source.language!));
-  const options = optionsFor(await configurationFor(file, flags), file, optionsFrom(flags));
+  const line = await withHeaderText(given);
   const unit = await preprocess(line, source).catch((error: unknown) => {
     if (!(error instanceof CompilerFailure && error.isMissing)) throw error;
   });
-  if (!unit) return surveyWithoutCompiler(file, line, options, flags);
+  if (!unit) return surveyWithoutCompiler(file, line, flags);
   if (unit.macros.has("__cplusplus")) return skipped(otherLanguage("c++"));
-  const prepared = prepare(line, source.words[0]!, unit, options);
-  const notes = unit.headersWithLoops.map((header) => ({
-    code: "header-loops",
-    message: `the loops in ${relative(".", resolve(line.directory, header))} are not checked`,
-  }));
-  const content = await readSource(file, file);
-  if (!unit.hasLoops) return { source: content, regions: [], notes };
-  const profile = await profileFor(file, content, flags);
-  const request = { ...prepared.request, tuning: await tuningFor(file, flags), profile };
-  const { report } = withoutPrelude(await throughCache(request, unit, computeHere), prepared);
-  const cause = causeInFlags(line) ?? prepared.cause;
-  const passed = cause ? [{ ...cause, message: `this build passes it through: ${cause.message}` }] : [];
-  return { source: content, regions: relocated(report.regions, line.directory), notes: [...passed, ...notes] };
+  const path = source.words[0]!;
+  const notes: Cause[] = [];
+  const subject: Subject = {
+    line,
+    path,
+    unit,
+    mayReach: true,
+    isWanted: callsStages(line, path),
+    isSurveyed: true,
+    dependOn: () => undefined,
+    narrow: (error) => notes.push({ code: "narrowed", message: `other files are left out: ${String(error)}` }),
+  };
+  const hasLoops = unit.hasLoops || unit.headersWithLoops.length > 0 || subject.isWanted;
+  const result = hasLoops ? await asLaunched(subject, flags) : NO_LOOPS;
+  const optimized = "report" in result ? result : undefined;
+  const cause = optimized && (causeInFlags(line) ?? optimized.cause);
+  if (cause) notes.unshift({ ...cause, message: `this build passes it through: ${cause.message}` });
+  for (const header of headersLeftBy(optimized?.reach, unit)) {
+    const message = `the loops in ${relative(".", resolve(line.directory, header))} are passed through`;
+    notes.push({ code: "header-loops", message });
+  }
+  const regions = relocated(optimized?.report.regions ?? [], line.directory);
+  return { source: await readSource(file, file), regions, notes };
 }
 
 async function surveyOne(path: string, compilation: Compilation | undefined, flags: Flags): Promise<Surveyed> {

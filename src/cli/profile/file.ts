@@ -24,8 +24,9 @@ async function parse(path: string): Promise<Profile> {
 
 /** Throws `InputError` and `UsageError`. */
 export function readProfile(path: string): Promise<Profile> {
-  if (!known.has(path)) known.set(path, parse(path));
-  return known.get(path)!;
+  const key = resolve(path);
+  if (!known.has(key)) known.set(key, parse(path));
+  return known.get(key)!;
 }
 
 /**

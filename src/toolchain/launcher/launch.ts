@@ -23,6 +23,8 @@ export interface Optimized {
   readonly cached: boolean;
   /** What the code holds of other files. */
   readonly reach?: Reach;
+  /** Of a surveyed source: why a build would compile the original all the same. */
+  readonly cause?: Cause;
   /** Added to the command that compiles the code. */
   readonly flags?: readonly string[];
 }
@@ -35,6 +37,8 @@ export interface Subject {
   readonly mayReach: boolean;
   /** By the screen, or for its calls of stages. */
   readonly isWanted?: boolean;
+  /** Nothing will be compiled, so it is analyzed even in a dialect that keeps a build from using the code. */
+  readonly isSurveyed?: boolean;
   /** Hears of each further file before it is read, so that one with a fault gets into the depfile too. */
   readonly dependOn: (file: string) => void;
   /** Hears why the source is tried again without other files. */
@@ -82,6 +86,12 @@ function failed(outcome: Pick<Outcome, "file">, error: unknown): Outcome {
   return { ...outcome, status: "failed", cause: { code: "failure", message: messageOf(error) } };
 }
 
+/** Those whose loops stay as they are. */
+export function headersLeftBy(reach: Reach | undefined, { headersWithLoops }: Unit): string[] {
+  const pasted = [...(reach?.headers ?? [])].map(({ path }) => path);
+  return headersWithLoops.filter((path) => !pasted.includes(path));
+}
+
 async function visit(
   source: Argument,
   seen: Cause | Promise<Unit>,
@@ -99,8 +109,7 @@ async function visit(
       return { outcome: { file, status: "passed-through", cause: result, headersWithLoops: unit.headersWithLoops } };
     }
     const { code, cached, report, reach, flags } = result;
-    const pasted = [...(reach?.headers ?? [])].map(({ path }) => path);
-    const headersWithLoops = unit.headersWithLoops.filter((path) => !pasted.includes(path));
+    const headersWithLoops = headersLeftBy(reach, unit);
     const inlined = code && reach?.borrowed.length ? reach.borrowed : undefined;
     return {
       outcome: {

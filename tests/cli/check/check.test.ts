@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findGcc, scratchFolder } from "../../support/c.js";
@@ -79,6 +79,34 @@ test.skipIf(!findGcc())("a database gives each file its flags, with its compiler
       { file: "b.c", line: 4, status: "optimized", parallel: false },
     ],
     notes: ["header-loops", "no-compiler", "not-c", "excluded"].map((code) => ({ code })),
+  });
+});
+
+test.skipIf(!findGcc())("a database takes in headers and linked functions as the launcher does", async () => {
+  const source = `#include "scale.h"
+    double twice(double);
+    void f(int n, double a[n][n]) { scale(n, a); }
+    void g(int n, double a[n][n]) { for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i][j] = twice(a[i][j]); }\n`;
+  const cwd = scratchFolder({
+    "a.c": source,
+    "scale.h": `static ${SCALE}`,
+    "twice.c": "double twice(double x) { return 2 * x; }\n",
+    "loopwright.json": '{ "version": 1, "linked": [["*.c"]], "baseline": "b.json" }',
+    "build/compile_commands.json": '[{ "directory": ".", "file": "../a.c", "command": "gcc -O2 -c ../a.c" }]',
+  });
+  const { regions, notes } = JSON.parse((await check(cwd, "build", "--format", "json", "--update-baseline")).stdout);
+  expect([notes, ...regions]).toMatchObject([
+    [],
+    { file: "scale.h", function: "scale", status: "optimized" },
+    { file: "a.c", function: "g", status: "optimized" },
+  ]);
+  const [{ digest }] = JSON.parse(BASELINE_V1).nests;
+  expect(JSON.parse(readFileSync(join(cwd, "b.json"), "utf8")).nests[1]).toMatchObject({ file: "a.c", digest });
+
+  writeFileSync(join(cwd, "scale.h"), `int report(int);\nstatic ${BROKEN}`);
+  expect(await check(cwd, "build")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("scale.h:3:3: error: the loop nest in scale is no longer optimized"),
   });
 });
 
