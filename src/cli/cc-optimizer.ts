@@ -18,7 +18,6 @@ import type { CcFlags } from "./cc.js";
 import { configurationPathFor } from "./configuration-path.js";
 import { configurationFor, isExcluded, optionsFor } from "./configuration.js";
 import { tuneEngine } from "./engine.js";
-import { reportFailure } from "./failure.js";
 import { optionsFrom } from "./flags.js";
 import { coldFunctionsIn, profileFor, readProfile } from "./profile/file.js";
 import { throughCache } from "./result-cache.js";
@@ -79,15 +78,9 @@ async function optimizeText(
   };
 }
 
-export { noteLoopless } from "../toolchain/profile/notes.js";
-
-/** Where the profile is missing or damaged, it says so, sets the exit status and rejects. */
-export async function checkProfile(path: string): Promise<void> {
-  await readProfile(path).catch((error: unknown) => {
-    process.exitCode = reportFailure(error);
-    throw error;
-  });
-}
+export { noteLoopless, outdateNotes } from "../toolchain/profile/notes.js";
+export { reportFailure } from "./failure.js";
+export { readProfile };
 
 export async function optimizeUnit(
   subject: Subject,

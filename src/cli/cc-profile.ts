@@ -20,7 +20,7 @@ export function screenFor(flags: ProfileFlags): Screen {
         if (path && existsSync(path)) dependOn(isAbsolute(file) ? resolve(path) : path);
       }
       if (!flags.profileGenerate && (await import("./profile/lookup.js")).isColdSource(profile, file)) return COLD;
-      await (await import("./cc-optimizer.js")).checkProfile(profile);
+      await (await import("./cc-optimizer.js")).readProfile(profile);
       return undefined;
     },
   };

@@ -85,16 +85,17 @@ export async function runCc(command: readonly string[], flags: CcFlags): Promise
   const optimizer: Optimizer = async (subject) =>
     (await import("./cc-optimizer.js")).optimizeUnit(subject, flags, signal);
 
-  const launched = await launch(command, optimizer, signal, screenFor(flags)).catch((error: unknown) => {
-    if (!process.exitCode) throw error;
+  const launched = await launch(command, optimizer, signal, screenFor(flags)).catch(async (error: unknown) => {
+    process.exitCode = (await import("./cc-optimizer.js")).reportFailure(error);
   });
   if (!launched) return;
   const { ending, outcomes } = launched;
   if (signal.aborted) return endLike({ status: null, signal: signal.reason as NodeJS.Signals }, command[0]!);
   for (const outcome of outcomes) tell(outcome, flags);
   for (const { file, cause, headersWithLoops } of flags.profileGenerate ? outcomes : []) {
-    if (cause?.code === NO_LOOPS.code && headersWithLoops)
-      (await import("./cc-optimizer.js")).noteLoopless(command, file);
+    if (!cause || ["mode", "not-c"].includes(cause.code)) continue;
+    const { noteLoopless, outdateNotes } = await import("./cc-optimizer.js");
+    (cause.code === NO_LOOPS.code && headersWithLoops ? noteLoopless : outdateNotes)(command, file);
   }
   if (flags.report && outcomes.length > 0) addToReport(flags.report, outcomes);
   endLike(ending, command[0]!);

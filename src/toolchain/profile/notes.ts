@@ -55,6 +55,17 @@ function makeFolder(path: string): void {
   if (!existsSync(join(path, ".gitignore"))) writeFileSync(join(path, ".gitignore"), "*\n");
 }
 
+function pathOf(directory: string, key: string): string {
+  return resolve(directory, NOTES_FOLDER, `${key}.json`);
+}
+
+function store(notes: Notes): string {
+  const path = pathOf(notes.directory, notes.key);
+  writeFileSync(`${path}.${process.pid}`, JSON.stringify(notes));
+  renameSync(`${path}.${process.pid}`, path);
+  return path;
+}
+
 /** They take the place of those of an earlier build. Gives their path. */
 export function writeNotes(line: CommandLine, file: string, { key, build, folder }: Recording, report: Report): string {
   const directory = resolve(line.directory);
@@ -65,11 +76,8 @@ export function writeNotes(line: CommandLine, file: string, { key, build, folder
   );
   const texts = Object.fromEntries(files.map((name) => [name, readFileSync(resolve(directory, name), "latin1")]));
   const notes: Notes = { version: NOTES_VERSION, key, build, directory, file, regions, texts };
-  const path = join(directory, NOTES_FOLDER, `${key}.json`);
   for (const one of [join(directory, NOTES_FOLDER), folder]) makeFolder(one);
-  writeFileSync(`${path}.${process.pid}`, JSON.stringify(notes));
-  renameSync(`${path}.${process.pid}`, path);
-  return path;
+  return store(notes);
 }
 
 /** For a source that took the preprocessor to show that it has no loops. The profile then spares later builds that. */
@@ -79,5 +87,16 @@ export function noteLoopless(command: readonly string[], file: string): void {
     writeNotes(line, file, recordingOf(line, file, ""), { regions: [] });
   } catch {
     // No run needs these notes.
+  }
+}
+
+/** For a source that is now built without probes. The runs in which it had some are then of an earlier build. */
+export function outdateNotes(command: readonly string[], file: string): void {
+  const line = readCommandLine(command, ".");
+  const { key, build } = recordingOf(line, file, "");
+  try {
+    store({ ...(JSON.parse(readFileSync(pathOf(line.directory, key), "utf8")) as Notes), build });
+  } catch {
+    // It never had any.
   }
 }

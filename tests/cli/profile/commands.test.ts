@@ -109,6 +109,8 @@ test.skipIf(!gcc)("a damaged profile stops the launcher before the compiler, wit
   const { status, stderr } = await cc(folder, ["--profile-use", "p.json", gcc!, "-O2", "-c", "a.c"]);
   expect([status, existsSync(join(folder, "a.o"))]).toEqual([2, false]);
   expect(stderr).toMatch(/^p\.json:2:\d+: error: /);
+  const explained = await loopwright(["explain", "a.c", "--profile-use", "p.json", "--", gcc!], { cwd: folder });
+  expect([explained.status, explained.stderr.match(/: error: /g)?.length]).toEqual([2, 1]);
 });
 
 test.skipIf(!gcc)("runs of an earlier build are left out, and --reset deletes them", async () => {
@@ -138,4 +140,9 @@ int main(void) { for (int round = 0; round < 60; round++) halve(700, a), fflush(
   const [{ edits, estimate }] = regions[0].suggestions;
   expect(source.slice(edits[0].start, edits[0].end)).toBe('if (b[i][j] < 0) puts("negative");');
   expect(estimate).toMatchObject({ sizes: { n: 700 }, guessed: [] });
+
+  // Once the nests are gone, so is their time.
+  writeFileSync(join(folder, "a.c"), "int main(void) {}\n");
+  await cc(folder, ["--profile-generate", gcc!, ...FLAGS, "a.c"]);
+  expect((await loopwright(["profile"], { cwd: folder })).stderr).toContain("is of an earlier build");
 });
