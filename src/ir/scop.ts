@@ -55,8 +55,8 @@ export interface ScopArray {
   readonly isAllocated?: true;
   /** Set on a local variable that no other thread can reach. */
   readonly isUnshared?: true;
-  /** Set where the nest names the array itself and no pointer to it, so that a compiler may know its contents. */
-  readonly isDeclared?: true;
+  /** A compiler may know its contents: the nest names the array itself, or a pointer to `const` that is no parameter. */
+  readonly mayBeTable?: true;
   /** Set where a local pointer with `restrict` leads to it. Compilers heed that word only on parameters. */
   readonly hasLocalRestrict?: true;
   /** On a `flat` array: ranges of indices from its base that hold all cells it uses, and say more than its accesses. */

@@ -3,7 +3,7 @@
  *
  *     for (k < taps) { t = 0.1f * k;  y[i] += x[i + k] * tanhf(t); }     with taps = 7, no call of tanhf is left
  *
- * A compiler may know counters, sizes, variables from outside, the cells of a declared array that a written-out loop
+ * A compiler may know counters, sizes, variables from outside, the cells of a table that a written-out loop
  * picks, and whatever the nest computes from those.
  */
 import { expressionsOf, type Action } from "../ir/action.js";
@@ -44,7 +44,7 @@ export function mayRevealConstants(scop: Scop, longCounters: ReadonlySet<string>
   const isInTable = (one: Variable): boolean =>
     one.kind === "element" &&
     !stores.has(one.array) &&
-    (isSingle(one) || arrayNamed(scop, one.array).isDeclared === true) &&
+    (isSingle(one) || arrayNamed(scop, one.array).mayBeTable === true) &&
     ![...variablesIn(one.subscripts)].some((name) => longCounters.has(name));
   const computed = new Set(stores.keys());
   const mayBeKnown = (value: Expression): boolean =>

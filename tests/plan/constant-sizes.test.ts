@@ -17,6 +17,7 @@ test.each([
     "y[i] += x[i + k] * (k * 0.1f - 0.3f)",
     "y[i] += powf(x[i + k], m)",
     "y[i] += x[i + k] * expf(table[k])",
+    "y[i] += weights[k] * weights[k]",
     "{ float step = 0.1f, t = step * k; y[i] += x[i + k] * tanhf(t); }",
     "{ phase += 0.1f; y[i] += x[i + k] * tanhf(phase); }",
     "{ w[k] = 0.1f * k; y[i] += x[i + k] * tanhf(w[k]); }",
@@ -31,6 +32,7 @@ test.each([
   static const float table[] = {0.1f, 0.2f, 0.3f};
   float signal[4000];
   void f(int n, int m, float *y, float *x, float *w, float phase) {
+    const float *weights = table;
     for (int i = 0; i < n; i++) for (int k = 0; k < m; k++) ${statement};
   }`;
   const { regions } = await readSource(openRequest({ source }));

@@ -272,8 +272,10 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
   const pointer = root.kind === "pointer" ? root.symbol : undefined;
   const hasLocalRestrict =
     pointer?.type.restrict === true && pointer.storage === "automatic" && !draft.around.provenance.isFresh(pointer);
-  const isDeclared = layout.kind !== "scalar" && root.kind === "object";
-  const hints = { ...(isDeclared && { isDeclared }), ...(isUnshared && { isUnshared }), ...(hasLocalRestrict && { hasLocalRestrict }) };
+  const leadsToConstants = pointer?.type.kind === "pointer" && pointer.type.target.const === true;
+  const mayBeTable =
+    layout.kind !== "scalar" && (root.kind === "object" || (leadsToConstants && pointer.storage !== "parameter"));
+  const hints = { ...(mayBeTable && { mayBeTable }), ...(isUnshared && { isUnshared }), ...(hasLocalRestrict && { hasLocalRestrict }) };
   const modelled: ModelledArray = {
     array: { name, type, extents, layout, liveOut, ...life, ...hints, ...(reach && { reach }) },
     label: layout.kind === "scalar" ? layout.place : labelOf(memory),
