@@ -1,11 +1,12 @@
 /** `explain` for a compile command or a database. The launcher's own code decides, and nothing is compiled. */
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
-import { withMovedPlaces, type Report } from "../api/report.js";
+import type { Report } from "../api/report.js";
 import { optimizeKeepingStages } from "../pipeline/inspect.js";
 import type { Outcome as Planned } from "../pipeline/stages.js";
 import { readCommandLine, sourcesOf, wordsOf, type CommandLine } from "../toolchain/launcher/command-line.js";
 import { foresee, type Optimizer, type Outcome } from "../toolchain/launcher/launch.js";
+import { relocated } from "../toolchain/relocation.js";
 import { optimizeUnit, type Answerer } from "./cc-optimizer.js";
 import { screenFor } from "./cc-profile.js";
 import { readPlainCall, type CcFlags } from "./cc.js";
@@ -115,9 +116,7 @@ async function explainOne({ line, name, file, flags: own }: Compiled, given: CcF
     foresee(wordsOf(line.arguments), name, optimizer, screenFor(flags)),
   );
   if (outcome.status === "failed") throw new UsageError(`${moved(file)}: ${outcome.cause!.message}`);
-  const regions = (outcome.regions ?? []).map((region) =>
-    withMovedPlaces(region, (place) => ({ file: moved(place.file) })),
-  );
+  const regions = (outcome.regions ?? []).map((region) => relocated(region, line.directory));
   return { report: { regions }, outcomes: outcome.regions ? outcomes : [], notes: notesOn(outcome, moved) };
 }
 

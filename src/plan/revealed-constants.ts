@@ -56,7 +56,7 @@ export function mayRevealConstants(scop: Scop, longCounters: ReadonlySet<string>
   // The 0 from which a sum of data starts makes no constant of it.
   const staysKnown = (all: readonly Store[]): boolean =>
     all.every(storesKnown) || all.some((store) => storesKnown(store) && varies(store.value));
-  for (let count = Infinity; computed.size < count; ) {
+  for (let count = Infinity; computed.size < count;) {
     count = computed.size;
     for (const [name, all] of stores) if (!staysKnown(all)) computed.delete(name);
   }

@@ -14,10 +14,10 @@ import {
 import { headersLeftBy, type Optimized, type Subject } from "../../toolchain/launcher/launch.js";
 import { causeInFlags, EXCLUDED, NO_LOOPS, otherLanguage, type Cause } from "../../toolchain/launcher/passing.js";
 import { withHeaderText } from "../../toolchain/launcher/precompiled.js";
-import { withPlaces } from "../../toolchain/launcher/reach.js";
 import { runtimeFor } from "../../toolchain/launcher/request.js";
 import { callsStages } from "../../toolchain/launcher/stage-calls.js";
 import { CompilerFailure, preprocess } from "../../toolchain/launcher/unit.js";
+import { relocated } from "../../toolchain/relocation.js";
 import { RequestError } from "../../api/validation.js";
 import { optimizeUnit, type Answerer } from "../cc-optimizer.js";
 import { inFolder, withAbsolutePaths } from "../command-folder.js";
@@ -49,11 +49,6 @@ type Findings = Omit<Surveyed, "file">;
 
 const skipped = (cause: Cause): Findings => ({ regions: [], notes: [cause] });
 
-function relocated(regions: readonly RegionReport[], directory: string): RegionReport[] {
-  return withPlaces({ regions: [...regions] }, ({ file }) => ({ file: relative(".", resolve(directory, file)) }))
-    .regions;
-}
-
 /** A baseline must not depend on the machine, so the host counts only where `native` is asked for by name. */
 async function surveyFile(file: string, flags: Flags): Promise<Findings> {
   const language = sourcesOf(readCommandLine(["cc", resolve(file)], "."))[0]?.language ?? "c";
@@ -63,7 +58,7 @@ async function surveyFile(file: string, flags: Flags): Promise<Findings> {
     ...request,
     machine: request.options?.target === "native" ? machine : undefined,
   });
-  return { source: request.source, regions: relocated(report.regions, "."), notes: [] };
+  return { source: request.source, regions: report.regions.map((one) => relocated(one, ".")), notes: [] };
 }
 
 /** For a database from another machine or container. */
@@ -88,7 +83,11 @@ async function surveyWithoutCompiler(file: string, line: CommandLine, flags: Fla
   });
   const processor = lastFlag(line, /^-m(?:arch|cpu)=/);
   const message = `${line.arguments[0]!.words[0]} cannot be run, so its macros${processor ? ` and ${processor}` : ""} are unknown`;
-  return { source, regions: relocated(report.regions, "."), notes: [{ code: "no-compiler", message }] };
+  return {
+    source,
+    regions: report.regions.map((one) => relocated(one, ".")),
+    notes: [{ code: "no-compiler", message }],
+  };
 }
 
 /** What the launcher makes of it, also where the build would pass it through for a flag. */
@@ -133,7 +132,7 @@ async function surveyCompilation(file: string, { line: given, source }: Compilat
     const message = `the loops in ${relative(".", resolve(line.directory, header))} are passed through`;
     notes.push({ code: "header-loops", message });
   }
-  const regions = relocated(optimized?.report.regions ?? [], line.directory);
+  const regions = (optimized?.report.regions ?? []).map((one) => relocated(one, line.directory));
   return { source: await readSource(file, file), regions, notes };
 }
 

@@ -1,13 +1,12 @@
 /** Gives the hot nests what `explain` would say at their recorded sizes: all obstacles, and suggestions that were tried. */
-import { relative, resolve } from "node:path";
-import { withMovedPlaces, type RegionReport } from "../../api/report.js";
+import type { RegionReport } from "../../api/report.js";
 import { optimize } from "../../index.js";
 import { describeError } from "../../ir/source.js";
 import { recordedNestsOf, type ProfiledRegion } from "../../toolchain/profile/findings.js";
 import type { Merged } from "../../toolchain/profile/merge.js";
 import type { Notes } from "../../toolchain/profile/notes.js";
 import { replay, replayPathOf } from "../../toolchain/profile/replay.js";
-
+import { relocated } from "../../toolchain/relocation.js";
 import { linesAsText } from "../printable.js";
 import { hottest, stateOf, type Findings } from "./text.js";
 
@@ -39,8 +38,7 @@ export async function withAdvice(
   const planned = new Map<string, RegionReport>();
   for (const source of merged.sources) {
     const { directory, regions } = source.notes;
-    const moved = (region: RegionReport): RegionReport =>
-      withMovedPlaces(region, ({ file }) => ({ file: relative(".", resolve(directory, file)) }));
+    const moved = (region: RegionReport): RegionReport => relocated(region, directory);
     if (!regions.map(moved).some((region) => hot.has(keyOf(region)) && !planned.has(keyOf(region)))) continue;
     const path = replayPathOf(paths.get(source.notes)!);
     try {

@@ -1,9 +1,10 @@
 /** From merged runs to what `loopwright profile` shows, and to what it stores. */
 import { dirname, relative, resolve, sep } from "node:path";
 import { LARGEST_SIZE, PROFILE_VERSION, type RecordedNest, type RecordedSource } from "../../api/profile.js";
-import { withMovedPlaces, type Probe, type RegionReport } from "../../api/report.js";
+import type { Probe, RegionReport } from "../../api/report.js";
 import { groupBy } from "../../ir/groups.js";
 import { textDigestOf } from "../../ir/text-digest.js";
+import { relocated } from "../relocation.js";
 import { joinedSlots, sumOf, type Measured, type Merged } from "./merge.js";
 import { named, usualSizesOf, type UsualSizes } from "./usual-sizes.js";
 
@@ -55,7 +56,7 @@ function profiled(nest: Measured, total: number): ProfiledRegion {
     failures: failures.sort((a, b) => b.seconds - a.seconds || b.calls - a.calls),
   };
   return {
-    ...withMovedPlaces(region, ({ file }) => ({ file: relative(".", resolve(nest.notes.directory, file)) })),
+    ...relocated(region, nest.notes.directory),
     share: total > 0 ? nanoseconds / total : 0,
     seconds: nanoseconds / 1e9,
     innerSeconds: sumOf(nest.outcomes, "inner") / 1e9,

@@ -9,7 +9,14 @@ function nests(specifications: string[], file = "a.c") {
     const [state, name, ...body] = specification.split(" ");
     const source = Buffer.from(`for (i = 0; i < n; i++) { ${body.join(" ")} }`);
     const status = state === "-" ? "unchanged" : "optimized";
-    const region = { function: name, file, start: 0, end: source.length, status, parallel: state === "P" } as RegionReport;
+    const region = {
+      function: name,
+      file,
+      start: 0,
+      end: source.length,
+      status,
+      parallel: state === "P",
+    } as RegionReport;
     return nestsOf({ file, source, regions: [region], notes: [] }, "baseline");
   });
 }

@@ -275,7 +275,11 @@ export function modelArrays(draft: Draft, memory: Memory, uses: readonly Use[], 
   const leadsToConstants = pointer?.type.kind === "pointer" && pointer.type.target.const === true;
   const mayBeTable =
     layout.kind !== "scalar" && (root.kind === "object" || (leadsToConstants && pointer.storage !== "parameter"));
-  const hints = { ...(mayBeTable && { mayBeTable }), ...(isUnshared && { isUnshared }), ...(hasLocalRestrict && { hasLocalRestrict }) };
+  const hints = {
+    ...(mayBeTable && { mayBeTable }),
+    ...(isUnshared && { isUnshared }),
+    ...(hasLocalRestrict && { hasLocalRestrict }),
+  };
   const modelled: ModelledArray = {
     array: { name, type, extents, layout, liveOut, ...life, ...hints, ...(reach && { reach }) },
     label: layout.kind === "scalar" ? layout.place : labelOf(memory),

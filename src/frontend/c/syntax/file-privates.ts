@@ -17,7 +17,7 @@ function placesIn(unit: Unit): ReadonlyMap<string, readonly Place[]> {
   const { main, tokens } = unit.source;
   for (const { kind, text, site } of tokens)
     if (kind === "name") add(text, { file: site.file.path, start: site.start });
-  for (const { kind, text, start } of lex(main).flat()) if (kind === "name") add(text, { file: main.path, start });
+  for (const { kind, text, start } of lex(main)) if (kind === "name") add(text, { file: main.path, start });
   knownPlaces.set(unit, places);
   return places;
 }

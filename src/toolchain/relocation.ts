@@ -1,0 +1,7 @@
+import { relative, resolve } from "node:path";
+import { withMovedPlaces, type RegionReport } from "../api/report.js";
+
+/** For a region whose paths start from a build's folder: the same with paths from the working folder. */
+export function relocated(region: RegionReport, directory: string): RegionReport {
+  return withMovedPlaces(region, ({ file }) => ({ file: relative(".", resolve(directory, file)) }));
+}
