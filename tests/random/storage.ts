@@ -23,7 +23,7 @@ export function extentValue(shape: Shape, position: number, call: Call, index: n
   const { extents, size } = shape.dimensions[position]!;
   if (position === 0 && shape.variable.layout !== "global") return extents[index]!;
   if (isFixed(shape)) return Math.max(...extents);
-  if (size) return call.sizes[size]!;
+  if (size && shape.variable.layout !== "rows") return call.sizes[size]!;
   const mayOverlap = !["vla", "rows"].includes(shape.variable.layout) && shape.variable.fill !== "dominant";
   return Math.max(1, extents[index]! + (mayOverlap ? call.padding : Math.abs(call.padding)));
 }
