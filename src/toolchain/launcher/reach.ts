@@ -1,6 +1,7 @@
 /** A source together with what it takes from other files, and the way from places in that text back to their files. */
 import { dirname, join, normalize } from "node:path";
-import { withMovedPlaces, type Place, type Report } from "../../api/report.js";
+import type { Place, Report } from "../../api/report.js";
+import { withMovedPlaces } from "../../api/report/places.js";
 import { toByteText, toText } from "../../bytes.js";
 import { countBefore, sourceFile } from "../../frontend/model/source-file.js";
 import { readInput } from "./command-line.js";
