@@ -137,7 +137,6 @@ function merged(all: readonly Planned[], own: Level, { isBound }: Choice): Versi
     program: { ...main!, versions: others, summary: [main!.summary, ...lead, ...notes].join("; ") },
     transformations: [...result.transformations!, ...lead, ...notes],
     guards: [...result.guards!, ...(lowest > SSE ? [`${holder} ${LEVEL_NAMES[lowest]}`] : [])],
-    parallel: all.some((planned) => planned.result.parallel),
     byLevel: all,
   };
 }
