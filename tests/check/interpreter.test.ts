@@ -154,7 +154,7 @@ test("with shrunk tiles, most code of a blocked factorization runs", async () =>
     { force: false, target: "x86-64-v4" },
   );
   const shareOf = async (recipe: typeof region.recipe) => {
-    const found = await interpretRegion({ ...region, recipe }, job);
+    const found = await interpretRegion({ ...region, recipe, byLevel: undefined }, job);
     return found.outcome === "same" ? found.reached / found.bodies : NaN;
   };
   expect(await shareOf(undefined)).toBeLessThan(0.5);

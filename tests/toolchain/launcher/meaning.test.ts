@@ -169,7 +169,9 @@ describe.each([
   test.skipIf(!compiler)("the library's types, constants and functions are all known", async () => {
     const cwd = scratchFolder({ "k.c": source });
     const command = [compiler!, "-O2", "-D_FORTIFY_SOURCE=2", "-D_GNU_SOURCE"];
-    const code = Buffer.from((await optimize((await launched(cwd, command)).request)).code).toString();
+    const { request } = await launched(cwd, command);
+    const forced = await optimize({ ...request, options: { ...request.options, force: true } });
+    const code = Buffer.from(forced.code).toString();
     expect(await outcomeOf(cwd, command, source, code)).toEqual({ prints: "3", isFast: true });
   });
 });
