@@ -43,12 +43,13 @@
 /*
  * `(float)hypot(a, b)`, by Ziv's rounding test. The plain formula and the library are both within a few units of the last
  * place, so where thousands of units to either side round to one float, the library's result does too. Else it is asked.
+ * NaNs are found by their bits: beside the test of the integers, gcc 12 drops one of floats in vectors wider than the target's.
  */
 #define float_hypot(type, floats, ints, root, any, a, b, library) __extension__({ \
   const type u = (a), v = (b), squares = u * u + v * v, length = root(squares); \
   const floats below = __builtin_convertvector(length * 0.999999999999, floats); \
   const floats above = __builtin_convertvector(length * 1.000000000001, floats); \
-  __builtin_expect(!any(((ints)below != (ints)above) | (below != above)), 1) \
+  __builtin_expect(!any(((ints)below != (ints)above) | (((ints)below & 0x7fffffff) > 0x7f800000)), 1) \
     ? below : __builtin_convertvector(by_library(type, library), floats); \
 })
 

@@ -61,7 +61,7 @@
 #if defined __SSE2__ && !defined __clang__ && !defined __FAST_MATH__
 #define number_extremum(type, mask_type, any, plain, a, b, library) __extension__({ \
   const type u = (a), v = (b); \
-  __builtin_expect(!any((u != u) | (v != v) | ((u == v) & ((mask_type)u != (mask_type)v))), 1) \
+  __builtin_expect(!any((u != u) | (v != v) | ((u == v) & (((mask_type)u ^ (mask_type)v) < 0))), 1) \
     ? (type)plain(u, v) : by_library(type, library); \
 })
 #else
