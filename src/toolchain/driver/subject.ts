@@ -1,4 +1,5 @@
 /** Collects what the driver must know of each function that has an optimized nest. */
+import { chainsOf } from "../../analysis/chains.js";
 import { toText } from "../../bytes.js";
 import { expressionsWithin, ownExpressionsOf, statementsWithin } from "../../frontend/c/model/walk.js";
 import { parseC, type CFunction, type CSymbol, type TranslationUnit } from "../../frontend/c/syntax/index.js";
@@ -54,9 +55,9 @@ export async function subjectsOf(job: Job, regions: readonly Region[]): Promise<
   const names = new Set(regions.map((region) => region.function));
   // A static temporary of a pipeline need not be written.
   const unread = new Set(
-    regions.flatMap(({ scop }) =>
-      (scop?.arrays ?? []).flatMap(({ laterReads, layout }) => (laterReads && "base" in layout ? [layout.base] : [])),
-    ),
+    regions
+      .flatMap(({ scop }) => (scop && chainsOf(scop).length > 0 ? scop.arrays : []))
+      .flatMap(({ laterReads, layout }) => (laterReads && "base" in layout ? [layout.base] : [])),
   );
   return unit.functions
     .filter(({ name, inMainFile }) => inMainFile && names.has(name))
