@@ -56,7 +56,7 @@ test("the test for tiny sizes comes first, and shifted accesses give one range",
   );
   const { code } = splice(source("int n, double *a, double *b", ""), [guarded]);
   expect(code).toContain("if (n_ > 9 && n_ <= 899\n");
-  expect(code).toContain("b, sizeof(double)), 0, n_, 1, sizeof b[0]),\n");
+  expect(code).toContain("b_, sizeof(double)), 0, n_, 1, sizeof(double)),\n");
 });
 
 test("coefficients that could overflow are refused", () => {

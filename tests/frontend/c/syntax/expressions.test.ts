@@ -32,7 +32,7 @@ describe("expressions", () => {
     ["int t[] = {1, 2, 3}; sizeof t / sizeof *t", "((<unsigned long>3 * 4UL) / 4UL)"],
     ["sizeof *s", "{sizeof(struct s)~16}"],
     ["L + 'a'", "({L=3} + 'a')"],
-    ["__builtin_fabs(i)", "__builtin_fabs(i)"],
+    ["__builtin_fabs(i)", "library __builtin_fabs(<double>i)"],
     ["sqrtf(d)", "library sqrtf(<float>d)"],
     ["unheard(c, 1.f)", "unheard(<int>c, <double>1.f)"],
     ["i + UNHEARD", "opaque"],
