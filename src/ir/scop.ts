@@ -221,6 +221,8 @@ export interface Scop {
   readonly isPipeline?: true;
   /** Set where the program may read the floating-point exception flags, so that no operation may be added. */
   readonly readsFlags?: true;
+  /** Captured integers that the domains and accesses take as constants, by their text. The guard confirms them. */
+  readonly fixedValues?: readonly (readonly [text: string, value: number])[];
 }
 
 /** Each once, after those that it needs. */

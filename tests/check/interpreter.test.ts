@@ -187,3 +187,20 @@ test("a field has one value, where it is both a size in a subscript and data in 
   expect(region.scop!.arrays.map(({ layout }) => layout)).toContainEqual(expect.objectContaining({ place: "g.side" }));
   expect(await interpretRegion(region, job)).toMatchObject({ outcome: "same" });
 });
+
+test.each([
+  [
+    "a constant that also stands in a condition",
+    `void f(int n, int w, double *a, const double *b) { const int m = 1;
+      for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) for (int v = 0; v < 3; v++)
+        a[i + j] += j + v >= 1 && j + v <= m ? b[i * w + j + v] : 0; }`,
+  ],
+  [
+    "sparse rows that the guard refuses for starting below zero",
+    `void f(unsigned long n, const int *row, const int *column, const double *x, double *y) {
+      for (unsigned long i = 0; i < n; i++) for (unsigned long e = row[i]; e < row[i + 1]; e++) y[i] += x[column[e]]; }`,
+  ],
+])("it raises no alarm at %s", async (_, source) => {
+  const { region, job } = await optimized(source);
+  expect(await interpretRegion(region, job)).toMatchObject({ outcome: "same" });
+});

@@ -6,13 +6,16 @@ import { addressingOf, storageOf } from "./arrays.js";
 import { Frame } from "./expressions.js";
 import { satisfies } from "./instances.js";
 
-/** Names what it finds in `frame`. `before` is the source's, after its run: the scan may read only what that allows. */
+/**
+ * Names what it finds in `frame`, and tells whether the guard goes on. `before` is the source's, after its run: the scan
+ * may read only what that allows.
+ */
 export function runScan(
   { least, most, when, loops, low, high }: IndexScan,
   source: Scop,
   before: Frame,
   frame: Frame,
-): void {
+): boolean {
   const own = new Frame(frame.inputs, new Arithmetic(false, true), new Map(frame.counters));
   for (const array of source.arrays) {
     const storage = storageOf(array, own.inputs, before.arrays.get(array.name)!.storage);
@@ -32,4 +35,5 @@ export function runScan(
   };
   if (piecesOf(when).some((piece) => satisfies(piece, own.counter))) visit(loops);
   frame.counters.set(least, small).set(most, large);
+  return !high || small >= 0;
 }

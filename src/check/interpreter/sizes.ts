@@ -56,9 +56,10 @@ export class Sizes {
   private readonly lengths: Map<string, number> = new Map();
   /** What is known of the parameters. What is only assumed is left to the guard, which is under test. */
   private readonly context: readonly (readonly Constraint[])[];
+  private readonly fixedValues: NonNullable<Scop["fixedValues"]>;
 
   constructor(
-    { statements, arrays, context, assumptions }: Scop,
+    { statements, arrays, context, assumptions, fixedValues = [] }: Scop,
     { parameters }: Scop,
     private readonly conditions: readonly Expression[],
     private readonly instances: Instances,
@@ -68,6 +69,7 @@ export class Sizes {
       for (const node of names.has(name) ? nodesOf(value) : [])
         if (node.kind === "index") variablesOf(node.value, names);
     this.parameters = parameters;
+    this.fixedValues = fixedValues;
     this.bounds = capturedIn(parameters.flatMap(({ name, value }) => (names.has(name) ? [value] : [])));
     this.others = capturedIn([...parameters.map(({ value }) => value), ...conditions]).filter(
       (text) => !this.bounds.includes(text),
@@ -164,6 +166,8 @@ export class Sizes {
       if (own < cost || (own === cost && dice.next() < 0.3)) [best, cost] = [next, own];
       else sizes.set(text, old);
     }
-    return cost === 0 ? { ...inputs, parameters: best.parameters } : undefined;
+    return cost === 0
+      ? { seed, sizes: new Map([...this.fixedValues, ...sizes]), parameters: best.parameters }
+      : undefined;
   }
 }

@@ -117,7 +117,7 @@ function checkFootprint(boxes: readonly Footprint[], before: Frame, frame: Frame
 /** The cells of all boxes of one array must be covered together, where each stands for one of its subscripts. */
 function checkFootprints(footprints: ReadonlySet<Footprint>, { source }: Subject, before: Frame, frame: Frame): void {
   const scans = new Set([...footprints].flatMap(({ scans: own = [] }) => own));
-  for (const scan of scans) runScan(scan, source, before, frame);
+  if (![...scans].every((scan) => runScan(scan, source, before, frame))) return;
   for (const boxes of groupBy([...footprints], ({ array }) => array.name).values())
     checkFootprint(boxes, before, frame);
 }

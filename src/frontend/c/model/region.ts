@@ -72,6 +72,8 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
   const guesses = [...draft.fixedConstants]
     .filter(([name]) => draft.guessed.has(name))
     .map(([name, value]) => `${name} == ${value}`);
+  const fixedValues = [...draft.fixedConstants].map(([text, value]) => [text, Number(value)] as const);
+  const fixed = fixedValues.length > 0 && { fixedValues };
   const { configuration, conditions, typedefs, doubt } = recheck(unit, {
     function: definition,
     span,
@@ -102,7 +104,7 @@ function attempt(draft: Draft, statements: readonly CStatement[], period: number
     isExternalInline: definition.isExternalInline,
     ...ownOptionsOf(definition, span),
     span,
-    scop: { ...scop, arrays, assumptions: [...environment, ...scop.assumptions] },
+    scop: { ...scop, arrays, assumptions: [...environment, ...scop.assumptions], ...fixed },
     remarks: [],
     ...(configuration !== undefined && { configuration }),
   };
