@@ -6,9 +6,10 @@
  * under the same control. What an iteration does with it, such as shifting and saturating, does not matter.
  */
 import { loopNamerOf } from "../../../ir/loop-names.js";
-import { extremum, convert, index, type Element, type Expression } from "../../../ir/expression.js";
+import { stemOf } from "../../../ir/name-hint.js";
+import { binary, extremum, convert, index, type Element, type Expression } from "../../../ir/expression.js";
 import type { Loop, Node } from "../../../ir/loop-ast.js";
-import { minus, plus } from "../../../polyhedral/affine.js";
+import { affine, minus, plus, times, type AffineLike } from "../../../polyhedral/affine.js";
 import { labelled, withInstances, type Labelled } from "../actions.js";
 import {
   changeOf,
@@ -20,15 +21,16 @@ import {
   type Definitions,
 } from "../../../ir/effects.js";
 import { expressionsOfNode } from "../../../ir/uses.js";
-import { withValue } from "../../../ir/nodes.js";
+import { indexProduct, indexSum, withValue } from "../../../ir/nodes.js";
 import { bodiesAlong, pairsAlong, Result } from "./along.js";
+import { takesDistantRows } from "./distant-rows.js";
 import type { Pairing } from "./instructions.js";
 import { sumOf, wrappingType, type Term } from "./products.js";
 import { runsOf, type Run } from "./runs.js";
 import { generateSliding, slides, SLIDING_SUMS, type Block } from "./sliding.js";
 import { interiorOf } from "./interior.js";
 import { definitionsAlong, rewriteSums } from "./straight.js";
-import { inStrips, offset, parameterLengthOf, stripsOf, tripsOf } from "./strips.js";
+import { inStrips, offset, parameterLengthOf, stripsOf, tripCount, tripsOf } from "./strips.js";
 import {
   accumulatorsOf,
   controlsOf,
@@ -41,11 +43,13 @@ import {
 } from "./sums.js";
 import { TOGETHER } from "./totals.js";
 
-function generateSideBySide(parts: readonly Part[], { counter, start, size, buffer }: Block, pairing: Pairing): Node[] {
+/** The iterations of a block lie `distance` apart. */
+function generateSideBySide(parts: readonly Part[], block: Block, distance: AffineLike, pairing: Pairing): Node[] {
+  const { counter, start, size, buffer } = block;
   const { bits } = buffer.type;
   const results = Array.from(
     { length: size },
-    (_, at) => new Result("result", bits, pairing, (factor) => withValue(factor, counter, plus(start, at))),
+    (_, at) => new Result("result", bits, pairing, (factor) => withValue(factor, counter, plus(start, times(distance, at)))),
   );
   const code = generateParts(parts, (sweep) => {
     const { iterations, strip, single } = bodiesAlong(sweep, results, pairing);
@@ -60,15 +64,17 @@ function generateSideBySide(parts: readonly Part[], { counter, start, size, buff
   return [...results.flatMap((result) => result.declarations()), ...code, ...before, ...stores];
 }
 
-/** The body of one block of iterations, if the loop has sums that gain from it. */
+/** The body of one block of iterations, if the loop has sums that gain from it. Without `distance` they are neighbours. */
 function blockOf(
   loop: Loop,
   start: string,
+  distance: string | undefined,
   outer: Definitions,
   pairing: Pairing,
 ): { size: number; body: Node[] } | undefined {
   const { counter } = loop;
   const changes = changesOf([loop]);
+  const part = distance && pairing.fresh(`${stemOf(counter)}_part`);
   const ahead: Node[] = [];
   let size: number | undefined;
   const varies = (factor: Expression): boolean => readsOf(factor).has(counterKey(counter));
@@ -92,7 +98,7 @@ function blockOf(
     if (meets(readsOf(...controls.flatMap(expressionsOfNode)), outside)) return undefined;
     outside.delete(counterKey(counter));
     if (meets(readsOf(...factorsOf(parts)), outside)) return undefined;
-    const isSliding = pairing.family === "pmaddwd" && slides(parts, counter) && sizeFor(parts, bits, true) < Infinity;
+    const isSliding = pairing.family === "pmaddwd" && !distance && slides(parts, counter) && sizeFor(parts, bits, true) < Infinity;
     const needed = sizeFor(parts, bits, isSliding);
     if (needed === Infinity || needed > tripsOf(loop) || (size ?? needed) !== needed) return undefined;
     size = needed;
@@ -106,10 +112,11 @@ function blockOf(
       kind: "element",
       type,
       array: pairing.fresh("sums"),
-      subscripts: [index(minus(counter, start))],
+      subscripts: [index(part ?? minus(counter, start))],
     };
     ahead.push({ kind: "buffer", name: buffer.array, type, size });
-    ahead.push(...(isSliding ? generateSliding : generateSideBySide)(parts, { counter, start, size, buffer }, pairing));
+    const block = { counter, start, size, buffer };
+    ahead.push(...(isSliding ? generateSliding(parts, block, pairing) : generateSideBySide(parts, block, distance ?? 1, pairing)));
     return { sign: isSliding ? sweepsOf(parts)[0]!.runs[0]!.first.sign : 1, value: buffer };
   };
 
@@ -137,6 +144,11 @@ function blockOf(
   };
   const body = visit(loop.body, definitionsThrough([loop], outer), (parts) => parts);
   if (size === undefined) return undefined;
+  if (part) {
+    const value = indexSum(index(start), indexProduct(index(part), affine(distance)));
+    const own: Node[] = [{ kind: "let", counter, value }, ...body];
+    return { size, body: [...ahead, { kind: "loop", counter: part, lower: index(0), upper: index(size - 1), step: 1, body: own }] };
+  }
   const iterations: Loop = {
     kind: "loop",
     counter,
@@ -160,7 +172,9 @@ export function inBlocks(
   const name = loop.counter.split("#")[0]!;
   const start = pairing.fresh(`${name}_block`);
   const interior = interiorOf(loop);
-  const block = blockOf(interior, start, definitions, pairing);
+  const isWhole = interior.lower === loop.lower && interior.upper === loop.upper;
+  const distance = isWhole && takesDistantRows(interior, pairing) ? pairing.fresh(`${name}_distance`) : undefined;
+  const block = blockOf(interior, start, distance, definitions, pairing);
   if (!block) return undefined;
   pairing.notes.add(
     `the sums of ${block.size} iterations of loop ${loopNamerOf(pairing.scop)(name)} are computed together`,
@@ -176,14 +190,11 @@ export function inBlocks(
   const upper = interior.upper === loop.upper ? loop.upper : extremum("max", [interior.upper, offset(lower, -1)]);
   const { before, lastStart, rest, hasRest } = stripsOf({ counter: loop.counter, lower, upper }, block.size, pairing);
   const body = [...block.body.slice(0, -1), ...pairRest(block.body.at(-1) as Loop)];
-  nodes.push(...before, {
-    kind: "loop",
-    counter: start,
-    lower,
-    upper: lastStart,
-    step: block.size,
-    shared: loop.shared,
-    body,
-  });
+  const blocks: Loop = { kind: "loop", counter: start, lower, upper: lastStart, step: block.size, shared: loop.shared, body };
+  nodes.push(...before);
+  if (distance) {
+    nodes.push({ kind: "let", counter: distance, value: binary("/", tripCount(loop), index(block.size)) });
+    nodes.push({ ...blocks, upper: indexSum(lower, index(plus(distance, -1))), step: 1 });
+  } else nodes.push(blocks);
   return hasRest || upper !== loop.upper ? [...nodes, ...pairRest({ ...loop, lower: rest })] : nodes;
 }

@@ -14,7 +14,7 @@ export function offset(value: Expression, amount: number): Expression {
   return binary(amount < 0 ? "-" : "+", value, index(Math.abs(amount)));
 }
 
-function tripCount({ lower, upper }: Pick<Loop, "lower" | "upper">): Expression {
+export function tripCount({ lower, upper }: Pick<Loop, "lower" | "upper">): Expression {
   const end = offset(upper, 1);
   if (lower.kind === "index" && end.kind === "index") return index(minus(end.value, lower.value));
   return lower.kind === "index" && isConstant(lower.value)

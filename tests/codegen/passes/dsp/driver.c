@@ -57,6 +57,7 @@ int main(void) {
   RUN(fir_written_out, int16_t, int16_t, int32_t, n + 4, 5)
   RUN(fir_in_statements, int16_t, int16_t, int64_t, n + 3, 4)
   RUN(matrix_vector, int16_t, int16_t, int32_t, n * m, m)
+  RUN(rows_in_order, int16_t, int16_t, int32_t, n * m, m)
   RUN(autocorrelation, int16_t, int16_t, int64_t, n, n)
   RUN(bytes, int8_t, int8_t, int32_t, n, n)
   RUN(bytes_unsigned, uint8_t, uint8_t, uint64_t, n, n + 1)

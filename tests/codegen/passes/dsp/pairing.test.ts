@@ -214,3 +214,11 @@ describe("the choice to pair", () => {
     expect(await pairsOf({ machine: { ...preset, pairedInstructions: undefined } })).toBe(0);
   });
 });
+
+it("takes the rows of a block from distant parts of a matrix only where their order is free", async () => {
+  const { c } = await optimized({ target: "x86-64-v3" });
+  const loopsOf = (name: string): string => new RegExp(`void lw_${name}_loops\\w*\\([^]*?\\n}\\n`).exec(c)![0];
+  expect(loopsOf("matrix_vector")).toContain("i_distance");
+  expect(loopsOf("rows_in_order")).toContain("i_block");
+  expect(loopsOf("rows_in_order")).not.toContain("i_distance");
+});

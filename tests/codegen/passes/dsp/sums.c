@@ -116,6 +116,14 @@ KERNEL(matrix_vector, int16_t, int16_t, int32_t) {
   }
 }
 
+KERNEL(rows_in_order, int16_t, int16_t, int32_t) {
+  for (int i = 0; i < n; i++) {
+    int32_t sum = 0;
+    for (int k = 0; k < m; k++) sum += a[i * m + k] * b[k];
+    y[i + 1] = sum ^ y[i];
+  }
+}
+
 KERNEL(autocorrelation, int16_t, int16_t, int64_t) {
   for (int lag = 0; lag < m; lag++) {
     int64_t sum = 0;
