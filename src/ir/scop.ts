@@ -18,6 +18,8 @@ export interface Parameter {
   readonly safeWhen?: IntegerSet;
   /** The present value of a macro or the like. It guides the cost model and is never assumed. */
   readonly typical?: number;
+  /** Set where no flag can give it another value than that. */
+  readonly isConstant?: true;
 }
 
 /** How a cell is reached. `place` and `base` are C postfix expressions of the enclosing function. */

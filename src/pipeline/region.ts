@@ -22,6 +22,7 @@ import { estimateOfBest, estimateOfPlan, noGainRemark } from "./gains.js";
 import { withPairing } from "./paired.js";
 import { analyze, plannerFreedom, prepare } from "./prepare.js";
 import { insistsOnScheduler, rankVariants, type Bases } from "./search.js";
+import { mayPassSizeTests } from "./size-tests.js";
 import { mayStream, prepareStreaming, withAllocationsInMemory } from "./streaming.js";
 import { blockersOf, causeOf, keptInOrder, noGain } from "./unchanged.js";
 import { withUnusedSizes } from "./unused-sizes.js";
@@ -185,6 +186,7 @@ async function search(source: Scop, job: Job, given: Recipe | undefined): Promis
   if (together) return together;
   let needsMoreMemory = false;
   for (const result of builtInTurn(recipes, job, (recipe) => build(recipe, recipe === given, bases, root, job))) {
+    if (!mayPassSizeTests(result.program!)) break;
     const expected = result.estimate && { ...result.estimate, limit: estimate?.limit };
     if (job.target.heap !== false || !needsHeap(result.program!))
       return { ...result, remarks: blockers, estimate: expected };

@@ -5,9 +5,10 @@
  */
 import type { SizeDemand, SizeTest } from "../api/report/gains.js";
 import { usersTermsIn, type UsersTerms } from "../codegen/c/users-terms.js";
-import { allOf, anyOf, FALSE, TRUE } from "../ir/condition.js";
+import { allOf, anyOf, conditionOfSet, FALSE, TRUE } from "../ir/condition.js";
 import type { Expression } from "../ir/expression.js";
 import { descendantsOf, type LoopProgram } from "../ir/loop-ast.js";
+import { numericValue } from "../ir/numeric-value.js";
 
 /** All must hold. */
 type Case = readonly SizeDemand[];
@@ -81,11 +82,31 @@ function print(cases: readonly Case[]): string {
   return common.length > 0 ? [...common, `(${choice})`].join(" && ") : choice;
 }
 
-export function sizeTestsOf({ scop, body, worthwhile = TRUE, needsThreads, sizesFor }: LoopProgram): SizeTest[] {
+/** When the new loops run on one thread, and when on several. */
+function admitting({ worthwhile = TRUE, needsThreads, sizesFor }: LoopProgram): [Expression, Expression] {
+  if (!needsThreads) return [worthwhile, FALSE];
+  return [allOf([worthwhile, sizesFor?.one ?? FALSE]), allOf([worthwhile, sizesFor?.several ?? TRUE])];
+}
+
+/** False where the tests contradict each other or an assumption, or fail at the values of macros that no flag changes. */
+export function mayPassSizeTests(program: LoopProgram): boolean {
+  const { scop } = program;
+  const present = (name: string): number => scop.parameters.find((own) => own.name === name && own.isConstant)?.typical ?? NaN;
+  const assumed = scop.assumptions.flatMap((fact) =>
+    fact.kind === "parameters" ? conditionOfSet(fact.set) : fact.kind === "condition" ? fact.condition : [],
+  );
+  const terms = usersTermsIn(scop);
+  const agrees = (tests: Expression) => (fact: Expression) => casesOf(allOf([tests, fact]), terms).length > 0;
+  return admitting(program).some(
+    (tests) => numericValue(tests, present, () => NaN) !== 0 && [TRUE, ...assumed].every(agrees(tests)),
+  );
+}
+
+export function sizeTestsOf(program: LoopProgram): SizeTest[] {
+  const { scop, body } = program;
   const terms = usersTermsIn(scop);
   const teams = descendantsOf(body).flatMap((node) => (node.kind === "team" ? (node.when ?? TRUE) : []));
-  const alone = casesOf(needsThreads ? allOf([worthwhile, sizesFor?.one ?? FALSE]) : worthwhile, terms);
-  const shared = casesOf(needsThreads ? allOf([worthwhile, sizesFor?.several ?? TRUE]) : FALSE, terms);
+  const [alone, shared] = admitting(program).map((tests) => casesOf(tests, terms)) as [Case[], Case[]];
   const threaded = casesOf(anyOf(teams), terms);
   const isAmong = (cases: readonly Case[]) => (own: Case) => cases.some((other) => isWithin(own, other));
   const tests: readonly (readonly [SizeTest["kind"], readonly Case[]])[] = [

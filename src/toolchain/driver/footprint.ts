@@ -1,5 +1,6 @@
 /** Reads off the access sets which cells a function's nests touch, once its integer inputs have values. */
 import type { Expression } from "../../ir/expression.js";
+import { numericValue } from "../../ir/numeric-value.js";
 import { arrayNamed, cellVariable, type Parameter, type Scop, type ScopArray } from "../../ir/scop.js";
 import { affine, atLeast, atMost, evaluate, type Affine } from "../../polyhedral/affine.js";
 import {
@@ -27,39 +28,6 @@ export interface Footprint {
   readonly cells: number;
   /** Whether two sections of one array overlap, so that a guard would refuse them. */
   readonly overlaps: boolean;
-}
-
-const OPERATIONS: Readonly<Record<string, (a: number, b: number) => number>> = {
-  "+": (a, b) => a + b,
-  "-": (a, b) => a - b,
-  "*": (a, b) => a * b,
-  "/": (a, b) => Math.trunc(a / b),
-  "%": (a, b) => a % b,
-  "<<": (a, b) => a * 2 ** b,
-  ">>": (a, b) => Math.floor(a / 2 ** b),
-};
-
-/** NaN stands for an unknown value. */
-export function numericValue(
-  expression: Expression,
-  named: (name: string) => number,
-  captured: (text: string) => number,
-): number {
-  const inner = (operand: Expression): number => numericValue(operand, named, captured);
-  switch (expression.kind) {
-    case "index":
-      return evaluate(expression.value, named);
-    case "captured":
-      return captured(expression.text);
-    case "literal":
-      return Number(expression.text.replace(/[ul]+$/i, ""));
-    case "convert":
-      return inner(expression.operand);
-    case "binary":
-      return OPERATIONS[expression.operator]?.(inner(expression.left), inner(expression.right)) ?? NaN;
-    default:
-      return NaN;
-  }
 }
 
 /** Parameters that the function computes by itself are left out. */

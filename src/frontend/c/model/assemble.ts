@@ -161,11 +161,12 @@ function parametersOf(draft: Draft, scop: Omit<Scop, "parameters">, uses: readon
   const sizes = typicalSizes(draft, uses);
   return all
     .filter(({ name }) => names.has(name))
-    .map(({ name, value, safeWhen, typical = sizes.get(name) }) => ({
+    .map(({ name, value, role, safeWhen, typical = sizes.get(name) }) => ({
       name,
       value,
       ...(safeWhen && { safeWhen }),
       ...(typical !== undefined && { typical }),
+      ...(role === "constant" && value.kind === "captured" && draft.around.unit.isFixedMacro(value.text) && { isConstant: true as const }),
     }));
 }
 

@@ -64,6 +64,12 @@ export class MacroTable {
     return this.everVariable.has(name);
   }
 
+  /** Whether the name ends up as a macro that expands to the same under all flags. */
+  isFixed(name: string): boolean {
+    const names = [...this.possibleWords(name)].filter((word) => /^[A-Za-z_]/.test(word));
+    return names.every((word) => this.current.has(word) && !this.isFlexible(this.current.get(word)!));
+  }
+
   /** Whether other flags may change what the uses of a macro expand to. */
   isFlexible(macro: Macro): boolean {
     // POSIX fixes the values of M_PI and its like; only their presence varies.

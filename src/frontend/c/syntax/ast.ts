@@ -287,6 +287,8 @@ export interface TranslationUnit extends Pick<
   SourceModel,
   "hasOpenMp" | "takenNames" | "mayBeMacro" | "possibleWords" | "presumedPlace"
 > {
+  /** Whether the name is a macro, and no flag changes what it expands to. */
+  readonly isFixedMacro: (name: string) => boolean;
   readonly dataModel: DataModel;
   /** In source order, those of headers included. */
   readonly functions: readonly CFunction[];

@@ -112,6 +112,7 @@ export async function parseC(input: CInput): Promise<TranslationUnit> {
       return source.takenNames;
     },
     mayBeMacro: (name) => source.macros.isEverDefined(name),
+    isFixedMacro: (name) => source.macros.isFixed(name),
     possibleWords: (name) => source.macros.possibleWords(name),
     presumedPlace: source.presumedPlace,
     definitionOf: (symbol) => definitions.get(symbol),
