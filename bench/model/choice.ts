@@ -3,12 +3,12 @@
  * program, and its guard then decides at each timed size between the source, one thread and all.
  */
 import type { Expression } from "../../src/ir/expression.js";
+import { numericValue } from "../../src/ir/numeric-value.js";
 import { cyclesOf } from "../../src/plan/planner.js";
 import { whenThreaded, withThreadThresholds } from "../../src/plan/size-guards.js";
 import { hasThreads } from "../../src/plan/variants.js";
 import { beatsSource, estimateOf, verdictOn } from "../../src/plan/verdict.js";
 import { whenWorthwhile } from "../../src/plan/worthwhile.js";
-import { numericValue } from "../../src/toolchain/driver/footprint.js";
 import { geometricMean } from "../results.js";
 import { labelOf, type Nest } from "./nests.js";
 import type { PlannedNest, PlannedVariant } from "./plans.js";
@@ -23,32 +23,13 @@ export interface Choice {
 }
 
 /** Two timings of the same code differ by up to this factor. */
-export const NOISE = 0.85;
-
-const COMPARISONS: Readonly<Record<string, (a: number, b: number) => boolean>> = {
-  "<": (a, b) => a < b,
-  "<=": (a, b) => a <= b,
-  ">": (a, b) => a > b,
-  ">=": (a, b) => a >= b,
-  "==": (a, b) => a === b,
-  "!=": (a, b) => a !== b,
-};
+export const NOISE = 0.9;
 
 export function holds(condition: Expression | undefined, values: ReadonlyMap<string, number>): boolean {
-  const valueOf = (operand: Expression): number => {
-    const value = numericValue(
-      operand,
-      (name) => values.get(name) ?? NaN,
-      (text) => values.get(text) ?? NaN,
-    );
-    if (Number.isNaN(value)) throw new Error(`a size guard has no value: ${JSON.stringify(operand)}`);
-    return value;
-  };
-  if (condition?.kind !== "binary") return !condition || valueOf(condition) !== 0;
-  const { operator, left, right } = condition;
-  if (operator === "&&") return holds(left, values) && holds(right, values);
-  if (operator === "||") return holds(left, values) || holds(right, values);
-  return COMPARISONS[operator]!(valueOf(left), valueOf(right));
+  const valueOf = (name: string): number => values.get(name) ?? NaN;
+  const value = condition ? numericValue(condition, valueOf, valueOf) : 1;
+  if (Number.isNaN(value)) throw new Error(`a size guard has no value: ${JSON.stringify(condition)}`);
+  return value !== 0;
 }
 
 type Outcome = (size: number, isThreaded: boolean) => number;

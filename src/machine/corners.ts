@@ -85,6 +85,17 @@ export function withoutFirstMisses(model: CostModel): CostModel {
   return onTarget(model, { ...target, memory: { ...target.memory, levels } });
 }
 
+/** Bytes a cycle for one core from beyond its own caches, where its neighbours use the shared one and the memory too. */
+const CONGESTED_BANDWIDTH = 4;
+
+/** There a second pass over data that has left a core's caches takes as long as the first. */
+export function withCongestion(model: CostModel): CostModel {
+  const { target } = model;
+  const [first, second, third] = target.memory.levels;
+  const levels = [first, { ...second, bandwidth: CONGESTED_BANDWIDTH }, { ...third, bandwidth: Infinity }] as const;
+  return onTarget(model, { ...target, memory: { ...target.memory, levels } });
+}
+
 function isKnownToCollide(array: ScopArray, { values, known }: Sizes): boolean {
   const distance = rowDistanceOf(array);
   if (distance?.kind !== "index") return false;

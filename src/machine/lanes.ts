@@ -114,6 +114,11 @@ function divides(node: Expression): node is Extract<Expression, { kind: "binary"
   return node.kind === "binary" && (node.operator === "/" || node.operator === "%");
 }
 
+/** Compilers multiply and shift instead. */
+export function dividesByConstant(node: Expression): boolean {
+  return divides(node) && node.type.kind !== "float" && isConstantValued(node.right);
+}
+
 /** By how many cells a subscript moves with the counter; NaN unless it is a signed sum whose other terms don't vary. */
 export function stepOf(node: Expression, counter: string, varies: (node: Expression) => boolean): number {
   if (!varies(node)) return 0;
@@ -174,9 +179,7 @@ export function vectorizationOf(
     return Math.abs(strideOf(cell)) <= FEW_CHANNELS || (channels <= mostChannels(target) && isFilled);
   };
   const gathered = cells.filter((cell) => !isShuffled(cell));
-  const divisions = distinct
-    .filter(divides)
-    .filter((node) => node.type.kind !== "float" && !isConstantValued(node.right));
+  const divisions = distinct.filter(divides).filter((node) => node.type.kind !== "float" && !dividesByConstant(node));
   const calls = distinct
     .filter((node) => node.kind === "call")
     .filter((call) => !SIMPLE.test(call.callee) && !bitFunctionOf(call.callee) && !squaredIn(call));
@@ -214,10 +217,10 @@ export function vectorizationOf(
   const addressing = new Set(cells.flatMap(operandsOf).flatMap((root) => nodesOf(root).map(expressionKey)));
   const values = distinct.filter((node) => node.kind !== "index" && !addressing.has(expressionKey(node)));
   const isSlow = (node: Expression): boolean =>
-    divides(node) || isRoot(node) || isLibraryExtremum(node, target) || narrowed.has(node);
+    (divides(node) && !dividesByConstant(node)) || isRoot(node) || isLibraryExtremum(node, target) || narrowed.has(node);
   const saved = values
     .filter(({ kind }) => kind !== "local")
-    .reduce((sum, node) => sum + (isSlow(node) ? SAVED.slow : isRounding(node) ? 1 : SAVED.plain), 0);
+    .reduce((sum, node) => sum + (isSlow(node) ? SAVED.slow : isRounding(node) || divides(node) ? 1 : SAVED.plain), 0);
   // The `long` of `lrint` is mostly narrowed at once.
   const widened = values
     .filter(isRounding)

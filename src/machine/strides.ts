@@ -1,7 +1,8 @@
 /** How an element moves with a loop, and so how its cells get into the lanes of a vector. */
 import { dependsOn, expressionKey, nodesOf, type Element, type Expression } from "../ir/expression.js";
 import { arrayNamed, isContiguous, type Scop } from "../ir/scop.js";
-import { coefficientOf, mentions } from "../polyhedral/affine.js";
+import { coefficientOf, evaluate, isConstant, mentions } from "../polyhedral/affine.js";
+import { rowDistanceOf } from "./footprint.js";
 import { stepOf } from "./lanes.js";
 import type { InnerLoops } from "./model.js";
 import type { Compiler } from "./target.js";
@@ -29,6 +30,20 @@ function hasVariableStep({ subscripts: [only, other] }: Element): boolean {
   return only !== undefined && !other && only.kind !== "index" && nodesOf(only).every(isLinear);
 }
 
+/** The length of the rows, where each iteration takes the next one whole, as with `z[i][0]` and `z[i][1]`. */
+function interleavedRowOf(scop: Scop, { array, subscripts }: Element, iterator: string): number | undefined {
+  const [row, known] = [subscripts.at(-2), arrayNamed(scop, array)];
+  if (row?.kind !== "index" || coefficientOf(row.value, iterator) !== 1 || !isContiguous(known)) return undefined;
+  const distance = rowDistanceOf(known);
+  if (distance?.kind !== "index" || subscripts.some((at) => at !== row && dependsOn(at, iterator))) return undefined;
+  const length = evaluate(distance.value, (name) => scop.parameters.find((own) => own.name === name)?.typical ?? NaN);
+  const columns = scop.statements
+    .flatMap(({ accesses }) => accesses)
+    .flatMap((access) => (access.array === array && access.subscripts.at(-1)) || [])
+    .filter(isConstant);
+  return new Set(columns.map(({ constant }) => constant)).size === length ? length : undefined;
+}
+
 /** The shuffles for each vector that the C compiler makes of strided cells; undefined where it makes no vectors. */
 export function shufflesOf(
   scop: Scop,
@@ -39,6 +54,8 @@ export function shufflesOf(
 ): number | undefined {
   const { iterator, copies, isSource } = loops;
   if (isSource && hasVariableStep(element)) return 0;
+  const channels = interleavedRowOf(scop, element, iterator!) ?? Infinity;
+  if (channels <= compiler.shuffledStride) return Math.log2(channels);
   const last = element.subscripts.at(-1);
   if (last?.kind !== "index" || element.subscripts.slice(0, -1).some((at) => dependsOn(at, iterator))) return undefined;
   const array = arrayNamed(scop, element.array);

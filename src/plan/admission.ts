@@ -14,7 +14,7 @@ import { rowDistanceOf, type Stream } from "../machine/footprint.js";
 import { isInCore, type CostModel } from "../machine/model.js";
 import { heaviestIn, instancesIn } from "../machine/position.js";
 import { bytesOf } from "../machine/traffic.js";
-import { atLeast, atMost, isConstant, type Constraint } from "../polyhedral/affine.js";
+import { atLeast, atMost, isConstant, mentions, type Constraint } from "../polyhedral/affine.js";
 import { simplify } from "../polyhedral/convex.js";
 import { cornersOf, type Corner, type Corners, type ShortSize, type Sweep } from "./corner-shares.js";
 import type { PlanSite } from "./site.js";
@@ -92,6 +92,12 @@ function whenDataTakes(bytes: number, corner: CostModel): Expression | undefined
   return largest && hasInstances(corner, id, (at) => largest.loops.has(at), (largest.cells * bytes) / bytesOf(corner));
 }
 
+/** The opposite, at the size from which the data counts as outside the cache. */
+function whenDataFits({ corner, outside }: Corners["cached"][number]): Expression {
+  const isLarge = whenDataTakes(outside, corner.model);
+  return isLarge?.kind === "binary" ? { ...isLarge, operator: "<" } : FALSE;
+}
+
 /** That the rows of each array of the heaviest statement don't collide, or that those of each which it walks down do. */
 function rowTests({ scop, streams, root }: CostModel, operator: "==" | "!="): Expression[] {
   const walksDown = ({ dimensions }: Stream): boolean => dimensions.slice(0, -1).some(({ steps }) => steps.at(-1)! > 0);
@@ -113,6 +119,8 @@ export interface Trial {
   /** The guard turns away runs with fewer instances anyway. */
   readonly leastInstances: number;
   readonly short?: ShortSize;
+  /** Set where two loops must never be short at once. */
+  readonly needsLongLoops?: boolean;
 }
 
 /** The shares that a corner may have: as a rule, where the guess has as much, and with a short loop. */
@@ -156,7 +164,8 @@ function admittedAt(corners: Corners, { usual, tolerated, unsure }: Limits, tria
   const collides = colliding.share() > Math.max(most, SAME * typical.share());
   const ranges = new Map(sweeps.map((sweep) => [sweep.name, rangeOf(sweep, wins)]));
   // The doubt about one short loop counts twice.
-  const limitAt = (length: number): number => (length < UNSURE.length ? Math.min(most, unsure ** 2) : most);
+  const doubted = trial.needsLongLoops ? 0 : Math.min(most, unsure ** 2);
+  const limitAt = (length: number): number => (length < UNSURE.length ? doubted : most);
   return {
     ranges,
     condition: allOf([
@@ -169,7 +178,7 @@ function admittedAt(corners: Corners, { usual, tolerated, unsure }: Limits, tria
 
 /** On one thread. A plan that is not sure to win at the guess may still be where the data is small, or rows collide. */
 function admittedAlone(corners: Corners, cornersAt: (model: CostModel) => Corners, trial: Trial): Admitted | undefined {
-  const { typical, computing, streaming, overlapping, colliding, cached } = corners;
+  const { typical, computing, streaming, overlapping, congested, colliding, cached } = corners;
   const { model } = streaming;
   const kind = model.prices?.size ? "priced" : "alone";
   const limits = { usual: SHARES[kind], tolerated: SHARES.priced, unsure: UNSURE[kind] };
@@ -183,10 +192,11 @@ function admittedAlone(corners: Corners, cornersAt: (model: CostModel) => Corner
     return undefined;
   if (streaming.share() >= SHARES.priced) {
     const small = cached.find(({ corner }) => isInCore(corner.model));
-    const isLarge = small && whenDataTakes(small.outside, small.corner.model);
-    if (!small || isLarge?.kind !== "binary") return undefined;
-    return only({ ...isLarge, operator: "<" }, small.corner, small.corner.model);
+    return small && only(whenDataFits(small), small.corner, small.corner.model);
   }
+  // A plan that passes over its data again, after that has left a core's caches, is sure to gain only on less data.
+  const [shared] = cached;
+  if (shared && congested.share() > SAME) return only(whenDataFits(shared), shared.corner, shared.corner.model);
   // A gain by the first cache alone, as that of a transposition in tiles, is sure only where rows collide in it. Where
   // the guess itself is small, the guard asks for more data instead.
   const isSmallGuess = guessedSizes(model).length > 0 && isInCore(typical.model);
@@ -204,8 +214,17 @@ function buffersRows(tree: ScheduleTree): boolean {
   );
 }
 
-export function admissionOf(tree: ScheduleTree, root: PlanSite, trial: Trial): Admission {
+/** Whether it packs a product whose source runs in vectors. With two short loops, it then mostly copies and pads. */
+function packsVectorProduct(tree: ScheduleTree, { statements, root }: CostModel): boolean {
+  const { iterators, accesses } = statements.get(heaviestIn(root))!;
+  const last = accesses.find(({ kind }) => kind !== "read")?.subscripts.at(-1);
+  const isAlongRows = iterators.length === 3 && last !== undefined && mentions(last, iterators[2]!.name);
+  return isAlongRows && subtreesOf(tree).some((node) => node.kind === "promote" && node.role === "pack");
+}
+
+export function admissionOf(tree: ScheduleTree, root: PlanSite, given: Trial): Admission {
   const { model } = root.setting;
+  const trial = { ...given, needsLongLoops: packsVectorProduct(tree, model) };
   const { share, short } = trial;
   const [serial, favourable] = [withoutThreads(tree), favouringSource(model)];
   const cornersAt = (own: CostModel): Corners => cornersOf(serial, root, own, short);

@@ -1,6 +1,6 @@
 /** A plan's share of the source's time on one thread, at each corner. Each is priced when it is first asked for. */
 import type { ScheduleTree } from "../ir/schedule-tree.js";
-import { guessedSizes, LONGEST_WINDOW, repeatedAt, shrunkTo, withoutFirstMisses } from "../machine/corners.js";
+import { guessedSizes, LONGEST_WINDOW, repeatedAt, shrunkTo, withCongestion, withoutFirstMisses } from "../machine/corners.js";
 import { estimateCycles } from "../machine/cost.js";
 import { rowDistanceOf } from "../machine/footprint.js";
 import type { CostModel } from "../machine/model.js";
@@ -44,6 +44,8 @@ export interface Corners {
   readonly streaming: Corner;
   /** In memory, where the misses of the first cache cost nothing. */
   readonly overlapping: Corner;
+  /** In memory, where the shared cache is no faster. */
+  readonly congested: Corner;
   /** Where all rows lie a power of two apart. */
   readonly colliding: Corner;
   readonly sweeps: readonly Sweep[];
@@ -92,6 +94,7 @@ export function cornersOf(tree: ScheduleTree, root: PlanSite, model: CostModel, 
     computing: cornerOf({ ...typical, resident: 0 }),
     streaming: cornerOf(model),
     overlapping: cornerOf(withoutFirstMisses(model)),
+    congested: cornerOf(withCongestion(model)),
     colliding: cornerOf({ ...typical, colliding: new Set(withRows) }),
     sweeps,
     at,

@@ -111,6 +111,9 @@ const STRIPS_ACROSS_BAND = { lanes: 4, rows: 16 };
 /** A factorization's sums fill half of their range. Until they pass their first tile, all its blocks lie on the diagonal. */
 const TRIANGLE = { fill: 0.75, tiles: 1.25 };
 
+/** Two triangular loops make a pyramid, which fills less than this. Its edges cut register tiles as those of a band do. */
+const PYRAMID_FILL = 0.3;
+
 /** Loops that are written out or run in vectors need one full round. */
 export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   const id = heaviestIn(model.root);
@@ -121,6 +124,7 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
   };
   const writes = model.statements.get(id)!.accesses.filter(({ kind }) => kind !== "read");
   const isPacked = subtreesOf(tree).some((node) => node.kind === "promote" && node.role === "pack");
+  const isPyramid = model.extents.get(id)!.reduce((product, { fill }) => product * fill, 1) < PYRAMID_FILL;
   for (const { mark, schedule, tile } of membersOf(tree)) {
     const value = schedule.get(id);
     const at = value ? iterators.findLastIndex((name) => mentions(value, name)) : -1;
@@ -135,6 +139,7 @@ export function leastSpans(tree: ScheduleTree, model: CostModel): LeastSpan[] {
     // A plan that was made for a shorter loop has counted on that.
     if (typical >= count && count > 1) demand(span, count);
     const isRegisterTile = mark.kind === "vector" && mark.strip !== undefined;
+    if (isRegisterTile && isPyramid && fill < TRIANGLE.fill) demand(span, STRIPS_ACROSS_BAND.lanes * count);
     if (width && mark.kind !== "simd") demand(width, STRIPS_ACROSS_BAND[isRegisterTile ? "lanes" : "rows"] * count);
     // The lanes share only those terms of a sum that slides along with them which lie in the band of each.
     for (const inner of isRegisterTile ? model.extents.get(id)! : [])

@@ -2,7 +2,9 @@
 import { binnedBy } from "../ir/bins.js";
 import { assignmentsOf } from "../machine/idioms.js";
 import { unswitches } from "../machine/cases.js";
+import { estimateCycles } from "../machine/cost.js";
 import { staysScalar } from "../machine/lanes.js";
+import { walksLookedUpRow } from "../machine/looked-up-rows.js";
 import { gainsByReassociation } from "../machine/reductions.js";
 import { admissionOf, EVERYWHERE, type Admission } from "./admission.js";
 import { leastThreadsOf } from "./least-threads.js";
@@ -79,7 +81,9 @@ export function verdictOn(
   trust: Trust,
   mayAskForThreads: boolean,
 ): Verdict | undefined {
-  const share = serialCycles(plan.tree, root.setting.model) / sourceCycles(root);
+  const { model } = root.setting;
+  const serial = serialCycles(plan.tree, model);
+  const share = serial / sourceCycles(root);
   if (!mayAskForThreads && trust !== "measured" && share > TOLERATED_SHARE) return undefined;
   const leastInstances = leastInstancesOf(recipe, plan, share, root);
   if (trust !== "none") {
@@ -89,7 +93,9 @@ export function verdictOn(
   const admission = admissionOf(plan.tree, root, { share, leastInstances: (leastInstances ?? LEAST_INSTANCES).plain });
   if (admission.alone) return { leastInstances, admission };
   if (share > JAMMED_SHARE && withoutJams(recipe)) return undefined;
+  // A gain on one thread is in doubt, so the threads must bring all of the margin.
+  if (estimateCycles(model, plan.tree) > REQUIRED_SHARE * serial || walksLookedUpRow(model.scop)) return undefined;
   const leastThreads = leastThreadsOf(recipe, share, root);
-  const hasEnough = leastThreads <= Math.max(2, mayAskForThreads ? root.setting.model.target.cores : 0);
+  const hasEnough = leastThreads <= Math.max(2, mayAskForThreads ? model.target.cores : 0);
   return admission.shared && hasEnough ? { leastInstances, admission: { ...admission, leastThreads } } : undefined;
 }

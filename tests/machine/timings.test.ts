@@ -6,9 +6,6 @@ import { selectNests } from "../../bench/model/nests.js";
 import { planNests, type PlannedNest } from "../../bench/model/plans.js";
 import { readTimings, timingFiles } from "../../bench/model/store.js";
 
-/** Faults of the model: the nests whose guard still admits a size at which a stored variant loses. */
-const STILL_BEHIND = ["dense_int8", "eliminate", "pair_energy", "relax_with_error"];
-
 describe.each(timingFiles().map((path) => [basename(path), path]))("the choice among the variants in %s", (_, path) => {
   let planned: PlannedNest[];
   let choices: Choice[];
@@ -26,8 +23,7 @@ describe.each(timingFiles().map((path) => [basename(path), path]))("the choice a
     expect(shareOfBest(choices.filter(({ nest }) => nest.isHeldOut === isHeldOut))).toBeGreaterThan(2 / 3);
   });
 
-  it("is behind the source on no further nest", () => {
-    const further = behindSource(choices).filter(({ nest }) => !STILL_BEHIND.includes(nest.name));
-    expect(further.map(({ label, speedUp }) => `${label}: ${speedUp}`)).toEqual([]);
+  it("is behind the source on no nest", () => {
+    expect(behindSource(choices).map(({ label, speedUp }) => `${label}: ${speedUp}`)).toEqual([]);
   });
 });

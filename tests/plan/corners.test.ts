@@ -52,6 +52,34 @@ const CASES: Case[] = [
     turnedAway: [[1000, 8]],
   },
   {
+    kind: "a packed product with two short loops",
+    nest: `for (int k = 0; k < p; k++) for (int i = 0; i < n; i++) for (int j = 0; j < m; j++)
+      c[i * m + j] += a[k * n + i] * b[k * m + j];`,
+    admitted: [[2000, 16, 16]],
+    turnedAway: [[8000, 8, 8]],
+  },
+  {
+    kind: "a register tile in a pyramid of a few strips",
+    nest: `for (int i = 0; i < n; i++) {
+      for (int j = 0; j < i; j++) {
+        for (int k = 0; k < j; k++) c[i * n + j] -= c[i * n + k] * c[k * n + j];
+        c[i * n + j] /= c[j * n + j]; }
+      for (int j = i; j < n; j++) for (int k = 0; k < i; k++) c[i * n + j] -= c[i * n + k] * c[k * n + j]; }`,
+    type: "double",
+    admitted: [[400, 0]],
+    turnedAway: [[40, 0]],
+  },
+  {
+    kind: "vectors of gathered bytes for the sake of a division by a constant",
+    nest: `for (int i = 0; i < n; i++) {
+      unsigned alpha = a[i * m + 3];
+      if (alpha == 0) continue;
+      for (int k = 0; k < 3; k++) c[i * m + k] = (a[i * m + k] * alpha + c[i * m + k] * (255 - alpha) + 127) / 255;
+      c[i * m + 3] = 255; }`,
+    type: "unsigned char",
+    turnedAway: [[1000000, 4]],
+  },
+  {
     kind: "an interchange that saves no traffic where short rows share their lines",
     nest: `for (int k = 0; k < p; k++) for (int y = 0; y < n; y++) for (int x = 0; x < m; x++)
       c[(k * n + y) * m + x] = a[(y * m + x) * p + k] / 255.f;`,
