@@ -216,9 +216,13 @@ describe("the choice to pair", () => {
 });
 
 it("takes the rows of a block from distant parts of a matrix only where their order is free", async () => {
-  const { c } = await optimized({ target: "x86-64-v3" });
-  const loopsOf = (name: string): string => new RegExp(`void lw_${name}_loops\\w*\\([^]*?\\n}\\n`).exec(c)![0];
-  expect(loopsOf("matrix_vector")).toContain("i_distance");
-  expect(loopsOf("rows_in_order")).toContain("i_block");
-  expect(loopsOf("rows_in_order")).not.toContain("i_distance");
+  const loopsOf = async (name: string): Promise<string> => {
+    const kernel = new RegExp(`^KERNEL\\(${name},[^]*?^}`, "m").exec(source!)![0];
+    const options: Options = { target: "x86-64-v3", force: true, runtime: "none" };
+    return (await optimize({ source: source!.slice(0, source!.indexOf("\nKERNEL(") + 1) + kernel, options })).code;
+  };
+  expect(await loopsOf("matrix_vector")).toContain("i_distance");
+  const ordered = await loopsOf("rows_in_order");
+  expect(ordered).toContain("i_block");
+  expect(ordered).not.toContain("i_distance");
 });
