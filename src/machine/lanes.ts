@@ -217,7 +217,10 @@ export function vectorizationOf(
   const addressing = new Set(cells.flatMap(operandsOf).flatMap((root) => nodesOf(root).map(expressionKey)));
   const values = distinct.filter((node) => node.kind !== "index" && !addressing.has(expressionKey(node)));
   const isSlow = (node: Expression): boolean =>
-    (divides(node) && !dividesByConstant(node)) || isRoot(node) || isLibraryExtremum(node, target) || narrowed.has(node);
+    (divides(node) && !dividesByConstant(node)) ||
+    isRoot(node) ||
+    isLibraryExtremum(node, target) ||
+    narrowed.has(node);
   const saved = values
     .filter(({ kind }) => kind !== "local")
     .reduce((sum, node) => sum + (isSlow(node) ? SAVED.slow : isRounding(node) || divides(node) ? 1 : SAVED.plain), 0);

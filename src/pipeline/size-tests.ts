@@ -91,7 +91,8 @@ function admitting({ worthwhile = TRUE, needsThreads, sizesFor }: LoopProgram): 
 /** False where the tests contradict each other or an assumption, or fail at the values of macros that no flag changes. */
 export function mayPassSizeTests(program: LoopProgram): boolean {
   const { scop } = program;
-  const present = (name: string): number => scop.parameters.find((own) => own.name === name && own.isConstant)?.typical ?? NaN;
+  const present = (name: string): number =>
+    scop.parameters.find((own) => own.name === name && own.isConstant)?.typical ?? NaN;
   const assumed = scop.assumptions.flatMap((fact) =>
     fact.kind === "parameters" ? conditionOfSet(fact.set) : fact.kind === "condition" ? fact.condition : [],
   );

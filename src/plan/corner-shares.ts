@@ -1,6 +1,13 @@
 /** A plan's share of the source's time on one thread, at each corner. Each is priced when it is first asked for. */
 import type { ScheduleTree } from "../ir/schedule-tree.js";
-import { guessedSizes, LONGEST_WINDOW, repeatedAt, shrunkTo, withCongestion, withoutFirstMisses } from "../machine/corners.js";
+import {
+  guessedSizes,
+  LONGEST_WINDOW,
+  repeatedAt,
+  shrunkTo,
+  withCongestion,
+  withoutFirstMisses,
+} from "../machine/corners.js";
 import { estimateCycles } from "../machine/cost.js";
 import { rowDistanceOf } from "../machine/footprint.js";
 import type { CostModel } from "../machine/model.js";

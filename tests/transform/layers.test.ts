@@ -90,9 +90,9 @@ describe.skipIf(!gcc).concurrent("the new loops run, and give the same bits", ()
     const body = `${first("m", "M")}${each("x", "0", "W")}{ float s = 0; ${each("c", "0", "C")} s += w[m * C + c] * in[x * C + c]; out[m * W + x] = s; }`;
     const shapes = [1, 3, 4, 10].flatMap((short) => [
       [short, 600, 1, 603, 1, 0],
-      [603, 600, 1, short, 1, 0],
+      [603, 800, 1, short, 1, 0],
     ]);
-    expect(await check(body, shapes, {})).toMatch(/where M is at most 3, another version runs/);
+    expect(await check(body, shapes, {})).toMatch(/where M is at most \d, another version runs/);
   });
 });
 

@@ -49,7 +49,8 @@ function generateSideBySide(parts: readonly Part[], block: Block, distance: Affi
   const { bits } = buffer.type;
   const results = Array.from(
     { length: size },
-    (_, at) => new Result("result", bits, pairing, (factor) => withValue(factor, counter, plus(start, times(distance, at)))),
+    (_, at) =>
+      new Result("result", bits, pairing, (factor) => withValue(factor, counter, plus(start, times(distance, at)))),
   );
   const code = generateParts(parts, (sweep) => {
     const { iterations, strip, single } = bodiesAlong(sweep, results, pairing);
@@ -98,7 +99,8 @@ function blockOf(
     if (meets(readsOf(...controls.flatMap(expressionsOfNode)), outside)) return undefined;
     outside.delete(counterKey(counter));
     if (meets(readsOf(...factorsOf(parts)), outside)) return undefined;
-    const isSliding = pairing.family === "pmaddwd" && !distance && slides(parts, counter) && sizeFor(parts, bits, true) < Infinity;
+    const isSliding =
+      pairing.family === "pmaddwd" && !distance && slides(parts, counter) && sizeFor(parts, bits, true) < Infinity;
     const needed = sizeFor(parts, bits, isSliding);
     if (needed === Infinity || needed > tripsOf(loop) || (size ?? needed) !== needed) return undefined;
     size = needed;
@@ -116,7 +118,11 @@ function blockOf(
     };
     ahead.push({ kind: "buffer", name: buffer.array, type, size });
     const block = { counter, start, size, buffer };
-    ahead.push(...(isSliding ? generateSliding(parts, block, pairing) : generateSideBySide(parts, block, distance ?? 1, pairing)));
+    ahead.push(
+      ...(isSliding
+        ? generateSliding(parts, block, pairing)
+        : generateSideBySide(parts, block, distance ?? 1, pairing)),
+    );
     return { sign: isSliding ? sweepsOf(parts)[0]!.runs[0]!.first.sign : 1, value: buffer };
   };
 
@@ -147,7 +153,10 @@ function blockOf(
   if (part) {
     const value = indexSum(index(start), indexProduct(index(part), affine(distance)));
     const own: Node[] = [{ kind: "let", counter, value }, ...body];
-    return { size, body: [...ahead, { kind: "loop", counter: part, lower: index(0), upper: index(size - 1), step: 1, body: own }] };
+    return {
+      size,
+      body: [...ahead, { kind: "loop", counter: part, lower: index(0), upper: index(size - 1), step: 1, body: own }],
+    };
   }
   const iterations: Loop = {
     kind: "loop",
@@ -190,7 +199,15 @@ export function inBlocks(
   const upper = interior.upper === loop.upper ? loop.upper : extremum("max", [interior.upper, offset(lower, -1)]);
   const { before, lastStart, rest, hasRest } = stripsOf({ counter: loop.counter, lower, upper }, block.size, pairing);
   const body = [...block.body.slice(0, -1), ...pairRest(block.body.at(-1) as Loop)];
-  const blocks: Loop = { kind: "loop", counter: start, lower, upper: lastStart, step: block.size, shared: loop.shared, body };
+  const blocks: Loop = {
+    kind: "loop",
+    counter: start,
+    lower,
+    upper: lastStart,
+    step: block.size,
+    shared: loop.shared,
+    body,
+  };
   nodes.push(...before);
   if (distance) {
     nodes.push({ kind: "let", counter: distance, value: binary("/", tripCount(loop), index(block.size)) });

@@ -166,7 +166,9 @@ function parametersOf(draft: Draft, scop: Omit<Scop, "parameters">, uses: readon
       value,
       ...(safeWhen && { safeWhen }),
       ...(typical !== undefined && { typical }),
-      ...(role === "constant" && value.kind === "captured" && draft.around.unit.isFixedMacro(value.text) && { isConstant: true as const }),
+      ...(role === "constant" &&
+        value.kind === "captured" &&
+        draft.around.unit.isFixedMacro(value.text) && { isConstant: true as const }),
     }));
 }
 
