@@ -21,7 +21,16 @@ import {
   type Constraint,
 } from "../polyhedral/affine.js";
 import { isFeasible } from "../polyhedral/convex.js";
-import { hasBand, outerMembers, placementsAt, siteInside, type Inner, type Nest, type Rewrite, type Site } from "./site.js";
+import {
+  hasBand,
+  outerMembers,
+  placementsAt,
+  siteInside,
+  type Inner,
+  type Nest,
+  type Rewrite,
+  type Site,
+} from "./site.js";
 
 /** Functions `counter - pivot` that vanish where a write and a read of the heaviest statement meet. */
 function pivotsOf(nest: Nest, site: Site): Affine[] {
@@ -66,11 +75,16 @@ function rangesAfter(pivot: Affine, { members, body }: Nest): Constraint[][] {
   return [[atLeast(pivot, 1), atMost(pivot, ahead)], [atLeast(pivot, ahead + 1)]];
 }
 
-function partOf(nest: Nest, site: Site, range: readonly Constraint[]): Pick<Filter, "conditions" | "part"> & { site: Site } {
+function partOf(
+  nest: Nest,
+  site: Site,
+  range: readonly Constraint[],
+): Pick<Filter, "conditions" | "part"> & { site: Site } {
   const members = [...outerMembers(site), nest.members[0]!];
   const valueFor = (id: string, expression: Affine): Affine =>
     substitute(expression, (name) => members.find(({ counter }) => counter === name)?.schedule.get(id));
-  const rangeFor = (id: string): Constraint[] => range.map(({ kind, expression }) => ({ kind, expression: valueFor(id, expression) }));
+  const rangeFor = (id: string): Constraint[] =>
+    range.map(({ kind, expression }) => ({ kind, expression: valueFor(id, expression) }));
   const conditions = new Map(nest.statements.map((id) => [id, rangeFor(id)]));
   const open = site.open
     .map((dependence): Dependence => {
@@ -78,7 +92,10 @@ function partOf(nest: Nest, site: Site, range: readonly Constraint[]): Pick<Filt
         kind,
         expression: site.setting.order.atTarget(expression),
       }));
-      return { ...dependence, constraints: [...dependence.constraints, ...rangeFor(dependence.source.statement), ...atTarget] };
+      return {
+        ...dependence,
+        constraints: [...dependence.constraints, ...rangeFor(dependence.source.statement), ...atTarget],
+      };
     })
     .filter(({ constraints }) => isFeasible(constraints));
   const filter = { conditions, ...(range.length > 1 && { part: "border" as const }) };

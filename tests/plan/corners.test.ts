@@ -80,6 +80,16 @@ const CASES: Case[] = [
     turnedAway: [[1000000, 4]],
   },
   {
+    kind: "a search for the position in each short row",
+    nest: `for (int i = 0; i < n; i++) {
+      int at = 0;
+      float most = a[i * m];
+      for (int j = 1; j < m; j++) if (a[i * m + j] > most) most = a[i * m + j], at = j;
+      c[i] = at; }`,
+    admitted: [[300, 1000]],
+    turnedAway: [[40000, 100]],
+  },
+  {
     kind: "an interchange that saves no traffic where short rows share their lines",
     nest: `for (int k = 0; k < p; k++) for (int y = 0; y < n; y++) for (int x = 0; x < m; x++)
       c[(k * n + y) * m + x] = a[(y * m + x) * p + k] / 255.f;`,

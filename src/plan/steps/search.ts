@@ -8,6 +8,8 @@ import { extentOf, shareOf } from "../site.js";
 import { defineStep } from "../step.js";
 
 const LEAST_INSTANCES = { plain: 128 };
+/** The walk to a winner ends in two branches that no processor foresees. A source with choices is faster up to here. */
+const LEAST_TRIPS_FOR_POSITION = 128;
 const IN_ORDER_CYCLES = 2;
 
 export const searchStep = defineStep(
@@ -33,11 +35,14 @@ export const searchStep = defineStep(
         return { tree: leftToPass(keepLoop(false, nest, site, inner)!.tree, 1, site), notes: [], prices };
       }
       const price = searchCycles(searches.map(probesOf), lanes, trips, target) / nest.statements.length;
+      const isAll = shareOf(nest, site) >= 1;
+      const keepsPosition = searches.some(({ ranking, stores }) => ranking && stores.length > 1);
+      const least = Math.max(leastTripsFor(lanes), isAll && keepsPosition ? LEAST_TRIPS_FOR_POSITION : 0);
       return {
-        tree: leftToPass(keepLoop(false, nest, site, inner)!.tree, leastTripsFor(lanes), site),
+        tree: leftToPass(keepLoop(false, nest, site, inner)!.tree, least, site),
         notes: [],
         prices: new Map(nest.statements.map((id) => [id, price])),
-        leastInstances: shareOf(nest, site) >= 1 ? LEAST_INSTANCES : undefined,
+        leastInstances: isAll ? LEAST_INSTANCES : undefined,
       };
     },
   },
