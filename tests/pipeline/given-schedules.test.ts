@@ -46,7 +46,7 @@ describe("a given schedule", () => {
     const loopSchedule = (await direct(bodies, { emit: "isl", force: true })).code;
     expect(loopSchedule).not.toContain("S2");
     const { source, code, regions } = await direct(bodies, { loopSchedule });
-    expect(regions[0]).toMatchObject([{ transformations: ["the given schedule"] }]);
+    expect(regions[0]).toMatchObject([{ transformations: ["the given schedule", "loop i is a vector loop"] }]);
     expect(await resultsOf(gcc!, code, 1)).toEqual(await resultsOf(gcc!, source, 1, ["-O0"]));
   });
 
