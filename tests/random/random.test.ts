@@ -17,6 +17,7 @@ describe.skipIf(!compiler)("random loop programs", () => {
     expect(total.fast).toBeGreaterThan(total.programs / 2);
     expect(interpreted.same).toBeGreaterThanOrEqual(total.fast);
     expect(interpreted.undecided).toBe(0);
-    expect(interpreted.reached).toBeGreaterThan(0.9 * interpreted.bodies);
+    // Each region counts once, or one long switch would decide.
+    expect(interpreted.shares / interpreted.same).toBeGreaterThan(0.9);
   }, 300_000);
 });

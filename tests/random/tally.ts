@@ -36,7 +36,7 @@ export class Tally {
   readonly failures: Outcome[] = [];
   readonly calls = { all: 0, fast: 0, notFinite: 0 };
   /** Regions by the interpreter's outcome, and the loops and branches in those that it passed. */
-  readonly interpreted = { same: 0, different: 0, undecided: 0, reached: 0, bodies: 0 };
+  readonly interpreted = { same: 0, different: 0, undecided: 0, reached: 0, bodies: 0, shares: 0 };
 
   add(outcome: Outcome): void {
     const { program, regions, calls, failure } = outcome;
@@ -77,6 +77,7 @@ export class Tally {
       if (judgement.outcome !== "same") continue;
       this.interpreted.reached += judgement.reached;
       this.interpreted.bodies += judgement.bodies;
+      this.interpreted.shares += judgement.bodies > 0 ? judgement.reached / judgement.bodies : 1;
     }
     if (failure) this.failures.push(outcome);
   }
