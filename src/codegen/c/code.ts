@@ -1,6 +1,6 @@
 /** Printed C expressions, which know how tightly they bind and which type the compiler gives them. */
 import type { BinaryOperator } from "../../ir/expression.js";
-import { INT, type ValueType } from "../../ir/types.js";
+import { INDEX, INT, type ValueType } from "../../ir/types.js";
 
 export interface Code {
   readonly text: string;
@@ -96,6 +96,11 @@ export function ternary(condition: Code, whenTrue: Code, whenFalse: Code, type: 
 export function call(callee: string, operands: readonly (Code | string)[], type: ValueType): Code {
   const texts = operands.map((operand) => (typeof operand === "string" ? operand : within(CONDITIONAL, operand)));
   return postfix(`${callee}(${texts.join(", ")})`, type);
+}
+
+export function printCountingHead(counter: string, first: Code, last: Code): string {
+  const test = infix("<=", postfix(counter, INDEX), last, INT);
+  return `for (${INDEX.name} ${counter} = ${first.text}; ${test.text}; ${counter}++) `;
 }
 
 export function promoted(type: ValueType): ValueType {

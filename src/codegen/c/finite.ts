@@ -2,8 +2,8 @@
 import { conditionOfSet, TRUE } from "../../ir/condition.js";
 import { index } from "../../ir/expression.js";
 import type { Finiteness } from "../../ir/scop.js";
-import { INDEX } from "../../ir/types.js";
 import { printCell } from "./cell.js";
+import { printCountingHead } from "./code.js";
 import { printAssigned, printTest } from "./expression.js";
 import { watched } from "./guard-watch.js";
 import type { Setting } from "./writer.js";
@@ -16,8 +16,7 @@ export function printFiniteTest({ array, when, box }: Finiteness, setting: Setti
     const counters = box.map((_, at) => `cell#finite${at}`);
     const heads = box.map(({ first, last }, at) => {
       const { identifier } = names.declare("counter", counters[at]!);
-      const [from, to] = [first, last].map((end) => printAssigned(end, setting).text);
-      return `for (${INDEX.name} ${identifier} = ${from}; ${identifier} <= ${to}; ${identifier}++) `;
+      return printCountingHead(identifier, printAssigned(first, setting), printAssigned(last, setting));
     });
     const subscripts = counters.map((counter) => index(counter));
     const element = { kind: "element", type: array.type, array: array.name, subscripts } as const;

@@ -6,12 +6,12 @@ import { TRUE } from "../../ir/condition.js";
 import { binary, index, type Expression } from "../../ir/expression.js";
 import { withIndices } from "../../ir/nodes.js";
 import { cellVariable } from "../../ir/scop.js";
-import { INDEX } from "../../ir/types.js";
 import { substitute } from "../../polyhedral/affine.js";
 import type { Footprint } from "../guard/footprint.js";
 import type { Separation } from "../guard/index.js";
 import { printTable } from "./call.js";
 import { ADDRESS } from "./cell.js";
+import { printCountingHead } from "./code.js";
 import { embedded } from "./embedded.js";
 import { printAssigned, printTest } from "./expression.js";
 import { partOf } from "./support.js";
@@ -55,7 +55,7 @@ function printWalk({ array, levels }: Footprint, list: string, setting: Setting)
       }
       const { identifier: row } = names.declare("counter", counters.get(cellVariable(at))!);
       table += `[${row}]`;
-      return `${test}for (${INDEX.name} ${row} = ${print(first)}; ${row} <= ${print(last)}; ${row}++) `;
+      return test + printCountingHead(row, printAssigned(named(first), setting), printAssigned(named(last), setting));
     });
     return heads.join("");
   });
